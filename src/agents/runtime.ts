@@ -1,0 +1,92 @@
+/** The port through which Tower and Scout run conversations, whatever agent is behind them. */
+export interface AgentRuntime {
+  /** Rejects with `spawn-unavailable`, and the fix, where the agent cannot run. Sends no prompt. */
+  open(request: ConversationRequest): Promise<Conversation>;
+  /** Ends every conversation and process of this runtime. */
+  dispose(): Promise<void>;
+}
+
+/** A runtime that also keeps conversations on disk, and can list and delete them. */
+export interface StoringRuntime extends AgentRuntime {
+  /** The folder in which the agent keeps its own data. */
+  readonly home: string;
+  catalog(): Promise<Catalog>;
+  /** The ids of all conversations in a folder: workspace slots, live ones and stored ones together. */
+  list(cwd: string): Promise<string[]>;
+  /** Deletes the log of a conversation that is not open. One that is gone already counts as deleted. */
+  delete(id: string, cwd: string): Promise<void>;
+}
+
+export interface Catalog {
+  models: { provider: string; model: string; name: string; efforts: string[] }[];
+  defaultModel?: { provider: string; model: string };
+  canDelete: boolean;
+}
+
+export interface ConversationRequest {
+  /** A runtime that names conversations itself ignores this id for a new one. */
+  id: string;
+  resume?: boolean;
+  cwd: string;
+  /** The agent's own tools: none; read, glob and grep; or those with write, edit and shell, sandboxed to `cwd`. */
+  access: 'none' | 'read' | 'write';
+  /** Standing instructions. Plain text, never a template. */
+  instructions?: string;
+  /** Variables for the agent's shell commands. */
+  env?: Record<string, string>;
+  provider?: string;
+  model?: string;
+  reasoningEffort?: string;
+  /** The command line that starts the agent, where the configuration names one. */
+  command?: string[];
+  tools?: ToolBox;
+  /** Asks a person. Without it, every request is denied. The signal fires when the answer is no longer wanted. */
+  approve?: (request: PermissionRequest, signal: AbortSignal) => Promise<boolean>;
+  onEvent: (event: ConversationEvent) => void;
+}
+
+/** The caller's tools, offered both ways: a runtime calls them directly or points its agent at the MCP server. */
+export interface ToolBox {
+  list: ToolDescription[];
+  call(name: string, args: unknown): Promise<ToolResult>;
+  mcp: { url: string; token: string };
+}
+
+export interface ToolDescription {
+  name: string;
+  description: string;
+  inputSchema: { type: 'object'; [keyword: string]: unknown };
+}
+
+export interface ToolResult {
+  text: string;
+  isError: boolean;
+}
+
+export interface PermissionRequest {
+  title: string;
+  detail: string;
+}
+
+export type ConversationEvent =
+  | { type: 'reasoning' | 'text'; text: string }
+  | { type: 'tool-call'; id: string; name: string; input: string }
+  | { type: 'tool-result'; id: string; text: string; isError: boolean }
+  /** Tokens spent since the last such event. */
+  | { type: 'usage'; tokens: number }
+  /** Exactly one for each `prompt`, also where the agent's process dies. */
+  | { type: 'turn-end'; outcome: 'completed' | 'aborted' | 'error'; error?: string }
+  /** The agent's process is gone. It follows any `turn-end`; open the conversation again with `resume`. */
+  | { type: 'lost'; reason: string };
+
+export interface Conversation {
+  readonly id: string;
+  /** Starts a turn. Call it only while none is running. */
+  prompt(text: string): Promise<void>;
+  /** Adds to the running turn where the agent allows that, and never starts one. */
+  steer(text: string): Promise<void>;
+  cancel(): Promise<void>;
+  rename(title: string): Promise<void>;
+  /** Cancels any turn, flushes the log and releases the conversation. The log stays. */
+  close(): Promise<void>;
+}

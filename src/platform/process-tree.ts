@@ -1,0 +1,97 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { sleep, systemClock } from './clock';
+import { hasErrno } from './errors';
+
+/** Children inherit this variable, so on Linux it finds even those that left their parent and its group. */
+export const TREE_MARK = 'TOWER_PROCESS_TREE';
+
+/** A process that was started as the leader of its own group, with `mark` in its `TREE_MARK` variable. */
+export interface ProcessTree {
+  pid: number;
+  mark: string;
+}
+
+const GRACE_MS = 1000;
+const run = promisify(execFile);
+
+export function isAlive(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    // Where nothing reaps orphans, as in many containers, a dead process stays listed.
+    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  } catch (error) {
+    return hasErrno(error, 'EPERM');
+  }
+}
+
+/** Asks the whole tree to end, so that git can drop its lock files, and then makes sure of it. */
+export async function killTree(tree: ProcessTree): Promise<void> {
+  if (process.platform === 'win32') {
+    // taskkill fails where the process has ended already.
+    await run('taskkill', ['/pid', String(tree.pid), '/t', '/f']).catch(() => undefined);
+    return;
+  }
+  for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+    const members = await membersOf(tree);
+    if (members.length === 0) return;
+    for (const pid of [-tree.pid, ...members]) send(pid, signal);
+    for (let waited = 0; waited < GRACE_MS && members.some(isAlive); waited += 10) {
+      await sleep(systemClock, 10);
+    }
+  }
+}
+
+function send(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if (!hasErrno(error, 'ESRCH', 'EPERM')) throw error;
+  }
+}
+
+interface Listed {
+  pid: number;
+  parent: number;
+  group: number;
+  environment?: string;
+}
+
+async function membersOf(tree: ProcessTree): Promise<number[]> {
+  const all = await (process.platform === 'linux' ? listFromProc() : listFromPs());
+  const roots = all.filter(
+    ({ group, environment }) => group === tree.pid || environment?.includes(`${TREE_MARK}=${tree.mark}\0`),
+  );
+  const members = new Set(roots.map(({ pid }) => pid));
+  for (const member of members) {
+    for (const { pid, parent } of all) if (parent === member) members.add(pid);
+  }
+  return [...members].filter(isAlive);
+}
+
+async function listFromProc(): Promise<Listed[]> {
+  // A process may end, or belong to someone else, while the list is read.
+  const read = (path: string): Promise<string> => readFile(path, 'latin1').catch(() => '');
+  const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
+  return Promise.all(
+    pids.map(async (pid) => {
+      const [stat, environment] = await Promise.all([
+        read(`/proc/${pid}/stat`),
+        read(`/proc/${pid}/environ`),
+      ]);
+      const [, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+      return { pid: Number(pid), parent: Number(parent), group: Number(group), environment };
+    }),
+  );
+}
+
+async function listFromPs(): Promise<Listed[]> {
+  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=']);
+  return [...stdout.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, group]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+  }));
+}

@@ -1,0 +1,94 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { type Clock, systemClock } from './clock';
+import { killTree, type ProcessTree, TREE_MARK } from './process-tree';
+
+export interface ProcessRequest {
+  command: string;
+  args?: readonly string[];
+  /** Runs `command` as a line of the system's shell. Only for lines that the user configured. */
+  shell?: boolean;
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** The most to keep of each stream. Past it the process is stopped, unless `overflow` is `drop`. */
+  maxOutputBytes?: number;
+  overflow?: 'stop' | 'drop';
+  /** Also ends what the process leaves running after it exits by itself. */
+  leaveNothing?: boolean;
+  onSpawn?: (tree: ProcessTree) => void;
+  onOutput?: (chunk: Buffer) => void;
+}
+
+export interface ProcessResult {
+  /** Null where a signal ended the process. */
+  exitCode: number | null;
+  stopped?: 'timeout' | 'cancelled' | 'overflow';
+  stdout: Buffer;
+  stderr: Buffer;
+}
+
+const DEFAULT_OUTPUT_BYTES = 64 * 1024 * 1024;
+const PIPE_DRAIN_MS = 1000;
+
+/** Runs a process with bounded output and time. It rejects only where the process cannot be started. */
+export async function runProcess(
+  request: ProcessRequest,
+  clock: Clock = systemClock,
+): Promise<ProcessResult> {
+  const { signal, maxOutputBytes = DEFAULT_OUTPUT_BYTES } = request;
+  const mark = randomUUID();
+  const child = spawn(request.command, request.args ?? [], {
+    cwd: request.cwd,
+    env: { ...(request.env ?? process.env), [TREE_MARK]: mark },
+    shell: request.shell,
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
+  if (child.pid === undefined) throw (await once(child, 'error'))[0];
+  const tree = { pid: child.pid, mark };
+  request.onSpawn?.(tree);
+
+  let stopped: ProcessResult['stopped'];
+  let killing: Promise<void> | undefined;
+  const stop = (reason: ProcessResult['stopped']): void => {
+    stopped ??= reason;
+    killing ??= killTree(tree);
+  };
+  const collect = (stream: NodeJS.ReadableStream): Buffer[] => {
+    const chunks: Buffer[] = [];
+    let room = maxOutputBytes;
+    stream.on('data', (chunk: Buffer) => {
+      request.onOutput?.(chunk);
+      if (room > 0) chunks.push(chunk.subarray(0, room));
+      room -= chunk.length;
+      if (room < 0 && request.overflow !== 'drop') stop('overflow');
+    });
+    return chunks;
+  };
+  const stdout = collect(child.stdout);
+  const stderr = collect(child.stderr);
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  // A process may exit without reading its input; its exit status tells the rest.
+  child.stdin.on('error', () => undefined).end(request.input);
+
+  const cancel = (): void => stop('cancelled');
+  const clearDeadline = clock.after(request.timeoutMs, () => stop('timeout'));
+  signal?.addEventListener('abort', cancel);
+  if (signal?.aborted) cancel();
+  const exitCode = await new Promise<number | null>((resolve) => child.once('exit', resolve));
+  clearDeadline();
+  signal?.removeEventListener('abort', cancel);
+  await (killing ?? (request.leaveNothing ? killTree(tree) : undefined));
+
+  // A hook's background child can hold the pipes open long after git has gone.
+  const abandonPipes = setTimeout(() => {
+    setImmediate(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()));
+  }, PIPE_DRAIN_MS);
+  await closed;
+  clearTimeout(abandonPipes);
+  return { exitCode, stopped, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) };
+}

@@ -1,0 +1,18 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Decodes a file as editors and shells save it: UTF-8, or UTF-16 with a byte order mark. Line ends become LF. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8';
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+}
+
+/** Outside text that is safe to print: no escape codes, and no control characters but tab and newline. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
+}
+
+/** The end of a long text, which is where a failing command says why. */
+export function tail(text: string, maxChars: number): string {
+  return text.length > maxChars ? `…${text.slice(-maxChars)}` : text;
+}

@@ -1,0 +1,49 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { scratchFolder } from './scratch';
+
+/** A real working tree, driven with plain git as a person would. */
+export class Folder {
+  constructor(readonly path: string) {}
+
+  git(...args: string[]) {
+    return execFileSync('git', args, { cwd: this.path, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+  }
+
+  write(files: Record<string, string | Buffer>) {
+    for (const [name, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.path, name)), { recursive: true });
+      writeFileSync(join(this.path, name), content);
+    }
+  }
+
+  read(name: string) {
+    return readFileSync(join(this.path, name), 'utf8');
+  }
+
+  has(name: string) {
+    return existsSync(join(this.path, name));
+  }
+
+  commit(files: Record<string, string | Buffer>, message = 'Change files') {
+    this.write(files);
+    this.git('add', '--all');
+    this.git('commit', '--message', message);
+    return this.head();
+  }
+
+  head() {
+    return this.git('rev-parse', 'HEAD');
+  }
+}
+
+export function createRepository(files: Record<string, string> = { 'README.md': 'Hello\n' }, name = 'repo') {
+  const repository = new Folder(join(scratchFolder(), name));
+  mkdirSync(repository.path);
+  repository.git('init', '--initial-branch=main', '--template=');
+  repository.git('config', 'user.name', 'Test');
+  repository.git('config', 'user.email', 'test@example.invalid');
+  repository.commit(files, 'Start');
+  return repository;
+}

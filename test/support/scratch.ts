@@ -1,0 +1,30 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+// Not the system's temp folder: DSH's sandbox lets agents write there, which would hide its limits.
+const parent = join(__dirname, '../../.cache/scratch');
+mkdirSync(parent, { recursive: true });
+const root = realpathSync(mkdtempSync(join(parent, 'run-')));
+process.once('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+
+// A scratch folder is no repository until a test makes it one, and the developer's git settings stay out.
+process.env.GIT_CEILING_DIRECTORIES = root;
+process.env.GIT_CONFIG_GLOBAL = join(root, 'no-gitconfig');
+process.env.GIT_CONFIG_NOSYSTEM = '1';
+
+/** A new empty folder, removed when the test process exits. */
+export function scratchFolder(name = 'case') {
+  return mkdtempSync(join(root, `${name}-`));
+}
+
+/** Polls until the probe gives something truthy, and returns that. */
+export async function eventually<T>(what: string, probe: () => T | Promise<T>, timeoutMs = 90_000) {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    const value = await probe();
+    if (value) return value;
+    if (Date.now() > deadline) throw new Error(`Timed out waiting for ${what}`);
+    await sleep(25);
+  }
+}
