@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { type ModelRequest, parseRequest } from './request';
+import { type Match, matches, say, Script, type Step } from './script';
+import { chunksOf } from './stream';
+
+/** A model on loopback that says what it is told to, for the tests and the demo. */
+export class ScriptedModel {
+  /** Every request so far, oldest first. */
+  readonly requests: ModelRequest[] = [];
+  private readonly scripts: Script[] = [];
+  private readonly server = createServer((request, response) => {
+    this.answer(request, response).catch((error) => refuse(response, 400, `The script failed: ${error}`));
+  });
+
+  static async start(): Promise<ScriptedModel> {
+    const model = new ScriptedModel();
+    await once(model.server.listen(0, '127.0.0.1'), 'listening');
+    return model;
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+  }
+
+  /**
+   * Gives each matching conversation these steps, one for each request. The newest script that matches
+   * and has a step left answers. Where none does, the model says "Done."
+   */
+  when(match: Match, ...steps: Step[]): this {
+    this.scripts.unshift(new Script(match, steps));
+    return this;
+  }
+
+  requestsFor(match: Match): ModelRequest[] {
+    return this.requests.filter((request) => matches(match, request));
+  }
+
+  /** Forgets every script and request. */
+  reset(): void {
+    this.scripts.length = 0;
+    this.requests.length = 0;
+  }
+
+  async close(): Promise<void> {
+    const closed = once(this.server.close(), 'close');
+    this.server.closeAllConnections();
+    await closed;
+  }
+
+  private nextStep(request: ModelRequest): Step {
+    for (const script of this.scripts) {
+      const step = matches(script.match, request) && script.next(request.conversation);
+      if (step) return step;
+    }
+    return say('Done.');
+  }
+
+  private async answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!incoming.url?.endsWith('/chat/completions')) return refuse(response, 404, 'No such route.');
+    const request = parseRequest(incoming.headers, await json(incoming));
+    this.requests.push(request);
+    response.once('close', () => (request.state = response.writableEnded ? 'answered' : 'aborted'));
+
+    const step = this.nextStep(request);
+    const reply = typeof step === 'function' ? await step(request) : step;
+    if (reply.error) return refuse(response, reply.error.status, reply.error.message);
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for await (const chunk of chunksOf(reply, request)) {
+      if (request.state === 'aborted') return;
+      response.write(`data: ${JSON.stringify(chunk)}\n\n`);
+    }
+    response.end('data: [DONE]\n\n');
+  }
+}
+
+function refuse(response: ServerResponse, status: number, message: string): void {
+  if (!response.headersSent) response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ error: { message } }));
+}
