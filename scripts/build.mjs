@@ -1,11 +1,50 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const common = { bundle: true, minify: true, logLevel: 'warning', loader: { '.md': 'text', '.ttf': 'file' } };
+const sourcemap = process.argv.includes('--sourcemap');
+const common = {
+  bundle: true,
+  minify: !sourcemap,
+  sourcemap,
+  logLevel: 'warning',
+  loader: { '.md': 'text', '.ttf': 'file' },
+};
 const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
+/** Moves a large library into a file of its own, which the editor reads only when the library is first used. */
+function loadedOnDemand(name, filter) {
+  return {
+    name,
+    setup(bundler) {
+      const modules = new Set();
+      bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: name }));
+      bundler.onResolve({ filter: /./, namespace: name }, ({ path }) => ({ path, external: true }));
+      bundler.onLoad({ filter, namespace: name }, ({ path }) => {
+        modules.add(path);
+        return { contents: `module.exports = require('./${name}.js')['${path}'];` };
+      });
+      bundler.onEnd(async () => {
+        const contents = [...modules].map(
+          (path, index) => `import * as m${index} from '${path}'; export { m${index} as '${path}' };`,
+        );
+        const stdin = { contents: contents.join('\n'), resolveDir: '.' };
+        await build({ ...node, stdin, outfile: `dist/${name}.js` });
+      });
+    },
+  };
+}
+
 const bundles = [
-  { ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] },
+  {
+    ...node,
+    entryPoints: ['src/extension.ts'],
+    outfile: 'dist/extension.js',
+    external: ['vscode'],
+    plugins: [
+      loadedOnDemand('mcp', /^@modelcontextprotocol\/sdk/),
+      loadedOnDemand('acp', /^@agentclientprotocol\/sdk/),
+    ],
+  },
   {
     ...node,
     entryPoints: ['src/cli/main.ts'],
@@ -22,3 +61,11 @@ const bundles = [
 ];
 
 await Promise.all(bundles.filter(({ entryPoints }) => existsSync(entryPoints[0])).map(build));
+
+for (const file of ['codicon.css', 'codicon.ttf']) {
+  cpSync(`node_modules/@vscode/codicons/dist/${file}`, `dist/webview/${file}`);
+}
+
+mkdirSync('dist/l10n', { recursive: true });
+const areas = readdirSync('l10n/zh-cn').map((file) => JSON.parse(readFileSync(`l10n/zh-cn/${file}`, 'utf8')));
+writeFileSync('dist/l10n/bundle.l10n.zh-cn.json', JSON.stringify(Object.assign({}, ...areas)));

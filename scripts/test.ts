@@ -1,0 +1,96 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { runProcess } from '../src/platform/process';
+import { ROOT } from './toolchain/cache';
+import { chromiumPath } from './toolchain/chromium';
+import { acpAgent, codeServer, dsh } from './toolchain/tools';
+import { vsix } from './toolchain/vsix';
+
+interface Job {
+  /** What `npm test -- <part>` is matched against. */
+  name: string;
+  args: string[];
+}
+
+const bin = (path: string) => join(ROOT, 'node_modules', path);
+const LINT: Job[] = [
+  { name: 'lint/eslint', args: [bin('eslint/bin/eslint.js'), '.'] },
+  { name: 'lint/prettier', args: [bin('prettier/bin/prettier.cjs'), '--check', '.'] },
+  { name: 'lint/tsc', args: [bin('typescript/bin/tsc'), '-p', '.'] },
+  { name: 'lint/tsc-webview', args: [bin('typescript/bin/tsc'), '-p', 'webview'] },
+  { name: 'lint/imports', args: [bin('dependency-cruiser/bin/dependency-cruise.mjs'), 'src', 'webview'] },
+];
+
+/** One process for each file, so that files share nothing and a crash costs only its own. */
+function suites(): Job[] {
+  const inEditor = (file: string) => Number(/^(editor|extension-host)\//.test(file));
+  const size = (file: string) => statSync(join(ROOT, 'test', file)).size;
+  const mocha = [bin('mocha/bin/mocha.js'), '--exit', '--forbid-only', '--fail-zero', '--no-color'];
+  return (
+    readdirSync(join(ROOT, 'test'), { recursive: true, encoding: 'utf8' })
+      .map((file) => file.replaceAll('\\', '/'))
+      .filter((file) => file.endsWith('.test.ts'))
+      // Long ones first, so that the cores finish together.
+      .sort((a, b) => inEditor(b) - inEditor(a) || size(b) - size(a))
+      .map((file) => ({ name: file, args: [...mocha, `test/${file}`] }))
+  );
+}
+
+function select(jobs: Job[], parts: string[]) {
+  const matches = (job: Job, part: string) => {
+    const start = part.replace(/^test\//, '');
+    return job.name.startsWith(start.includes('/') ? start : `${start}/`);
+  };
+  const unknown = parts.find((part) => !jobs.some((job) => matches(job, part)));
+  if (unknown) {
+    const areas = new Set(jobs.map(({ name }) => name.split('/')[0]));
+    throw new Error(`No test matches "${unknown}". Name a file, or one of: ${[...areas].sort().join(', ')}.`);
+  }
+  return jobs.filter((job) => parts.length === 0 || parts.some((part) => matches(job, part)));
+}
+
+/** Up front, so that no test's time limit has to cover a download. */
+async function installTools(jobs: Job[]) {
+  const needs = (areas: RegExp) => jobs.some(({ name }) => areas.test(name));
+  if (needs(/^(?!lint|platform)/)) {
+    await dsh();
+    vsix();
+  }
+  if (needs(/^(agents|editor)/) && existsSync(join(ROOT, 'tools/acp'))) await acpAgent();
+  if (needs(/^(editor|scout)/)) await Promise.all([codeServer(), chromiumPath()]);
+}
+
+async function run({ name, args }: Job, signal: AbortSignal) {
+  const started = Date.now();
+  const limits = { timeoutMs: 20 * 60_000, signal, leaveNothing: true };
+  const result = await runProcess({ command: process.execPath, args, cwd: ROOT, ...limits });
+  const output = `${result.stdout}${result.stderr}`;
+  const ok = result.exitCode === 0;
+  const seconds = Math.round((Date.now() - started) / 1000);
+  console.log(`${ok ? 'ok' : 'FAILED'} ${name} (${result.stopped ?? `${seconds} s`})\n${output.trimEnd()}\n`);
+  const count = (word: string) => Number(new RegExp(`^ {2}(\\d+) ${word}`, 'm').exec(output)?.[1] ?? 0);
+  return {
+    name,
+    passed: count('passing'),
+    skipped: count('pending'),
+    failed: count('failing') || Number(!ok),
+  };
+}
+
+export async function main(parts: string[]) {
+  const jobs = select([...suites(), ...LINT], parts);
+  await installTools(jobs);
+
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
+  const limit = pLimit(Math.min(availableParallelism(), 6));
+  const results = await Promise.all(jobs.map((job) => limit(() => run(job, stop.signal))));
+
+  const total = (kind: 'passed' | 'failed' | 'skipped') => results.reduce((sum, job) => sum + job[kind], 0);
+  for (const { name, failed } of results) if (failed) console.log(`FAILED ${name}`);
+  const skipped = total('skipped') ? `, ${total('skipped')} skipped` : '';
+  console.log(`${total('passed')} passed, ${total('failed')} failed${skipped}`);
+  process.exitCode = total('failed') ? 1 : 0;
+}

@@ -1,0 +1,27 @@
+import * as vscode from 'vscode';
+import { messageOf } from './platform/errors';
+import { inert } from './views/plain-text';
+import type { Workbench } from './views/workbench';
+
+export function activate(context: vscode.ExtensionContext): void {
+  const channel = vscode.window.createOutputChannel('Tower & Scout', { log: true });
+  context.subscriptions.push(channel);
+  const workbench: Workbench = {
+    context,
+    log: (line) => channel.info(line),
+    command(id, run) {
+      const guarded = async (...args: unknown[]): Promise<void> => {
+        try {
+          await run(...args);
+        } catch (error) {
+          void vscode.window.showErrorMessage(inert(messageOf(error)));
+        }
+      };
+      context.subscriptions.push(vscode.commands.registerCommand(id, guarded));
+    },
+  };
+  workbench.command('tower.showLog', () => {
+    channel.show();
+    void vscode.window.showInformationMessage(vscode.l10n.t('Show Log'));
+  });
+}

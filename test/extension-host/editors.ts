@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
+import { CACHE, ROOT } from '../../scripts/toolchain/cache';
+import { startEditorServer, writeSettings } from '../../scripts/toolchain/editor-server';
+import { launchBrowser } from '../support/editor-browser';
+import { scratchFolder } from '../support/scratch';
+
+interface Run {
+  suite: string;
+  folder: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Runs the suite in desktop VS Code where that can be shown and downloaded, and else in code-server. */
+export async function runInEditor(run: Run) {
+  const profile = scratchFolder('host');
+  writeSettings(profile, { 'git.enabled': false });
+  const desktop = await desktopEditor();
+  await (desktop ? inDesktop(desktop, profile, run) : inCodeServer(profile, run));
+}
+
+async function desktopEditor() {
+  const { TOWER_TEST_EDITOR: wanted, TOWER_VSCODE: version, DISPLAY, WAYLAND_DISPLAY } = process.env;
+  const hasScreen = process.platform !== 'linux' || Boolean(DISPLAY ?? WAYLAND_DISPLAY);
+  if (wanted ? wanted !== 'desktop' : !hasScreen) return undefined;
+  try {
+    return await downloadAndUnzipVSCode({ version, cachePath: join(CACHE, 'vscode') });
+  } catch (error) {
+    if (wanted) throw error;
+    console.log(`VS Code could not be downloaded, so code-server runs the suite. ${error}`);
+    return undefined;
+  }
+}
+
+async function inDesktop(vscodeExecutablePath: string, profile: string, { suite, folder, env }: Run) {
+  await runTests({
+    vscodeExecutablePath,
+    extensionDevelopmentPath: ROOT,
+    extensionTestsPath: suite,
+    extensionTestsEnv: { ...env, ELECTRON_RUN_AS_NODE: undefined },
+    launchArgs: [folder, '--disable-extensions', `--user-data-dir=${join(profile, 'data')}`],
+  });
+}
+
+async function inCodeServer(profile: string, { suite, folder, env }: Run) {
+  const server = await startEditorServer({ profile, env });
+  const browser = await launchBrowser();
+  try {
+    const page = await browser.newPage();
+    const remote = (path: string) => `vscode-remote://${new URL(server.url).host}${path}`;
+    const payload = JSON.stringify([
+      ['extensionDevelopmentPath', remote(ROOT)],
+      ['extensionTestsPath', remote(suite)],
+    ]);
+    await new Promise((resolve, reject) => {
+      page
+        .exposeFunction('codeAutomationExit', resolve)
+        .then(() => page.goto(`${server.url}/?${new URLSearchParams({ folder, payload })}`))
+        .catch(reject);
+    });
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+}
