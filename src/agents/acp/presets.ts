@@ -1,0 +1,36 @@
+import { parse } from 'node:path';
+
+export interface AcpPreset {
+  /** As the only word of `agents.acp.command`, this stands for the whole command. */
+  id: string;
+  name: string;
+  command: string[];
+  env?: Record<string, string>;
+  /** The release that the tests run. The other presets have never been run. */
+  tested?: string;
+}
+
+export const ACP_PRESETS: AcpPreset[] = [
+  {
+    id: 'qwen',
+    name: 'Qwen Code',
+    command: ['qwen', '--acp', '--approval-mode', 'default'],
+    // Otherwise a prompt that is sent at once finds none of Tower's tools.
+    env: { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' },
+    tested: '0.24.4',
+  },
+  { id: 'dsh', name: 'DSH 0.1.5+', command: ['dsh', '--profile', 'acp'] },
+  { id: 'claude', name: 'Claude Code', command: ['claude-agent-acp'] },
+  { id: 'codex', name: 'Codex', command: ['codex-acp'] },
+  { id: 'gemini', name: 'Gemini CLI', command: ['gemini', '--acp'] },
+  { id: 'opencode', name: 'OpenCode', command: ['opencode', 'acp'] },
+];
+
+/** A preset's variables also go with a command line of the user's own for the same program. */
+export function applyPreset(command: string[]): Pick<AcpPreset, 'command' | 'env'> {
+  const [program = ''] = command;
+  const named = command.length === 1 && ACP_PRESETS.find(({ id }) => id === program);
+  return (
+    named || { command, env: ACP_PRESETS.find((preset) => preset.command[0] === parse(program).name)?.env }
+  );
+}

@@ -1,0 +1,161 @@
+import { systemClock } from '../../platform/clock';
+import { CodedError, messageOf } from '../../platform/errors';
+import type { Log } from '../../platform/events';
+import type { Conversation, ConversationEvent, ConversationRequest } from '../runtime';
+import { type DshLaunch, type DshProcess, startDsh } from './dsh-process';
+
+interface Open {
+  request: ConversationRequest;
+  phase: 'opening' | 'idle' | 'turn';
+}
+
+const IDLE_LIMIT_MS = 5 * 60_000;
+const CLOSE_LIMIT_MS = 3000;
+
+/** One DSH process, from its start to its end, with the conversations that are open in it. */
+export class DshHost {
+  /** Settles when the process has ended or could not start. */
+  readonly ended: Promise<void>;
+  private readonly started: Promise<DshProcess>;
+  private readonly conversations = new Map<string, Open>();
+  private readonly stopping = new AbortController();
+  private over = false;
+  private callsInFlight = 0;
+  private clearIdleTimer?: () => void;
+
+  constructor(
+    launch: DshLaunch,
+    private readonly log: Log,
+  ) {
+    this.started = startDsh(
+      launch,
+      {
+        event: ({ id, event }) => this.deliver(id, event),
+        callTool: async ({ id, name, args }) =>
+          (await this.conversations.get(id)?.request.tools?.call(name, args)) ?? {
+            text: 'This conversation is closed.',
+            isError: true,
+          },
+        approve: async ({ id, request }, signal) =>
+          (await this.conversations.get(id)?.request.approve?.(request, signal)) ?? false,
+      },
+      this.stopping.signal,
+    );
+    this.ended = this.started.then(
+      async ({ agent }) => {
+        log(`DSH runs as process ${agent.pid}.`);
+        this.lose(await agent.ended, agent.lastWords);
+      },
+      () => void (this.over = true),
+    );
+  }
+
+  get usable(): boolean {
+    return !this.over && !this.stopping.signal.aborted;
+  }
+
+  holds(id: string): boolean {
+    return this.conversations.has(id);
+  }
+
+  /** Runs calls to the plugin. A DSH that has had none for a while, and no conversation, is stopped. */
+  async use<T>(calls: (channel: DshProcess['channel']) => Promise<T>): Promise<T> {
+    this.clearIdleTimer?.();
+    this.callsInFlight++;
+    try {
+      return await calls((await this.started).channel);
+    } finally {
+      if (--this.callsInFlight === 0 && this.conversations.size === 0 && this.usable) {
+        this.clearIdleTimer = systemClock.after(IDLE_LIMIT_MS, () => void this.stop());
+      }
+    }
+  }
+
+  async open(request: ConversationRequest): Promise<Conversation> {
+    const { command, tools, approve, onEvent, ...plain } = request;
+    const { id } = request;
+    const open: Open = { request, phase: 'opening' };
+    this.conversations.set(id, open);
+    await this.use(async (channel) => {
+      try {
+        await channel.call('open', { ...plain, tools: tools?.list ?? [] });
+      } catch (error) {
+        this.conversations.delete(id);
+        throw new CodedError('spawn-unavailable', messageOf(error), { cause: error });
+      }
+    });
+    open.phase = 'idle';
+
+    // After a loss the same id may be open again, and then belongs to another handle.
+    const isOpen = (): boolean => this.conversations.get(id) === open;
+    const whileOpen = async (calls: (channel: DshProcess['channel']) => Promise<void>): Promise<void> => {
+      try {
+        if (isOpen()) await this.use(calls);
+      } catch (error) {
+        // The `lost` event tells of a process that died meanwhile.
+        if (isOpen() && (await this.started).channel.isOpen) throw error;
+      }
+    };
+    return {
+      id,
+      prompt: async (text) => {
+        if (!isOpen())
+          throw new CodedError('spawn-unavailable', 'The conversation is closed. Open it again.');
+        open.phase = 'turn';
+        await whileOpen((channel) => channel.call('prompt', { id, text }));
+      },
+      steer: (text) => whileOpen((channel) => channel.call('steer', { id, text })),
+      cancel: () => whileOpen((channel) => channel.call('cancel', { id })),
+      rename: (title) => this.use((channel) => channel.call('rename', { id, title })),
+      close: () =>
+        whileOpen(async (channel) => {
+          await channel.call('close', { id });
+          if (isOpen()) this.conversations.delete(id);
+        }),
+    };
+  }
+
+  /** Gives DSH a moment to flush its logs, then ends it with everything that it started. */
+  async stop(): Promise<void> {
+    this.clearIdleTimer?.();
+    this.stopping.abort();
+    const dsh = await this.started.catch(() => undefined);
+    if (!dsh || this.over) return;
+    await Promise.allSettled(
+      [...this.conversations.keys()].map((id) =>
+        dsh.channel.call('close', { id }, AbortSignal.timeout(CLOSE_LIMIT_MS)),
+      ),
+    );
+    await dsh.agent.stop();
+    await this.ended;
+  }
+
+  private deliver(id: string, event: ConversationEvent): void {
+    const open = this.conversations.get(id);
+    if (!open) return;
+    if (event.type === 'turn-end') open.phase = 'idle';
+    this.tell(open, event);
+  }
+
+  private tell({ request }: Open, event: ConversationEvent): void {
+    try {
+      request.onEvent(event);
+    } catch (error) {
+      // One listener's fault must not cost the other conversations their events.
+      this.log(`A listener of conversation ${request.id} failed: ${messageOf(error)}`);
+    }
+  }
+
+  private lose(how: string, lastWords: string): void {
+    const reason = `DSH stopped: ${how}.`;
+    this.log(this.usable ? `${reason}\n${lastWords}`.trim() : 'DSH was stopped.');
+    this.over = true;
+    this.clearIdleTimer?.();
+    const lost = [...this.conversations.values()].filter(({ phase }) => phase !== 'opening');
+    this.conversations.clear();
+    for (const open of lost) {
+      if (open.phase === 'turn') this.tell(open, { type: 'turn-end', outcome: 'error', error: reason });
+      this.tell(open, { type: 'lost', reason });
+    }
+  }
+}

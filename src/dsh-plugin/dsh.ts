@@ -1,0 +1,193 @@
+/** The part of DSH's plugin interface that this plugin uses. It imports nothing from DSH, so any release loads it. */
+export interface Context {
+  /** A service, or undefined where this DSH has none of that name. */
+  get<K extends keyof Services>(name: K): Services[K] | undefined;
+  on<K extends keyof Events>(name: K, listener: Events[K], options?: { prepend: boolean }): void;
+  /** Runs `start` whenever all these services are there. */
+  inject(names: string[], start: (context: Context) => void): void;
+  /** Runs `start` now, and what it returns when the plugin is unloaded. */
+  effect(start: () => () => void): void;
+}
+
+export interface Services {
+  loader: { await(): Promise<void> };
+  appExit: (code: number) => void;
+  hmr: object;
+  agents: {
+    create(options: AgentSetup & { sessionId: string; meta: { cwd: string } }): Promise<AgentHandle>;
+    resume(options: AgentSetup & { resumeSessionId: string }): Promise<AgentHandle>;
+    get(id: string): Agent | undefined;
+    list(): Agent[];
+  };
+  sessions: { flush(session: Session): Promise<void> };
+  sessionPersistence: {
+    /** From DSH 0.1.5 each header comes wrapped. */
+    list(): Promise<(SessionHeader | { header: SessionHeader })[]>;
+    /** Undefined for a store that keeps no file for each conversation. */
+    locate?(header: SessionHeader): { path: string } | undefined;
+  };
+  workspaceRegistry: { list(): { path: string; sessionIds: readonly string[] }[] };
+  sessionTitle: { rename(session: Session, title: string): unknown };
+  permissionPresets: { set(session: Session, preset: 'read-only' | 'workspace-write'): void };
+  tools: {
+    register(tool: Tool): () => void;
+    get(name: string): object | undefined;
+    restrict(filter: { allow: string[] }): void;
+    /** A returned text refuses the call. */
+    guard(judge: (call: ToolCall) => string | undefined): void;
+  };
+  systemPrompt: {
+    section(section: { name: string; order: number; text: string | ((target: Target) => string) }): void;
+    variable(name: string, value: (target: Target) => string): void;
+  };
+  shellEnv: { collect(call: ToolCall): Record<string, string> };
+  llm: {
+    listProviders(): { id: string }[];
+    listConfigurableProviders?(): { provider: string; settingsNs: string; settingsPath: string[] }[];
+    listModels(provider: string): Promise<{ id: string; name: string }[]>;
+    resolveModelInfo?(
+      provider: string,
+      model: string,
+    ): Promise<{ reasoning?: { efforts: { id: string }[] } }>;
+  };
+  agentDefaultModel: { currentSelection(): ModelChoice };
+  settings: { get(namespace: string): unknown };
+  credentials: { describe(variable: string): Promise<{ configured: boolean }> };
+  tokenMeter: { measure(session: Session): { totalTokens: number } };
+  commands: { register(command: Command): void };
+  goals: {
+    get(agent: Agent): { id: string; revision: number; phase: string } | undefined;
+    pause(agent: Agent, goal: { id: string; revision: number }): unknown;
+  };
+}
+
+interface Events {
+  'session/event': (session: Session, event: SessionEvent) => void;
+  /** From DSH 0.1.5, in place of the `assistant/chunk` event. */
+  'agent/assistant-stream': (payload: { frame: { type: string; chunk?: Chunk } }) => void;
+  'agent/request': (payload: unknown, next: () => Promise<object>) => Promise<object>;
+  'agent/created': (payload: { agent: Agent }) => void;
+  'approval/request': (request: ApprovalRequest) => Promise<'allowed-once' | 'rejected'>;
+  'system-prompt/assemble': (
+    draft: Assembly,
+    target: Target,
+    next: () => Promise<Assembly>,
+  ) => Promise<Assembly>;
+}
+
+export interface ModelChoice {
+  provider: string;
+  model: string;
+  reasoningEffort?: string;
+}
+
+interface AgentSetup {
+  agentOptions: { provider: string; model: string };
+  setup(context: Context): void;
+}
+
+export interface AgentHandle {
+  agent: Agent;
+  dispose(): Promise<void>;
+}
+
+export interface Agent {
+  id: string;
+  session: Session;
+  status: 'idle' | 'running';
+  /** Starts a turn, now or after the running one. */
+  followup(message: UserMessage): void;
+  /** Adds to the next step, and starts no turn. */
+  inject(message: UserMessage): void;
+  cancel(cause: { kind: 'user' }): void;
+  whenIdle(): Promise<void>;
+}
+
+export interface Session {
+  header: SessionHeader;
+}
+
+export interface SessionHeader {
+  id: string;
+  cwd?: string;
+  parentSession?: string;
+  origin?: 'subagent';
+}
+
+export interface UserMessage {
+  id: string;
+  role: 'user';
+  content: Block[];
+  source: { kind: 'user' };
+}
+
+export interface Block {
+  type: string;
+  text?: string;
+}
+
+export type Chunk = Block;
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+}
+
+export interface TurnEndReason {
+  kind: string;
+  error?: { code: string; message: string };
+}
+
+/** DSH has many more kinds, which the plugin lets pass. */
+export type SessionEvent =
+  | { type: 'assistant/chunk'; data: { chunk: Chunk } }
+  | { type: 'assistant/message'; data: { usage?: Usage } }
+  | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
+  | {
+      type: 'tool/result';
+      data: { message: { content: [{ toolCallId: string; content: Block[]; isError?: boolean }] } };
+    }
+  | { type: 'turn/end'; data: { reason: TurnEndReason } };
+
+export interface ToolCall {
+  name: string;
+  agent?: Agent;
+  signal: AbortSignal;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: object;
+  output: { schema: object; render(args: unknown, value: string): Block[] };
+  execute(args: unknown, call: ToolCall): Promise<string>;
+}
+
+export interface ApprovalRequest {
+  toolName: string;
+  callId?: string;
+  reason?: string;
+  signal?: AbortSignal;
+}
+
+/** Whom a prompt is being assembled for. */
+export interface Target {
+  agent?: Agent;
+}
+
+export interface Assembly {
+  sections: { name: string }[];
+  tools: { name: string }[];
+}
+
+export interface Command {
+  name: string;
+  description: string;
+  input: { hint: string };
+  handler(invocation: {
+    agent: Agent;
+    rawInput: string;
+  }): Promise<{ kind: 'success' | 'error'; text: string }>;
+}

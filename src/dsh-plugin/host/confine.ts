@@ -1,0 +1,30 @@
+import type { OpenRequest } from '../../agents/dsh/protocol';
+import type { Context } from '../dsh';
+import { service } from '../services';
+
+const READING = ['read', 'glob', 'grep'];
+
+/** No list has a tool that delegates, because a subagent would inherit none of these limits. */
+const BUILT_IN_TOOLS = { none: [], read: READING, write: [...READING, 'write', 'edit', 'bash', 'pwsh'] };
+
+/** Leaves an agent only the tools of its access level, and those that its caller gave it. */
+export function confineTools(agentContext: Context, { access, tools: given }: OpenRequest): void {
+  const tools = service(agentContext, 'tools');
+  const builtIn = BUILT_IN_TOOLS[access].filter((name) => tools.get(name));
+  const allowed = new Set([...builtIn, ...given.map(({ name }) => name)]);
+  tools.restrict({ allow: builtIn });
+  // The restriction covers global tools only. These two also cover what other plugins add to each agent.
+  tools.guard(({ name }) =>
+    allowed.has(name) ? undefined : `${name} is not available in this conversation.`,
+  );
+  agentContext.on('system-prompt/assemble', async (_draft, _target, next) => {
+    const assembly = await next();
+    return {
+      ...assembly,
+      tools: assembly.tools.filter(({ name }) => allowed.has(name)),
+      sections: assembly.sections.filter(
+        ({ name }) => !name.startsWith('tool:') || allowed.has(name.slice(5)),
+      ),
+    };
+  });
+}

@@ -1,0 +1,84 @@
+import { ADVICE } from '../../agents/dsh/advice';
+import type { ConversationEvent } from '../../agents/runtime';
+import type { Chunk, Context, Session, SessionEvent, TurnEndReason, Usage } from '../dsh';
+
+type TurnEnd = Extract<ConversationEvent, { type: 'turn-end' }>;
+
+/** Turns what DSH reports about one agent into conversation events. */
+export class Feed {
+  private source?: 'log' | 'stream';
+  private reason?: TurnEndReason;
+  private readonly inputs = new Map<string, string>();
+
+  constructor(private readonly emit: (event: ConversationEvent) => void) {}
+
+  listen(agentContext: Context): void {
+    agentContext.on('session/event', (session, event) => this.onEvent(agentContext, session, event));
+    agentContext.on('agent/assistant-stream', ({ frame }) => {
+      if (frame.type === 'chunk' && frame.chunk) this.onChunk('stream', frame.chunk);
+    });
+  }
+
+  /** The arguments of a tool call that is under way. */
+  inputOf(callId: string | undefined): string | undefined {
+    return callId && this.inputs.get(callId);
+  }
+
+  /** How the turn ended, once the agent is idle again. One cancelled before its start leaves no reason. */
+  takeTurnEnd(): TurnEnd {
+    const { kind, error } = this.reason ?? { kind: 'aborted' };
+    this.reason = undefined;
+    this.inputs.clear();
+    if (kind === 'completed' || kind === 'aborted') return { type: 'turn-end', outcome: kind };
+    const message = error?.message ?? `DSH ended the turn: ${kind}.`;
+    const aboutKey = error?.code === 'AUTH' || error?.code.endsWith('_CREDENTIAL');
+    return { type: 'turn-end', outcome: 'error', error: aboutKey ? ADVICE.badKey(message) : message };
+  }
+
+  private onEvent(context: Context, session: Session, event: SessionEvent): void {
+    switch (event.type) {
+      case 'assistant/chunk': {
+        this.onChunk('log', event.data.chunk);
+        return;
+      }
+      case 'assistant/message': {
+        // A provider bills a cancelled answer and reports nothing, so DSH's estimate stands in.
+        const { usage } = event.data;
+        const tokens = usage ? sum(usage) : context.get('tokenMeter')?.measure(session).totalTokens;
+        if (tokens) this.emit({ type: 'usage', tokens });
+        return;
+      }
+      case 'tool/call': {
+        const { callId, name, arguments: input } = event.data;
+        this.inputs.set(callId, input);
+        this.emit({ type: 'tool-call', id: callId, name, input });
+        return;
+      }
+      case 'tool/result': {
+        const [{ toolCallId: id, content, isError = false }] = event.data.message.content;
+        // DSH appends an old result again when it shortens it to save context.
+        if (!this.inputs.delete(id)) return;
+        this.emit({
+          type: 'tool-result',
+          id,
+          text: content.map(({ text }) => text).join(''),
+          isError,
+        });
+        return;
+      }
+      case 'turn/end':
+        this.reason = event.data.reason;
+    }
+  }
+
+  /** A DSH may offer both sources. The first to deliver is the only one heard. */
+  private onChunk(source: 'log' | 'stream', { type, text }: Chunk): void {
+    if ((this.source ??= source) !== source || !text) return;
+    if (type === 'reasoning-delta') this.emit({ type: 'reasoning', text });
+    if (type === 'text-delta') this.emit({ type: 'text', text });
+  }
+}
+
+function sum({ inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }: Usage): number {
+  return inputTokens + outputTokens + cacheReadTokens + cacheWriteTokens;
+}

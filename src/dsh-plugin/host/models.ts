@@ -1,0 +1,52 @@
+import { ADVICE } from '../../agents/dsh/advice';
+import type { Catalog } from '../../agents/runtime';
+import type { Context, ModelChoice } from '../dsh';
+import { service } from '../services';
+import { canDelete } from './storage';
+
+export async function catalogOf(context: Context): Promise<Catalog> {
+  const llm = service(context, 'llm');
+  const modelsOf = async (provider: string): Promise<Catalog['models']> =>
+    Promise.all(
+      (await llm.listModels(provider)).map(async ({ id, name }) => {
+        const efforts = (await llm.resolveModelInfo?.(provider, id))?.reasoning?.efforts ?? [];
+        return { provider, model: id, name, efforts: efforts.map((effort) => effort.id) };
+      }),
+    );
+  // One provider that cannot list its models must not hide the others.
+  const lists = await Promise.all(llm.listProviders().map(({ id }) => modelsOf(id).catch(() => [])));
+  const { provider, model } = service(context, 'agentDefaultModel').currentSelection();
+  return { models: lists.flat(), defaultModel: { provider, model }, canDelete: canDelete(context) };
+}
+
+/** Fills in the user's defaults, and refuses a choice that could only fail at the first prompt. */
+export async function chooseModel(context: Context, wanted: Partial<ModelChoice>): Promise<ModelChoice> {
+  const usual = service(context, 'agentDefaultModel').currentSelection();
+  const provider = wanted.provider || usual.provider;
+  const providers = service(context, 'llm')
+    .listProviders()
+    .map(({ id }) => id);
+  if (!providers.includes(provider)) {
+    throw new Error(`DSH has no provider "${provider}". Choose one of: ${providers.join(', ')}.`);
+  }
+  const variable = keyVariableOf(context, provider);
+  if (variable && (await context.get('credentials')?.describe(variable))?.configured === false) {
+    throw new Error(ADVICE.noKey(variable));
+  }
+  const model = wanted.model || usual.model;
+  // Another model may not know the effort that the user chose for the usual one.
+  const usualEffort =
+    provider === usual.provider && model === usual.model ? usual.reasoningEffort : undefined;
+  return { provider, model, reasoningEffort: wanted.reasoningEffort || usualEffort };
+}
+
+function keyVariableOf(context: Context, provider: string): string | undefined {
+  const providers = service(context, 'llm').listConfigurableProviders?.();
+  const entry = providers?.find((candidate) => candidate.provider === provider);
+  if (!entry) return undefined;
+  const variable = [...entry.settingsPath, 'apiKeyEnv'].reduce<unknown>(
+    (value, key) => (typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined),
+    context.get('settings')?.get(entry.settingsNs),
+  );
+  return typeof variable === 'string' ? variable : undefined;
+}

@@ -1,0 +1,81 @@
+import type { Readable, Writable } from 'node:stream';
+import { Channel } from '../../agents/dsh/channel';
+import type { HostMethods, PluginMethods } from '../../agents/dsh/protocol';
+import { killTree, TREE_MARK } from '../../platform/process-tree';
+import type { Context } from '../dsh';
+import { lackOf, type Needs } from '../services';
+import { HostedConversation, type HostChannel } from './conversation';
+import { catalogOf } from './models';
+import { shareShellVariables } from './shell-variables';
+import { deleteStored, listConversations } from './storage';
+
+const NEEDS: Needs = {
+  agents: ['create', 'resume', 'get', 'list'],
+  sessions: ['flush'],
+  sessionPersistence: ['list'],
+  tools: ['register', 'get', 'restrict', 'guard'],
+  systemPrompt: ['section', 'variable'],
+  permissionPresets: ['set'],
+  agentDefaultModel: ['currentSelection'],
+  llm: ['listProviders', 'listModels'],
+};
+
+const FLUSH_LIMIT_MS = 3000;
+
+/** Runs conversations for the host that started this DSH, and ends the process when that host is gone. */
+export function serveHost(context: Context): void {
+  const closeAll = answerHost(context, process.stdin, process.stdout);
+  // A broken pipe means that the host is gone, which the end of the input reports.
+  process.stdout.on('error', () => undefined);
+  process.stdin.once('close', () => {
+    const limit = new Promise((resolve) => setTimeout(resolve, FLUSH_LIMIT_MS));
+    void Promise.race([closeAll(), limit]).then(endOwnTree);
+  });
+}
+
+/** Answers the host's calls on these streams. Returns a function that closes every conversation. */
+export function answerHost(context: Context, input: Readable, output: Writable): () => Promise<unknown> {
+  const conversations = new Map<string, HostedConversation>();
+  const opened = (id: string): HostedConversation => {
+    const conversation = conversations.get(id);
+    if (!conversation) throw new Error(`Conversation ${id} is closed. Open it again.`);
+    return conversation;
+  };
+  const close = async (id: string): Promise<void> => {
+    const conversation = conversations.get(id);
+    await conversation?.close();
+    if (conversations.get(id) === conversation) conversations.delete(id);
+  };
+
+  const host: HostChannel = new Channel<HostMethods, PluginMethods>(input, output, {
+    open: async (request) => {
+      conversations.set(request.id, await HostedConversation.open(context, host, request));
+    },
+    prompt: ({ id, text }) => opened(id).prompt(text),
+    steer: ({ id, text }) => conversations.get(id)?.steer(text),
+    cancel: ({ id }) => conversations.get(id)?.cancel(),
+    rename: ({ id, title }) => opened(id).rename(title),
+    close: ({ id }) => close(id),
+    catalog: () => catalogOf(context),
+    list: ({ cwd }) => listConversations(context, cwd),
+    delete: ({ id, cwd }) => deleteStored(context, id, cwd),
+  });
+
+  // The loader waits for `apply`, so `apply` must not wait for the loader.
+  Promise.resolve(context.get('loader')?.await()).then(
+    () => {
+      shareShellVariables(context, (id) => conversations.get(id)?.shellVariables);
+      host.notify('ready', { problem: lackOf(context, NEEDS) });
+    },
+    // DSH reports a failed start by itself, and exits.
+    () => undefined,
+  );
+  return () => Promise.allSettled([...conversations.keys()].map(close));
+}
+
+async function endOwnTree(): Promise<never> {
+  // This process must outlast the polite signal, to see that its children have gone too.
+  process.removeAllListeners('SIGTERM').on('SIGTERM', () => undefined);
+  await killTree({ pid: process.pid, mark: process.env[TREE_MARK] ?? '' });
+  process.exit(0);
+}

@@ -1,0 +1,10 @@
+import type { PluginConfig } from '../agents/dsh/protocol';
+import type { Context } from './dsh';
+import { serveHost } from './host/serve';
+
+export const name = 'tower-scout';
+
+/** It declares no services to wait for: a DSH that lacked one would never start it, and nobody could say why. */
+export function apply(context: Context, config: PluginConfig = {}): void {
+  if (config.host) serveHost(context);
+}

@@ -1,0 +1,25 @@
+import { randomUUID } from 'node:crypto';
+import type { ToolDescription, ToolResult } from '../agents/runtime';
+import type { Tool, ToolCall, UserMessage } from './dsh';
+
+/** The source is always the user, since DSH 0.2 refuses messages that come from a plugin. */
+export function userMessage(text: string): UserMessage {
+  return { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } };
+}
+
+export function dshTool(
+  { name, description, inputSchema }: ToolDescription,
+  run: (args: unknown, call: ToolCall) => Promise<ToolResult>,
+): Tool {
+  return {
+    name,
+    description,
+    parameters: inputSchema,
+    output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
+    async execute(args, call) {
+      const { text, isError } = await run(args, call);
+      if (isError) throw new Error(text);
+      return text;
+    },
+  };
+}

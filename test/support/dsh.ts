@@ -1,0 +1,123 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { ScriptedModel, scriptedDshEnvironment } from '../../scripts/scripted-model';
+import { dsh } from '../../scripts/toolchain/tools';
+import type { AgentRuntime, ConversationEvent, ConversationRequest } from '../../src/agents/runtime';
+import { createRuntimes, type RuntimeOptions } from '../../src/agents/runtimes';
+import { eventually, scratchFolder } from './scratch';
+
+const root = join(__dirname, '../..');
+
+let builtPlugin: string | undefined;
+
+/** The plugin, bundled from today's source once for each test process. */
+export function pluginPath() {
+  if (!builtPlugin) {
+    builtPlugin = join(scratchFolder('plugin'), 'dsh-plugin.mjs');
+    buildSync({
+      entryPoints: [join(root, 'src/dsh-plugin/index.ts')],
+      outfile: builtPlugin,
+      bundle: true,
+      platform: 'node',
+      format: 'esm',
+      loader: { '.md': 'text' },
+    });
+  }
+  return builtPlugin;
+}
+
+/** Real DSH with a home of its own, against a scripted model. DSH starts at first use. */
+export class ScriptedDsh {
+  readonly home = scratchFolder('dsh-home');
+  /** The variables to give any other process that is to start this DSH. */
+  readonly env;
+  readonly log: string[] = [];
+  readonly runtimes;
+  private readonly created: { dispose(): Promise<void> }[] = [];
+
+  private constructor(
+    readonly model: ScriptedModel,
+    /** The command line that starts DSH. `env.PATH` also finds it as `dsh`. */
+    readonly command: string[],
+    PATH: string,
+  ) {
+    this.env = { ...scriptedDshEnvironment(this.home, model.url), PATH };
+    this.runtimes = this.createRuntimes();
+  }
+
+  static async start() {
+    const { node, entry, path } = await dsh();
+    return new ScriptedDsh(await ScriptedModel.start(), [node, entry], path);
+  }
+
+  /** Another set on the same home, as after a reload. `dispose` ends it too. */
+  createRuntimes({ env, ...options }: Partial<RuntimeOptions> = {}) {
+    const runtimes = createRuntimes({
+      pluginPath: pluginPath(),
+      log: (line) => this.log.push(line),
+      env: { ...process.env, ...this.env, ...env },
+      ...options,
+    });
+    this.created.push(runtimes);
+    return runtimes;
+  }
+
+  /** The process id of the DSH that started last. */
+  get pid() {
+    return Number([...this.log.join('\n').matchAll(/DSH runs as process (\d+)/g)].at(-1)![1]);
+  }
+
+  /** Kills that DSH as a crash would. */
+  crash() {
+    process.kill(this.pid, 'SIGKILL');
+  }
+
+  async dispose() {
+    await Promise.all(this.created.map((runtimes) => runtimes.dispose()));
+    await this.model.close();
+  }
+}
+
+/** The ids of every process under this one. A sandboxed shell cannot tell its own, having a namespace to itself. */
+export function descendantsOf(pid: number): number[] {
+  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' });
+  const rows = [...table.matchAll(/(\d+) +(\d+)/g)].map((row) => row.slice(1).map(Number));
+  const found = [pid];
+  for (const known of found) for (const [child, parent] of rows) if (parent === known) found.push(child);
+  return found.slice(1);
+}
+
+/** Opens a conversation that records its events. */
+export async function converse(runtime: AgentRuntime, request: Partial<ConversationRequest> = {}) {
+  const events: ConversationEvent[] = [];
+  const cwd = request.cwd ?? scratchFolder();
+  const conversation = await runtime.open({
+    id: `test-${randomUUID()}`,
+    access: 'write',
+    onEvent: (event) => events.push(event),
+    ...request,
+    cwd,
+  });
+  const all = <T extends ConversationEvent['type']>(type: T) =>
+    events.filter((event): event is ConversationEvent & { type: T } => event.type === type);
+  const turnEnd = (index = 0) => eventually('the end of the turn', () => all('turn-end')[index]);
+  return {
+    conversation,
+    cwd,
+    events,
+    all,
+    turnEnd,
+    textOf: (type: 'text' | 'reasoning') =>
+      all(type)
+        .map(({ text }) => text)
+        .join(''),
+    /** Prompts, and waits for the end of that turn. */
+    async turn(text: string) {
+      const index = all('turn-end').length;
+      await conversation.prompt(text);
+      return turnEnd(index);
+    },
+  };
+}
