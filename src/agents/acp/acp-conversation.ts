@@ -1,12 +1,11 @@
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { systemClock } from '../../platform/clock';
-import { CodedError, hasErrno, messageOf } from '../../platform/errors';
-import { AgentProcess } from '../agent-process';
+import { CodedError, messageOf } from '../../platform/errors';
+import type { AgentProcess } from '../agent-process';
 import type { Conversation, ConversationEvent, ConversationRequest } from '../runtime';
-import type { AcpOptions } from './acp-runtime';
+import { type AcpOptions, startAgent } from './launch';
 import { judgePermission, toolNameOf } from './permissions';
-import { ACP_PRESETS, applyPreset } from './presets';
 import { startSession } from './session';
 import { Updates } from './updates';
 
@@ -170,20 +169,6 @@ export class AcpConversation implements Conversation {
     } catch (error) {
       this.options.log(`A listener of conversation ${this.id} failed: ${messageOf(error)}`);
     }
-  }
-}
-
-async function startAgent(request: ConversationRequest, env: NodeJS.ProcessEnv): Promise<AgentProcess> {
-  const presets = ACP_PRESETS.map(({ id }) => id).join(', ');
-  const advice = `Set \`agents.acp.command\` to an installed agent's command line, or to one of: ${presets}.`;
-  if (!request.command?.length)
-    throw new CodedError('spawn-unavailable', `No ACP agent is chosen. ${advice}`);
-  const preset = applyPreset(request.command);
-  try {
-    return await AgentProcess.start(preset.command, request.cwd, { ...preset.env, ...env, ...request.env });
-  } catch (error) {
-    const why = hasErrno(error, 'ENOENT') ? 'was not found' : `cannot be run (${messageOf(error)})`;
-    throw new CodedError('spawn-unavailable', `The ACP agent "${preset.command[0] ?? ''}" ${why}. ${advice}`);
   }
 }
 

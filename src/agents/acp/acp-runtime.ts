@@ -1,14 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { CodedError } from '../../platform/errors';
-import type { Log } from '../../platform/events';
 import type { AgentRuntime, Conversation, ConversationRequest } from '../runtime';
-
-export interface AcpOptions {
-  env: NodeJS.ProcessEnv;
-  log: Log;
-  /** The `tower` command's script, which relays MCP for an agent that takes it on standard streams only. */
-  cliPath: string;
-}
+import type { AcpOptions } from './launch';
 
 /** Runs any Agent Client Protocol agent, with a process for each conversation. */
 export class AcpRuntime implements AgentRuntime {

@@ -1,0 +1,29 @@
+import { CodedError, hasErrno, messageOf } from '../../platform/errors';
+import type { Log } from '../../platform/events';
+import { AgentProcess } from '../agent-process';
+import type { ConversationRequest } from '../runtime';
+import { ACP_PRESETS, applyPreset } from './presets';
+
+export interface AcpOptions {
+  env: NodeJS.ProcessEnv;
+  log: Log;
+  /** The `tower` command's script, which relays MCP for an agent that takes it on standard streams only. */
+  cliPath: string;
+}
+
+export async function startAgent(
+  request: ConversationRequest,
+  env: NodeJS.ProcessEnv,
+): Promise<AgentProcess> {
+  const presets = ACP_PRESETS.map(({ id }) => id).join(', ');
+  const advice = `Set \`agents.acp.command\` to an installed agent's command line, or to one of: ${presets}.`;
+  if (!request.command?.length)
+    throw new CodedError('spawn-unavailable', `No ACP agent is chosen. ${advice}`);
+  const preset = applyPreset(request.command);
+  try {
+    return await AgentProcess.start(preset.command, request.cwd, { ...preset.env, ...env, ...request.env });
+  } catch (error) {
+    const why = hasErrno(error, 'ENOENT') ? 'was not found' : `cannot be run (${messageOf(error)})`;
+    throw new CodedError('spawn-unavailable', `The ACP agent "${preset.command[0] ?? ''}" ${why}. ${advice}`);
+  }
+}
