@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { CodedError } from '../platform/errors';
+import { LIMITS } from '../platform/limits';
+import { describeIssues } from './json-file';
+import { messageSchema } from './settings';
+import type { Action } from './wire';
+
+export const idSchema = z.string().min(1).max(LIMITS.lineChars);
+
+const id = idSchema;
+const lease = { id, lease: idSchema };
+
+const actionSchema: z.ZodType<Action> = z.discriminatedUnion('action', [
+  z.discriminatedUnion('mode', [
+    z.strictObject({
+      action: z.literal('hold'),
+      ...lease,
+      mode: z.literal('claim'),
+      enteredAt: z.number(),
+      observedDiscardAt: z.number().nullable(),
+    }),
+    // A heartbeat may repeat the fields of its claim.
+    z.object({ action: z.literal('hold'), ...lease, mode: z.literal('heartbeat') }),
+  ]),
+  z.strictObject({ action: z.literal('release'), ...lease }),
+  z.strictObject({
+    action: z.enum(['start', 'self-check']),
+    config: z.record(z.string(), z.unknown()).optional(),
+  }),
+  z.strictObject({
+    action: z.enum(['resume', 'pause', 'force-stop', 'clear', 'delete-all', 'reap', 'refresh']),
+  }),
+  z.strictObject({ action: z.enum(['protect', 'unprotect', 'conversation']), id }),
+  z.strictObject({ action: z.literal('rename'), id, title: z.string().trim().min(1).max(LIMITS.lineChars) }),
+  z.strictObject({ action: z.literal('follow-up'), id, text: messageSchema }),
+  z.strictObject({ action: z.literal('label'), id, label: z.enum(['old', 'rollout']).nullable() }),
+]);
+
+export function parseAction(input: unknown): Action {
+  const parsed = actionSchema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  throw new CodedError('invalid-argument', `This is not a Scout action: ${describeIssues(parsed.error)}.`);
+}

@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { CodedError } from '../../platform/errors';
+import { exists, writeAtomic } from '../../platform/files';
+import { FileLock, type HeldLock } from '../../platform/lock';
+import { DEFAULT_CRITERIA } from '../classifier/classifier';
+import { readPhrases } from '../classifier/files';
+import type { Phrases } from '../classifier/phrases';
+import { DEFAULT_PROFILE_TEXT } from '../classifier/profile';
+import { NOTICES } from '../messages';
+import { CatchRecords } from './catches';
+import { Manifest } from './manifest';
+import { Samples } from './samples';
+
+export type Release = () => void;
+
+/** The folder in which probes run, with all that Scout stores there. One for each real path. */
+export class ProbeFolder {
+  readonly manifest: Manifest;
+  readonly catches: CatchRecords;
+  readonly samples: Samples;
+  private readonly profilePath: string;
+  private readonly runLock: FileLock;
+  private held?: { lock: HeldLock; users: number };
+
+  constructor(readonly path: string) {
+    this.manifest = new Manifest(path);
+    this.catches = new CatchRecords(path);
+    this.samples = new Samples(path);
+    this.profilePath = join(path, 'rollout-profile.json');
+    this.runLock = new FileLock(join(path, '.rollout-scout.run.lock'));
+  }
+
+  /** Shuts other windows out. To them a live probe of ours would look like an orphan. */
+  async claim(): Promise<Release> {
+    if (!this.held) await this.runLock.removeIfDead();
+    return this.claimNow();
+  }
+
+  /** For a caller that holds a claim already, and so has no dead holder to remove. */
+  claimNow(): Release {
+    const held = (this.held ??= { lock: this.takeRunLock(), users: 0 });
+    held.users++;
+    return () => {
+      if (--held.users > 0) return;
+      this.held = undefined;
+      held.lock.release();
+    };
+  }
+
+  async whileClaimed<T>(work: () => Promise<T>): Promise<T> {
+    const release = await this.claim();
+    return work().finally(release);
+  }
+
+  async isBusyElsewhere(): Promise<boolean> {
+    const takenByUs = (): boolean => this.held !== undefined;
+    return !takenByUs() && (await this.runLock.status())?.alive === true && !takenByUs();
+  }
+
+  async setKept(id: string, kept: boolean): Promise<void> {
+    // The manifest is asked at once, so that changes reach it in the order in which they were made.
+    const contested = await this.manifest.update((lists) => {
+      if (!kept) lists.protected.delete(id);
+      else if (lists.owned.has(id)) lists.protected.add(id);
+      else throw new CodedError('invalid-transition', NOTICES.unknownProbe);
+      return kept && lists.deleting.has(id);
+    });
+    if (contested && (await this.isBusyElsewhere())) {
+      throw new CodedError('invalid-transition', NOTICES.beingDeleted);
+    }
+  }
+
+  async phrases(): Promise<Phrases> {
+    return (await exists(this.profilePath)) ? readPhrases(this.profilePath) : DEFAULT_CRITERIA.phrases;
+  }
+
+  /** The path of the profile, which is written with the default phrases if there is none yet. */
+  async editableProfile(): Promise<string> {
+    if (!(await exists(this.profilePath))) await writeAtomic(this.profilePath, DEFAULT_PROFILE_TEXT);
+    return this.profilePath;
+  }
+
+  private takeRunLock(): HeldLock {
+    const lock = this.runLock.tryAcquire();
+    if (!lock) throw new CodedError('workspace-busy', NOTICES.busyElsewhere);
+    return lock;
+  }
+}

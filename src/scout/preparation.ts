@@ -1,0 +1,54 @@
+import type { StoringRuntime } from '../agents/runtime';
+import type { Criteria } from './classifier/classifier';
+import { locateFolder } from './folder/location';
+import { ProbeFolder } from './folder/probe-folder';
+import { checkSettings, SettingsError } from './settings';
+import type { ModelCatalog, ScoutConfig } from './wire';
+
+export interface Environment {
+  runtime: StoringRuntime;
+  /** The user's `scout.*` settings as they are now, unchecked. */
+  settings: () => Record<string, unknown>;
+  workspaceFolders: () => readonly string[];
+}
+
+/** Turns settings into what a run needs, or into the list of what is wrong with them. */
+export class Preparation {
+  catalog: ModelCatalog | null = null;
+  private readonly folders = new Map<string, ProbeFolder>();
+
+  constructor(private readonly environment: Environment) {}
+
+  /** The user's settings, with a default in place of any that is wrong. */
+  get settings(): ScoutConfig {
+    return checkSettings(this.environment.settings()).config;
+  }
+
+  async askCatalog(): Promise<ModelCatalog> {
+    return (this.catalog = await this.environment.runtime.catalog());
+  }
+
+  /** The folder that a setting names, or why it will not do. */
+  async folderAt(setting: string): Promise<ProbeFolder | string> {
+    const { runtime, workspaceFolders } = this.environment;
+    const place = await locateFolder(setting, {
+      dshHome: runtime.home,
+      workspaceFolders: workspaceFolders(),
+    });
+    if ('problem' in place) return place.problem;
+    const folder = this.folders.get(place.path) ?? new ProbeFolder(place.path);
+    this.folders.set(place.path, folder);
+    return folder;
+  }
+
+  async prepare(
+    overrides: object = {},
+  ): Promise<{ config: ScoutConfig; folder: ProbeFolder; criteria: Criteria }> {
+    const { config, problems } = checkSettings({ ...this.environment.settings(), ...overrides });
+    const folder = await this.folderAt(config.folder);
+    if (typeof folder === 'string')
+      throw new SettingsError([...problems, { field: 'folder', message: folder }]);
+    if (problems.length > 0) throw new SettingsError(problems);
+    return { config, folder, criteria: { phrases: await folder.phrases(), thresholds: config } };
+  }
+}

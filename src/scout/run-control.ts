@@ -1,0 +1,98 @@
+import { CodedError } from '../platform/errors';
+import type { Cards } from './cards';
+import type { ProbeFolder, Release } from './folder/probe-folder';
+import { NOTICES } from './messages';
+import type { Preparation } from './preparation';
+import { Run } from './run';
+import type { Sequence } from './sequence';
+import { checkAgainstCatalog, chooseModel, SettingsError } from './settings';
+
+/** Claims the folder and begins, unless Scout was paused or stopped since the spending was asked for. */
+type Begin = (folder: ProbeFolder, spend: (release: Release) => void) => Promise<void>;
+
+/** Every action that begins or ends spending. Beginning waits in the queue; ending never waits. */
+export class RunControl {
+  run?: Run;
+  private stops = 0;
+  private closed = false;
+
+  constructor(
+    private readonly cards: Cards,
+    private readonly queue: Sequence,
+    private readonly preparation: Preparation,
+  ) {
+    cards.placeFreed.on(() => this.run?.pump());
+    cards.removed.on((attempt) => this.run?.forget(attempt));
+  }
+
+  /** `turnTo` runs before the first launch, so that the folder's earlier catches come first. */
+  start(overrides: object | undefined, turnTo: (folder: ProbeFolder) => Promise<void>): Promise<void> {
+    return this.spend(async (begin) => {
+      if (this.run?.isRunning) throw new CodedError('invalid-transition', NOTICES.alreadyRunning);
+      const { config, folder, criteria } = await this.preparation.prepare(overrides);
+      await folder.manifest.load();
+      const catalog = await this.preparation.askCatalog();
+      const problems = checkAgainstCatalog(config, catalog);
+      if (problems.length > 0) throw new SettingsError(problems);
+      await turnTo(folder);
+      const plan = { folder, criteria, model: chooseModel(config, catalog), autoDelete: config.autoDelete };
+      await begin(folder, (release) => {
+        this.run = new Run(config, plan, this.cards);
+        this.run.proceed(release);
+      });
+    });
+  }
+
+  resume(): Promise<void> {
+    return this.spend(async (begin) => {
+      const { run } = this;
+      if (run?.pausedBy === 'cap') throw new CodedError('invalid-transition', NOTICES.capReached);
+      if (!run?.pausedBy) throw new CodedError('invalid-transition', NOTICES.notPaused);
+      await begin(run.plan.folder, (release) => run.proceed(release));
+    });
+  }
+
+  followUp(id: string, text: string): Promise<void> {
+    return this.spend(async (begin) => {
+      const attempt = this.cards.require(id);
+      if (attempt.isDeletable) throw new CodedError('invalid-transition', NOTICES.notKept);
+      if (!attempt.isLive) await attempt.drained();
+      if (attempt.ownsResources) throw new CodedError('workspace-busy', NOTICES.stillAnswering);
+      await begin(attempt.plan.folder, (release) => attempt.followUp(text, release));
+    });
+  }
+
+  pause(): void {
+    this.stops++;
+    this.run?.pause('user');
+    for (const { fade } of this.cards.all) fade.commit();
+  }
+
+  forceStop(): void {
+    this.stops++;
+    this.run?.stop();
+    for (const attempt of this.cards.all) attempt.stop();
+  }
+
+  close(): void {
+    this.closed = true;
+    this.forceStop();
+  }
+
+  private spend(job: (begin: Begin) => Promise<void>): Promise<void> {
+    const { stops } = this;
+    const requireWanted = (release?: Release): void => {
+      if (!this.closed && stops === this.stops) return;
+      release?.();
+      throw new CodedError('invalid-transition', NOTICES.overtaken);
+    };
+    return this.queue.run(() => {
+      requireWanted();
+      return job(async (folder, spend) => {
+        const release = await folder.claim();
+        requireWanted(release);
+        spend(release);
+      });
+    });
+  }
+}

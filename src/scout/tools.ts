@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import type { ToolDescription, ToolResult } from '../agents/runtime';
+import { idSchema } from './actions';
+import type { ScoutDispatcher } from './dispatcher';
+import { describeIssues } from './json-file';
+import type { Action, ScoutState } from './wire';
+
+const RECENT_CARDS = 20;
+const nothing = z.strictObject({});
+
+/** An agent runs Scout within the user's settings. It cannot raise a limit, let a Keep go, or delete. */
+const TOOLS: { name: string; description: string; input: z.ZodObject; action?: Action['action'] }[] = [
+  {
+    name: 'scout_state',
+    description:
+      'Shows the Scout run, its catches and its latest probes. A verdict is a heuristic of writing style.',
+    input: nothing,
+  },
+  {
+    name: 'scout_start',
+    description:
+      "Starts a run with the user's settings. Each probe spends the user's tokens, up to their cap.",
+    input: nothing,
+    action: 'start',
+  },
+  {
+    name: 'scout_pause',
+    description: 'Stops launching probes. Those not yet judged run on to a verdict.',
+    input: nothing,
+    action: 'pause',
+  },
+  { name: 'scout_resume', description: 'Continues a paused run.', input: nothing, action: 'resume' },
+  {
+    name: 'scout_force_stop',
+    description: 'Ends the run and cancels every live probe. Kept conversations stay on disk.',
+    input: nothing,
+    action: 'force-stop',
+  },
+  {
+    name: 'scout_keep',
+    description: 'Protects a probe from being discarded or deleted.',
+    input: z.strictObject({ id: idSchema.describe("The probe's id, from scout_state.") }),
+    action: 'protect',
+  },
+];
+
+export function describeTools(): ToolDescription[] {
+  return TOOLS.map(({ name, description, input }) => ({
+    name,
+    description,
+    inputSchema: { ...z.toJSONSchema(input), type: 'object' },
+  }));
+}
+
+export async function callTool(scout: ScoutDispatcher, name: string, args: unknown): Promise<ToolResult> {
+  const refuse = (code: string, message: string): ToolResult => ({
+    text: `[tower:${code}] ${message}`,
+    isError: true,
+  });
+  if (scout.tools().length === 0) {
+    return refuse(
+      'not-authorized',
+      'Agents may not use Scout. The user can turn on scout.allowAgentControl.',
+    );
+  }
+  const tool = TOOLS.find((candidate) => candidate.name === name);
+  if (!tool) return refuse('invalid-argument', `Scout has no tool named ${name}.`);
+  const input = tool.input.safeParse(args ?? {});
+  if (!input.success) return refuse('invalid-argument', describeIssues(input.error));
+  const reply = tool.action ? await scout.dispatch({ ...input.data, action: tool.action }) : scout.state();
+  if ('error' in reply) return refuse(reply.code, reply.error);
+  return { text: JSON.stringify(abridge(reply)), isError: false };
+}
+
+/** The whole state of a long run is more than a model can take in. */
+function abridge({ catalog, histogram, attempts, ...run }: ScoutState): object {
+  const recent = attempts.slice(-RECENT_CARDS);
+  const catches = attempts.filter((attempt) => attempt.protected).slice(-RECENT_CARDS);
+  return { ...run, attempts: attempts.filter((card) => recent.includes(card) || catches.includes(card)) };
+}
