@@ -62,8 +62,9 @@ const bundles = [
 
 await Promise.all(bundles.filter(({ entryPoints }) => existsSync(entryPoints[0])).map(build));
 
-for (const file of ['codicon.css', 'codicon.ttf']) {
-  cpSync(`node_modules/@vscode/codicons/dist/${file}`, `dist/webview/${file}`);
+// Set Up DSH installs from these. Under their own names, packers would leave them out.
+for (const file of ['package.json', 'package-lock.json']) {
+  cpSync(`tools/dsh/${file}`, `dist/dsh/pinned-${file}`);
 }
 
 mkdirSync('dist/l10n', { recursive: true });

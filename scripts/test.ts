@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
@@ -58,7 +58,7 @@ async function installTools(jobs: Job[]) {
     await dsh();
     vsix();
   }
-  if (needs(/^(agents|editor)/) && existsSync(join(ROOT, 'tools/acp'))) await acpAgent();
+  if (needs(/^(agents|editor)/)) await acpAgent();
   if (needs(/^(editor|scout)/)) await Promise.all([codeServer(), chromiumPath()]);
 }
 

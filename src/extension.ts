@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { createRuntimes } from './agents/runtimes';
 import { messageOf } from './platform/errors';
 import { inert } from './views/plain-text';
 import type { Workbench } from './views/workbench';
@@ -6,9 +7,11 @@ import type { Workbench } from './views/workbench';
 export function activate(context: vscode.ExtensionContext): void {
   const channel = vscode.window.createOutputChannel('Tower & Scout', { log: true });
   context.subscriptions.push(channel);
+  const log = (line: string): void => channel.info(line);
   const workbench: Workbench = {
     context,
-    log: (line) => channel.info(line),
+    log,
+    runtimes: createRuntimes({ pluginPath: context.asAbsolutePath('dist/dsh-plugin.mjs'), log }),
     command(id, run) {
       const guarded = async (...args: unknown[]): Promise<void> => {
         try {

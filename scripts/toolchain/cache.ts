@@ -40,3 +40,8 @@ export function execute(command: string, args: string[], cwd = ROOT, env: NodeJS
   if (status === 0) return stdout;
   throw new Error(`\`${[command, ...args].join(' ')}\` failed:\n${error?.message ?? stdout + stderr}`);
 }
+
+/** Whether a desktop program could show its window. */
+export function hasScreen() {
+  return process.platform !== 'linux' || Boolean(process.env.DISPLAY ?? process.env.WAYLAND_DISPLAY);
+}

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
-import { CACHE, ROOT } from '../../scripts/toolchain/cache';
+import { CACHE, hasScreen, ROOT } from '../../scripts/toolchain/cache';
 import { startEditorServer, writeSettings } from '../../scripts/toolchain/editor-server';
 import { launchBrowser } from '../support/editor-browser';
 import { scratchFolder } from '../support/scratch';
@@ -20,9 +20,8 @@ export async function runInEditor(run: Run) {
 }
 
 async function desktopEditor() {
-  const { TOWER_TEST_EDITOR: wanted, TOWER_VSCODE: version, DISPLAY, WAYLAND_DISPLAY } = process.env;
-  const hasScreen = process.platform !== 'linux' || Boolean(DISPLAY ?? WAYLAND_DISPLAY);
-  if (wanted ? wanted !== 'desktop' : !hasScreen) return undefined;
+  const { TOWER_TEST_EDITOR: wanted, TOWER_VSCODE: version } = process.env;
+  if (wanted ? wanted !== 'desktop' : !hasScreen()) return undefined;
   try {
     return await downloadAndUnzipVSCode({ version, cachePath: join(CACHE, 'vscode') });
   } catch (error) {
