@@ -11,7 +11,6 @@ export interface Context {
 
 export interface Services {
   loader: { await(): Promise<void> };
-  appExit: (code: number) => void;
   hmr: object;
   agents: {
     create(options: AgentSetup & { sessionId: string; meta: { cwd: string } }): Promise<AgentHandle>;
@@ -37,7 +36,7 @@ export interface Services {
     guard(judge: (call: ToolCall) => string | undefined): void;
   };
   systemPrompt: {
-    section(section: { name: string; order: number; text: string | ((target: Target) => string) }): void;
+    section(section: { name: string; order: number; text: string }): void;
     variable(name: string, value: (target: Target) => string): void;
   };
   shellEnv: { collect(call: ToolCall): Record<string, string> };
@@ -67,6 +66,7 @@ interface Events {
   'agent/assistant-stream': (payload: { frame: { type: string; chunk?: Chunk } }) => void;
   'agent/request': (payload: unknown, next: () => Promise<object>) => Promise<object>;
   'agent/created': (payload: { agent: Agent }) => void;
+  'agent/disposed': (payload: { agent: Agent }) => void;
   'approval/request': (request: ApprovalRequest) => Promise<'allowed-once' | 'rejected'>;
   'system-prompt/assemble': (
     draft: Assembly,

@@ -52,7 +52,10 @@ export class AcpConversation implements Conversation {
   ): Promise<AcpConversation> {
     const agent = await startAgent(request, options.env);
     const conversation = new AcpConversation(agent, request, options);
-    const stop = (): void => void agent.stop();
+    const stop = (): void => {
+      conversation.turn?.cancelled.abort();
+      void agent.stop();
+    };
     disposal.addEventListener('abort', stop);
     if (disposal.aborted) stop();
     void conversation.ended.then(() => disposal.removeEventListener('abort', stop));
@@ -120,8 +123,7 @@ export class AcpConversation implements Conversation {
         sessionId: this.id,
         prompt: [{ type: 'text', text }],
       });
-      if (stopReason === 'cancelled') cancelled.abort();
-      else if (stopReason !== 'end_turn') error = `The agent ended the turn: ${stopReason}.`;
+      if (stopReason !== 'end_turn') error = `The agent ended the turn: ${stopReason}.`;
     } catch (failure) {
       error = this.connection.signal.aborted
         ? `The agent stopped: ${await this.agent.ended}.`

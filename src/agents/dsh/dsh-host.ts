@@ -54,6 +54,10 @@ export class DshHost {
     return !this.over && !this.stopping.signal.aborted;
   }
 
+  async lastWords(): Promise<string> {
+    return (await this.started).agent.lastWords;
+  }
+
   holds(id: string): boolean {
     return this.conversations.has(id);
   }

@@ -8,13 +8,16 @@ import { writeAtomic } from '../../platform/files';
 import { AgentProcess } from '../agent-process';
 import { ADVICE } from './advice';
 import { Channel, type Handlers } from './channel';
-import { dshHome, locateDsh } from './locate';
+import { dshHome, workFolder } from './home';
+import { locateDsh } from './locate';
 import { type HostMethods, type PluginConfig, type PluginMethods, TOWER_MODE_ROW } from './protocol';
 
 export interface DshLaunch {
   command: string[];
   env: NodeJS.ProcessEnv;
   pluginPath: string;
+  /** Also loads the row that Connect DSH wrote, which the host's own conversations have no use for. */
+  withTowerMode?: boolean;
 }
 
 /** A DSH that runs our plugin and is ready for calls. */
@@ -26,15 +29,15 @@ export interface DshProcess {
 const START_LIMIT_MS = 90_000;
 
 export async function startDsh(
-  { command, env, pluginPath }: DshLaunch,
+  launch: DshLaunch,
   handlers: Omit<Handlers<HostMethods>, 'ready'>,
   signal: AbortSignal,
 ): Promise<DshProcess> {
+  const { command, env } = launch;
   const located = await locateDsh(command, env);
-  // DSH reads the `.env` of the folder it starts in, so that folder is ours and never a repository.
-  const folder = join(dshHome(env), 'tower-scout');
+  const folder = workFolder(dshHome(env));
   const patch = join(folder, `${randomUUID()}.json`);
-  await writeAtomic(patch, JSON.stringify(patchRows(pluginPath)), { sync: false });
+  await writeAtomic(patch, JSON.stringify(patchRows(launch)), { sync: false });
   try {
     // Code mode would hide every tool behind one that runs programs.
     const { DSH_TOOLS_MODE, ...plainEnv } = env;
@@ -49,8 +52,9 @@ export async function startDsh(
   }
 }
 
-function patchRows(pluginPath: string): object[] {
-  const off = ['headless-runner', 'headless-startup', 'session-title-llm', TOWER_MODE_ROW];
+function patchRows({ pluginPath, withTowerMode }: DshLaunch): object[] {
+  const off = ['headless-runner', 'headless-startup', 'session-title-llm'];
+  if (!withTowerMode) off.push(TOWER_MODE_ROW);
   const config: PluginConfig = { host: true };
   return [
     ...off.map((id) => ({ id, disabled: true })),

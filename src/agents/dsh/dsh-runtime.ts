@@ -4,7 +4,9 @@ import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
 import type { Catalog, Conversation, ConversationRequest, StoringRuntime } from '../runtime';
 import { DshHost } from './dsh-host';
-import { DSH_SCRIPT, dshHome } from './locate';
+import type { DshLaunch } from './dsh-process';
+import { dshHome } from './home';
+import { DSH_SCRIPT } from './locate';
 
 /** How the user wants DSH started. Everything is optional. */
 export interface DshSettings {
@@ -24,11 +26,18 @@ export interface DshOptions {
   settings: () => DshSettings | Promise<DshSettings>;
 }
 
-/** The command that starts DSH, before it is looked up. */
-export async function chosenCommand({ command, installFolder }: DshSettings): Promise<string[]> {
-  if (command?.length) return command;
+export async function launchFor(
+  { command, installFolder, apiKey }: DshSettings,
+  env: NodeJS.ProcessEnv,
+  pluginPath: string,
+): Promise<DshLaunch> {
   const installed = installFolder && join(installFolder, DSH_SCRIPT);
-  return installed && (await exists(installed)) ? [installed] : ['dsh'];
+  const usual = installed && (await exists(installed)) ? installed : 'dsh';
+  return {
+    command: command?.length ? command : [usual],
+    env: apiKey ? { ...env, DEEPSEEK_API_KEY: apiKey } : env,
+    pluginPath,
+  };
 }
 
 /**
@@ -76,16 +85,16 @@ export class DshRuntime implements StoringRuntime {
   }
 
   private async host(requested?: string[]): Promise<DshHost> {
-    const { pluginPath, log } = this.options;
+    const { pluginPath, log, env } = this.options;
     const settings = await this.options.settings();
-    const command = requested?.length ? requested : await chosenCommand(settings);
+    const command = requested?.length ? requested : settings.command;
+    const launch = await launchFor({ ...settings, command }, env, pluginPath);
     if (this.disposed) throw new CodedError('spawn-unavailable', 'The host is shutting down.');
 
-    const identity = JSON.stringify([command, settings.apiKey]);
+    const identity = JSON.stringify([launch.command, settings.apiKey]);
     for (const [host, started] of this.hosts) if (started === identity && host.usable) return host;
 
-    const env = { ...this.options.env, ...(settings.apiKey ? { DEEPSEEK_API_KEY: settings.apiKey } : {}) };
-    const host = new DshHost({ command, env, pluginPath }, log);
+    const host = new DshHost(launch, log);
     this.hosts.set(host, identity);
     void host.ended.then(() => this.hosts.delete(host));
     return host;

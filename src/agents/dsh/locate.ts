@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import which from 'which';
 import { CodedError } from '../../platform/errors';
 import { exists } from '../../platform/files';
@@ -9,12 +9,6 @@ import { ADVICE, OLDEST_NODE } from './advice';
 
 /** DSH's script, from the folder into which it was installed. */
 export const DSH_SCRIPT = join('node_modules', '@deepseek-ai', 'dsh', 'lib', 'bin.js');
-
-/** The folder in which DSH keeps its data, by DSH's own rule. */
-export function dshHome(env: NodeJS.ProcessEnv): string {
-  const named = env.DSH_HOME?.trim() ? env.DSH_HOME : '~/.dsh';
-  return resolve(named.replace(/^~(?=$|[\\/])/, () => homedir()));
-}
 
 export function findProgram(name: string, env: NodeJS.ProcessEnv): Promise<string | null> {
   return which(name, { path: env.PATH ?? env.Path, nothrow: true });

@@ -27,6 +27,7 @@ export type PluginMethods = {
   cancel(params: { id: string }): void;
   rename(params: { id: string; title: string }): void;
   close(params: { id: string }): void;
+  offersTowerMode(params: null): boolean;
   catalog(params: null): Catalog;
   list(params: { cwd: string }): string[];
   delete(params: { id: string; cwd: string }): void;

@@ -56,6 +56,7 @@ export function answerHost(context: Context, input: Readable, output: Writable):
     cancel: ({ id }) => conversations.get(id)?.cancel(),
     rename: ({ id, title }) => opened(id).rename(title),
     close: ({ id }) => close(id),
+    offersTowerMode: () => context.get('tools')?.get('tower_mode') !== undefined,
     catalog: () => catalogOf(context),
     list: ({ cwd }) => listConversations(context, cwd),
     delete: ({ id, cwd }) => deleteStored(context, id, cwd),

@@ -37,7 +37,7 @@ function ownFolderOf(context: Context, header: SessionHeader): string | undefine
   return log && basename(dirname(log)) === header.id ? dirname(log) : undefined;
 }
 
-async function storedHeaders(context: Context): Promise<SessionHeader[]> {
+export async function storedHeaders(context: Context): Promise<SessionHeader[]> {
   const entries = await service(context, 'sessionPersistence').list();
   return entries.map((entry) => ('header' in entry ? entry.header : entry));
 }

@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto';
+import { CodedError } from '../../platform/errors';
+import type { Conversation, ConversationEvent, StoringRuntime } from '../runtime';
+import { workFolder } from './home';
+
+/** Rejects, with the fix, unless DSH starts and has a key. It sends nothing to the model. */
+export function checkDsh(dsh: StoringRuntime): Promise<void> {
+  return inThrowaway(dsh, () => Promise.resolve());
+}
+
+/** Sends the model one short request, and rejects unless it starts to answer. */
+export function testConnection(dsh: StoringRuntime, signal: AbortSignal): Promise<void> {
+  let settle: (problem?: string) => void;
+  const outcome = new Promise<string | undefined>((resolve) => (settle = resolve));
+  const onEvent = (event: ConversationEvent): void => {
+    // The first word proves the connection, and the rest would only cost tokens.
+    if (event.type === 'reasoning' || event.type === 'text') settle();
+    if (event.type === 'turn-end') settle(event.error ?? 'The model gave no answer. Try again.');
+  };
+  signal.addEventListener('abort', () => settle('The test was cancelled.'));
+  const ask = async (conversation: Conversation): Promise<void> => {
+    signal.throwIfAborted();
+    await conversation.prompt('Answer with the one word "ready".');
+    const problem = await outcome;
+    if (problem) throw new CodedError('spawn-unavailable', problem);
+  };
+  return inThrowaway(dsh, ask, onEvent);
+}
+
+async function inThrowaway(
+  dsh: StoringRuntime,
+  use: (conversation: Conversation) => Promise<void>,
+  onEvent: (event: ConversationEvent) => void = () => undefined,
+): Promise<void> {
+  const cwd = workFolder(dsh.home);
+  const conversation = await dsh.open({ id: `tower-trial-${randomUUID()}`, cwd, access: 'none', onEvent });
+  try {
+    await use(conversation);
+  } finally {
+    await conversation.close();
+    if ((await dsh.catalog()).canDelete) await dsh.delete(conversation.id, cwd);
+  }
+}
