@@ -85,7 +85,7 @@ export interface AttemptView {
   hits: Hit[];
   preview: string;
   discardAt: number | null;
-  /** The share of the fade that a hold has saved, from 0 to 1. */
+  /** The share of the fade that is left, from 0 to 1. A hold stops it. */
   graceLeft: number | null;
   held: boolean;
   protected: boolean;

@@ -10,3 +10,8 @@ export function t(english: string, ...args: (string | number)[]): string {
 export function formatNumber(value: number): string {
   return value.toLocaleString(document.documentElement.lang);
 }
+
+/** For a message from the host: a fixed sentence is translated, and any other stays as it is. */
+export function translateMessage(message: string): string {
+  return translations.get(message) ?? message;
+}

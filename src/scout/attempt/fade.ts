@@ -31,7 +31,9 @@ export class Fade {
   }
 
   get graceLeft(): number | null {
-    return this.phase.is === 'held' ? this.phase.remainder / GRACE_MS : null;
+    const { phase } = this;
+    if (phase.is === 'fading') return Math.max(0, phase.deadline - this.clock.now()) / GRACE_MS;
+    return phase.is === 'held' ? phase.remainder / GRACE_MS : null;
   }
 
   get held(): boolean {

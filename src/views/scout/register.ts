@@ -1,0 +1,35 @@
+import * as vscode from 'vscode';
+import type { ScoutDispatcher } from '../../scout/dispatcher';
+import type { Workbench } from '../workbench';
+import type { ScoutFeature } from './feature';
+
+const CONSOLE_VIEW = 'scout.console';
+
+export interface ScoutRegistration {
+  dispatcher: () => Promise<ScoutDispatcher>;
+  /** Force-stops the run. Wait for it before disposing the runtimes. */
+  dispose: () => Promise<void>;
+}
+
+/** Registers Scout's commands. The rest of Scout is loaded by the first of them to run. */
+export function registerScout(workbench: Workbench): ScoutRegistration {
+  let loaded: Promise<ScoutFeature> | undefined;
+  const load = (): Promise<ScoutFeature> =>
+    (loaded ??= import('./feature').then(({ ScoutFeature }) => ScoutFeature.create(workbench)));
+  const newPanel = (): vscode.WebviewPanel =>
+    vscode.window.createWebviewPanel(CONSOLE_VIEW, 'Scout', vscode.ViewColumn.Active);
+
+  workbench.command('scout.openConsole', async () => (await load()).showConsole(newPanel));
+  workbench.command('scout.editProfile', async () => (await load()).editProfile());
+  workbench.command('scout.pause', async () => (await load()).halt('pause'));
+  workbench.command('scout.forceStop', async () => (await load()).halt('force-stop'));
+  workbench.context.subscriptions.push(
+    vscode.window.registerWebviewPanelSerializer(CONSOLE_VIEW, {
+      deserializeWebviewPanel: async (panel) => (await load()).restoreConsole(panel),
+    }),
+  );
+  return {
+    dispatcher: async () => (await load()).scout,
+    dispose: async () => (await loaded)?.scout.dispose(),
+  };
+}

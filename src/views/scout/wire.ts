@@ -1,0 +1,16 @@
+import type { SET_UP_COMMAND } from '../../agents/dsh/advice';
+import type { Action, Reply, ScoutState } from '../../scout/wire';
+
+export interface ConsoleApi {
+  state(): ScoutState;
+  dispatch(action: Action): Reply;
+  /** The user's settings as written, wrong ones too, so that the form can show them. */
+  settings(): Record<string, unknown>;
+  editProfile(): void;
+  setUpDsh(): void;
+}
+
+export type ConsoleEvent = 'settings-changed';
+
+/** The words by which an error says that DSH needs setting up. */
+export type SetUpHint = typeof SET_UP_COMMAND;

@@ -1,0 +1,139 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { AttemptView, ConversationView, Label } from '../../src/scout/wire';
+import { Button, QuietButton, TextField } from '../shared/controls';
+import { t } from '../shared/l10n';
+import { ErrorBanner } from './notices';
+import { Evidence, FadeLine, ProbeHead } from './probe-parts';
+import type { Act, ScoutLink } from './use-scout';
+import { useScrolling } from './use-scrolling';
+import { nameOf, STATUSES } from './wording';
+
+const SPEAKERS = { prompt: t('You'), reasoning: t('Reasoning'), text: t('Answer') };
+
+interface ConversationProps {
+  card: AttemptView;
+  link: ScoutLink;
+  onBack: () => void;
+}
+
+export function Conversation({ card, link, onBack }: ConversationProps): JSX.Element {
+  const { act, conversation, refusal } = link;
+  // It opens at the top, where the evidence is, and follows only what arrives after that.
+  const wasShown = useRef(false);
+  const scroller = useScrolling({ follow: wasShown.current });
+  wasShown.current = conversation !== undefined;
+  useLayoutEffect(() => scroller.current?.focus(), []);
+
+  return (
+    <section
+      class={`conversation tone-${STATUSES[card.status].tone}`}
+      aria-label={t('Conversation')}
+      onKeyDown={({ key, isComposing }) => key === 'Escape' && !isComposing && onBack()}
+    >
+      <div class="conversation-head">
+        <QuietButton icon="arrow-left" iconOnly onClick={onBack}>
+          {t('Back')}
+        </QuietButton>
+        <ProbeHead card={card} act={act}>
+          <h1 class="probe-name">{nameOf(card)}</h1>
+        </ProbeHead>
+        <Evidence card={card} />
+        {card.preview && <Labelling card={card} act={act} />}
+        <FadeLine card={card} holds={link.holds} />
+      </div>
+      <div class="scroller" ref={scroller} tabIndex={0} role="group" aria-label={t('Messages')}>
+        <div class="entries">
+          {conversation?.entries.map((entry, index) => (
+            <Entry key={index} entry={entry} />
+          ))}
+          {conversation?.entries.length === 0 && <p class="muted">{t('The earlier messages are in DSH.')}</p>}
+          {card.error && <ErrorBanner message={card.error} />}
+        </div>
+      </div>
+      <div class="composer">
+        {refusal && <ErrorBanner message={refusal} onDismiss={link.dismissRefusal} />}
+        {card.protected ? (
+          <Composer card={card} act={act} />
+        ) : (
+          <p class="muted">{t('Keep the probe before you talk to it.')}</p>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Entry({ entry }: { entry: ConversationView['entries'][number] }): JSX.Element {
+  return (
+    <article class={`entry ${entry.kind}`}>
+      <h2 class="section-title muted">{SPEAKERS[entry.kind]}</h2>
+      <p>
+        {entry.passages.map(({ text, side }) =>
+          side ? (
+            <mark class={`phrase ${side}`} title={side === 'old' ? t('Old style') : t('New style')}>
+              {text}
+            </mark>
+          ) : (
+            text
+          ),
+        )}
+      </p>
+      {entry.shortened && <p class="muted">{t('The rest is in DSH.')}</p>}
+    </article>
+  );
+}
+
+function Labelling({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
+  const choice = (label: Label, text: string): JSX.Element => (
+    <QuietButton
+      icon="tag"
+      pressed={card.label === label}
+      onClick={() => void act({ action: 'label', id: card.id, label: card.label === label ? null : label })}
+    >
+      {text}
+    </QuietButton>
+  );
+  return (
+    <div class="labelling" role="group" aria-labelledby="labelling">
+      <span id="labelling" class="muted">
+        {t('Label for self-check:')}
+      </span>
+      {choice('old', t('Old style'))}
+      {choice('rollout', t('New style'))}
+    </div>
+  );
+}
+
+function Composer({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
+  const [text, setText] = useState('');
+  const [sending, setSending] = useState(false);
+  const canSend = text.trim() !== '' && !card.live && !sending;
+  const send = async (): Promise<void> => {
+    if (!canSend) return;
+    setSending(true);
+    const { ok } = await act({ action: 'follow-up', id: card.id, text });
+    if (ok) setText((typed) => (typed === text ? '' : typed));
+    setSending(false);
+  };
+  const sendOnEnter = (event: KeyboardEvent): void => {
+    // Escape would close the view, and the message with it.
+    if (event.key === 'Escape' && text !== '') event.stopPropagation();
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    void send();
+  };
+  return (
+    <div class="message-box">
+      <TextField
+        label={t('Go on talking')}
+        rows={2}
+        value={text}
+        onChange={setText}
+        onKeyDown={sendOnEnter}
+      />
+      <Button icon="send" disabled={!canSend} onClick={() => void send()}>
+        {t('Send')}
+      </Button>
+    </div>
+  );
+}

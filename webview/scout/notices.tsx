@@ -1,0 +1,90 @@
+import type { JSX } from 'preact';
+import type { ScoutState } from '../../src/scout/wire';
+import type { SetUpHint } from '../../src/views/scout/wire';
+import { Banner, Button, QuietButton } from '../shared/controls';
+import { t, translateMessage } from '../shared/l10n';
+import { host } from './host';
+import type { Form } from './use-form';
+import type { ScoutLink } from './use-scout';
+
+const SET_UP_HINT: SetUpHint = '"Tower: Set Up DSH"';
+
+export function ErrorBanner({
+  message,
+  onDismiss,
+}: {
+  message: string;
+  onDismiss?: () => void;
+}): JSX.Element {
+  const action = (
+    <>
+      {message.includes(SET_UP_HINT) && (
+        <Button onClick={() => void host.request('setUpDsh')}>{t('Set Up DSH')}</Button>
+      )}
+      {onDismiss && (
+        <QuietButton icon="close" iconOnly onClick={onDismiss}>
+          {t('Dismiss')}
+        </QuietButton>
+      )}
+    </>
+  );
+  return (
+    <Banner kind="error" action={action}>
+      {translateMessage(message)}
+    </Banner>
+  );
+}
+
+export function Notices({
+  link,
+  state,
+  form,
+}: {
+  link: ScoutLink;
+  state: ScoutState;
+  form: Form;
+}): JSX.Element {
+  const { refusal } = link;
+  const canDelete = state.catalog?.canDelete !== false;
+  const sweep = (
+    <Button secondary onClick={() => void link.act({ action: 'reap' })}>
+      {t('Sweep')}
+    </Button>
+  );
+  return (
+    <div class="notices">
+      {refusal && refusal !== state.lastError && (
+        <ErrorBanner message={refusal} onDismiss={link.dismissRefusal} />
+      )}
+      {state.lastError && <ErrorBanner message={state.lastError} />}
+      {state.busyElsewhere && !refusal && (
+        <Banner kind="warning">
+          {t('Another window is using this folder. Stop Scout there, or choose another folder.')}
+        </Banner>
+      )}
+      {!canDelete && (
+        <Banner kind="warning">
+          {t('This DSH cannot delete conversations, so every probe stays in its history.')}
+        </Banner>
+      )}
+      {state.launched === 0 && (
+        <Banner kind="info">
+          {t(
+            'Each probe is a real conversation and spends tokens on your account. A run pauses at its cap of {0} probes.',
+            form.text('maxProbes'),
+          )}
+        </Banner>
+      )}
+      {state.orphans > 0 && canDelete && (
+        <Banner kind="info" action={sweep}>
+          {state.orphans === 1
+            ? t('1 earlier probe is still on disk, with no card and no Keep. Sweep deletes it.')
+            : t(
+                '{0} earlier probes are still on disk, with no card and no Keep. Sweep deletes them.',
+                state.orphans,
+              )}
+        </Banner>
+      )}
+    </div>
+  );
+}

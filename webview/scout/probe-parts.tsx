@@ -1,0 +1,129 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { AttemptView } from '../../src/scout/wire';
+import { Icon, QuietButton } from '../shared/controls';
+import { formatNumber, t } from '../shared/l10n';
+import type { Holds } from './holds';
+import type { Act } from './use-scout';
+import { formatScore, nameOf, reasonOf, STATUSES, statusLabel } from './wording';
+
+interface HeadProps {
+  card: AttemptView;
+  act: Act;
+  /** The probe's name, which the box for renaming replaces. */
+  children: ComponentChildren;
+}
+
+export function ProbeHead({ card, act, children }: HeadProps): JSX.Element {
+  const { id } = card;
+  const { icon } = STATUSES[card.status];
+  const [renaming, setRenaming] = useState(false);
+  const actions = useRef<HTMLDivElement>(null);
+  const endRenaming = (title: string | undefined, refocus: boolean): void => {
+    setRenaming(false);
+    if (refocus) actions.current?.querySelector<HTMLElement>('button:last-child')?.focus();
+    if (title?.trim() && title !== nameOf(card)) void act({ action: 'rename', id, title });
+  };
+  return (
+    <div class="probe-head">
+      <Icon name={icon} spin={icon === 'loading'} />
+      {renaming ? <TitleBox title={nameOf(card)} onEnd={endRenaming} /> : children}
+      <span class="status muted">{statusLabel(card)}</span>
+      <div class="probe-actions" ref={actions}>
+        <QuietButton
+          icon={card.protected ? 'pinned' : 'pin'}
+          pressed={card.protected}
+          onClick={() => void act({ action: card.protected ? 'unprotect' : 'protect', id })}
+        >
+          {t('Keep')}
+        </QuietButton>
+        <QuietButton icon="edit" iconOnly onClick={() => setRenaming(true)}>
+          {t('Rename')}
+        </QuietButton>
+      </div>
+    </div>
+  );
+}
+
+/** As in the Explorer: Enter or leaving the box renames, and Escape does not. */
+function TitleBox(props: {
+  title: string;
+  onEnd: (title: string | undefined, refocus: boolean) => void;
+}): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  const ended = useRef(false);
+  useLayoutEffect(() => {
+    if (!input.current) return;
+    input.current.value = props.title;
+    input.current.focus();
+    input.current.select();
+  }, []);
+  const end = (title: string | undefined, refocus: boolean): void => {
+    if (ended.current) return;
+    ended.current = true;
+    props.onEnd(title, refocus);
+  };
+  return (
+    <input
+      ref={input}
+      class="title-box"
+      aria-label={t('Title')}
+      onBlur={({ currentTarget }) => end(currentTarget.value, false)}
+      onKeyDown={(event) => {
+        if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
+        event.preventDefault();
+        event.stopPropagation();
+        end(event.key === 'Enter' ? event.currentTarget.value : undefined, true);
+      }}
+    />
+  );
+}
+
+export function Evidence({ card }: { card: AttemptView }): JSX.Element {
+  const { score, hits, tokens } = card;
+  return (
+    <div class="evidence">
+      {score !== null && (
+        <span class="score">
+          <span
+            class="meter"
+            role="meter"
+            aria-label={t('Score')}
+            aria-valuemin={0}
+            aria-valuemax={1}
+            aria-valuenow={score}
+          >
+            <span style={{ width: `${100 * score}%` }} />
+          </span>
+          {formatScore(score)}
+        </span>
+      )}
+      {card.reason && <span class="muted">{reasonOf(card)}</span>}
+      {hits.map(({ phrase, side, count }) => (
+        <span
+          key={side + phrase}
+          class={`phrase ${side}`}
+          title={side === 'old' ? t('Old style') : t('New style')}
+        >
+          {side === 'old' ? '−' : '+'} {phrase}
+          {count > 1 && ` ×${count}`}
+        </span>
+      ))}
+      {tokens > 0 && <span class="tokens muted">{t('{0} tokens', formatNumber(tokens))}</span>}
+    </div>
+  );
+}
+
+/** Runs to the deadline by itself. Only a new deadline starts it again, never a poll. */
+export function FadeLine({ card, holds }: { card: AttemptView; holds: Holds }): JSX.Element | null {
+  const { discardAt, graceLeft } = card;
+  const line = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (discardAt === null) return undefined;
+    const keyframes = [{ scale: `${graceLeft ?? 0} 1` }, { scale: '0 1' }];
+    const duration = Math.max(0, discardAt - holds.hostTime);
+    const animation = line.current?.animate(keyframes, { duration, fill: 'forwards' });
+    return () => animation?.cancel();
+  }, [discardAt]);
+  return graceLeft === null ? null : <div class="fade-line" ref={line} style={{ scale: `${graceLeft} 1` }} />;
+}

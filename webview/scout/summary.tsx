@@ -1,0 +1,57 @@
+import type { JSX } from 'preact';
+import type { ScoutState } from '../../src/scout/wire';
+import { formatNumber, t } from '../shared/l10n';
+import { formatScore } from './wording';
+
+export function Summary({ state }: { state: ScoutState }): JSX.Element {
+  const figures = [
+    [t('Launched'), formatNumber(state.launched)],
+    [t('Live'), formatNumber(state.active)],
+    [t('Kept'), formatNumber(state.kept)],
+    [t('Discarded'), formatNumber(state.discarded)],
+    [t('Best score'), formatScore(state.bestScore)],
+    [t('Tokens'), `${state.tokens > 0 ? '≈' : ''}${formatNumber(state.tokens)}`],
+  ];
+  return (
+    <>
+      <dl class="figures">
+        {figures.map(([name, value]) => (
+          <div key={name}>
+            <dt class="muted">{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      {state.launched > 0 && <Histogram state={state} />}
+    </>
+  );
+}
+
+function Histogram({ state: { histogram, config } }: { state: ScoutState }): JSX.Element {
+  const { discardBelow, keepAbove } = config;
+  const tallest = Math.max(1, ...histogram);
+  const width = 1 / histogram.length;
+  const toneAt = (score: number): string =>
+    score >= keepAbove ? 'good' : score <= discardBelow ? 'plain' : 'busy';
+  const bins = histogram.map((count, index) => ({
+    count,
+    tone: toneAt((index + 0.5) * width),
+    label: `${formatScore(index * width)}–${formatScore((index + 1) * width)}: ${count}`,
+  }));
+  const filled = bins.filter(({ count }) => count > 0).map(({ label }) => label);
+  return (
+    <div class="histogram" role="img" aria-label={t('Probes by score. {0}', filled.join('; '))}>
+      {bins.map(({ count, tone, label }) => (
+        <div key={label} class={`bin tone-${tone}`} title={label}>
+          {count > 0 && <div style={{ height: `${(100 * count) / tallest}%` }} />}
+        </div>
+      ))}
+      <div class="threshold" style={{ '--at': `${100 * discardBelow}%` }}>
+        <span>{t('discard ≤ {0}', discardBelow)}</span>
+      </div>
+      <div class="threshold" style={{ '--at': `${100 * keepAbove}%` }}>
+        <span>{t('keep ≥ {0}', keepAbove)}</span>
+      </div>
+    </div>
+  );
+}
