@@ -20,6 +20,7 @@ export function Card({ card, link: { act, holds }, onOpen }: CardProps): JSX.Ele
     <li
       data-id={id}
       data-status={status}
+      data-held={card.held}
       class={`card tone-${STATUSES[status].tone}`}
       onPointerEnter={() => hold('pointer')}
       // A lease that was lost while the pointer stayed is replaced at its next move.

@@ -1,0 +1,211 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import type { Browser, Page } from 'playwright-core';
+import { NOTICES, PROBLEMS } from '../../src/scout/messages';
+import { DEFAULT_CONFIG } from '../../src/scout/settings';
+import { pageHtml } from '../../src/views/webview/page-html';
+import { launchBrowser } from '../support/editor-browser';
+import { eventually, scratchFolder } from '../support/scratch';
+import { Harness, NEW, OLD } from './harness';
+
+const root = join(__dirname, '../..');
+const ORIGIN = 'http://127.0.0.1';
+const chinese = JSON.parse(readFileSync(join(root, 'l10n/zh-cn/scout.json'), 'utf8'));
+
+// Browser code is given as text, since the test loader rewrites functions.
+const EDITOR_API = `
+  document.addEventListener('DOMContentLoaded', () => {
+    document.body.style.setProperty('--vscode-font-size', '13px');
+    document.body.style.setProperty('--vscode-font-family', 'sans-serif');
+  });
+  window.acquireVsCodeApi = () => ({
+    getState() {},
+    setState() {},
+    postMessage: (message) => askPanel(message).then((reply) => reply && postMessage(reply)),
+  });`;
+
+const CLIPPED = `[...document.querySelectorAll('.console *')].filter((element) => {
+  const box = element.getBoundingClientRect();
+  if (!element.checkVisibility({ visibilityProperty: true }) || box.width === 0) return false;
+  const pane = element.closest('aside, main').getBoundingClientRect();
+  const overflows = element.scrollWidth > element.clientWidth + 1 && getComputedStyle(element).display !== 'inline';
+  const shortens = element.matches('.probe-name, select, .threshold, .codicon, .probe-head');
+  return box.left < pane.left - 1 || box.right > pane.right + 1 || (overflows && !shortens);
+}).map((element) => element.outerHTML.slice(0, 120))`;
+
+describe('the built console', () => {
+  const assets = scratchFolder('console');
+  let browser: Browser;
+  let page: Page;
+
+  before(async () => {
+    const entryPoints = [join(root, 'webview/scout/main.tsx')];
+    buildSync({ entryPoints, outfile: join(assets, 'scout.js'), bundle: true, loader: { '.ttf': 'file' } });
+    browser = await launchBrowser();
+  });
+  afterEach(() => page?.close());
+  after(() => browser?.close());
+
+  /** The page under its real policy, on the real dispatcher. No request leaves the browser. */
+  async function show(h: Harness, { width = 900, height = 600, translations = {} } = {}) {
+    page = await browser.newPage({ viewport: { width, height } });
+    const urls = { scriptUrl: '/scout.js', styleUrl: '/scout.css', assetSource: ORIGIN };
+    const body = pageHtml({ title: 'Scout', language: 'en', translations, ...urls });
+    await page.route('**/*', (route) => {
+      const { pathname } = new URL(route.request().url());
+      return route.fulfill(
+        pathname === '/' ? { body, contentType: 'text/html' } : { path: join(assets, pathname) },
+      );
+    });
+    const handlers = {
+      state: () => h.state,
+      dispatch: (action) => h.scout.dispatch(action),
+      settings: () => ({ ...DEFAULT_CONFIG, ...h.settings }),
+    };
+    await page.exposeFunction(
+      'askPanel',
+      async ({ id, name, params }) => id && { type: 'reply', id, result: await handlers[name](params) },
+    );
+    await page.addInitScript(EDITOR_API);
+    await page.goto(ORIGIN);
+    await page.locator('.footer').waitFor();
+  }
+
+  const card = (id: string) => page.locator(`[data-id="${id}"]`);
+
+  for (const [language, translations] of Object.entries({ English: {}, Chinese: chinese })) {
+    it(`clips nothing and keeps the footer in view, in ${language}`, async () => {
+      const h = await Harness.running({ concurrency: 5, maxProbes: 5, discardBelow: 0.05, keepAbove: 0.99 });
+      await h.finish(
+        h.ids[0],
+        `I'll ${'unbroken'.repeat(99)}\nI am\nI have\nI need\nFor\nwe\nlet us\nI think`,
+      );
+      await h.act('rename', { id: h.ids[0], title: 'A long title '.repeat(20) });
+      await h.finish(h.ids[1], 'Hmm', 'error');
+      h.think(h.ids[2], OLD);
+      h.think(h.ids[3], NEW);
+      await show(h, { translations });
+      await page.evaluate(`document.querySelectorAll('details').forEach((fold) => (fold.open = true))`);
+
+      for (const view of ['list', 'conversation']) {
+        for (const [width, height] of [
+          [1400, 900],
+          [600, 700],
+          [600, 360],
+          [400, 700],
+        ]) {
+          await page.setViewportSize({ width, height });
+          const where = `the ${view} at ${width} x ${height}`;
+          assert.deepEqual(await page.evaluate(CLIPPED), [], where);
+          const footer = await page.locator('.footer').boundingBox();
+          assert.ok(footer.y >= 0 && footer.y + footer.height <= height, where);
+          assert.ok((await page.locator('.scroller').last().boundingBox()).height > 80, where);
+          assert.equal(await page.evaluate('document.documentElement.scrollHeight'), height, where);
+        }
+        if (view === 'list') await card(h.id).locator('.probe-name').click();
+        await page.locator('.entry.reasoning').waitFor();
+      }
+    });
+  }
+
+  it('keeps the held card still while cards above it go and banners come', async () => {
+    const h = await Harness.running({ concurrency: 4, maxProbes: 4 });
+    const [first, second, held] = h.ids;
+    await h.finish(first, OLD);
+    await h.finish(second, OLD);
+    await show(h, { height: 800 });
+    await card(held).hover();
+    await eventually('the hold', () => h.card(held).held);
+    const { y } = await card(held).boundingBox();
+
+    await h.act('clear');
+    await card(second).waitFor({ state: 'detached' });
+    assert.ok(Math.abs((await card(held).boundingBox()).y - y) <= 1);
+    h.runtime.canDelete = false;
+    await h.act('refresh');
+    await page.getByText('cannot delete').waitFor();
+    assert.ok(Math.abs((await card(held).boundingBox()).y - y) <= 1);
+    assert.equal(h.card(held).held, true);
+  });
+
+  it('does not restart the fade line on a poll', async () => {
+    const h = await Harness.running();
+    h.think(h.id, OLD);
+    await show(h);
+    const animation = `document.querySelector('.fade-line').getAnimations()[0]`;
+    await page.evaluate(`void (window.first = ${animation})`);
+    await h.clock.advance(500);
+    h.think(h.id, 'More.');
+    await page.getByText('More.').waitFor();
+    assert.equal(await page.evaluate(`window.first !== undefined && window.first === ${animation}`), true);
+  });
+
+  it('carries a hold into the conversation, until the pointer moves', async () => {
+    const h = await Harness.running();
+    h.think(h.id, OLD);
+    await show(h);
+    await card(h.id).locator('.preview').click();
+    await page.locator('mark', { hasText: 'Let me' }).waitFor();
+    assert.equal(h.card(h.id).held, true);
+    await page.mouse.move(700, 400);
+    await eventually('the release', () => !h.card(h.id).held);
+  });
+
+  it('names a wrong setting beside its field, even in a closed fold, and starts nothing', async () => {
+    const h = await Harness.create({ minOpenings: 99 });
+    await show(h);
+    await page.getByText('cap of 1 probes').waitFor();
+    await page.getByRole('textbox', { name: 'At once' }).fill('two');
+    await page.getByRole('button', { name: 'Start' }).click();
+    await page.locator('.field', { hasText: 'At once' }).getByText(PROBLEMS.concurrency).waitFor();
+    await page.locator('.field', { hasText: 'Votes before' }).getByText(PROBLEMS.minOpenings).waitFor();
+    assert.equal(h.runtime.count('open'), 0);
+  });
+
+  it('works by keyboard alone, from Start to a follow-up', async () => {
+    const h = await Harness.create();
+    await show(h);
+    const tabTo = async (name: string, role: 'button' | 'textbox' = 'button') => {
+      const focused = page.getByRole(role, { name, exact: true }).and(page.locator(':focus'));
+      for (let presses = 0; (await focused.count()) === 0; presses++) {
+        assert.ok(presses < 40, `Tab does not reach ${name}`);
+        await page.keyboard.press('Tab');
+      }
+    };
+    const enter = async (text = '') => {
+      await page.keyboard.type(text);
+      await page.keyboard.press('Enter');
+    };
+    await tabTo('Start');
+    await enter();
+    const id = await eventually('the probe', async () => (await h.streaming())[0]);
+    await h.finish(id, OLD);
+    await page.getByText('About to be discarded').waitFor();
+    await tabTo('Probe 1');
+    await eventually('the hold', () => h.card(id).held);
+    await tabTo('Rename');
+    await enter();
+    await page.getByRole('textbox', { name: 'Title' }).waitFor();
+    await enter('Mine');
+    await page.getByRole('button', { name: 'Mine' }).waitFor();
+    await page.keyboard.press('Shift+Tab');
+    await page.keyboard.press('Shift+Tab');
+    await enter();
+    await page.locator('.entry.reasoning').waitFor();
+    await tabTo('Go on talking', 'textbox');
+    await enter('More');
+    await page.locator('.entry.prompt', { hasText: 'More' }).waitFor();
+    await page.keyboard.press('Escape');
+    await page.locator('.card .probe-name:focus').waitFor();
+    assert.deepEqual([h.card(id).title, h.runtime.count('prompt')], ['Mine', 2]);
+  });
+
+  it("has a translation of each of the host's fixed messages", () => {
+    const untranslated = Object.values({ ...PROBLEMS })
+      .concat(Object.values(NOTICES))
+      .filter((text) => !chinese[text]);
+    assert.deepEqual(untranslated, []);
+  });
+});
