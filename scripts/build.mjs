@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const sourcemap = process.argv.includes('--sourcemap');
@@ -60,6 +60,7 @@ const bundles = [
   })),
 ];
 
+rmSync('dist', { recursive: true, force: true });
 await Promise.all(bundles.filter(({ entryPoints }) => existsSync(entryPoints[0])).map(build));
 
 // Set Up DSH installs from these. Under their own names, packers would leave them out.

@@ -2,7 +2,10 @@ import * as vscode from 'vscode';
 import { createRuntimes } from './agents/runtimes';
 import { messageOf } from './platform/errors';
 import { inert } from './views/plain-text';
+import { registerScout } from './views/scout/register';
 import type { Workbench } from './views/workbench';
+
+let shutDown: (() => Promise<void>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const channel = vscode.window.createOutputChannel('Tower & Scout', { log: true });
@@ -23,8 +26,14 @@ export function activate(context: vscode.ExtensionContext): void {
       context.subscriptions.push(vscode.commands.registerCommand(id, guarded));
     },
   };
-  workbench.command('tower.showLog', () => {
-    channel.show();
-    void vscode.window.showInformationMessage(vscode.l10n.t('Show Log'));
-  });
+  workbench.command('tower.showLog', () => channel.show());
+  const scout = registerScout(workbench);
+  shutDown = async () => {
+    await scout.dispose();
+    await workbench.runtimes.dispose();
+  };
+}
+
+export async function deactivate(): Promise<void> {
+  await shutDown?.();
 }
