@@ -22,7 +22,9 @@ export function stillRuns({ pid, host }: ProcessRef): boolean {
 
 const holderSchema = processRefSchema.extend({
   token: z.string(),
-  child: z.object({ pid: z.int().positive(), mark: z.string() }).optional(),
+  child: z
+    .object({ pid: z.int().positive(), mark: z.string(), expendable: z.boolean().optional() })
+    .optional(),
 });
 
 export interface LockStatus {

@@ -12,6 +12,8 @@ export const TREE_MARK = 'TOWER_PROCESS_TREE';
 export interface ProcessTree {
   pid: number;
   mark: string;
+  /** Whether it may be ended at any moment, as a check may and a merge may not. */
+  expendable?: boolean;
 }
 
 const GRACE_MS = 1000;
@@ -44,6 +46,17 @@ export async function killTree(tree: ProcessTree): Promise<void> {
   }
 }
 
+/** Ends what is left of a tree whose owner died. Its ids may have been reused, so only the mark is trusted. */
+export async function killOrphans({ mark }: ProcessTree): Promise<void> {
+  if (process.platform !== 'linux') return;
+  const leaders = (await listFromProc()).filter((listed) => isMarked(listed, mark)).map(({ group }) => group);
+  for (const pid of new Set(leaders)) await killTree({ pid, mark });
+}
+
+function isMarked({ environment }: Listed, mark: string): boolean {
+  return environment?.includes(`${TREE_MARK}=${mark}\0`) ?? false;
+}
+
 function send(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
@@ -61,9 +74,7 @@ interface Listed {
 
 async function membersOf(tree: ProcessTree): Promise<number[]> {
   const all = await (process.platform === 'linux' ? listFromProc() : listFromPs());
-  const roots = all.filter(
-    ({ group, environment }) => group === tree.pid || environment?.includes(`${TREE_MARK}=${tree.mark}\0`),
-  );
+  const roots = all.filter((listed) => listed.group === tree.pid || isMarked(listed, tree.mark));
   const members = new Set(roots.map(({ pid }) => pid));
   for (const member of members) {
     for (const { pid, parent } of all) if (parent === member) members.add(pid);

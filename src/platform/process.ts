@@ -49,7 +49,7 @@ export async function runProcess(
     windowsHide: true,
   });
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
-  const tree = { pid: child.pid, mark };
+  const tree = { pid: child.pid, mark, expendable: request.leaveNothing };
   request.onSpawn?.(tree);
 
   let stopped: ProcessResult['stopped'];
