@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { readTextIfPresent } from '../../platform/files';
+import type { Project } from '../context';
+import type { Agent, Message, Mission, Worktree } from '../model';
+import type { Ledger } from '../store/ledger';
+import planner from './prompts/planner.md';
+import reviewer from './prompts/reviewer.md';
+import worker from './prompts/worker.md';
+
+const ROLE_PROMPTS = { worker, reviewer, planner };
+
+/** The shipped prompt, unless the repository's state folder has one of its own. */
+export async function rolePrompt({ repository }: Project, role: keyof typeof ROLE_PROMPTS): Promise<string> {
+  return (await readTextIfPresent(join(repository.stateDir, 'prompts', `${role}.md`))) ?? ROLE_PROMPTS[role];
+}
+
+/** Sets outside text apart, in a fence that the text cannot close. */
+export function quoted(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text.trim()}\n${fence}`;
+}
+
+function section(title: string, body: string | null | undefined): string[] {
+  return body ? [`## ${title}\n\n${body}`] : [];
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ');
+}
+
+/** An agent's first message: its mission, and all that has happened to it so far. */
+export function briefing(ledger: Ledger, mission: Mission, worktree: Worktree, agent: Agent): string {
+  const review = ledger.reviewsOf(mission.id).at(-1);
+  const surveys = mission.deps
+    .flatMap((id) => ledger.findMission(id) ?? [])
+    .filter(({ kind }) => kind === 'survey');
+  const facts = [
+    `You are ${agent.name}, the ${agent.role} of this ${mission.kind}.`,
+    `Worktree: ${worktree.path}`,
+    `Branch: ${worktree.branch}, to be merged into ${ledger.base}`,
+    `Scope: ${mission.scope.map(oneLine).join(', ') || 'the whole repository, read only'}`,
+    agent.reviewing ? `Commit to review: ${agent.reviewing}` : `TOWER_PORT: ${worktree.port}`,
+  ];
+  const bullets = (items: readonly string[]): string => items.map((item) => `- ${oneLine(item)}`).join('\n');
+  return [
+    `# Mission ${mission.id}: ${oneLine(mission.title)}`,
+    facts.join('\n'),
+    ...section(
+      'Tasks',
+      mission.tasks.map(({ text, status }, index) => `${index + 1}. [${status}] ${oneLine(text)}`).join('\n'),
+    ),
+    ...section('Context', mission.context && quoted(mission.context)),
+    ...surveys.flatMap(({ id, report }) => section(`Report of survey ${id}`, report && quoted(report))),
+    ...section('Notes', bullets(mission.notes)),
+    ...section('Blockers', bullets(mission.blockers)),
+    ...section('Conflicts to resolve, then commit', bullets(mission.resolving ?? [])),
+    ...section("The worker's report", mission.report && quoted(mission.report)),
+    ...section('Findings of the last review', review && bullets(review.findings.map(describeFinding))),
+    ...section('From the tower', agent.instructions && quoted(agent.instructions)),
+  ].join('\n\n');
+}
+
+export function describeFinding({
+  text,
+  file,
+  line,
+}: {
+  text: string;
+  file?: string;
+  line?: number;
+}): string {
+  return file ? `${file}${line ? `:${line}` : ''}: ${text}` : text;
+}
+
+/** For someone in a terminal, who has the `tower` command and no tools. */
+export function commandLineNote({ name }: Agent): string {
+  return (
+    '## Calling Tower\n\nEach `tower_…` tool is also a command. For example, `tower_status` is ' +
+    `\`tower call status '{}' --as ${name}\`. Outside a sandbox, plain \`git commit\` works too.`
+  );
+}
+
+export function mailPrompt(messages: readonly Message[]): string {
+  return messages
+    .map(({ from, subject, body }) => `Message from ${from}: ${oneLine(subject)}\n\n${quoted(body)}`)
+    .join('\n\n');
+}

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import type { AgentRuntime, PermissionRequest, ToolBox } from '../../agents/runtime';
+import { CodedError } from '../../platform/errors';
+import type { Caller } from '../callers';
+import type { Config } from '../config/schema';
+
+export type RuntimeName = 'dsh' | 'acp';
+
+export interface HostOptions {
+  runtimes: Partial<Record<RuntimeName, AgentRuntime>>;
+  /** Where agents that speak MCP reach their tools. */
+  mcpUrl: string;
+  /** Asks a person about an agent's request to leave its limits. Without it, each is denied. */
+  approve?: (
+    request: PermissionRequest & { agent: string; missionId?: string },
+    signal: AbortSignal,
+  ) => Promise<boolean>;
+}
+
+export interface Hosting extends HostOptions {
+  toolsOf(caller: Caller): Omit<ToolBox, 'mcp'>;
+}
+
+export function runtimeFor({ runtimes }: Hosting, name: RuntimeName): AgentRuntime {
+  const runtime = runtimes[name];
+  if (runtime) return runtime;
+  throw new CodedError(
+    'spawn-unavailable',
+    `This host cannot run ${name} agents. Spawn with runtime "manual".`,
+  );
+}
+
+/** The configured command as words. A string is split at spaces, except within quotes or a path that exists. */
+export function commandFor(config: Config, name: RuntimeName): string[] | undefined {
+  const command = config[`agents.${name}.command`];
+  if (typeof command !== 'string') return command.length > 0 ? command : undefined;
+  if (existsSync(command)) return [command];
+  const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? undefined;
+  return words?.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+export function noHost(): CodedError {
+  return new CodedError(
+    'spawn-unavailable',
+    'No host runs for this repository. Open it in the editor, run `tower serve`, or spawn with runtime "manual".',
+  );
+}

@@ -1,0 +1,174 @@
+import { CodedError } from '../../platform/errors';
+import { thisProcess } from '../../platform/lock';
+import { type Refusal, refuse, some } from '../blockers';
+import { isPerson, TOWER_NAME } from '../callers';
+import { type Context, update } from '../context';
+import { underLock } from '../locks';
+import type { Agent, Mission, MissionStatus, Worktree } from '../model';
+import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { isRunning, type Ledger } from '../store/ledger';
+import { liftLimit, retire, setStatus } from '../transitions';
+import { createWorktree, setUp, withdrawWorktree } from '../worktrees/create';
+import { requireWorktree } from '../worktrees/site';
+import { briefing, commandLineNote, rolePrompt } from './briefing';
+import { noHost } from './hosting';
+import { hashToken, newToken } from './tokens';
+import { hasWorkerSlot } from './turns';
+
+export interface SpawnRequest extends Pick<
+  Agent,
+  'missionId' | 'role' | 'runtime' | 'model' | 'instructions'
+> {
+  name?: string;
+  takeover?: boolean;
+  early?: boolean;
+}
+
+export interface Spawned {
+  ok: true;
+  name: string;
+  missionId: string;
+  worktree: Pick<Worktree, 'path' | 'branch' | 'port'>;
+  briefing?: string;
+  token?: string;
+}
+
+export async function spawnAgent(context: Context, request: SpawnRequest): Promise<Spawned | Refusal> {
+  const { missionId: id, runtime, role } = request;
+  assertMaySpawn(context, await context.store.read(), request);
+  if (runtime !== 'manual' && !context.crew) throw noHost();
+
+  return underLock(context, id, async (locked) => {
+    const ledger = await locked.store.read();
+    const mission = assertMaySpawn(locked, ledger, request);
+    const worktree = mission.worktree
+      ? await requireWorktree(locked, mission)
+      : await createWorktree(locked, ledger, mission);
+    const failure = role === 'worker' ? await setUp(locked, id, worktree) : undefined;
+    if (failure) return refuse(failure);
+
+    const { path, branch, port } = worktree;
+    const reviewing = role === 'reviewer' ? await locked.history.resolve(`refs/heads/${branch}`) : undefined;
+    const token = runtime === 'manual' ? newToken() : undefined;
+    try {
+      const { agent, text } = await update(locked, (current) => {
+        const enrolled = enrol(locked, current, request);
+        Object.assign(enrolled, { reviewing, tokenHash: token && hashToken(token) });
+        return { agent: enrolled, text: briefing(current, current.mission(id), worktree, enrolled) };
+      });
+      const spawned: Spawned = {
+        ok: true,
+        name: agent.name,
+        missionId: id,
+        worktree: { path, branch, port },
+      };
+      if (token)
+        return {
+          ...spawned,
+          token,
+          briefing: [text, await rolePrompt(locked, role), commandLineNote(agent)].join('\n\n'),
+        };
+      await startOrStrike(locked, agent, text, mission);
+      return spawned;
+    } catch (error) {
+      // A set-up is slow to repeat, so a worktree that has had one stays for the next try.
+      if (!mission.worktree && locked.config['worktrees.setup'].length === 0)
+        await withdrawWorktree(locked, id, worktree);
+      throw error;
+    }
+  });
+}
+
+async function startOrStrike(
+  context: Context,
+  { name }: Agent,
+  prompt: string,
+  before: Mission,
+): Promise<void> {
+  try {
+    await context.crew?.start(name, prompt);
+  } catch (error) {
+    await update(context, (ledger) => strike(ledger, name, before.status));
+    throw error;
+  }
+}
+
+/** An agent that never started leaves its mission as it found it. */
+function strike(ledger: Ledger, name: string, status: MissionStatus): void {
+  const agent = ledger.findAgent(name);
+  if (!agent) return;
+  const mission = ledger.mission(agent.missionId);
+  retire(ledger, agent);
+  if (mission.owner !== name) return;
+  mission.owner = null;
+  if (mission.status === 'active') setStatus(ledger, mission, status);
+}
+
+function assertMaySpawn(context: Context, ledger: Ledger, request: SpawnRequest): Mission {
+  const { missionId: id, role, runtime, name } = request;
+  const mission = ledger.mission(id);
+  assertOpen(mission);
+  assertNoIntent(mission);
+  const refusal = (message: string): CodedError => new CodedError('invalid-transition', message);
+  if (role === 'reviewer' && mission.status !== 'completed') {
+    throw refusal(
+      `${id} is ${mission.status}. A reviewer needs a completed mission, so wait for its worker.`,
+    );
+  }
+  const waitingFor = ledger.openDepsOf(mission).filter((dep) => !mission.orderDeps.includes(dep));
+  if (!mission.worktree && waitingFor.length > 0 && !request.early) {
+    throw refusal(
+      `${id} depends on ${some(waitingFor)}, which must merge first. Pass early to start without that work.`,
+    );
+  }
+  const incumbent = ledger.agentFor(id, role);
+  const isAtWork = role === 'worker' && mission.status === 'active' && incumbent?.state !== 'interrupted';
+  if (incumbent && (isRunning(incumbent) || isAtWork) && !request.takeover) {
+    throw refusal(
+      `${id} has the ${role} ${incumbent.name} already. Message it with tower_send, or pass takeover to replace it.`,
+    );
+  }
+  if (mission.limitReached && !isPerson(context.caller)) {
+    throw new CodedError('not-authorized', `${id} reached a limit. Ask a person to set it active.`);
+  }
+  if (name !== undefined && ([TOWER_NAME, 'all'].includes(name.toLowerCase()) || ledger.findAgent(name))) {
+    throw new CodedError('invalid-argument', `The name ${name} is taken. Choose another, or leave it out.`);
+  }
+  if (role === 'worker' && runtime !== 'manual' && !hasWorkerSlot(ledger, context.config, incumbent)) {
+    const most = context.config['spawn.maxLiveWorkers'];
+    throw new CodedError(
+      'worker-limit',
+      `${most} workers are running. Wait with tower_wait, or raise spawn.maxLiveWorkers.`,
+    );
+  }
+  return mission;
+}
+
+function enrol(context: Context, ledger: Ledger, request: SpawnRequest): Agent {
+  const mission = assertMaySpawn(context, ledger, request);
+  const { missionId, role, runtime, instructions } = request;
+  const agent: Agent = {
+    name: request.name ?? freeName(ledger, `${role}-${missionId.toLowerCase()}`),
+    ...{ role, missionId, runtime, instructions, lastActivity: ledger.now, tokensUsed: 0 },
+    ...(runtime === 'manual' ? { state: 'manual' } : { state: 'starting', host: thisProcess() }),
+    model: request.model ?? (context.config[`spawn.${role}Model`] || undefined),
+  };
+  const incumbent = ledger.agentFor(missionId, role);
+  if (incumbent) retire(ledger, incumbent);
+  ledger.state.roster.push(agent);
+  ledger.log(mission, `${agent.name} spawned (${runtime})`);
+  if (role === 'worker') {
+    const predecessors = ledger.agentsOf(missionId).filter((other) => other.role === role && other !== agent);
+    for (const message of predecessors.flatMap(({ name }) => ledger.unreadFor(name))) message.to = agent.name;
+    mission.owner = agent.name;
+    liftLimit(mission);
+    setStatus(ledger, mission, 'active');
+  }
+  return agent;
+}
+
+function freeName(ledger: Ledger, stem: string): string {
+  let name = stem;
+  for (let number = 2; ledger.findAgent(name); number++) name = `${stem}-${number}`;
+  return name;
+}

@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../../platform/errors';
+import type { Disposable } from '../../platform/events';
+import type { Caller } from '../callers';
+import type { Context, Crew, Project } from '../context';
+import type { Agent } from '../model';
+import type { Hosting } from './hosting';
+import { runPlanner } from './planner';
+import { Session } from './session';
+import { newToken } from './tokens';
+
+/** For file systems that report no changes. */
+const LOOK_AGAIN_MS = 3000;
+
+/**
+ * Owns the running agents. Operations only write what they want into the state, from whichever process,
+ * and the supervisor makes it so.
+ */
+export class Supervisor implements Crew {
+  private readonly sessions = new Map<string, Session>();
+  private readonly planners = new Map<string, { caller: Caller; plan?: unknown }>();
+  private subscription?: Disposable;
+  private cancelTimer?: () => void;
+
+  constructor(
+    private readonly project: Project,
+    private readonly hosting: Hosting,
+  ) {}
+
+  async begin(): Promise<void> {
+    // A host must come up on a broken state too, or nobody could ask it for doctor.
+    await this.takeOver().catch((error: unknown) => this.project.log(messageOf(error)));
+    this.subscription = this.project.store.onChange(() => this.look());
+    this.look();
+  }
+
+  async stop(): Promise<void> {
+    this.subscription?.dispose();
+    this.subscription = undefined;
+    this.cancelTimer?.();
+    await Promise.all([...this.sessions.values()].map((session) => session.close()));
+    this.sessions.clear();
+  }
+
+  async start(name: string, prompt: string): Promise<void> {
+    await this.sessionOf((await this.project.store.read()).agent(name)).start(prompt);
+  }
+
+  async consult(context: Context, prompt: string): Promise<{ lastWords: string; plan?: unknown }> {
+    const token = newToken();
+    const planner: { caller: Caller; plan?: unknown } = {
+      caller: { role: 'planner', name: `planner-${randomUUID()}` },
+    };
+    this.planners.set(token, planner);
+    try {
+      const lastWords = await runPlanner(context, this.hosting, planner.caller, token, prompt);
+      return { lastWords, plan: planner.plan };
+    } finally {
+      this.planners.delete(token);
+    }
+  }
+
+  propose({ name }: Caller, plan: unknown): void {
+    for (const planner of this.planners.values()) if (planner.caller.name === name) planner.plan = plan;
+  }
+
+  plannerWith(token: string): Caller | undefined {
+    return this.planners.get(token)?.caller;
+  }
+
+  /** The last host's agents went with it. Opening a window resumes none of them, since that would spend. */
+  private async takeOver(): Promise<void> {
+    const isLive = ({ state }: Agent): boolean => state === 'running' || state === 'starting';
+    const { roster, messages } = (await this.project.store.read()).state;
+    if (!roster.some(isLive) && !messages.some(({ wake }) => wake)) return;
+    await this.project.store.update('host', (ledger) => {
+      for (const message of ledger.state.messages) delete message.wake;
+      for (const agent of ledger.state.roster.filter(isLive)) {
+        agent.state = 'interrupted';
+        delete agent.interruptRequested;
+        delete agent.step;
+        ledger.log(ledger.mission(agent.missionId), `${agent.name} was interrupted when its host went`);
+      }
+    });
+  }
+
+  private look(): void {
+    this.cancelTimer?.();
+    this.cancelTimer = undefined;
+    this.followRoster().catch((error: unknown) => this.project.log(messageOf(error)));
+  }
+
+  private async followRoster(): Promise<void> {
+    // A session that starts while the state is being read is not in that reading, and must not be closed for it.
+    const known = [...this.sessions];
+    const { state } = await this.project.store.read();
+    if (!this.subscription) return;
+    const serving = state.roster.filter((agent) => agent.runtime !== 'manual' && agent.state !== 'retired');
+    for (const agent of serving) this.sessionOf(agent).tend();
+    if (serving.length > 0) this.cancelTimer ??= this.project.clock.after(LOOK_AGAIN_MS, () => this.look());
+
+    const wanted = new Set(serving.map(keyOf));
+    for (const [key, session] of known.filter(([name]) => !wanted.has(name))) {
+      await session.close();
+      this.sessions.delete(key);
+    }
+  }
+
+  private sessionOf(agent: Agent): Session {
+    const { name, missionId, role } = agent;
+    const session =
+      this.sessions.get(keyOf(agent)) ?? new Session(this.project, this.hosting, { name, missionId, role });
+    this.sessions.set(keyOf(agent), session);
+    return session;
+  }
+}
+
+function keyOf({ missionId, name }: Agent): string {
+  return `${missionId} ${name}`;
+}

@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import * as z from 'zod';
+import { missionFolder, type Project } from '../context';
+import { Journal } from '../store/journal';
+
+const entrySchema = z.object({
+  at: z.string(),
+  kind: z.enum(['prompt', 'reasoning', 'text', 'tool-call', 'tool-result', 'notice']),
+  text: z.string(),
+  tool: z.string().optional(),
+  isError: z.boolean().optional(),
+});
+
+export type TranscriptEntry = z.infer<typeof entrySchema>;
+
+const FLUSH_MS = 200;
+const SHOWN_BYTES = 1024 * 1024;
+const ROTATE_AT_BYTES = 16 * 1024 * 1024;
+const MOST_TOOL_CHARS = 8000;
+
+function journalOf(project: Project, missionId: string, agent: string): Journal<TranscriptEntry> {
+  const file = join(missionFolder(project, missionId), `transcript-${encodeURIComponent(agent)}.jsonl`);
+  return new Journal(file, entrySchema, { rotateAtBytes: ROTATE_AT_BYTES });
+}
+
+/** Streamed pieces join the entry that they continue. */
+function appendTo(entries: TranscriptEntry[], entry: TranscriptEntry): void {
+  const last = entries.at(-1);
+  if (last?.kind === entry.kind && (entry.kind === 'text' || entry.kind === 'reasoning'))
+    last.text += entry.text;
+  else entries.push(entry);
+}
+
+/** The most recent part of an agent's conversation. */
+export async function readTranscript(
+  project: Project,
+  missionId: string,
+  agent: string,
+): Promise<TranscriptEntry[]> {
+  const entries: TranscriptEntry[] = [];
+  for (const entry of await journalOf(project, missionId, agent).latest(SHOWN_BYTES))
+    appendTo(entries, entry);
+  return entries;
+}
+
+export class TranscriptWriter {
+  private readonly journal: Journal<TranscriptEntry>;
+  private readonly queue = pLimit(1);
+  private pending: TranscriptEntry[] = [];
+  private cancelFlush?: () => void;
+
+  constructor(
+    private readonly project: Project,
+    missionId: string,
+    agent: string,
+  ) {
+    this.journal = journalOf(project, missionId, agent);
+  }
+
+  add(entry: Omit<TranscriptEntry, 'at'>): void {
+    const { clock } = this.project;
+    const isLong = entry.kind.startsWith('tool') && entry.text.length > MOST_TOOL_CHARS;
+    const text = isLong ? `${entry.text.slice(0, MOST_TOOL_CHARS)}…` : entry.text;
+    appendTo(this.pending, { at: new Date(clock.now()).toISOString(), ...entry, text });
+    this.cancelFlush ??= clock.after(FLUSH_MS, () => void this.flush());
+  }
+
+  async flush(): Promise<void> {
+    const entries = this.pending;
+    this.pending = [];
+    this.cancelFlush?.();
+    this.cancelFlush = undefined;
+    await this.queue(() => this.journal.append(entries)).catch((error: unknown) =>
+      this.project.log(String(error)),
+    );
+  }
+}

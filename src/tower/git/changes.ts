@@ -1,0 +1,45 @@
+import { splitNul } from './git';
+
+export interface Change {
+  path: string;
+  status: 'added' | 'deleted' | 'modified';
+  /** The new mode and object. Zeros for a deleted path. */
+  mode: string;
+  object: string;
+  oldMode: string;
+  oldObject: string;
+}
+
+export interface LineCount {
+  path: string;
+  added: number;
+  removed: number;
+}
+
+export const SUBMODULE_MODE = '160000';
+
+/** A moved file counts as a deletion and an addition, so that its old path meets the scope too. */
+export const EVERY_CHANGE = ['-r', '-z', '--no-renames', '--ignore-submodules=none'];
+
+const STATUSES: Record<string, Change['status']> = { A: 'added', D: 'deleted' };
+
+export function parseRawChanges(output: string): Change[] {
+  return [...output.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w+)\0([^\0]+)\0/g)].map(
+    ([, oldMode = '', mode = '', oldObject = '', object = '', letter = '', path = '']) => ({
+      path,
+      status: STATUSES[letter] ?? 'modified',
+      mode,
+      object,
+      oldMode,
+      oldObject,
+    }),
+  );
+}
+
+export function parseLineCounts(output: string): LineCount[] {
+  return splitNul(output).map((record) => {
+    const [added, removed, ...path] = record.split('\t');
+    // Git counts a binary file as "-".
+    return { path: path.join('\t'), added: Number(added) || 0, removed: Number(removed) || 0 };
+  });
+}

@@ -1,0 +1,213 @@
+import { simpleGit } from 'simple-git';
+import { sleep, systemClock } from '../../platform/clock';
+import { CodedError, hasErrno } from '../../platform/errors';
+import { exists } from '../../platform/files';
+import { type ProcessResult, runProcess } from '../../platform/process';
+import type { ProcessTree } from '../../platform/process-tree';
+import { printable } from '../../platform/text';
+
+export interface GitOptions {
+  /** Named for a worktree, so that a rewritten `.git` file cannot redirect us. */
+  gitDir?: string;
+  config?: readonly string[];
+  env?: NodeJS.ProcessEnv;
+  timeoutMs?: number;
+  onSpawn?: (child: ProcessTree) => void;
+}
+
+interface RunOptions {
+  input?: string;
+  /** Exit codes that are answers and not failures. */
+  accept?: readonly number[];
+  /** Keeps this much of the output and stops git there. */
+  maxBytes?: number;
+}
+
+export interface GitOutcome {
+  exitCode: number | null;
+  stopped: ProcessResult['stopped'];
+  stdout: Buffer;
+  /** All that git said, fit to show. */
+  output: string;
+}
+
+export type GitFailure = 'timeout' | 'locked' | 'signing' | 'identity' | 'overwrite' | 'other';
+
+const DEFAULT_TIMEOUT_MS = 900_000;
+export const LOCK_RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 2000];
+
+const REDIRECTING =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|REFLOG_ACTION|\w+_PATHSPECS)$/i;
+
+/** This process's environment, less what would point git at another repository. */
+export function neutralEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
+}
+
+/** The one place that starts git. */
+export class Git {
+  constructor(
+    readonly folder: string,
+    readonly options: GitOptions = {},
+  ) {}
+
+  with(options: GitOptions): Git {
+    return new Git(this.folder, { ...this.options, ...options });
+  }
+
+  at(folder: string, gitDir?: string): Git {
+    return new Git(folder, { ...this.options, gitDir });
+  }
+
+  /** For quick questions that run no hook or filter. simple-git is slow to return an empty answer. */
+  async ask(args: readonly string[], accept: readonly number[] = [0]): Promise<string> {
+    await this.assertFolderExists();
+    const env = this.environment();
+    let failure: GitOutcome | undefined;
+    const answer = await simpleGit({
+      baseDir: this.folder,
+      allowEnvironment: Object.keys(env),
+      allowConfig: ['*'],
+      unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeConfigPaths: true },
+      // simple-git takes a silent failure for success, so the exit code is judged here.
+      errors: (_error, { exitCode, stdErr }) => {
+        const output = printable(Buffer.concat(stdErr).toString());
+        if (!accept.includes(exitCode))
+          failure = { exitCode, stopped: undefined, stdout: Buffer.alloc(0), output };
+        return undefined;
+      },
+    })
+      .env(env)
+      .raw([...this.location(), ...args]);
+    if (failure) throw failure.output.includes('spawn git ENOENT') ? gitMissing() : gitError(args, failure);
+    return answer.replace(/\n$/, '');
+  }
+
+  /** Runs a command that must succeed. It waits a little for a lock that another git holds. */
+  async run(args: readonly string[], options: RunOptions = {}): Promise<string> {
+    return (await this.answer(args, options)).stdout.toString();
+  }
+
+  async answer(args: readonly string[], options: RunOptions = {}): Promise<GitOutcome> {
+    const outcome = await waitingForLocks(() => this.attempt(args, options));
+    const isCutShort = outcome.stopped === 'overflow' && options.maxBytes !== undefined;
+    if (isCutShort || (!outcome.stopped && (options.accept ?? [0]).includes(outcome.exitCode ?? -1)))
+      return outcome;
+    throw gitError(args, outcome);
+  }
+
+  /** Runs a command whose failure the caller will judge. */
+  async attempt(args: readonly string[], { input, maxBytes }: RunOptions = {}): Promise<GitOutcome> {
+    const settings = ['core.quotePath=false', 'color.ui=false', ...(this.options.config ?? [])];
+    const result = await runProcess({
+      command: 'git',
+      args: [...this.location(), ...settings.flatMap((setting) => ['-c', setting]), ...args],
+      cwd: this.folder,
+      env: this.environment(),
+      input,
+      timeoutMs: this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      maxOutputBytes: maxBytes,
+      onSpawn: this.options.onSpawn,
+    }).catch(async (error: unknown) => {
+      await this.assertFolderExists();
+      throw hasErrno(error, 'ENOENT') ? gitMissing() : error;
+    });
+    const { exitCode, stopped, stdout, stderr } = result;
+    const output = printable(
+      [stdout, stderr].map((said) => said.subarray(-4000).toString()).join('\n'),
+    ).trim();
+    return { exitCode, stopped, stdout, output };
+  }
+
+  private location(): string[] {
+    const { gitDir } = this.options;
+    return gitDir ? [`--git-dir=${gitDir}`, `--work-tree=${this.folder}`] : [];
+  }
+
+  private environment(): NodeJS.ProcessEnv {
+    return {
+      ...neutralEnvironment(),
+      LANGUAGE: 'en',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_TERMINAL_PROMPT: '0',
+      GIT_EDITOR: ':',
+      ...this.options.env,
+    };
+  }
+
+  private async assertFolderExists(): Promise<void> {
+    if (await exists(this.folder)) return;
+    throw new CodedError(
+      'repo-invalid',
+      `The folder ${this.folder} does not exist. Open the repository where it is now.`,
+    );
+  }
+}
+
+/** Tries again, for a few seconds, while another git holds a lock. The editor's own polling often does. */
+export async function waitingForLocks(attempt: () => Promise<GitOutcome>): Promise<GitOutcome> {
+  for (const delay of LOCK_RETRY_DELAYS_MS) {
+    const outcome = await attempt();
+    if (outcome.exitCode === 0 || classify(outcome) !== 'locked') return outcome;
+    await sleep(systemClock, delay);
+  }
+  return attempt();
+}
+
+export function classify({ stopped, output }: GitOutcome): GitFailure {
+  if (stopped === 'timeout') return 'timeout';
+  if (/\.lock': File exists|unable to write (new )?index/i.test(output)) return 'locked';
+  if (/tell me who you are|auto-detect(ion is disabled| email)|empty ident name/i.test(output))
+    return 'identity';
+  if (/failed to sign|failed to write commit object/i.test(output)) return 'signing';
+  if (/would be (overwritten|removed) by/i.test(output)) return 'overwrite';
+  return 'other';
+}
+
+const ADVICE: Record<GitFailure, string> = {
+  timeout: 'A hook, a filter or a passphrase prompt may be waiting. Fix that, or raise merge.timeoutMs.',
+  locked: 'Another git holds a lock. Try again; if no git is running, remove the .lock file yourself.',
+  signing: 'Unlock your signing key, then try again.',
+  identity: 'Set `git config user.name` and `git config user.email`, then try again.',
+  overwrite: 'Commit or move those files, then try again.',
+  other: 'Fix what git names, then try again.',
+};
+
+export function gitError(args: readonly string[], outcome: GitOutcome): CodedError {
+  const failure = classify(outcome);
+  const how = outcome.stopped
+    ? `was stopped (${outcome.stopped})`
+    : `exited with ${outcome.exitCode ?? 'a signal'}`;
+  return new CodedError(
+    failure === 'timeout' ? 'git-timeout' : 'git-failed',
+    [`git ${args[0] ?? ''} ${how}.`, outcome.output, ADVICE[failure]].filter(Boolean).join('\n'),
+    { cause: { args, ...outcome } },
+  );
+}
+
+export function indexLocked(file: string): CodedError {
+  return new CodedError('git-failed', `${file} exists. ${ADVICE.locked}`);
+}
+
+function gitMissing(): CodedError {
+  return new CodedError('repo-invalid', 'git was not found. Install git 2.38 or newer and put it on PATH.');
+}
+
+/** Splits what git prints with `-z`. */
+export function splitNul(output: string): string[] {
+  return output.split('\0').filter(Boolean);
+}
+
+export function joinNul(items: readonly string[]): string {
+  return items.map((item) => `${item}\0`).join('');
+}
+
+/** A pathspec that means exactly this path, whatever characters it holds. */
+export function literal(path: string): string {
+  return `:(literal)${path}`;
+}
+
+/** The arguments of `run` for a command on any number of exact paths. */
+export function fromStdin(args: readonly string[], paths: readonly string[]): [string[], RunOptions] {
+  return [[...args, '--pathspec-from-file=-', '--pathspec-file-nul'], { input: joinNul(paths.map(literal)) }];
+}

@@ -1,0 +1,150 @@
+import { CodedError } from '../../platform/errors';
+import { type Change, EVERY_CHANGE, type LineCount, parseLineCounts, parseRawChanges } from './changes';
+import { type Git, gitError, splitNul } from './git';
+
+export interface Tip {
+  commit: string;
+  tree: string;
+}
+
+export interface Commit extends Tip {
+  parents: string[];
+  message: string;
+}
+
+export interface TrialMerge {
+  /** The result, with conflict markers where there are conflicts. */
+  tree: string;
+  clean: boolean;
+  conflicts: string[];
+}
+
+const MEMO_ENTRIES = 5000;
+
+/** Questions about refs and commits. An answer about given object ids never changes, so those are remembered. */
+export class History {
+  private readonly memo = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly git: Git) {}
+
+  /** The tips of those branches that exist. */
+  async tips(branches: readonly string[]): Promise<Map<string, Tip>> {
+    const patterns = branches.length > 100 ? ['refs/heads'] : branches.map((name) => `refs/heads/${name}`);
+    const listing = await this.git.ask([
+      'for-each-ref',
+      '--format=%(refname:lstrip=2) %(objectname) %(tree)',
+      ...patterns,
+    ]);
+    const rows = listing.split('\n').map((row) => row.split(' '));
+    return new Map(rows.map(([name = '', commit = '', tree = '']) => [name, { commit, tree }]));
+  }
+
+  async baseTip(base: string): Promise<Tip> {
+    return requireBase(await this.tips([base]), base);
+  }
+
+  /** The object that a name stands for, if any. */
+  async resolve(name: string): Promise<string | undefined> {
+    const id = await this.git.run(['rev-parse', '--quiet', '--verify', '--end-of-options', name], {
+      accept: [0, 1],
+    });
+    return id.trim() || undefined;
+  }
+
+  /** The newest commits that `rev-list` selects. */
+  async commits(selection: readonly string[]): Promise<Commit[]> {
+    const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %T %P%n%B%x00'];
+    const records = (await this.git.run(['rev-list', ...format, ...selection])).split('\0\n').filter(Boolean);
+    return records.map((record) => {
+      const [header = '', ...lines] = record.split('\n');
+      const [commit = '', tree = '', ...parents] = header.trim().split(' ');
+      return { commit, tree, parents, message: lines.join('\n').trim() };
+    });
+  }
+
+  mergeBase(a: string, b: string): Promise<string> {
+    if (a === b) return Promise.resolve(a);
+    return this.remember(`base ${a} ${b}`, async () => {
+      const found = await this.git.ask(['merge-base', a, b], [0, 1]);
+      if (found) return found;
+      throw new CodedError(
+        'git-failed',
+        `${a} and ${b} share no history. Rebase the branch onto the base by hand.`,
+      );
+    });
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    const outcome = await this.git.answer(['merge-base', '--is-ancestor', ancestor, commit], {
+      accept: [0, 1],
+    });
+    return outcome.exitCode === 0;
+  }
+
+  changes(from: string, to: string): Promise<Change[]> {
+    if (from === to) return Promise.resolve([]);
+    return this.remember(`changes ${from} ${to}`, async () =>
+      parseRawChanges(await this.git.run(['diff-tree', ...EVERY_CHANGE, from, to])),
+    );
+  }
+
+  lineCounts(from: string, to: string): Promise<LineCount[]> {
+    if (from === to) return Promise.resolve([]);
+    return this.remember(`lines ${from} ${to}`, async () =>
+      parseLineCounts(await this.git.run(['diff-tree', ...EVERY_CHANGE, '--numstat', from, to])),
+    );
+  }
+
+  async files(commit: string): Promise<string[]> {
+    return splitNul(await this.git.run(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]));
+  }
+
+  /** A file's bytes at a commit, or undefined where it has no such file. */
+  async content(commit: string, path: string): Promise<Buffer | undefined> {
+    const object = await this.resolve(`${commit}:${path}`);
+    if (object === undefined) return undefined;
+    // A submodule's commit is not an object of this repository.
+    const outcome = await this.git.answer(['cat-file', 'blob', object], { accept: [0, 128] });
+    return outcome.exitCode === 0 ? outcome.stdout : Buffer.from(`${object}\n`);
+  }
+
+  /** Merges two commits in the object store alone. No working tree is touched. */
+  async trialMerge(ours: string, theirs: string): Promise<TrialMerge> {
+    const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+    const outcome = await this.git.answer(args, { accept: [0, 1] });
+    const [tree, ...conflicts] = splitNul(outcome.stdout.toString());
+    if (!tree) throw gitError(args, outcome);
+    return { tree, clean: outcome.exitCode === 0, conflicts: [...new Set(conflicts)] };
+  }
+
+  /** The files in which two commits conflict. */
+  conflicts(ours: string, theirs: string): Promise<string[]> {
+    return this.remember(
+      `conflicts ${ours} ${theirs}`,
+      async () => (await this.trialMerge(ours, theirs)).conflicts,
+    );
+  }
+
+  private remember<T>(key: string, compute: () => Promise<T>): Promise<T> {
+    let answer = this.memo.get(key) as Promise<T> | undefined;
+    if (!answer) {
+      answer = compute();
+      answer.catch(() => this.memo.delete(key));
+    }
+    // A Map keeps the order of insertion, so its first key is the least recently used.
+    this.memo.delete(key);
+    this.memo.set(key, answer);
+    const [oldest] = this.memo.keys();
+    if (oldest !== undefined && this.memo.size > MEMO_ENTRIES) this.memo.delete(oldest);
+    return answer;
+  }
+}
+
+export function requireBase(tips: ReadonlyMap<string, Tip>, base: string): Tip {
+  const tip = tips.get(base);
+  if (tip) return tip;
+  throw new CodedError(
+    'repo-invalid',
+    `The base branch ${base} does not exist. Restore it, or choose another with tower_init, base and reanchor.`,
+  );
+}

@@ -1,0 +1,56 @@
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { CodedError } from '../../platform/errors';
+import { Git } from './git';
+
+export interface Repository {
+  /** The user's main working tree. */
+  checkout: string;
+  commonDir: string;
+  stateDir: string;
+}
+
+/** Finds the repository from any folder in it, or in one of its worktrees. */
+export async function findRepository(folder: string): Promise<Repository> {
+  const git = new Git(folder);
+  const [version, paths] = await Promise.all([
+    git.ask(['version']),
+    git
+      .ask(['rev-parse', '--path-format=absolute', '--git-common-dir', '--git-dir', '--show-toplevel'])
+      .catch(notARepository(folder)),
+  ]);
+  assertRecentEnough(version);
+  const [commonDir = '', gitDir, top = ''] = await Promise.all(
+    paths.split('\n').map((path) => realpath(path)),
+  );
+  const checkout = gitDir === commonDir ? top : await mainCheckout(git, commonDir);
+  return { checkout, commonDir, stateDir: join(commonDir, 'dsh-tower') };
+}
+
+function notARepository(folder: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof CodedError) || error.code !== 'git-failed') throw error;
+    const reason = error.message.split('\n').slice(1, -1).join('\n').trim();
+    throw new CodedError(
+      'repo-invalid',
+      `${folder} is not in a git working tree (${reason}). Open a repository, or run \`git init\` and make a first commit.`,
+    );
+  };
+}
+
+function assertRecentEnough(version: string): void {
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major * 1000 + minor >= 2038) return;
+  throw new CodedError('repo-invalid', `Tower needs git 2.38 or newer, and found ${version}. Update git.`);
+}
+
+async function mainCheckout(git: Git, commonDir: string): Promise<string> {
+  if (basename(commonDir) === '.git') return dirname(commonDir);
+  // A submodule keeps its git dir elsewhere, and names its working tree there.
+  const named = await git.ask(['config', '--file', join(commonDir, 'config'), 'core.worktree'], [0, 1]);
+  if (named) return realpath(resolve(commonDir, named));
+  throw new CodedError(
+    'repo-invalid',
+    `${commonDir} has no main checkout to merge into. Use Tower from an ordinary clone, or from its main folder.`,
+  );
+}

@@ -1,0 +1,94 @@
+import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { unlessMissing } from '../../platform/files';
+import { fromStdin, type Git } from './git';
+
+// Saving work must not fail for want of a name or a signing key.
+const TOWER_IDENTITY = {
+  GIT_AUTHOR_NAME: 'Tower',
+  GIT_AUTHOR_EMAIL: 'tower@localhost',
+  GIT_COMMITTER_NAME: 'Tower',
+  GIT_COMMITTER_EMAIL: 'tower@localhost',
+};
+
+/** Makes a commit that is Tower's own bookkeeping and lands on no branch. */
+export async function privateCommit(
+  git: Git,
+  tree: string,
+  parents: readonly string[],
+  message: string,
+): Promise<string> {
+  const args = [
+    'commit-tree',
+    '--no-gpg-sign',
+    tree,
+    ...[...new Set(parents)].flatMap((parent) => ['-p', parent]),
+  ];
+  return (await git.with({ env: TOWER_IDENTITY }).run(args, { input: message })).trim();
+}
+
+/** Runs git on an index of its own, which starts as a copy of `from` or else empty. */
+export async function withScratchIndex<T>(
+  git: Git,
+  from: string | undefined,
+  work: (git: Git) => Promise<T>,
+): Promise<T> {
+  const folder = await mkdtemp(join(tmpdir(), 'tower-index-'));
+  const index = join(folder, 'index');
+  try {
+    const original = from === undefined ? undefined : await unlessMissing(stat(from));
+    if (from !== undefined && original) {
+      await copyFile(from, index);
+      // Git trusts only entries older than the index, so the copy must not look newer.
+      await utimes(index, original.atime, original.mtime);
+    }
+    return await work(git.with({ env: { GIT_INDEX_FILE: index } }));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+export interface Snapshot {
+  /** The tree of the index, unless it has unmerged entries. */
+  staged?: string;
+  /** The tree of the files on disk. */
+  files: string;
+}
+
+/** Records a working tree without touching it or its index. `alsoIgnored` names ignored files to include. */
+export function takeSnapshot(
+  git: Git,
+  gitDir: string,
+  alsoIgnored: readonly string[] = [],
+): Promise<Snapshot> {
+  const tolerant = git.with({ config: [...(git.options.config ?? []), 'core.safecrlf=false'] });
+  return withScratchIndex(tolerant, join(gitDir, 'index'), async (scratch) => {
+    const staged = (await scratch.run(['write-tree'], { accept: [0, 128] })).trim() || undefined;
+    // Exit 1 means that some path could not be added: a nested repository with no commit, which removal keeps.
+    await scratch.run(['add', '--all', '--sparse', '--ignore-errors'], { accept: [0, 1] });
+    if (alsoIgnored.length > 0) await scratch.run(...fromStdin(['add', '--force', '--sparse'], alsoIgnored));
+    return { staged, files: (await scratch.run(['write-tree'])).trim() };
+  });
+}
+
+/** Points a ref at a commit of the snapshot that also keeps these commits, and whatever the ref held before. */
+export async function saveUnder(
+  git: Git,
+  ref: string,
+  snapshot: Snapshot,
+  keep: readonly string[],
+  why: string,
+): Promise<string> {
+  const earlier = (await git.run(['rev-parse', '--quiet', '--verify', ref], { accept: [0, 1] })).trim();
+  const { staged, files } = snapshot;
+  const index =
+    staged && staged !== files ? await privateCommit(git, staged, keep.slice(0, 1), 'Staged changes') : '';
+  const commit = await privateCommit(git, files, [...keep, index, earlier].filter(Boolean), why);
+  await git.run(['update-ref', ref, commit, earlier]);
+  return commit;
+}
+
+export function rescueRef(name: string): string {
+  return `refs/tower/rescue/${name}`;
+}

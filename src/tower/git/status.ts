@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import { exists } from '../../platform/files';
+import { type Git, splitNul } from './git';
+
+export interface StatusEntry {
+  path: string;
+  /** Git's letter for the index and for the file: `.` unchanged, `?` untracked, `!` ignored, `U` unmerged. */
+  index: string;
+  file: string;
+  submodule: boolean;
+}
+
+export interface Status {
+  /** Undefined on a branch that has no commit. */
+  head?: string;
+  /** Undefined on a detached HEAD. */
+  branch?: string;
+  entries: StatusEntry[];
+}
+
+const LISTING = {
+  tracked: ['--untracked-files=no', '--ignore-submodules=dirty'],
+  untracked: ['--untracked-files=all', '--ignore-submodules=none'],
+  ignored: ['--untracked-files=all', '--ignore-submodules=none', '--ignored=matching'],
+};
+
+export async function readStatus(git: Git, depth: keyof typeof LISTING = 'untracked'): Promise<Status> {
+  const format = ['--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '-z'];
+  return parseStatus(await git.run(['status', ...format, ...LISTING[depth]]));
+}
+
+export function parseStatus(output: string): Status {
+  const status: Status = { entries: [] };
+  for (const record of splitNul(output)) {
+    const words = record.split(' ');
+    const [kind = '', second = '', third = ''] = words;
+    const pathFrom = (position: number): string => words.slice(position).join(' ');
+    const submodule = third.startsWith('S');
+    if (kind === '#') {
+      if (second === 'branch.oid' && third !== '(initial)') status.head = third;
+      if (second === 'branch.head' && third !== '(detached)') status.branch = third;
+    } else if (kind === '1') {
+      status.entries.push({ path: pathFrom(8), index: second.charAt(0), file: second.charAt(1), submodule });
+    } else if (kind === 'u') {
+      status.entries.push({ path: pathFrom(10), index: 'U', file: 'U', submodule });
+    } else {
+      status.entries.push({ path: pathFrom(1), index: '.', file: kind, submodule: false });
+    }
+  }
+  return status;
+}
+
+export function pathsOf(entries: readonly { path: string }[]): string[] {
+  return [...new Set(entries.map(({ path }) => path))];
+}
+
+const OPERATION_MARKERS = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  sequencer: 'cherry-pick',
+  BISECT_LOG: 'bisect',
+};
+
+/** The merge, rebase or the like that is unfinished in a working tree. */
+export async function operationUnderWay(gitDir: string): Promise<string | undefined> {
+  const markers = Object.entries(OPERATION_MARKERS);
+  const present = await Promise.all(markers.map(([name]) => exists(join(gitDir, name))));
+  return markers[present.indexOf(true)]?.[1];
+}

@@ -1,0 +1,52 @@
+import type { Blocker } from '../blockers';
+import type { Context } from '../context';
+import { type GitOutcome, waitingForLocks } from '../git/git';
+import { pathsOf } from '../git/status';
+import { judgeCheckout } from '../rules/gates';
+import { checkoutFacts, gitMerge, readCheckout, restoreCheckout } from './checkout';
+import { explainFailure } from './merge-outcome';
+
+/** A fast-forward of the base to a commit that was built and judged elsewhere. */
+export interface Advance {
+  baseTip: string;
+  target: string;
+}
+
+export async function judgeAdvance(
+  context: Context,
+  base: string,
+  { baseTip, target }: Advance,
+): Promise<Blocker[]> {
+  const [state, changes] = await Promise.all([
+    readCheckout(context, base),
+    context.history.changes(baseTip, target),
+  ]);
+  return judgeCheckout({ base, checkout: await checkoutFacts(state, base, changes) });
+}
+
+export function fastForward({ git }: Context, base: string, { target }: Advance): Promise<GitOutcome> {
+  return waitingForLocks(() => gitMerge(git, base, ['--ff-only', '--no-verify-signatures', target]));
+}
+
+/** Whether the base got there. If it did not, the checkout is as it was. */
+export async function settleAdvance(
+  context: Context,
+  id: string,
+  base: string,
+  { baseTip, target }: Advance,
+): Promise<boolean> {
+  if (await context.history.contains(`refs/heads/${base}`, target)) return true;
+  await restoreCheckout(
+    context,
+    id,
+    target,
+    new Set(pathsOf(await context.history.changes(baseTip, target))),
+  );
+  return false;
+}
+
+export function explainStall(outcome: GitOutcome): Blocker {
+  return /not possible to fast-forward/i.test(outcome.output)
+    ? { code: 'base-moved', detail: 'The base moved meanwhile. Nothing was changed.', remedy: 'Try again.' }
+    : explainFailure(outcome);
+}

@@ -1,0 +1,178 @@
+import { realpath } from 'node:fs/promises';
+import { unlessMissing } from '../../platform/files';
+import { freePort } from '../../platform/ports';
+import type { BlockerCode } from '../blockers';
+import { type Context, update } from '../context';
+import type { Git } from '../git/git';
+import type { Commit } from '../git/history';
+import { pathsOf } from '../git/status';
+import { underGitLock } from '../locks';
+import type { IntentOf, Mission } from '../model';
+import { type Facts, judge, scopeBlocker } from '../rules/gates';
+import { scopeTest } from '../rules/scope';
+import { closeAsMerged } from '../transitions';
+import { runCommands } from '../worktrees/commands';
+import { copyIgnoredFiles } from '../worktrees/copies';
+import { addWorktree, dropWorktree, freePath, portsInUse } from '../worktrees/create';
+import { gitIn, withCheckoutHooks, worktreePath } from '../worktrees/site';
+import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
+import { fastForward, judgeAdvance, settleAdvance } from './advance';
+import { gitMerge } from './checkout';
+import { checkTree } from './checks';
+import { gatherFacts, recordFacts, survey } from './facts';
+import { mergeMessage } from './merge-outcome';
+
+/** The name of the batch's own worktree, of its logs, and of the lock that every landing holds. */
+export const LANDING = 'landing';
+
+/** The chain is built on the base, and checked as a whole. */
+const MET_BY_THE_CHAIN: readonly BlockerCode[] = ['stale-base', 'checks-missing', 'checks-failed'];
+
+interface Link {
+  id: string;
+  tip: string;
+  before: string;
+  merge: Commit;
+}
+
+function passesInChain(facts: Facts, earlier: readonly Link[]): boolean {
+  const openDeps = facts.openDeps.filter((dep) => !earlier.some(({ id }) => id === dep));
+  const blockers = judge({ ...facts, openDeps });
+  return !facts.mission.intent && blockers.every(({ code }) => MET_BY_THE_CHAIN.includes(code));
+}
+
+/** Lands what it can of these missions behind one run of the checks. The rest is left to land one by one. */
+export async function landBatch(context: Context, missions: readonly Mission[]): Promise<string[]> {
+  const ledger = await context.store.read();
+  const baseTip = (await context.history.baseTip(ledger.base)).commit;
+  await dropLandingWorktree(context);
+  try {
+    const path = await freePath(context, LANDING);
+    const site = {
+      ...(await addWorktree(context, path, ['--detach'], baseTip)),
+      port: await freePort(portsInUse(ledger)),
+    };
+    const setUp = async (): Promise<boolean> =>
+      (await runCommands(context, LANDING, site, 'setup')).ended === 'passed';
+    await copyIgnoredFiles(context, site, LANDING);
+    if (!(await setUp())) return [];
+
+    const chain = await buildChain(
+      context,
+      await withCheckoutHooks(context, gitIn(context, site)),
+      site.gitName,
+      baseTip,
+      missions,
+    );
+    const end = chain.at(-1)?.merge;
+    if (!end) return [];
+    await initSubmodules(context, path);
+    const changed = pathsOf(await context.history.changes(baseTip, end.commit));
+    if (changed.some(scopeTest(context.config['scope.shared'])) && !(await setUp())) return [];
+    if (await checkTree(context, LANDING, site, end)) return [];
+    return await underGitLock(context, (locked) => advanceTo(locked, baseTip, end.commit, chain));
+  } finally {
+    await dropLandingWorktree(context);
+  }
+}
+
+export async function dropLandingWorktree(context: Context): Promise<void> {
+  const path = await unlessMissing(realpath(worktreePath(context, LANDING)));
+  if (path !== undefined) await dropWorktree(context, path);
+}
+
+async function buildChain(
+  context: Context,
+  git: Git,
+  gitName: string,
+  baseTip: string,
+  missions: readonly Mission[],
+): Promise<Link[]> {
+  const ledger = await context.store.read();
+  const shared = survey(context, ledger.base, missions);
+  const chain: Link[] = [];
+  for (const { id } of missions) {
+    if (context.signal.aborted) return [];
+    const facts = await gatherFacts(context, ledger, id, shared);
+    const { mission, branch } = facts;
+    if (mission.kind !== 'build' || !branch || !mission.worktree || !passesInChain(facts, chain)) continue;
+
+    context.progress(`${id}: adding to the batch`);
+    const before = chain.at(-1)?.merge.commit ?? baseTip;
+    await gitMerge(git, ledger.base, ['--no-ff', '--commit', '-m', mergeMessage(mission), branch.tip]);
+    const [merge] = await context.history.commits(['--max-count=1', `worktrees/${gitName}/HEAD`]);
+    const files =
+      merge?.parents.join() === [before, branch.tip].join()
+        ? pathsOf(await context.history.changes(before, merge.commit))
+        : [];
+    // Git follows renames, so a merge can write where the branch did not.
+    if (merge && files.length > 0 && !scopeBlocker(mission, files, context.config)) {
+      await keepSubmoduleWork(context, mission.worktree, id);
+      chain.push({ id, tip: branch.tip, before, merge });
+    } else {
+      await git.run(['reset', '--quiet', '--hard', before]);
+    }
+  }
+  return chain;
+}
+
+/** The checks took time, so every gate is judged again before the base moves. */
+async function advanceTo(
+  context: Context,
+  baseTip: string,
+  target: string,
+  chain: readonly Link[],
+): Promise<string[]> {
+  const ledger = await context.store.read();
+  const { base } = ledger;
+  const advance = { baseTip, target };
+  const shared = survey(
+    context,
+    base,
+    chain.map(({ id }) => ledger.mission(id)),
+  );
+  const judged = await Promise.all(
+    chain.map(async (link) => ({ link, facts: await gatherFacts(context, ledger, link.id, shared) })),
+  );
+  const isUnmoved = judged.every(
+    ({ link, facts }) => facts.baseTip === baseTip && facts.branch?.tip === link.tip,
+  );
+  if (context.signal.aborted || !isUnmoved || (await judgeAdvance(context, base, advance)).length > 0)
+    return [];
+
+  const isClaimed = await update(context, (current) => {
+    const passes = judged.every(({ link, facts }, index) =>
+      passesInChain({ ...facts, ...recordFacts(current, link.id) }, chain.slice(0, index)),
+    );
+    for (const { id, tip, before, merge } of passes ? chain : []) {
+      const intent: IntentOf<'batch'> = {
+        kind: 'batch',
+        ...advance,
+        commit: merge.commit,
+        landed: { before, after: merge.commit },
+      };
+      Object.assign(current.mission(id), { intent, ownTip: tip });
+    }
+    return passes;
+  });
+  if (!isClaimed) return [];
+  await fastForward(context, base, advance);
+  return (await settleBatch(context, base, advance)) ? chain.map(({ id }) => id) : [];
+}
+
+export async function settleBatch(
+  context: Context,
+  base: string,
+  advance: Pick<IntentOf<'batch'>, 'baseTip' | 'target'>,
+): Promise<boolean> {
+  const hasLanded = await settleAdvance(context, LANDING, base, advance);
+  await update(context, (ledger) => {
+    for (const mission of ledger.openMissions) {
+      const { intent } = mission;
+      if (intent?.kind !== 'batch' || intent.target !== advance.target) continue;
+      delete mission.intent;
+      if (hasLanded) closeAsMerged(ledger, mission, intent.commit, intent.landed);
+    }
+  });
+  return hasLanded;
+}

@@ -1,0 +1,83 @@
+import { type Blocker, type Refusal, refuse, some } from '../blockers';
+import { type Context, update } from '../context';
+import type { Tip } from '../git/history';
+import { pathsOf, readStatus } from '../git/status';
+import { underLock } from '../locks';
+import type { Worktree } from '../model';
+import { checksFailed, judgeWorktree } from '../rules/gates';
+import { assertOpen } from '../rules/lifecycle';
+import { logFile, runCommands } from '../worktrees/commands';
+import { setUp } from '../worktrees/create';
+import { gitIn, type Site } from '../worktrees/site';
+import { gatherFacts } from './facts';
+import { readReceipt, writeReceipt } from './receipts';
+
+export interface Checked {
+  ok: true;
+  passed: true;
+  tree: string;
+  /** True where this tree had passed before, so nothing ran. */
+  cached: boolean;
+  commands: string[];
+  log: string;
+}
+
+export function checkMission(context: Context, id: string): Promise<Checked | Refusal> {
+  return underLock(context, id, async (locked) => {
+    const ledger = await locked.store.read();
+    const mission = ledger.mission(id);
+    assertOpen(mission);
+    const facts = await gatherFacts(locked, ledger, id);
+    const blockers = judgeWorktree(facts);
+    if (blockers.length > 0 || !facts.branch || !mission.worktree) return refuse(...blockers);
+
+    const { tip, tree } = facts.branch;
+    const commands = locked.config['checks.commands'];
+    const cached = facts.checks?.passed ?? false;
+    if (!cached && commands.length > 0) {
+      const failure =
+        (await setUp(locked, id, mission.worktree)) ??
+        (await checkTree(locked, id, mission.worktree, { commit: tip, tree }));
+      await update(locked, (current) =>
+        current.log(current.mission(id), failure ? failure.code : 'checks passed'),
+      );
+      if (failure) return refuse(failure);
+    }
+    return { ok: true, passed: true, tree, cached, commands, log: logFile(locked, id, 'checks') };
+  });
+}
+
+/** Runs the checks in a clean worktree that is at `tip`. The receipt is given only if it is still so afterwards. */
+export async function checkTree(
+  context: Context,
+  id: string,
+  site: Site & Pick<Worktree, 'port'>,
+  tip: Tip,
+): Promise<Blocker | undefined> {
+  if ((await readReceipt(context, tip.tree))?.passed) return undefined;
+  const outcome = await runCommands(context, id, site, 'checks');
+  if (outcome.ended === 'cancelled')
+    return { code: 'cancelled', detail: outcome.summary, remedy: 'Call tower_check again.' };
+
+  const { head, entries } = await readStatus(gitIn(context, site));
+  const files = pathsOf(entries.filter(({ file }) => file !== '?'));
+  if (head !== tip.commit || files.length > 0) {
+    const what =
+      files.length > 0
+        ? `Tracked files changed while the checks ran: ${some(files)}.`
+        : 'HEAD moved while the checks ran.';
+    return {
+      code: 'checks-failed',
+      detail: [
+        `${what} The run counts for nothing.`,
+        ...(outcome.ended === 'failed' ? [outcome.summary] : []),
+      ].join('\n'),
+      remedy:
+        'Commit or discard those changes, and call tower_check again. A check must not write tracked files.',
+      files,
+    };
+  }
+  const passed = outcome.ended === 'passed';
+  await writeReceipt(context, tip.tree, passed, passed ? 'All checks passed.' : outcome.summary);
+  return passed ? undefined : checksFailed(outcome.summary);
+}

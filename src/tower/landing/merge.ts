@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import { sleep, systemClock } from '../../platform/clock';
+import { exists } from '../../platform/files';
+import { type Refusal, refuse } from '../blockers';
+import { type Context, update } from '../context';
+import { classify, indexLocked, LOCK_RETRY_DELAYS_MS } from '../git/git';
+import { underGitLock } from '../locks';
+import type { IntentOf } from '../model';
+import { type Facts, judge } from '../rules/gates';
+import { assertNoIntent, isOpen } from '../rules/lifecycle';
+import { close } from '../transitions';
+import { keepSubmoduleWork } from '../worktrees/submodules';
+import { gitMerge } from './checkout';
+import { gatherFacts, recordFacts } from './facts';
+import { explainFailure, mergeMessage, settleMerge } from './merge-outcome';
+import { reconcile } from './reconcile';
+
+export interface Merged {
+  ok: true;
+  /** Null for a survey, which closes without a commit. */
+  mergedCommit: string | null;
+  reconciled?: true;
+  recoveredFromFailure?: true;
+  alreadyMerged?: true;
+}
+
+export function mergeMission(
+  context: Context,
+  id: string,
+  timeoutMs: number = context.config['merge.timeoutMs'],
+): Promise<Merged | Refusal> {
+  return underGitLock(context, async (locked) => {
+    for (const delay of LOCK_RETRY_DELAYS_MS) {
+      const result = await tryMerge(locked, id, timeoutMs);
+      if (result !== 'index-locked') return result;
+      await sleep(systemClock, delay);
+    }
+    throw indexLocked(indexLock(context));
+  });
+}
+
+function indexLock({ repository }: Context): string {
+  return join(repository.commonDir, 'index.lock');
+}
+
+async function tryMerge(
+  context: Context,
+  id: string,
+  timeoutMs: number,
+): Promise<Merged | Refusal | 'index-locked'> {
+  const ledger = await context.store.read();
+  const mission = ledger.mission(id);
+  if (mission.status === 'merged')
+    return { ok: true, mergedCommit: mission.mergedCommit, alreadyMerged: true };
+  assertNoIntent(mission);
+
+  const facts = await gatherFacts(context, ledger, id);
+  const { base, baseTip, branch } = facts;
+  const reconciled = branch && isOpen(mission) && (await reconcile(context, mission, baseTip, branch.tip));
+  if (reconciled) return { ok: true, mergedCommit: reconciled, reconciled: true };
+  const blockers = judge(facts);
+  if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
+  if (mission.kind === 'survey') return (await commitTo(context, facts)) ?? { ok: true, mergedCommit: null };
+  if (await exists(indexLock(context))) return 'index-locked';
+
+  await keepSubmoduleWork(context, mission.worktree, id);
+  const intent: IntentOf<'merge'> = { kind: 'merge', baseTip, tip: branch.tip, tree: branch.tree };
+  const refusal = await commitTo(context, facts, intent);
+  if (refusal) return refusal;
+
+  context.progress(`${id}: merging`);
+  const outcome = await gitMerge(context.git.with({ timeoutMs }), base, [
+    '--no-ff',
+    '--commit',
+    '-m',
+    mergeMessage(mission),
+    branch.tip,
+  ]);
+  const settlement = await settleMerge(context, id, base, intent);
+  if (settlement.merged !== undefined) {
+    return {
+      ok: true,
+      mergedCommit: settlement.merged,
+      ...(outcome.exitCode === 0 ? {} : { recoveredFromFailure: true }),
+    };
+  }
+  if (settlement.blockers.length > 0) return refuse(...settlement.blockers);
+  return classify(outcome) === 'locked' ? 'index-locked' : refuse(explainFailure(outcome));
+}
+
+/** Judges the records once more under the state lock, then records the intent, or closes a survey. */
+function commitTo(context: Context, facts: Facts, intent?: IntentOf<'merge'>): Promise<Refusal | undefined> {
+  return update(context, (ledger) => {
+    const records = recordFacts(ledger, facts.mission.id);
+    const blockers = judge({ ...facts, ...records });
+    if (blockers.length > 0) return refuse(...blockers);
+    assertNoIntent(records.mission);
+    if (intent) records.mission.intent = intent;
+    else close(ledger, records.mission, 'merged');
+    return undefined;
+  });
+}

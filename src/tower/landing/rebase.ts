@@ -1,0 +1,202 @@
+import { type Blocker, type Refusal, refuse, some } from '../blockers';
+import { type Context, update } from '../context';
+import { filesInTheWay } from '../git/collisions';
+import { type Git, gitError, waitingForLocks } from '../git/git';
+import { operationUnderWay, readStatus } from '../git/status';
+import { underLock } from '../locks';
+import type { IntentOf, Worktree } from '../model';
+import { judgeRebase } from '../rules/gates';
+import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
+import { blockOnConflict, clearConflictBlockers } from '../transitions';
+import { rescue } from '../worktrees/rescue';
+import { gitDirOf, gitIn, isPresent, withCheckoutHooks } from '../worktrees/site';
+import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
+import { gitMerge } from './checkout';
+import { gatherFacts, recordFacts } from './facts';
+import { reconcile } from './reconcile';
+import { handOverConflict } from './resolution';
+
+type RebaseIntent = IntentOf<'rebase'>;
+
+export interface Rebased {
+  ok: true;
+  oldTip: string;
+  newTip: string;
+  reviewWaived: boolean;
+  /** The base held the work already, so the mission is now merged. */
+  reconciled?: true;
+  /** The conflicts that were left in the worktree for the worker. */
+  resolving?: string[];
+}
+
+const MOST_COMMITS_REPLAYED = 100;
+
+export function rebaseMission(context: Context, id: string, resolve = false): Promise<Rebased | Refusal> {
+  return underLock(context, id, async (locked) => {
+    const ledger = await locked.store.read();
+    const mission = ledger.mission(id);
+    assertOpen(mission);
+    assertNoIntent(mission);
+    const facts = await gatherFacts(locked, ledger, id);
+    const { base, baseTip, branch } = facts;
+    const { worktree } = mission;
+    const blockers = judgeRebase(facts);
+    if (blockers.length > 0 || !branch || !worktree) return refuse(...blockers);
+
+    const { tip } = branch;
+    const unchanged: Rebased = { ok: true, oldTip: tip, newTip: tip, reviewWaived: false };
+    if (mission.status === 'completed' && (await reconcile(locked, mission, baseTip, tip))) {
+      return { ...unchanged, reconciled: true };
+    }
+    if (branch.mergeBase === baseTip) return unchanged;
+
+    const trial = await locked.history.trialMerge(tip, baseTip);
+    const endangered = await filesInTheWay(worktree.path, await locked.history.changes(tip, trial.tree));
+    if (endangered.length > 0) return refuse(ignoredFilesInTheWay(base, endangered));
+    if (!trial.clean && !resolve) {
+      await update(locked, (current) => blockOnConflict(current, current.mission(id), trial.conflicts));
+      return refuse(conflict(base, trial.conflicts));
+    }
+
+    const intent: RebaseIntent = { kind: 'rebase', baseTip, tip, tree: trial.tree };
+    const late = await update(locked, (current) => {
+      const records = recordFacts(current, id);
+      assertOpen(records.mission);
+      assertNoIntent(records.mission);
+      const found = judgeRebase({ ...facts, ...records });
+      if (found.length === 0) records.mission.intent = intent;
+      return found;
+    });
+    if (late.length > 0) return refuse(...late);
+
+    locked.progress(`${id}: rebasing`);
+    let newTip: string;
+    try {
+      await locked.git.run(['update-ref', `refs/tower/before-rebase/${id}/${tip}`, tip]);
+      const git = await withCheckoutHooks(locked, gitIn(locked, worktree));
+      if (!trial.clean) {
+        await handOverConflict(locked, git, mission, baseTip, trial.conflicts);
+        return { ...unchanged, resolving: trial.conflicts };
+      }
+      if (!(await replay(locked, git, id, worktree, intent))) await mergeBaseIn(git, base, worktree, intent);
+    } finally {
+      newTip = await settleRebase(locked, id, worktree);
+    }
+    const review = facts.reviews.at(-1);
+    return { ok: true, oldTip: tip, newTip, reviewWaived: !!review && covers(mission, review.commit, tip) };
+  });
+}
+
+function conflict(base: string, files: string[]): Blocker {
+  const remedy = 'Call tower_rebase with resolve to hand the conflict to the worker.';
+  return { code: 'rebase-conflict', detail: `Conflicts with ${base} in ${some(files)}.`, remedy, files };
+}
+
+function ignoredFilesInTheWay(base: string, files: string[]): Blocker {
+  const detail = `${base} now tracks what is ignored in the worktree: ${some(files)}.`;
+  return { code: 'worktree-dirty', detail, remedy: 'Move these files out of the worktree.', files };
+}
+
+/** Rebases on a detached HEAD, and moves the branch only to a result with exactly the expected tree. */
+async function replay(
+  context: Context,
+  git: Git,
+  id: string,
+  worktree: Worktree,
+  intent: RebaseIntent,
+): Promise<boolean> {
+  const { baseTip, tip, tree } = intent;
+  if (!(await isSafeToReplay(context, worktree, intent))) return false;
+  const options = [
+    '--merge',
+    '--strategy=ort',
+    '--no-autosquash',
+    '--no-autostash',
+    '--no-update-refs',
+    '--no-fork-point',
+  ];
+  const config = [...(git.options.config ?? []), 'rerere.enabled=false', 'rebase.rebaseMerges=false'];
+  const outcome = await git.with({ config }).attempt(['rebase', '--quiet', ...options, baseTip, tip]);
+  if (outcome.stopped) throw gitError(['rebase'], outcome);
+
+  const [head] = await context.history.commits(['--max-count=1', `worktrees/${worktree.gitName}/HEAD`]);
+  const stands = outcome.exitCode === 0 && head?.tree === tree;
+  if (stands)
+    await git.run(['update-ref', '-m', 'tower: rebase', `refs/heads/${worktree.branch}`, head.commit, tip]);
+  await returnToBranch(context, id, worktree);
+  return stands;
+}
+
+/** A rebase drops what merge commits added, and overwrites an ignored file that any step of it tracks. */
+async function isSafeToReplay(
+  { history }: Context,
+  worktree: Worktree,
+  { baseTip, tip }: RebaseIntent,
+): Promise<boolean> {
+  const own = await history.commits([`--max-count=${MOST_COMMITS_REPLAYED + 1}`, `${baseTip}..${tip}`]);
+  if (own.length > MOST_COMMITS_REPLAYED || own.some(({ parents }) => parents.length > 1)) return false;
+  for (const step of [baseTip, ...own.map(({ commit }) => commit)]) {
+    if ((await filesInTheWay(worktree.path, await history.changes(tip, step))).length > 0) return false;
+  }
+  return true;
+}
+
+async function mergeBaseIn(
+  git: Git,
+  base: string,
+  { branch }: Worktree,
+  { baseTip }: RebaseIntent,
+): Promise<void> {
+  const message = `Merge ${base} into ${branch}`;
+  const outcome = await waitingForLocks(() =>
+    gitMerge(git, branch, ['--no-ff', '--commit', '-m', message, baseTip]),
+  );
+  if (outcome.exitCode !== 0) throw gitError(['merge'], outcome);
+}
+
+/** Ends whatever a rebase left unfinished. Edits made meanwhile are carried along if they can be, and always rescued. */
+async function returnToBranch(context: Context, id: string, worktree: Worktree): Promise<void> {
+  const git = gitIn(context, worktree);
+  const ref = `refs/heads/${worktree.branch}`;
+  const [underWay, status, tip] = await Promise.all([
+    operationUnderWay(gitDirOf(context, worktree)),
+    readStatus(git, 'tracked'),
+    context.history.resolve(ref),
+  ]);
+  const isMidway = underWay !== undefined || status.entries.some(({ index }) => index !== '.');
+  if (!isMidway && status.head === tip) {
+    if (status.branch === undefined) await git.run(['symbolic-ref', 'HEAD', ref]);
+    return;
+  }
+  await rescue(context, id, worktree, 'saved before an unfinished rebase was undone');
+  await git.attempt(['rebase', '--quit']);
+  const isClear = (await git.attempt(['reset', '--quiet', '--merge'])).exitCode === 0;
+  if (isClear && (await git.attempt(['checkout', '--quiet', worktree.branch, '--'])).exitCode === 0) return;
+  await git.run(['checkout', '--quiet', '--force', worktree.branch, '--']);
+}
+
+/** Finishes or undoes the recorded rebase, if one is left, and returns the branch's tip. */
+export async function settleRebase(context: Context, id: string, worktree: Worktree): Promise<string> {
+  const { intent } = (await context.store.read()).mission(id);
+  const isThere = await isPresent(context, worktree);
+  if (intent?.kind === 'rebase' && isThere) await returnToBranch(context, id, worktree);
+  const tip = (await context.history.tips([worktree.branch])).get(worktree.branch);
+  if (intent?.kind !== 'rebase') return tip?.commit ?? '';
+
+  const stands = tip?.tree === intent.tree && (await context.history.contains(tip.commit, intent.baseTip));
+  if (stands && isThere) {
+    await keepSubmoduleWork(context, worktree, id);
+    await initSubmodules(context, worktree.path);
+  }
+  await update(context, (ledger) => {
+    const mission = ledger.mission(id);
+    delete mission.intent;
+    if (!stands || !mission.worktree) return;
+    mission.worktree.baseCommit = intent.baseTip;
+    mission.rebases.push({ from: intent.tip, to: tip.commit });
+    if (mission.ownTip === intent.tip) mission.ownTip = tip.commit;
+    clearConflictBlockers(mission);
+    ledger.log(mission, `rebased onto ${intent.baseTip.slice(0, 8)}`);
+  });
+  return tip?.commit ?? intent.tip;
+}

@@ -1,0 +1,191 @@
+import * as z from 'zod';
+
+export const STATE_FORMAT = 'tower-scout/1';
+
+export const MISSION_STATUSES = [
+  'planned',
+  'active',
+  'blocked',
+  'paused',
+  'completed',
+  'merged',
+  'abandoned',
+] as const;
+export type MissionStatus = (typeof MISSION_STATUSES)[number];
+
+const strings = z.array(z.string());
+const count = z.int().nonnegative();
+
+const worktree = z.object({
+  path: z.string(),
+  branch: z.string(),
+  baseCommit: z.string(),
+  /** Its folder under `<git-common-dir>/worktrees`, recorded because an agent can rewrite the `.git` file. */
+  gitName: z.string(),
+  port: count,
+  setup: z.enum(['pending', 'failed', 'done']),
+});
+
+/** The work that a mission put into the base: the change from one commit's tree to another's. */
+const landed = z.object({ before: z.string(), after: z.string() });
+
+/** Where a new branch starts, and the tree of files to lay over it as uncommitted changes. */
+const origin = z.object({ commit: z.string(), files: z.string().optional() });
+
+/** Recorded before git is touched, so that a crash can be finished or undone. */
+const intent = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('create'), path: z.string(), branch: z.string(), start: z.string() }),
+  z.object({ kind: z.literal('remove') }),
+  z.object({ kind: z.literal('rebase'), baseTip: z.string(), tip: z.string(), tree: z.string() }),
+  z.object({ kind: z.literal('merge'), baseTip: z.string(), tip: z.string(), tree: z.string() }),
+  z.object({ kind: z.literal('batch'), baseTip: z.string(), target: z.string(), commit: z.string(), landed }),
+  z.object({ kind: z.literal('undo'), baseTip: z.string(), target: z.string(), redo: z.string() }),
+]);
+
+const mission = z.object({
+  id: z.string().regex(/^M\d+$/),
+  title: z.string(),
+  kind: z.enum(['build', 'survey']),
+  scope: strings,
+  tasks: z.array(z.object({ text: z.string(), status: z.enum(['open', 'done', 'dropped']) })),
+  deps: strings,
+  /** Those of `deps` that were added for overlapping scopes. They order merges and do not delay a spawn. */
+  orderDeps: strings,
+  context: z.string(),
+  status: z.enum(MISSION_STATUSES),
+  owner: z.string().nullable(),
+  blockers: strings,
+  notes: strings,
+  worktree: worktree.nullable(),
+  report: z.string().nullable(),
+  mergedCommit: z.string().nullable(),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+  scopeRequest: strings.optional(),
+  /** What counts against the limits. It starts again when a person lifts a limit. */
+  spent: z.object({ rounds: count, wakes: count, tokens: count }),
+  limitReached: z.boolean().optional(),
+  /** Conflict-free rebases by Tower, which carry a review from one commit to the next. */
+  rebases: z.array(z.object({ from: z.string(), to: z.string() })),
+  /** Files in which a worker was asked to resolve conflicts. */
+  resolving: strings.optional(),
+  /** The last tip at which Tower saw commits of the mission's own. */
+  ownTip: z.string().optional(),
+  pushed: z.object({ remote: z.string(), commit: z.string() }).optional(),
+  landed: landed.optional(),
+  rescue: origin.optional(),
+  origin: origin.optional(),
+  undoes: z.string().optional(),
+  undoneBy: z.string().optional(),
+  intent: intent.optional(),
+});
+
+const agent = z.object({
+  name: z.string(),
+  role: z.enum(['worker', 'reviewer']),
+  missionId: z.string(),
+  runtime: z.enum(['dsh', 'acp', 'manual']),
+  state: z.enum(['starting', 'running', 'idle', 'interrupted', 'manual', 'retired']),
+  model: z.string().optional(),
+  instructions: z.string().optional(),
+  tokenHash: z.string().optional(),
+  conversationId: z.string().optional(),
+  host: z.object({ pid: z.int().positive(), host: z.string() }).optional(),
+  /** The commit that a reviewer was given. */
+  reviewing: z.string().optional(),
+  /** Set until the host has stopped the turn. */
+  interruptRequested: z.boolean().optional(),
+  stoppedByPerson: z.boolean().optional(),
+  /** Why a person should look: its turn ended with the job unfinished. */
+  attention: z.string().optional(),
+  step: z.string().optional(),
+  lastWords: z.string().optional(),
+  lastActivity: z.string(),
+  tokensUsed: count,
+});
+
+const review = z.object({
+  id: z.string(),
+  missionId: z.string(),
+  reviewer: z.string(),
+  byPerson: z.boolean(),
+  commit: z.string(),
+  status: z.enum(['clean', 'p1', 'p2']),
+  merge: z.enum(['merge', 'fix-then-merge', 'hold']),
+  findings: z.array(z.object({ text: z.string(), file: z.string().optional(), line: count.optional() })),
+  at: z.string(),
+});
+
+export const FINDING_TYPES = ['bug', 'improve', 'vuln', 'idea'] as const;
+export const FINDING_STATUSES = ['open', 'triaged', 'fixed', 'wontfix'] as const;
+export const SEVERITIES = ['low', 'medium', 'high', 'critical'] as const;
+
+const finding = z.object({
+  id: z.string(),
+  type: z.enum(FINDING_TYPES),
+  status: z.enum(FINDING_STATUSES),
+  title: z.string(),
+  summary: z.string(),
+  details: z.string().optional(),
+  severity: z.enum(SEVERITIES).optional(),
+  location: z.string().optional(),
+  suggestedFix: z.string().optional(),
+  missionId: z.string().optional(),
+  author: z.string(),
+  notes: strings,
+  at: z.string(),
+});
+
+export const messageSchema = z.object({
+  id: z.string(),
+  from: z.string(),
+  to: z.string(),
+  subject: z.string(),
+  body: z.string(),
+  at: z.string(),
+  read: z.boolean(),
+  /** Set on what Tower itself writes about a mission. */
+  missionId: z.string().optional(),
+  /** The commit that this message hands to a reviewer. */
+  commit: z.string().optional(),
+  /** Whether it may start a turn, and whether that counts against `spawn.maxWakes`. */
+  wake: z.enum(['automatic', 'asked']).optional(),
+  announced: z.boolean().optional(),
+});
+
+export const stateSchema = z.object({
+  format: z.literal(STATE_FORMAT),
+  base: z.string().nullable(),
+  missions: z.array(mission),
+  roster: z.array(agent),
+  reviews: z.array(review),
+  findings: z.array(finding),
+  messages: z.array(messageSchema),
+  sequences: z.object({ mission: count, review: count, finding: count, message: count }),
+  archived: z.object({ merged: count, abandoned: count }),
+  /** Messages per sender in the minute that began at `since`. */
+  sendRates: z.array(z.object({ sender: z.string(), since: z.number(), count })),
+});
+
+export const archiveRecordSchema = z.object({ mission, roster: z.array(agent), reviews: z.array(review) });
+
+export const activitySchema = z.object({
+  at: z.string(),
+  actor: z.string(),
+  missionId: z.string().optional(),
+  text: z.string(),
+});
+
+export type State = z.infer<typeof stateSchema>;
+export type Mission = z.infer<typeof mission>;
+export type Worktree = z.infer<typeof worktree>;
+export type Origin = z.infer<typeof origin>;
+export type Landed = z.infer<typeof landed>;
+export type Intent = z.infer<typeof intent>;
+export type IntentOf<Kind extends Intent['kind']> = Extract<Intent, { kind: Kind }>;
+export type Agent = z.infer<typeof agent>;
+export type Review = z.infer<typeof review>;
+export type Finding = z.infer<typeof finding>;
+export type Message = z.infer<typeof messageSchema>;
+export type ArchiveRecord = z.infer<typeof archiveRecordSchema>;
+export type Activity = z.infer<typeof activitySchema>;

@@ -1,0 +1,125 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { CodedError } from '../../platform/errors';
+import { type Blocker, refuse } from '../blockers';
+import { type Context, update } from '../context';
+import { fromStdin, type Git } from '../git/git';
+import { takeSnapshot } from '../git/snapshot';
+import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
+import { markersBlocker } from '../landing/resolution';
+import { underLock } from '../locks';
+import type { Mission, Worktree } from '../model';
+import { operation } from '../operation';
+import { commitMessage, missionId, paths } from '../parameters';
+import { scopeBlocker, surveyBlocker } from '../rules/gates';
+import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { selectChanges } from '../worktrees/selection';
+import { gitDirOf, gitIn, requireWorktree, withCheckoutHooks } from '../worktrees/site';
+
+export const commit = operation({
+  description: 'Commit your changes. Files outside your scope are refused.',
+  roles: ['worker'],
+  writes: true,
+  long: 'single',
+  ownMissionOnly: true,
+  input: {
+    message: commitMessage.describe('Commit message'),
+    paths: paths.optional().describe('Only these files or folders; default all'),
+    missionId,
+  },
+  run: (context, { missionId: id, message, paths: only }) =>
+    underLock(context, id, async (locked) => {
+      const ledger = await locked.store.read();
+      const mission = ledger.mission(id);
+      assertOpen(mission);
+      assertNoIntent(mission);
+      const worktree = await requireWorktree(locked, mission);
+      const git = await withCheckoutHooks(locked, gitIn(locked, worktree));
+      const [{ branch, entries }, underWay] = await Promise.all([
+        readStatus(git),
+        operationUnderWay(gitDirOf(locked, worktree)),
+      ]);
+      if (branch !== worktree.branch || (underWay ?? 'merge') !== 'merge') {
+        const detail = underWay
+          ? `A ${underWay} is under way in the worktree.`
+          : `The worktree is on ${branch ?? 'a detached HEAD'}.`;
+        return refuse({
+          code: 'worktree-dirty',
+          detail,
+          remedy: `Get it back onto ${worktree.branch} first.`,
+        });
+      }
+
+      // A merge can only be committed whole.
+      const isMerge = underWay === 'merge';
+      const chosen = only?.length && !isMerge ? selectChanges('commit', entries, only) : entries;
+      if (chosen.length === 0 && !isMerge)
+        throw new CodedError(
+          'invalid-argument',
+          'Nothing is uncommitted. Edit files first, or call tower_complete.',
+        );
+      const conflicted = [
+        ...(mission.resolving ?? []),
+        ...pathsOf(entries.filter(({ index }) => index === 'U')),
+      ];
+      const blocker =
+        (await markersBlocker(worktree.path, conflicted)) ??
+        (await strayBlocker(locked, ledger.base, mission, worktree, chosen, isMerge));
+      if (blocker) return refuse(blocker);
+
+      const unstaged = chosen.filter(({ file }) => file !== '.');
+      if (unstaged.length > 0) await git.run(...fromStdin(['add', '--all', '--sparse'], pathsOf(unstaged)));
+      await commitChosen(locked, git, message, chosen.length < entries.length ? chosen : undefined);
+      const tip = (await git.ask(['rev-parse', 'HEAD'])).trim();
+      await update(locked, (current) => {
+        const committed = current.mission(id);
+        committed.ownTip = tip;
+        current.log(committed, `committed ${tip.slice(0, 8)}: ${message.split('\n')[0] ?? ''}`);
+      });
+      return { ok: true as const, commit: tip, files: pathsOf(chosen) };
+    }),
+});
+
+async function commitChosen(
+  context: Context,
+  git: Git,
+  message: string,
+  part?: readonly StatusEntry[],
+): Promise<void> {
+  // Windows bounds the length of a command line, and standard input carries the paths.
+  const file = join(git.options.gitDir ?? context.repository.stateDir, 'TOWER_COMMIT_MESSAGE');
+  await writeFile(file, message);
+  const args = ['commit', '--quiet', '--cleanup=whitespace', '--file', file];
+  const known = part?.filter((entry) => entry.index !== 'A' || entry.file !== 'D');
+  await (known ? git.run(...fromStdin([...args, '--only'], pathsOf(known))) : git.run(args));
+}
+
+/** A file outside the scope may be committed only to put it back as the base has it. */
+async function strayBlocker(
+  context: Context,
+  base: string,
+  mission: Mission,
+  worktree: Worktree,
+  chosen: readonly StatusEntry[],
+  isMerge: boolean,
+): Promise<Blocker | undefined> {
+  const { config, history } = context;
+  const judge = (files: string[]): Blocker | false =>
+    mission.kind === 'build' ? scopeBlocker(mission, files, config) : surveyBlocker(files);
+  if (!judge(pathsOf(chosen))) return undefined;
+  const git = gitIn(context, worktree);
+  const [{ files }, tip, baseTip] = await Promise.all([
+    takeSnapshot(git, gitDirOf(context, worktree)),
+    git.ask(['rev-parse', isMerge ? 'MERGE_HEAD' : 'HEAD']),
+    history.baseTip(base),
+  ]);
+  const differing = new Set(
+    pathsOf(await history.changes(await history.mergeBase(baseTip.commit, tip), files)),
+  );
+  const blocker = judge(pathsOf(chosen).filter((path) => differing.has(path) || path.endsWith('/')));
+  if (!blocker) return undefined;
+  return {
+    ...blocker,
+    remedy: 'Drop them with tower_discard, leave them out with paths, or ask for scope with tower_mission.',
+  };
+}

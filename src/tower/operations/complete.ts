@@ -1,0 +1,53 @@
+import { CodedError } from '../../platform/errors';
+import { refuse } from '../blockers';
+import { type Caller, isPerson, PEOPLE } from '../callers';
+import { completionBlockers, inspectWork, markCompleted } from '../completion';
+import { update } from '../context';
+import { notifyTower } from '../mail';
+import type { Mission } from '../model';
+import { operation } from '../operation';
+import { filledText, missionId } from '../parameters';
+import { presentMission } from '../presentation';
+import { assertOpen } from '../rules/lifecycle';
+import type { Ledger } from '../store/ledger';
+
+export const complete = operation({
+  description:
+    'Finish your mission. Needs every task closed, all work committed and no unread message. Then end your turn.',
+  roles: [...PEOPLE, 'worker'],
+  writes: true,
+  ownMissionOnly: true,
+  input: { missionId, report: filledText.describe('What changed, how you verified it, what you left') },
+  async run(context, { missionId: id, report }) {
+    const before = await context.store.read();
+    completable(before, id, context.caller);
+    const work = await inspectWork(context, before, id);
+    return update(context, (ledger) => {
+      const mission = completable(ledger, id, context.caller);
+      const blockers = completionBlockers(ledger, mission, work);
+      if (blockers.length > 0) return refuse(...blockers);
+      mission.report = report;
+      markCompleted(ledger, mission, work);
+      if (!isPerson(context.caller)) notifyTower(ledger, mission, `${id} is completed`, report);
+      return { ok: true as const, mission: presentMission(mission) };
+    });
+  },
+});
+
+function completable(ledger: Ledger, id: string, caller: Caller): Mission {
+  const mission = ledger.mission(id);
+  const worker = ledger.agentFor(id, 'worker');
+  assertOpen(mission);
+  if (isPerson(caller) && worker && worker.runtime !== 'manual') {
+    throw new CodedError(
+      'not-authorized',
+      `Only ${worker.name} can complete ${id}. To finish it yourself, spawn a manual worker with takeover.`,
+    );
+  }
+  // Completing again renews the report. With blockers, the refusal names them.
+  const isBlocked = mission.status === 'blocked' && mission.blockers.length > 0;
+  if (mission.status === 'active' || mission.status === 'completed' || isBlocked) return mission;
+  const advice =
+    mission.status === 'planned' ? 'Start it with tower_spawn.' : 'The tower must set it active first.';
+  throw new CodedError('invalid-transition', `${id} is ${mission.status}. ${advice}`);
+}

@@ -1,0 +1,58 @@
+import { THE_TOWER } from '../callers';
+import { update } from '../context';
+import { fromStdin } from '../git/git';
+import { removeFile } from '../git/restore';
+import { rescueRef } from '../git/snapshot';
+import { operationUnderWay, pathsOf, readStatus } from '../git/status';
+import { underLock } from '../locks';
+import { operation } from '../operation';
+import { missionId, paths } from '../parameters';
+import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { rescue } from '../worktrees/rescue';
+import { selectChanges } from '../worktrees/selection';
+import { gitDirOf, gitIn, requireWorktree } from '../worktrees/site';
+
+export const discard = operation({
+  description: 'Drop uncommitted changes in the worktree. They are saved under a rescue ref first.',
+  roles: [...THE_TOWER, 'worker'],
+  writes: true,
+  ownMissionOnly: true,
+  input: {
+    missionId,
+    paths: paths
+      .refine((given) => given.length > 0, 'must name a path')
+      .describe('Files or folders; "." for all'),
+  },
+  run: (context, { missionId: id, paths: only }) =>
+    underLock(context, id, async (locked) => {
+      const mission = (await locked.store.read()).mission(id);
+      assertOpen(mission);
+      assertNoIntent(mission);
+      const worktree = await requireWorktree(locked, mission);
+      const git = gitIn(locked, worktree);
+      // A nested repository is more than a rescue ref can hold, so it stays.
+      const chosen = selectChanges('discard', (await readStatus(git)).entries, only).filter(
+        ({ path }) => !path.endsWith('/'),
+      );
+      await rescue(locked, id, worktree, 'saved before a discard');
+
+      const tracked = chosen.filter(({ file }) => file !== '?');
+      if (tracked.length > 0) await git.run(...fromStdin(['reset', '--quiet', 'HEAD'], pathsOf(tracked)));
+      const inHead = new Set(await locked.history.files(await git.ask(['rev-parse', 'HEAD'])));
+      const files = pathsOf(chosen.filter(({ submodule }) => !submodule));
+      for (const path of files.filter((file) => !inHead.has(file))) await removeFile(worktree.path, path);
+      const restorable = files.filter((file) => inHead.has(file));
+      if (restorable.length > 0) await git.run(...fromStdin(['restore', '--worktree'], restorable));
+
+      // With all of its changes gone, a merge that was being resolved is given up too.
+      const isMerge = (await operationUnderWay(gitDirOf(locked, worktree))) === 'merge';
+      if (isMerge && only.includes('.')) await git.run(['merge', '--quit']);
+      await update(locked, (ledger) => ledger.log(ledger.mission(id), `discarded ${files.length} file(s)`));
+      return {
+        ok: true as const,
+        discarded: files,
+        rescueRef: rescueRef(id),
+        uncommitted: pathsOf((await readStatus(git)).entries),
+      };
+    }),
+});

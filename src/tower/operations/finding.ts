@@ -1,0 +1,40 @@
+import { EVERYONE } from '../callers';
+import { update } from '../context';
+import { type Finding, FINDING_TYPES, SEVERITIES } from '../model';
+import { operation } from '../operation';
+import { anyMissionId, filledText, line, oneOf, text } from '../parameters';
+
+export const finding = operation({
+  description: 'Record a problem or idea outside the work at hand. It blocks nothing.',
+  roles: EVERYONE,
+  writes: true,
+  input: {
+    type: oneOf(FINDING_TYPES).describe('Its kind'),
+    title: line.describe('One line'),
+    summary: filledText.describe('What is wrong or could be better'),
+    details: text.optional().describe('Evidence'),
+    severity: oneOf(SEVERITIES).optional().describe('How much it matters'),
+    location: line.optional().describe('path or path:line'),
+    suggestedFix: text.optional().describe('What would fix it'),
+    missionId: anyMissionId.optional().describe('Related mission; default yours'),
+  },
+  run: (context, input) =>
+    update(context, (ledger) => {
+      const { caller } = context;
+      const missionId = input.missionId ?? caller.missionId;
+      const mission = missionId === undefined ? undefined : ledger.mission(missionId);
+      const id = ledger.nextId('finding');
+      const recorded: Finding = {
+        id,
+        ...input,
+        missionId,
+        status: 'open',
+        author: caller.name,
+        notes: [],
+        at: ledger.now,
+      };
+      ledger.state.findings.push(recorded);
+      ledger.log(mission, `finding ${id}: ${input.title}`);
+      return { ok: true as const, finding: recorded };
+    }),
+});

@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import { CodedError } from '../../platform/errors';
+import { EVERYONE } from '../callers';
+import { update } from '../context';
+import { type Finding, FINDING_STATUSES, FINDING_TYPES, SEVERITIES } from '../model';
+import { operation } from '../operation';
+import { anyMissionId, filledText, invalidArguments, line, oneOf } from '../parameters';
+import type { Ledger } from '../store/ledger';
+
+interface Listing {
+  ok: true;
+  findings: Finding[];
+  total: number;
+  /** The one that `id` named. */
+  finding?: Finding;
+}
+
+export const findings = operation({
+  description: 'List findings. With id, read one, or change it with status or note.',
+  roles: EVERYONE,
+  writes: true,
+  input: {
+    id: line.optional().describe('Finding id, such as F1'),
+    status: oneOf(FINDING_STATUSES).optional().describe('With id the new status, else a filter'),
+    note: filledText.optional().describe('With id: add a note'),
+    type: oneOf(FINDING_TYPES).optional().describe('Filter'),
+    severity: oneOf(SEVERITIES).optional().describe('Filter'),
+    missionId: anyMissionId.optional().describe('Filter'),
+    offset: z.int().min(0).default(0).describe('Findings to skip'),
+    limit: z.int().min(1).max(1000, 'over the limit of 1000').default(100).describe('Findings to list'),
+  },
+  async run(context, { id, note, offset, limit, ...filters }): Promise<Listing> {
+    const { status } = filters;
+    if (id === undefined) {
+      if (note !== undefined) throw invalidArguments('findings', ['note: needs the id of a finding']);
+      const matches = (await context.store.read()).state.findings.filter((each) =>
+        (['status', 'type', 'severity', 'missionId'] as const).every(
+          (key) => (filters[key] ?? each[key]) === each[key],
+        ),
+      );
+      return { ok: true, findings: matches.slice(offset, offset + limit), total: matches.length };
+    }
+    if (status === undefined && note === undefined) return only(lookUp(await context.store.read(), id));
+    if (context.caller.role === 'reviewer') {
+      throw new CodedError(
+        'not-authorized',
+        'A reviewer may read and record findings, but not change them. Tell the tower with tower_send.',
+      );
+    }
+    return update(context, (ledger) => {
+      const found = lookUp(ledger, id);
+      found.status = status ?? found.status;
+      if (note !== undefined) found.notes.push(note);
+      ledger.log(undefined, `finding ${found.id} is ${found.status}`);
+      return only(found);
+    });
+  },
+});
+
+function only(finding: Finding): Listing {
+  return { ok: true, finding, findings: [finding], total: 1 };
+}
+
+function lookUp({ state }: Ledger, id: string): Finding {
+  const found = state.findings.find((each) => each.id === id.toUpperCase());
+  if (found) return found;
+  throw new CodedError('finding-not-found', `There is no finding ${id}. List them with tower_findings.`);
+}

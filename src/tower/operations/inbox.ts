@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { EVERYONE } from '../callers';
+import { update } from '../context';
+import { markRead } from '../mail';
+import { operation } from '../operation';
+
+export const inbox = operation({
+  description: 'Read your unread messages, oldest first. Those returned are marked read.',
+  roles: EVERYONE,
+  writes: true,
+  input: {
+    limit: z.int().min(1).max(1000, 'over the limit of 1000').default(20).describe('Most messages to return'),
+    includeRead: z.boolean().optional().describe('Fill up with the latest read ones'),
+  },
+  async run(context, { limit, includeRead }) {
+    const { name } = context.caller;
+    const earlier = includeRead ? await context.store.archive.recentMessages(name) : [];
+    const { fresh, unread } = await update(context, (ledger) => {
+      const waiting = ledger.unreadFor(name);
+      const taken = waiting.slice(0, limit);
+      const shown = structuredClone(taken);
+      markRead(ledger, taken);
+      return { fresh: shown, unread: waiting.length - taken.length };
+    });
+    // A crash between the archive's write and the state's can leave a message in both.
+    const unique = new Map(
+      [...earlier, ...fresh].map(({ wake, announced, ...message }) => [message.id, message]),
+    );
+    return { ok: true as const, messages: [...unique.values()].slice(-limit), unread };
+  },
+});

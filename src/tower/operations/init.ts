@@ -1,0 +1,44 @@
+import * as z from 'zod';
+import { CodedError } from '../../platform/errors';
+import { adoptBase, chooseBase } from '../base';
+import { some } from '../blockers';
+import { THE_TOWER } from '../callers';
+import { update } from '../context';
+import { operation } from '../operation';
+import { line } from '../parameters';
+
+export const init = operation({
+  description:
+    'Choose the base branch that missions merge into. Optional: tower_plan does it with the current branch.',
+  roles: THE_TOWER,
+  writes: true,
+  input: {
+    base: line.optional().describe('Base branch; default the current one'),
+    reanchor: z.boolean().optional().describe('Change the base; every mission must be closed'),
+  },
+  async run(context, { base: named, reanchor }) {
+    const known = (await context.store.read()).state.base;
+    const base =
+      known !== null && named === undefined && !reanchor ? known : await chooseBase(context, named);
+    const created = await update(context, (ledger) => {
+      const current = ledger.state.base;
+      if (current === base) return false;
+      const open = ledger.openMissions.map(({ id }) => id);
+      if (open.length > 0) {
+        throw new CodedError(
+          'invalid-transition',
+          `The base is ${ledger.base}, and ${some(open)} must be merged or abandoned before it changes.`,
+        );
+      }
+      if (current !== null && !reanchor) {
+        throw new CodedError(
+          'invalid-argument',
+          `The base is ${current}. Pass reanchor to change it to ${base}.`,
+        );
+      }
+      adoptBase(ledger, base);
+      return current === null;
+    });
+    return { ok: true as const, base, created, repoRoot: context.repository.checkout };
+  },
+});

@@ -1,0 +1,32 @@
+import { isPerson, THE_TOWER } from '../callers';
+import { update } from '../context';
+import { operation } from '../operation';
+import { line, text } from '../parameters';
+import { isRunning } from '../store/ledger';
+import { requestInterrupt } from '../transitions';
+import { waitUntil } from '../waiting';
+
+const STOP_MS = 15_000;
+
+export const interrupt = operation({
+  description: "Stop an agent's turn. Its work and conversation stay; tower_send wakes it again.",
+  roles: THE_TOWER,
+  writes: true,
+  survivesBadConfig: true,
+  input: { to: line.describe("The agent's name"), reason: text.optional().describe('Why, for the history') },
+  async run(context, { to, reason }) {
+    const { name, wasRunning } = await update(context, (ledger) => {
+      const agent = ledger.agent(to);
+      requestInterrupt(ledger, agent);
+      if (isPerson(context.caller) && agent.runtime !== 'manual') agent.stoppedByPerson = true;
+      ledger.log(ledger.mission(agent.missionId), `${agent.name} interrupted${reason ? `: ${reason}` : ''}`);
+      return { name: agent.name, wasRunning: isRunning(agent) };
+    });
+    const stopped = await waitUntil(
+      context,
+      STOP_MS,
+      (ledger) => !ledger.findAgent(name)?.interruptRequested,
+    );
+    return { ok: true as const, name, wasRunning, stopped: stopped ?? false };
+  },
+});

@@ -1,0 +1,219 @@
+import * as z from 'zod';
+import { CodedError } from '../../platform/errors';
+import { LIMITS } from '../../platform/limits';
+import { refuse, some } from '../blockers';
+import { type Caller, isPerson, THE_TOWER } from '../callers';
+import { completionBlockers, inspectWork, markCompleted } from '../completion';
+import { update } from '../context';
+import { notifyTower, nudgeWorker } from '../mail';
+import { type Mission, MISSION_STATUSES, type MissionStatus } from '../model';
+import { operation } from '../operation';
+import {
+  filledText,
+  glob,
+  invalidArguments,
+  line,
+  list,
+  missionId,
+  oneOf,
+  oneOrMany,
+  text,
+} from '../parameters';
+import { presentMission } from '../presentation';
+import { assertCanMove, assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { scopeProblem } from '../rules/planning';
+import type { Ledger } from '../store/ledger';
+import { block, close, interruptAll, liftLimit, setStatus } from '../transitions';
+
+const tasks = oneOrMany(
+  z.preprocess((name: string | number) => (typeof name === 'number' ? String(name) : name), filledText),
+);
+
+const input = {
+  missionId,
+  status: oneOf(MISSION_STATUSES).optional().describe('Tower only. abandoned needs a note'),
+  note: filledText.optional().describe('Add a note'),
+  blocker: filledText.optional().describe('Say what stops the work; blocks the mission'),
+  clearBlockers: z.boolean().optional().describe('Remove all blockers'),
+  taskAdd: oneOrMany(filledText).optional().describe('Tasks to add'),
+  taskDone: tasks.optional().describe('Tasks that are done, by text or by number from 1'),
+  taskDrop: tasks.optional().describe('Tasks to drop, likewise'),
+  scope: list(glob).optional().describe('The whole new scope. From a worker: globs to ask the tower for'),
+  grantScope: z
+    .boolean()
+    .optional()
+    .describe("Tower only. Grant, or with false decline, the worker's scope request"),
+  title: line.optional().describe('Tower only. New title'),
+  context: text.optional().describe('Tower only. New context'),
+};
+
+type Edit = z.output<z.ZodObject<typeof input>>;
+
+export const mission = operation({
+  description: "Change a mission's tasks, notes, blockers, scope or status.",
+  roles: [...THE_TOWER, 'worker'],
+  writes: true,
+  ownMissionOnly: true,
+  input,
+  async run(context, edit) {
+    const { caller } = context;
+    assertAuthorised(caller, edit);
+    const before = await context.store.read();
+    const isCompleting = edit.status === 'completed' && before.mission(edit.missionId).status === 'blocked';
+    const work = isCompleting ? await inspectWork(context, before, edit.missionId) : undefined;
+
+    return update(context, (ledger) => {
+      const target = ledger.mission(edit.missionId);
+      assertOpen(target);
+      assertNoIntent(target);
+      const { status } = edit;
+      if (status !== undefined && status !== target.status) assertCanMove(target, status);
+      if (work) {
+        const trial = {
+          ...target,
+          tasks: editedTasks(target, edit),
+          blockers: edit.clearBlockers ? [] : target.blockers,
+        };
+        const blockers = completionBlockers(ledger, trial, work);
+        if (blockers.length > 0) return refuse(...blockers);
+      }
+      applyEdits(ledger, target, edit, caller);
+      if (work) markCompleted(ledger, target, work);
+      else if (status !== undefined && status !== target.status) move(ledger, target, status, edit, caller);
+      return { ok: true as const, mission: presentMission(target) };
+    });
+  },
+});
+
+function assertAuthorised({ role }: Caller, edit: Edit): void {
+  const forbidden = (['status', 'grantScope', 'title', 'context'] as const).filter(
+    (key) => edit[key] !== undefined,
+  );
+  if (role !== 'worker' || forbidden.length === 0) return;
+  throw new CodedError(
+    'not-authorized',
+    `Only the tower may set ${some(forbidden)}. Use blocker to stop, or tower_complete to finish.`,
+  );
+}
+
+function applyEdits(ledger: Ledger, target: Mission, edit: Edit, caller: Caller): void {
+  target.title = edit.title ?? target.title;
+  target.context = edit.context ?? target.context;
+  const tasksBefore = JSON.stringify(target.tasks);
+  target.tasks = editedTasks(target, edit);
+  if (JSON.stringify(target.tasks) !== tasksBefore) {
+    ledger.log(
+      target,
+      `${target.tasks.filter(({ status }) => status !== 'open').length} of ${target.tasks.length} tasks closed`,
+    );
+  }
+  if (edit.note !== undefined) {
+    target.notes.push(edit.note);
+    ledger.log(target, `note: ${edit.note}`);
+  }
+  if (edit.clearBlockers) {
+    assertMayLiftLimit(target, caller);
+    liftLimit(target);
+    target.blockers = [];
+    ledger.log(target, 'blockers cleared');
+    // A worker cannot set a status, so this is its only way on.
+    if (caller.role === 'worker' && target.status === 'blocked') setStatus(ledger, target, 'active');
+  }
+  if (edit.blocker !== undefined) {
+    block(ledger, target, edit.blocker);
+    if (caller.role === 'worker') notifyTower(ledger, target, `${target.id} is blocked`, edit.blocker);
+  }
+  if (edit.scope && caller.role === 'worker') requestScope(ledger, target, edit.scope, edit.note);
+  else if (edit.scope || edit.grantScope !== undefined) decideScope(ledger, target, edit, caller);
+}
+
+function editedTasks({ id, tasks: current }: Mission, edit: Edit): Mission['tasks'] {
+  const added = (edit.taskAdd ?? []).map((item) => ({ text: item.trim(), status: 'open' as const }));
+  const edited: Mission['tasks'] = [...structuredClone(current), ...added];
+  if (edited.length > LIMITS.listItems)
+    throw invalidArguments('mission', [`taskAdd: over the limit of ${LIMITS.listItems} tasks`]);
+  for (const [key, status] of [
+    ['taskDone', 'done'],
+    ['taskDrop', 'dropped'],
+  ] as const) {
+    for (const name of edit[key] ?? []) {
+      const wanted = name.trim().toLowerCase();
+      const named = edited.filter((task) => task.text.toLowerCase() === wanted);
+      const task = named.find((twin) => twin.status === 'open') ?? named[0] ?? edited[Number(wanted) - 1];
+      const known =
+        some(
+          edited.map((each, index) => `${index + 1}. ${each.text.slice(0, 80)}`),
+          20,
+        ) || 'none';
+      if (!task)
+        throw invalidArguments('mission', [
+          `${key}: ${id} has no task "${wanted.slice(0, 80)}"; its tasks are ${known}`,
+        ]);
+      task.status = status;
+    }
+  }
+  return edited;
+}
+
+function requestScope(ledger: Ledger, target: Mission, globs: string[], why = ''): void {
+  const wanted = globs.filter((each) => !target.scope.includes(each));
+  if (wanted.length === 0) return;
+  target.scopeRequest = wanted;
+  ledger.log(target, `asked for scope: ${some(wanted)}`);
+  const body = `${wanted.join(', ')}\n${why}\nAnswer with tower_mission and grantScope.`;
+  notifyTower(ledger, target, `${target.id} asks for a wider scope`, body);
+}
+
+function decideScope(ledger: Ledger, target: Mission, { scope, grantScope }: Edit, caller: Caller): void {
+  const request = target.scopeRequest;
+  if (grantScope !== undefined && !request)
+    throw invalidArguments('mission', [`grantScope: ${target.id} has no scope request`]);
+  const granted = grantScope ? (request ?? []) : [];
+  target.scope = [
+    ...new Set([
+      ...(scope ?? target.scope).filter((each) => !granted.includes(each.replace(/^!/, ''))),
+      ...granted,
+    ]),
+  ];
+  const problem =
+    target.scope.length > LIMITS.listItems
+      ? `over the limit of ${LIMITS.listItems} globs`
+      : scopeProblem(target);
+  if (problem) throw invalidArguments('mission', [`scope: ${problem}`]);
+  delete target.scopeRequest;
+  ledger.log(target, `scope: ${some(target.scope)}`);
+  if (!request) return;
+  const subject = grantScope === false ? 'Your scope request was declined' : 'Your scope has changed';
+  nudgeWorker(ledger, target, caller, subject, `The scope is: ${target.scope.join(', ')}`);
+}
+
+function move(ledger: Ledger, target: Mission, status: MissionStatus, { note }: Edit, caller: Caller): void {
+  if (status === 'completed')
+    throw new CodedError('invalid-transition', `${target.id} changed meanwhile. Try again.`);
+  if (status === 'abandoned') {
+    if (note === undefined) throw invalidArguments('mission', ['note: say why the mission is abandoned']);
+    close(ledger, target, status);
+    return;
+  }
+  setStatus(ledger, target, status);
+  if (status === 'paused') interruptAll(ledger, target);
+  if (status !== 'active') return;
+  assertMayLiftLimit(target, caller);
+  liftLimit(target);
+  nudgeWorker(
+    ledger,
+    target,
+    caller,
+    `${target.id} is active again`,
+    note ?? 'Go on with it, and call tower_complete when it is done.',
+  );
+}
+
+function assertMayLiftLimit({ id, limitReached }: Mission, caller: Caller): void {
+  if (limitReached && !isPerson(caller)) {
+    throw new CodedError(
+      'not-authorized',
+      `${id} reached a limit, which only a person may lift. Tell the user.`,
+    );
+  }
+}

@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { LIMITS } from '../../platform/limits';
+import { adoptBase, chooseBase } from '../base';
+import { THE_TOWER } from '../callers';
+import { update } from '../context';
+import { operation } from '../operation';
+import { fields, filledText, glob, invalidArguments, isRecord, line, list, oneOf, text } from '../parameters';
+import { previewMission } from '../presentation';
+import { Territory } from '../rules/overlap';
+import { makePlan, type Plan } from '../rules/planning';
+import type { Ledger } from '../store/ledger';
+
+/** A task as a plan gives it, or as tower_status shows it. */
+const task = z.preprocess((value: string) => {
+  const given: unknown = value;
+  return isRecord(given) && typeof given.text === 'string' ? given.text : given;
+}, filledText);
+
+export const missionDrafts = list(
+  fields({
+    title: line.describe('What will be different afterwards'),
+    scope: list(glob)
+      .default([])
+      .describe('Globs or folders it may change; !glob excludes. A build needs one'),
+    kind: oneOf(['build', 'survey']).default('build').describe('A survey only investigates and reports'),
+    tasks: list(task).default([]).describe('Checkable steps'),
+    deps: list(line, LIMITS.missionsPerPlan)
+      .default([])
+      .describe('Mission ids, or keys of this plan, that must merge first'),
+    context: text.default('').describe('All that the worker needs to know'),
+    key: line.optional().describe('A name for deps in this plan'),
+  }),
+  LIMITS.missionsPerPlan,
+).refine((missions) => missions.length > 0, 'must list a mission');
+
+export const plan = operation({
+  description:
+    'Create missions, all or none. Overlapping builds are ordered by a dependency. Next: tower_spawn or tower_run.',
+  roles: [...THE_TOWER, 'planner'],
+  writes: true,
+  input: {
+    missions: missionDrafts.describe('The missions'),
+    dryRun: z.boolean().optional().describe('Check the plan and store nothing'),
+  },
+  async run(context, input) {
+    const before = await context.store.read();
+    const base = before.state.base ?? (await chooseBase(context));
+    const tracked = await context.history.files((await context.history.baseTip(base)).tree);
+    const drafts = input.missions.map((draft) => ({
+      ...draft,
+      tasks: draft.tasks.map((item) => ({ text: item.trim(), status: 'open' as const })),
+    }));
+    const draw = ({ state, now }: Ledger): Plan => {
+      const territory = new Territory(tracked, context.config['scope.shared']);
+      const drawn = makePlan(drafts, {
+        existing: state.missions,
+        lastNumber: state.sequences.mission,
+        territory,
+        at: now,
+      });
+      if (drawn.problems.length > 0) throw invalidArguments('plan', drawn.problems);
+      return drawn;
+    };
+    const store = (ledger: Ledger): Plan => {
+      const drawn = draw(ledger);
+      if (ledger.state.base === null) adoptBase(ledger, base);
+      ledger.state.sequences.mission += drawn.missions.length;
+      ledger.state.missions.push(...drawn.missions);
+      for (const mission of drawn.missions) ledger.log(mission, 'planned');
+      return drawn;
+    };
+
+    const isPlanner = context.caller.role === 'planner';
+    const dryRun = isPlanner || (input.dryRun ?? false);
+    const { missions, warnings } = dryRun ? draw(before) : await update(context, store);
+    if (isPlanner) context.crew?.propose(context.caller, input.missions);
+    return { ok: true as const, dryRun, missions: missions.map(previewMission), warnings };
+  },
+});

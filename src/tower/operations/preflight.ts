@@ -1,0 +1,24 @@
+import { EVERYONE } from '../callers';
+import { gatherFacts } from '../landing/facts';
+import { operation } from '../operation';
+import { missionId } from '../parameters';
+import { judge } from '../rules/gates';
+
+export const preflight = operation({
+  description: 'List every gate that stops a mission from merging, each with its remedy. Changes nothing.',
+  roles: EVERYONE,
+  writes: false,
+  input: { missionId },
+  async run(context, { missionId: id }) {
+    const facts = await gatherFacts(context, await context.store.read(), id);
+    const blockers = judge(facts);
+    const { baseTip, branch } = facts;
+    return {
+      ok: blockers.length === 0,
+      blockers,
+      changedFiles: branch?.changedFiles ?? [],
+      baseTip,
+      branchTip: branch?.tip ?? null,
+    };
+  },
+});

@@ -1,0 +1,59 @@
+import { CodedError } from '../../platform/errors';
+import { type BlockerCode, refuse } from '../blockers';
+import { PEOPLE } from '../callers';
+import { type Context, update } from '../context';
+import { gatherFacts } from '../landing/facts';
+import { underLock } from '../locks';
+import { operation } from '../operation';
+import { line, missionId } from '../parameters';
+import { judge } from '../rules/gates';
+
+/** A push does not touch the checkout. */
+const BESIDE_THE_POINT: readonly BlockerCode[] = ['base-dirty', 'base-wrong-branch'];
+
+export const push = operation({
+  description:
+    "Push a mission's branch for a pull request, if it passes the gates. It is recorded as merged once the base holds its work.",
+  roles: PEOPLE,
+  writes: true,
+  input: { missionId, remote: line.optional().describe("Default: the base's remote, else origin") },
+  run: (context, { missionId: id, remote: named }) =>
+    underLock(context, id, async (locked) => {
+      const ledger = await locked.store.read();
+      const facts = await gatherFacts(locked, ledger, id);
+      const { mission, branch } = facts;
+      if (mission.kind === 'survey')
+        throw new CodedError(
+          'invalid-transition',
+          `${id} is a survey, with nothing to push. Close it with tower_merge.`,
+        );
+      const blockers = judge(facts).filter(({ code }) => !BESIDE_THE_POINT.includes(code));
+      if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
+
+      const remote = await chooseRemote(locked, ledger.base, named);
+      const ref = `refs/heads/${mission.worktree.branch}`;
+      // After a rebase this replaces our own last push, and never what someone else has added to it.
+      const lease =
+        mission.pushed?.remote === remote ? [`--force-with-lease=${ref}:${mission.pushed.commit}`] : [];
+      const { git } = locked;
+      const { output } = await git.answer(['push', ...lease, '--', remote, `${branch.tip}:${ref}`]);
+      await update(locked, (current) => {
+        const pushed = current.mission(id);
+        pushed.pushed = { remote, commit: branch.tip };
+        pushed.ownTip = branch.tip;
+        current.log(pushed, `pushed to ${remote}`);
+      });
+      return { ok: true as const, remote, branch: mission.worktree.branch, commit: branch.tip, output };
+    }),
+});
+
+async function chooseRemote({ git }: Context, base: string, named?: string): Promise<string> {
+  const remotes = (await git.run(['remote'])).split('\n').filter(Boolean);
+  const upstream = (await git.run(['config', `branch.${base}.remote`], { accept: [0, 1] })).trim();
+  const remote = named ?? [upstream, 'origin', ...remotes].find((name) => remotes.includes(name));
+  if (remote !== undefined && remotes.includes(remote)) return remote;
+  throw new CodedError(
+    'invalid-argument',
+    `There is no remote${named ? ` called ${named}` : ''}. Add one with \`git remote add\`.`,
+  );
+}

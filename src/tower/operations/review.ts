@@ -1,0 +1,104 @@
+import * as z from 'zod';
+import { CodedError } from '../../platform/errors';
+import { type Context, update } from '../context';
+import { describeFinding } from '../crew/briefing';
+import { notifyAgent, notifyTower, wakeBy } from '../mail';
+import type { Mission, Review } from '../model';
+import { operation } from '../operation';
+import { fields, filePath, filledText, invalidArguments, missionId, oneOf, oneOrMany } from '../parameters';
+import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import type { Ledger } from '../store/ledger';
+import { setStatus, stopAtLimit } from '../transitions';
+
+const located = fields({
+  text: filledText.describe('What is wrong, and what would fix it'),
+  file: filePath.optional().describe('Path in the repository'),
+  line: z.int().min(1).optional().describe('Line number'),
+});
+
+const remark = z.preprocess(
+  (value: string | z.input<typeof located>) => (typeof value === 'string' ? { text: value } : value),
+  located,
+);
+
+export const review = operation({
+  description:
+    'Give your verdict on the commit that you were given. Unless it is clean, the findings go to the worker.',
+  roles: ['editor', 'reviewer'],
+  writes: true,
+  ownMissionOnly: true,
+  input: {
+    missionId,
+    status: oneOf(['clean', 'p1', 'p2']).describe('p1: harmful faults. p2: smaller ones'),
+    merge: oneOf(['merge', 'fix-then-merge', 'hold']).describe('What should happen'),
+    findings: oneOrMany(remark).optional().describe('What must change'),
+    commit: z
+      .string()
+      .regex(/^[0-9a-f]{40,64}$/, 'must be a full commit id')
+      .optional()
+      .describe('Editor only. The commit that was looked at'),
+  },
+  async run(context, { missionId: id, status, merge, findings = [], commit: named }) {
+    const { caller } = context;
+    const byPerson = caller.role === 'editor';
+    const seen = byPerson ? await commitSeen(context, id, named) : undefined;
+    return update(context, (ledger) => {
+      const mission = ledger.mission(id);
+      assertOpen(mission);
+      assertNoIntent(mission);
+      const commit = seen ?? ledger.agent(caller.name).reviewing;
+      if (commit === undefined)
+        throw new CodedError('invalid-transition', `${id} has no branch to review. Run \`tower doctor\`.`);
+      if (named !== undefined && named !== commit)
+        throw invalidArguments('review', [`commit: you were given ${commit}`]);
+
+      const verdict: Review = {
+        id: ledger.nextId('review'),
+        missionId: id,
+        reviewer: caller.name,
+        byPerson,
+        commit,
+        status,
+        merge,
+        findings,
+        at: ledger.now,
+      };
+      ledger.state.reviews.push(verdict);
+      ledger.log(mission, `reviewed ${commit.slice(0, 8)}: ${status}, ${merge}`);
+      if (!byPerson)
+        notifyTower(ledger, mission, `${id} was reviewed: ${status}, ${merge}`, listFindings(verdict));
+      if (status !== 'clean') sendBack(context, ledger, mission, verdict);
+      return { ok: true as const, review: verdict, missionStatus: mission.status };
+    });
+  },
+});
+
+async function commitSeen(
+  { store, history }: Context,
+  id: string,
+  named?: string,
+): Promise<string | undefined> {
+  const { worktree } = (await store.read()).mission(id);
+  if (!worktree)
+    throw new CodedError('invalid-transition', `${id} has no branch to review. Start it with tower_spawn.`);
+  const commit = await history.resolve(`${named ?? `refs/heads/${worktree.branch}`}^{commit}`);
+  if (commit === undefined)
+    throw invalidArguments('review', [`commit: ${named ?? worktree.branch} does not exist`]);
+  return commit;
+}
+
+function listFindings({ findings }: Review): string {
+  return findings.map((finding) => `- ${describeFinding(finding)}`).join('\n') || 'No findings were listed.';
+}
+
+function sendBack({ caller, config }: Context, ledger: Ledger, mission: Mission, verdict: Review): void {
+  if (mission.status === 'completed') setStatus(ledger, mission, 'active');
+  notifyAgent(ledger, mission, 'worker', {
+    subject: `The review of ${mission.id} asks for changes (${verdict.status})`,
+    body: `${listFindings(verdict)}\n\nFix these, commit, and call tower_complete again.`,
+    wake: wakeBy(caller),
+  });
+  const most = config['review.maxRounds'];
+  if (!verdict.byPerson && ++mission.spent.rounds >= most)
+    stopAtLimit(ledger, mission, 'review.maxRounds', most);
+}

@@ -1,0 +1,28 @@
+import { THE_TOWER } from '../callers';
+import { noHost } from '../crew/hosting';
+import { PlanRun } from '../crew/run-plan';
+import { operation } from '../operation';
+import { missionIds } from '../parameters';
+import { inDependencyOrder } from '../rules/dependencies';
+import { presentLanding } from './land';
+
+export const run = operation({
+  description:
+    'Run the plan: spawn each mission when its dependencies have merged, review if required, and land. Ends when only a person can help.',
+  roles: THE_TOWER,
+  writes: true,
+  long: 'shared',
+  input: { missionIds: missionIds.optional().describe('Default: all open') },
+  needsHost: (_, config) => config['spawn.runtime'] !== 'manual',
+  async run(context, input) {
+    const ledger = await context.store.read();
+    const missions = input.missionIds?.map((id) => ledger.mission(id)) ?? ledger.openMissions;
+    if (!context.crew && context.config['spawn.runtime'] !== 'manual') throw noHost();
+    return presentLanding(
+      await new PlanRun(
+        context,
+        inDependencyOrder(missions).map(({ id }) => id),
+      ).run(),
+    );
+  },
+});

@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import { CodedError } from '../../platform/errors';
+import { EVERYONE, isPerson, THE_TOWER, TOWER_NAME } from '../callers';
+import { type Context, update } from '../context';
+import { post, wakeBy } from '../mail';
+import { operation } from '../operation';
+import { line, text } from '../parameters';
+import type { Ledger } from '../store/ledger';
+import { requestInterrupt } from '../transitions';
+
+const MINUTE_MS = 60_000;
+
+export const send = operation({
+  description: 'Send a message. It wakes an idle agent.',
+  roles: EVERYONE,
+  writes: true,
+  input: {
+    to: line.describe('A roster name, "tower" or "all"'),
+    subject: line.describe('One line'),
+    body: text.describe('The message'),
+    interrupt: z.boolean().optional().describe("Tower only. Stop the agent's turn so that it reads this now"),
+  },
+  run(context, { to, subject, body, interrupt }) {
+    const { caller } = context;
+    if (interrupt && !THE_TOWER.includes(caller.role)) {
+      throw new CodedError(
+        'not-authorized',
+        'Only the tower may interrupt. Send the message without interrupt.',
+      );
+    }
+    return update(context, (ledger) => {
+      const names = recipients(ledger, to, caller.name);
+      countAgainstRate(context, ledger);
+      const sent = names.map((name) => {
+        const agent = name === TOWER_NAME ? undefined : ledger.agent(name);
+        if (agent && interrupt) requestInterrupt(ledger, agent);
+        // Writing to an agent by name is how a person restarts one that they stopped.
+        if (agent && isPerson(caller) && to.toLowerCase() !== 'all') delete agent.stoppedByPerson;
+        return post(ledger, { from: caller.name, to: name, subject, body, wake: agent && wakeBy(caller) });
+      });
+      return { ok: true as const, ids: sent.map(({ id }) => id), to: names };
+    });
+  },
+});
+
+function recipients(ledger: Ledger, to: string, sender: string): string[] {
+  if (to.toLowerCase() === TOWER_NAME) return [TOWER_NAME];
+  if (to.toLowerCase() !== 'all') return [ledger.agent(to).name];
+  const serving = ledger.state.roster.filter(({ state }) => state !== 'retired').map(({ name }) => name);
+  return [TOWER_NAME, ...serving].filter((name) => name !== sender);
+}
+
+function countAgainstRate({ caller, clock, config }: Context, { state }: Ledger): void {
+  const now = clock.now();
+  state.sendRates = state.sendRates.filter(({ since }) => since <= now && now - since < MINUTE_MS);
+  const rate = state.sendRates.find(({ sender }) => sender === caller.name);
+  const most = config['send.maxPerMinute'];
+  if (!rate) state.sendRates.push({ sender: caller.name, since: now, count: 1 });
+  else if (rate.count < most) rate.count++;
+  else {
+    const seconds = Math.ceil((rate.since + MINUTE_MS - now) / 1000);
+    throw new CodedError(
+      'rate-limited',
+      `Over send.maxPerMinute (${most}). Nothing was sent. Try again in ${seconds} s.`,
+    );
+  }
+}

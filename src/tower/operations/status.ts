@@ -1,0 +1,78 @@
+import pLimit from 'p-limit';
+import * as z from 'zod';
+import { currentBranch } from '../base';
+import type { Blocker } from '../blockers';
+import { EVERYONE } from '../callers';
+import type { Context } from '../context';
+import { gatherFacts, survey } from '../landing/facts';
+import { conflictsAmongOpen } from '../landing/radar';
+import { type Mission, MISSION_STATUSES, type MissionStatus } from '../model';
+import { operation } from '../operation';
+import { anyMissionId } from '../parameters';
+import { presentMission, previewMission } from '../presentation';
+import { judge } from '../rules/gates';
+import { isOpen } from '../rules/lifecycle';
+import type { Ledger } from '../store/ledger';
+
+interface Gate {
+  ok: boolean;
+  blockers: Blocker[];
+}
+
+export const status = operation({
+  description:
+    'List missions, open ones first, with their predicted conflicts. With missionId: that mission in full.',
+  roles: [...EVERYONE, 'planner'],
+  writes: false,
+  input: {
+    missionId: anyMissionId.optional().describe('Only this mission'),
+    offset: z.int().min(0).default(0).describe('Missions to skip'),
+    limit: z.int().min(1).max(100, 'over the limit of 100').default(20).describe('Missions to list'),
+    includeGate: z.boolean().optional().describe('Also say what stops each from merging'),
+  },
+  async run(context, { missionId, offset, limit, includeGate }) {
+    const ledger = await context.store.read();
+    const page = missionId === undefined ? ledger.page(offset, limit) : [ledger.mission(missionId)];
+    const open = page.filter(isOpen);
+    const [base, conflicts, gates] = await Promise.all([
+      ledger.state.base ?? currentBranch(context),
+      conflictsAmongOpen(context, ledger, open),
+      gatesOf(context, ledger, includeGate ? open : []),
+    ]);
+    const counts = countMissions(ledger);
+    return {
+      ok: true as const,
+      base: base ?? null,
+      counts,
+      total: Object.values(counts).reduce((sum, count) => sum + count),
+      missions: page.map((mission) => ({
+        ...(missionId === undefined ? previewMission : presentMission)(mission),
+        conflicts: conflicts.get(mission.id) ?? [],
+        attention: ledger.agentsOf(mission.id).find((agent) => agent.attention)?.attention,
+        gate: gates.get(mission.id),
+      })),
+    };
+  },
+});
+
+export function countMissions({ state }: Ledger): Record<MissionStatus, number> {
+  const none = Object.fromEntries(MISSION_STATUSES.map((name) => [name, 0])) as Record<MissionStatus, number>;
+  const counts = { ...none, ...state.archived };
+  for (const mission of state.missions) counts[mission.status]++;
+  return counts;
+}
+
+async function gatesOf(
+  context: Context,
+  ledger: Ledger,
+  missions: readonly Mission[],
+): Promise<Map<string, Gate>> {
+  if (missions.length === 0) return new Map();
+  const shared = survey(context, ledger.base, missions);
+  const limit = pLimit(4);
+  const gateOf = async ({ id }: Mission): Promise<[string, Gate]> => {
+    const blockers = judge(await gatherFacts(context, ledger, id, shared));
+    return [id, { ok: blockers.length === 0, blockers }];
+  };
+  return new Map(await Promise.all(missions.map((mission) => limit(gateOf, mission))));
+}

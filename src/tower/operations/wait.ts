@@ -1,0 +1,57 @@
+import { EVERYONE } from '../callers';
+import { update } from '../context';
+import type { Mission } from '../model';
+import { operation } from '../operation';
+import { milliseconds, missionIds as missionIdList } from '../parameters';
+import type { Ledger } from '../store/ledger';
+import { waitUntil } from '../waiting';
+
+const LONGEST_MS = 50_000;
+
+export const wait = operation({
+  description:
+    'Wait for a new message or a change of mission status. Use it instead of polling. Next: tower_inbox.',
+  roles: EVERYONE,
+  writes: true,
+  input: {
+    missionIds: missionIdList.optional().describe('Missions to watch; default all'),
+    timeoutMs: milliseconds(LONGEST_MS).default(LONGEST_MS).describe('Longest wait'),
+  },
+  async run(context, { missionIds, timeoutMs }) {
+    const { name } = context.caller;
+    const start = await context.store.read();
+    const before = new Map(
+      (missionIds?.map((id) => start.mission(id)) ?? start.openMissions).map(({ id, status }) => [
+        id,
+        status,
+      ]),
+    );
+    const watched = (ledger: Ledger): Mission[] => {
+      const ids = new Set([...before.keys(), ...(missionIds ? [] : ledger.openMissions.map(({ id }) => id))]);
+      return [...ids].map((id) => ledger.mission(id));
+    };
+    const hasChanged = ({ id, status }: Mission): boolean => before.get(id) !== status;
+    // A message ends one wait only, even one that came just before it, so none is missed and none repeats.
+    const isNews = ({ announced, missionId }: { announced?: boolean; missionId?: string }): boolean =>
+      !announced && (!missionIds || missionId === undefined || missionIds.includes(missionId));
+
+    const event = await waitUntil(context, timeoutMs, (ledger) =>
+      watched(ledger).some(hasChanged) ? 'status' : ledger.unreadFor(name).some(isNews) && 'message',
+    );
+    const announce = (ledger: Ledger): Ledger => {
+      for (const message of ledger.unreadFor(name).filter(isNews)) message.announced = true;
+      return ledger;
+    };
+    const end =
+      event && !context.signal.aborted ? await update(context, announce) : await context.store.read();
+    const brief = ({ id, status }: Mission): Pick<Mission, 'id' | 'status'> => ({ id, status });
+    return {
+      ok: true as const,
+      event: event ?? 'timeout',
+      timedOut: event === undefined,
+      changed: watched(end).filter(hasChanged).map(brief),
+      missions: watched(end).slice(0, 100).map(brief),
+      unread: end.unreadFor(name).length,
+    };
+  },
+});

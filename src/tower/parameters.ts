@@ -1,0 +1,154 @@
+import { posix, sep } from 'node:path';
+import { closest } from 'fastest-levenshtein';
+import * as z from 'zod';
+import { CodedError } from '../platform/errors';
+import { LIMITS, nestsTooDeep } from '../platform/limits';
+import { some } from './blockers';
+import { checkGlob, normalizeGlob } from './rules/scope';
+
+/** What is left of a name once letter case and word separators are set aside. */
+export function fold(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, '');
+}
+
+export function nearest(name: string, known: readonly string[]): string {
+  return known.length > 0 ? closest(name.slice(0, 100), [...known]) : 'none';
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** An object whose keys may be spelt in any case, or as snake_case. Null stands for "not given". */
+export function fields<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodType<z.output<z.ZodObject<Shape>>, z.input<z.ZodObject<Shape>>> {
+  const known = Object.keys(shape);
+  const names = new Map(known.map((name) => [fold(name), name]));
+  if (names.has('missionid') && !names.has('id')) names.set('id', 'missionId');
+
+  return z.preprocess((value: z.input<z.ZodObject<Shape>>, context) => {
+    if (!isRecord(value)) return value;
+    const spelt: Record<string, unknown> = {};
+    for (const [key, entry] of Object.entries(value)) {
+      const name = names.get(fold(key));
+      const complain = (message: string): void => {
+        context.addIssue({ code: 'custom', path: [key.slice(0, 100)], message, continue: true });
+      };
+      if (name === undefined) complain(`unknown parameter; the nearest known one is ${nearest(key, known)}`);
+      else if (name in spelt) complain(`${name} is given twice`);
+      else if (entry !== null && entry !== undefined) spelt[name] = entry;
+    }
+    return spelt;
+  }, z.object(shape));
+}
+
+/** One of a few words, in any letter case. */
+export function oneOf<const Words extends readonly [string, ...string[]]>(
+  words: Words,
+): z.ZodType<Words[number], Words[number]> {
+  return z.preprocess(
+    (value: Words[number]) =>
+      words.find((word) => typeof value === 'string' && fold(word) === fold(value)) ?? value,
+    z.enum(words),
+  );
+}
+
+/** A list, where a lone item counts as a list of one. */
+export function oneOrMany<Item extends z.ZodType>(
+  item: Item,
+): z.ZodType<z.output<Item>[], z.input<Item> | z.input<Item>[]> {
+  return z.preprocess(
+    (value: z.input<Item> | z.input<Item>[]) =>
+      value === undefined || Array.isArray(value) ? value : [value],
+    list(item),
+  );
+}
+
+export function list<Item extends z.ZodType>(
+  item: Item,
+  most: number = LIMITS.listItems,
+): z.ZodType<z.output<Item>[], z.input<Item>[]> {
+  // The length is judged first, so that an oversized list is refused without reading it.
+  return z.preprocess((value: z.input<Item>[], context) => {
+    if (Array.isArray(value) && value.length > most) context.addIssue(`over the limit of ${most} items`);
+    return value;
+  }, z.array(item));
+}
+
+const noNul = (value: string): boolean => !value.includes('\0');
+
+export const line = z
+  .string()
+  .trim()
+  .min(1, 'must not be blank')
+  .refine(
+    (value) => value.length <= 2 * LIMITS.lineChars && Array.from(value).length <= LIMITS.lineChars,
+    `over the limit of ${LIMITS.lineChars} characters`,
+  )
+  .refine(noNul, 'must not hold a NUL character');
+
+export const text = z
+  .string()
+  .refine((value) => Buffer.byteLength(value) <= LIMITS.textBytes, 'over the limit of 256 KiB');
+
+export const filledText = text.refine((value) => value.trim() !== '', 'must not be blank');
+
+export const commitMessage = filledText.refine(noNul, 'must not hold a NUL character');
+
+export const glob = line.transform(normalizeGlob).superRefine((value, context) => {
+  const problem = checkGlob(value);
+  if (problem) context.addIssue(problem);
+});
+
+export const filePath = z.string().min(1).max(4096).refine(noNul, 'must not hold a NUL character');
+
+/** Files or folders inside the repository, named exactly. */
+export const paths = list(
+  filePath
+    .transform((path) =>
+      posix.normalize(sep === '\\' ? path.replaceAll('\\', '/') : path).replace(/(?<=.)\/$/, ''),
+    )
+    .refine(
+      (path) => !/^(\/|[a-z]:\/|\.\.(\/|$))/i.test(path),
+      'must be relative to the repository, and inside it',
+    ),
+  1000,
+);
+
+export const anyMissionId = line.transform((id) => id.toUpperCase());
+export const missionId = anyMissionId.describe('Mission id, such as M1');
+
+export const missionIds = list(anyMissionId, LIMITS.missionsPerPlan);
+
+export function milliseconds(most: number): z.ZodInt {
+  return z.int().min(0).max(most, `over the limit of ${most} ms`);
+}
+
+export function parseArguments<Schema extends z.ZodType>(
+  operation: string,
+  schema: Schema,
+  args: unknown,
+): z.output<Schema> {
+  if (nestsTooDeep(args))
+    throw invalidArguments(operation, [`nested deeper than the limit of ${LIMITS.jsonDepth}`]);
+  const parsed = schema.safeParse(args, {
+    error: (issue) =>
+      issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined,
+  });
+  if (parsed.success) return parsed.data;
+  throw invalidArguments(
+    operation,
+    parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'arguments'}: ${message}`),
+  );
+}
+
+export function invalidArguments(operation: string, problems: readonly string[]): CodedError {
+  return new CodedError(
+    'invalid-argument',
+    `${some(
+      problems.map((problem) => `(${problem})`),
+      100,
+    )}. Nothing was stored. Correct this and call tower_${operation} again.`,
+  );
+}

@@ -1,0 +1,95 @@
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { unlessMissing } from '../platform/files';
+import { FileLock, stillRuns } from '../platform/lock';
+import { killOrphans } from '../platform/process-tree';
+import type { Context } from './context';
+import { settleBatch } from './landing/batch';
+import { settleMerge } from './landing/merge-outcome';
+import { settleRebase } from './landing/rebase';
+import { reopen, settleUndo } from './landing/undo';
+import { gitLock, ifFree, lockFolder, namedLock } from './locks';
+import type { Intent, Mission } from './model';
+import { settleCreation } from './worktrees/create';
+import { settleRemoval } from './worktrees/remove';
+
+export async function allLocks(context: Context): Promise<FileLock[]> {
+  const names = (await unlessMissing(readdir(lockFolder(context)))) ?? [];
+  const named = names
+    .filter((name) => name.endsWith('.lock'))
+    .map((name) => new FileLock(join(lockFolder(context), name)));
+  return [context.store.lock, gitLock(context), ...named];
+}
+
+/** The lock that whoever recorded an intent holds until it is settled. */
+export function lockBehind(context: Context, id: string, { kind }: Intent): FileLock {
+  return kind === 'merge' || kind === 'batch' || kind === 'undo' ? gitLock(context) : namedLock(context, id);
+}
+
+/** An undo that stopped between recording the new mission and giving it a worktree. */
+export function isHalfReopened({ status, undoes, intent }: Mission): boolean {
+  return status === 'planned' && undoes !== undefined && !intent;
+}
+
+/** Ends the checks and set-up commands whose Tower process died. A git that it left is allowed to finish. */
+export async function endOrphanedCommands(context: Context): Promise<void> {
+  for (const lock of await allLocks(context)) {
+    const holder = (await lock.status())?.holder;
+    if (!holder?.child?.expendable || stillRuns(holder)) continue;
+    await killOrphans(holder.child);
+    await lock.removeIfDead();
+  }
+}
+
+export async function clearDeadLocks(context: Context): Promise<string[]> {
+  await endOrphanedCommands(context);
+  const cleared: string[] = [];
+  for (const lock of await allLocks(context)) {
+    if (await lock.removeIfDead()) cleared.push(`Removed ${basename(lock.path)}, whose process is gone.`);
+  }
+  return cleared;
+}
+
+/** Finishes or undoes what dead processes left, and says what it did. Work in progress is left alone. */
+export async function recoverFromCrash(context: Context): Promise<string[]> {
+  const repairs = await clearDeadLocks(context);
+  for (const { id, intent } of (await context.store.read()).state.missions) {
+    if (!intent) continue;
+    const kind = await ifFree(context, lockBehind(context, id, intent), (locked) =>
+      settle(locked, id, intent),
+    );
+    if (kind) repairs.push(`Settled the interrupted ${kind} of ${id}.`);
+  }
+  for (const { id } of (await context.store.read()).openMissions.filter(isHalfReopened)) {
+    await reopen(context, id);
+    repairs.push(`Gave ${id} its worktree.`);
+  }
+  return repairs;
+}
+
+async function settle(context: Context, id: string, seen: Intent): Promise<Intent['kind'] | undefined> {
+  const ledger = await context.store.read();
+  const mission = ledger.mission(id);
+  const { intent, worktree } = mission;
+  if (intent?.kind !== seen.kind) return undefined;
+  switch (intent.kind) {
+    case 'create':
+      await settleCreation(context, id, intent);
+      break;
+    case 'remove':
+      if (worktree) await settleRemoval(context, mission, worktree);
+      break;
+    case 'rebase':
+      if (worktree) await settleRebase(context, id, worktree);
+      break;
+    case 'merge':
+      await settleMerge(context, id, ledger.base, intent);
+      break;
+    case 'batch':
+      await settleBatch(context, ledger.base, intent);
+      break;
+    case 'undo':
+      await settleUndo(context, id, ledger.base, intent);
+  }
+  return intent.kind;
+}

@@ -1,0 +1,125 @@
+import { CodedError } from '../../platform/errors';
+import { stillRuns } from '../../platform/lock';
+import type { Activity, Agent, ArchiveRecord, Message, Mission, Review, State } from '../model';
+import { isOpen } from '../rules/lifecycle';
+import type { Archive } from './archive';
+
+const ID_PREFIXES = { mission: 'M', review: 'R', finding: 'F', message: 'N' };
+
+/** One reading of the state, with the archive behind it. Inside `Store.update`, changes to it are saved. */
+export class Ledger {
+  readonly activity: Activity[] = [];
+
+  constructor(
+    readonly state: State,
+    private readonly archive: Archive,
+    readonly now: string,
+    private readonly actor = '',
+  ) {}
+
+  get base(): string {
+    if (this.state.base !== null) return this.state.base;
+    throw new CodedError('not-initialized', 'Tower has no base branch here yet. Call tower_init.');
+  }
+
+  get openMissions(): Mission[] {
+    return this.state.missions.filter(isOpen);
+  }
+
+  findMission(id: string): Mission | undefined {
+    return this.state.missions.find((mission) => mission.id === id) ?? this.archive.record(id)?.mission;
+  }
+
+  mission(id: string): Mission {
+    const mission = this.findMission(id);
+    if (mission) return mission;
+    throw new CodedError('mission-not-found', `There is no mission ${id}. List them with tower_status.`);
+  }
+
+  /** A mission with its agents and reviews, wherever it is kept. */
+  record(id: string): ArchiveRecord {
+    const mission = this.state.missions.find((candidate) => candidate.id === id);
+    const archived = mission ? undefined : this.archive.record(id);
+    return archived ?? { mission: this.mission(id), roster: this.agentsOf(id), reviews: this.reviewsOf(id) };
+  }
+
+  /** Takes a mission out of the archive so that it can be changed. It returns there by itself. */
+  recall(id: string): Mission {
+    const { mission, roster, reviews } = this.record(id);
+    if (!this.state.missions.includes(mission)) {
+      this.state.missions.push(mission);
+      this.state.roster.push(...roster);
+      this.state.reviews.push(...reviews);
+      this.state.archived[mission.status === 'merged' ? 'merged' : 'abandoned']--;
+    }
+    return mission;
+  }
+
+  /** Open missions in order, then closed ones from the newest. Only the page asked for is read from disk. */
+  page(offset: number, limit: number): Mission[] {
+    const { sequences, missions, archived } = this.state;
+    const open = this.openMissions;
+    const page = open.slice(offset, offset + limit);
+    const openIds = new Set(open.map(({ id }) => id));
+    const end = Math.min(offset + limit, missions.length + archived.merged + archived.abandoned);
+    for (let number = sequences.mission, position = open.length; number > 0 && position < end; number--) {
+      if (openIds.has(`M${number}`) || position++ < offset) continue;
+      const mission = this.findMission(`M${number}`);
+      if (mission) page.push(mission);
+    }
+    return page;
+  }
+
+  openDepsOf({ deps }: Pick<Mission, 'deps'>): string[] {
+    return deps.filter((id) => this.state.missions.some((mission) => mission.id === id && isOpen(mission)));
+  }
+
+  reviewsOf(id: string): Review[] {
+    return this.state.reviews.filter(({ missionId }) => missionId === id);
+  }
+
+  agentsOf(id: string): Agent[] {
+    return this.state.roster.filter(({ missionId }) => missionId === id);
+  }
+
+  /** The mission's worker or reviewer, unless retired. */
+  agentFor(id: string, role: Agent['role']): Agent | undefined {
+    return this.agentsOf(id).find((agent) => agent.role === role && agent.state !== 'retired');
+  }
+
+  findAgent(name: string): Agent | undefined {
+    return this.state.roster.findLast((agent) => agent.name.toLowerCase() === name.toLowerCase());
+  }
+
+  /** An agent that has not retired. */
+  agent(name: string): Agent {
+    const agent = this.findAgent(name);
+    if (agent && agent.state !== 'retired') return agent;
+    const cause = agent ? `${agent.name} has retired` : `No agent is called ${name}`;
+    throw new CodedError('invalid-argument', `${cause}. List the agents with tower_roster.`);
+  }
+
+  unreadFor(name: string): Message[] {
+    return this.state.messages.filter(({ to, read }) => to === name && !read);
+  }
+
+  nextId(kind: keyof State['sequences']): string {
+    return `${ID_PREFIXES[kind]}${++this.state.sequences[kind]}`;
+  }
+
+  /** Adds a line to the history. */
+  log(mission: Mission | undefined, text: string): void {
+    if (mission) mission.updatedAt = this.now;
+    this.activity.push({ at: this.now, actor: this.actor, missionId: mission?.id, text: text.slice(0, 500) });
+  }
+}
+
+/** What an agent really is: one that was running when its host died has been interrupted. */
+export function stateOf({ state, host }: Agent): Agent['state'] {
+  return (state === 'running' || state === 'starting') && !(host && stillRuns(host)) ? 'interrupted' : state;
+}
+
+export function isRunning(agent: Agent): boolean {
+  const state = stateOf(agent);
+  return state === 'running' || state === 'starting';
+}

@@ -1,0 +1,46 @@
+import { copyFile, readdir, readFile } from 'node:fs/promises';
+import { CodedError } from '../../platform/errors';
+import { exists, unlessMissing } from '../../platform/files';
+import type { Git } from '../git/git';
+import type { State } from '../model';
+import { emptyState, parseState } from './format';
+import type { Store } from './store';
+
+/** Replaces an unreadable state, and returns where the old file was put. */
+export function startAgain(store: Store, git: Git, from: 'last-good' | 'fresh'): Promise<string | undefined> {
+  return store.exclusively(async () => {
+    const isReadable = await store.read().then(
+      () => true,
+      () => false,
+    );
+    if (isReadable)
+      throw new CodedError('invalid-argument', 'The state is readable. Call tower_doctor without restore.');
+    const state = from === 'fresh' ? emptyState() : await lastGood(store);
+    state.sequences.mission = Math.max(state.sequences.mission, await highestMissionNumber(store, git));
+
+    const stamp = Date.now();
+    const kept = (await exists(store.file)) ? `${store.file}.${stamp}.old` : undefined;
+    if (kept) await copyFile(store.file, kept);
+    if (from === 'fresh')
+      await unlessMissing(copyFile(store.lastGoodFile, `${store.lastGoodFile}.${stamp}.old`));
+    await store.save(state);
+    return kept;
+  });
+}
+
+async function lastGood({ lastGoodFile }: Store): Promise<State> {
+  const bytes = await unlessMissing(readFile(lastGoodFile));
+  if (bytes) return parseState(bytes, lastGoodFile);
+  throw new CodedError('state-corrupt', 'There is no last good copy. Run `tower doctor --restore fresh`.');
+}
+
+/** Ids are never reused, so numbering goes on after every trace of an earlier mission. */
+async function highestMissionNumber(store: Store, git: Git): Promise<number> {
+  const refs = await git.run(['for-each-ref', '--format=%(refname)', 'refs/heads/tower', 'refs/tower']);
+  const archived = (await unlessMissing(readdir(store.archive.folder))) ?? [];
+  const logged = (await store.history()).flatMap(({ missionId }) => missionId ?? []);
+  return [...refs.split('\n'), ...archived, ...logged].reduce(
+    (highest, name) => Math.max(highest, Number(/(?:^|\/)m(\d{1,9})\b/i.exec(name)?.[1] ?? 0)),
+    0,
+  );
+}

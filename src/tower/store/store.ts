@@ -1,0 +1,152 @@
+import { type FSWatcher, mkdirSync, watch } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import type { Clock } from '../../platform/clock';
+import { CodedError } from '../../platform/errors';
+import { type Disposable, Emitter } from '../../platform/events';
+import { exists, unlessMissing, writeAtomic } from '../../platform/files';
+import { FileLock } from '../../platform/lock';
+import { type Activity, activitySchema, type State } from '../model';
+import { isOpen } from '../rules/lifecycle';
+import { Archive } from './archive';
+import { emptyState, parseState } from './format';
+import { Journal } from './journal';
+import { Ledger } from './ledger';
+
+const ACTIVITY_BYTES = 4 * 1024 * 1024;
+
+/** The state on disk. Any process may read it at any time, and may change it under the lock. */
+export class Store {
+  readonly file: string;
+  readonly lastGoodFile: string;
+  readonly lock: FileLock;
+  readonly archive: Archive;
+  private readonly activity: Journal<Activity>;
+  private readonly queue = pLimit(1);
+  private readonly changes = new Emitter();
+  private watching?: { watcher: FSWatcher; listeners: number };
+  private lastRead?: { bytes: Buffer; state: State };
+
+  constructor(
+    private readonly folder: string,
+    private readonly clock: Clock,
+  ) {
+    this.file = join(folder, 'state.json');
+    this.lastGoodFile = join(folder, 'state.last-good.json');
+    this.lock = new FileLock(join(folder, 'state.lock'));
+    this.archive = new Archive(join(folder, 'archive'));
+    this.activity = new Journal(join(folder, 'activity.jsonl'), activitySchema, {
+      rotateAtBytes: ACTIVITY_BYTES,
+    });
+  }
+
+  /** Readers share what this returns, so they must not change it. */
+  async read(): Promise<Ledger> {
+    return new Ledger(await this.load(), this.archive, this.timestamp());
+  }
+
+  /** Applies a change whole or, if it throws, not at all. It is synchronous, so the lock is held briefly. */
+  update<T>(actor: string, change: (ledger: Ledger) => T): Promise<T> {
+    return this.exclusively(async () => {
+      const before = JSON.stringify(await this.load());
+      const ledger = new Ledger(JSON.parse(before) as State, this.archive, this.timestamp(), actor);
+      const result = change(ledger);
+      if (JSON.stringify(ledger.state) !== before) {
+        await this.moveToArchive(ledger);
+        await this.save(ledger.state);
+      }
+      await this.activity.append(ledger.activity);
+      return result;
+    });
+  }
+
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return this.queue(() => this.lock.hold(work));
+  }
+
+  /** Only for the holder of the lock. */
+  async save(state: State): Promise<void> {
+    const content = JSON.stringify(state);
+    await writeAtomic(this.file, content);
+    await writeAtomic(this.lastGoodFile, content, { sync: false });
+    this.changes.emit();
+  }
+
+  history(): Promise<Activity[]> {
+    return this.activity.latest(ACTIVITY_BYTES);
+  }
+
+  /** Calls the listener after a change by this process or any other, now and then more than once. */
+  onChange(listener: () => void): Disposable {
+    const watching = (this.watching ??= { watcher: this.startWatcher(), listeners: 0 });
+    watching.listeners++;
+    const subscription = this.changes.on(listener);
+    let disposed = false;
+    return {
+      dispose: () => {
+        subscription.dispose();
+        if (!disposed && --watching.listeners === 0) {
+          watching.watcher.close();
+          this.watching = undefined;
+        }
+        disposed = true;
+      },
+    };
+  }
+
+  private startWatcher(): FSWatcher {
+    mkdirSync(this.folder, { recursive: true });
+    const watcher = watch(this.folder, { persistent: false }, (_event, name) => {
+      if (name === null || name === 'state.json') this.changes.emit();
+    });
+    // The folder is gone. The next read says so.
+    return watcher.on('error', () => this.changes.emit());
+  }
+
+  private async load(): Promise<State> {
+    const bytes = await unlessMissing(readFile(this.file));
+    if (!bytes) return this.whenMissing();
+    if (!this.lastRead?.bytes.equals(bytes)) this.lastRead = { bytes, state: parseState(bytes, this.file) };
+    return this.lastRead.state;
+  }
+
+  private async whenMissing(): Promise<State> {
+    if (!(await exists(this.lastGoodFile))) return emptyState();
+    if (await exists(this.file)) return this.load();
+    throw new CodedError(
+      'state-corrupt',
+      `${this.file} is missing. Run \`tower doctor --restore last-good\`, or \`--restore fresh\` to start again.`,
+    );
+  }
+
+  /** The archive is written first. After a crash between the two writes, the state's copy is the one that counts. */
+  private async moveToArchive(ledger: Ledger): Promise<void> {
+    const { state } = ledger;
+    const settled = state.missions.filter(
+      (mission) => !isOpen(mission) && !mission.worktree && !mission.intent,
+    );
+    const gone = new Set(settled.map(({ id }) => id));
+    const retired = new Set(
+      state.roster.filter(({ missionId }) => gone.has(missionId)).map(({ name }) => name),
+    );
+    const filed = new Set(
+      state.messages.filter(
+        ({ read, to, missionId }) => read || retired.has(to) || gone.has(missionId ?? ''),
+      ),
+    );
+    for (const { id, status } of settled) {
+      await this.archive.save(ledger.record(id));
+      state.archived[status === 'merged' ? 'merged' : 'abandoned']++;
+    }
+    await this.archive.saveMessages([...filed]);
+    state.missions = state.missions.filter(({ id }) => !gone.has(id));
+    state.roster = state.roster.filter(({ missionId }) => !gone.has(missionId));
+    state.reviews = state.reviews.filter(({ missionId }) => !gone.has(missionId));
+    state.messages = state.messages.filter((message) => !filed.has(message));
+  }
+
+  private timestamp(): string {
+    return new Date(this.clock.now()).toISOString();
+  }
+}

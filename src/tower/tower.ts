@@ -1,0 +1,262 @@
+import { setMaxListeners } from 'node:events';
+import { mkdirSync, watch } from 'node:fs';
+import { type Clock, systemClock } from '../platform/clock';
+import { messageOf, toCodedError } from '../platform/errors';
+import type { Disposable, Log } from '../platform/events';
+import { nestsTooDeep } from '../platform/limits';
+import { admit } from './admission';
+import { type Caller, EDITOR, TOWER } from './callers';
+import { loadConfig, mirrorSettings } from './config/layers';
+import { type Config, configSchema } from './config/schema';
+import { type Context, missionFolder, type Project } from './context';
+import type { HostOptions } from './crew/hosting';
+import { Supervisor } from './crew/supervisor';
+import { readTranscript, type TranscriptEntry } from './crew/transcript';
+import { Git } from './git/git';
+import { History } from './git/history';
+import { findRepository, type Repository } from './git/repository';
+import { callerAt, callerNamed, callerWithToken } from './identity';
+import { reconcilePushed } from './landing/reconcile';
+import { LongCalls } from './long-calls';
+import type { Result } from './operation';
+import { type MissionDetail, missionDetail, type Overview, overview } from './overview';
+import { type InputOf, type OperationName, operationNamed, OPERATIONS, type OutputOf } from './registry';
+import { Store } from './store/store';
+import { callTool, toolsFor } from './tools';
+import { RepositoryWatcher } from './watcher';
+import { type Job, logFile } from './worktrees/commands';
+
+export interface CallOptions {
+  /** Cancels the operation at its next safe point. With `patienceMs`, a long one goes on regardless. */
+  signal?: AbortSignal;
+  onProgress?: (text: string) => void;
+  /** After this long, a long operation answers `in-progress` and goes on. */
+  patienceMs?: number;
+}
+
+/** The way to the process that hosts the repository. */
+export interface HostLink {
+  /** Undefined where no host runs. */
+  call(name: string, args: unknown, caller: Caller, options: CallOptions): Promise<Result | undefined>;
+}
+
+export interface TowerOptions {
+  clock?: Clock;
+  log?: Log;
+  hostLink?: (stateDir: string) => HostLink;
+}
+
+/** A short merge deadline must not also cut short the clean-up after it. */
+const LEAST_GIT_TIMEOUT_MS = 60_000;
+
+/** One repository's Tower, as every front end sees it. */
+export class Tower {
+  readonly repository: Repository;
+  /** For reading commits: their changes, and the content of their files. */
+  readonly history: History;
+  private readonly longCalls: LongCalls;
+  private readonly lifetime = new AbortController();
+  private readonly running = new Set<Promise<unknown>>();
+  private supervisor?: Supervisor;
+
+  private constructor(
+    private readonly project: Project,
+    private readonly hostLink?: HostLink,
+  ) {
+    this.repository = project.repository;
+    this.history = project.history;
+    this.longCalls = new LongCalls(project.clock);
+    setMaxListeners(0, this.lifetime.signal);
+  }
+
+  static async open(
+    folder: string,
+    { clock = systemClock, log = () => undefined, hostLink }: TowerOptions = {},
+  ): Promise<Tower> {
+    const repository = await findRepository(folder);
+    const git = new Git(repository.checkout);
+    const project = {
+      repository,
+      git,
+      history: new History(git),
+      store: new Store(repository.stateDir, clock),
+      clock,
+      log,
+    };
+    return new Tower(project, hostLink?.(repository.stateDir));
+  }
+
+  /** Runs an operation on arguments from outside. A refusal is a result; anything else is a `CodedError`. */
+  async call(name: string, args: unknown, caller: Caller, options: CallOptions = {}): Promise<Result> {
+    try {
+      const known = operationNamed(name);
+      const { long } = OPERATIONS[known];
+      const { patienceMs, signal } = options;
+      if (!long || patienceMs === undefined)
+        return await this.track(this.execute(known, args, caller, options));
+      const request = {
+        key: `${caller.name} ${known} ${keyOf(args)}`,
+        isShared: long === 'shared',
+        patienceMs,
+        signal,
+      };
+      return await this.longCalls.follow(request, (onProgress) =>
+        this.track(this.execute(known, args, caller, { onProgress })),
+      );
+    } catch (error) {
+      throw toCodedError(error);
+    }
+  }
+
+  /** `call`, with the types that the registry gives. */
+  run<Name extends OperationName>(
+    name: Name,
+    args: InputOf<Name>,
+    caller: Caller,
+    options?: CallOptions,
+  ): Promise<OutputOf<Name>> {
+    return this.call(name, args, caller, options) as Promise<OutputOf<Name>>;
+  }
+
+  /** A mission's worker inside its worktree, and a person at the command line anywhere else. */
+  callerAt(folder: string): Promise<Caller> {
+    return callerAt(this.project, folder);
+  }
+
+  callerNamed(name: string): Promise<Caller> {
+    return callerNamed(this.project, name);
+  }
+
+  async callerWithToken(token: string): Promise<Caller | undefined> {
+    return this.supervisor?.plannerWith(token) ?? (await callerWithToken(this.project, token));
+  }
+
+  /** Makes this process the owner of the running agents. Whoever calls it has made sure that no other is. */
+  async host(options: HostOptions): Promise<{ stop(): Promise<void> }> {
+    const supervisor = new Supervisor(this.project, {
+      ...options,
+      toolsOf: (caller) => ({
+        list: toolsFor(caller.role),
+        call: (name, args) => callTool(this, name, args, caller),
+      }),
+    });
+    await supervisor.begin();
+    this.supervisor = supervisor;
+    const watcher = this.watch(() => {
+      this.track(this.contextFor(TOWER).then(reconcilePushed)).catch((error: unknown) =>
+        this.project.log(messageOf(error)),
+      );
+    });
+    return {
+      stop: async () => {
+        watcher.dispose();
+        this.supervisor = undefined;
+        await supervisor.stop();
+      },
+    };
+  }
+
+  /** Fires when the state, the configuration, a branch or an index changes. Plain edits to files do not show here. */
+  watch(listener: () => void): Disposable {
+    return new RepositoryWatcher(this.project, listener);
+  }
+
+  /** Fires as a mission's transcripts and logs grow. */
+  watchOutput(missionId: string, listener: () => void): Disposable {
+    const folder = missionFolder(this.project, missionId);
+    mkdirSync(folder, { recursive: true });
+    const watcher = watch(folder, { persistent: false }, listener).on('error', listener);
+    return { dispose: () => watcher.close() };
+  }
+
+  async overview(closedShown = 20): Promise<Overview> {
+    return overview(await this.contextFor(EDITOR), closedShown);
+  }
+
+  async missionDetail(missionId: string): Promise<MissionDetail> {
+    return missionDetail(await this.contextFor(EDITOR), missionId);
+  }
+
+  transcript(missionId: string, agent: string): Promise<TranscriptEntry[]> {
+    return readTranscript(this.project, missionId, agent);
+  }
+
+  logFile(missionId: string, job: Job): string {
+    return logFile(this.project, missionId, job);
+  }
+
+  config(): Promise<Config> {
+    return loadConfig(this.repository.stateDir);
+  }
+
+  /** Takes the `tower.*` settings that the user has set, by key without the prefix. */
+  mirrorSettings(settings: Record<string, unknown>): Promise<void> {
+    return mirrorSettings(this.repository.stateDir, settings);
+  }
+
+  /** Cancels what is running, and waits until it has reached a safe point. */
+  async dispose(): Promise<void> {
+    this.lifetime.abort();
+    await Promise.allSettled(this.running);
+  }
+
+  private async execute(
+    name: OperationName,
+    args: unknown,
+    caller: Caller,
+    options: CallOptions,
+  ): Promise<Result> {
+    const operation = OPERATIONS[name];
+    const invocation = await admit(this.repository, name, operation, args, caller);
+    const config = await this.config().catch((error: unknown) => {
+      if (operation.survivesBadConfig) return configSchema.parse({});
+      throw error;
+    });
+    // A window outlives its calls, so it runs long ones itself. A command in an agent's shell may not.
+    const belongsInHost =
+      invocation.needsHost(config) || (operation.long !== undefined && caller.role !== 'editor');
+    const forwarded =
+      belongsInHost && !this.supervisor ? await this.hostLink?.call(name, args, caller, options) : undefined;
+    if (forwarded) return forwarded;
+
+    // `AbortSignal.any` would leave a trace of every call on the lifetime's signal.
+    const cancellation = new AbortController();
+    const cancel = (): void => cancellation.abort();
+    const signals = [this.lifetime.signal, ...(options.signal ? [options.signal] : [])];
+    for (const signal of signals) signal.addEventListener('abort', cancel);
+    if (signals.some(({ aborted }) => aborted)) cancel();
+    try {
+      return await invocation.run(
+        await this.contextFor(caller, config, { ...options, signal: cancellation.signal }),
+      );
+    } finally {
+      for (const signal of signals) signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  private async contextFor(
+    caller: Caller,
+    snapshot?: Config,
+    { signal, onProgress }: CallOptions = {},
+  ): Promise<Context> {
+    const config = snapshot ?? (await this.config());
+    return {
+      ...this.project,
+      git: this.project.git.with({ timeoutMs: Math.max(config['merge.timeoutMs'], LEAST_GIT_TIMEOUT_MS) }),
+      config,
+      caller,
+      crew: this.supervisor,
+      signal: signal ?? this.lifetime.signal,
+      progress: onProgress ?? (() => undefined),
+    };
+  }
+
+  private track<T>(work: Promise<T>): Promise<T> {
+    this.running.add(work);
+    return work.finally(() => this.running.delete(work));
+  }
+}
+
+function keyOf(args: unknown): string {
+  return nestsTooDeep(args) ? '' : JSON.stringify(args ?? {});
+}

@@ -1,0 +1,127 @@
+import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { runProcess } from '../../platform/process';
+import { printable, tail } from '../../platform/text';
+import { type Context, missionFolder, type Project } from '../context';
+import { neutralEnvironment } from '../git/git';
+import type { Worktree } from '../model';
+import { isOpen } from '../rules/lifecycle';
+import { missionEnvironment } from './site';
+
+export type Job = 'setup' | 'checks';
+
+export type CommandsOutcome = { ended: 'passed' } | { ended: 'failed' | 'cancelled'; summary: string };
+
+const LOG_HALF_BYTES = 512 * 1024;
+
+export function logFile(project: Project, id: string, job: Job): string {
+  return join(missionFolder(project, id), `${job}.log`);
+}
+
+/** Runs the configured commands in order, up to the first that fails. None of their processes is left behind. */
+export async function runCommands(
+  context: Context,
+  id: string,
+  site: Pick<Worktree, 'path' | 'port'>,
+  job: Job,
+): Promise<CommandsOutcome> {
+  const { config, clock } = context;
+  const commands = config[job === 'setup' ? 'worktrees.setup' : 'checks.commands'];
+  if (commands.length === 0) return { ended: 'passed' };
+  const deadline = clock.now() + config['checks.timeoutMs'];
+  const log = new BoundedLog(logFile(context, id, job));
+  const closing = whenClosed(context, id);
+  try {
+    for (const command of commands) {
+      context.progress(`${id}: ${command}`);
+      log.write(Buffer.from(`$ ${command}\n`));
+      const { exitCode, stopped } = await runProcess(
+        {
+          command,
+          shell: true,
+          cwd: site.path,
+          env: {
+            ...neutralEnvironment(),
+            ...missionEnvironment(id, site),
+            TOWER_CHECKOUT: context.repository.checkout,
+          },
+          timeoutMs: deadline - clock.now(),
+          signal: AbortSignal.any([context.signal, closing.signal]),
+          maxOutputBytes: 0,
+          overflow: 'drop',
+          leaveNothing: true,
+          onSpawn: context.git.options.onSpawn,
+          onOutput: (chunk) => log.write(chunk),
+        },
+        clock,
+      );
+      if (stopped === 'cancelled') return { ended: 'cancelled', summary: `\`${command}\` was cancelled.` };
+      if (exitCode === 0 && !stopped) continue;
+      const how = stopped
+        ? `timed out after ${config['checks.timeoutMs']} ms (checks.timeoutMs)`
+        : `exited with ${exitCode ?? 'a signal'}`;
+      return { ended: 'failed', summary: `\`${command}\` ${how}:\n${log.ending()}` };
+    }
+    return { ended: 'passed' };
+  } finally {
+    closing.dispose();
+    log.close();
+  }
+}
+
+/** Fires once the mission is merged or abandoned, by this process or another. */
+function whenClosed({ store, log }: Context, id: string): { signal: AbortSignal; dispose(): void } {
+  const controller = new AbortController();
+  const look = (): void => {
+    store.read().then(
+      (ledger) => {
+        const mission = ledger.findMission(id);
+        if (mission && !isOpen(mission)) controller.abort();
+      },
+      (error: unknown) => log(String(error)),
+    );
+  };
+  const subscription = store.onChange(look);
+  look();
+  return { signal: controller.signal, dispose: () => subscription.dispose() };
+}
+
+/** Keeps the start of the output, written as it comes, and its end. */
+class BoundedLog {
+  private readonly file: number;
+  private total = 0;
+  private end: Buffer[] = [];
+  private endBytes = 0;
+
+  constructor(path: string) {
+    mkdirSync(dirname(path), { recursive: true });
+    this.file = openSync(path, 'w');
+  }
+
+  write(chunk: Buffer): void {
+    if (this.total < LOG_HALF_BYTES) writeSync(this.file, chunk.subarray(0, LOG_HALF_BYTES - this.total));
+    this.total += chunk.length;
+    this.end.push(chunk);
+    this.endBytes += chunk.length;
+    if (this.endBytes > 2 * LOG_HALF_BYTES) {
+      this.end = [this.lastBytes(LOG_HALF_BYTES)];
+      this.endBytes = LOG_HALF_BYTES;
+    }
+  }
+
+  ending(): string {
+    return tail(printable(this.lastBytes(32_000).toString()).trim(), 4000);
+  }
+
+  close(): void {
+    const unwritten = this.total - LOG_HALF_BYTES;
+    if (unwritten > LOG_HALF_BYTES)
+      writeSync(this.file, `\n[${unwritten - LOG_HALF_BYTES} bytes left out]\n`);
+    if (unwritten > 0) writeSync(this.file, this.lastBytes(Math.min(unwritten, LOG_HALF_BYTES)));
+    closeSync(this.file);
+  }
+
+  private lastBytes(count: number): Buffer {
+    return Buffer.concat(this.end).subarray(-count);
+  }
+}

@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { cp, readlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { entryAt, exists, readTextIfPresent, writeAtomic } from '../../platform/files';
+import { type Context, missionFolder, type Project } from '../context';
+import { joinNul, splitNul } from '../git/git';
+import { gitIn, type Site } from './site';
+
+const digestsSchema = z.array(z.tuple([z.string(), z.string()]));
+
+/** Copies the ignored files that `worktrees.copy` and `.worktreeinclude` name. It never overwrites one. */
+export async function copyIgnoredFiles(context: Context, site: Site, id: string): Promise<void> {
+  const { checkout } = context.repository;
+  const include = (await readTextIfPresent(join(checkout, '.worktreeinclude'))) ?? '';
+  const patterns = [...context.config['worktrees.copy'], ...include.split('\n')]
+    .map((pattern) =>
+      pattern
+        .trim()
+        .replace(/\\(?=[\w.])/g, '/')
+        .replace(/^\.\//, '/'),
+    )
+    .filter((pattern) => pattern !== '' && !pattern.startsWith('#'));
+  if (patterns.length === 0) return;
+
+  const named = await context.git.run([
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    ...patterns.map((pattern) => `--exclude=${pattern}`),
+  ]);
+  // A file that the worktree does not ignore would be taken for the mission's work.
+  const ignored = await gitIn(context, site).run(['check-ignore', '-z', '--stdin'], {
+    input: joinNul(
+      splitNul(named)
+        .filter((path) => !path.endsWith('/'))
+        .map((path) => `./${path}`),
+    ),
+    accept: [0, 1],
+  });
+  const digests = new Map(await recordedDigests(context, id));
+  for (const path of splitNul(ignored).map((dotted) => dotted.slice(2))) {
+    const target = join(site.path, path);
+    if (await exists(target)) continue;
+    await cp(join(checkout, path), target, { verbatimSymlinks: true });
+    digests.set(path, await digestOf(target));
+  }
+  await writeAtomic(recordOf(context, id), JSON.stringify([...digests]));
+}
+
+/** The copied files that someone has changed since. Git ignores them, yet they are work. */
+export async function editedCopies(project: Project, site: Site, id: string): Promise<string[]> {
+  const edited: string[] = [];
+  for (const [path, digest] of await recordedDigests(project, id)) {
+    const file = join(site.path, path);
+    if ((await exists(file)) && (await digestOf(file)) !== digest) edited.push(path);
+  }
+  return edited;
+}
+
+function recordOf(project: Project, id: string): string {
+  return join(missionFolder(project, id), 'copied.json');
+}
+
+async function recordedDigests(project: Project, id: string): Promise<[string, string][]> {
+  return digestsSchema.parse(JSON.parse((await readTextIfPresent(recordOf(project, id))) ?? '[]'));
+}
+
+async function digestOf(file: string): Promise<string> {
+  const entry = await entryAt(file);
+  const hash = createHash('sha256');
+  if (entry?.isSymbolicLink()) hash.update(await readlink(file));
+  else if (entry?.isFile()) for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  return hash.digest('hex');
+}

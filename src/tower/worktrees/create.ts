@@ -1,0 +1,185 @@
+import { mkdir, readdir, realpath, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { CodedError } from '../../platform/errors';
+import { exists, unlessMissing } from '../../platform/files';
+import { freePort } from '../../platform/ports';
+import type { Blocker } from '../blockers';
+import { type Context, update } from '../context';
+import { requireBase } from '../git/history';
+import { readStatus } from '../git/status';
+import { underLock } from '../locks';
+import type { IntentOf, Mission, Worktree } from '../model';
+import { assertNoIntent, assertOpen, branchName } from '../rules/lifecycle';
+import type { Ledger } from '../store/ledger';
+import { logFile, runCommands } from './commands';
+import { copyIgnoredFiles } from './copies';
+import { gitNameAt, gitNamesFor } from './links';
+import { gitDirOf, gitIn, type Site, withCheckoutHooks, worktreePath } from './site';
+import { initSubmodules } from './submodules';
+
+type Creation = IntentOf<'create'>;
+
+/** Gives a mission its branch and worktree, or leaves no trace. The caller holds the mission's lock. */
+export async function createWorktree(context: Context, ledger: Ledger, mission: Mission): Promise<Worktree> {
+  const branch = branchName(mission);
+  const [path, tips] = await Promise.all([
+    freePath(context, mission.id),
+    context.history.tips([ledger.base, branch]),
+  ]);
+  if (tips.has(branch)) {
+    throw new CodedError('git-failed', `A branch ${branch} exists already. Rename it, then try again.`);
+  }
+  const start = mission.origin?.commit ?? requireBase(tips, ledger.base).commit;
+  const creation: Creation = { kind: 'create', path, branch, start };
+  await update(context, (current) => {
+    const claimed = current.mission(mission.id);
+    assertOpen(claimed);
+    assertNoIntent(claimed);
+    claimed.intent = creation;
+  });
+  try {
+    const site = await addWorktree(context, path, ['--no-track', '-b', branch], start);
+    if (mission.origin?.files) await layFiles(context, site, mission.origin.files);
+    return await recordWorktree(context, mission.id, creation, site);
+  } catch (error) {
+    await rollBack(context, mission.id, creation);
+    throw error;
+  }
+}
+
+export async function freePath(context: Context, name: string): Promise<string> {
+  const parent = dirname(worktreePath(context, name));
+  await mkdir(parent, { recursive: true }).catch((cause: unknown) => {
+    throw new CodedError(
+      'config-invalid',
+      `${parent} cannot be created. Set worktrees.root to a writable folder.`,
+      { cause },
+    );
+  });
+  const path = join(await realpath(parent), name);
+  if (!(await exists(path))) return path;
+  throw new CodedError('git-failed', `${path} exists already. Move it away, then try again.`);
+}
+
+export async function addWorktree(
+  context: Context,
+  path: string,
+  options: string[],
+  start: string,
+): Promise<Site> {
+  // Git reads every worktree's record while it adds one, and fails on a record that is half written.
+  await underLock(context, 'worktrees', async (locked) => {
+    const git = await withCheckoutHooks(locked, locked.git);
+    await git.run(['worktree', 'add', '--quiet', ...options, '--', path, start]);
+    await initSubmodules(locked, path);
+  });
+  return { path, gitName: (await gitNameAt(path)) ?? basename(path) };
+}
+
+/** Makes the files equal a tree, as uncommitted changes. */
+async function layFiles(context: Context, site: Site, tree: string): Promise<void> {
+  const git = gitIn(context, site);
+  await git.run(['read-tree', '--reset', '-u', tree]);
+  await git.run(['reset', '--quiet']);
+}
+
+async function recordWorktree(
+  context: Context,
+  id: string,
+  creation: Creation,
+  site: Site,
+): Promise<Worktree> {
+  const ledger = await context.store.read();
+  const { origin } = ledger.mission(id);
+  const baseCommit = origin
+    ? await context.history.mergeBase((await context.history.baseTip(ledger.base)).commit, origin.commit)
+    : creation.start;
+  const setup = context.config['worktrees.setup'].length > 0 ? 'pending' : 'done';
+  await copyIgnoredFiles(context, site, id);
+  for (;;) {
+    const port = await freePort(portsInUse(await context.store.read()));
+    const recorded = await update(context, (current): Worktree | undefined => {
+      if (portsInUse(current).has(port)) return undefined;
+      const mission = current.mission(id);
+      delete mission.intent;
+      current.log(mission, `worktree created on ${creation.branch}`);
+      return (mission.worktree = { ...site, branch: creation.branch, baseCommit, port, setup });
+    });
+    if (recorded) return recorded;
+  }
+}
+
+export function portsInUse({ state }: Ledger): Set<number> {
+  return new Set(state.missions.flatMap(({ worktree }) => worktree?.port ?? []));
+}
+
+/** Removes a worktree that holds nobody's work. */
+export async function dropWorktree(context: Context, path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true, maxRetries: 5 });
+  await underLock(context, 'worktrees', async () => {
+    for (const gitName of await gitNamesFor(context, path)) {
+      await rm(gitDirOf(context, { path, gitName }), { recursive: true, force: true });
+    }
+  });
+}
+
+async function rollBack(context: Context, id: string, { path, branch, start }: Creation): Promise<void> {
+  await dropWorktree(context, path);
+  if ((await context.history.resolve(`refs/heads/${branch}`)) === start) {
+    await context.git.run(['update-ref', '-d', `refs/heads/${branch}`, start]);
+  }
+  await update(context, (ledger) => {
+    const mission = ledger.mission(id);
+    delete mission.intent;
+    mission.worktree = null;
+  });
+}
+
+/** Takes back a worktree that was just made, for an agent that then could not start. */
+export async function withdrawWorktree(context: Context, id: string, worktree: Worktree): Promise<void> {
+  const creation: Creation = {
+    kind: 'create',
+    path: worktree.path,
+    branch: worktree.branch,
+    start: worktree.baseCommit,
+  };
+  await update(context, (ledger) => {
+    ledger.mission(id).intent = creation;
+  });
+  await settleCreation(context, id, creation);
+}
+
+/** After a crash: a worktree in which someone has worked is kept, and any other is rolled back. */
+export async function settleCreation(context: Context, id: string, creation: Creation): Promise<void> {
+  const [gitName] = await gitNamesFor(context, creation.path);
+  const site = gitName === undefined ? undefined : { path: creation.path, gitName };
+  if (site && (await holdsWork(context, site, creation))) await recordWorktree(context, id, creation, site);
+  else await rollBack(context, id, creation);
+}
+
+async function holdsWork(context: Context, site: Site, { start }: Creation): Promise<boolean> {
+  // Git writes the index last, so without one the checkout never finished.
+  const isCheckedOut = (await unlessMissing(readdir(gitDirOf(context, site))))?.includes('index') ?? false;
+  if (!isCheckedOut || !(await exists(site.path))) return false;
+  const { head, entries } = await readStatus(gitIn(context, site));
+  return head !== start || entries.length > 0;
+}
+
+/** Runs the set-up commands, unless they have passed here before. */
+export async function setUp(context: Context, id: string, worktree: Worktree): Promise<Blocker | undefined> {
+  if (worktree.setup === 'done') return undefined;
+  // A failed set-up may have wanted a file that the user has listed since.
+  await copyIgnoredFiles(context, worktree, id);
+  const outcome = await runCommands(context, id, worktree, 'setup');
+  await update(context, (ledger) => {
+    const mission = ledger.mission(id);
+    if (mission.worktree) mission.worktree.setup = outcome.ended === 'passed' ? 'done' : 'failed';
+    ledger.log(mission, `set-up ${outcome.ended}`);
+  });
+  if (outcome.ended === 'passed') return undefined;
+  return {
+    code: outcome.ended === 'cancelled' ? 'cancelled' : 'setup-failed',
+    detail: outcome.summary,
+    remedy: `No agent was started. Read ${logFile(context, id, 'setup')}, fix the cause, and spawn again.`,
+  };
+}

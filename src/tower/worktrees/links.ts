@@ -1,0 +1,56 @@
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { entryAt, exists, readTextIfPresent, unlessMissing } from '../../platform/files';
+import type { Project } from '../context';
+import type { Worktree } from '../model';
+import { DEFAULT_ROOT, gitDirOf, gitIn, type Site } from './site';
+
+async function readLink(file: string): Promise<string | undefined> {
+  if (!(await entryAt(file))?.isFile()) return undefined;
+  const target = (await readTextIfPresent(file))?.replace(/^gitdir: /, '').trim();
+  return target ? resolve(dirname(file), target) : undefined;
+}
+
+/** The git dir that a worktree's `.git` file names. Trust it only right after creation. */
+export async function gitNameAt(path: string): Promise<string | undefined> {
+  const gitDir = await readLink(join(path, '.git'));
+  return gitDir && basename(gitDir);
+}
+
+/** The git dirs that git has registered for a folder, however far its creation got. */
+export async function gitNamesFor({ repository }: Project, path: string): Promise<string[]> {
+  const parent = join(repository.commonDir, 'worktrees');
+  const names = (await unlessMissing(readdir(parent))) ?? [];
+  const targets = await Promise.all(names.map((name) => readLink(join(parent, name, 'gitdir'))));
+  return names.filter((_, index) => targets[index] === join(path, '.git'));
+}
+
+export async function isLinked(project: Project, site: Site): Promise<boolean> {
+  const [dotGit, gitDir] = [join(site.path, '.git'), gitDirOf(project, site)];
+  return (await readLink(dotGit)) === gitDir && (await readLink(join(gitDir, 'gitdir'))) === dotGit;
+}
+
+/** Where a worktree is now, if it moved along with the checkout's parent folder. */
+export async function movedTo({ repository }: Project, { path }: Site): Promise<string | undefined> {
+  const moved = join(dirname(repository.checkout), DEFAULT_ROOT, basename(dirname(path)), basename(path));
+  return moved !== path && (await exists(moved)) ? moved : undefined;
+}
+
+/** Puts back whichever half of a worktree is missing, and links the two. Nothing that exists is lost. */
+export async function relink(project: Project, worktree: Worktree): Promise<void> {
+  const [dotGit, gitDir] = [join(worktree.path, '.git'), gitDirOf(project, worktree)];
+  const [hadFiles, hadGitDir] = await Promise.all([exists(worktree.path), exists(gitDir)]);
+  await Promise.all([worktree.path, gitDir].map((folder) => mkdir(folder, { recursive: true })));
+  if (!hadGitDir) {
+    await writeFile(join(gitDir, 'HEAD'), `ref: refs/heads/${worktree.branch}\n`);
+    await writeFile(join(gitDir, 'commondir'), '../..\n');
+  }
+  await writeFile(join(gitDir, 'gitdir'), `${dotGit.replaceAll('\\', '/')}\n`);
+  // Not recursive: a repository that someone made here is theirs, and removing it fails.
+  await rm(dotGit, { force: true });
+  await writeFile(dotGit, `gitdir: ${gitDir.replaceAll('\\', '/')}\n`);
+
+  const git = gitIn(project, worktree);
+  if (!hadGitDir) await git.run(['read-tree', 'HEAD']);
+  if (!hadFiles) await git.run(['checkout-index', '--all', '--index']);
+}

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { CodedError } from '../../platform/errors';
+import { exists, isWithin } from '../../platform/files';
+import type { Context, Project } from '../context';
+import type { Git } from '../git/git';
+import type { Mission, Worktree } from '../model';
+
+/** Enough to reach a worktree's files and its git dir. */
+export type Site = Pick<Worktree, 'path' | 'gitName'>;
+
+export const DEFAULT_ROOT = '.dsh-tower-worktrees';
+
+export function worktreePath({ repository, config }: Context, name: string): string {
+  const { checkout, commonDir } = repository;
+  const configured = config['worktrees.root'].replace(/^~(?=$|[\\/])/, () => homedir());
+  const root = configured ? resolve(checkout, configured) : join(dirname(checkout), DEFAULT_ROOT);
+  if (isWithin(commonDir, root)) {
+    throw new CodedError(
+      'config-invalid',
+      `worktrees.root lies inside ${commonDir}. Choose a folder outside it.`,
+    );
+  }
+  return join(root, createHash('sha256').update(commonDir).digest('hex').slice(0, 12), name);
+}
+
+export function gitDirOf({ repository }: Project, site: Site): string {
+  return join(repository.commonDir, 'worktrees', site.gitName);
+}
+
+export function gitIn(project: Project, site: Site): Git {
+  return project.git.at(site.path, gitDirOf(project, site));
+}
+
+/** For commands that run hooks. A relative `core.hooksPath` would otherwise be looked up in the worktree. */
+export async function withCheckoutHooks(project: Project, git: Git): Promise<Git> {
+  const hooks = await project.git.ask(['rev-parse', '--path-format=absolute', '--git-path', 'hooks']);
+  return git.with({ config: [...(git.options.config ?? []), `core.hooksPath=${hooks}`] });
+}
+
+export async function isPresent(project: Project, site: Site): Promise<boolean> {
+  const found = await Promise.all([site.path, gitDirOf(project, site)].map(exists));
+  return found.every(Boolean);
+}
+
+/** The mission's worktree. Nothing ever falls back to the checkout. */
+export async function requireWorktree(project: Project, { id, worktree }: Mission): Promise<Worktree> {
+  if (!worktree)
+    throw new CodedError('invalid-transition', `${id} has no worktree. Start it with tower_spawn.`);
+  if (await isPresent(project, worktree)) return worktree;
+  throw new CodedError(
+    'invalid-transition',
+    `worktree-missing: ${worktree.path} is gone. Restore it with \`tower doctor --fix\`.`,
+  );
+}
+
+export function missionEnvironment(id: string, { port }: Pick<Worktree, 'port'>): Record<string, string> {
+  return { TOWER_MISSION: id, TOWER_PORT: String(port) };
+}
