@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
+import { truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { Classifier, classifyText, DEFAULT_CRITERIA } from '../../src/scout/classifier/classifier';
 import { CORPUS } from '../../src/scout/classifier/corpus';
+import { classifyFiles } from '../../src/scout/classifier/files';
 import { Phrases } from '../../src/scout/classifier/phrases';
 import { DEFAULT_PROFILE, parseProfile } from '../../src/scout/classifier/profile';
 import { DEFAULT_THRESHOLDS } from '../../src/scout/classifier/rules';
 import { selfCheck } from '../../src/scout/classifier/self-check';
+import { scratchFolder } from '../support/scratch';
 
 const criteria = (thresholds = {}) => ({
   ...DEFAULT_CRITERIA,
@@ -171,5 +175,33 @@ describe('the classifier', () => {
     const { total, agreed, rolloutKept, rolloutTotal } = selfCheck(DEFAULT_CRITERIA);
     assert.ok(CORPUS.length >= 13);
     assert.deepEqual([total, agreed, rolloutKept], [CORPUS.length, CORPUS.length, rolloutTotal]);
+  });
+});
+
+describe('saved reasoning', () => {
+  const file = join(scratchFolder(), 'reasoning.txt');
+  const text = "I'll see.\nFor now, we wait.\n";
+
+  for (const [how, bytes] of Object.entries({
+    'with a BOM and CRLF': `\ufeff${text.replaceAll('\n', '\r\n')}`,
+    'as UTF-16': Buffer.from(`\ufeff${text}`, 'utf16le'),
+    'from a terminal, in colour': `\x1b[2m${text}\x1b[0m`,
+  })) {
+    it(`reads the same when saved ${how}`, async () => {
+      writeFileSync(file, bytes);
+      const counts = { score: 1, positive: 2, negative: 0, paragraphs: 2 };
+      assert.deepEqual(await classifyFiles([file]), [
+        { file, verdict: 'rollout', reason: 'decisive', ...counts },
+      ]);
+    });
+  }
+
+  it('is refused, with the cause, where it is missing, binary or too large', async () => {
+    await assert.rejects(classifyFiles([`${file}.gone`]), /does not exist/);
+    await assert.rejects(classifyFiles([scratchFolder()]), /is a folder/);
+    truncateSync(file, 16 * 2 ** 20);
+    await assert.rejects(classifyFiles([file]), /is not text/);
+    truncateSync(file, 16 * 2 ** 20 + 1);
+    await assert.rejects(classifyFiles([file]), { code: 'invalid-argument', message: /16 MiB/ });
   });
 });

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { stripVTControlCharacters } from 'node:util';
 import { CodedError, hasErrno, messageOf } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
 import { decodeText } from '../../platform/text';
@@ -23,7 +24,8 @@ export async function readSavedText(file: string): Promise<string> {
   }
   const text = decodeText(bytes);
   if (text.includes('\0')) throw refuse('is not text. Save it as UTF-8.');
-  return text;
+  // Reasoning that was saved from a terminal has colour codes, which would hide the start of a paragraph.
+  return stripVTControlCharacters(text);
 }
 
 export async function readPhrases(profileFile: string): Promise<Phrases> {

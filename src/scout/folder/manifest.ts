@@ -72,7 +72,7 @@ export class Manifest {
       );
     const json = parseJson(text, corrupt);
     const version = versionSchema.safeParse(json).data?.version;
-    if (version === undefined) throw corrupt('it has no version');
+    if (version === undefined) throw corrupt('its version is missing or is not a number');
     if (version !== VERSION) {
       throw new CodedError(
         'state-unsupported',

@@ -1,0 +1,173 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import axe from 'axe-core';
+import { fail, hang, type Reply, say } from '../../scripts/scripted-model';
+import { ScriptedDsh } from '../support/dsh';
+import { Editor, photographFailure } from '../support/editor';
+import { eventually, scratchFolder } from '../support/scratch';
+
+const OLD = hang({ reasoning: 'Let me work it out.\nWe have two ropes.\n' });
+const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b> [run](command:workbench.action.quit)';
+
+describe('Scout in the editor, on real DSH', () => {
+  const folder = join(scratchFolder(), 'probes');
+  const replies = new Map<string, Reply>();
+  let dsh: ScriptedDsh;
+  let editor: Editor;
+  let old: string, rescued: string, caught: string, failed: string;
+
+  const page = () => editor.webview();
+  const card = (id: string, status?: string) =>
+    page().locator(`.card[data-id="${id}"]${status ? `[data-status="${status}"]` : ''}`);
+  const press = (name: string) => page().getByRole('button', { name, exact: true }).click();
+  const requestOf = (id: string) => dsh.model.requests.findLast(({ conversation }) => conversation === id);
+  const isOnDisk = (id: string) =>
+    readdirSync(dsh.home, { recursive: true, encoding: 'utf8' }).some((path) => path.endsWith(id));
+
+  /** The model answers none of the probes until a test puts its reply into `replies`. */
+  async function startRun(count: number) {
+    const before = dsh.model.requests.length;
+    await page().getByRole('textbox', { name: 'Probes per run' }).fill(String(count));
+    await press('Start');
+    await eventually('the requests', () => dsh.model.requests.length === before + count);
+    return dsh.model.requests.slice(before).map(({ conversation }) => conversation);
+  }
+
+  before(async () => {
+    dsh = await ScriptedDsh.start();
+    dsh.model.when(
+      'two ropes',
+      ({ conversation }) => eventually('a reply', () => replies.get(conversation)),
+      say('Still here.'),
+    );
+    const settings = { 'scout.folder': folder, 'scout.concurrency': 4 };
+    editor = await Editor.start({
+      folder: scratchFolder('workspace'),
+      env: { ...dsh.env, VSCODE_CLI: '1' },
+      settings,
+    });
+  });
+  afterEach(function () {
+    return photographFailure(editor, this.currentTest);
+  });
+  after(async () => {
+    await editor?.stop();
+    await dsh?.dispose();
+  });
+
+  it('says what a run costs before the first one', async () => {
+    await editor.command('Scout: Pause');
+    await editor.notification('no probes running').waitFor();
+    await editor.command('Notifications: Clear All Notifications');
+    await editor.command('Scout: Open Console');
+    await page().getByText('spends tokens on your account. A run pauses at its cap of 50 probes').waitFor();
+    assert.deepEqual([existsSync(folder), dsh.model.requests], [false, []]);
+  });
+
+  it('discards an old probe, while a hover rescues another', async () => {
+    [old, rescued, caught, failed] = await startRun(4);
+    await card(failed).waitFor();
+    await card(rescued).hover();
+    await card(rescued).and(page().locator('[data-held=true]')).waitFor();
+    replies.set(rescued, OLD);
+    await card(rescued).getByText('Held').waitFor();
+    replies.set(old, OLD);
+    await card(old, 'discarded').waitFor();
+    await eventually('the abort', () => requestOf(old).state === 'aborted');
+
+    assert.equal(requestOf(rescued).state, 'streaming');
+    await card(rescued).getByRole('button', { name: 'Keep' }).click();
+    await card(rescued, 'kept-streaming').waitFor();
+  });
+
+  it("keeps a catch, shows a provider's error, and force-stops the rest", async () => {
+    replies.set(caught, { reasoning: `I'll try ${MARKUP}\nFor now that is all.`, text: MARKUP });
+    replies.set(failed, fail(`Out of quota ${MARKUP}`));
+    await card(caught, 'kept').waitFor();
+    await card(failed, 'error').getByText('Out of quota').waitFor();
+    await editor.statusItem('Scout 4/4, 2 kept').waitFor();
+    await editor.command('Scout: Force Stop');
+    await card(rescued, 'pinned').waitFor();
+    await eventually('the abort', () => requestOf(rescued).state === 'aborted');
+  });
+
+  it('shows markup as text, and lets the catch answer a follow-up', async () => {
+    await card(caught).getByText(MARKUP).click();
+    await page().locator('.entry.reasoning').getByText(MARKUP).waitFor();
+    assert.deepEqual(await page().locator('mark').allTextContents(), ["I'll", 'For']);
+    assert.equal(await page().locator('#root :is(img, b, a)').count(), 0);
+
+    await page().getByRole('textbox', { name: 'Go on talking' }).fill('Are you there?');
+    await press('Send');
+    await page().locator('.entry.text', { hasText: 'Still here.' }).waitFor();
+    assert.match(requestOf(caught).prompt, /two ropes[^]*Are you there\?/);
+  });
+
+  it('has no serious accessibility violation in any theme', async () => {
+    const root = page().locator('html');
+    const violations = () =>
+      root.evaluate(`axe.run().then(({ violations }) => violations
+        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+        .flatMap(({ id, nodes }) => nodes.map((node) => id + ' ' + node.target + ' ' + node.failureSummary)))`);
+    await press('Back');
+    await press('Self-Check');
+    await page().getByText('Agrees with').waitFor();
+    await root.evaluate(
+      `${axe.source}; document.querySelectorAll('details').forEach((fold) => (fold.open = true))`,
+    );
+    for (const theme of ['light', 'high-contrast', 'dark'] as const) {
+      await editor.setTheme(theme);
+      await page().locator(`body.vscode-${theme}`).waitFor();
+      assert.deepEqual(await violations(), [], `the list, ${theme}`);
+      await card(caught).locator('.probe-name').click();
+      await page().locator('.entry.reasoning').waitFor();
+      assert.deepEqual(await violations(), [], `the conversation, ${theme}`);
+      await press('Back');
+    }
+  });
+
+  it('removes the logs of finished probes from disk at Clear', async () => {
+    const probes = [old, failed, rescued, caught];
+    assert.deepEqual(probes.map(isOnDisk), [true, true, true, true]);
+    await press('Clear');
+    for (const id of [old, failed]) await card(id).waitFor({ state: 'detached' });
+    assert.deepEqual(probes.map(isOnDisk), [false, false, true, true]);
+  });
+
+  it('has its catches after a reload, and sweeps what the reload left behind', async () => {
+    const orphans = await startRun(2);
+    for (const id of orphans) replies.set(id, hang({ reasoning: 'Hmm.' }));
+    for (const id of orphans) await card(id).getByText('Hmm.').waitFor();
+    await editor.reload();
+    await eventually('the aborts', () => orphans.every((id) => requestOf(id).state === 'aborted'));
+    await editor.command('Scout: Open Console');
+    await card(caught, 'kept').getByText(MARKUP).waitFor();
+    await card(rescued, 'pinned').waitFor();
+    await page().getByText('cap of 2 probes').waitFor();
+
+    await page().getByText('2 earlier probes').waitFor();
+    assert.deepEqual(orphans.map(isOnDisk), [true, true]);
+    await press('Sweep');
+    await page().getByText('2 earlier probes').waitFor({ state: 'detached' });
+    assert.deepEqual([...orphans, rescued, caught].map(isOnDisk), [false, false, true, true]);
+  });
+
+  it('asks before Delete All, which spares a Keep', async () => {
+    await card(rescued).getByRole('button', { name: 'Keep' }).click();
+    await press('Delete All…');
+    await editor.confirm('Cancel');
+    await card(rescued, 'discarded').waitFor();
+    assert.equal(isOnDisk(rescued), true);
+    await press('Delete All…');
+    await editor.confirm('Delete All');
+    await card(rescued).waitFor({ state: 'detached' });
+    assert.deepEqual([rescued, caught].map(isOnDisk), [false, true]);
+  });
+
+  it('opens the phrases for editing', async () => {
+    await editor.command('Scout: Edit Phrases');
+    await editor.page.locator('.monaco-editor').getByText('"decisiveOld"').waitFor();
+    assert.match(readFileSync(join(folder, 'rollout-profile.json'), 'utf8'), /let me/);
+  });
+});
