@@ -58,12 +58,8 @@ export class Feed {
         const [{ toolCallId: id, content, isError = false }] = event.data.message.content;
         // DSH appends an old result again when it shortens it to save context.
         if (!this.inputs.delete(id)) return;
-        this.emit({
-          type: 'tool-result',
-          id,
-          text: content.map(({ text }) => text).join(''),
-          isError,
-        });
+        const text = content.map((block) => block.text).join('');
+        this.emit({ type: 'tool-result', id, text, isError });
         return;
       }
       case 'turn/end':

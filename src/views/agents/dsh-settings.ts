@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import type { DshSettings } from '../../agents/dsh/dsh-runtime';
+import { configSchema } from '../../tower/config/schema';
+import { commandFor } from '../../tower/crew/hosting';
+
+export const API_KEY_SECRET = 'dsh.apiKey';
+
+export function installFolder(context: vscode.ExtensionContext): string {
+  return join(context.globalStorageUri.fsPath, 'dsh');
+}
+
+export function pluginPath(context: vscode.ExtensionContext): string {
+  return context.asAbsolutePath(join('dist', 'dsh-plugin.mjs'));
+}
+
+export async function dshSettings(context: vscode.ExtensionContext): Promise<DshSettings> {
+  // Only the user's own value: this window may show a worktree, whose settings an agent can write.
+  const named = vscode.workspace.getConfiguration('tower').inspect('agents.dsh.command')?.globalValue;
+  const { data, error } = configSchema.safeParse({ 'agents.dsh.command': named });
+  if (error)
+    throw new Error(vscode.l10n.t('Set tower.agents.dsh.command to a command line or a list of words.'));
+  return {
+    command: commandFor(data, 'dsh'),
+    installFolder: installFolder(context),
+    apiKey: await context.secrets.get(API_KEY_SECRET),
+  };
+}
