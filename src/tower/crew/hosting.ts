@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import type { AgentRuntime, PermissionRequest, ToolBox } from '../../agents/runtime';
+import { commandWords } from '../../platform/command-line';
 import { CodedError } from '../../platform/errors';
 import type { Caller } from '../callers';
 import type { Config } from '../config/schema';
@@ -30,13 +30,8 @@ export function runtimeFor({ runtimes }: Hosting, name: RuntimeName): AgentRunti
   );
 }
 
-/** The configured command as words. A string is split at spaces, except within quotes or a path that exists. */
 export function commandFor(config: Config, name: RuntimeName): string[] | undefined {
-  const command = config[`agents.${name}.command`];
-  if (typeof command !== 'string') return command.length > 0 ? command : undefined;
-  if (existsSync(command)) return [command];
-  const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? undefined;
-  return words?.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+  return commandWords(config[`agents.${name}.command`]);
 }
 
 export function noHost(): CodedError {

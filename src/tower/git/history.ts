@@ -95,6 +95,7 @@ export class History {
     );
   }
 
+  /** Every path in a commit or tree. */
   async files(commit: string): Promise<string[]> {
     return splitNul(await this.git.run(['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]));
   }
