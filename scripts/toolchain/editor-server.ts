@@ -63,7 +63,8 @@ export async function startEditorServer(options: ServerOptions) {
     PORT: undefined,
     PASSWORD: undefined,
   };
-  const env = { ...options.env, ...unset, EXTENSIONS_GALLERY: '{}' };
+  // VSCODE_CLI keeps a login shell's profile from overruling this environment, with its PATH or a real API key.
+  const env = { ...options.env, ...unset, EXTENSIONS_GALLERY: '{}', VSCODE_CLI: '1' };
   if (options.vsix) execute(node, [...args, '--install-extension', options.vsix, '--force'], profile, env);
   if (locale) writeLanguagePack(join(profile, 'data'), locale);
 
