@@ -1,36 +1,55 @@
 import * as vscode from 'vscode';
 import { createRuntimes } from './agents/runtimes';
-import { messageOf } from './platform/errors';
-import { inert } from './views/plain-text';
+import { dshSettings, pluginPath } from './views/agents/dsh-settings';
+import { registerAgents } from './views/agents/register';
+import { registerCommand } from './views/command';
+import { runPlan } from './views/commands/landing';
+import { registerCommands } from './views/commands/register';
+import { pickMission } from './views/missions/pick';
+import { Repositories } from './views/repositories/repositories';
 import { registerScout } from './views/scout/register';
+import { registerTrees } from './views/tree/register';
 import type { Workbench } from './views/workbench';
 
 let shutDown: (() => Promise<void>) | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const channel = vscode.window.createOutputChannel('Tower & Scout', { log: true });
-  context.subscriptions.push(channel);
   const log = (line: string): void => channel.info(line);
+  const runtimes = createRuntimes({
+    pluginPath: pluginPath(context),
+    dshSettings: () => dshSettings(context),
+    log,
+  });
+  const repositories = new Repositories(
+    () =>
+      Promise.resolve({
+        isHost: false,
+        onDidChange: () => vscode.Disposable.from(),
+        dispose: () => Promise.resolve(),
+      }),
+    log,
+  );
   const workbench: Workbench = {
     context,
     log,
-    runtimes: createRuntimes({ pluginPath: context.asAbsolutePath('dist/dsh-plugin.mjs'), log }),
-    command(id, run) {
-      const guarded = async (...args: unknown[]): Promise<void> => {
-        try {
-          await run(...args);
-        } catch (error) {
-          void vscode.window.showErrorMessage(inert(messageOf(error)));
-        }
-      };
-      context.subscriptions.push(vscode.commands.registerCommand(id, guarded));
-    },
+    runtimes,
+    repositories,
+    command: (id, run) => void context.subscriptions.push(registerCommand(id, run, log)),
+    pickMission: (argument, choice) => pickMission(repositories, argument, choice),
+    runPlan: (repository, missionIds) => runPlan(workbench, repository, missionIds),
   };
+
   workbench.command('tower.showLog', () => channel.show());
+  registerTrees(workbench);
+  registerCommands(workbench);
+  registerAgents(workbench);
   const scout = registerScout(workbench);
+
   shutDown = async () => {
-    await scout.dispose();
-    await workbench.runtimes.dispose();
+    await Promise.allSettled([scout.dispose(), repositories.dispose()]);
+    await runtimes.dispose();
+    channel.dispose();
   };
 }
 

@@ -1,0 +1,161 @@
+import * as vscode from 'vscode';
+import { describeBlockers, some } from '../../tower/blockers';
+import type { AgentView } from '../../tower/presentation';
+import { isOpen } from '../../tower/rules/lifecycle';
+import type { PickedMission } from '../missions/pick';
+import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/standing';
+import { agentActivity } from '../missions/wording';
+import { confirm, tell } from '../offers';
+import { clip, oneLine } from '../plain-text';
+import type { Target } from '../target';
+import type { Workbench } from '../workbench';
+import { offerCommandsOnce } from './configuration';
+import type { Documents } from './documents';
+import { askText, missionCommand, perform, repositoryCommand, showRefusal } from './perform';
+import { edit } from './planning';
+
+const { l10n } = vscode;
+
+type Spawn = Partial<Pick<AgentView, 'role' | 'runtime'>>;
+
+export function registerCrew(workbench: Workbench, documents: Documents): void {
+  const start = (mission: PickedMission, request: Spawn = {}): Promise<void> =>
+    spawn(workbench, documents, mission, request);
+  const whichToStart = l10n.t('Spawn a worker for which mission?');
+  missionCommand(workbench, 'spawnWorker', whichToStart, (mission) => start(mission));
+  missionCommand(workbench, 'retrySetup', whichToStart, (mission) => start(mission));
+  missionCommand(workbench, 'spawnWorkerWith', whichToStart, async (mission) => {
+    const runtime = await pickRuntime();
+    if (runtime) await start(mission, { runtime });
+  });
+  missionCommand(workbench, 'spawnReviewer', l10n.t('Review which mission?'), (mission) =>
+    start(mission, { role: 'reviewer' }),
+  );
+
+  missionCommand(workbench, 'sendMessage', l10n.t('Write to the agents of which mission?'), sendMessage);
+  missionCommand(workbench, 'interrupt', l10n.t('Interrupt which mission?'), async (mission, { agent }) => {
+    const names = agent ? [agent] : mission.agents.filter(isAtWork).map(({ name }) => name);
+    for (const to of names) await mission.repository.run('interrupt', { to });
+  });
+  missionCommand(workbench, 'pause', l10n.t('Pause which mission?'), (mission) =>
+    edit(mission, { status: 'paused' }),
+  );
+  missionCommand(workbench, 'resume', l10n.t('Resume which mission?'), resume);
+  missionCommand(workbench, 'clearBlockers', l10n.t('Clear the blockers of which mission?'), (mission) =>
+    edit(mission, { clearBlockers: true }),
+  );
+  missionCommand(workbench, 'sendBack', l10n.t('Send which mission back to its worker?'), sendBack);
+
+  repositoryCommand(workbench, 'resumeAgents', async (repository) => {
+    const { resumed } = await repository.run('adopt', { resume: true });
+    if (resumed.length === 0) tell('info', l10n.t('No agent was interrupted.'));
+  });
+}
+
+async function pickRuntime(): Promise<AgentView['runtime'] | undefined> {
+  const items = [
+    { runtime: 'dsh', label: 'DSH', description: l10n.t('sandboxed in the worktree') },
+    {
+      runtime: 'acp',
+      label: l10n.t('ACP Agent'),
+      description: l10n.t('the one in tower.agents.acp.command'),
+    },
+    { runtime: 'manual', label: l10n.t('By Hand'), description: l10n.t('you, or any agent in a terminal') },
+  ] as const;
+  return (await vscode.window.showQuickPick(items, { placeHolder: l10n.t('Who does the work?') }))?.runtime;
+}
+
+async function spawn(
+  workbench: Workbench,
+  documents: Documents,
+  picked: PickedMission,
+  { role = 'worker', runtime }: Spawn,
+): Promise<void> {
+  const { repository, mission, target } = picked;
+  const incumbent = serving(picked).find((agent) => agent.role === role);
+  const takeover = incumbent !== undefined && (role === 'worker' || isAtWork(incumbent));
+  if (takeover) {
+    const detail = l10n.t('Its conversation ends. Its commits and files stay in the worktree.');
+    if (!(await confirm(l10n.t('Replace {0}?', incumbent.name), detail, l10n.t('Replace')))) return;
+  }
+  const awaited = mission.worktree ? [] : awaitedBy(picked);
+  if (awaited.length > 0) {
+    const question = l10n.t('Start {0} before {1} has merged?', mission.id, some(awaited));
+    if (
+      !(await confirm(
+        question,
+        l10n.t('Its worktree will lack that work until it is rebased.'),
+        l10n.t('Start Early'),
+      ))
+    )
+      return;
+  }
+  if (!(await offerCommandsOnce(workbench, repository))) return;
+  if (mission.worktree?.setup !== 'done' && (await repository.tower.config())['worktrees.setup'].length > 0)
+    documents.follow(picked, 'setup');
+
+  const args = { missionId: mission.id, role, runtime, takeover, early: awaited.length > 0 };
+  const result = await perform(repository, l10n.t('Starting {0}', mission.id), 'spawn', args);
+  if (!result.ok) {
+    showRefusal(workbench.log, picked, result.blockers);
+    return;
+  }
+  if (!result.briefing) return;
+  await documents.show(result.name, result.briefing);
+  tell('info', l10n.t('The worktree of {0} is ready.', mission.id), ['openWorktree', 'openTerminal'], target);
+}
+
+function awaitedBy({ repository, mission: { deps, orderDeps } }: PickedMission): string[] {
+  const open =
+    repository.overview?.missions.flatMap(({ mission }) => (isOpen(mission) ? mission.id : [])) ?? [];
+  return deps.filter((id) => open.includes(id) && !orderDeps.includes(id));
+}
+
+async function sendMessage(mission: PickedMission, target: Target): Promise<void> {
+  const agents = serving(mission);
+  if (agents.length === 0) {
+    tell('info', l10n.t('{0} has no agent to write to.', mission.mission.id));
+    return;
+  }
+  const items = agents.map((agent) => ({ label: agent.name, description: agentActivity(agent) }));
+  const named =
+    items.find(({ label }) => label === target.agent) ?? (items.length === 1 ? items[0] : undefined);
+  const to = (named ?? (await vscode.window.showQuickPick(items, { placeHolder: l10n.t('Write to whom?') })))
+    ?.label;
+  const body = to && (await askText(l10n.t('Message to {0}', to)));
+  if (to && body) await mission.repository.run('send', { to, subject: oneLine(clip(body.trim(), 80)), body });
+}
+
+/** Gets a mission going again, whichever way it came to a stop. */
+async function resume(picked: PickedMission): Promise<void> {
+  const { repository, mission } = picked;
+  const worker = workerOf(picked);
+  if (mission.status === 'paused' || mission.status === 'blocked') {
+    await edit(picked, { status: 'active', clearBlockers: mission.blockers.length > 0 });
+  } else if (serving(picked).some(({ state }) => state === 'interrupted')) {
+    await repository.run('adopt', { resume: true, missionId: mission.id });
+  } else if (worker) {
+    const body = 'Go on with your mission, and call tower_complete when it is done.';
+    await repository.run('send', { to: worker.name, subject: 'Go on', body });
+  }
+}
+
+/** The note is for a model, so it is in Tower's own words. */
+async function sendBack(mission: PickedMission): Promise<void> {
+  const blockers = blockersThatMatter(mission).filter(({ code }) => FOR_THE_WORKER.includes(code));
+  const note =
+    blockers.length > 0
+      ? describeBlockers(blockers)
+      : await askText(l10n.t('What should the worker change?'));
+  if (note) await edit(mission, { status: 'active', note });
+}
+
+const FOR_THE_WORKER: readonly string[] = [
+  'tasks-open',
+  'worktree-dirty',
+  'nothing-to-merge',
+  'read-only-survey',
+  'out-of-scope',
+  'not-clean',
+  'checks-failed',
+];

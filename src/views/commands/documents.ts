@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+import type { Disposable } from '../../platform/events';
+import { readTextIfPresent } from '../../platform/files';
+import { printable } from '../../platform/text';
+import type { Job } from '../../tower/worktrees/commands';
+import type { PickedMission } from '../missions/pick';
+
+const SCHEME = 'tower-text';
+const LOG_PAUSE_MS = 200;
+
+/** Shows long text that is no file of the user's: a message or briefing in a tab, a command's log in the panel. */
+export class Documents implements Disposable {
+  private readonly texts = new Map<string, string>();
+  private readonly subscriptions: Disposable[];
+  private count = 0;
+  private channel?: vscode.OutputChannel;
+  private following?: Disposable;
+
+  constructor() {
+    this.subscriptions = [
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+        provideTextDocumentContent: ({ query }) => this.texts.get(query) ?? '',
+      }),
+      vscode.workspace.onDidCloseTextDocument(
+        ({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query),
+      ),
+    ];
+  }
+
+  async show(name: string, text: string): Promise<void> {
+    const query = String(++this.count);
+    this.texts.set(query, printable(text));
+    await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${name}.txt`, query }));
+  }
+
+  /** Shows a mission's log as it grows, in place of the one before. */
+  follow({ repository: { tower }, mission: { id } }: PickedMission, job: Job): void {
+    const channel = (this.channel ??= vscode.window.createOutputChannel(
+      vscode.l10n.t('Tower Set-up and Checks'),
+    ));
+    const heading = job === 'setup' ? vscode.l10n.t('Set-up of {0}', id) : vscode.l10n.t('Checks of {0}', id);
+    let shown: string | undefined;
+    let timer: NodeJS.Timeout | undefined;
+    const draw = async (): Promise<void> => {
+      const log = await readTextIfPresent(tower.logFile(id, job)).catch(String);
+      if (this.following !== following) return;
+      const text = `# ${heading}\n${printable(log ?? vscode.l10n.t('Nothing has run yet.'))}`;
+      if (shown && text.startsWith(shown)) channel.append(text.slice(shown.length));
+      else channel.replace(text);
+      shown = text;
+    };
+    const following = tower.watchOutput(id, () => {
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        void draw();
+      }, LOG_PAUSE_MS);
+    });
+    this.following?.dispose();
+    this.following = following;
+    void draw();
+    channel.show(true);
+  }
+
+  dispose(): void {
+    for (const part of [...this.subscriptions, this.following, this.channel]) part?.dispose();
+    this.following = undefined;
+  }
+}

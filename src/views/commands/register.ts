@@ -1,0 +1,42 @@
+import * as vscode from 'vscode';
+import { tell } from '../offers';
+import type { Workbench } from '../workbench';
+import { registerCare } from './care';
+import { registerConfiguration } from './configuration';
+import { registerCrew } from './crew';
+import { Documents } from './documents';
+import { registerFindings } from './findings';
+import { registerLanding } from './landing';
+import { registerPlanning } from './planning';
+import { registerWork } from './work';
+
+export function registerCommands(workbench: Workbench): void {
+  const { command, context, repositories } = workbench;
+  const documents = new Documents();
+  context.subscriptions.push(documents);
+  registerPlanning(workbench);
+  registerCrew(workbench, documents);
+  registerWork(workbench, documents);
+  registerLanding(workbench, documents);
+  registerFindings(workbench);
+  registerCare(workbench, documents);
+  registerConfiguration(workbench);
+
+  command('tower.markRead', async (argument) => {
+    for (const repository of await repositories.meantBy(argument)) {
+      const { messages } = await repository.run('inbox', { limit: 1000 });
+      if (messages.length === 0 && repositories.all.length === 1)
+        tell('info', vscode.l10n.t('There are no unread messages.'));
+    }
+  });
+  command('tower.refresh', async () => {
+    await repositories.scan();
+    await Promise.all(repositories.all.map((repository) => repository.refresh()));
+    await vscode.commands.executeCommand('tower.missions.focus');
+  });
+  command('tower.getStarted', () =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
+  );
+  command('tower.showCheckout', () => vscode.commands.executeCommand('workbench.view.scm'));
+  command('tower.showText', (name, text) => documents.show(String(name), String(text)));
+}

@@ -1,0 +1,134 @@
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { exists } from '../../platform/files';
+import { some } from '../../tower/blockers';
+import { APPLIES } from '../missions/actions';
+import type { PickedMission } from '../missions/pick';
+import { workerOf } from '../missions/standing';
+import { missionLabel } from '../missions/wording';
+import { confirm, tell } from '../offers';
+import { oneLine } from '../plain-text';
+import { type Target, targetOf } from '../target';
+import type { Workbench } from '../workbench';
+import type { Documents } from './documents';
+import { askText, missionCommand, showRefusal } from './perform';
+
+const { l10n } = vscode;
+
+/** What a person does in a mission's worktree. */
+export function registerWork(workbench: Workbench, documents: Documents): void {
+  missionCommand(
+    workbench,
+    'openWorktree',
+    l10n.t('Open the worktree of which mission?'),
+    async ({ mission, target }) => {
+      const path = mission.worktree?.path;
+      if (!path || !(await exists(path))) {
+        tell('warning', l10n.t('The worktree is missing'), ['repair'], target);
+        return;
+      }
+      await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(path), {
+        forceNewWindow: true,
+      });
+    },
+  );
+  workbench.command('tower.openFile', (argument) => openFile(workbench, targetOf(argument)));
+  missionCommand(workbench, 'commit', l10n.t('Commit in which mission?'), (mission) =>
+    commit(workbench, mission),
+  );
+  missionCommand(workbench, 'complete', l10n.t('Mark which mission complete?'), (mission) =>
+    complete(workbench, documents, mission),
+  );
+  missionCommand(workbench, 'discard', l10n.t('Discard the uncommitted changes of which mission?'), discard);
+}
+
+async function openFile({ pickMission }: Workbench, target: Target): Promise<void> {
+  const [named] = target.files ?? [];
+  if (named && target.checkout && !target.missionId) return open(target.checkout, named);
+  const picked = await pickMission(target, {
+    placeholder: l10n.t('Open a file of which mission?'),
+    filter: APPLIES.openWorktree,
+  });
+  if (!picked?.mission.worktree) return;
+  const paths = [...new Set([...picked.files.map(({ path }) => path), ...picked.uncommitted])];
+  if (!named && paths.length === 0) {
+    tell('info', l10n.t('{0} has changed no file yet.', picked.mission.id), ['openWorktree'], picked.target);
+    return;
+  }
+  const items = paths.map((path) => ({ label: oneLine(path), path }));
+  const path =
+    named ?? (await vscode.window.showQuickPick(items, { placeHolder: l10n.t('Which file?') }))?.path;
+  if (path) await open(picked.mission.worktree.path, path);
+}
+
+async function open(folder: string, path: string): Promise<void> {
+  const file = join(folder, path);
+  if (await exists(file)) await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(file));
+  else tell('info', l10n.t('{0} was deleted.', path));
+}
+
+async function commit({ log }: Workbench, picked: PickedMission): Promise<void> {
+  const { repository, mission, uncommitted } = picked;
+  const worker = workerOf(picked);
+  if (worker?.runtime !== 'manual') {
+    tell('info', l10n.t('Only a mission that is done by hand is committed from here.'));
+    return;
+  }
+  if (uncommitted.length === 0 && !mission.resolving) {
+    tell('info', l10n.t('{0} has nothing to commit.', mission.id), ['openWorktree'], picked.target);
+    return;
+  }
+  const message = await askText(l10n.t('Commit message for {0}', oneLine(some(uncommitted, 3))), {
+    title: missionLabel(mission),
+    value: mission.title,
+  });
+  if (!message) return;
+  const caller = await repository.tower.callerNamed(worker.name);
+  const result = await repository.run('commit', { missionId: mission.id, message }, { caller });
+  if (result.ok) return;
+  // Until they are committed, files outside the scope fail no gate, so the tree offers no remedy for them.
+  const strays = result.blockers.find(({ code }) => code === 'out-of-scope')?.files;
+  if (!strays) {
+    showRefusal(log, picked, result.blockers);
+    return;
+  }
+  tell(
+    'warning',
+    l10n.t('Nothing was committed. Outside the scope: {0}', some(strays)),
+    ['widenScope', 'discard'],
+    { ...picked.target, files: strays },
+  );
+}
+
+async function complete({ log }: Workbench, documents: Documents, picked: PickedMission): Promise<void> {
+  const { repository, mission, target } = picked;
+  const worker = workerOf(picked);
+  if (worker?.runtime === 'manual') {
+    const caller = await repository.tower.callerNamed(worker.name);
+    const { messages } = await repository.run('inbox', { limit: 1000 }, { caller });
+    if (messages.length > 0) {
+      await documents.show(
+        worker.name,
+        messages.map(({ from, subject, body }) => `${from}: ${subject}\n\n${body}`).join('\n\n\n'),
+      );
+      tell('info', l10n.t('{0} had unread messages. Read them first.', worker.name), ['complete'], target);
+      return;
+    }
+  }
+  const report = await askText(l10n.t('What was done, and how was it checked?'), {
+    title: missionLabel(mission),
+  });
+  if (!report) return;
+  const result = await repository.run('complete', { missionId: mission.id, report });
+  if (!result.ok) showRefusal(log, picked, result.blockers);
+}
+
+async function discard(
+  { repository, mission, uncommitted }: PickedMission,
+  { files }: Target,
+): Promise<void> {
+  const question = l10n.t('Discard the uncommitted changes to {0}?', some(files ?? uncommitted, 3));
+  const detail = l10n.t('A copy is kept in git, under refs/tower/rescue/{0}.', mission.id);
+  if (await confirm(question, detail, l10n.t('Discard')))
+    await repository.run('discard', { missionId: mission.id, paths: files ?? ['.'] });
+}

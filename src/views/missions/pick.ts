@@ -1,0 +1,52 @@
+import * as vscode from 'vscode';
+import type { MissionSummary } from '../../tower/overview';
+import { tell } from '../offers';
+import { oneLine } from '../plain-text';
+import type { OpenRepository } from '../repositories/open-repository';
+import type { Repositories } from '../repositories/repositories';
+import { type Target, targetOf } from '../target';
+import { joined, missionDescription, missionLabel } from './wording';
+
+export interface MissionChoice {
+  placeholder: string;
+  /** Which missions to list. One that the argument names is taken as it is, and Tower judges it. */
+  filter?: (summary: MissionSummary) => boolean;
+}
+
+export interface PickedMission extends MissionSummary {
+  repository: OpenRepository;
+  /** Names this mission to another command. */
+  target: Target;
+}
+
+export function picked(repository: OpenRepository, summary: MissionSummary): PickedMission {
+  return { ...summary, repository, target: { checkout: repository.checkout, missionId: summary.mission.id } };
+}
+
+export async function pickMission(
+  repositories: Repositories,
+  argument: unknown,
+  { placeholder, filter = () => true }: MissionChoice,
+): Promise<PickedMission | undefined> {
+  const meant = await repositories.meantBy(argument);
+  const [first] = meant;
+  if (!first) return undefined;
+  const { missionId } = targetOf(argument);
+  if (missionId) return picked(first, await first.tower.missionDetail(missionId));
+
+  // One broken repository must not hide the missions of the others.
+  await (meant.length > 1 ? Promise.all(meant.map((repository) => repository.refresh())) : first.current());
+  const missions = meant.flatMap(
+    (repository) => repository.overview?.missions.map((summary) => picked(repository, summary)) ?? [],
+  );
+  const items = missions.filter(filter).map((choice) => ({
+    label: missionLabel(choice.mission),
+    description: joined(meant.length > 1 && oneLine(choice.repository.name), missionDescription(choice)),
+    choice,
+  }));
+  if (items.length > 0)
+    return (await vscode.window.showQuickPick(items, { placeHolder: placeholder }))?.choice;
+  if (missions.length > 0) tell('info', vscode.l10n.t('That applies to no mission just now.'));
+  else tell('info', vscode.l10n.t('There are no missions yet.'), ['newMission']);
+  return undefined;
+}

@@ -1,0 +1,99 @@
+import { l10n } from 'vscode';
+import type { Finding, MissionStatus } from '../../tower/model';
+import type { MissionSummary } from '../../tower/overview';
+import type { AgentView, MissionView } from '../../tower/presentation';
+import { clip, oneLine } from '../plain-text';
+import { remedyFor } from './remedies';
+import { blockersThatMatter, isAtWork, serving, standingOf, workerOf } from './standing';
+
+export function missionLabel({ id, title }: MissionView): string {
+  return `${id} ${oneLine(title)}`;
+}
+
+export function joined(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}
+
+export function fileCount(count: number): string {
+  return count === 1 ? l10n.t('1 file') : l10n.t('{0} files', count.toLocaleString());
+}
+
+export function lineCounts(files: readonly { added: number; removed: number }[]): string {
+  const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
+  return files.length > 0 ? `+${sum('added')} −${sum('removed')}` : '';
+}
+
+export function progress({ tasks }: MissionView): string {
+  const counted = tasks.filter(({ status }) => status !== 'dropped');
+  return counted.length > 0
+    ? `${counted.filter(({ status }) => status === 'done').length}/${counted.length}`
+    : '';
+}
+
+export function statusName(status: MissionStatus): string {
+  return {
+    planned: l10n.t('planned'),
+    active: l10n.t('active'),
+    blocked: l10n.t('blocked'),
+    paused: l10n.t('paused'),
+    completed: l10n.t('completed'),
+    merged: l10n.t('merged'),
+    abandoned: l10n.t('abandoned'),
+  }[status];
+}
+
+export function agentActivity({ state, step }: AgentView): string {
+  if (state === 'running' && step) return oneLine(clip(step, 80));
+  return {
+    starting: l10n.t('starting'),
+    running: l10n.t('thinking'),
+    idle: l10n.t('idle'),
+    interrupted: l10n.t('interrupted'),
+    manual: l10n.t('by hand'),
+    retired: l10n.t('retired'),
+  }[state];
+}
+
+/** The one thing to know about a mission just now. */
+export function headline(summary: MissionSummary): string {
+  const { mission, blockers, conflicts } = summary;
+  const standing = standingOf(summary);
+  const [blocker] = blockersThatMatter(summary).filter(
+    ({ code }) => code !== 'stale-base' && code !== 'checks-missing',
+  );
+  const busy = serving(summary).find(isAtWork);
+  const worker = workerOf(summary);
+  if (mission.undoneBy) return l10n.t('undone by {0}', mission.undoneBy);
+  if (standing === 'closed' || mission.status === 'paused') return statusName(mission.status);
+  if (standing === 'ready') return blockers.length > 0 ? l10n.t('can land') : l10n.t('can merge');
+  if (mission.scopeRequest) return l10n.t('Asks for a wider scope');
+  if (mission.worktree?.setup === 'failed') return remedyFor('setup-failed').title;
+  if (standing === 'working') {
+    const agent = busy ?? worker;
+    return agent ? agentActivity(agent) : l10n.t('setting up');
+  }
+  if (blocker?.code === 'deps-unmerged' && conflicts.length === 0)
+    return l10n.t('after {0}', mission.deps.join(', '));
+  if (blocker && blocker.code !== 'deps-unmerged') return remedyFor(blocker.code).title;
+  if (mission.status === 'active')
+    return worker ? l10n.t('Stopped before finishing') : l10n.t('Has no worker');
+  if (conflicts[0]) return l10n.t('Conflicts with {0}', conflicts[0].with);
+  return standing === 'planned' ? '' : statusName(mission.status);
+}
+
+export function missionDescription(summary: MissionSummary): string {
+  return joined(headline(summary), progress(summary.mission), lineCounts(summary.files));
+}
+
+export function findingStatusName(status: Finding['status']): string {
+  return {
+    open: l10n.t('open'),
+    triaged: l10n.t('triaged'),
+    fixed: l10n.t('fixed'),
+    wontfix: l10n.t("won't fix"),
+  }[status];
+}
+
+export function describeFinding({ summary, location, details, suggestedFix }: Finding): string[] {
+  return [summary, location, details, suggestedFix].flatMap((text) => text ?? []);
+}

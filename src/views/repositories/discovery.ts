@@ -1,0 +1,35 @@
+import { readdir, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { messageOf } from '../../platform/errors';
+import type { Log } from '../../platform/events';
+import { exists } from '../../platform/files';
+import { Tower } from '../../tower/tower';
+
+export interface Found {
+  tower: Tower;
+  /** Set where a workspace folder is the main checkout itself. */
+  folder?: vscode.Uri;
+}
+
+/** The repository that a workspace folder is in, or else those directly under it. */
+export async function repositoriesIn(folder: vscode.Uri, log: Log): Promise<Found[]> {
+  const open = async (path: string): Promise<Found[]> => {
+    try {
+      const tower = await Tower.open(path, { log });
+      return [
+        { tower, folder: (await realpath(folder.fsPath)) === tower.repository.checkout ? folder : undefined },
+      ];
+    } catch (error) {
+      log(messageOf(error));
+      return [];
+    }
+  };
+  const own = await open(folder.fsPath);
+  if (own.length > 0) return own;
+  const children = (await readdir(folder.fsPath).catch(() => [])).map((name) => join(folder.fsPath, name));
+  const nested = children.map(async (child) =>
+    (await exists(join(child, '.git')).catch(() => false)) ? open(child) : [],
+  );
+  return (await Promise.all(nested)).flat();
+}

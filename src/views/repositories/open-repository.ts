@@ -1,0 +1,154 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { type CodedError, messageOf, toCodedError } from '../../platform/errors';
+import { type Disposable, Emitter, type Log } from '../../platform/events';
+import { isWithin } from '../../platform/files';
+import { type Caller, EDITOR } from '../../tower/callers';
+import type { Overview } from '../../tower/overview';
+import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
+import type { CallOptions, Tower } from '../../tower/tower';
+import { settingsOf } from './settings-mirror';
+
+export interface Hosting {
+  readonly isHost: boolean;
+  onDidChange(listener: () => void): Disposable;
+  dispose(): Promise<void>;
+}
+
+const CLOSED_SHOWN = 50;
+/** Agents change the state with every step, and each look asks git about every worktree. */
+const LEAST_PAUSE_MS = 400;
+
+/** A repository of this window: its Tower, its bid to be the host, and the latest look at its missions. */
+export class OpenRepository {
+  readonly checkout: string;
+  readonly name: string;
+  /** Undefined before the first look, and while there is a `problem`. */
+  overview?: Overview;
+  problem?: CodedError;
+  private readonly changed = new Emitter();
+  private readonly subscriptions: Disposable[];
+  private looking = Promise.resolve();
+  private nextLook?: Promise<void>;
+  private mirroring = Promise.resolve();
+  private timer?: NodeJS.Timeout;
+  private pauseUntil = 0;
+
+  constructor(
+    readonly tower: Tower,
+    /** The workspace folder that is the main checkout, if any is. */
+    public folder: vscode.Uri | undefined,
+    private readonly hosting: Hosting,
+    private readonly log: Log,
+  ) {
+    this.checkout = tower.repository.checkout;
+    this.name = basename(this.checkout);
+    const mirror = (): void => void this.mirrorSettings().catch((error: unknown) => log(messageOf(error)));
+    this.subscriptions = [
+      tower.watch(() => this.lookSoon()),
+      hosting.onDidChange(mirror),
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('tower') && mirror()),
+      // Git leaves no trace of a plain edit, so these two stand in for watching every worktree.
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => this.holds(uri.fsPath) && this.lookSoon()),
+      vscode.window.onDidChangeWindowState(
+        ({ focused }) => focused && this.hasManualWork() && this.lookSoon(),
+      ),
+    ];
+    mirror();
+  }
+
+  onDidChange(listener: () => void): Disposable {
+    return this.changed.on(listener);
+  }
+
+  /** Runs an operation under this window's settings, by default as the person at the editor. */
+  async run<Name extends OperationName>(
+    name: Name,
+    args: InputOf<Name>,
+    { caller = EDITOR, ...options }: CallOptions & { caller?: Caller } = {},
+  ): Promise<OutputOf<Name>> {
+    await this.mirrorSettings();
+    try {
+      return await this.tower.run(name, args, caller, options);
+    } finally {
+      await this.refresh();
+    }
+  }
+
+  /** Resolves after a look that began no earlier than this call. Calls that wait together share one. */
+  refresh(): Promise<void> {
+    this.nextLook ??= this.looking.then(() => {
+      this.nextLook = undefined;
+      return (this.looking = this.look());
+    });
+    return this.nextLook;
+  }
+
+  /** The overview as it is now. It throws what keeps Tower from giving one. */
+  async current(): Promise<Overview> {
+    await this.refresh();
+    if (this.overview) return this.overview;
+    throw toCodedError(this.problem);
+  }
+
+  async dispose(): Promise<void> {
+    clearTimeout(this.timer);
+    for (const subscription of this.subscriptions) subscription.dispose();
+    await this.hosting.dispose();
+    await this.tower.dispose();
+  }
+
+  private lookSoon(): void {
+    this.timer ??= setTimeout(
+      () => {
+        this.timer = undefined;
+        void this.refresh();
+      },
+      Math.max(0, this.pauseUntil - Date.now()),
+    );
+  }
+
+  private async look(): Promise<void> {
+    const before = this.fingerprint();
+    const started = Date.now();
+    try {
+      this.overview = await this.tower.overview(CLOSED_SHOWN);
+      this.problem = undefined;
+    } catch (error) {
+      this.overview = undefined;
+      this.problem = toCodedError(error);
+    }
+    // However large the repository, looking takes at most half of the time.
+    this.pauseUntil = Date.now() + Math.max(LEAST_PAUSE_MS, Date.now() - started);
+    if (this.fingerprint() === before) return;
+    if (this.problem) this.log(`${this.name}: ${this.problem.message}`);
+    this.changed.emit();
+  }
+
+  private fingerprint(): string {
+    return JSON.stringify([this.overview, this.problem?.message]);
+  }
+
+  /** A window without the main checkout cannot see its workspace's settings, so it leaves them to one that can. */
+  private mirrorSettings(): Promise<void> {
+    const mirror = async (): Promise<void> => {
+      if (this.folder ?? this.hosting.isHost)
+        await this.tower.mirrorSettings(await settingsOf(this.checkout, this.folder));
+    };
+    return (this.mirroring = this.mirroring.then(mirror, mirror));
+  }
+
+  private holds(file: string): boolean {
+    const worktrees = this.overview?.missions.flatMap(({ mission }) => mission.worktree?.path ?? []) ?? [];
+    return (
+      worktrees.length > 0 &&
+      [this.folder?.fsPath ?? this.checkout, ...worktrees].some((folder) => isWithin(folder, file))
+    );
+  }
+
+  private hasManualWork(): boolean {
+    return (
+      this.overview?.missions.some(({ agents }) => agents.some(({ state }) => state === 'manual')) ?? false
+    );
+  }
+}

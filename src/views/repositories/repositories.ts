@@ -1,0 +1,139 @@
+import { type FSWatcher, watch } from 'node:fs';
+import * as vscode from 'vscode';
+import { messageOf } from '../../platform/errors';
+import { type Disposable, Emitter, type Log } from '../../platform/events';
+import type { Tower } from '../../tower/tower';
+import { tell } from '../offers';
+import { oneLine } from '../plain-text';
+import { targetOf } from '../target';
+import { type Hosting, OpenRepository } from './open-repository';
+
+/** `git init` makes the folder first, and its content a moment later. */
+const GIT_INIT_MS = 1000;
+
+/** Every git repository of the workspace, kept up as folders come and go. None until the workspace is trusted. */
+export class Repositories {
+  all: readonly OpenRepository[] = [];
+  private readonly changed = new Emitter();
+  private readonly subscriptions: Disposable[];
+  private watchers: FSWatcher[] = [];
+  private scanning = Promise.resolve();
+  private isDisposed = false;
+
+  constructor(
+    private readonly seekHosting: (tower: Tower) => Promise<Hosting>,
+    private readonly log: Log,
+  ) {
+    const scan = (): void => void this.scan();
+    this.subscriptions = [
+      vscode.workspace.onDidChangeWorkspaceFolders(scan),
+      vscode.workspace.onDidGrantWorkspaceTrust(scan),
+    ];
+    // After activation has returned, so that the editor does not wait for it.
+    this.scanning = new Promise((resolve) => setImmediate(resolve));
+    scan();
+  }
+
+  /** Fires when a repository comes or goes, and when the overview of one has changed. */
+  onDidChange(listener: () => void): Disposable {
+    return this.changed.on(listener);
+  }
+
+  /** `all`, once the folders have been looked through. */
+  async settled(): Promise<readonly OpenRepository[]> {
+    await this.scanning;
+    return this.all;
+  }
+
+  scan(): Promise<void> {
+    this.scanning = this.scanning
+      .then(() => this.follow())
+      .catch((error: unknown) => this.log(messageOf(error)));
+    return this.scanning;
+  }
+
+  /** The repository that a command's argument names, or all of them. Where there is none, it says so. */
+  async meantBy(argument: unknown): Promise<readonly OpenRepository[]> {
+    if ((await this.settled()).length === 0) await this.scan();
+    const { checkout } = targetOf(argument);
+    const meant = this.all.filter((repository) => (checkout ?? repository.checkout) === repository.checkout);
+    if (meant.length === 0)
+      tell(
+        'info',
+        vscode.l10n.t('Tower needs a git repository. Open one, or run "git init" and make a first commit.'),
+        ['showLog'],
+      );
+    return meant;
+  }
+
+  /** The one repository that a command is for. It asks where several could be meant. */
+  async pick(argument?: unknown): Promise<OpenRepository | undefined> {
+    const meant = await this.meantBy(argument);
+    if (meant.length < 2) return meant[0];
+    const items = meant.map((repository) => ({
+      label: oneLine(repository.name),
+      description: oneLine(repository.checkout),
+      repository,
+    }));
+    return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t('Which repository?') }))
+      ?.repository;
+  }
+
+  async dispose(): Promise<void> {
+    this.isDisposed = true;
+    for (const subscription of this.subscriptions) subscription.dispose();
+    await this.scan();
+  }
+
+  private async follow(): Promise<void> {
+    const isActive = vscode.workspace.isTrusted && !this.isDisposed;
+    const folders = isActive ? (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri) : [];
+    for (const watcher of this.watchers.splice(0)) watcher.close();
+    const found = await Promise.all(
+      folders.map(async (folder) => {
+        const inside = await (await import('./discovery')).repositoriesIn(folder, this.log);
+        if (inside.length === 0) this.awaitRepositoryIn(folder);
+        return inside;
+      }),
+    );
+
+    // A checkout and its worktrees are one repository.
+    const wanted = new Map<string, OpenRepository>();
+    for (const { tower, folder } of found.flat()) {
+      const { checkout } = tower.repository;
+      const seen = wanted.get(checkout);
+      const repository =
+        seen ?? this.all.find((known) => known.checkout === checkout) ?? (await this.open(tower, folder));
+      repository.folder = seen?.folder ?? folder;
+      wanted.set(checkout, repository);
+    }
+    const gone = this.all.filter(({ checkout }) => !wanted.has(checkout));
+    this.all = [...wanted.values()];
+    await Promise.all(gone.map((repository) => repository.dispose()));
+    if (this.isDisposed) return;
+    this.changed.emit();
+    void vscode.commands.executeCommand(
+      'setContext',
+      'tower.repositories',
+      wanted.size > 0 ? 'some' : 'none',
+    );
+  }
+
+  private async open(tower: Tower, folder?: vscode.Uri): Promise<OpenRepository> {
+    const repository = new OpenRepository(tower, folder, await this.seekHosting(tower), this.log);
+    await repository.refresh();
+    repository.onDidChange(() => this.changed.emit());
+    return repository;
+  }
+
+  private awaitRepositoryIn({ fsPath }: vscode.Uri): void {
+    try {
+      const watcher = watch(fsPath, { persistent: false }, (_event, name) => {
+        if (name === '.git') setTimeout(() => void this.scan(), GIT_INIT_MS);
+      });
+      this.watchers.push(watcher.on('error', (error) => this.log(error.message)));
+    } catch (error) {
+      this.log(messageOf(error));
+    }
+  }
+}

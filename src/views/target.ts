@@ -1,0 +1,18 @@
+import * as z from 'zod';
+
+const targetSchema = z.object({
+  checkout: z.string().optional(),
+  missionId: z.string().optional(),
+  files: z.array(z.string()).optional(),
+  agent: z.string().optional(),
+  /** A task's number, from 1. */
+  task: z.int().optional(),
+  findingId: z.string().optional(),
+});
+
+/** What a command acts on. Every row of the trees is one, and a command asks for what its target leaves out. */
+export type Target = z.infer<typeof targetSchema>;
+
+export function targetOf(argument: unknown): Target {
+  return targetSchema.safeParse(argument).data ?? {};
+}

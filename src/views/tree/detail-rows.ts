@@ -1,0 +1,202 @@
+import { posix } from 'node:path';
+import { l10n, Uri } from 'vscode';
+import type { Blocker } from '../../tower/blockers';
+import type { MissionSummary } from '../../tower/overview';
+import { APPLIES } from '../missions/actions';
+import { remedyFor } from '../missions/remedies';
+import { blockersThatMatter, isMissionId, serving } from '../missions/standing';
+import { fileCount, joined, lineCounts, progress } from '../missions/wording';
+import { clip, oneLine } from '../plain-text';
+import type { Target } from '../target';
+import { agentRow } from './record-rows';
+import { offerRows, type Row, WARNING } from './row';
+
+/** The diff editor and the mission page have the rest. */
+const MOST_FILES = 200;
+const MOST_BLOCKING_FILES = 8;
+
+/** What lies under an open mission: first whatever is in its way, then its agents, tasks, changes and scope. */
+export function detailRows(summary: MissionSummary, target: Target): Row[] {
+  return [
+    ...requestRows(summary, target),
+    ...blockersThatMatter(summary).map((blocker) => blockerRow(blocker, summary, target)),
+    ...conflictRows(summary, target),
+    ...serving(summary).map((agent) => agentRow(agent, summary, target)),
+    ...taskRows(summary, target),
+    ...changeRows(summary, target),
+    ...scopeRows(summary, target),
+  ];
+}
+
+const OBSTACLE = { icon: 'circle-slash', color: WARNING, isExpanded: true };
+
+function requestRows(summary: MissionSummary, target: Target): Row[] {
+  const { scopeRequest, worktree } = summary.mission;
+  const rows: Row[] = [];
+  if (scopeRequest) {
+    const globs = scopeRequest.map((glob, index) => ({
+      key: String(index),
+      label: oneLine(glob),
+      icon: 'filter',
+    }));
+    const children = [...globs, ...offerRows(['grantScope', 'declineScope'], target)];
+    rows.push({
+      ...OBSTACLE,
+      key: 'request',
+      icon: 'question',
+      label: l10n.t('Asks for a wider scope'),
+      children,
+    });
+  }
+  if (worktree?.setup === 'failed') {
+    const { title, offers } = remedyFor('setup-failed', summary);
+    rows.push({ ...OBSTACLE, key: 'setup', label: title, children: offerRows(offers, target) });
+  }
+  return rows;
+}
+
+function blockerRow({ code, detail, files = [] }: Blocker, summary: MissionSummary, target: Target): Row {
+  const { title, offers } = remedyFor(code, summary);
+  const reasons = code === 'blockers-present' ? summary.mission.blockers : [];
+  // These files are the user's own, and lie in the checkout.
+  const owner = code === 'base-dirty' ? { checkout: target.checkout } : target;
+  const isSaidBelow = files.length + reasons.length > 0;
+  return {
+    ...OBSTACLE,
+    key: code,
+    label: title,
+    description:
+      files.length > 0 ? fileCount(files.length) : isSaidBelow ? undefined : oneLine(clip(detail, 200)),
+    tooltip: [title, detail],
+    children: [
+      ...reasons.map((reason, index) => ({
+        key: String(index),
+        label: oneLine(clip(reason, 200)),
+        tooltip: [reason],
+        icon: 'quote',
+      })),
+      ...files.slice(0, MOST_BLOCKING_FILES).map((path) => fileRow(path, owner)),
+      ...offerRows(offers, target),
+    ],
+  };
+}
+
+function conflictRows(summary: MissionSummary, target: Target): Row[] {
+  const isOffered = summary.mission.blockers.length === 0 && APPLIES.resolveConflicts(summary);
+  return summary.conflicts.map((conflict) => ({
+    key: `conflict ${conflict.with}`,
+    label: l10n.t('Conflicts with {0}', oneLine(conflict.with)),
+    description: fileCount(conflict.files.length),
+    icon: 'git-compare',
+    color: WARNING,
+    isExpanded: true,
+    children: [
+      ...conflict.files.slice(0, MOST_BLOCKING_FILES).map((path) => fileRow(path, target)),
+      ...offerRows(isOffered && !isMissionId(conflict.with) ? ['resolveConflicts'] : [], target),
+    ],
+  }));
+}
+
+function taskRows({ mission }: MissionSummary, target: Target): Row[] {
+  const children = mission.tasks.map(({ text, status }, index): Row => {
+    const look = {
+      open: {
+        icon: 'circle-large-outline',
+        menu: ['finishTask', 'dropTask'],
+        buttons: ['finishTask', 'dropTask'],
+      },
+      done: { icon: 'pass', color: 'testing.iconPassed' },
+      dropped: { icon: 'circle-slash', description: l10n.t('dropped') },
+    }[status];
+    return {
+      ...target,
+      ...look,
+      key: String(index),
+      task: index + 1,
+      label: oneLine(clip(text, 200)),
+      tooltip: [text],
+    };
+  });
+  const description = progress(mission) || l10n.t('none');
+  return [
+    {
+      ...target,
+      key: 'tasks',
+      label: l10n.t('Tasks'),
+      description,
+      icon: 'tasklist',
+      buttons: ['addTask'],
+      children,
+    },
+  ];
+}
+
+function changeRows({ files, uncommitted }: MissionSummary, target: Target): Row[] {
+  const committed = new Map(files.map((file) => [file.path, file]));
+  const dirty = new Set(uncommitted);
+  const paths = [...new Set([...committed.keys(), ...dirty])];
+  if (paths.length === 0) return [];
+  const children = paths.slice(0, MOST_FILES).map((path): Row => {
+    const row = fileRow(path, target);
+    const file = committed.get(path);
+    const actions = ['openFile', ...(dirty.has(path) ? ['discard'] : [])];
+    return {
+      ...row,
+      description: joined(
+        row.description,
+        file && lineCounts([file]),
+        dirty.has(path) && l10n.t('uncommitted'),
+      ),
+      onClick: { title: row.label, command: 'tower.showChanges', arguments: [{ ...target, files: [path] }] },
+      menu: actions,
+      buttons: actions,
+    };
+  });
+  const rest = paths.length > MOST_FILES ? offerRows(['showChanges'], target) : [];
+  const description = joined(fileCount(paths.length), lineCounts(files));
+  return [
+    {
+      ...target,
+      key: 'changes',
+      label: l10n.t('Changes'),
+      description,
+      icon: 'diff',
+      buttons: ['showChanges'],
+      children: [...children, ...rest],
+    },
+  ];
+}
+
+function scopeRows({ mission: { kind, scope } }: MissionSummary, target: Target): Row[] {
+  if (kind === 'survey') return [];
+  const label = l10n.t('Scope');
+  const description = oneLine(clip(scope.join(', '), 200));
+  return [
+    {
+      ...target,
+      key: 'scope',
+      label,
+      description,
+      tooltip: [scope.join('\n')],
+      icon: 'filter',
+      buttons: ['editScope'],
+    },
+  ];
+}
+
+function fileRow(path: string, owner: Target): Row {
+  const target = { ...owner, files: [path] };
+  const folder = posix.dirname(path);
+  return {
+    ...target,
+    key: `file ${path}`,
+    label: oneLine(posix.basename(path)),
+    description: folder === '.' ? undefined : oneLine(folder),
+    tooltip: [path],
+    icon: 'file',
+    // A scheme of its own gives the file's icon without the decorations of the checkout's file.
+    resource: Uri.from({ scheme: 'tower-row', path: `/${path}`.replace(/^\/+/, '/') }),
+    onClick: { title: path, command: 'tower.openFile', arguments: [target] },
+    menu: ['openFile'],
+  };
+}

@@ -1,0 +1,83 @@
+import { l10n } from 'vscode';
+import type { MissionSummary, Overview } from '../../tower/overview';
+import { actionsFor, buttonsFor } from '../missions/actions';
+import { isAtWork, type Standing, standingOf, STANDINGS } from '../missions/standing';
+import { joined, missionDescription, missionLabel, statusName } from '../missions/wording';
+import { detailRows } from './detail-rows';
+import { ERROR, type Row, WARNING } from './row';
+
+const GROUPS: Record<Standing, () => Pick<Row, 'label' | 'buttons'>> = {
+  'needs-you': () => ({ label: l10n.t('Needs You') }),
+  ready: () => ({ label: l10n.t('Ready to Merge'), buttons: ['landAll'] }),
+  working: () => ({ label: l10n.t('In Progress') }),
+  waiting: () => ({ label: l10n.t('Waiting') }),
+  planned: () => ({ label: l10n.t('Planned'), buttons: ['runPlan'] }),
+  closed: () => ({ label: l10n.t('Closed'), buttons: ['cleanUp'] }),
+};
+
+/** With more than this many asking at once, their details would push each other out of sight. */
+const MOST_OPENED = 3;
+
+export function missionRows({ missions, counts }: Overview, checkout: string): Row[] {
+  const standings = missions.map(standingOf);
+  return STANDINGS.flatMap((standing) => {
+    const members = missions.filter((_, index) => standings[index] === standing);
+    if (members.length === 0) return [];
+    const total = standing === 'closed' ? counts.merged + counts.abandoned : members.length;
+    const isExpanded = standing === 'needs-you' && total <= MOST_OPENED;
+    return {
+      ...GROUPS[standing](),
+      key: standing,
+      checkout,
+      description:
+        total > members.length ? l10n.t('latest {0} of {1}', members.length, total) : String(total),
+      isExpanded: standing !== 'closed' || members.length === missions.length,
+      children: members.map((summary) => ({ ...missionRow(summary, standing, checkout), isExpanded })),
+    };
+  });
+}
+
+function missionRow(summary: MissionSummary, standing: Standing, checkout: string): Row {
+  const { mission } = summary;
+  const target = { checkout, missionId: mission.id };
+  const label = missionLabel(mission);
+  const description = missionDescription(summary);
+  return {
+    ...target,
+    ...iconOf(summary, standing),
+    key: mission.id,
+    label,
+    description,
+    tooltip: [
+      label,
+      description,
+      joined(statusName(mission.status), mission.worktree?.branch),
+      mission.report ?? mission.context,
+    ],
+    onClick: { title: label, command: 'tower.openMission', arguments: [target] },
+    menu: actionsFor(summary),
+    buttons: buttonsFor(summary),
+    children: standing === 'closed' ? [] : detailRows(summary, target),
+  };
+}
+
+function iconOf({ mission, agents }: MissionSummary, standing: Standing): Pick<Row, 'icon' | 'color'> {
+  switch (standing) {
+    case 'needs-you':
+      return mission.status === 'blocked'
+        ? { icon: 'error', color: ERROR }
+        : { icon: 'warning', color: WARNING };
+    case 'ready':
+      return { icon: 'pass-filled', color: 'testing.iconPassed' };
+    case 'working':
+      return { icon: agents.some(isAtWork) || mission.status === 'planned' ? 'loading~spin' : 'person' };
+    case 'waiting':
+      return { icon: mission.status === 'paused' ? 'debug-pause' : 'watch' };
+    case 'planned':
+      return { icon: mission.kind === 'survey' ? 'search' : 'circle-large-outline' };
+    case 'closed':
+      return mission.status === 'merged'
+        ? { icon: 'git-merge', color: 'charts.purple' }
+        : { icon: 'circle-slash' };
+  }
+}

@@ -1,0 +1,121 @@
+import { type Command, l10n } from 'vscode';
+import type { Finding } from '../../tower/model';
+import type { MissionSummary, Overview } from '../../tower/overview';
+import type { AgentView } from '../../tower/presentation';
+import { APPLIES } from '../missions/actions';
+import { isAtWork, serving } from '../missions/standing';
+import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
+import { clip, oneLine } from '../plain-text';
+import type { Target } from '../target';
+import { offerRows, type Row, WARNING } from './row';
+
+export function agentRow(agent: AgentView, summary: MissionSummary, mission: Target): Row {
+  const { name, state, attention, lastWords, tokensUsed } = agent;
+  const target = { ...mission, agent: name };
+  const canResume = APPLIES.resume(summary) && !isAtWork(agent) && state !== 'manual';
+  const hasStopped = canResume && summary.mission.status === 'active';
+  const actions = ['sendMessage', ...(isAtWork(agent) ? ['interrupt'] : canResume ? ['resume'] : [])];
+  const tokens = tokensUsed > 0 && l10n.t('{0} tokens', tokensUsed.toLocaleString());
+  const words = lastWords
+    ? [{ key: 'words', label: oneLine(clip(lastWords, 200)), tooltip: [lastWords], icon: 'quote' }]
+    : [];
+  return {
+    ...target,
+    key: `agent ${name}`,
+    label: name,
+    description: joined(agentActivity(agent), tokens),
+    tooltip: [
+      joined(name, agent.runtime, agent.model, tokens),
+      missionLabel(summary.mission),
+      attention,
+      lastWords,
+    ],
+    icon: isAtWork(agent)
+      ? 'loading~spin'
+      : state === 'manual'
+        ? 'person'
+        : agent.role === 'reviewer'
+          ? 'eye'
+          : 'hubot',
+    color: hasStopped || attention ? WARNING : undefined,
+    onClick: { title: name, command: 'tower.openMission', arguments: [target] },
+    menu: actions,
+    buttons: actions,
+    isExpanded: true,
+    children:
+      hasStopped || attention
+        ? [...words, ...offerRows([...(canResume ? (['resume'] as const) : []), 'sendMessage'], target)]
+        : [],
+  };
+}
+
+export function agentRows({ missions }: Overview, checkout: string): Row[] {
+  const rows = missions.flatMap((summary) =>
+    serving(summary).map((agent) => ({
+      ...agentRow(agent, summary, { checkout, missionId: agent.missionId }),
+      children: [],
+    })),
+  );
+  return rows.sort((a, b) => Number(b.color === WARNING) - Number(a.color === WARNING));
+}
+
+export function inboxRows({ inbox }: Overview, checkout: string): Row[] {
+  return inbox.toReversed().map(({ id, from, subject, body, at, missionId }) => {
+    const paragraphs = [subject, joined(from, new Date(at).toLocaleString()), body];
+    return {
+      checkout,
+      missionId,
+      agent: from,
+      key: id,
+      label: oneLine(subject),
+      description: from,
+      tooltip: paragraphs,
+      icon: 'mail',
+      onClick: showText(id, paragraphs),
+      menu: ['sendMessage'],
+      buttons: ['sendMessage'],
+    };
+  });
+}
+
+const FINDING_ICONS: Record<Finding['type'], string> = {
+  bug: 'bug',
+  improve: 'tools',
+  vuln: 'shield',
+  idea: 'lightbulb',
+};
+
+export function isUnsettled({ status }: Finding): boolean {
+  return status === 'open' || status === 'triaged';
+}
+
+export function findingRows({ findings }: Overview, checkout: string): Row[] {
+  const sorted = findings.toReversed().sort((a, b) => Number(isUnsettled(b)) - Number(isUnsettled(a)));
+  return sorted.map((finding) => {
+    const { id, title, type, status, severity, location } = finding;
+    const paragraphs = [
+      `${id} ${title}`,
+      joined(type, severity, finding.author),
+      ...describeFinding(finding),
+      ...finding.notes,
+    ];
+    const isGrave = severity === 'high' || severity === 'critical';
+    return {
+      checkout,
+      findingId: id,
+      key: id,
+      label: `${id} ${oneLine(title)}`,
+      description: joined(status !== 'open' && findingStatusName(status), location && oneLine(location)),
+      tooltip: paragraphs,
+      icon: FINDING_ICONS[type],
+      color: isUnsettled(finding) ? (isGrave ? WARNING : undefined) : 'disabledForeground',
+      onClick: showText(id, paragraphs),
+      menu: ['planFinding', 'setFindingStatus'],
+      buttons: ['planFinding', 'setFindingStatus'],
+    };
+  });
+}
+
+function showText(name: string, paragraphs: string[]): Command {
+  return { title: name, command: 'tower.showText', arguments: [name, paragraphs.join('\n\n')] };
+}

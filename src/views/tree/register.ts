@@ -1,0 +1,112 @@
+import { l10n } from 'vscode';
+import type { Overview } from '../../tower/overview';
+import { standingOf } from '../missions/standing';
+import { waysOutOf } from '../offers';
+import { oneLine } from '../plain-text';
+import type { OpenRepository } from '../repositories/open-repository';
+import { targetOf } from '../target';
+import type { Workbench } from '../workbench';
+import { missionRows } from './mission-rows';
+import { agentRows, findingRows, inboxRows, isUnsettled } from './record-rows';
+import { ERROR, offerRows, type Row } from './row';
+import { RowTree } from './row-tree';
+import { createStatusItem, describeTally, drawStatus, type Tally } from './status-bar';
+
+/** The four trees, the badge and the status bar item. All are drawn from the overviews, and start no git. */
+export function registerTrees({ context, repositories, command }: Workbench): void {
+  const missions = new RowTree('tower.missions');
+  const agents = new RowTree('tower.agents');
+  const inbox = new RowTree('tower.inbox');
+  const findings = new RowTree('tower.findings');
+  const status = createStatusItem();
+
+  function draw(): void {
+    const { all } = repositories;
+    const overviews = all.flatMap(({ overview }) => overview ?? []);
+    const from = (rowsOf: (overview: Overview, checkout: string) => Row[]) => (repository: OpenRepository) =>
+      repository.overview ? rowsOf(repository.overview, repository.checkout) : [];
+    missions.show(
+      byRepository(all, (repository) => [...problemRows(repository), ...from(missionRows)(repository)]),
+    );
+    agents.show(byRepository(all, from(agentRows)));
+    inbox.show(byRepository(all, from(inboxRows)));
+    findings.show(byRepository(all, from(findingRows)));
+
+    const base = all.length === 1 ? overviews[0]?.base : undefined;
+    missions.view.description = base ? oneLine(base) : undefined;
+    // A collapsed view shows its title and hides its description.
+    inbox.view.title = counted(
+      l10n.t('Inbox'),
+      overviews.flatMap((overview) => overview.inbox),
+    );
+    findings.view.title = counted(
+      l10n.t('Findings'),
+      overviews.flatMap((overview) => overview.findings.filter(isUnsettled)),
+    );
+
+    const standings = overviews.flatMap((overview) => overview.missions.map(standingOf));
+    standings.push(...all.flatMap(({ problem }) => (problem ? (['needs-you'] as const) : [])));
+    const tally: Tally = (wanted) => standings.filter((standing) => standing === wanted).length;
+    missions.view.badge = { value: tally('needs-you') + tally('ready'), tooltip: describeTally(tally) };
+    drawStatus(status, tally);
+  }
+
+  context.subscriptions.push(missions, agents, inbox, findings, status, repositories.onDidChange(draw));
+  command('tower.showMission', (argument) => {
+    const { checkout, missionId } = targetOf(argument);
+    return missions.reveal((row) => row.checkout === checkout && row.missionId === missionId);
+  });
+}
+
+function counted(title: string, items: readonly unknown[]): string {
+  return items.length > 0 ? `${title} (${items.length})` : title;
+}
+
+/** With several repositories, each that has rows gets a node of its own. */
+function byRepository(all: readonly OpenRepository[], rowsOf: (repository: OpenRepository) => Row[]): Row[] {
+  if (all.length === 1) return all.flatMap(rowsOf);
+  return all.flatMap((repository) => {
+    const { checkout, name, overview } = repository;
+    const children = rowsOf(repository);
+    const description = oneLine(overview?.base ?? '');
+    return children.length > 0
+      ? {
+          checkout,
+          key: checkout,
+          label: oneLine(name),
+          description,
+          tooltip: [checkout],
+          icon: 'repo',
+          isExpanded: true,
+          children,
+        }
+      : [];
+  });
+}
+
+function problemRows({ problem, checkout }: OpenRepository): Row[] {
+  if (!problem) return [];
+  const label =
+    problem.code === 'config-invalid'
+      ? l10n.t('The configuration has a mistake')
+      : l10n.t('Tower cannot read its missions');
+  const reason = {
+    key: 'reason',
+    label: oneLine(problem.message.replaceAll(checkout, '.')),
+    tooltip: [problem.message],
+    icon: 'quote',
+  };
+  const offers = waysOutOf(problem);
+  const children = [reason, ...offerRows(offers.length > 0 ? offers : ['doctor'], { checkout })];
+  return [
+    {
+      key: 'problem',
+      label,
+      tooltip: [problem.message],
+      icon: 'error',
+      color: ERROR,
+      isExpanded: true,
+      children,
+    },
+  ];
+}

@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import { commandFor, type Offer } from '../offers';
+import { clip, inert } from '../plain-text';
+import type { Target } from '../target';
+
+/** A node of any of the trees. A command that is run on it takes it as its target. */
+export interface Row extends Target {
+  /** Tells it from its siblings, and stays the same from one look to the next. */
+  key: string;
+  label: string;
+  description?: string;
+  /** Paragraphs of plain text, never Markdown. */
+  tooltip?: (string | false | null | undefined)[];
+  icon?: string;
+  color?: string;
+  /** Gives the row the icon of this file. */
+  resource?: vscode.Uri;
+  onClick?: vscode.Command;
+  /** Commands, by their names after `tower.`, for its menu and for its buttons. */
+  menu?: readonly string[];
+  buttons?: readonly string[];
+  children?: Row[];
+  isExpanded?: boolean;
+}
+
+export const WARNING = 'list.warningForeground';
+export const ERROR = 'list.errorForeground';
+
+/** Rows that each run a command, so that a remedy is in sight and one click or key away. */
+export function offerRows(offers: readonly Offer[], target: Target): Row[] {
+  return offers.map((offer) => {
+    const onClick = commandFor(offer, target);
+    return { key: offer, label: onClick.title, icon: 'arrow-right', color: 'textLink.foreground', onClick };
+  });
+}
+
+export function treeItem(row: Row, id: string): vscode.TreeItem {
+  const { label, description, icon, color, menu = [], buttons = [] } = row;
+  const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+  const paragraphs = (row.tooltip ?? [label, description]).flatMap((text) =>
+    text ? [clip(text, 1200)] : [],
+  );
+  const state = row.children?.length ? (row.isExpanded ? Expanded : Collapsed) : None;
+  return Object.assign(new vscode.TreeItem(label, state), {
+    id,
+    description,
+    tooltip: inert(paragraphs.join('\n\n')),
+    accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
+    iconPath: icon ? new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined) : undefined,
+    resourceUri: row.resource,
+    command: row.onClick,
+    // The `when` clauses of the manifest's menus look for these words.
+    contextValue: [
+      ...menu.map((name) => `tower-${name}`),
+      ...buttons.map((name) => `tower-${name}-inline`),
+    ].join(' '),
+  });
+}
