@@ -1,13 +1,20 @@
 import type { Locator } from 'playwright-core';
 import type { Editor } from '../../test/support/editor';
 
+/** Tall enough for the whole round. */
+const WINDOW = { width: 1280, height: 930 };
+
 /** Runs the demo's round of probes in the real console. Every figure in the pictures is what Scout computed. */
 export async function photographScout(
   editor: Editor,
   save: (name: string, part?: Locator) => Promise<void>,
   locale?: 'zh-cn',
 ): Promise<void> {
+  const usualWindow = editor.page.viewportSize();
+  await editor.page.setViewportSize(WINDOW);
   await editor.command(locale ? 'Scout: 打开控制台' : 'Scout: Open Console');
+  if (await editor.sideBar.isVisible())
+    await editor.page.locator('.activitybar .action-item.checked').click();
   const page = editor.webview();
   await page.locator('.footer vscode-button').first().click();
 
@@ -18,9 +25,11 @@ export async function photographScout(
   await page.locator('.card[data-held=true][data-status=pending-discard]').waitFor();
   await page.locator('.card[data-status=kept]').nth(1).waitFor();
   await page.locator('.card[data-status=discarded]').nth(3).waitFor();
+  await page.locator('.figures dd').nth(1).getByText('0', { exact: true }).waitFor();
   await save('scout-console');
 
   await page.locator('.card[data-status=kept] .probe-name').last().click();
   await page.locator('.entry.text').waitFor();
   await save('scout-conversation');
+  await editor.page.setViewportSize(usualWindow ?? WINDOW);
 }

@@ -17,7 +17,7 @@ const actionSchema: z.ZodType<Action> = z.discriminatedUnion('action', [
       ...lease,
       mode: z.literal('claim'),
       enteredAt: z.number(),
-      observedDiscardAt: z.number().nullable(),
+      observedDiscardAt: z.number().nullable().default(null),
     }),
     // A heartbeat may repeat the fields of its claim.
     z.object({ action: z.literal('hold'), ...lease, mode: z.literal('heartbeat') }),

@@ -6,7 +6,7 @@ import { DEFAULT_CRITERIA } from './classifier/classifier';
 import type { Cleanup } from './cleanup';
 import type { ProbeFolder } from './folder/probe-folder';
 
-export const CENSUS_MS = 10_000;
+const CENSUS_MS = 10_000;
 
 interface Parts {
   cards: Cards;

@@ -34,6 +34,7 @@ export const NOTICES = {
   tokenLimit: 'The run reached its token limit and was stopped.',
   busyElsewhere: 'Another window is using this folder. Stop Scout there, or choose another folder.',
   cannotDelete: 'This DSH cannot delete conversations, so every probe stays in its history.',
+  noFolder: 'The folder in the settings cannot be used. Correct scout.folder.',
   unknownProbe: 'That probe is gone.',
   beingDeleted: 'That probe is being deleted, and can no longer be kept.',
   notKept: 'Keep the probe before you talk to it.',

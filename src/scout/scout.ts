@@ -66,6 +66,7 @@ export class Scout implements ScoutDispatcher {
       paused: Boolean(run?.pausedBy),
       pausedBy: run?.pausedBy ?? null,
       config: run?.config ?? this.preparation.settings,
+      folder: census?.folder.path ?? null,
       launched: run?.launched ?? 0,
       active: attempts.filter(({ live }) => live).length,
       kept: attempts.filter((attempt) => attempt.protected).length,
@@ -180,8 +181,9 @@ export class Scout implements ScoutDispatcher {
   }
 
   private delete(extent: 'clear' | 'delete-all' | 'reap'): Promise<void> {
-    // Only what had finished when the user asked, however long the queue then takes.
     const folder = this.census?.folder;
+    if (!folder) throw new CodedError('config-invalid', NOTICES.noFolder);
+    // Only what had finished when the user asked, however long the queue then takes.
     const finished = this.cards.all.filter(
       ({ isLive, plan }) =>
         !isLive && (extent === 'clear' || (extent === 'delete-all' && plan.folder === folder)),
@@ -190,7 +192,7 @@ export class Scout implements ScoutDispatcher {
       const { canDelete } = this.preparation.catalog ?? (await this.preparation.askCatalog());
       if (!canDelete) throw new CodedError('invalid-transition', NOTICES.cannotDelete);
       await this.cleanup.deleteCards(finished);
-      if (folder && extent !== 'clear') await this.cleanup.deleteOrphans(folder);
+      if (extent !== 'clear') await this.cleanup.deleteOrphans(folder);
     });
   }
 

@@ -123,6 +123,8 @@ export interface ScoutState extends Tally {
   paused: boolean;
   pausedBy: PauseCause | null;
   config: ScoutConfig;
+  /** The real path of the folder that `orphans`, `reap` and `delete-all` are about. */
+  folder: string | null;
   launched: number;
   active: number;
   lastError: string | null;

@@ -23,7 +23,9 @@ describe('Scout in the editor, on real DSH', () => {
   const press = (name: string) => page().getByRole('button', { name, exact: true }).click();
   const requestOf = (id: string) => dsh.model.requests.findLast(({ conversation }) => conversation === id);
   const isOnDisk = (id: string) =>
-    readdirSync(dsh.home, { recursive: true, encoding: 'utf8' }).some((path) => path.endsWith(id));
+    readdirSync(join(dsh.home, 'sessions'), { recursive: true, encoding: 'utf8' }).some((path) =>
+      path.endsWith(id),
+    );
 
   /** The model answers none of the probes until a test puts its reply into `replies`. */
   async function startRun(count: number) {

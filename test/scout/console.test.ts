@@ -130,6 +130,22 @@ describe('the built console', () => {
     assert.equal(h.card(held).held, true);
   });
 
+  it('follows new probes, but not while the pointer is in the list', async () => {
+    const h = await Harness.running({ concurrency: 6, maxProbes: 9 });
+    await show(h);
+    const endIsInView = async () => {
+      const { y, height } = await page.locator('.card').last().boundingBox();
+      return y + height <= 600;
+    };
+    await eventually('the end of the list', endIsInView);
+    await card(h.ids[5]).hover();
+    await h.finish(h.id);
+    await page.locator('.card').nth(6).waitFor();
+    assert.equal(await endIsInView(), false);
+    await page.mouse.move(10, 10);
+    await eventually('the end of the list', endIsInView);
+  });
+
   it('does not restart the fade line on a poll', async () => {
     const h = await Harness.running();
     h.think(h.id, OLD);

@@ -277,6 +277,11 @@ describe('bad input', () => {
     assert.equal((await h.refused('start', { config: { folder: h.workspace } })).code, 'config-invalid');
   });
 
+  it('deletes nothing while the settings name no usable folder', async () => {
+    const h = await Harness.create({ folder: 'relative' });
+    assert.match((await h.refused('delete-all')).error, /scout\.folder/);
+  });
+
   it('answers a malformed action with the reason and the state', async () => {
     const h = await Harness.create();
     const claim = { action: 'hold', id: 'a', lease: 'a', mode: 'claim' };

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { AttemptView, ConversationView, Label } from '../../src/scout/wire';
 import { Button, QuietButton, TextField } from '../shared/controls';
 import { t } from '../shared/l10n';
@@ -19,10 +19,9 @@ interface ConversationProps {
 
 export function Conversation({ card, link, onBack }: ConversationProps): JSX.Element {
   const { act, conversation, refusal } = link;
-  // It opens at the top, where the evidence is, and follows only what arrives after that.
-  const wasShown = useRef(false);
-  const scroller = useScrolling({ follow: wasShown.current });
-  wasShown.current = conversation !== undefined;
+  // A probe stays at the top, where its evidence is. A talk that goes on follows its latest message.
+  const prompts = conversation?.entries.filter(({ kind }) => kind === 'prompt').length ?? 0;
+  const scroller = useScrolling({ follow: prompts > 1 });
   useLayoutEffect(() => scroller.current?.focus(), []);
 
   return (

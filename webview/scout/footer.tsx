@@ -19,16 +19,21 @@ export function Footer({ form, state, act }: { form: Form; state: ScoutState; ac
     form.showProblems((await act({ action: 'start', config: form.changes })).problems);
     setStarting(false);
   };
-  const main = state.running
-    ? { label: t('Pause'), icon: 'debug-pause', run: send({ action: 'pause' }) }
-    : state.paused && state.pausedBy !== 'cap' && !isEdited
-      ? { label: t('Resume'), icon: 'debug-continue', run: send({ action: 'resume' }) }
-      : { label: starting ? t('Starting') : t('Start'), icon: 'play', run: () => void start() };
+  // At the cap, Pause stays until the last probe ends: a click meant for it must not start a new run.
+  const isFinishing = state.pausedBy === 'cap' && state.active > 0;
+  const main =
+    state.running || isFinishing
+      ? { label: t('Pause'), icon: 'debug-pause', run: send({ action: 'pause' }) }
+      : state.paused && state.pausedBy !== 'cap' && !isEdited
+        ? { label: t('Resume'), icon: 'debug-continue', run: send({ action: 'resume' }) }
+        : { label: starting ? t('Starting') : t('Start'), icon: 'play', run: () => void start() };
   const canStop = starting || state.running || state.active > 0 || (state.paused && state.pausedBy !== 'cap');
 
   return (
     <div class="footer" role="group" aria-label={t('Run')}>
-      {isEdited && state.running && <p class="muted">{t('Changes apply to the next run.')}</p>}
+      {isEdited && (state.running || isFinishing) && (
+        <p class="muted">{t('Changes apply to the next run.')}</p>
+      )}
       <Button icon={main.icon} onClick={main.run}>
         {main.label}
       </Button>

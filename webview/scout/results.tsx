@@ -23,7 +23,7 @@ interface ResultsProps {
 export function Results({ link, state, form, covered, onOpen }: ResultsProps): JSX.Element {
   const [keptOnly, setKeptOnly] = useState(false);
   const [pointing, setPointing] = useState(false);
-  const list = useScrolling({ anchor: link.holds.anchor, follow: !pointing && !covered });
+  const list = useScrolling({ anchor: link.holds.anchor, follow: state.active > 0 && !pointing && !covered });
   const cards = state.attempts.filter((card) => !keptOnly || card.protected);
   return (
     <section class={`results${covered ? ' covered' : ''}`} aria-label={t('Probes')}>

@@ -73,7 +73,11 @@ export function useScout(openId: string | undefined): ScoutLink {
     return () => clearInterval(timer);
   }, [openId]);
 
-  useEffect(() => void link.act({ action: 'refresh' }), []);
+  useEffect(() => {
+    const refresh = (): void => void link.act({ action: 'refresh' });
+    refresh();
+    return host.onEvent((event) => event === 'dsh-set-up' && refresh());
+  }, []);
 
   return {
     state,

@@ -24,8 +24,12 @@ export function useScrolling({ anchor, follow }: Wish): RefObject<HTMLDivElement
       ? undefined
       : scroller?.querySelector(`[data-id="${CSS.escape(anchor)}"]`)?.getBoundingClientRect().top;
   const topBefore = anchorTop();
-  const wasAtEnd =
-    !!scroller && scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
+  // Only the reader's own scrolling ends the following. Content that grew meanwhile does not.
+  const reader = useRef({ scrollTop: 0, atEnd: true }).current;
+  if (scroller) {
+    const isNearEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PX;
+    reader.atEnd = isNearEnd || (reader.atEnd && scroller.scrollTop === reader.scrollTop);
+  }
 
   useLayoutEffect(() => {
     const content = scroller?.firstElementChild;
@@ -37,7 +41,7 @@ export function useScrolling({ anchor, follow }: Wish): RefObject<HTMLDivElement
     const topAfter = anchorTop();
     if (topBefore === undefined || topAfter === undefined) {
       pad({ padTop: 0, padBottom: 0 });
-      if (follow && wasAtEnd) scroller.scrollTop = scroller.scrollHeight;
+      if (follow && reader.atEnd) scroller.scrollTop = scroller.scrollHeight;
     } else if (topAfter !== topBefore) {
       const sizes = { content: content.getBoundingClientRect().height, viewport: scroller.clientHeight };
       const next = counterDrift(
@@ -48,6 +52,7 @@ export function useScrolling({ anchor, follow }: Wish): RefObject<HTMLDivElement
       pad(next);
       scroller.scrollTop = next.scrollTop;
     }
+    reader.scrollTop = scroller.scrollTop;
   });
   return ref;
 }

@@ -23,6 +23,7 @@ export function statusLabel({ status, held }: AttemptView): string {
 }
 
 export function nameOf({ title, number }: AttemptView): string {
+  if (title === `Scout catch ${number}`) return t('Scout catch {0}', number);
   return title ?? t('Probe {0}', number);
 }
 

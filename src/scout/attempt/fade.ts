@@ -1,10 +1,10 @@
 import type { Clock } from '../../platform/clock';
 import type { HoldAction, HoldRefusal } from '../wire';
 
-export const GRACE_MS = 3200;
+const GRACE_MS = 3200;
 /** How long after the deadline a claim that was made in time may still arrive. */
-export const ALLOWANCE_MS = 250;
-export const LEASE_MS = 30_000;
+const ALLOWANCE_MS = 250;
+const LEASE_MS = 30_000;
 
 type Phase =
   | { is: 'none' | 'committed' }

@@ -12,7 +12,10 @@ const SHOWN_CHARS = 100_000;
 /** What was said in one probe. Past the limit, the rest is only in DSH's log. */
 export class Transcript {
   readonly entries: Entry[] = [];
+  /** The reasoning that answered the probe's prompt, which is what was classified. */
+  judged?: Entry;
   preview = '';
+  private prompts = 0;
   private room: number = LIMITS.reasoningBytes;
 
   constructor(entries: readonly Entry[] = []) {
@@ -25,14 +28,11 @@ export class Transcript {
     const last = this.entries.at(-1);
     if (last?.kind === kind && kind !== 'prompt') last.text += text;
     else this.entries.push({ kind, text });
+    if (kind === 'prompt') this.prompts++;
+    if (kind === 'reasoning' && this.prompts === 1) this.judged ??= this.entries.at(-1);
     if (this.entries.at(-1) === this.judged && this.preview.length < PREVIEW_CHARS) {
       this.preview += text.slice(0, PREVIEW_CHARS - this.preview.length);
     }
-  }
-
-  /** The reasoning that answered the probe's prompt, which is what was classified. */
-  get judged(): Entry | undefined {
-    return this.entries[1]?.kind === 'reasoning' ? this.entries[1] : undefined;
   }
 
   view(phrases: Phrases): ConversationView['entries'] {

@@ -4,8 +4,8 @@ import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { NOTICES } from '../messages';
 
-export const WATCHDOG_MS = 240_000;
-export const REAPER_MS = 10_000;
+const WATCHDOG_MS = 240_000;
+const REAPER_MS = 10_000;
 
 export type Execution = 'starting' | 'running' | 'cancelling' | 'ended';
 export type Ending = { as: 'completed' | 'cancelled' } | { as: 'failed'; error: string };

@@ -29,9 +29,13 @@ export class ConsolePanel {
         dispatch: (action) => this.dispatch(action),
         settings: readSettings,
         editProfile: () => void vscode.commands.executeCommand('scout.editProfile'),
-        setUpDsh: () => void vscode.commands.executeCommand('tower.setUpDsh'),
+        setUpDsh: async () => {
+          await vscode.commands.executeCommand('tower.setUpDsh');
+          this.page.emit('dsh-set-up');
+        },
       },
     });
+    panel.iconPath = vscode.Uri.joinPath(context.extensionUri, 'media', 'icon.png');
     panel.onDidChangeViewState(() => {
       if (!panel.visible) this.releaseAll();
     });
@@ -50,7 +54,10 @@ export class ConsolePanel {
   }
 
   private async confirmDeleteAll(): Promise<boolean> {
-    const question = vscode.l10n.t('Delete every probe in the Scout folder?');
+    const { folder } = this.scout.state();
+    // The dispatcher refuses, and says why.
+    if (folder === null) return true;
+    const question = vscode.l10n.t('Delete every probe in {0}?', inert(folder));
     const detail = vscode.l10n.t(
       'Their conversations are deleted from DSH for good. Kept probes, live probes and your own chats stay.',
     );

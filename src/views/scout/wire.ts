@@ -10,7 +10,7 @@ export interface ConsoleApi {
   setUpDsh(): void;
 }
 
-export type ConsoleEvent = 'settings-changed';
+export type ConsoleEvent = 'settings-changed' | 'dsh-set-up';
 
 /** The words by which an error says that DSH needs setting up. */
 export type SetUpHint = typeof SET_UP_COMMAND;
