@@ -7,6 +7,8 @@ import type { Cleanup } from './cleanup';
 import type { ProbeFolder } from './folder/probe-folder';
 
 const CENSUS_MS = 10_000;
+/** After a reload the old window lingers for a moment. Nothing is counted meanwhile, so looking is cheap. */
+const WHILE_BUSY_MS = 1000;
 
 interface Parts {
   cards: Cards;
@@ -37,7 +39,8 @@ export class Census {
   /** Returns at once. The count shows in a later state. */
   countIfDue(): void {
     const { clock, log, onChange } = this.parts;
-    if (this.counting || clock.now() - this.countedAt < CENSUS_MS) return;
+    const interval = this.busyElsewhere ? WHILE_BUSY_MS : CENSUS_MS;
+    if (this.counting || clock.now() - this.countedAt < interval) return;
     this.counting = true;
     this.countedAt = clock.now();
     void this.count()

@@ -108,6 +108,7 @@ describe('Scout in the editor, on real DSH', () => {
 
   it('has no serious accessibility violation in any theme', async () => {
     const root = page().locator('html');
+    const tokenLimit = page().getByRole('textbox', { name: 'Tokens per run' });
     const violations = () =>
       root.evaluate(`axe.run().then(({ violations }) => violations
         .filter(({ impact }) => impact === 'serious' || impact === 'critical')
@@ -124,7 +125,11 @@ describe('Scout in the editor, on real DSH', () => {
       assert.deepEqual(await violations(), [], `the list, ${theme}`);
       await card(caught).locator('.probe-name').click();
       await page().locator('.entry.reasoning').waitFor();
-      assert.deepEqual(await violations(), [], `the conversation, ${theme}`);
+      await tokenLimit.fill('many');
+      await press('Start');
+      await page().getByText('or leave it empty').waitFor();
+      assert.deepEqual(await violations(), [], `the conversation and a wrong setting, ${theme}`);
+      await tokenLimit.fill('');
       await press('Back');
     }
   });

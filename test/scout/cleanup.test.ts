@@ -120,6 +120,8 @@ describe('keeping and deleting', () => {
     }
     await first.finish(first.id, OLD);
     await first.act('protect', { id: first.id });
+    await second.clock.advance(1000);
+    await until("the other window's Keep", () => !second.state.busyElsewhere && second.card(first.id));
     await second.act('delete-all');
     assert.deepEqual(logs(first), [first.id]);
     assert.equal((await second.act('start')).launched, 1);
