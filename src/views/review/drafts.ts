@@ -1,0 +1,77 @@
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { messageOf } from '../../platform/errors';
+import type { Log } from '../../platform/events';
+import { readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
+import type { Review } from '../../tower/model';
+
+const draftSchema = z.object({
+  id: z.uuid(),
+  missionId: z.string(),
+  path: z.string(),
+  commit: z.string().optional(),
+  uncommitted: z.boolean().optional(),
+  /** From 1. Both are missing on a comment about the whole file. */
+  line: z.int().min(1).optional(),
+  endLine: z.int().min(1).optional(),
+  /** The first line, as it read when the comment was written. */
+  quote: z.string(),
+  text: z.string(),
+  at: z.string(),
+});
+
+/** A review comment that has not been sent. */
+export type Draft = z.infer<typeof draftSchema>;
+
+/** Each draft is a file of its own in the state folder, so no reload and no other window can lose one. */
+export class Drafts {
+  private readonly folder: string;
+
+  constructor(
+    stateDir: string,
+    private readonly log: Log,
+  ) {
+    this.folder = join(stateDir, 'review-drafts');
+  }
+
+  /** Oldest first. A file that cannot be read is reported and left where it is. */
+  async list(): Promise<Draft[]> {
+    const names = (await unlessMissing(readdir(this.folder))) ?? [];
+    const drafts: Draft[] = [];
+    for (const file of names
+      .filter((name) => name.endsWith('.json'))
+      .map((name) => join(this.folder, name))) {
+      try {
+        const text = await readTextIfPresent(file);
+        if (text !== undefined) drafts.push(draftSchema.parse(JSON.parse(text)));
+      } catch (error) {
+        this.log(`${file} is not a review comment: ${messageOf(error)}`);
+      }
+    }
+    return drafts.sort((a, b) => a.at.localeCompare(b.at));
+  }
+
+  save(draft: Draft): Promise<void> {
+    return writeAtomic(this.fileOf(draft), JSON.stringify(draft));
+  }
+
+  async remove(drafts: readonly Draft[]): Promise<void> {
+    await Promise.all(drafts.map((draft) => rm(this.fileOf(draft), { force: true })));
+  }
+
+  private fileOf({ id }: Draft): string {
+    return join(this.folder, `${id}.json`);
+  }
+}
+
+/** The worker reads this, so it is in English. A line number from another commit would mislead it by itself. */
+export function asFinding(draft: Draft, reviewed: string): Review['findings'][number] {
+  const { path, commit, line, endLine = line, quote, text } = draft;
+  const notes = [
+    endLine !== line && `lines ${line ?? 1} to ${endLine ?? 1}`,
+    commit !== reviewed && (commit ? `in the earlier version ${commit.slice(0, 8)}` : 'uncommitted'),
+    commit !== reviewed && quote && `where the line read: ${quote}`,
+  ].filter(Boolean);
+  return { file: path, line, text: notes.length > 0 ? `${text}\n(${notes.join(', ')})` : text };
+}

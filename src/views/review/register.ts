@@ -1,0 +1,89 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../platform/errors';
+import { isOpen } from '../../tower/rules/lifecycle';
+import { type Action, APPLIES } from '../missions/actions';
+import type { PickedMission } from '../missions/pick';
+import { type Target, targetOf } from '../target';
+import type { Workbench } from '../workbench';
+import { Comments, DraftComment } from './comments';
+import { Problems } from './problems';
+import { SCHEME } from './revision';
+import { RevisionFiles } from './revision-files';
+import { showChanges } from './show-changes';
+import { Showings } from './showings';
+import { Verdicts } from './verdicts';
+
+const { l10n, window, workspace } = vscode;
+
+export function registerReview(workbench: Workbench): void {
+  const { context, repositories, log } = workbench;
+  const files = new RevisionFiles(repositories);
+  const showings = new Showings(context.workspaceState);
+  const comments = new Comments(repositories, log);
+  const problems = new Problems(repositories);
+  const verdicts = new Verdicts(showings, comments);
+
+  const markActiveDiff = (): void => {
+    const { active } = showings;
+    const summary = repositories.all
+      .find(({ checkout }) => checkout === active?.checkout)
+      ?.overview?.missions.find(({ mission }) => mission.id === active?.missionId);
+    const round = summary && isOpen(summary.mission) && (summary.reviews.length > 0 ? 'again' : 'first');
+    void vscode.commands.executeCommand('setContext', 'tower.reviewing', round);
+  };
+  const refresh = (): void => {
+    files.refresh();
+    markActiveDiff();
+    Promise.all([comments.refresh(), problems.refresh()]).catch((error: unknown) => log(messageOf(error)));
+  };
+  context.subscriptions.push(
+    comments,
+    problems,
+    workspace.registerFileSystemProvider(SCHEME, files, { isReadonly: true, isCaseSensitive: true }),
+    repositories.onDidChange(refresh),
+    // Another window may have written drafts meanwhile.
+    window.onDidChangeWindowState(({ focused }) => focused && refresh()),
+    workspace.onDidSaveTextDocument(() => files.refresh()),
+    window.tabGroups.onDidChangeTabs(markActiveDiff),
+    window.tabGroups.onDidChangeTabGroups(markActiveDiff),
+  );
+
+  /** Without a mission in its argument, a command is for the diff that is in front. */
+  const reviewCommand = (
+    action: Action,
+    placeholder: string,
+    run: (mission: PickedMission, target: Target) => Promise<unknown>,
+  ): void =>
+    workbench.command(`tower.${action}`, async (argument) => {
+      const named = targetOf(argument);
+      const target = named.missionId || action === 'showChanges' ? named : targetOf(showings.active ?? named);
+      const mission = await workbench.pickMission(target, { placeholder, filter: APPLIES[action] });
+      files.refresh();
+      if (mission) await run(mission, target);
+    });
+  reviewCommand('showChanges', l10n.t('Show the changes of which mission?'), (mission, target) =>
+    showChanges(showings, mission, { files: target.files }),
+  );
+  reviewCommand('showChangesSinceReview', l10n.t('Show what is new in which mission?'), (mission) =>
+    showChanges(showings, mission, { sinceReview: true }),
+  );
+  reviewCommand('approve', l10n.t('Approve which mission?'), (mission) => verdicts.approve(mission));
+  reviewCommand('requestChanges', l10n.t('Request changes to which mission?'), (mission) =>
+    verdicts.requestChanges(mission),
+  );
+  registerCommentCommands(workbench, comments);
+}
+
+function registerCommentCommands({ command }: Workbench, comments: Comments): void {
+  const onDraft = (id: string, run: (comment: DraftComment) => unknown): void =>
+    command(id, (comment) => comment instanceof DraftComment && run(comment));
+  command('tower.addComment', (reply) => isReply(reply) && comments.add(reply));
+  onDraft('tower.editComment', (comment) => comments.setMode(comment, vscode.CommentMode.Editing));
+  onDraft('tower.cancelCommentEdit', (comment) => comments.setMode(comment, vscode.CommentMode.Preview));
+  onDraft('tower.saveComment', (comment) => comments.save(comment));
+  onDraft('tower.deleteComment', (comment) => comments.remove(comment));
+}
+
+function isReply(argument: unknown): argument is vscode.CommentReply {
+  return typeof argument === 'object' && argument !== null && 'thread' in argument;
+}

@@ -1,0 +1,77 @@
+import { readFile, readlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { entryAt } from '../../platform/files';
+import type { OpenRepository } from '../repositories/open-repository';
+import type { Repositories } from '../repositories/repositories';
+import { type Revision, revisionAt } from './revision';
+
+const { FileSystemError } = vscode;
+
+function refuse(uri: vscode.Uri): never {
+  throw FileSystemError.NoPermissions(uri);
+}
+
+/** Serves the sides of a diff as bytes, so that the editor itself deals with encodings and images. */
+export class RevisionFiles implements vscode.FileSystemProvider {
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
+  readonly readDirectory = refuse;
+  readonly createDirectory = refuse;
+  readonly writeFile = refuse;
+  readonly delete = refuse;
+  readonly rename = refuse;
+
+  constructor(private readonly repositories: Repositories) {}
+
+  /** Has the editor look again at the worktree files that it shows. Those of a commit never change. */
+  refresh(): void {
+    const live = vscode.workspace.textDocuments.filter(({ uri }) => {
+      const revision = revisionAt(uri);
+      return revision && !revision.commit;
+    });
+    this.changed.fire(live.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const [repository, revision] = await this.locate(uri);
+    const file = revision.commit ? undefined : worktreeFile(repository, revision);
+    const entry = file ? await entryAt(file) : undefined;
+    return { type: vscode.FileType.File, ctime: 0, mtime: entry?.mtimeMs ?? 0, size: entry?.size ?? 0 };
+  }
+
+  /** A file that one side lacks is empty there. */
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    const [repository, revision] = await this.locate(uri);
+    const bytes = revision.commit
+      ? await repository.tower.history.content(revision.commit, revision.path)
+      : await asGitWouldStore(worktreeFile(repository, revision));
+    return bytes ?? new Uint8Array();
+  }
+
+  private async locate(uri: vscode.Uri): Promise<[OpenRepository, Revision]> {
+    const revision = revisionAt(uri);
+    const all = await this.repositories.settled();
+    const repository = all.find(({ checkout }) => checkout === revision?.checkout);
+    // The editor also asks for neighbours of a file, such as its folder, and keeps the query as it does.
+    if (!repository || !revision || !uri.path.endsWith(`/${revision.path}`))
+      throw FileSystemError.FileNotFound(uri);
+    return [repository, revision];
+  }
+}
+
+function worktreeFile({ overview }: OpenRepository, { missionId, path }: Revision): string | undefined {
+  const worktree = overview?.missions.find(({ mission }) => mission.id === missionId)?.mission.worktree;
+  return worktree ? join(worktree.path, path) : undefined;
+}
+
+async function asGitWouldStore(file?: string): Promise<Buffer | undefined> {
+  const entry = file ? await entryAt(file) : undefined;
+  if (!file || !entry) return undefined;
+  if (entry.isSymbolicLink()) return readlink(file, 'buffer');
+  return entry.isFile() ? readFile(file) : undefined;
+}

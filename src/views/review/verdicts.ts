@@ -1,0 +1,110 @@
+import * as vscode from 'vscode';
+import type { Review } from '../../tower/model';
+import { askText } from '../commands/perform';
+import type { PickedMission } from '../missions/pick';
+import { remedyFor } from '../missions/remedies';
+import { standingOf, workerOf } from '../missions/standing';
+import { missionLabel } from '../missions/wording';
+import { confirm, tell } from '../offers';
+import type { Comments } from './comments';
+import { asFinding, type Draft } from './drafts';
+import { short, showChanges } from './show-changes';
+import type { Showings } from './showings';
+
+const { l10n } = vscode;
+
+/** A person's two answers to a mission's work. */
+export class Verdicts {
+  constructor(
+    private readonly showings: Showings,
+    private readonly comments: Comments,
+  ) {}
+
+  async approve(picked: PickedMission): Promise<void> {
+    const { repository, mission, target, range } = picked;
+    // A survey's work is its report, so there is no diff to see first.
+    const hasNoDiff = picked.files.length === 0;
+    const commit = this.showings.commitSeen(target) ?? (hasNoDiff ? range?.after : undefined);
+    if (!commit) {
+      if (await showChanges(this.showings, picked))
+        tell('info', l10n.t('These are the changes of {0}. Approve them?', mission.id), ['approve'], target);
+      return;
+    }
+    const drafts = await this.draftsOf(picked);
+    if (drafts.length > 0) {
+      const question = l10n.t('Approve {0} without sending your comments?', mission.id);
+      const detail = l10n.t('They are kept with the approval, and the worker is not asked to act on them.');
+      if (!(await confirm(question, detail, l10n.t('Approve')))) return;
+    }
+    await this.record(picked, { commit, status: 'clean', merge: 'merge', findings: [] }, drafts);
+
+    const now = await repository.tower.missionDetail(mission.id);
+    if (now.range && now.lastReviewed !== now.range.after) {
+      const text = l10n.t(
+        'You approved {0}, but {1} has since moved on to {2}. The newer work is not approved.',
+        short(commit),
+        mission.id,
+        short(now.range.after),
+      );
+      tell('warning', text, ['showChanges'], target);
+      return;
+    }
+    const approved = l10n.t('Approved {0} at {1}.', mission.id, short(commit));
+    const [blocker] = now.blockers;
+    if (!blocker || standingOf(now) === 'ready') tell('info', approved, [blocker ? 'land' : 'merge'], target);
+    else {
+      const { title, offers } = remedyFor(blocker.code, now);
+      tell('info', `${approved} ${l10n.t('Still in the way: {0}', title)}`, offers.slice(0, 2), target);
+    }
+  }
+
+  async requestChanges(picked: PickedMission): Promise<void> {
+    const { mission, target } = picked;
+    const commit = this.showings.commitSeen(target) ?? picked.range?.after;
+    if (!commit) {
+      tell('info', l10n.t('{0} has no changes to show.', mission.id));
+      return;
+    }
+    const title = missionLabel(mission);
+    const { length } = await this.draftsOf(picked);
+    const summary = await (length > 0
+      ? askText(l10n.t('Line comments to send: {0}. Add an overall comment if you like.', length), {
+          title,
+          validateInput: undefined,
+        })
+      : askText(l10n.t('What should the worker change?'), { title }));
+    if (summary === undefined) return;
+    const findings = summary.trim() ? [{ text: summary }] : [];
+    // Read again: the box stays open while the person goes on commenting.
+    const drafts = await this.draftsOf(picked);
+    await this.record(picked, { commit, status: 'p2', merge: 'fix-then-merge', findings }, drafts);
+
+    const worker = workerOf(picked);
+    if (worker) tell('info', l10n.t('Your review was sent to {0}.', worker.name));
+    else
+      tell(
+        'info',
+        l10n.t('{0} has no worker. The next one gets your review.', mission.id),
+        ['spawnWorker'],
+        target,
+      );
+  }
+
+  private async draftsOf({ repository, mission }: PickedMission): Promise<Draft[]> {
+    return (await this.comments.draftsIn(repository).list()).filter(
+      ({ missionId }) => missionId === mission.id,
+    );
+  }
+
+  /** The drafts go only once Tower has stored the review. */
+  private async record(
+    { repository, mission }: PickedMission,
+    verdict: Pick<Review, 'commit' | 'status' | 'merge' | 'findings'>,
+    drafts: Draft[],
+  ): Promise<void> {
+    const findings = [...verdict.findings, ...drafts.map((draft) => asFinding(draft, verdict.commit))];
+    await repository.run('review', { ...verdict, missionId: mission.id, findings });
+    await this.comments.draftsIn(repository).remove(drafts);
+    await this.comments.refresh();
+  }
+}
