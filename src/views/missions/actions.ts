@@ -44,7 +44,7 @@ export const APPLIES = {
   showChanges: (summary) => summary.range !== undefined || hasWorktree(summary),
   showChangesSinceReview: all(started, ({ reviews }) => reviews.length > 0),
   approve: is('completed'),
-  requestChanges: is('completed'),
+  requestChanges: started,
   openWorktree: hasWorktree,
   openTerminal: started,
   showCheckLog: ({ checks }) => checks !== undefined,
