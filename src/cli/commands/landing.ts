@@ -1,0 +1,90 @@
+import type { Command } from 'commander';
+import { MISSION, operationCommand, OWN_MISSION, type Success, wholeNumber } from '../operation-command';
+import { showBlockers } from '../terminal/blockers';
+import type { Screen } from '../terminal/screen';
+import { counted, shortCommit } from '../terminal/wording';
+
+export function addLandingCommands(program: Command): void {
+  operationCommand(program, 'preflight', {
+    summary: 'List every gate that stops a mission from merging',
+    show: (screen, { changedFiles }) =>
+      screen.done(`Every gate passes. ${counted(changedFiles.length, 'file')} changed.`),
+  }).argument(...OWN_MISSION);
+
+  operationCommand(program, 'rebase', {
+    summary: "Bring a mission's branch up to date with the base",
+    show: showRebased,
+  })
+    .argument(...MISSION)
+    .option('--resolve', 'hand a conflict to the worker to resolve');
+
+  operationCommand(program, 'merge', {
+    summary: 'Merge one completed mission, if every gate passes',
+    show: (screen, merged, { missionId }) => showMerged(screen, merged, String(missionId).toUpperCase()),
+  })
+    .argument(...MISSION)
+    .option('--timeout-ms <ms>', 'the deadline for git and its hooks', wholeNumber);
+
+  operationCommand(program, 'land', {
+    summary: 'Rebase, check and merge missions in dependency order',
+    show: showLanding,
+    showsRefusals: true,
+  }).argument('[missions...]', 'mission ids (default: all completed)');
+
+  operationCommand(program, 'run', {
+    summary: 'Run the plan: spawn, review and land, until only a person can help',
+    show: showLanding,
+    showsRefusals: true,
+  }).argument('[missions...]', 'mission ids (default: all open)');
+
+  operationCommand(program, 'push', {
+    summary: "Push a mission's branch for a pull request, if it passes the gates",
+    show(screen, { branch, remote, output }) {
+      if (output) screen.indented(output, 'dim');
+      screen.done(`Pushed ${branch} to ${remote}.`);
+    },
+  })
+    .argument(...MISSION)
+    .option('--remote <name>', "default: the base's remote, else origin");
+
+  operationCommand(program, 'undo', {
+    summary: 'Bring a merged or abandoned mission back as a new one',
+    show(screen, { mission: { id, worktree }, revertCommit }) {
+      if (revertCommit) screen.done(`Reverted on the base as ${shortCommit(revertCommit)}.`);
+      screen.done(`The work is back as ${id}${worktree ? `, in ${worktree.path}` : '.'}`);
+    },
+  }).argument(...MISSION);
+}
+
+function showRebased(
+  screen: Screen,
+  { oldTip, newTip, reviewWaived, reconciled, resolving }: Success<'rebase'>,
+): void {
+  if (reconciled) screen.done('The base holds this work already, so the mission is now merged.');
+  else if (resolving) screen.warn(`The worker has conflicts to resolve in ${resolving.join(', ')}.`);
+  else if (oldTip === newTip) screen.done('The branch is up to date.');
+  else
+    screen.done(
+      `Rebased ${shortCommit(oldTip)} to ${shortCommit(newTip)}.${reviewWaived ? ' Its review still holds.' : ''}`,
+    );
+}
+
+function showMerged(screen: Screen, merged: Success<'merge'>, id: string): void {
+  const commit = merged.mergedCommit ? ` as ${shortCommit(merged.mergedCommit)}` : '';
+  if (merged.alreadyMerged) screen.done(`${id} was merged before${commit}.`);
+  else if (merged.reconciled) screen.done(`The base holds the work of ${id} already, so it is now merged.`);
+  else
+    screen.done(
+      commit ? `Merged ${id}${commit}. \`tower undo ${id}\` takes it back.` : `Closed the survey ${id}.`,
+    );
+  if (merged.recoveredFromFailure)
+    screen.warn('Git reported a failure, but it made the commit that passed the gates.');
+  for (const conflict of merged.conflicts)
+    screen.warn(`${conflict.with} now conflicts with the base in ${conflict.files.join(', ')}.`);
+}
+
+function showLanding(screen: Screen, { landed, failed }: Success<'land'>): void {
+  if (landed.length + failed.length === 0) screen.line('No mission is ready to land.');
+  if (landed.length > 0) screen.done(`Landed ${landed.join(', ')}.`);
+  for (const { missionId, blockers } of failed) showBlockers(screen, blockers, missionId);
+}

@@ -1,0 +1,43 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { readInput } from '../input';
+import { wholeNumber } from '../operation-command';
+import { perform } from '../perform';
+import { type GlobalOptions, withSession } from '../session';
+import { printJson } from '../terminal/screen';
+
+export function addProgramCommands(program: Command): void {
+  program
+    .command('call')
+    .description('Run any operation, and print its result as one JSON document')
+    .argument('<operation>', 'such as plan or tower_plan')
+    .argument('[json]', 'its arguments; - reads the standard input')
+    .action(async (operation: string, json?: string) => {
+      const { parseJsonInput } = await import('../json-input');
+      const text = json === '-' ? await readInput('-') : json;
+      const args = text === undefined ? {} : parseJsonInput(text, 'The arguments');
+      printJson(await perform(operation, args, { ...program.opts<GlobalOptions>(), json: true }));
+    });
+
+  program
+    .command('serve')
+    .description('Host the agents and the bridge without an editor')
+    .option('--port <number>', 'default: the last one while it is free', port)
+    .addHelpText('after', '\nThe first line of output is {"url":…,"token":…}. MCP is at <url>/mcp.')
+    .action(async (options: { port?: number }) => {
+      const { serve } = await import('../serve');
+      await withSession((session) => serve(session, options.port));
+    });
+
+  program
+    .command('mcp')
+    .description('Serve MCP on the standard input and output, with or without a host')
+    .action(async () => {
+      const { serveMcp } = await import('../mcp');
+      await withSession((session) => serveMcp(session, program.opts<GlobalOptions>().as));
+    });
+}
+
+function port(text: string): number {
+  if (wholeNumber(text) > 65_535) throw new InvalidArgumentError('It must be at most 65535.');
+  return Number(text);
+}

@@ -1,0 +1,56 @@
+import type { Command } from 'commander';
+import { operationCommand, type Success } from '../operation-command';
+import { showBlockers } from '../terminal/blockers';
+import { inCommandWords } from '../terminal/hints';
+import type { Screen } from '../terminal/screen';
+import { byteSize } from '../terminal/wording';
+
+export function addUpkeepCommands(program: Command): void {
+  operationCommand(program, 'init', {
+    summary: 'Choose the branch that missions merge into; by default the first plan does',
+    show: (screen, { base }) => screen.done(`Missions merge into ${base}.`),
+  })
+    .option('--base <branch>', 'default: the current branch')
+    .option('--reanchor', 'change the base; every mission must be closed');
+
+  operationCommand(program, 'teardown', {
+    summary: 'Remove the worktrees of merged and abandoned missions',
+    show: showDecisions,
+  })
+    .argument('[missions...]', 'only these missions')
+    .option('-n, --dry-run', 'only say what would happen')
+    .option('--force', 'also those with uncommitted files, which are saved under a rescue ref')
+    .option('--exclude <missions...>', 'missions to keep');
+
+  operationCommand(program, 'doctor', {
+    summary: 'Find what is wrong after a crash, a move or a deletion, and show disk use',
+    show: showDiagnosis,
+  })
+    .option('--fix', 'make the repairs that lose nothing')
+    .option('--restore <last-good|fresh>', 'replace an unreadable state, keeping the old file');
+}
+
+function showDecisions(screen: Screen, { decisions }: Success<'teardown'>): void {
+  if (decisions.length === 0) screen.line('No closed mission has a worktree.');
+  for (const { missionId, action, reason } of decisions) {
+    if (action === 'kept') screen.warn(`Kept ${missionId}. ${inCommandWords(reason)}`);
+    else if (action === 'removed') screen.done(`Removed the worktree of ${missionId}. ${reason}`);
+    else screen.line(`Would remove the worktree of ${missionId}. ${reason}`);
+  }
+}
+
+function showDiagnosis(screen: Screen, { problems, fixed, worktrees }: Success<'doctor'>): void {
+  if (worktrees.length > 0) {
+    const rows = worktrees.map(({ missionId, status, bytes, path }) => [
+      missionId,
+      status,
+      byteSize(bytes),
+      path,
+    ]);
+    screen.table(['MISSION', 'STATUS', 'SIZE', 'WORKTREE'], rows);
+    screen.line();
+  }
+  for (const repair of fixed) screen.done(inCommandWords(repair));
+  showBlockers(screen, problems);
+  if (problems.length === 0) screen.done('No problems found.');
+}

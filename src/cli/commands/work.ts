@@ -1,0 +1,115 @@
+import { realpath } from 'node:fs/promises';
+import { dirname, join, relative, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { exists } from '../../platform/files';
+import { LIMITS } from '../../platform/limits';
+import { textOrInput } from '../input';
+import {
+  type Given,
+  operationCommand,
+  OWN_MISSION,
+  repeated,
+  type Success,
+  wholeNumber,
+} from '../operation-command';
+import { log } from '../session';
+import type { Screen, Style } from '../terminal/screen';
+import { counted, shortCommit } from '../terminal/wording';
+
+export function addWorkCommands(program: Command): void {
+  operationCommand(program, 'diff', {
+    summary: "Show a mission's commits and changes",
+    prepare: async ({ nameOnly, ...given }) => ({
+      maxBytes: nameOnly ? 0 : LIMITS.requestBytes,
+      ...(await withPathsFromRoot(given)),
+    }),
+    show: (screen, diff, { maxBytes }) =>
+      maxBytes === 0 ? screen.lines(diff.files.map((file) => [file])) : showDiff(screen, diff),
+  })
+    .argument(...OWN_MISSION)
+    .argument('[paths...]', 'only these files or folders')
+    .option('--name-only', 'only list the changed files')
+    .option('--max-bytes <count>', 'the longest patch (default and limit: 4 MiB)', wholeNumber);
+
+  operationCommand(program, 'commit', {
+    summary: 'In a worktree: commit the changes, unless they leave the scope',
+    prepare: async (given) => ({
+      ...(await withPathsFromRoot(given)),
+      message: await textOrInput(given.message),
+    }),
+    show: (screen, { commit, files }) =>
+      screen.done(`Committed ${counted(files.length, 'file')} as ${shortCommit(commit)}.`),
+  })
+    .argument('[paths...]', 'only these files or folders')
+    .requiredOption('-m, --message <text>', 'the commit message; - reads the standard input');
+
+  operationCommand(program, 'discard', {
+    summary: 'Drop uncommitted changes in a worktree, after saving them under a rescue ref',
+    prepare: async ({ mission, ...given }) => ({ ...(await withPathsFromRoot(given)), missionId: mission }),
+    show: (screen, { discarded, rescueRef }) =>
+      screen.done(
+        `Discarded the changes to ${counted(discarded.length, 'file')}. They are saved under ${rescueRef}.`,
+      ),
+  })
+    .argument('<paths...>', 'files or folders')
+    .option('--mission <id>', "the mission; in a worktree, by default that worktree's");
+
+  operationCommand(program, 'check', {
+    summary: "Run the configured checks on a mission's last commit",
+    show(screen, { commands, cached }) {
+      if (commands.length === 0) screen.warn('No checks are configured. List them in checks.commands.');
+      for (const command of commands)
+        screen.done(cached ? `${command} (passed on this tree before)` : command);
+    },
+  }).argument(...OWN_MISSION);
+
+  operationCommand(program, 'complete', {
+    summary: 'Finish a mission, with a report',
+    prepare: async (given) => ({ ...given, report: await textOrInput(given.report) }),
+    show(screen, { mission: { id } }) {
+      screen.done(`${id} is completed.`);
+      screen.next(`Next, in the main checkout: \`tower land ${id}\`.`);
+    },
+  })
+    .argument(...OWN_MISSION)
+    .requiredOption(
+      '-m, --report <text>',
+      'what changed and how it was verified; - reads the standard input',
+    );
+
+  operationCommand(program, 'review', {
+    summary: 'Give the verdict of a manual reviewer, named with --as',
+    prepare: ({ finding, ...verdict }) => ({ ...verdict, findings: finding }),
+    show: (screen) => screen.done('The review is recorded.'),
+  })
+    .argument('[mission]', "a mission id; by default the reviewer's")
+    .requiredOption('--status <status>', 'clean, p1 (harmful faults) or p2 (smaller ones)')
+    .requiredOption('--merge <advice>', 'merge, fix-then-merge or hold')
+    .option('--finding <text>', 'what must change; repeat for more', repeated);
+}
+
+/** People name files from where they stand, as with git. Operations take them from the top of the tree. */
+async function withPathsFromRoot(given: Given): Promise<Given> {
+  if (!Array.isArray(given.paths)) return given;
+  const here = await realpath('.');
+  let root = here;
+  while (dirname(root) !== root && !(await exists(join(root, '.git')))) root = dirname(root);
+  return {
+    ...given,
+    paths: given.paths.map((path) => (path === '' ? '' : relative(root, resolve(here, String(path))) || '.')),
+  };
+}
+
+function showDiff(screen: Screen, { commits, patch, truncated }: Success<'diff'>): void {
+  if (commits.length === 0) screen.line('No commits yet.');
+  for (const { commit, subject } of commits) screen.line(['yellow', shortCommit(commit)], ` ${subject}`);
+  if (patch) screen.lines(`\n${patch.replace(/\n$/, '')}`.split('\n').map((line) => [[styleOf(line), line]]));
+  if (truncated) log('The patch is cut short. Name some paths to see the rest.');
+}
+
+function styleOf(line: string): Style {
+  if (/^(diff |--- |\+\+\+ )/.test(line)) return 'bold';
+  if (line.startsWith('@@')) return 'cyan';
+  if (line.startsWith('+')) return 'green';
+  return line.startsWith('-') ? 'red' : 'plain';
+}

@@ -1,0 +1,98 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { type Access, callHostTool, findHost, listHostTools } from '../bridge/client';
+import { createMcpServer, type Toolset } from '../bridge/mcp';
+import { CodedError, toCodedError } from '../platform/errors';
+import { type Caller, THE_TOWER, TOWER } from '../tower/callers';
+import { callTool, toolsFor } from '../tower/tools';
+import type { Tower } from '../tower/tower';
+import { callerOf, type Session, untilStopped } from './session';
+
+/** Who the client is. It is settled anew at each request, since hosts restart and agents retire. */
+interface Identity {
+  caller(): Promise<Caller>;
+  /** The token under which the host serves this client, if it has one. */
+  tokenAt(host: Access): string | undefined;
+}
+
+export async function serveMcp(session: Session, as?: string): Promise<void> {
+  const { tower } = session;
+  const token = process.env.TOWER_CALLER;
+  const identity = token && as === undefined ? holderOf(tower, token) : await named(tower, as);
+  const tools = toolsetOf(tower, identity);
+  const unanswered = new Set<Promise<unknown>>();
+  const track = <T>(answer: Promise<T>): Promise<T> => {
+    unanswered.add(answer);
+    return answer.finally(() => unanswered.delete(answer));
+  };
+  const server = createMcpServer({
+    list: () => track(tools.list()),
+    call: (...call) => track(tools.call(...call)),
+  });
+  await server.connect(new StdioServerTransport());
+  // A script closes its end as soon as it has written, and still wants the answers.
+  const finish = async (): Promise<void> => {
+    do await Promise.allSettled([...unanswered]).then(() => nextTurn());
+    while (unanswered.size > 0);
+    session.leave();
+  };
+  process.stdin.once('end', () => void finish());
+  await untilStopped(session);
+  await tower.dispose();
+  await server.close();
+}
+
+function holderOf(tower: Tower, token: string): Identity {
+  return {
+    tokenAt: () => token,
+    async caller() {
+      const caller = await tower.callerWithToken(token);
+      if (caller) return caller;
+      throw new CodedError(
+        'not-authorized',
+        'The token in TOWER_CALLER is unknown, or its agent has retired.',
+      );
+    },
+  };
+}
+
+async function named(tower: Tower, as?: string): Promise<Identity> {
+  const { role, name } = await callerOf(tower, as);
+  // An MCP client is an agent, and never gets what only a person may do.
+  if (THE_TOWER.includes(role))
+    return { caller: () => Promise.resolve(TOWER), tokenAt: (host) => host.token };
+  return {
+    caller: () => (as === undefined ? stillInWorktree(tower, name) : tower.callerNamed(as)),
+    tokenAt: () => undefined,
+  };
+}
+
+async function stillInWorktree(tower: Tower, name: string): Promise<Caller> {
+  const caller = await callerOf(tower).catch(() => undefined);
+  if (caller?.role === 'worker') return caller;
+  throw new CodedError(
+    'not-authorized',
+    `The worktree of ${name} is gone. Start \`tower mcp\` again elsewhere.`,
+  );
+}
+
+/** The host's tools while there is one, which include Scout's and outlive this process; else our own. */
+function toolsetOf(tower: Tower, identity: Identity): Toolset {
+  const atHost = async <T>(ask: (access: Access) => Promise<T>): Promise<T | undefined> => {
+    const host = await findHost(tower.repository.stateDir);
+    const token = host && identity.tokenAt(host);
+    return host && token ? ask({ url: host.url, token }) : undefined;
+  };
+  return {
+    list: async () => (await atHost(listHostTools)) ?? toolsFor((await identity.caller()).role),
+    async call(name, args, signal) {
+      try {
+        const answer = await atHost((access) => callHostTool(access, name, args, signal));
+        return answer ?? (await callTool(tower, name, args, await identity.caller(), signal));
+      } catch (error) {
+        const { code, message } = toCodedError(error);
+        return { text: `[tower:${code}] ${message}`, isError: true };
+      }
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Refusal } from '../tower/blockers';
+import type { OperationName, OutputOf } from '../tower/registry';
+import { perform } from './perform';
+import type { GlobalOptions } from './session';
+import { showBlockers } from './terminal/blockers';
+import { printJson, Screen } from './terminal/screen';
+
+export type Given = Record<string, unknown>;
+export type Success<Name extends OperationName> = Exclude<OutputOf<Name>, Refusal>;
+
+interface Declaration<Name extends OperationName> {
+  /** By default the operation's. */
+  name?: string;
+  summary: string;
+  /** Makes the operation's arguments, where they are not simply the command's. */
+  prepare?: (given: Given) => Given | Promise<Given>;
+  show: (screen: Screen, result: Success<Name>, args: Given) => void;
+  /** `show` also takes a refusal, because part of the work may be done. */
+  showsRefusals?: boolean;
+}
+
+const PARAMETER_NAMES: Partial<Given & Record<string, string>> = {
+  mission: 'missionId',
+  missions: 'missionIds',
+};
+
+/**
+ * Adds a command that runs one operation. Its arguments and options are named as the operation's parameters
+ * and go to it unchecked, so that the operation's own declaration stays the only judge.
+ */
+export function operationCommand<Name extends OperationName>(
+  program: Command,
+  operation: Name,
+  { name = operation, summary, prepare, show, showsRefusals }: Declaration<Name>,
+): Command {
+  const command = program.command(name).description(summary);
+  return command.action(async () => {
+    const globals = program.opts<GlobalOptions>();
+    const given = collect(command);
+    const args = (await prepare?.(given)) ?? given;
+    const result = await perform(operation, args, globals);
+    const screen = new Screen(process.stdout);
+    if (globals.json) printJson(result);
+    else if (result.ok || showsRefusals) show(screen, result as Success<Name>, args);
+    else showBlockers(screen, (result as Refusal).blockers);
+  });
+}
+
+function collect(command: Command): Given {
+  const given: Given = command.opts();
+  command.registeredArguments.forEach((argument, index) => {
+    const value: unknown = command.processedArgs[index];
+    const isAbsent = value === undefined || (Array.isArray(value) && value.length === 0);
+    if (!isAbsent) given[PARAMETER_NAMES[argument.name()] ?? argument.name()] = value;
+  });
+  return given;
+}
+
+export const MISSION = ['<mission>', 'a mission id, such as M1'] as const;
+export const OWN_MISSION = ['[mission]', "a mission id; in a worktree, by default that worktree's"] as const;
+
+export function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

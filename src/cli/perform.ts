@@ -1,0 +1,37 @@
+import { CodedError } from '../platform/errors';
+import type { Caller } from '../tower/callers';
+import type { Result } from '../tower/operation';
+import { callerOf, EXIT, type GlobalOptions, withSession } from './session';
+import { Progress } from './terminal/progress';
+
+/** Runs one operation, shows its progress, and sets the exit status by its result. */
+export function perform(name: string, args: unknown, { as, json }: GlobalOptions): Promise<Result> {
+  return withSession(async ({ tower, cancelled }) => {
+    const caller = await callerOf(tower, as);
+    const progress = new Progress(process.stderr, { isLogged: !json });
+    cancelled.addEventListener('abort', () =>
+      progress.show('Stopping at the next safe point. Press Ctrl-C again to leave at once.'),
+    );
+    try {
+      const onProgress = (text: string): void => progress.show(text);
+      const result = await tower.call(name, args, caller, { signal: cancelled, onProgress });
+      process.exitCode ??= result.ok ? EXIT.done : EXIT.refused;
+      return result;
+    } catch (error) {
+      throw as === undefined ? explainRole(error, caller, name) : error;
+    } finally {
+      progress.end();
+    }
+  });
+}
+
+/** The folder decides who is calling, which a refusal alone would not tell. */
+function explainRole(error: unknown, { missionId, name }: Caller, operation: string): unknown {
+  if (!(error instanceof CodedError) || error.code !== 'not-authorized') return error;
+  const note = missionId
+    ? ` In this folder you are ${name}, the worker of ${missionId}.`
+    : { commit: " Or run it in the mission's worktree.", review: " Or pass --as with a reviewer's name." }[
+        operation
+      ];
+  return new CodedError(error.code, error.message + (note ?? ''));
+}

@@ -1,0 +1,47 @@
+import { parseDocument } from 'yaml';
+import { messageOf } from '../platform/errors';
+import { isRecord } from '../tower/parameters';
+import { readInput, sourceName, unreadable } from './input';
+import { parseJsonInput } from './json-input';
+
+const QUOTE_ADVICE =
+  'Indent with spaces, and put quotes around a value that starts with * or ! or holds ": ".';
+
+/** The arguments of `plan`, from a file that holds `{missions}` or the bare list. */
+export async function readPlan(file: string): Promise<Record<string, unknown>> {
+  const [text, source] = [await readInput(file), sourceName(file)];
+  if (text.trim() === '') throw unreadable(source, 'is empty. List the missions in it.');
+  const plan = isJson(file, text) ? parseJsonInput(text, source) : parseYaml(text, source);
+  if (Array.isArray(plan)) return { missions: plan };
+  if (!isRecord(plan)) throw unreadable(source, 'holds no list of missions. See `tower plan --help`.');
+  const { $schema, ...args } = plan;
+  return args;
+}
+
+/** YAML reads plain JSON too, but would take a `//` comment for text. */
+function isJson(file: string, text: string): boolean {
+  return (
+    /\.jsonc?$/i.test(file) || (/^\s*(\/[/*]|[[{]\s*([[{"]|\/[/*]))/.test(text) && !/\.ya?ml$/i.test(file))
+  );
+}
+
+function parseYaml(text: string, source: string): unknown {
+  // A plan has no numbers or dates: a title `1.10` or a key `007` must stay as it is written.
+  const document = parseDocument(text, {
+    schema: 'failsafe',
+    customTags: ['null', 'bool'],
+    merge: true,
+    logLevel: 'error',
+  });
+  // An unquoted `!glob` is a mere warning, and would drop the exclusion.
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem?.code === 'MULTIPLE_DOCS')
+    throw unreadable(source, 'holds several YAML documents. Join them into one list.');
+  try {
+    if (problem) throw problem;
+    return document.toJS();
+  } catch (error) {
+    const [reason = ''] = messageOf(error).split('\n');
+    throw unreadable(source, `is not valid YAML (${reason.replace(/:$/, '')}). ${QUOTE_ADVICE}`);
+  }
+}

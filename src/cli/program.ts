@@ -1,0 +1,92 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { CodedError, toCodedError } from '../platform/errors';
+import { addAgentCommands } from './commands/agents';
+import { addFindingCommands } from './commands/findings';
+import { addLandingCommands } from './commands/landing';
+import { addMissionCommands } from './commands/missions';
+import { addProgramCommands } from './commands/programs';
+import { addScoutCommands } from './commands/scout';
+import { addUpkeepCommands } from './commands/upkeep';
+import { addWorkCommands } from './commands/work';
+import { EXIT, type GlobalOptions } from './session';
+import { inCommandWords } from './terminal/hints';
+import { printJson, Screen } from './terminal/screen';
+
+const EPILOGUE = `
+A first mission:
+  tower new "Fix the login form" --scope src/login
+  tower spawn M1 --runtime manual    work in the worktree that it names, and there:
+  tower commit -m "Fix the form" && tower complete -m "Tested by hand"
+  tower land                         back in the main checkout
+
+Exit status: 0 done, 1 refused, 2 error.`;
+
+export function createProgram(): Command {
+  const program = new Command('tower')
+    .description('Run several coding agents on one git repository, with a gate before every merge.')
+    .option('-C <folder>', 'run as if started in this folder')
+    .option('--as <name>', 'act as an agent of the roster, or as "tower"')
+    .option('--json', 'print the result as JSON')
+    .version(version, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'show help')
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .configureOutput({ outputError: () => undefined })
+    .addHelpText('after', EPILOGUE)
+    .exitOverride();
+  addMissionCommands(program.commandsGroup('Missions:'));
+  addAgentCommands(program.commandsGroup('Agents:'));
+  addWorkCommands(program.commandsGroup("A mission's work:"));
+  addLandingCommands(program.commandsGroup('Landing:'));
+  addFindingCommands(program.commandsGroup('Findings:'));
+  addUpkeepCommands(program.commandsGroup('Upkeep:'));
+  addProgramCommands(program.commandsGroup('For programs:'));
+  addScoutCommands(program.commandsGroup('Other:'));
+  return program.helpCommand('help [command]', 'Show help for a command');
+}
+
+/** Leaves the outcome in `process.exitCode`. */
+export async function runProgram(args: readonly string[]): Promise<void> {
+  const program = createProgram();
+  let chosen: string | undefined;
+  program.hook('preSubcommand', (_, command) => {
+    chosen = command.name();
+    const { C: folder } = program.opts<GlobalOptions>();
+    if (folder !== undefined) enter(folder);
+  });
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    const { code, message } = error instanceof CommanderError ? misuse(error, chosen) : toCodedError(error);
+    process.exitCode ??= EXIT.error;
+    const isForProgram = chosen === 'call' || (chosen === 'serve' && !process.stdout.isTTY);
+    if (isForProgram || (args.includes('--json') && chosen !== 'mcp')) {
+      printJson({ ok: false, error: { code, message } });
+    } else {
+      const screen = new Screen(process.stderr);
+      screen.line(['red', 'error'], ['dim', ` [${code}] `], inCommandWords(message));
+    }
+  }
+}
+
+function enter(folder: string): void {
+  try {
+    process.chdir(folder);
+  } catch {
+    throw new CodedError(
+      'repo-invalid',
+      `${folder} is not a folder that can be opened. Check the path after -C.`,
+    );
+  }
+}
+
+function misuse({ code, message }: CommanderError, command?: string): CodedError {
+  const what =
+    code === 'commander.help' ? 'name a command' : message.replace(/^error: /, '').replace('\n', ' ');
+  const sentence = what.charAt(0).toUpperCase() + what.slice(1).replace(/\.$/, '');
+  return new CodedError(
+    'invalid-argument',
+    `${sentence}. See \`tower ${command ? `${command} ` : ''}--help\`.`,
+  );
+}

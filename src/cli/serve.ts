@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { createRuntimes } from '../agents/runtimes';
+import { seekHosting } from '../bridge/hosting';
+import type { ScoutDispatcher } from '../scout/dispatcher';
+import { log, type Session, untilStopped } from './session';
+
+export async function serve(session: Session, port?: number): Promise<void> {
+  const { tower } = session;
+  const { checkout } = tower.repository;
+  const runtimes = createRuntimes({ pluginPath: join(__dirname, 'dsh-plugin.mjs'), log });
+  const startScout = async (): Promise<ScoutDispatcher> => {
+    const { createScout } = await import('../scout/create');
+    return createScout({
+      runtime: runtimes.dsh,
+      settings: () => ({}),
+      workspaceFolders: () => [checkout],
+      log,
+    });
+  };
+  let scout: Promise<ScoutDispatcher> | undefined;
+  let hasStarted = false;
+  const hosting = seekHosting({
+    tower,
+    runtimes,
+    port,
+    scout: () => (scout ??= startScout()),
+    // A failure to start is the command's error, and is told once.
+    log: (line) => hasStarted && log(line),
+  });
+
+  try {
+    const { url, token, pid } = await hosting.elected;
+    hasStarted = true;
+    process.stdout.write(`${JSON.stringify({ url, token })}\n`);
+    const announce = (): void => {
+      if (hosting.record) log(`Hosting ${checkout} at ${hosting.record.url}. Press Ctrl-C to stop.`);
+    };
+    if (!hosting.isHost) log(`Process ${pid} hosts ${checkout}. Standing by to take over when it exits.`);
+    announce();
+    hosting.onDidChange(announce);
+    await untilStopped(session);
+  } finally {
+    await tower.dispose();
+    await hosting.dispose();
+    await scout?.then(
+      (started) => started.dispose(),
+      () => undefined,
+    );
+    await runtimes.dispose();
+  }
+}

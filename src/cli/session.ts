@@ -1,0 +1,70 @@
+import { constants } from 'node:os';
+import { hostLink } from '../bridge/client';
+import type { Log } from '../platform/events';
+import type { Caller } from '../tower/callers';
+import type { Tower } from '../tower/tower';
+import { Screen } from './terminal/screen';
+
+export const EXIT = { done: 0, refused: 1, error: 2 } as const;
+
+export interface GlobalOptions {
+  C?: string;
+  as?: string;
+  json?: boolean;
+}
+
+/** One command's use of the repository's Tower. */
+export interface Session {
+  tower: Tower;
+  /** Ctrl-C: the person wants the operation stopped, wherever it runs. */
+  cancelled: AbortSignal;
+  /** This process is ending. What it runs itself stops at a safe point, and what the host runs goes on. */
+  leaving: AbortSignal;
+  leave(): void;
+}
+
+export const log: Log = (line) => new Screen(process.stderr).line(line);
+
+export async function withSession<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  const { Tower } = await import('../tower/tower');
+  const [cancellation, departure] = [new AbortController(), new AbortController()];
+  const tower = await Tower.open(process.cwd(), {
+    log,
+    hostLink: (stateDir) => hostLink(stateDir, departure.signal),
+  });
+  const leave = (): void => {
+    departure.abort();
+    void tower.dispose();
+  };
+
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(signal, () => {
+      process.exitCode = 128 + constants.signals[signal];
+      if (signal !== 'SIGINT') leave();
+      else if (cancellation.signal.aborted) process.exit();
+      else cancellation.abort();
+    });
+  }
+  try {
+    return await work({ tower, cancelled: cancellation.signal, leaving: departure.signal, leave });
+  } finally {
+    departure.abort();
+    await tower.dispose();
+  }
+}
+
+export function callerOf(tower: Tower, name?: string): Promise<Caller> {
+  return name === undefined ? tower.callerAt(process.cwd()) : tower.callerNamed(name);
+}
+
+/** For a command that runs until it is told to stop, which is then its ordinary end. */
+export async function untilStopped(session: Session): Promise<void> {
+  await new Promise((resolve) => {
+    for (const signal of [session.cancelled, session.leaving]) {
+      if (signal.aborted) resolve(undefined);
+      signal.addEventListener('abort', resolve);
+    }
+  });
+  session.leave();
+  process.exitCode = EXIT.done;
+}

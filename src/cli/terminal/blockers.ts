@@ -1,0 +1,25 @@
+import { inCommandWords } from './hints';
+import type { Screen } from './screen';
+
+/** A gate's blocker, or a problem that doctor found. */
+interface Obstacle {
+  code: string;
+  detail: string;
+  remedy: string;
+  files?: string[];
+}
+
+const FILES_SHOWN = 50;
+
+export function showBlockers(screen: Screen, blockers: readonly Obstacle[], missionId?: string): void {
+  for (const { code, detail, remedy, files = [] } of blockers) {
+    const [headline = '', ...output] = detail.split('\n');
+    screen.line(['red', `✗ ${missionId ? `${missionId} ` : ''}${code}`], `: ${inCommandWords(headline)}`);
+    if (output.length > 0) screen.indented(output.join('\n'), 'dim');
+    if (files.some((file) => !detail.includes(file))) {
+      const rest = files.length - FILES_SHOWN;
+      screen.indented([...files.slice(0, FILES_SHOWN), ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n'));
+    }
+    screen.indented(`→ ${inCommandWords(remedy)}`, 'cyan');
+  }
+}

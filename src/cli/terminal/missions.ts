@@ -1,0 +1,113 @@
+import type { MissionStatus } from '../../tower/model';
+import type { MissionView } from '../../tower/presentation';
+import type { OutputOf } from '../../tower/registry';
+import { showBlockers } from './blockers';
+import { inCommandWords } from './hints';
+import type { Screen, Span, Style } from './screen';
+import { shortCommit } from './wording';
+
+type Status = OutputOf<'status'>;
+type Listed = MissionView & Partial<Pick<Status['missions'][number], 'conflicts' | 'attention' | 'gate'>>;
+
+const STATUS_STYLES: Record<MissionStatus, Style> = {
+  planned: 'plain',
+  active: 'blue',
+  blocked: 'red',
+  paused: 'yellow',
+  completed: 'green',
+  merged: 'magenta',
+  abandoned: 'dim',
+};
+const TASK_MARKS = { open: '[ ]', done: '[x]', dropped: '[-]' };
+
+export function showStatus(screen: Screen, { base, counts, total, missions }: Status, offset = 0): void {
+  if (total === 0) {
+    screen.line(`No missions yet${base ? ` on ${base}` : ''}.`);
+    screen.next('Create one with `tower new TITLE --scope GLOB`, or several with `tower plan FILE`.');
+    return;
+  }
+  const tally = Object.entries(counts).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
+  screen.line(['bold', base ?? 'No base'], `: ${tally.join(', ')}`);
+  if (missions.length > 0) {
+    screen.line();
+    showMissions(screen, missions);
+  }
+  const seen = offset + missions.length;
+  if (seen < total) screen.next(`${total - seen} more: \`tower status --offset ${seen}\``);
+}
+
+export function showMissions(screen: Screen, missions: readonly Listed[]): void {
+  screen.table(
+    ['ID', 'STATUS', 'TITLE', 'TASKS', 'WORKER', 'AFTER', 'NOTE'],
+    missions.map((mission) => {
+      const { id, status, title, tasks, owner, deps } = mission;
+      const closed = tasks.filter((task) => task.status !== 'open').length;
+      const progress = tasks.length > 0 ? `${closed}/${tasks.length}` : '';
+      return [
+        ['bold', id],
+        [STATUS_STYLES[status], status],
+        title,
+        progress,
+        owner ?? '',
+        deps.join(' '),
+        noteOn(mission),
+      ];
+    }),
+  );
+}
+
+/** The one thing that most needs saying about a mission. */
+function noteOn({
+  status,
+  blockers: [blocker],
+  attention,
+  scopeRequest,
+  busy,
+  conflicts = [],
+  gate,
+}: Listed): Span {
+  if (status === 'merged' || status === 'abandoned') return '';
+  const urgent = blocker ?? attention ?? (scopeRequest && `asks for ${scopeRequest.join(', ')}`);
+  if (urgent) return ['yellow', inCommandWords(urgent).slice(0, 200)];
+  if (busy) return `${busy} under way`;
+  if (conflicts.length > 0)
+    return ['yellow', `conflicts with ${conflicts.map((each) => each.with).join(', ')}`];
+  if (!gate || status !== 'completed') return '';
+  return gate.ok ? ['green', 'can merge'] : gate.blockers.map(({ code }) => code).join(', ');
+}
+
+export function showMission(screen: Screen, mission: Listed): void {
+  const { id, title, status, tasks, worktree, mergedCommit, conflicts = [], gate } = mission;
+  screen.line(['bold', `${id} ${title}`], '  ', [STATUS_STYLES[status], status]);
+  const facts = {
+    kind: mission.kind === 'survey' && 'survey',
+    scope: mission.scope.join(', '),
+    requested:
+      mission.scopeRequest && `${mission.scopeRequest.join(', ')} (\`tower mission ${id} --grant-scope\`)`,
+    after: mission.deps.join(', '),
+    worker: mission.owner,
+    branch: worktree?.branch,
+    worktree: worktree?.path,
+    merged: mergedCommit && shortCommit(mergedCommit),
+  };
+  for (const [label, fact] of Object.entries(facts)) if (fact) screen.line(['dim', label.padEnd(10)], fact);
+
+  const sections = {
+    Attention: mission.attention,
+    Blockers: mission.blockers.map(inCommandWords).join('\n'),
+    Conflicts: conflicts.map((conflict) => `${conflict.with}: ${conflict.files.join(', ')}`).join('\n'),
+    Tasks: tasks.map((task, index) => `${TASK_MARKS[task.status]} ${index + 1}. ${task.text}`).join('\n'),
+    Context: mission.context,
+    Notes: mission.notes.join('\n'),
+    Report: mission.report,
+  };
+  for (const [heading, text] of Object.entries(sections)) {
+    if (!text) continue;
+    screen.line(['bold', `\n${heading}`]);
+    screen.indented(text);
+  }
+  if (!gate) return;
+  screen.line();
+  if (gate.ok) screen.done('Every gate passes.');
+  showBlockers(screen, gate.blockers);
+}

@@ -1,0 +1,42 @@
+import { oneLine } from './screen';
+import { clip } from './width';
+
+const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME_MS = 100;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** On a terminal, one line that is redrawn and then removed. Elsewhere a line for each step, if it is logged. */
+export class Progress {
+  private readonly isLive: boolean;
+  private readonly startedAt = Date.now();
+  private timer?: NodeJS.Timeout;
+  private step = '';
+
+  constructor(
+    private readonly stream: NodeJS.WriteStream,
+    private readonly options: { isLogged: boolean },
+  ) {
+    this.isLive = stream.isTTY && process.env.TERM !== 'dumb';
+  }
+
+  show(text: string): void {
+    const step = oneLine(text);
+    if (step === this.step) return;
+    this.step = step;
+    if (this.isLive) this.timer ??= setInterval(() => this.draw(), FRAME_MS);
+    else if (this.options.isLogged) this.stream.write(`${step}\n`);
+  }
+
+  end(): void {
+    if (!this.timer) return;
+    clearInterval(this.timer);
+    this.stream.write(CLEAR_LINE);
+  }
+
+  private draw(): void {
+    const elapsed = Date.now() - this.startedAt;
+    const frame = FRAMES.charAt(Math.floor(elapsed / FRAME_MS) % FRAMES.length);
+    const line = `${frame} ${Math.floor(elapsed / 1000)}s ${this.step}`;
+    this.stream.write(CLEAR_LINE + clip(line, (this.stream.columns || 80) - 1));
+  }
+}

@@ -1,0 +1,99 @@
+import { printable } from '../../platform/text';
+import { clip, widthOf } from './width';
+
+const STYLES = { plain: 0, bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
+export type Style = keyof typeof STYLES;
+
+/** Text, with or without a style. Styles are kept apart from text so that no text can carry one. */
+export type Span = string | readonly [Style, string];
+
+const GAP = '  ';
+const NARROWEST_COLUMN = 20;
+
+function partsOf(span: Span): readonly [Style, string] {
+  return typeof span === 'string' ? ['plain', span] : span;
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, ' ').trim();
+}
+
+/** The only way to a person's terminal. Escape codes in the text it is given are removed. */
+export class Screen {
+  readonly isTerminal: boolean;
+  private readonly hasColour: boolean;
+
+  constructor(private readonly stream: NodeJS.WriteStream) {
+    this.isTerminal = stream.isTTY;
+    this.hasColour = this.isTerminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  }
+
+  line(...spans: Span[]): void {
+    this.lines([spans]);
+  }
+
+  lines(lines: readonly (readonly Span[])[]): void {
+    this.stream.write(lines.map((spans) => `${spans.map((span) => this.paint(span)).join('')}\n`).join(''));
+  }
+
+  done(text: string): void {
+    this.line(['green', '✓ '], text);
+  }
+
+  warn(text: string): void {
+    this.line(['yellow', '! '], text);
+  }
+
+  next(text: string): void {
+    this.line(['dim', text]);
+  }
+
+  indented(text: string, style: Style = 'plain'): void {
+    this.lines(
+      text
+        .trimEnd()
+        .split('\n')
+        .map((line) => [[style, line && `  ${line}`]]),
+    );
+  }
+
+  /** Columns that are empty throughout are left out. On a terminal, the widest is cut to fit. */
+  table(headings: readonly string[], rows: readonly (readonly Span[])[]): void {
+    const columns = headings
+      .map((heading, index) =>
+        [['dim', heading] as const, ...rows.map((row) => row[index] ?? '')].map(partsOf),
+      )
+      .map((cells) => cells.map(([style, text]) => ({ style, text: oneLine(text) })))
+      .filter(([, ...cells]) => cells.some(({ text }) => text !== ''))
+      .map((cells) => ({ cells, width: Math.max(...cells.map(({ text }) => widthOf(text))) }));
+
+    const room = (this.stream.columns || Infinity) - GAP.length * (columns.length - 1);
+    while (columns.reduce((sum, { width }) => sum + width, 0) > room) {
+      const widest = columns.reduce((best, column) => (column.width > best.width ? column : best));
+      if (widest.width <= NARROWEST_COLUMN) break;
+      widest.width--;
+    }
+    for (let row = 0; row <= rows.length; row++) {
+      const cells = columns.map(({ cells: { [row]: cell }, width }) => {
+        const text = clip(cell?.text ?? '', width);
+        return this.paint([cell?.style ?? 'plain', text]) + ' '.repeat(width - widthOf(text));
+      });
+      this.stream.write(`${cells.join(GAP).trimEnd()}\n`);
+    }
+  }
+
+  private paint(span: Span): string {
+    const [style, text] = partsOf(span);
+    const safe = printable(text);
+    return this.hasColour && style !== 'plain' && safe ? `\x1b[${STYLES[style]}m${safe}\x1b[0m` : safe;
+  }
+}
+
+/** JSON leaves a few control characters unescaped, on which a terminal would act. */
+export function printJson(value: unknown): void {
+  const json = JSON.stringify(value, undefined, process.stdout.isTTY ? 2 : undefined).replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  process.stdout.write(`${json}\n`);
+}
