@@ -82,6 +82,11 @@ export async function callHostTool(
   return toolResultSchema.optional().parse(await ask(access, '/tools', { name, arguments: args }, signal));
 }
 
+/** The resolved configuration. Undefined where the host has gone. */
+export function readHostConfig(access: Access): Promise<unknown> {
+  return ask(access, '/config');
+}
+
 async function follow(response: IncomingMessage, onProgress?: (text: string) => void): Promise<Result> {
   for await (const line of createInterface({ input: response })) {
     const { progress, result, error } = eventSchema.parse(JSON.parse(line));

@@ -1,0 +1,81 @@
+import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { eventually } from './scratch';
+
+const ROOT = join(__dirname, '../..');
+let isBuilt = process.env.TOWER_VSIX !== undefined;
+
+/** The built `tower` command. It is built here unless `npm test` has done so. */
+export function cliPath() {
+  if (!isBuilt) execFileSync(process.execPath, ['scripts/build.mjs'], { cwd: ROOT });
+  isBuilt = true;
+  return join(ROOT, 'dist/cli.js');
+}
+
+interface Options {
+  input?: string | Buffer;
+  env?: NodeJS.ProcessEnv;
+}
+
+const living = new Set<ChildProcessWithoutNullStreams>();
+process.once('exit', () => living.forEach((child) => child.kill('SIGKILL')));
+
+/** A `tower` process, with what it has printed so far. */
+export class CliProcess {
+  readonly child: ChildProcessWithoutNullStreams;
+  readonly ended: Promise<unknown>;
+  stdout = '';
+  stderr = '';
+
+  constructor(cwd: string, args: string[], { input, env }: Options = {}) {
+    this.child = spawn(process.execPath, [cliPath(), ...args], { cwd, env: { ...process.env, ...env } });
+    this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
+    this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
+    // The command may refuse its input without reading all of it.
+    this.child.stdin.on('error', () => undefined).end(input);
+    living.add(this.child);
+    this.ended = once(this.child, 'close').then(() => living.delete(this.child));
+  }
+
+  get code() {
+    return this.child.exitCode;
+  }
+
+  get json() {
+    return JSON.parse(this.stdout);
+  }
+
+  async stop(signal: NodeJS.Signals = 'SIGTERM') {
+    this.child.kill(signal);
+    await this.ended;
+  }
+
+  kill() {
+    return this.stop('SIGKILL');
+  }
+}
+
+/** Runs `tower` to its end. */
+export async function tower(cwd: string, args: string[], options?: Options) {
+  const run = new CliProcess(cwd, args, options);
+  await run.ended;
+  return run;
+}
+
+/** Starts `tower serve`, and waits until it hosts or stands by. */
+export async function serve(cwd: string, { args = [], ...options }: Options & { args?: string[] } = {}) {
+  const run = new CliProcess(cwd, ['serve', ...args], options);
+  await eventually(
+    'the first line of tower serve',
+    () => run.stdout.includes('\n') || !living.has(run.child),
+  );
+  const { url, token } = JSON.parse(run.stdout.split('\n')[0] || '{}');
+  if (!url) throw new Error(`tower serve failed: ${run.stdout}${run.stderr}`);
+  return Object.assign(run, { url: String(url), token: String(token) });
+}
+
+/** Ends the `tower` processes that a test has left, so that a failure cannot keep mocha waiting. */
+export async function stopAll() {
+  await Promise.all([...living].map((child) => child.kill('SIGKILL') && once(child, 'close')));
+}
