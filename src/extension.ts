@@ -7,6 +7,7 @@ import { runPlan } from './views/commands/landing';
 import { registerCommands } from './views/commands/register';
 import { pickMission } from './views/missions/pick';
 import { Repositories } from './views/repositories/repositories';
+import { registerReview } from './views/review/register';
 import { registerScout } from './views/scout/register';
 import { registerTrees } from './views/tree/register';
 import type { Workbench } from './views/workbench';
@@ -44,6 +45,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerTrees(workbench);
   registerCommands(workbench);
   registerAgents(workbench);
+  registerReview(workbench);
   const scout = registerScout(workbench);
 
   shutDown = async () => {
