@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { createRuntimes } from './agents/runtimes';
 import { dshSettings, pluginPath } from './views/agents/dsh-settings';
+import { askPermission } from './views/agents/permission-prompt';
 import { registerAgents } from './views/agents/register';
 import { registerCommand } from './views/command';
 import { runPlan } from './views/commands/landing';
@@ -22,15 +23,10 @@ export function activate(context: vscode.ExtensionContext): void {
     dshSettings: () => dshSettings(context),
     log,
   });
-  const repositories = new Repositories(
-    () =>
-      Promise.resolve({
-        isHost: false,
-        onDidChange: () => vscode.Disposable.from(),
-        dispose: () => Promise.resolve(),
-      }),
-    log,
-  );
+  const repositories = new Repositories(async (tower) => {
+    const { seekHosting } = await import('./bridge/hosting');
+    return seekHosting({ tower, runtimes, approve: askPermission, scout: scout.dispatcher, log });
+  }, log);
   const workbench: Workbench = {
     context,
     log,

@@ -127,6 +127,12 @@ export class Editor {
     await row.click();
   }
 
+  /** Runs one of Tower's commands from the palette, and picks the mission that it asks for. */
+  async onMission(title: string, missionId: string) {
+    await this.command(`Tower: ${title}`);
+    await this.pick(new RegExp(`^${missionId} `));
+  }
+
   get quickInput() {
     return this.page.locator('.quick-input-widget');
   }
@@ -211,6 +217,21 @@ export class Editor {
       .locator('.notifications-toasts .notification-list-item')
       .filter({ hasText: text })
       .first();
+  }
+
+  /** Clicks a button of a notification. */
+  async accept(text: Text, button: string) {
+    await this.notification(text).getByRole('button', { name: button, exact: true }).click();
+  }
+
+  async clearNotifications() {
+    if (await this.notification(/./).isVisible())
+      await this.command('Notifications: Clear All Notifications');
+  }
+
+  /** The panel under the editors, with the output and the terminal. */
+  get panel() {
+    return this.page.locator('.part.panel');
   }
 
   statusItem(text: Text) {

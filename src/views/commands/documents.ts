@@ -30,7 +30,7 @@ export class Documents implements Disposable {
   async show(name: string, text: string): Promise<void> {
     const query = String(++this.count);
     this.texts.set(query, printable(text));
-    await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${name}.txt`, query }));
+    await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${name}.tower`, query }));
   }
 
   /** Shows a mission's log as it grows, in place of the one before. */

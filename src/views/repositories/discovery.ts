@@ -1,6 +1,7 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { hostLink } from '../../bridge/client';
 import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
@@ -8,6 +9,8 @@ import { Tower } from '../../tower/tower';
 
 export interface Found {
   tower: Tower;
+  /** Stops the wait for whatever the Tower has forwarded to another window. */
+  leaving: AbortController;
   /** Set where a workspace folder is the main checkout itself. */
   folder?: vscode.Uri;
 }
@@ -16,9 +19,17 @@ export interface Found {
 export async function repositoriesIn(folder: vscode.Uri, log: Log): Promise<Found[]> {
   const open = async (path: string): Promise<Found[]> => {
     try {
-      const tower = await Tower.open(path, { log });
+      const leaving = new AbortController();
+      const tower = await Tower.open(path, {
+        log,
+        hostLink: (stateDir) => hostLink(stateDir, leaving.signal),
+      });
       return [
-        { tower, folder: (await realpath(folder.fsPath)) === tower.repository.checkout ? folder : undefined },
+        {
+          tower,
+          leaving,
+          folder: (await realpath(folder.fsPath)) === tower.repository.checkout ? folder : undefined,
+        },
       ];
     } catch (error) {
       log(messageOf(error));

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import type { Hosting } from '../../bridge/hosting';
 import { type CodedError, messageOf, toCodedError } from '../../platform/errors';
 import { type Disposable, Emitter, type Log } from '../../platform/events';
 import { isWithin } from '../../platform/files';
@@ -7,13 +8,8 @@ import { type Caller, EDITOR } from '../../tower/callers';
 import type { Overview } from '../../tower/overview';
 import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
 import type { CallOptions, Tower } from '../../tower/tower';
+import type { Found } from './discovery';
 import { settingsOf } from './settings-mirror';
-
-export interface Hosting {
-  readonly isHost: boolean;
-  onDidChange(listener: () => void): Disposable;
-  dispose(): Promise<void>;
-}
 
 const CLOSED_SHOWN = 50;
 /** Agents change the state with every step, and each look asks git about every worktree. */
@@ -21,11 +17,15 @@ const LEAST_PAUSE_MS = 400;
 
 /** A repository of this window: its Tower, its bid to be the host, and the latest look at its missions. */
 export class OpenRepository {
+  readonly tower: Tower;
   readonly checkout: string;
   readonly name: string;
+  /** The workspace folder that is the main checkout, if any is. */
+  folder?: vscode.Uri;
   /** Undefined before the first look, and while there is a `problem`. */
   overview?: Overview;
   problem?: CodedError;
+  private readonly leaving: AbortController;
   private readonly changed = new Emitter();
   private readonly subscriptions: Disposable[];
   private looking = Promise.resolve();
@@ -35,12 +35,13 @@ export class OpenRepository {
   private pauseUntil = 0;
 
   constructor(
-    readonly tower: Tower,
-    /** The workspace folder that is the main checkout, if any is. */
-    public folder: vscode.Uri | undefined,
+    { tower, leaving, folder }: Found,
     private readonly hosting: Hosting,
     private readonly log: Log,
   ) {
+    this.tower = tower;
+    this.leaving = leaving;
+    this.folder = folder;
     this.checkout = tower.repository.checkout;
     this.name = basename(this.checkout);
     const mirror = (): void => void this.mirrorSettings().catch((error: unknown) => log(messageOf(error)));
@@ -94,8 +95,9 @@ export class OpenRepository {
   async dispose(): Promise<void> {
     clearTimeout(this.timer);
     for (const subscription of this.subscriptions) subscription.dispose();
-    await this.hosting.dispose();
+    this.leaving.abort();
     await this.tower.dispose();
+    await this.hosting.dispose();
   }
 
   private lookSoon(): void {

@@ -1,12 +1,14 @@
 import { type FSWatcher, watch } from 'node:fs';
 import * as vscode from 'vscode';
+import type { Hosting } from '../../bridge/hosting';
 import { messageOf } from '../../platform/errors';
 import { type Disposable, Emitter, type Log } from '../../platform/events';
 import type { Tower } from '../../tower/tower';
 import { tell } from '../offers';
 import { oneLine } from '../plain-text';
 import { targetOf } from '../target';
-import { type Hosting, OpenRepository } from './open-repository';
+import type { Found } from './discovery';
+import { OpenRepository } from './open-repository';
 
 /** `git init` makes the folder first, and its content a moment later. */
 const GIT_INIT_MS = 1000;
@@ -99,12 +101,12 @@ export class Repositories {
 
     // A checkout and its worktrees are one repository.
     const wanted = new Map<string, OpenRepository>();
-    for (const { tower, folder } of found.flat()) {
-      const { checkout } = tower.repository;
+    for (const find of found.flat()) {
+      const { checkout } = find.tower.repository;
       const seen = wanted.get(checkout);
       const repository =
-        seen ?? this.all.find((known) => known.checkout === checkout) ?? (await this.open(tower, folder));
-      repository.folder = seen?.folder ?? folder;
+        seen ?? this.all.find((known) => known.checkout === checkout) ?? (await this.open(find));
+      repository.folder = seen?.folder ?? find.folder;
       wanted.set(checkout, repository);
     }
     const gone = this.all.filter(({ checkout }) => !wanted.has(checkout));
@@ -119,8 +121,8 @@ export class Repositories {
     );
   }
 
-  private async open(tower: Tower, folder?: vscode.Uri): Promise<OpenRepository> {
-    const repository = new OpenRepository(tower, folder, await this.seekHosting(tower), this.log);
+  private async open(found: Found): Promise<OpenRepository> {
+    const repository = new OpenRepository(found, await this.seekHosting(found.tower), this.log);
     await repository.refresh();
     repository.onDidChange(() => this.changed.emit());
     return repository;

@@ -1,53 +1,82 @@
 import * as vscode from 'vscode';
+import type { Target } from '../target';
 import { type Row, treeItem } from './row';
 
+/** A row's place in the tree. It outlives the row's look, and is what the editor hands to a command. */
+interface Place extends Target {
+  id: string;
+  row: Row;
+  parent?: Place;
+  below: Place[];
+}
+
 /** A tree view that shows whatever rows it is given. */
-export class RowTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<undefined>();
+export class RowTree implements vscode.TreeDataProvider<Place>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<Place[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
-  readonly view: vscode.TreeView<Row>;
-  private readonly parents = new WeakMap<Row, Row>();
-  private roots: Row[] = [];
+  readonly view: vscode.TreeView<Place>;
+  private roots: Place[] = [];
 
   constructor(viewId: string) {
     this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this });
   }
 
-  show(roots: Row[]): void {
-    this.roots = roots;
-    this.changed.fire(undefined);
+  /** Redraws only what differs: the editor forgets a row while it redraws it, and a click then misses. */
+  show(rows: Row[]): void {
+    const stale = patch(this.roots, rows);
+    if (!stale) this.roots = place(rows);
+    if (stale?.length !== 0) this.changed.fire(stale);
   }
 
   /** Selects and opens the outermost row that passes the test. */
   async reveal(test: (row: Row) => boolean): Promise<void> {
-    for (let level = this.roots; level.length > 0; level = level.flatMap((row) => this.getChildren(row))) {
-      const row = level.find(test);
+    for (let level = this.roots; level.length > 0; level = level.flatMap(({ below }) => below)) {
+      const found = level.find(({ row }) => test(row));
       // The editor rejects where the rows change meanwhile, and then there is nothing left to show.
-      if (row) return this.view.reveal(row, { expand: true }).then(undefined, () => undefined);
+      if (found) return this.view.reveal(found, { expand: true }).then(undefined, () => undefined);
     }
   }
 
-  getChildren(parent?: Row): Row[] {
-    if (!parent) return this.roots;
-    for (const child of parent.children ?? []) this.parents.set(child, parent);
-    return parent.children ?? [];
+  getChildren(parent?: Place): Place[] {
+    return parent?.below ?? this.roots;
   }
 
-  getParent(row: Row): Row | undefined {
-    return this.parents.get(row);
+  getParent({ parent }: Place): Place | undefined {
+    return parent;
   }
 
-  getTreeItem(row: Row): vscode.TreeItem {
-    return treeItem(row, this.idOf(row));
+  getTreeItem({ row, id }: Place): vscode.TreeItem {
+    return treeItem(row, id);
   }
 
   dispose(): void {
     this.view.dispose();
     this.changed.dispose();
   }
+}
 
-  private idOf(row: Row): string {
-    const parent = this.parents.get(row);
-    return `${parent ? this.idOf(parent) : ''}/${row.key}`;
-  }
+function place(rows: readonly Row[], parent?: Place): Place[] {
+  return rows.map((row) => {
+    const placed: Place = { ...row, id: `${parent?.id ?? ''}/${row.key}`, row, parent, below: [] };
+    placed.below = place(row.children ?? [], placed);
+    return placed;
+  });
+}
+
+/** Puts new rows into their places and gives those that changed. Undefined where rows came, went or moved. */
+function patch(places: readonly Place[], rows: readonly Row[]): Place[] | undefined {
+  if (places.length !== rows.length || places.some(({ row }, index) => row.key !== rows[index]?.key))
+    return undefined;
+  return places.flatMap((placed, index) => {
+    const row = rows[index] ?? placed.row;
+    const stale = lookOf(row) === lookOf(placed.row) ? patch(placed.below, row.children ?? []) : undefined;
+    placed.row = row;
+    if (stale) return stale;
+    placed.below = place(row.children ?? [], placed);
+    return placed;
+  });
+}
+
+function lookOf(row: Row): string {
+  return JSON.stringify({ ...row, children: undefined });
 }
