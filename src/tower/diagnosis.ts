@@ -5,7 +5,7 @@ import { stillRuns } from '../platform/lock';
 import { loadConfig } from './config/layers';
 import { type Context, update } from './context';
 import type { Tip } from './git/history';
-import { dropLandingWorktree, LANDING } from './landing/batch';
+import { dropLandingWorktree, findLandingWorktree, LANDING } from './landing/batch';
 import { findInBase, reconcile } from './landing/reconcile';
 import { ifFree, namedLock } from './locks';
 import type { Mission, Worktree } from './model';
@@ -13,7 +13,7 @@ import { allLocks, isHalfReopened, lockBehind } from './recovery';
 import { isOpen } from './rules/lifecycle';
 import { type Ledger, stateOf } from './store/ledger';
 import { isLinked, movedTo, relink } from './worktrees/links';
-import { gitDirOf, worktreePath } from './worktrees/site';
+import { gitDirOf } from './worktrees/site';
 
 export interface Problem {
   code: string;
@@ -179,8 +179,8 @@ async function unrecordedMerge(
 }
 
 async function leftoverLanding(context: Context): Promise<Diagnosis[]> {
-  const [path, lock] = [worktreePath(context, LANDING), namedLock(context, LANDING)];
-  if (!(await exists(path)) || (await lock.status())?.alive) return [];
+  const [path, lock] = [await findLandingWorktree(context), namedLock(context, LANDING)];
+  if (path === undefined || (await lock.status())?.alive) return [];
   const repair = async (): Promise<string> => {
     await ifFree(context, lock, dropLandingWorktree);
     return `Removed ${path}.`;

@@ -27,20 +27,30 @@ export function fields<Shape extends z.ZodRawShape>(
   const names = new Map(known.map((name) => [fold(name), name]));
   if (names.has('missionid') && !names.has('id')) names.set('id', 'missionId');
 
-  return z.preprocess((value: z.input<z.ZodObject<Shape>>, context) => {
+  const respell = (value: z.input<z.ZodObject<Shape>>): unknown => {
     if (!isRecord(value)) return value;
-    const spelt: Record<string, unknown> = {};
+    const spelt = new Map<string, unknown>();
     for (const [key, entry] of Object.entries(value)) {
       const name = names.get(fold(key));
-      const complain = (message: string): void => {
-        context.addIssue({ code: 'custom', path: [key.slice(0, 100)], message, continue: true });
-      };
-      if (name === undefined) complain(`unknown parameter; the nearest known one is ${nearest(key, known)}`);
-      else if (name in spelt) complain(`${name} is given twice`);
-      else if (entry !== null && entry !== undefined) spelt[name] = entry;
+      // What is left under a quoted name is refused below, along with every other problem.
+      if (name === undefined) spelt.set(`"${key.slice(0, 100)}"`, entry);
+      else if (entry !== null && entry !== undefined)
+        spelt.set(spelt.has(name) ? `"${name}" given twice` : name, entry);
     }
-    return spelt;
-  }, z.object(shape));
+    return Object.fromEntries(spelt);
+  };
+  const complaint = (key: string): string =>
+    key.endsWith('"')
+      ? `unknown parameter ${key}; the nearest known one is ${nearest(key.slice(1, -1), known)}`
+      : key;
+
+  return z.preprocess(
+    respell,
+    z.strictObject(shape, {
+      error: (issue) =>
+        issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 10).map(complaint).join('; ') : undefined,
+    }),
+  );
 }
 
 /** One of a few words, in any letter case. */

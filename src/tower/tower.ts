@@ -142,11 +142,13 @@ export class Tower {
     });
     await supervisor.begin();
     this.supervisor = supervisor;
-    const watcher = this.watch(() => {
+    const closePulled = (): void => {
       this.track(this.contextFor(TOWER).then(reconcilePushed)).catch((error: unknown) =>
         this.project.log(messageOf(error)),
       );
-    });
+    };
+    const watcher = this.watch(closePulled);
+    closePulled();
     return {
       stop: async () => {
         watcher.dispose();

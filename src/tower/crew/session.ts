@@ -163,33 +163,30 @@ export class Session {
       case 'reasoning':
       case 'text':
         if (turn && event.type === 'text') turn.words = tail(turn.words + event.text, LAST_WORDS_CHARS);
-        {
-          this.transcript.add({ kind: event.type, text: event.text });
-          return;
-        }
+        this.transcript.add({ kind: event.type, text: event.text });
+        break;
       case 'tool-call':
         if (turn) turn.words = '';
         this.transcript.add({ kind: 'tool-call', tool: event.name, text: event.input });
-        return this.change((ledger, agent) => {
+        await this.change((ledger, agent) => {
           if (agent.state === 'running')
             Object.assign(agent, { step: describeStep(event), lastActivity: ledger.now });
         });
-      case 'tool-result': {
+        break;
+      case 'tool-result':
         this.transcript.add({ kind: 'tool-result', text: event.text, isError: event.isError });
-        return;
+        break;
+      case 'usage': {
+        const most = turn?.config['spawn.maxTokens'] ?? null;
+        await this.change((ledger, agent) => spendTokens(ledger, agent, Math.round(event.tokens), most));
+        break;
       }
-      case 'usage':
-        return this.change((ledger, agent) =>
-          spendTokens(ledger, agent, Math.round(event.tokens), turn?.config['spawn.maxTokens'] ?? null),
-        );
       case 'turn-end':
-        return this.endTurn(event);
+        await this.endTurn(event);
+        break;
       case 'lost':
         this.conversation = undefined;
-        {
-          this.transcript.add({ kind: 'notice', text: event.reason, isError: true });
-          return;
-        }
+        this.transcript.add({ kind: 'notice', text: event.reason, isError: true });
     }
   }
 

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
-import { unlessMissing } from '../../platform/files';
+import { dirname, join } from 'node:path';
+import { exists, unlessMissing } from '../../platform/files';
 import { freePort } from '../../platform/ports';
 import type { BlockerCode } from '../blockers';
 import { type Context, update } from '../context';
@@ -14,6 +15,7 @@ import { closeAsMerged } from '../transitions';
 import { runCommands } from '../worktrees/commands';
 import { copyIgnoredFiles } from '../worktrees/copies';
 import { addWorktree, dropWorktree, freePath, portsInUse } from '../worktrees/create';
+import { gitNamesFor } from '../worktrees/links';
 import { gitIn, withCheckoutHooks, worktreePath } from '../worktrees/site';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
 import { fastForward, judgeAdvance, settleAdvance } from './advance';
@@ -45,7 +47,6 @@ function passesInChain(facts: Facts, earlier: readonly Link[]): boolean {
 export async function landBatch(context: Context, missions: readonly Mission[]): Promise<string[]> {
   const ledger = await context.store.read();
   const baseTip = (await context.history.baseTip(ledger.base)).commit;
-  await dropLandingWorktree(context);
   try {
     const path = await freePath(context, LANDING);
     const site = {
@@ -76,8 +77,15 @@ export async function landBatch(context: Context, missions: readonly Mission[]):
   }
 }
 
+/** The batch's worktree, if anything is left of it on disk or in git. */
+export async function findLandingWorktree(context: Context): Promise<string | undefined> {
+  const parent = await unlessMissing(realpath(dirname(worktreePath(context, LANDING))));
+  const path = parent && join(parent, LANDING);
+  return path && ((await exists(path)) || (await gitNamesFor(context, path)).length > 0) ? path : undefined;
+}
+
 export async function dropLandingWorktree(context: Context): Promise<void> {
-  const path = await unlessMissing(realpath(worktreePath(context, LANDING)));
+  const path = await findLandingWorktree(context);
   if (path !== undefined) await dropWorktree(context, path);
 }
 

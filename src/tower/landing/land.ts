@@ -11,7 +11,7 @@ import { isOpen } from '../rules/lifecycle';
 import { isRunning } from '../store/ledger';
 import { setStatus } from '../transitions';
 import { waitUntil } from '../waiting';
-import { landBatch, LANDING } from './batch';
+import { dropLandingWorktree, landBatch, LANDING } from './batch';
 import { checkMission } from './checks';
 import { gatherFacts } from './facts';
 import { mergeMission } from './merge';
@@ -48,6 +48,7 @@ export async function landMissions(context: Context, ids?: readonly string[]): P
   await recoverFromCrash(context);
 
   return underLock(context, LANDING, async (locked) => {
+    await dropLandingWorktree(locked);
     const queue = inDependencyOrder(chosen);
     await waitUntil(locked, LAST_WORDS_MS, (ledger) =>
       queue.every(

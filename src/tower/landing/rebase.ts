@@ -184,10 +184,6 @@ export async function settleRebase(context: Context, id: string, worktree: Workt
   if (intent?.kind !== 'rebase') return tip?.commit ?? '';
 
   const stands = tip?.tree === intent.tree && (await context.history.contains(tip.commit, intent.baseTip));
-  if (stands && isThere) {
-    await keepSubmoduleWork(context, worktree, id);
-    await initSubmodules(context, worktree.path);
-  }
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
     delete mission.intent;
@@ -198,5 +194,9 @@ export async function settleRebase(context: Context, id: string, worktree: Workt
     clearConflictBlockers(mission);
     ledger.log(mission, `rebased onto ${intent.baseTip.slice(0, 8)}`);
   });
+  if (stands && isThere) {
+    await keepSubmoduleWork(context, worktree, id);
+    await initSubmodules(context, worktree.path);
+  }
   return tip?.commit ?? intent.tip;
 }

@@ -9,6 +9,7 @@ const ID_PREFIXES = { mission: 'M', review: 'R', finding: 'F', message: 'N' };
 /** One reading of the state, with the archive behind it. Inside `Store.update`, changes to it are saved. */
 export class Ledger {
   readonly activity: Activity[] = [];
+  hasRecalled = false;
 
   constructor(
     readonly state: State,
@@ -47,6 +48,7 @@ export class Ledger {
   recall(id: string): Mission {
     const { mission, roster, reviews } = this.record(id);
     if (!this.state.missions.includes(mission)) {
+      this.hasRecalled = true;
       this.state.missions.push(mission);
       this.state.roster.push(...roster);
       this.state.reviews.push(...reviews);

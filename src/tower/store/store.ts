@@ -53,6 +53,8 @@ export class Store {
       const ledger = new Ledger(JSON.parse(before) as State, this.archive, this.timestamp(), actor);
       const result = change(ledger);
       if (JSON.stringify(ledger.state) !== before) {
+        // The archive must never be ahead of the state for a mission that the state does not hold.
+        if (ledger.hasRecalled) await this.save(ledger.state);
         await this.moveToArchive(ledger);
         await this.save(ledger.state);
       }

@@ -18,6 +18,19 @@ export async function initSubmodules(project: Project, path: string): Promise<vo
     const [key = '', folder = ''] = record.split('\n');
     const local = join(project.repository.checkout, folder);
     if (!(await exists(join(local, '.git'))) || !(await exists(join(path, folder)))) continue;
+    if (await exists(join(path, folder, '.git'))) {
+      await git
+        .at(join(path, folder))
+        .run([
+          'fetch',
+          '--quiet',
+          '--no-tags',
+          '--no-recurse-submodules',
+          local,
+          'HEAD',
+          '+refs/tower/*:refs/tower/*',
+        ]);
+    }
     const config = [`${key.replace(/path$/, 'url')}=${local}`, 'protocol.file.allow=always'];
     await git.with({ config }).run(['submodule', 'update', '--init', '--', literal(folder)]);
     const origin = (await git.at(local).run(['config', 'remote.origin.url'], { accept: [0, 1] })).trim();
