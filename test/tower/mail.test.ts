@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import { setImmediate as settle } from 'node:timers/promises';
+import { LongCalls } from '../../src/tower/long-calls';
+import { FakeClock } from '../support/fake-clock';
+import { failsWith, Yard } from '../support/tower';
+
+const subjects = ({ messages }) => messages.map(({ subject }) => subject);
+
+describe('messages', () => {
+  it('reach one or all, and only those returned are marked read', async () => {
+    const yard = await Yard.create();
+    const [{ worker: one }, { worker: two }] = [await yard.start(['a']), await yard.start(['b'])];
+    await yard.must('send', { to: 'all', subject: 'first', body: '' }, one);
+    await yard.must('send', { to: two.name.toUpperCase(), subject: 'second', body: '' });
+    await failsWith(
+      yard.call('send', { to: 'nobody', subject: 'x', body: '' }),
+      'invalid-argument',
+      /tower_roster/,
+    );
+    await failsWith(
+      yard.call('send', { to: two.name, subject: 'x', body: '', interrupt: true }, one),
+      'not-authorized',
+    );
+
+    assert.deepEqual(
+      [subjects(await yard.must('inbox', {}, one)), subjects(await yard.must('inbox'))],
+      [[], ['first']],
+    );
+    assert.deepEqual(subjects(await yard.must('inbox', { limit: 1 }, two)), ['first']);
+    assert.deepEqual(subjects(await yard.must('inbox', {}, two)), ['second']);
+    assert.deepEqual(subjects(await yard.must('inbox', { includeRead: true }, two)), ['first', 'second']);
+    assert.deepEqual(JSON.parse(yard.stateDir.read('state.json')).messages, []);
+  });
+
+  it('are limited per sender and minute', async () => {
+    const clock = new FakeClock();
+    const yard = await Yard.create(undefined, { 'send.maxPerMinute': 2 }, { clock });
+    const { worker } = await yard.start(['a']);
+    const send = (caller?) => yard.must('send', { to: 'tower', subject: 'x', body: '' }, caller);
+    await send(worker);
+    await send(worker);
+    await clock.advance(59_999);
+    await failsWith(send(worker), 'rate-limited', /1 s/);
+    await send();
+    await clock.advance(1);
+    await send(worker);
+  });
+});
+
+describe('wait', () => {
+  it('ends once for each message, even one that came just before', async () => {
+    const yard = await Yard.create();
+    await yard.must('send', { to: 'tower', subject: 'x', body: '' });
+    assert.equal((await yard.must('wait')).event, 'message');
+    const again = await yard.must('wait', { timeoutMs: 20 });
+    assert.deepEqual([again.event, again.unread], ['timeout', 1]);
+  });
+
+  it('ends when another process changes a watched mission', async () => {
+    const yard = await Yard.create();
+    const [other, watched] = [await yard.plan(['a']), await yard.plan(['b'])];
+    const elsewhere = await Yard.on(yard.repo);
+    const waiting = yard.must('wait', { missionIds: [watched] });
+    await elsewhere.abandon(other);
+    await elsewhere.abandon(watched);
+    assert.deepEqual((await waiting).changed, [{ id: watched, status: 'abandoned' }]);
+  });
+});
+
+describe('findings', () => {
+  it('are recorded, filtered, closed and reopened, and block nothing', async () => {
+    const yard = await Yard.create();
+    const { id, worker } = await yard.completed({ a: 'a' });
+    const { worker: reviewer } = await yard.spawn(id, { role: 'reviewer' });
+    const { finding } = await yard.must(
+      'finding',
+      { type: 'vuln', title: 'Open door', summary: 'x', severity: 'critical' },
+      reviewer,
+    );
+    await yard.must('finding', { type: 'idea', title: 'Other', summary: 'x' });
+    assert.deepEqual([finding.id, finding.missionId, await yard.gates(id)], ['F1', id, []]);
+
+    await failsWith(yard.call('findings', { id: 'F1', status: 'fixed' }, reviewer), 'not-authorized');
+    await failsWith(yard.call('findings', { id: 'F9' }), 'finding-not-found');
+    await yard.must('findings', { id: 'f1', status: 'fixed' }, worker);
+    assert.deepEqual(
+      (await yard.must('findings', { status: 'open' }, reviewer)).findings.map((each) => each.id),
+      ['F2'],
+    );
+    assert.equal(
+      (await yard.must('findings', { id: 'F1', status: 'open', note: 'Back' })).finding.status,
+      'open',
+    );
+  });
+});
+
+describe('a long call', () => {
+  it('outlives its caller, who gets its progress and then its result, from one run', async () => {
+    const clock = new FakeClock();
+    const calls = new LongCalls(clock);
+    const finishers = [];
+    const ask = () =>
+      calls.follow({ key: 'merge', isShared: false, patienceMs: 50_000 }, (progress) => {
+        progress('merging');
+        return new Promise((resolve) => finishers.push(resolve));
+      });
+
+    const first = ask();
+    await clock.advance(50_000);
+    assert.deepEqual([(await first).ok, (await first).blockers[0].detail], [false, 'merging']);
+    finishers[0]({ ok: true, run: 1 });
+    await settle();
+    assert.deepEqual([await ask(), finishers.length], [{ ok: true, run: 1 }, 1]);
+
+    const next = ask();
+    finishers[1]({ ok: true, run: 2 });
+    assert.equal((await next).run, 2);
+  });
+});

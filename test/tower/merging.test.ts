@@ -1,0 +1,298 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { isAlive } from '../../src/platform/process-tree';
+import { interceptGit, withEnvironment } from '../support/git-shim';
+import { createRepository, Folder } from '../support/repository';
+import { eventually, scratchFolder } from '../support/scratch';
+import { codesOf, failsWith, Yard } from '../support/tower';
+
+async function ready() {
+  const yard = await Yard.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+  const job = await yard.completed({ 'a.txt': 'theirs\n', 'new/file.txt': 'new\n' }, ['**']);
+  return { yard, repo: yard.repo, base: yard.repo.head(), ...job };
+}
+
+async function assertUntouched({ yard, repo, id, base }, status = 'completed') {
+  assert.equal(repo.head(), base);
+  assert.equal(repo.git('status', '--porcelain', '-uall'), '');
+  assert.equal(repo.has('.git/MERGE_HEAD') || repo.has('.git/index.lock') || repo.has('new'), false);
+  const mission = await yard.mission(id);
+  assert.deepEqual([mission.status, mission.busy], [status, undefined]);
+}
+
+describe('merging', () => {
+  for (const [name, script, said] of [
+    ['pre-merge-commit', 'echo lint says no >&2; exit 1', /lint says no/],
+    ['pre-merge-commit', 'exit 1', /./],
+    ['commit-msg', 'exit 1', /./],
+    ['prepare-commit-msg', 'exit 1', /./],
+  ]) {
+    it(`restores the checkout after ${name} (${script}), and a retry works`, async () => {
+      const world = await ready();
+      const hook = world.yard.hook(name, script);
+      const { blockers } = await world.yard.call('merge', { id: world.id });
+      assert.equal(blockers[0].code, 'merge-hook-failed');
+      assert.match(blockers[0].detail, said);
+      await assertUntouched(world);
+      rmSync(hook);
+      await world.yard.must('merge', { id: world.id });
+    });
+  }
+
+  it('ends a hook that hangs, with its children', async () => {
+    const world = await ready();
+    const pids = new Folder(scratchFolder());
+    world.yard.hook('pre-merge-commit', `trap '' TERM; sleep 600 & echo $$ $! > '${pids.path}/pids'; wait`);
+    assert.deepEqual(codesOf(await world.yard.call('merge', { id: world.id, timeoutMs: 3000 })), [
+      'merge-timeout',
+    ]);
+    assert.deepEqual(pids.read('pids').trim().split(' ').map(Number).map(isAlive), [false, false]);
+    await assertUntouched(world);
+  });
+
+  it('stops a hook that floods its output', async () => {
+    const world = await ready();
+    world.yard.hook('pre-merge-commit', 'yes');
+    const { blockers } = await world.yard.call('merge', { id: world.id });
+    assert.equal(blockers[0].code, 'merge-hook-failed');
+    assert.ok(blockers[0].detail.length < 10_000);
+    await assertUntouched(world);
+  });
+
+  it('counts a merge that git made and then called a failure', async () => {
+    const { yard, repo, id } = await ready();
+    const result = await interceptGit('--no-ff', 'git "$@"; exit 1', () => yard.must('merge', { id }));
+    assert.deepEqual([result.mergedCommit, result.recoveredFromFailure], [repo.head(), true]);
+  });
+
+  it('counts a merge whose post-merge hook was killed', async () => {
+    const { yard, repo, id } = await ready();
+    yard.hook('post-merge', 'kill -9 $PPID');
+    assert.equal((await yard.must('merge', { id })).recoveredFromFailure, true);
+    assert.equal(repo.has('.git/MERGE_HEAD'), false);
+  });
+
+  it('does not count a merge that git only claimed', async () => {
+    const world = await ready();
+    assert.equal(
+      (await interceptGit('--no-ff', 'exit 0', () => world.yard.call('merge', { id: world.id }))).ok,
+      false,
+    );
+    await assertUntouched(world);
+  });
+
+  it('never reads a git error as a pass', async () => {
+    const world = await ready();
+    for (const word of ['status', 'for-each-ref']) {
+      await failsWith(
+        interceptGit(word, 'exit 1', () => world.yard.call('merge', { id: world.id })),
+        'git-failed',
+      );
+    }
+    await assertUntouched(world);
+  });
+
+  for (const [how, script, timeoutMs, code] of [
+    ['fails', 'exit 2', undefined, 'merge-signing-failed'],
+    ['waits for a passphrase', 'sleep 600', 1000, 'merge-timeout'],
+  ]) {
+    it(`leaves nothing behind when signing ${how}`, async () => {
+      const world = await ready();
+      world.repo.git('config', 'commit.gpgSign', 'true');
+      world.repo.git('config', 'gpg.program', world.yard.hook('gpg', script));
+      assert.deepEqual(codesOf(await world.yard.call('merge', { id: world.id, timeoutMs })), [code]);
+      await assertUntouched(world);
+    });
+  }
+
+  describe('between the gates and the merge', () => {
+    it('a commit on the branch is not merged', async () => {
+      const { yard, repo, id, tree, base } = await ready();
+      const gated = tree.head();
+      const script = `git -C '${tree.path}' commit -q --allow-empty -m Late; git "$@"`;
+      await interceptGit('--no-ff', script, () => yard.must('merge', { id }));
+      assert.notEqual(tree.head(), gated);
+      assert.deepEqual(yard.parentsOf(repo.head()), [base, gated]);
+    });
+
+    for (const [file, codes, status] of [
+      ['b.txt', ['base-moved'], 'completed'],
+      ['a.txt', ['base-moved', 'merge-conflict'], 'blocked'],
+    ]) {
+      it(`a commit to ${file} on the base stays, and nothing is merged`, async () => {
+        const world = await ready();
+        const script = `echo mine > ${file}; git commit -qam Mine; git rev-parse HEAD > .git/mine; git "$@"`;
+        assert.deepEqual(
+          codesOf(await interceptGit('--no-ff', script, () => world.yard.call('merge', { id: world.id }))),
+          codes,
+        );
+        await assertUntouched({ ...world, base: world.repo.read('.git/mine').trim() }, status);
+        assert.equal(world.repo.read(file), 'mine\n');
+      });
+    }
+
+    it('a switch of branch gets no merge on either', async () => {
+      const world = await ready();
+      const result = await interceptGit('--no-ff', 'git switch -qc topic; git "$@"', () =>
+        world.yard.call('merge', { id: world.id }),
+      );
+      assert.deepEqual(codesOf(result), ['base-moved']);
+      await assertUntouched(world);
+      assert.equal(world.repo.git('rev-parse', 'main'), world.base);
+    });
+
+    it('an edit to a file of the merge stays', async () => {
+      const { yard, repo, id, base } = await ready();
+      const result = await interceptGit('--no-ff', 'echo mine > a.txt; git "$@"', () =>
+        yard.call('merge', { id }),
+      );
+      assert.deepEqual(codesOf(result), ['base-dirty']);
+      assert.deepEqual(
+        [repo.head(), repo.read('a.txt'), repo.git('status', '--porcelain')],
+        [base, 'mine\n', ' M a.txt'],
+      );
+    });
+
+    it('an index.lock is waited for', async () => {
+      const { yard, repo, id } = await ready();
+      const script = 'touch .git/index.lock; git "$@"; code=$?; rm .git/index.lock; exit $code';
+      await interceptGit('--no-ff', script, () => yard.must('merge', { id }));
+      assert.deepEqual([repo.read('a.txt'), repo.git('status', '--porcelain')], ['theirs\n', '']);
+    });
+  });
+
+  it('merges one at a time, and reads the status again under the lock', async () => {
+    const { yard, repo, id } = await ready();
+    const second = await yard.completed({ 'c.txt': 'c' });
+    const other = await Yard.on(repo);
+    const signals = new Folder(scratchFolder());
+    yard.hook(
+      'pre-merge-commit',
+      `cd '${signals.path}'; touch running; until [ -e go ]; do sleep 0.05; done`,
+    );
+
+    const first = yard.must('merge', { id });
+    await eventually('the hook', () => signals.has('running'));
+    const [twin, late] = [other.must('merge', { id }), other.call('merge', { id: second.id })];
+    await other.abandon(second.id);
+    signals.write({ go: '' });
+    assert.equal((await twin).mergedCommit, (await first).mergedCommit);
+    assert.ok(codesOf(await late).includes('mission-not-completed'));
+    assert.equal(repo.git('rev-list', '--merges', '--count', 'main'), '1');
+  });
+
+  describe('work that reached the base another way', () => {
+    const WAYS = {
+      'merged by hand': (repo, branch) => repo.git('merge', '--no-ff', '--no-edit', branch),
+      'fast-forwarded': (repo, branch) => repo.git('merge', '--ff-only', branch),
+      squashed: (repo, branch) => [repo.git('merge', '--squash', branch), repo.git('commit', '-m', 'Squash')],
+      'picked onto a newer base': (repo, branch) => [
+        repo.commit({ 'b.txt': 'x' }),
+        repo.git('cherry-pick', `HEAD..${branch}`),
+      ],
+    };
+    for (const [way, bring] of Object.entries(WAYS)) {
+      it(`is reconciled from any open status when ${way}, and can be undone`, async () => {
+        const yard = await Yard.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+        const { id, tree, branch } = await yard.start(['a.txt']);
+        tree.commit({ 'a.txt': 'theirs\n' });
+        bring(yard.repo, branch);
+        const head = yard.repo.commit({ 'later.txt': 'later' });
+
+        assert.equal((await yard.must('merge', { id })).reconciled, true);
+        assert.deepEqual([yard.repo.head(), (await yard.mission(id)).status], [head, 'merged']);
+        await yard.must('undo', { id });
+        assert.deepEqual([yard.repo.read('a.txt'), yard.repo.read('later.txt')], ['a\n', 'later']);
+      });
+    }
+
+    it('leaves the mission open where later commits change more', async () => {
+      const { yard, repo, id, tree, branch } = await ready();
+      repo.git('merge', '--no-ff', '--no-edit', branch);
+      tree.commit({ 'more.txt': 'more' });
+      assert.deepEqual(codesOf(await yard.call('merge', { id })), ['stale-base']);
+      assert.deepEqual((await yard.must('land')).landed, [id]);
+      assert.equal(repo.read('more.txt'), 'more');
+    });
+
+    it('is not seen in a branch that only caught up with the base', async () => {
+      const yard = await Yard.create();
+      const { id, tree } = await yard.start(['src']);
+      yard.repo.commit({ 'b.txt': 'b' });
+      tree.git('merge', '--ff-only', 'main');
+      assert.deepEqual(codesOf(await yard.call('merge', { id })), ['mission-not-completed']);
+    });
+  });
+
+  describe("the user's settings", () => {
+    async function landTwo(yard) {
+      const first = await yard.completed({ 'a.txt': 'one\n' });
+      const second = await yard.start(['sub']);
+      second.tree.write({ 'sub/é.txt': 'two\n' });
+      assert.deepEqual(codesOf(await yard.call('complete', { report: 'x' }, second.worker)), [
+        'worktree-dirty',
+        'nothing-to-merge',
+      ]);
+      await yard.must('commit', { message: 'Two' }, second.worker);
+      second.tree.write({ 'sub/é.txt': 'three\n' });
+      await yard.must('commit', { message: 'fixup! Two' }, second.worker);
+      yard.repo.git('branch', 'bookmark', `${second.branch}~1`);
+      const bookmark = yard.repo.git('rev-parse', 'bookmark');
+      await yard.complete(second);
+      assert.match(
+        (await yard.must('diff', { id: second.id })).patch,
+        /^diff --git a\/sub\/é.txt b\/sub\/é.txt\n/,
+      );
+
+      yard.repo.write({ 'README.md': 'edited' });
+      assert.deepEqual((await yard.must('land')).landed, [first.id, second.id]);
+      assert.deepEqual(
+        ['a.txt', 'sub/é.txt', 'README.md'].map((name) => yard.repo.read(name)),
+        ['one\n', 'three\n', 'edited'],
+      );
+      assert.equal(yard.repo.git('rev-list', '--count', 'main'), '6');
+      assert.equal(yard.repo.git('rev-parse', 'bookmark'), bookmark);
+    }
+
+    it('change no result', async () => {
+      const yard = await Yard.create();
+      const settings = {
+        'branch.main.mergeOptions': '-s ours',
+        'pull.twohead': 'ours',
+        'merge.ff': 'only',
+        'merge.autoStash': 'true',
+        'rebase.autoSquash': 'true',
+        'rebase.updateRefs': 'true',
+        'diff.noprefix': 'true',
+        'diff.external': 'false',
+        'color.ui': 'always',
+        'status.showUntrackedFiles': 'no',
+        'log.showSignature': 'true',
+        'branch.autoSetupMerge': 'always',
+      };
+      for (const [key, value] of Object.entries(settings)) yard.repo.git('config', key, value);
+      await withEnvironment({ LANGUAGE: 'de', LC_ALL: 'de_DE.UTF-8' }, () => landTwo(yard));
+    });
+
+    it('count for identity from the environment, and not for an inherited GIT_DIR', async () => {
+      const { repo, id } = await ready();
+      const decoy = createRepository();
+      const inherited = {
+        GIT_DIR: join(decoy.path, '.git'),
+        GIT_INDEX_FILE: join(decoy.path, '.git/index'),
+        GIT_WORK_TREE: decoy.path,
+        GIT_AUTHOR_NAME: 'From the environment',
+        GIT_CONFIG_COUNT: '1',
+        GIT_CONFIG_KEY_0: 'user.email',
+        GIT_CONFIG_VALUE_0: 'env@example.invalid',
+      };
+      await withEnvironment(inherited, async () => (await Yard.on(repo)).must('merge', { id }));
+      assert.equal(repo.git('log', '-1', '--format=%an %ae'), 'From the environment env@example.invalid');
+      assert.deepEqual(
+        [decoy.git('rev-list', '--count', 'HEAD'), decoy.git('status', '--porcelain')],
+        ['1', ''],
+      );
+    });
+  });
+});

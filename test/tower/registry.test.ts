@@ -1,0 +1,185 @@
+import assert from 'node:assert/strict';
+import { ERROR_CODES } from '../../src/platform/errors';
+import { EDITOR, ROLES, TERMINAL, TOWER } from '../../src/tower/callers';
+import { OPERATION_NAMES, OPERATIONS } from '../../src/tower/registry';
+import { callTool, describeTool, toolsFor } from '../../src/tower/tools';
+import { createRepository } from '../support/repository';
+import { failsWith, Yard } from '../support/tower';
+
+/** Who may call what, written out apart from the registry so that a slip there shows here. */
+const TOWER_ONLY = 'init plan spawn run adopt interrupt rebase merge land undo teardown doctor';
+const ANYONE = 'status roster send inbox wait diff finding findings preflight';
+const ALLOWED = {
+  tower: `${TOWER_ONLY} ${ANYONE} mission discard check`,
+  terminal: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push`,
+  editor: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push review`,
+  worker: `${ANYONE} mission discard check complete commit`,
+  reviewer: `${ANYONE} review`,
+  planner: 'plan status',
+};
+
+/** A value that the schema accepts, with only what is required. */
+function sample(schema) {
+  if (schema.enum) return schema.enum[0];
+  if (schema.type === 'array') return [sample(schema.items)];
+  if (schema.type !== 'object') return { string: 'M1', integer: 1, boolean: false }[schema.type];
+  return Object.fromEntries((schema.required ?? []).map((key) => [key, sample(schema.properties[key])]));
+}
+
+const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ inner }), {});
+
+const BAD_VALUES = {
+  string: [true, {}, ['x'], 'x'.repeat(300_000)],
+  integer: ['soon', 1.5, -1, 1e30, {}],
+  boolean: ['yes', 1, {}],
+  array: [true, { a: 1 }, [[]], [null], Array(1001).fill('x'), ['x'.repeat(300_000)]],
+};
+
+describe('every operation in the registry', () => {
+  let yard, callers;
+  const fingerprint = () => [
+    yard.stateDir.read('state.json'),
+    yard.repo.git('for-each-ref'),
+    yard.repo.git('status', '--porcelain'),
+  ];
+
+  before(async () => {
+    yard = await Yard.create();
+    const { id, worker } = await yard.completed({ 'a.txt': 'a' });
+    const { worker: reviewer } = await yard.spawn(id, { role: 'reviewer' });
+    await yard.completed({ 'b.txt': 'b' });
+    callers = {
+      editor: EDITOR,
+      terminal: TERMINAL,
+      tower: TOWER,
+      planner: { role: 'planner', name: 'planner' },
+      worker,
+      reviewer,
+    };
+  });
+
+  for (const name of OPERATION_NAMES) {
+    it(`${name} refuses other roles and bad input, and stores nothing`, async () => {
+      const { inputSchema } = describeTool(name);
+      const valid = sample(inputSchema);
+      const bad = [
+        ...[
+          'text',
+          7,
+          [valid],
+          { ...valid, nonsense: 1 },
+          { ...valid, repoRoot: 7 },
+          { ...valid, deep: nested(10_000) },
+        ],
+        JSON.parse('{"__proto__": {"x": 1}}'),
+        ...Object.entries(inputSchema.properties).flatMap(([key, { type }]) =>
+          BAD_VALUES[type].map((value) => ({ ...valid, [key]: value })),
+        ),
+        ...(inputSchema.required ?? [])
+          .filter((key) => key !== 'missionId')
+          .map((key) => ({ ...valid, [key]: undefined })),
+      ];
+      const before = fingerprint();
+      for (const role of ROLES) {
+        if (!ALLOWED[role].split(' ').includes(name)) {
+          await failsWith(yard.call(name, valid, callers[role]), 'not-authorized');
+          continue;
+        }
+        for (const args of bad)
+          await failsWith(yard.call(name, args, callers[role], { patienceMs: 50_000 }), 'invalid-argument');
+        if (OPERATIONS[name].needsMission && !callers[role].missionId) {
+          await failsWith(
+            yard.call(name, { ...valid, missionId: '../M9' }, callers[role]),
+            'mission-not-found',
+          );
+        }
+      }
+      assert.deepEqual(fingerprint(), before);
+    });
+  }
+
+  it('keeps a worker and a reviewer to their own mission', async () => {
+    const before = fingerprint();
+    for (const [role, names] of [
+      ['worker', 'mission commit discard complete check'],
+      ['reviewer', 'review'],
+    ]) {
+      for (const name of names.split(' ')) {
+        await failsWith(
+          yard.call(name, { ...sample(describeTool(name).inputSchema), missionId: 'M2' }, callers[role]),
+          'not-authorized',
+        );
+      }
+    }
+    assert.deepEqual(fingerprint(), before);
+  });
+
+  it('leaves the state alone if it says that it does not write', async () => {
+    const before = fingerprint();
+    for (const name of OPERATION_NAMES.filter((each) => !OPERATIONS[each].writes)) {
+      await yard
+        .call(name, sample(describeTool(name).inputSchema))
+        .catch((error) => assert.equal(error.code, 'spawn-unavailable'));
+    }
+    assert.deepEqual(fingerprint(), before);
+  });
+
+  it('answers a valid call by each of its roles with a result or a stable code', async () => {
+    for (const name of OPERATION_NAMES) {
+      const args = {
+        ...sample(describeTool(name).inputSchema),
+        ...(name === 'wait' ? { timeoutMs: 0 } : {}),
+      };
+      for (const role of OPERATIONS[name].roles) {
+        const { text, isError } = await callTool(yard.tower, `tower_${name}`, args, callers[role]);
+        const code = /^\[tower:([a-z-]+)\] ./.exec(text)?.[1];
+        assert.ok(
+          isError
+            ? code in ERROR_CODES && code !== 'tool-internal'
+            : typeof JSON.parse(text).ok === 'boolean',
+          `${name} as ${role}: ${text}`,
+        );
+      }
+    }
+  });
+
+  it('is listed for its roles only, briefly, and with every parameter described', () => {
+    const undescribed = (schema) =>
+      Object.entries((schema.items ?? schema).properties ?? {}).flatMap(([key, each]) => [
+        ...(each.description ? [] : [key]),
+        ...undescribed(each),
+      ]);
+    for (const role of ROLES) {
+      assert.deepEqual(
+        toolsFor(role)
+          .map(({ name }) => name.slice('tower_'.length))
+          .sort(),
+        ALLOWED[role].split(' ').sort(),
+      );
+      assert.deepEqual(
+        toolsFor(role).flatMap(({ inputSchema }) => undescribed(inputSchema)),
+        [],
+      );
+    }
+    assert.ok(JSON.stringify(toolsFor('tower')).length <= 16_000);
+    assert.ok(JSON.stringify(toolsFor('worker')).length <= 8_000);
+  });
+
+  it('takes other spellings, and names the nearest parameter or operation', async () => {
+    for (const args of [
+      { mission_id: 'm2' },
+      { id: 'M2', include_gate: true },
+      { MissionId: 'M2', limit: null, repoRoot: yard.repo.path },
+    ]) {
+      assert.equal((await yard.must('tower_status', args)).missions[0].id, 'M2');
+    }
+    await failsWith(
+      yard.call('status', { misionId: 'M2' }),
+      'invalid-argument',
+      /nearest known one is missionId/,
+    );
+    await failsWith(yard.call('status', { id: 'M1', missionId: 'M2' }), 'invalid-argument', /twice/);
+    await failsWith(yard.call('marge'), 'invalid-argument', /tower_merge/);
+    await failsWith(yard.call('status', { repo_root: createRepository().path }), 'repo-invalid');
+  });
+});

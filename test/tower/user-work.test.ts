@@ -1,0 +1,198 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { Folder } from '../support/repository';
+import { eventually, scratchFolder } from '../support/scratch';
+import { codesOf, failsWith, Yard } from '../support/tower';
+
+const FILES = {
+  'a.txt': 'a\n',
+  'b.txt': 'b\n',
+  'gone.txt': 'gone\n',
+  'mine.txt': 'mine\n',
+  '.gitignore': '*.local\n',
+};
+
+async function ready(changes = { 'a.txt': 'theirs\n', 'new/file.txt': 'new\n' }) {
+  const yard = await Yard.create(FILES);
+  return { yard, repo: yard.repo, ...(await yard.completed(changes, ['**'])) };
+}
+
+describe("the user's own work", () => {
+  for (const [outcome, hook, codes] of [
+    ['succeeds', 'exit 0', []],
+    ['fails', 'exit 1', ['merge-hook-failed']],
+  ]) {
+    it(`keeps an unrelated edit, and the stash, when the merge ${outcome}`, async () => {
+      const { yard, repo, id } = await ready();
+      repo.write({ 'b.txt': 'stashed\n' });
+      repo.git('stash');
+      const stash = repo.git('stash', 'list', '--format=%H');
+      repo.write({ 'mine.txt': 'edited\n', 'notes.txt': 'untracked\n', 'key.local': 'ignored\n' });
+      yard.hook('pre-merge-commit', hook);
+
+      assert.deepEqual(codesOf(await yard.call('merge', { id })), codes);
+      assert.equal(repo.git('status', '--porcelain', '--ignored'), ' M mine.txt\n?? notes.txt\n!! key.local');
+      assert.equal(repo.read('mine.txt'), 'edited\n');
+      assert.equal(repo.git('stash', 'list', '--format=%H'), stash);
+    });
+  }
+
+  it('names the folder and file of an unrelated staged edit', async () => {
+    const { yard, repo, id } = await ready();
+    repo.write({ 'mine.txt': 'staged\n' });
+    repo.git('add', 'mine.txt');
+    const [blocker, ...rest] = (await yard.call('preflight', { id })).blockers;
+    assert.deepEqual([blocker.code, blocker.files, rest], ['base-dirty', ['mine.txt'], []]);
+    assert.ok(blocker.detail.includes(repo.path));
+  });
+
+  for (const [what, mine, theirs] of [
+    ['an ignored file', 'key.local', 'key.local'],
+    ['an untracked file', 'notes.txt', 'notes.txt'],
+    ['an ignored file where a folder is to go', 'key.local', 'key.local/inside.txt'],
+    ['an ignored file in a folder where a file is to go', 'cache/key.local', 'cache'],
+  ]) {
+    it(`never overwrites ${what}`, async () => {
+      const yard = await Yard.create(FILES);
+      const job = await yard.start(['**']);
+      job.tree.write({ [theirs]: 'theirs' });
+      job.tree.git('add', '--force', theirs);
+      job.tree.git('commit', '-m', 'Add it');
+      await yard.complete(job);
+      yard.repo.write({ [mine]: 'secret' });
+
+      const { blockers } = await yard.call('merge', { id: job.id });
+      assert.deepEqual(
+        blockers.map(({ code, files }) => [code, files]),
+        [['base-dirty', [mine]]],
+      );
+      assert.equal(yard.repo.read(mine), 'secret');
+    });
+  }
+
+  it('lets a tracked file become a folder, and a folder a file', async () => {
+    const yard = await Yard.create({ one: '1', 'two/inner': '2' });
+    const job = await yard.start(['**']);
+    job.tree.git('rm', '-r', 'one', 'two');
+    job.tree.commit({ 'one/inner': '1', two: '2' });
+    await yard.complete(job);
+    const hook = yard.hook('pre-merge-commit', 'exit 1');
+    assert.deepEqual(codesOf(await yard.call('merge', { id: job.id })), ['merge-hook-failed']);
+    assert.equal(yard.repo.git('status', '--porcelain'), '');
+    rmSync(hook);
+    await yard.must('merge', { id: job.id });
+    assert.equal(yard.repo.read('two'), '2');
+  });
+
+  it('says where the checkout and the base are, and switches nothing', async () => {
+    const { yard, repo, id } = await ready();
+    repo.git('switch', '--detach');
+    assert.match((await yard.call('merge', { id })).blockers[0].detail, /detached HEAD/);
+
+    repo.git('switch', '-c', 'topic');
+    const elsewhere = join(scratchFolder(), 'base');
+    repo.git('worktree', 'add', elsewhere, 'main');
+    const [blocker] = (await yard.call('merge', { id })).blockers;
+    assert.equal(blocker.code, 'base-wrong-branch');
+    assert.ok(
+      blocker.detail.includes('topic') && blocker.detail.includes(elsewhere.replaceAll('\\', '/')),
+      blocker.detail,
+    );
+    assert.equal(repo.git('branch', '--show-current'), 'topic');
+  });
+
+  describe('while a hook that then fails is running', () => {
+    async function meanwhile(act) {
+      const yard = await Yard.create(FILES);
+      const job = await yard.start(['**']);
+      job.tree.git('rm', 'gone.txt');
+      job.tree.commit({
+        'a.txt': 'theirs\n',
+        'b.txt': 'theirs\n',
+        'new/file.txt': 'new\n',
+        'new/other.txt': 'other\n',
+      });
+      await yard.complete(job);
+      const signals = new Folder(scratchFolder());
+      yard.hook(
+        'pre-merge-commit',
+        `cd '${signals.path}'; touch running; until [ -e go ]; do sleep 0.05; done; exit 1`,
+      );
+      const merging = yard.call('merge', { id: job.id });
+      await eventually('the hook', () => signals.has('running'));
+      await act(yard.repo, yard, job);
+      signals.write({ go: '' });
+      return { yard, repo: yard.repo, ...job, codes: codesOf(await merging) };
+    }
+
+    it('keeps what they edit and stage, also in files of the merge', async () => {
+      const { repo, id, codes } = await meanwhile((checkout) => {
+        checkout.write({ 'mine.txt': 'staged\n', 'b.txt': 'staged over the merge\n' });
+        checkout.git('add', 'mine.txt', 'b.txt');
+        checkout.write({ 'mine.txt': 'then edited\n', 'new/other.txt': 'edited over the merge\n' });
+      });
+      assert.deepEqual(codes, ['merge-hook-failed']);
+      assert.equal(repo.git('status', '--porcelain', '-uall'), 'M  b.txt\nMM mine.txt\n?? new/other.txt');
+      assert.equal(repo.git('show', ':mine.txt'), 'staged');
+      assert.deepEqual(
+        ['a.txt', 'gone.txt', 'b.txt', 'mine.txt', 'new/other.txt'].map((name) => repo.read(name)),
+        ['a\n', 'gone\n', 'staged over the merge\n', 'then edited\n', 'edited over the merge\n'],
+      );
+      assert.equal(repo.git('show', `refs/tower/rescue/${id}-checkout:mine.txt`), 'then edited');
+      assert.equal(repo.git('show', `refs/tower/rescue/${id}-checkout^2:mine.txt`), 'staged');
+    });
+
+    it('keeps what they commit', async () => {
+      let mine;
+      const { repo, codes } = await meanwhile((checkout) => {
+        checkout.write({ 'mine.txt': 'committed\n' });
+        checkout.git('commit', '-m', 'Mine', 'mine.txt');
+        mine = checkout.head();
+      });
+      assert.deepEqual(codes, ['base-moved']);
+      assert.equal(repo.head(), mine);
+      assert.equal(repo.git('status', '--porcelain'), '');
+      assert.equal(repo.has('.git/MERGE_HEAD'), false);
+    });
+
+    it('lets other calls go on, and does not let the mission be abandoned under the merge', async () => {
+      const { yard, id } = await meanwhile(async (_, busy, job) => {
+        assert.equal(await busy.plan(['docs']), 'M2');
+        await failsWith(busy.abandon(job.id), 'workspace-busy');
+      });
+      assert.equal((await yard.mission(id)).status, 'completed');
+    });
+  });
+
+  it('never aborts a merge of their own', async () => {
+    const yard = await Yard.create(FILES);
+    const { repo } = yard;
+    repo.git('switch', '-c', 'topic');
+    const topic = repo.commit({ 'mine.txt': 'topic\n' });
+    repo.git('switch', 'main');
+    const { id } = await yard.completed({ 'a.txt': 'theirs\n' });
+    repo.git('merge', '--no-ff', '--no-commit', '--strategy=ours', 'topic');
+
+    assert.deepEqual(codesOf(await yard.call('merge', { id })), ['base-dirty']);
+    assert.equal(repo.read('.git/MERGE_HEAD').trim(), topic);
+  });
+
+  it("waits for the editor's index.lock, and reads without taking it", async () => {
+    const { yard, repo, id } = await ready();
+    repo.write({ '.git/index.lock': '' });
+    assert.deepEqual(await yard.gates(id), []);
+    const merging = yard.must('merge', { id });
+    setTimeout(() => rmSync(join(repo.path, '.git/index.lock')), 400);
+    await merging;
+    assert.equal(repo.git('status', '--porcelain'), '');
+  });
+
+  it('gives up on an index.lock that stays, and never deletes it', async () => {
+    const { yard, repo, id } = await ready();
+    repo.write({ '.git/index.lock': 'theirs' });
+    await failsWith(yard.call('merge', { id }), 'git-failed', /index\.lock/);
+    assert.equal(repo.read('.git/index.lock'), 'theirs');
+    assert.equal((await yard.mission(id)).status, 'completed');
+  });
+});
