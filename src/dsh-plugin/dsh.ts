@@ -149,6 +149,7 @@ export type SessionEvent =
       type: 'tool/result';
       data: { message: { content: [{ toolCallId: string; content: Block[]; isError?: boolean }] } };
     }
+  | { type: 'turn/start' }
   | { type: 'turn/end'; data: { reason: TurnEndReason } };
 
 export interface ToolCall {

@@ -41,7 +41,7 @@ export class DshWeb {
 
   /** Types a slash command, and returns DSH's answer. */
   async command(agentId: string, line: string): Promise<{ kind: string; text: string }> {
-    return (await this.call('commands/execute', { args: { agentId, line, images: [] } })).result;
+    return (await this.call('commands/execute', { args: { agentId, line, images: [] } }))?.result;
   }
 
   async say(sessionId: string, text: string) {

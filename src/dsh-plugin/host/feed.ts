@@ -64,6 +64,8 @@ export class Feed {
       }
       case 'turn/end':
         this.reason = event.data.reason;
+        return;
+      default:
     }
   }
 

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { CodedError } from '../../platform/errors';
+import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { FileLock } from '../../platform/lock';
+
+const FORMAT = 'tower-scout-modes/1';
+
+const fileSchema = z.object({
+  format: z.literal(FORMAT),
+  conversations: z.record(z.string(), z.object({ stateDir: z.string(), since: z.string() })),
+});
+
+/** The conversations that are in Tower mode, by id, each with its repository's state folder. */
+export type Modes = Map<string, z.infer<typeof fileSchema>['conversations'][string]>;
+
+/** Keeps modes in a file of their own, because DSH cannot load a conversation whose log has a foreign event. */
+export class ModeStore {
+  /** As last read or written, for the guard, which cannot wait for the disk. */
+  known: Modes = new Map();
+  private readonly path: string;
+
+  constructor(dshHome: string) {
+    this.path = join(dshHome, 'tower-mode', 'modes.json');
+  }
+
+  async read(): Promise<Modes> {
+    const text = await readTextIfPresent(this.path);
+    this.known = new Map(text === undefined ? [] : Object.entries(this.parse(text).conversations));
+    return new Map(this.known);
+  }
+
+  /** Several DSH processes may share one home. */
+  async update(change: (modes: Modes) => unknown): Promise<void> {
+    const lock = new FileLock(`${this.path}.lock`);
+    await lock.removeIfDead();
+    await lock.hold(async () => {
+      const modes = await this.read();
+      await change(modes);
+      const file = { format: FORMAT, conversations: Object.fromEntries(modes) };
+      await writeAtomic(this.path, `${JSON.stringify(file, null, 2)}\n`);
+      this.known = modes;
+    });
+  }
+
+  private parse(text: string): z.infer<typeof fileSchema> {
+    const advice = 'It was left as it is. Move it away to start afresh.';
+    let json: unknown;
+    try {
+      json = JSON.parse(text);
+    } catch {
+      throw new CodedError('state-corrupt', `${this.path} is not JSON. ${advice}`);
+    }
+    const { data } = fileSchema.safeParse(json);
+    if (data) return data;
+    throw new CodedError(
+      'state-unsupported',
+      `${this.path} is from a newer release or another tool. ${advice}`,
+    );
+  }
+}

@@ -1,0 +1,76 @@
+import assert from 'node:assert/strict';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { call, hang, say } from '../../scripts/scripted-model';
+import { patchFilePath } from '../../src/agents/dsh/patch-file';
+import { dshConfiguration } from '../../src/agents/mcp-configurations';
+import { findHost } from '../../src/bridge/client';
+import { runProcess } from '../../src/platform/process';
+import { scriptedQwenEnvironment } from '../support/acp';
+import { ScriptedDsh } from '../support/dsh';
+import { eventually, scratchFolder } from '../support/scratch';
+import { Yard } from '../support/tower';
+import { hostYard } from './hosted-yard';
+
+describe('agents that reach Tower over MCP', () => {
+  let dsh: ScriptedDsh;
+  let yard: Yard;
+  let hosting: Awaited<ReturnType<typeof hostYard>>;
+
+  beforeEach(async () => {
+    dsh = await ScriptedDsh.start();
+    yard = await Yard.create(undefined, { 'spawn.runtime': 'acp', 'agents.acp.command': 'qwen' });
+    hosting = await hostYard(yard, dsh.createRuntimes({ env: await scriptedQwenEnvironment(dsh.model.url) }));
+  });
+  afterEach(async () => {
+    await hosting.dispose();
+    await yard.tower.dispose();
+    await dsh.dispose();
+  });
+
+  it('real DSH, with the copied configuration, plans a mission', async () => {
+    appendFileSync(patchFilePath(dsh.home), dshConfiguration((await findHost(yard.stateDir.path))!));
+    dsh.model.when('Plan it', call('tower_plan', { missions: [{ title: 'Add a cart', scope: ['cart'] }] }));
+    const [command, ...args] = [...dsh.command, '--profile', 'headless', 'Plan it'];
+    const env = { ...process.env, ...dsh.env };
+    const { stderr } = await runProcess({ command, args, cwd: scratchFolder(), env, timeoutMs: 90_000 });
+    assert.ok(dsh.model.requests[0]?.tools.includes('mcp__tower__tower_plan'), stderr.toString());
+    assert.equal((await yard.mission('M1')).title, 'Add a cart');
+  });
+
+  it('a real ACP worker is interrupted, takes a follow-up, and completes a mission that merges', async () => {
+    const id = await yard.plan(['cart.txt']);
+    dsh.model.when('# Mission M1', hang());
+    const { name, worktree } = await yard.must('spawn', { missionId: id });
+    const state = async () => (await yard.must('roster')).roster[0].state;
+    const first = await eventually('the first request', () => dsh.model.requests[0]);
+    assert.ok(
+      first.tools.includes('mcp__tower__tower_commit') && !first.tools.includes('mcp__tower__tower_merge'),
+    );
+    await yard.must('interrupt', { to: name });
+    await eventually(
+      'the interruption',
+      async () => first.state === 'aborted' && (await state()) === 'interrupted',
+    );
+
+    dsh.model.reset();
+    dsh.model.when(
+      'Please go on.',
+      call('write_file', { file_path: join(worktree.path, 'cart.txt'), content: 'Cart\n' }),
+      call('tower_commit', { message: 'Add a cart' }),
+      call('tower_complete', { report: 'Added.' }),
+      say('All done.'),
+    );
+    await yard.must('send', { to: name, subject: 'Resume', body: 'Please go on.' });
+    await eventually('the end of the turn', async () => (await state()) === 'idle');
+    const transcript = await yard.tower.transcript(id, name);
+    assert.deepEqual(
+      transcript.flatMap(({ tool }) => tool ?? []),
+      ['write_file', 'tower_commit', 'tower_complete'],
+    );
+    assert.equal(transcript.at(-1)!.text, 'All done.');
+
+    const { mergedCommit } = await yard.must('merge', { missionId: id });
+    assert.deepEqual([yard.parentsOf(mergedCommit).length, yard.repo.read('cart.txt')], [2, 'Cart\n']);
+  });
+});

@@ -1,0 +1,124 @@
+import assert from 'node:assert/strict';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
+import fc from 'fast-check';
+import { judgePermission } from '../../src/agents/acp/permissions';
+import { Updates } from '../../src/agents/acp/updates';
+import { Channel } from '../../src/agents/dsh/channel';
+import { parseCommand } from '../../src/dsh-plugin/mode/command';
+import { ModeStore } from '../../src/dsh-plugin/mode/mode-store';
+import { Folder } from '../support/repository';
+import { scratchFolder } from '../support/scratch';
+
+describe('the channel', () => {
+  it('carries any text, however it is cut and whatever else is printed', async () => {
+    const texts = fc.string({
+      unit: fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('\n', '\u001etower:')),
+    });
+    await fc.assert(
+      fc.asyncProperty(texts, fc.string(), fc.integer({ min: 1, max: 9 }), async (text, noise, size) => {
+        const [sent, cut, back] = [new PassThrough(), new PassThrough(), new PassThrough()];
+        sent.on('data', (bytes: Buffer) => {
+          cut.write(`${noise}\n${noise}`);
+          for (let at = 0; at < bytes.length; at += size) cut.write(bytes.subarray(at, at + size));
+        });
+        new Channel(cut, back, { echo: (value) => value });
+        assert.equal(await new Channel(back, sent, {}).call('echo', text), text);
+      }),
+      { seed: 1 },
+    );
+  });
+});
+
+describe('/tower', () => {
+  for (const [input, action, text] of [
+    ['', 'on', ''],
+    [' OFF ', 'off', ''],
+    ['off and sum up', 'off', 'and sum up'],
+    ['on\nAdd a cart', 'on', 'Add a cart'],
+    ['offer a discount', 'on', 'offer a discount'],
+    ['on-call page', 'on', 'on-call page'],
+    ['reload', 'reload', ''],
+    ['reload the page on save', 'on', 'reload the page on save'],
+  ]) {
+    it(`reads ${JSON.stringify(input)}`, () => assert.deepEqual(parseCommand(input), { action, text }));
+  }
+});
+
+describe('stored modes', () => {
+  const sample = readFileSync(join(__dirname, '../fixtures/formats/tower-scout-modes-1.json'), 'utf8');
+  const homeWith = (content: string) => {
+    const home = new Folder(scratchFolder());
+    home.write({ 'tower-mode/modes.json': content });
+    return home;
+  };
+
+  it('opens the first format, also with a BOM and CRLF', async () => {
+    for (const content of [sample, `\ufeff${sample.replaceAll('\n', '\r\n')}`]) {
+      const modes = await new ModeStore(homeWith(content).path).read();
+      assert.equal(modes.get('session-1')?.stateDir, '/home/me/shop/.git/dsh-tower');
+    }
+  });
+
+  it('loses no change when several processes write', async () => {
+    const home = scratchFolder();
+    const mode = { stateDir: '', since: '' };
+    await Promise.all([...'abcde'].map((id) => new ModeStore(home).update((modes) => modes.set(id, mode))));
+    assert.equal((await new ModeStore(home).read()).size, 5);
+  });
+
+  for (const [content, code] of [
+    ['{"format":', 'state-corrupt'],
+    ['{"version":1,"sessions":{}}', 'state-unsupported'],
+  ]) {
+    it(`never overwrites a file that is ${code}`, async () => {
+      const home = homeWith(content);
+      await assert.rejects(
+        new ModeStore(home.path).update((modes) => modes.clear()),
+        { code },
+      );
+      assert.equal(home.read('tower-mode/modes.json'), content);
+    });
+  }
+});
+
+describe("an ACP agent's request for permission", () => {
+  const cwd = scratchFolder();
+  symlinkSync(scratchFolder(), join(cwd, 'out'), 'junction');
+  symlinkSync(join(scratchFolder(), 'missing'), join(cwd, 'broken'), 'junction');
+  const tools = { list: [{ name: 'tower_commit' }] };
+  const at = (...paths: string[]) => ({ locations: paths.map((path) => ({ path })) });
+
+  for (const [access, call, verdict] of [
+    ['write', { kind: 'edit', ...at(join(cwd, 'new/file.ts')) }, 'allow'],
+    ['write', { kind: 'edit' }, 'ask'],
+    ['write', { kind: 'move', ...at('a', '../b') }, 'ask'],
+    ['write', { kind: 'edit', ...at('out/a') }, 'ask'],
+    ['write', { kind: 'edit', ...at('out/../a') }, 'ask'],
+    ['write', { kind: 'edit', ...at('broken') }, 'ask'],
+    ['write', { kind: 'delete', ...at('.GIT') }, 'ask'],
+    ['write', { kind: 'execute', title: 'tower_commit' }, 'ask'],
+    ['write', { kind: 'other', name: 'mcp__other__tower_commit' }, 'ask'],
+    ['read', { kind: 'other', name: 'mcp__tower__tower_commit' }, 'allow'],
+    ['read', { kind: 'read', ...at('a') }, 'allow'],
+    ['read', { kind: 'edit', ...at('a') }, 'deny'],
+    ['read', { kind: 'execute' }, 'deny'],
+    ['none', { kind: 'read', ...at('a') }, 'deny'],
+  ] as const) {
+    it(`is "${verdict}" with ${access} access for ${JSON.stringify(call).replace(cwd, '')}`, async () => {
+      assert.equal(await judgePermission({ toolCallId: '1', ...call }, { access, cwd, tools }), verdict);
+    });
+  }
+});
+
+describe("an ACP agent's usage", () => {
+  it('is the size of the context until the agent reports real figures', () => {
+    const tokens: number[] = [];
+    const updates = new Updates((event) => event.type === 'usage' && tokens.push(event.tokens));
+    updates.take({ sessionUpdate: 'usage_update', used: 100, size: 1000 });
+    updates.take({ sessionUpdate: 'plan', entries: [], _meta: { usage: { totalTokens: 7 } } });
+    updates.take({ sessionUpdate: 'usage_update', used: 107, size: 1000 });
+    assert.deepEqual(tokens, [100, 7]);
+  });
+});
