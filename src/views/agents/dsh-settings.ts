@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { DshSettings } from '../../agents/dsh/dsh-runtime';
+import { commandWords } from '../../platform/command-line';
 import { configSchema } from '../../tower/config/schema';
-import { commandFor } from '../../tower/crew/hosting';
 
 export const API_KEY_SECRET = 'dsh.apiKey';
 
@@ -17,11 +17,11 @@ export function pluginPath(context: vscode.ExtensionContext): string {
 export async function dshSettings(context: vscode.ExtensionContext): Promise<DshSettings> {
   // Only the user's own value: this window may show a worktree, whose settings an agent can write.
   const named = vscode.workspace.getConfiguration('tower').inspect('agents.dsh.command')?.globalValue;
-  const { data, error } = configSchema.safeParse({ 'agents.dsh.command': named });
+  const { data, error } = configSchema.shape['agents.dsh.command'].safeParse(named);
   if (error)
     throw new Error(vscode.l10n.t('Set tower.agents.dsh.command to a command line or a list of words.'));
   return {
-    command: commandFor(data, 'dsh'),
+    command: commandWords(data),
     installFolder: installFolder(context),
     apiKey: await context.secrets.get(API_KEY_SECRET),
   };
