@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import type { Disposable } from '../../platform/events';
 import type { Workbench } from '../workbench';
 import { cliPath } from './tower-launcher';
 
 interface McpServerProvider {
-  onDidChangeMcpServerDefinitions(listener: () => void): vscode.Disposable;
+  onDidChangeMcpServerDefinitions(listener: () => void): Disposable;
   provideMcpServerDefinitions(): object[];
 }
 
