@@ -5,7 +5,10 @@ import { callerOf, EXIT, type GlobalOptions, withSession } from './session';
 import { Progress } from './terminal/progress';
 
 /** Runs one operation, shows its progress, and sets the exit status by its result. */
-export function perform(name: string, args: unknown, { as, json }: GlobalOptions): Promise<Result> {
+export async function perform(name: string, args: unknown, { as, json }: GlobalOptions): Promise<Result> {
+  // Compiling a schema pays only where it is used many times.
+  const { config } = await import('zod/v4/core');
+  config({ jitless: true });
   return withSession(async ({ tower, cancelled }) => {
     const caller = await callerOf(tower, as);
     const progress = new Progress(process.stderr, { isLogged: !json });

@@ -1,5 +1,4 @@
 import { constants } from 'node:os';
-import { hostLink } from '../bridge/client';
 import type { Log } from '../platform/events';
 import type { Caller } from '../tower/callers';
 import type { Tower } from '../tower/tower';
@@ -30,7 +29,12 @@ export async function withSession<T>(work: (session: Session) => Promise<T>): Pr
   const [cancellation, departure] = [new AbortController(), new AbortController()];
   const tower = await Tower.open(process.cwd(), {
     log,
-    hostLink: (stateDir) => hostLink(stateDir, departure.signal),
+    hostLink: (stateDir) => ({
+      async call(...call) {
+        const { hostLink } = await import('../bridge/client');
+        return hostLink(stateDir, departure.signal).call(...call);
+      },
+    }),
   });
   const leave = (): void => {
     departure.abort();

@@ -1,0 +1,67 @@
+import assert from 'node:assert/strict';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { toolsFor } from '../../src/tower/tools';
+import { cliPath, serve, stopAll, tower } from '../support/cli';
+import { useTool } from '../support/host';
+import { scratchFolder } from '../support/scratch';
+import { Yard } from '../support/tower';
+
+describe('tower mcp', () => {
+  const clients: Client[] = [];
+  let yard: Yard;
+
+  beforeEach(async () => (yard = await Yard.create()));
+  afterEach(() => Promise.all([stopAll(), ...clients.splice(0).map((client) => client.close())]));
+
+  async function connect(folder: string, args: string[] = [], env = {}) {
+    const client = new Client({ name: 'test', version: '1' });
+    clients.push(client);
+    const launch = { command: process.execPath, args: [cliPath(), '-C', folder, 'mcp', ...args] };
+    await client.connect(
+      new StdioClientTransport({ ...launch, cwd: scratchFolder(), env: { ...process.env, ...env } }),
+    );
+    return client;
+  }
+
+  it('works with no host, and finds each one that comes', async () => {
+    const client = await connect(yard.repo.path);
+    assert.deepEqual((await client.listTools()).tools, toolsFor('tower'));
+    await useTool(client, 'tower_plan', { missions: [{ title: 'Work', scope: ['a'] }] });
+    // With nothing open it starts no agent, but only a host may run a plan at all.
+    await yard.abandon('M1');
+    const run = () => useTool(client, 'tower_run');
+    assert.match((await run()).error, /^\[tower:spawn-unavailable\] No host/);
+
+    const first = await serve(yard.repo.path);
+    assert.equal((await run()).ok, true);
+    await first.kill();
+    assert.equal((await useTool(client, 'tower_status')).total, 1);
+    await serve(yard.repo.path, { args: ['--port', '0'] });
+    assert.equal((await run()).ok, true);
+  });
+
+  it('is a worker by its folder, its name or its token, until it retires', async () => {
+    const missionId = await yard.plan(['a']);
+    const { name, token, worktree } = await yard.must('spawn', { missionId, runtime: 'manual' });
+    const workers = await Promise.all([
+      connect(worktree.path),
+      connect(yard.repo.path, ['--as', name]),
+      connect(yard.repo.path, [], { TOWER_CALLER: token }),
+    ]);
+    for (const worker of workers) {
+      assert.deepEqual((await worker.listTools()).tools, toolsFor('worker'));
+      assert.match((await useTool(worker, 'tower_land')).error, /^\[tower:not-authorized\]/);
+    }
+    await yard.abandon(missionId);
+    await yard.must('teardown');
+    for (const worker of workers)
+      assert.match((await useTool(worker, 'tower_inbox')).error, /^\[tower:not-authorized\]/);
+  });
+
+  it('answers a script that closes its input at once, and then exits', async () => {
+    const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'tower_status' } };
+    const { code, json } = await tower(yard.repo.path, ['mcp'], { input: `${JSON.stringify(request)}\n` });
+    assert.deepEqual([code, JSON.parse(json.result.content[0].text).base], [0, 'main']);
+  });
+});
