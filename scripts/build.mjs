@@ -9,7 +9,22 @@ const common = {
   logLevel: 'warning',
   loader: { '.md': 'text', '.ttf': 'file' },
 };
-const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+
+/** Zod's messages in other languages would be a fifth of a bundle, and nothing selects one. */
+const englishZod = {
+  name: 'english-zod',
+  setup(bundler) {
+    const contents = "export { default as en } from './en.js';";
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents }));
+  },
+};
+const node = {
+  ...common,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  plugins: [englishZod],
+};
 
 /** Moves a large library into a file of its own, which the editor reads only when the library is first used. */
 function loadedOnDemand(name, filter) {
@@ -41,6 +56,7 @@ const bundles = [
     outfile: 'dist/extension.js',
     external: ['vscode'],
     plugins: [
+      englishZod,
       loadedOnDemand('mcp', /^@modelcontextprotocol\/sdk/),
       loadedOnDemand('acp', /^@agentclientprotocol\/sdk/),
     ],
