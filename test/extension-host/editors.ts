@@ -7,7 +7,8 @@ import { scratchFolder } from '../support/scratch';
 
 interface Run {
   suite: string;
-  folder: string;
+  /** A `.code-workspace` file: only with one can folders come and go while the host runs. */
+  workspace: string;
   env: NodeJS.ProcessEnv;
 }
 
@@ -31,17 +32,17 @@ async function desktopEditor() {
   }
 }
 
-async function inDesktop(vscodeExecutablePath: string, profile: string, { suite, folder, env }: Run) {
+async function inDesktop(vscodeExecutablePath: string, profile: string, { suite, workspace, env }: Run) {
   await runTests({
     vscodeExecutablePath,
     extensionDevelopmentPath: ROOT,
     extensionTestsPath: suite,
     extensionTestsEnv: { ...env, ELECTRON_RUN_AS_NODE: undefined },
-    launchArgs: [folder, '--disable-extensions', `--user-data-dir=${join(profile, 'data')}`],
+    launchArgs: [workspace, '--disable-extensions', `--user-data-dir=${join(profile, 'data')}`],
   });
 }
 
-async function inCodeServer(profile: string, { suite, folder, env }: Run) {
+async function inCodeServer(profile: string, { suite, workspace, env }: Run) {
   const server = await startEditorServer({ profile, env });
   const browser = await launchBrowser();
   try {
@@ -54,7 +55,7 @@ async function inCodeServer(profile: string, { suite, folder, env }: Run) {
     await new Promise((resolve, reject) => {
       page
         .exposeFunction('codeAutomationExit', resolve)
-        .then(() => page.goto(`${server.url}/?${new URLSearchParams({ folder, payload })}`))
+        .then(() => page.goto(`${server.url}/?${new URLSearchParams({ workspace, payload })}`))
         .catch(reject);
     });
   } finally {

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { Test } from 'mocha';
 import { ROOT } from '../../scripts/toolchain/cache';
+import { dsh } from '../../scripts/toolchain/tools';
 import { vsix } from '../../scripts/toolchain/vsix';
 import { isolatedEnvironment } from '../support/editor';
-import { createRepository } from '../support/repository';
+import { createRepository, Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
 import { runInEditor } from './editors';
 import type { Outcome } from './inside';
@@ -18,17 +19,22 @@ describe('the extension host', function () {
   it('runs the suite to its end', async () => {
     vsix();
     const suite = join(ROOT, 'dist/host-suite.cjs');
-    const entryPoints = [join(__dirname, 'inside/index.ts')];
+    const home = new Folder(scratchFolder());
     await build({
-      entryPoints,
+      entryPoints: [join(__dirname, 'inside/index.ts')],
       outfile: suite,
       bundle: true,
       platform: 'node',
+      mainFields: ['module', 'main'],
       external: ['vscode', 'mocha'],
+      loader: { '.md': 'text' },
+      // The suite's own scratch folders then lie in this one, and go with it.
+      define: { __dirname: JSON.stringify(join(home.path, 'test/support')) },
     });
-    const report = join(scratchFolder(), 'report.json');
-    const env = { ...isolatedEnvironment(), TOWER_TEST_REPORT: report };
-    await runInEditor({ suite, folder: createRepository().path, env });
+    home.write({ 'tests.code-workspace': JSON.stringify({ folders: [{ path: createRepository().path }] }) });
+    const report = join(home.path, 'report.json');
+    const env = { ...isolatedEnvironment(), PATH: (await dsh()).path, TOWER_TEST_REPORT: report };
+    await runInEditor({ suite, workspace: join(home.path, 'tests.code-workspace'), env });
 
     assert.ok(existsSync(report), 'The extension host ended before the suite did.');
     const outcomes: Outcome[] = JSON.parse(readFileSync(report, 'utf8'));

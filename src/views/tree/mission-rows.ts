@@ -6,7 +6,7 @@ import { joined, missionDescription, missionLabel, statusName } from '../mission
 import { detailRows } from './detail-rows';
 import { ERROR, type Row, WARNING } from './row';
 
-export const GROUPS: Record<Standing, () => Pick<Row, 'label' | 'buttons'>> = {
+const GROUPS: Record<Standing, () => Pick<Row, 'label' | 'buttons'>> = {
   'needs-you': () => ({ label: l10n.t('Needs You') }),
   ready: () => ({ label: l10n.t('Ready to Merge'), buttons: ['landAll'] }),
   working: () => ({ label: l10n.t('In Progress') }),
@@ -61,7 +61,7 @@ function missionRow(summary: MissionSummary, standing: Standing, checkout: strin
   };
 }
 
-export function iconOf({ mission, agents }: MissionSummary, standing: Standing): Pick<Row, 'icon' | 'color'> {
+function iconOf({ mission, agents }: MissionSummary, standing: Standing): Pick<Row, 'icon' | 'color'> {
   switch (standing) {
     case 'needs-you':
       return mission.status === 'blocked'

@@ -11,6 +11,7 @@ export async function run() {
   const mocha = new Mocha({ timeout: 90_000, reporter: Mocha.reporters.Base });
   mocha.suite.emit('pre-require', globalThis, 'suite', mocha);
   await import('./activation');
+  await import('./repositories');
 
   const outcomes: Outcome[] = [];
   await new Promise((resolve) =>

@@ -1,0 +1,262 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import which from 'which';
+import { Editor, photographFailure } from '../support/editor';
+import { Folder } from '../support/repository';
+import { eventually, scratchFolder } from '../support/scratch';
+import { Yard } from '../support/tower';
+
+describe("the tree's commands", () => {
+  const spy = scratchFolder();
+  const gitCalls = () => readFileSync(join(spy, 'calls'), 'utf8');
+  let yard: Yard;
+  let editor: Editor;
+
+  before(async () => {
+    const git = `#!/bin/sh\necho "$@" >> "${spy}/calls"\nexec "${which.sync('git')}" "$@"\n`;
+    writeFileSync(join(spy, 'git'), git, { mode: 0o755 });
+    yard = await Yard.create({
+      'package.json': '{"scripts":{"test":"exit 0"}}',
+      'package-lock.json': 'torn',
+      'a.txt': 'a\n',
+    });
+    editor = await Editor.start({
+      folder: yard.repo.path,
+      settings: { 'tower.spawn.runtime': 'manual' },
+      env: { PATH: spy + delimiter + process.env.PATH },
+    });
+    await editor.showTower();
+    await editor.sideBar.getByRole('button', { name: 'New Mission', exact: true }).waitFor();
+  });
+  afterEach(async function () {
+    await photographFailure(editor, this.currentTest);
+    yard.configure({});
+    for (const { id, status } of (await yard.must('status')).missions) {
+      if (status !== 'merged' && status !== 'abandoned') await yard.abandon(id);
+    }
+    await editor.clearNotifications();
+  });
+  after(() => editor?.stop());
+
+  const worktreeOf = async (id: string) => new Folder((await yard.mission(id)).worktree.path);
+
+  it('first use offers set-up and checks; a failed set-up shows its log and is retried', async () => {
+    await editor.page
+      .locator('.activitybar')
+      .getByRole('tab', { name: /^Explorer/ })
+      .click();
+    await editor.contextMenu(editor.row('a.txt'), 'New Mission for These Files…');
+    await editor.answer('What should be different', 'Set up');
+    await editor.pick(/Use This Scope.*1 file/);
+    await editor.answer('Anything else', '');
+
+    await editor.clickOnRow('M1 Set up', 'Spawn Worker');
+    await editor.asked('Set-up and Checks');
+    assert.deepEqual(await editor.choices.locator('.label-name').allInnerTexts(), ['npm ci', 'npm run test']);
+    await editor.input.press('Enter');
+    await editor.row(/M1.*Set-up failed/).waitFor();
+    await editor.panel
+      .getByText(/^npm\s(error|ERR)/)
+      .first()
+      .waitFor();
+    assert.deepEqual((await yard.tower.config())['checks.commands'], ['npm run test']);
+    assert.deepEqual((await yard.must('roster')).roster, []);
+
+    yard.configure({ 'worktrees.setup': ['echo prepared'] });
+    await editor.row('Retry Set-up').click();
+    await editor.row(/M1.*by hand/).waitFor();
+    await editor.panel.getByText(/^prepared$/).waitFor();
+    await editor.command('View: Close Panel');
+  });
+
+  it('work by hand: tasks, commit, discard, complete, checks, merge and undo', async () => {
+    yard.configure({ 'checks.commands': ['echo checked'] });
+    const { id, tree } = await yard.start(['a.txt'], { title: 'By hand', tasks: ['Needless'] });
+    await editor.onMission('Add Task…', id);
+    await editor.answer('What is the task?', 'Edit a');
+    await editor.expand(/By hand.*0\/2/);
+    await editor.expand(/^Tasks/);
+    await editor.clickOnRow('Needless', 'Drop Task');
+    await editor.row(/Needless.*dropped/).waitFor();
+    await editor.clickOnRow('Edit a', 'Mark Task Done');
+    await editor.row(/By hand.*1\/1/).waitFor();
+
+    tree.write({ 'a.txt': 'edited\n', 'stray.txt': 'oops\n' });
+    await editor.clickOnRow('By hand', 'Commit…');
+    await editor.answer('Commit message', 'Edit a');
+    await editor.accept('Outside the scope: stray.txt', 'Discard Changes');
+    await editor.confirm('Discard');
+    await eventually('the discard', () => !tree.has('stray.txt'));
+    await editor.clickOnRow('By hand', 'Commit…');
+    await editor.answer('Commit message', 'Edit a');
+    await editor.clickOnRow(/By hand.*\+1 −1/, 'Mark Complete…');
+    await editor.answer('What was done', 'Edited.');
+
+    await editor.clickOnRow(/By hand.*can land/, 'Preflight');
+    await editor.accept('Checks have not run', 'Run Checks');
+    await editor.clickOnRow(/By hand.*can merge/, 'Merge');
+    await editor.notification(`Merged ${id}`).waitFor();
+    assert.equal(yard.repo.read('a.txt'), 'edited\n');
+    await editor.accept(`Merged ${id}`, 'Undo');
+    await editor.notification(`Undid ${id}`).waitFor();
+    assert.equal(yard.repo.read('a.txt'), 'a\n');
+  });
+
+  it('scope requests, blockers, pause, notes, and abandon with its undo', async () => {
+    const { id, worker } = await yard.start(['a.txt'], { title: 'Asking' });
+    await yard.must('mission', { scope: ['docs'] }, worker);
+    await editor.row(/^Grant Scope/).click();
+    await eventually('the grant', async () => (await yard.mission(id)).scope.includes('docs'));
+    await editor.onMission('Edit Scope…', id);
+    await editor.pick(/^a\.txt/);
+    await editor.pick(/Use This Scope.*0 files/);
+    await eventually('the new scope', async () => (await yard.mission(id)).scope.join() === 'docs');
+
+    await yard.must('mission', { blocker: 'Which colour?' }, worker);
+    await editor.row('Which colour?').waitFor();
+    await editor.row(/^Resume/).click();
+    await editor.contextMenu(editor.row(/Asking.*by hand/), 'Pause');
+    await editor.contextMenu(editor.row(/Asking.*paused/), 'Abandon…');
+    await editor.answer('Why is it abandoned?', 'Wrong idea');
+    await editor.accept(`Abandoned ${id}`, 'Undo');
+    await editor.row(/Asking.*Has no worker/).waitFor();
+    const { notes, blockers } = await yard.mission(id);
+    assert.deepEqual([notes, blockers], [['Wrong idea'], []]);
+  });
+
+  it('a conflict shows before either mission completes, and git alone updates the tree', async () => {
+    const [left, right] = [
+      await yard.start(['a.txt'], { title: 'Left' }),
+      await yard.start(['a.txt'], { title: 'Right' }),
+    ];
+    left.tree.commit({ 'a.txt': 'left\n' });
+    right.tree.commit({ 'a.txt': 'right\n' });
+    await editor.expand(/Left.*\+1 −1/);
+    await editor.row(`Conflicts with ${right.id}`).waitFor();
+
+    await yard.complete(left);
+    await yard.complete(right);
+    await editor.clickOnRow(/Left.*can merge/, 'Merge');
+    await editor.notification(`Now in conflict with it: ${right.id}`).waitFor();
+    await editor.row('Resolve Conflicts').click();
+    await eventually('the conflict in the worktree', () => right.tree.read('a.txt').includes('<<<<<<<'));
+  });
+
+  it('Land All shows progress, stops on Cancel, and finishes when run again', async () => {
+    const gate = join(scratchFolder(), 'open');
+    yard.configure({ 'checks.commands': [`until test -e "${gate}"; do sleep 0.1; done`] });
+    const [one, two] = [await yard.completed({ 'one.txt': '1' }), await yard.completed({ 'two.txt': '2' })];
+    await editor.clickOnRow(/^Ready to Merge2/, 'Land All');
+    await editor.accept(`Landing: ${one.id}: until`, 'Cancel');
+    await editor.notification(`Not landed: ${one.id} (Cancelled), ${two.id} (Cancelled)`).waitFor();
+    assert.equal(yard.repo.has('one.txt'), false);
+
+    writeFileSync(gate, '');
+    await editor.command('Tower: Land All');
+    await editor.notification(`Landed ${one.id}, ${two.id}.`).waitFor();
+    assert.ok(yard.repo.has('one.txt') && yard.repo.has('two.txt'));
+
+    const { path } = await worktreeOf(one.id);
+    await editor.clickOnRow(/^Closed/, 'Clean Up');
+    await editor.confirm('Remove');
+    await editor.notification('Removed the worktrees').waitFor();
+    assert.equal(existsSync(path), false);
+  });
+
+  it('Rebase and Push Branch', async () => {
+    const remote = new Folder(scratchFolder());
+    remote.git('init', '--bare');
+    yard.repo.git('remote', 'add', 'origin', remote.path);
+    const { id, branch, tree } = await yard.completed({ 'pushed.txt': 'p' });
+    yard.repo.commit({ 'later.txt': 'l' });
+    await editor.onMission('Push Branch', id);
+    await editor.accept('Behind the base', 'Rebase');
+    await editor.contextMenu(editor.row(new RegExp(`${id} .*can merge`)), 'Push Branch');
+    await editor.notification(`Pushed ${branch} to origin`).waitFor();
+    assert.equal(remote.git('rev-parse', branch), tree.head());
+    assert.ok(tree.has('later.txt'));
+  });
+
+  it('findings and the inbox', async () => {
+    await editor.command('Tower: New Finding…');
+    await editor.pick('Bug');
+    await editor.answer('What did you notice?', 'It leaks');
+    await editor.clickOnRow('F1 It leaks', 'New Mission from Finding…');
+    await editor.answer('What should be different', 'Stop the leak');
+    await editor.pick('Survey');
+    await editor.clickOnRow(/F1 It leaks.*triaged/, 'Set Finding Status…');
+    await editor.pick('fixed');
+    await editor.row(/F1.*fixed/).waitFor();
+
+    await yard.must('inbox', { limit: 1000 });
+    await yard.must('send', { to: 'tower', subject: 'Look here', body: 'The whole story' });
+    await editor.sideBar.getByText('Inbox (1)').click();
+    await editor.row('Look here').click();
+    await editor.page
+      .locator('.editor-instance')
+      .getByText(/The\swhole\sstory/)
+      .waitFor();
+    await editor.command('Tower: Mark Inbox Read');
+    await editor.sideBar.getByText('No unread messages.').waitFor();
+    for (const view of ['Inbox', 'Findings'])
+      await editor.sideBar.getByRole('button', { name: `${view} Section` }).click();
+  });
+
+  it('HTML, Markdown links and command links are inert in rows, tooltips and notifications', async () => {
+    const bait = '<b>x</b> [go](command:workbench.action.quit) $(zap)';
+    const { id, worker } = await yard.start(['a.txt'], { title: bait, context: bait, tasks: [bait] });
+    await yard.must('mission', { blocker: bait }, worker);
+    const assertInert = async (place) => {
+      await place.waitFor();
+      assert.ok((await place.textContent()).replaceAll('\u200b', '').includes(bait));
+      assert.equal(await place.locator('a[href*="quit"], a[data-href*="quit"], b, .codicon-zap').count(), 0);
+    };
+    const row = editor.row(new RegExp(`${id} .*Blocked`));
+    await assertInert(row);
+    await row.locator('.label-name').hover();
+    await assertInert(editor.page.locator('.monaco-hover').filter({ hasText: 'command:' }));
+    await editor.command('Tower: Preflight');
+    await assertInert(editor.choices.first());
+    await editor.pick(id);
+    await assertInert(editor.notification('Blocked'));
+  });
+
+  it('starts no git process while nothing changes', async () => {
+    await yard.completed({ 'idle.txt': 'i' }, undefined, { title: 'Idle' });
+    await editor.row(/Idle.*can merge/).waitFor();
+    const calls = await eventually('the looks to end', async () => {
+      const before = gitCalls();
+      await sleep(1500);
+      return gitCalls() === before && before;
+    });
+    await editor.expand('Idle');
+    await editor.expand(/^Changes/);
+    await editor.row('idle.txt').hover();
+    await sleep(1500);
+    assert.equal(gitCalls(), calls);
+  });
+
+  it('a wrong configuration, a corrupt state and a dead lock each have their way out', async () => {
+    yard.configure({ 'checks.comands': [] });
+    await editor.row('Open Configuration').click();
+    await editor.page.locator('.editor-instance .squiggly-warning').waitFor({ state: 'attached' });
+    yard.configure({});
+
+    const id = await yard.plan(['a.txt'], { title: 'Survivor' });
+    await yard.must('mission', { missionId: id, note: 'So that the last good copy has it.' });
+    yard.stateDir.write({ 'state.json': '{ torn' });
+    await editor.row('Recover State…').click();
+    await editor.pick('Restore the Last Good Copy');
+    await editor.row('Survivor').waitFor();
+
+    yard.stateDir.write({
+      'state.lock': JSON.stringify({ pid: 2 ** 22 + 1, host: hostname(), token: 'dead' }),
+    });
+    await editor.command('Tower: Doctor');
+    await editor.accept('state.lock is held by', 'Repair');
+    await eventually('the repair', () => !yard.stateDir.has('state.lock'));
+  });
+});

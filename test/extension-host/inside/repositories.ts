@@ -1,0 +1,104 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { findHost } from '../../../src/bridge/client';
+import { eventually } from '../../support/scratch';
+import { Yard } from '../../support/tower';
+
+const { workspace } = vscode;
+
+/** Makes these the workspace's folders after the first. The editor refuses while an earlier change is under way. */
+async function openFolders(...paths: string[]) {
+  const folders = paths.map((path) => ({ uri: vscode.Uri.file(path) }));
+  const changed = new Promise((resolve) => workspace.onDidChangeWorkspaceFolders(resolve));
+  await eventually('the change of folders', () =>
+    workspace.updateWorkspaceFolders(1, workspace.workspaceFolders!.length - 1, ...folders),
+  );
+  await changed;
+}
+
+describe('a repository that is added while the window runs', () => {
+  let yard: Yard;
+  const host = () => findHost(yard.stateDir.path);
+  const run = (command: string, missionId: string, more = {}) =>
+    vscode.commands.executeCommand(`tower.${command}`, {
+      checkout: yard.tower.repository.checkout,
+      missionId,
+      ...more,
+    });
+
+  before(async () => {
+    yard = await Yard.create({ 'a.txt': 'a\n', '.vscode/settings.json': '{ "tower.review.maxRounds": 7 }' });
+    await openFolders(yard.repo.path);
+    await eventually('the bridge', host);
+  });
+
+  it("has the user's and the checkout's settings mirrored, so that other processes meet the same gates", async () => {
+    const { id } = await yard.completed({ 'gated.txt': 'g' });
+    const settings = workspace.getConfiguration('tower');
+    await settings.update('review.requireReview', true, vscode.ConfigurationTarget.Global);
+    await eventually('the gate', async () => (await yard.gates(id)).includes('no-review'));
+    assert.equal((await yard.tower.config())['review.maxRounds'], 7);
+    await settings.update('review.requireReview', undefined, vscode.ConfigurationTarget.Global);
+    await eventually('the gate to go', async () => (await yard.gates(id)).length === 0);
+
+    await run('land', id);
+    assert.equal(yard.repo.read('gated.txt'), 'g');
+  });
+
+  it('runs the commands of a row without a question', async () => {
+    const job = await yard.start(['a.txt']);
+    const { id, tree, worker } = job;
+    await yard.must('mission', { scope: ['docs'], blocker: 'Stuck' }, worker);
+    await run('declineScope', id);
+    await run('clearBlockers', id);
+    const { scope, scopeRequest, blockers } = await yard.mission(id);
+    assert.deepEqual([scope, scopeRequest, blockers], [['a.txt'], undefined, []]);
+
+    await run('resume', id);
+    tree.commit({ '!odd [1].txt': 'stray' });
+    await yard.complete(job);
+    await run('openFile', id, { files: ['!odd [1].txt'] });
+    const opened = vscode.Uri.file(join(tree.path, '!odd [1].txt')).fsPath;
+    await eventually('the file', () => vscode.window.activeTextEditor?.document.uri.fsPath === opened);
+    await run('sendBack', id);
+    const { status, notes } = await yard.mission(id);
+    assert.equal(status, 'active');
+    assert.match(notes[0], /out-of-scope.*!odd/);
+    await run('widenScope', id);
+    assert.deepEqual(await yard.gates(id), ['mission-not-completed']);
+  });
+
+  it('shows the logs of checks and set-up', async () => {
+    yard.configure({ 'worktrees.setup': ['echo prepared'], 'checks.commands': ['echo broken && exit 1'] });
+    const { id } = await yard.completed({ 'logged.txt': 'l' });
+    await yard.call('check', { missionId: id });
+    const shown = (text: RegExp) =>
+      workspace.textDocuments.some(
+        (document) => document.uri.scheme === 'output' && text.test(document.getText()),
+      );
+    await run('showCheckLog', id);
+    await eventually('the check log', () => shown(/^broken/m));
+    await run('showSetupLog', id);
+    await eventually('the set-up log', () => shown(/^prepared/m));
+    yard.configure({});
+  });
+
+  it('is let go when its folder is removed', async () => {
+    await openFolders();
+    await eventually('the bridge to close', async () => !(await host()));
+  });
+
+  it("never takes a worktree's settings, which an agent can write", async () => {
+    const { id, tree } = await yard.start(['.vscode']);
+    tree.write({
+      '.vscode/settings.json': '{ "tower.review.maxRounds": 99, "tower.checks.commands": ["planted"] }',
+    });
+    yard.repo.write({ '.vscode/settings.json': '// The user\'s own\n{ "tower.review.maxRounds": 8, }' });
+    await openFolders(tree.path);
+    await eventually('the bridge', host);
+    await run('pause', id);
+    const config = await yard.tower.config();
+    assert.deepEqual([config['review.maxRounds'], config['checks.commands']], [8, []]);
+  });
+});

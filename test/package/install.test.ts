@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFiles, PackageManager } from '@vscode/vsce';
+import { execute, ROOT } from '../../scripts/toolchain/cache';
+import { vsix } from '../../scripts/toolchain/vsix';
+import { createRepository, Folder } from '../support/repository';
+import { scratchFolder } from '../support/scratch';
+
+describe('the packages', () => {
+  before(() => void vsix());
+
+  it('the .vsix is under 2 MB and holds only what runs', async () => {
+    assert.ok(statSync(vsix()).size < 2_000_000);
+    const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
+    const needed =
+      /^(dist\/[\w/.-]+\.(m?js|css|ttf|json)|media\/.+|package(\.nls.*)?\.json|README\.md|LICENSE)$/;
+    assert.deepEqual(
+      files.filter((file) => !needed.test(file)),
+      [],
+    );
+    for (const file of ['dist/extension.js', 'dist/cli.js', 'dist/dsh-plugin.mjs'])
+      assert.ok(files.includes(file), file);
+  });
+
+  it('the tarball installs a `tower` that takes a mission to merged', () => {
+    const home = scratchFolder();
+    const tarball = execute('npm', [
+      'pack',
+      '--ignore-scripts',
+      '--silent',
+      '--pack-destination',
+      home,
+    ]).trim();
+    writeFileSync(join(home, 'package.json'), '{"private":true}');
+    execute('npm', ['install', '--offline', '--no-audit', `./${tarball}`], home);
+
+    const repository = createRepository();
+    const call = (operation: string, args: object) =>
+      JSON.parse(
+        execute(
+          join(home, 'node_modules/.bin/tower'),
+          ['call', operation, JSON.stringify(args)],
+          repository.path,
+        ),
+      );
+    call('plan', { missions: [{ title: 'Add a note', scope: ['note.txt'] }] });
+    const { worktree } = call('spawn', { missionId: 'M1', runtime: 'manual' });
+    const tip = new Folder(worktree.path).commit({ 'note.txt': 'A note\n' });
+    call('complete', { missionId: 'M1', report: 'Added.' });
+    assert.equal(call('merge', { missionId: 'M1' }).mergedCommit, repository.head());
+    assert.equal(repository.git('rev-parse', 'HEAD^2'), tip);
+  });
+});
