@@ -7,6 +7,7 @@ import { registerCommand } from './views/command';
 import { runPlan } from './views/commands/landing';
 import { registerCommands } from './views/commands/register';
 import { pickMission } from './views/missions/pick';
+import { registerPages } from './views/pages/register';
 import { Repositories } from './views/repositories/repositories';
 import { registerReview } from './views/review/register';
 import { registerScout } from './views/scout/register';
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerCommands(workbench);
   registerAgents(workbench);
   registerReview(workbench);
+  registerPages(workbench);
   const scout = registerScout(workbench);
 
   shutDown = async () => {

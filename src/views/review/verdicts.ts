@@ -46,7 +46,7 @@ export class Verdicts {
         mission.id,
         short(now.range.after),
       );
-      tell('warning', text, ['showChanges'], target);
+      tell('warning', text, ['showChangesSinceReview'], target);
       return;
     }
     const approved = l10n.t('Approved {0} at {1}.', mission.id, short(commit));

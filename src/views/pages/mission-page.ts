@@ -1,0 +1,85 @@
+import { printable } from '../../platform/text';
+import type { Config } from '../../tower/config/schema';
+import type { MissionDetail, MissionSummary } from '../../tower/overview';
+import type { AgentView } from '../../tower/presentation';
+import { type Action, actionsFor, APPLIES } from '../missions/actions';
+import { isAtWork, serving, standingOf, workerOf } from '../missions/standing';
+import { agentActivity, joined } from '../missions/wording';
+import { checklist, requestsOf } from './checklist';
+import { glanceAt } from './glance';
+import type { MissionPage, PageAgent, PageFile } from './wire';
+
+const MOST_ACTIONS = 4;
+
+/** All that the page shows but the titles of its buttons and which agent it follows. */
+export function describeMission(
+  detail: MissionDetail,
+  config: Config,
+): Omit<MissionPage, 'target' | 'actions' | 'agent'> {
+  const { mission, reviews, agents, history } = detail;
+  const { kind, scope, tasks, context, report, notes, worktree } = mission;
+  return {
+    ...glanceAt(detail),
+    kind,
+    scope,
+    tasks,
+    notes,
+    reviews,
+    history,
+    context: printable(context),
+    report: report && printable(report),
+    branch: worktree?.branch,
+    allowed: actionsFor(detail),
+    requests: requestsOf(detail),
+    gates: checklist(detail, config),
+    files: filesOf(detail),
+    agents: agents.map(describeAgent),
+  };
+}
+
+export function nextSteps(summary: MissionSummary): Action[] {
+  const { mission, blockers, reviews, files, uncommitted } = summary;
+  const look: Action[] = files.length + uncommitted.length > 0 ? ['showChanges'] : [];
+  const isApproved = reviews.at(-1)?.byPerson && reviews.at(-1)?.status === 'clean';
+  const likely: Action[] =
+    mission.status !== 'completed'
+      ? ['spawnWorker', 'resume', ...look, 'commit', 'complete', 'undo']
+      : standingOf(summary) === 'ready'
+        ? [
+            blockers.length > 0 ? 'land' : 'merge',
+            ...look,
+            ...(isApproved ? [] : ['approve' as const]),
+            'requestChanges',
+          ]
+        : [...look, 'showChangesSinceReview', 'approve', 'requestChanges'];
+  return likely.filter((action) => APPLIES[action](summary)).slice(0, MOST_ACTIONS);
+}
+
+/** The agent that was asked for, or else the one that a person most likely wants to hear. */
+export function agentToFollow(summary: MissionSummary, wanted?: string): string | undefined {
+  const { agents } = summary;
+  const named = agents.find(({ name }) => name === wanted);
+  const worker = workerOf(summary) ?? agents.findLast(({ role }) => role === 'worker');
+  return (named ?? serving(summary).find(isAtWork) ?? worker ?? agents.at(-1))?.name;
+}
+
+function describeAgent(agent: AgentView): PageAgent {
+  const { name, state, runtime, model, tokensUsed, attention } = agent;
+  return {
+    name,
+    description: joined(agentActivity(agent), runtime !== 'manual' && runtime.toUpperCase(), model),
+    tokensUsed,
+    state: state === 'manual' || state === 'retired' ? state : isAtWork(agent) ? 'at-work' : 'resting',
+    attention: state === 'retired' ? undefined : attention,
+  };
+}
+
+function filesOf({ files, uncommitted }: MissionSummary): PageFile[] {
+  const committed = new Map(files.map((file) => [file.path, file]));
+  const dirty = new Set(uncommitted);
+  return [...new Set([...committed.keys(), ...dirty])].map((path) => ({
+    path,
+    ...committed.get(path),
+    uncommitted: dirty.has(path),
+  }));
+}

@@ -1,0 +1,34 @@
+import { l10n } from 'vscode';
+import { toCodedError } from '../../platform/errors';
+import { missionCommand, repositoryCommand } from '../commands/perform';
+import { oneLine } from '../plain-text';
+import type { Workbench } from '../workbench';
+import { glanceAt } from './glance';
+import { MissionPanel } from './mission-panel';
+import { runFromPage, TowerPanel } from './tower-panel';
+import type { Board, BoardApi } from './wire';
+
+const BOARD_ACTIONS = new Set(['openMission', 'newMission']);
+
+export function registerPages(workbench: Workbench): void {
+  const missionPanel = new MissionPanel(workbench);
+  missionCommand(workbench, 'openMission', l10n.t('Open which mission?'), (mission, { agent }) =>
+    missionPanel.show(mission, agent),
+  );
+
+  const boardPanel: TowerPanel<BoardApi> = new TowerPanel<BoardApi>(workbench, 'board', {
+    board: () => describeBoard(boardPanel),
+    run: (params) => runFromPage(params, BOARD_ACTIONS),
+  });
+  repositoryCommand(workbench, 'openBoard', ({ checkout, name }) =>
+    boardPanel.show({ checkout }, l10n.t('Board: {0}', oneLine(name))),
+  );
+}
+
+async function describeBoard(panel: TowerPanel<BoardApi>): Promise<Board> {
+  const { target } = panel;
+  const { name, overview, problem } = await panel.repositoryOf(target);
+  if (!overview) throw toCodedError(problem);
+  const total = Object.values(overview.counts).reduce((sum, count) => sum + count, 0);
+  return { target, name, missions: overview.missions.map(glanceAt), older: total - overview.missions.length };
+}

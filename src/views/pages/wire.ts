@@ -1,0 +1,107 @@
+import type { Activity, Mission, MissionStatus, Review } from '../../tower/model';
+import type { Target } from '../target';
+
+export type { MissionStatus, Review, Target };
+
+/** A command of the editor's, by its name after `tower.`. */
+export interface PageAction {
+  name: string;
+  title: string;
+  icon?: string;
+}
+
+/** What both pages say of a mission at a glance. Texts from the editor come translated. */
+export interface Glance {
+  id: string;
+  title: string;
+  status: MissionStatus;
+  statusName: string;
+  headline: string;
+  needsYou: boolean;
+  /** Tasks done and lines changed. */
+  figures: string;
+  deps: string[];
+  conflicts: { with: string; files: string[] }[];
+}
+
+export interface Gate {
+  /** `waiting` fails too, but only because the work is not finished. */
+  state: 'passed' | 'waiting' | 'failed';
+  title: string;
+  details: string[];
+  actions: PageAction[];
+}
+
+export interface PageAgent {
+  name: string;
+  description: string;
+  tokensUsed: number;
+  state: 'at-work' | 'resting' | 'manual' | 'retired';
+  attention?: string;
+}
+
+export interface PageFile {
+  path: string;
+  added?: number;
+  removed?: number;
+  uncommitted: boolean;
+}
+
+export interface MissionPage
+  extends Glance, Pick<Mission, 'kind' | 'scope' | 'tasks' | 'context' | 'report' | 'notes'> {
+  target: Target;
+  branch?: string;
+  /** The likeliest next steps, the first of them foremost. */
+  actions: PageAction[];
+  /** The names of all that can be done to it now. */
+  allowed: string[];
+  /** What it asks of the person, apart from its gates. */
+  requests: Gate[];
+  gates: Gate[];
+  files: PageFile[];
+  reviews: Review[];
+  agents: PageAgent[];
+  /** The agent whose transcript is shown. */
+  agent?: string;
+  history: Activity[];
+}
+
+export interface TranscriptEntry {
+  kind: 'prompt' | 'reasoning' | 'text' | 'tool-call' | 'tool-result' | 'notice';
+  text: string;
+  tool?: string;
+  isError?: boolean;
+}
+
+export interface Output {
+  agent?: string;
+  /** How many entries come before these. */
+  skipped: number;
+  entries: TranscriptEntry[];
+  logs: { setup?: string; checks?: string };
+}
+
+/** A request that acts names its target, since the panel may have turned to another mission meanwhile. */
+export interface MissionApi {
+  mission(): MissionPage;
+  output(params: { entries: number }): Output;
+  run(params: { name: string; target: Target }): void;
+  more(target: Target): void;
+  send(params: { target: Target; text: string; interrupt: boolean }): void;
+}
+
+export interface Board {
+  target: Target;
+  name: string;
+  missions: Glance[];
+  /** Closed missions that are too old to be listed. */
+  older: number;
+}
+
+export interface BoardApi {
+  board(): Board;
+  run(params: { name: string; target: Target }): void;
+}
+
+/** Tells a page what to ask for again. */
+export type PageEvent = 'state' | 'output';

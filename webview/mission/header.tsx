@@ -1,0 +1,48 @@
+import type { JSX } from 'preact';
+import { Button, Icon, QuietButton } from '../shared/controls';
+import { formatNumber, t } from '../shared/l10n';
+import type { PartProps } from './parts';
+import { Status } from '../shared/status';
+
+export function Header({ page, run, onMore }: PartProps & { onMore: () => void }): JSX.Element {
+  const { id, title, headline, needsYou, branch, kind, agents, actions } = page;
+  const tokens = agents.reduce((sum, { tokensUsed }) => sum + tokensUsed, 0);
+  return (
+    <header>
+      <h1 title={title}>
+        <span class="muted">{id}</span> {title}
+      </h1>
+      <div class="facts">
+        <Status {...page} />
+        {headline && (
+          <span class={needsYou ? 'needs-you' : 'muted'}>
+            {needsYou && <Icon name="warning" />}
+            {headline}
+          </span>
+        )}
+        {kind === 'survey' && <Fact icon="search">{t('Survey')}</Fact>}
+        {branch && <Fact icon="git-branch">{branch}</Fact>}
+        {tokens > 0 && <Fact icon="dashboard">{t('{0} tokens', formatNumber(tokens))}</Fact>}
+      </div>
+      <div class="actions">
+        {actions.map(({ name, title: label, icon }, index) => (
+          <Button key={name} icon={icon} secondary={index > 0} onClick={() => run(name)}>
+            {label}
+          </Button>
+        ))}
+        <QuietButton icon="ellipsis" iconOnly onClick={onMore}>
+          {t('More Actions…')}
+        </QuietButton>
+      </div>
+    </header>
+  );
+}
+
+function Fact({ icon, children }: { icon: string; children: string }): JSX.Element {
+  return (
+    <span class="muted">
+      <Icon name={icon} />
+      {children}
+    </span>
+  );
+}

@@ -1,0 +1,80 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { MissionPage } from '../../src/views/pages/wire';
+import { Banner, QuietButton } from '../shared/controls';
+import { t } from '../shared/l10n';
+import { mount } from '../shared/mount';
+import { Conversation } from './conversation';
+import { Gates, Requests } from './gates';
+import { Header } from './header';
+import { host, remember, type Run } from './host';
+import { History, Logs, Reviews } from './records';
+import { reasonOf, useLive } from '../shared/use-live';
+import { Brief, Changes, Report, Tasks } from './work';
+import './mission.css';
+
+const ENTRIES_AT_A_TIME = 200;
+
+function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.Element {
+  const { target, agent } = page;
+  const [entries, setEntries] = useState(ENTRIES_AT_A_TIME);
+  const [failure, setFailure] = useState<string>();
+
+  const output = useLive({ host, event: 'output', ask: () => host.request('output', { entries }) }, [
+    agent,
+    entries,
+  ]);
+  useEffect(() => remember({ target: { ...target, agent } }), [agent]);
+
+  const attempt = (request: Promise<void>): void => {
+    setFailure(undefined);
+    request.catch((reason: unknown) => setFailure(reasonOf(reason)));
+  };
+  const run: Run = (name, within) => attempt(host.request('run', { name, target: { ...target, ...within } }));
+  const trouble = error ?? output.error;
+  const parts = { page, run };
+  return (
+    <main class="mission">
+      <Header {...parts} onMore={() => attempt(host.request('more', target))} />
+      <div class="panes">
+        <div class="details">
+          {trouble && <Banner kind="error">{trouble}</Banner>}
+          {failure && (
+            <Banner
+              kind="error"
+              action={
+                <QuietButton icon="close" iconOnly onClick={() => setFailure(undefined)}>
+                  {t('Dismiss')}
+                </QuietButton>
+              }
+            >
+              {failure}
+            </Banner>
+          )}
+          <Requests {...parts} />
+          <Report {...parts} />
+          <Gates {...parts} />
+          <Tasks {...parts} />
+          <Changes {...parts} />
+          <Reviews {...parts} />
+          <Brief {...parts} />
+          <Logs logs={output.value?.logs ?? {}} run={run} />
+          <History {...parts} />
+        </div>
+        <Conversation
+          {...parts}
+          output={output.value?.agent === agent ? output.value : undefined}
+          onEarlier={() => setEntries(entries + ENTRIES_AT_A_TIME)}
+        />
+      </div>
+    </main>
+  );
+}
+
+function Page(): JSX.Element {
+  const { value: page, error } = useLive({ host, event: 'state', ask: () => host.request('mission') });
+  if (page) return <Mission key={JSON.stringify(page.target)} page={page} error={error} />;
+  return <main class="details">{error && <Banner kind="error">{error}</Banner>}</main>;
+}
+
+mount(<Page />);
