@@ -20,10 +20,10 @@ interface Declaration<Name extends OperationName> {
   showsRefusals?: boolean;
 }
 
-const PARAMETER_NAMES: Partial<Given & Record<string, string>> = {
-  mission: 'missionId',
-  missions: 'missionIds',
-};
+/** The name of an argument or option, as the operations spell it. */
+export function parameterFor(name: string): string {
+  return name.replace(/^mission(s?)$/, 'missionId$1');
+}
 
 /**
  * Adds a command that runs one operation. Its arguments and options are named as the operation's parameters
@@ -48,13 +48,15 @@ export function operationCommand<Name extends OperationName>(
 }
 
 function collect(command: Command): Given {
-  const given: Given = command.opts();
-  command.registeredArguments.forEach((argument, index) => {
-    const value: unknown = command.processedArgs[index];
-    const isAbsent = value === undefined || (Array.isArray(value) && value.length === 0);
-    if (!isAbsent) given[PARAMETER_NAMES[argument.name()] ?? argument.name()] = value;
-  });
-  return given;
+  const positional = command.registeredArguments.map((argument, index): [string, unknown] => [
+    argument.name(),
+    command.processedArgs[index],
+  ]);
+  return Object.fromEntries(
+    [...Object.entries<unknown>(command.opts()), ...positional]
+      .filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
+      .map(([name, value]) => [parameterFor(name), value]),
+  );
 }
 
 export const MISSION = ['<mission>', 'a mission id, such as M1'] as const;

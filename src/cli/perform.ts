@@ -28,13 +28,17 @@ export async function perform(name: string, args: unknown, { as, json }: GlobalO
   });
 }
 
+const HOW_TO_BE_AN_AGENT: Partial<Record<string, string>> = {
+  commit: "Run it in the mission's worktree.",
+  review: 'Review in the editor, or spawn a manual reviewer and pass its name with --as.',
+};
+
 /** The folder decides who is calling, which a refusal alone would not tell. */
 function explainRole(error: unknown, { missionId, name }: Caller, operation: string): unknown {
   if (!(error instanceof CodedError) || error.code !== 'not-authorized') return error;
-  const note = missionId
-    ? ` In this folder you are ${name}, the worker of ${missionId}.`
-    : { commit: " Or run it in the mission's worktree.", review: " Or pass --as with a reviewer's name." }[
-        operation
-      ];
-  return new CodedError(error.code, error.message + (note ?? ''));
+  const advice = missionId
+    ? `In this folder you are ${name}, the worker of ${missionId}.`
+    : HOW_TO_BE_AN_AGENT[operation];
+  if (!advice) return error;
+  return new CodedError(error.code, `${error.message.replace(/ Ask one of them.*/, '')} ${advice}`);
 }

@@ -9,13 +9,19 @@ const QUOTE_ADVICE =
 
 /** The arguments of `plan`, from a file that holds `{missions}` or the bare list. */
 export async function readPlan(file: string): Promise<Record<string, unknown>> {
-  const [text, source] = [await readInput(file), sourceName(file)];
+  const [text, source] = [withoutFence(await readInput(file)), sourceName(file)];
   if (text.trim() === '') throw unreadable(source, 'is empty. List the missions in it.');
   const plan = isJson(file, text) ? parseJsonInput(text, source) : parseYaml(text, source);
   if (Array.isArray(plan)) return { missions: plan };
   if (!isRecord(plan)) throw unreadable(source, 'holds no list of missions. See `tower plan --help`.');
   const { $schema, ...args } = plan;
   return args;
+}
+
+/** A plan that was copied from a chat comes in a Markdown fence. Line numbers stay as they were. */
+function withoutFence(text: string): string {
+  const isFenced = text.trimStart().startsWith('```') && text.trimEnd().endsWith('\n```');
+  return isFenced ? text.trimEnd().slice(0, -3).replace(/```.*/, '') : text;
 }
 
 /** YAML reads plain JSON too, but would take a `//` comment for text. */
@@ -42,6 +48,7 @@ function parseYaml(text: string, source: string): unknown {
     return document.toJS();
   } catch (error) {
     const [reason = ''] = messageOf(error).split('\n');
-    throw unreadable(source, `is not valid YAML (${reason.replace(/:$/, '')}). ${QUOTE_ADVICE}`);
+    const advice = text.includes('\u00a0') ? 'It holds no-break spaces: make them plain ones.' : QUOTE_ADVICE;
+    throw unreadable(source, `is not valid YAML (${reason.replace(/:$/, '')}). ${advice}`);
   }
 }

@@ -10,7 +10,7 @@ import { addScoutCommands } from './commands/scout';
 import { addUpkeepCommands } from './commands/upkeep';
 import { addWorkCommands } from './commands/work';
 import { EXIT, type GlobalOptions } from './session';
-import { inCommandWords } from './terminal/hints';
+import { inCommandWords, listProblems } from './terminal/hints';
 import { printJson, Screen } from './terminal/screen';
 
 const EPILOGUE = `
@@ -28,7 +28,7 @@ export function createProgram(): Command {
     .option('-C <folder>', 'run as if started in this folder')
     .option('--as <name>', 'act as an agent of the roster, or as "tower"')
     .option('--json', 'print the result as JSON')
-    .version(version, '-V, --version', 'print the version')
+    .version(version, '--version', 'print the version')
     .helpOption('-h, --help', 'show help')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({ outputError: () => undefined })
@@ -65,7 +65,11 @@ export async function runProgram(args: readonly string[]): Promise<void> {
       printJson({ ok: false, error: { code, message } });
     } else {
       const screen = new Screen(process.stderr);
-      screen.line(['red', 'error'], ['dim', ` [${code}] `], inCommandWords(message));
+      screen.line(
+        ['red', 'error'],
+        ['dim', ` [${code}] `],
+        inCommandWords(code === 'invalid-argument' ? listProblems(message) : message),
+      );
     }
   }
 }

@@ -6,7 +6,7 @@ import type { Screen } from '../terminal/screen';
 export function addFindingCommands(program: Command): void {
   operationCommand(program, 'finding', {
     summary: 'Record a problem or idea outside the work at hand',
-    prepare: ({ mission, ...finding }) => ({ summary: finding.title, ...finding, missionId: mission }),
+    prepare: (finding) => ({ summary: finding.title, ...finding }),
     show: (screen, { finding }) => screen.done(`Recorded ${finding.id}.`),
   })
     .argument('<type>', 'bug, improve, vuln or idea')
@@ -20,7 +20,6 @@ export function addFindingCommands(program: Command): void {
 
   operationCommand(program, 'findings', {
     summary: 'List the findings, or show or change one',
-    prepare: ({ mission, ...filters }) => ({ ...filters, missionId: mission }),
     show: (screen, listing) =>
       listing.finding ? showFinding(screen, listing.finding) : showFindings(screen, listing),
   })

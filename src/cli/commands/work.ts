@@ -45,7 +45,7 @@ export function addWorkCommands(program: Command): void {
 
   operationCommand(program, 'discard', {
     summary: 'Drop uncommitted changes in a worktree, after saving them under a rescue ref',
-    prepare: async ({ mission, ...given }) => ({ ...(await withPathsFromRoot(given)), missionId: mission }),
+    prepare: withPathsFromRoot,
     show: (screen, { discarded, rescueRef }) =>
       screen.done(
         `Discarded the changes to ${counted(discarded.length, 'file')}. They are saved under ${rescueRef}.`,

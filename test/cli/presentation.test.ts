@@ -1,0 +1,109 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { parameterFor } from '../../src/cli/operation-command';
+import { createProgram } from '../../src/cli/program';
+import { inCommandWords } from '../../src/cli/terminal/hints';
+import { Screen } from '../../src/cli/terminal/screen';
+import { OPERATION_NAMES } from '../../src/tower/registry';
+import { describeTool } from '../../src/tower/tools';
+
+function printed(terminal: object, print: (screen: Screen) => void, env = {}) {
+  const [saved, chunks] = [process.env, []];
+  process.env = env;
+  try {
+    print(new Screen({ ...terminal, write: (text) => chunks.push(text) }));
+  } finally {
+    process.env = saved;
+  }
+  return chunks.join('');
+}
+
+describe('the commands', () => {
+  const { commands } = createProgram();
+
+  it('cover every operation, each with help', () => {
+    for (const name of OPERATION_NAMES)
+      assert.ok(
+        commands.some((command) => command.name() === name),
+        name,
+      );
+    for (const command of commands) {
+      const parts = [...command.options, ...command.registeredArguments].map(
+        ({ description }) => description,
+      );
+      assert.ok([command.description(), ...parts].every(Boolean), command.name());
+    }
+  });
+
+  it('take only what their operations know, or what they translate', () => {
+    const strangers = commands
+      .filter((command) => OPERATION_NAMES.includes(command.name()))
+      .flatMap((command) =>
+        [
+          ...command.options.map((option) => option.attributeName()),
+          ...command.registeredArguments.map((argument) => argument.name()),
+        ]
+          .filter((name) => !(parameterFor(name) in describeTool(command.name()).inputSchema.properties))
+          .map((name) => `${command.name()} ${name}`),
+      );
+    assert.deepEqual(strangers, ['plan file', 'diff nameOnly', 'review finding']);
+  });
+});
+
+describe('a hint', () => {
+  it('names the command for every tool', () => {
+    for (const name of OPERATION_NAMES)
+      assert.equal(inCommandWords(`Call tower_${name}.`), `Run \`tower ${name}\`.`);
+  });
+
+  it('turns parameters into options', () => {
+    assert.equal(
+      inCommandWords('Or call tower_init with base and reanchor.'),
+      'Or run `tower init --base --reanchor`.',
+    );
+    assert.equal(
+      inCommandWords('Use tower_mission with clearBlockers.'),
+      'Use `tower mission --clear-blockers`.',
+    );
+    assert.equal(inCommandWords('Pass early to start.'), 'Pass --early to start.');
+  });
+
+  it('leaves file names alone', () => {
+    const detail = 'Uncommitted: src/tower_plan, tower_run.py, tower_status/a, tower_landing, my_tower_diff.';
+    assert.equal(inCommandWords(detail), detail);
+  });
+});
+
+describe('the screen', () => {
+  const done = (screen: Screen) => screen.done('Yes');
+
+  it('has colour only on a terminal that wants it', () => {
+    assert.equal(printed({ isTTY: true }, done), '\x1b[32m✓ \x1b[0mYes\n');
+    assert.equal(printed({}, done), '✓ Yes\n');
+    for (const env of [{ NO_COLOR: '1' }, { TERM: 'dumb' }])
+      assert.equal(printed({ isTTY: true }, done, env), '✓ Yes\n');
+  });
+
+  it('lines up wide letters, drops empty columns and fits the terminal', () => {
+    const rows = [
+      ['修复登录', '', 'a'],
+      ['Two\nlines and a great deal more', '', 'b'],
+    ];
+    assert.deepEqual(
+      printed({ columns: 24 }, (screen) => screen.table(['TITLE', 'NONE', 'ID'], rows)).split('\n'),
+      ['TITLE                 ID', '修复登录              a', 'Two lines and a gre…  b', ''],
+    );
+  });
+
+  it('passes on no control character', () => {
+    const unit = fc.constantFrom(...'\x1b\x9b\x07\r\b[]0;2JmA\u202e');
+    const property = fc.property(fc.string({ unit }), (text) => {
+      const output = printed({}, (screen) => {
+        screen.line(text, ['red', text]);
+        screen.table(['A'], [[text]]);
+      });
+      assert.doesNotMatch(output, /(?!\n)[\p{Cc}\u202e]/u);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+});
