@@ -4,6 +4,7 @@ import { systemClock } from '../../platform/clock';
 import { CodedError, messageOf } from '../../platform/errors';
 import type { AgentProcess } from '../agent-process';
 import type { Conversation, ConversationEvent, ConversationRequest } from '../runtime';
+import { describeInput } from '../tool-input';
 import { type AcpOptions, startAgent } from './launch';
 import { judgePermission, toolNameOf } from './permissions';
 import { startSession } from './session';
@@ -154,7 +155,7 @@ export class AcpConversation implements Conversation {
 
   private ask(call: acp.ToolCallUpdate, signal: AbortSignal): Promise<boolean> {
     const { approve } = this.request;
-    const question = { title: call.title ?? toolNameOf(call), detail: JSON.stringify(call.rawInput ?? {}) };
+    const question = { title: call.title ?? toolNameOf(call), detail: describeInput(call.rawInput) };
     return new Promise((resolve) => {
       if (!approve || signal.aborted) {
         resolve(false);

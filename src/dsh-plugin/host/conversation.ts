@@ -1,6 +1,7 @@
 import type { Channel } from '../../agents/dsh/channel';
 import type { HostMethods, OpenRequest, PluginMethods } from '../../agents/dsh/protocol';
 import type { ConversationEvent } from '../../agents/runtime';
+import { describeInput } from '../../agents/tool-input';
 import type { AgentHandle, Context } from '../dsh';
 import { service } from '../services';
 import { dshTool, userMessage } from '../shapes';
@@ -116,10 +117,13 @@ function forwardToHost(
   agentContext.on(
     'approval/request',
     async ({ toolName, callId, reason, signal }) => {
-      const request = {
-        title: reason ? `${toolName}: ${reason}` : toolName,
-        detail: feed.inputOf(callId) ?? '',
-      };
+      // The reason repeats what these arguments say.
+      const detail = describeInput(feed.inputOf(callId), [
+        'justification',
+        'sandbox_permissions',
+        'description',
+      ]);
+      const request = { title: reason ? `${toolName}: ${reason}` : toolName, detail };
       const approved = await host.call('approve', { id, request }, signal).catch(() => false);
       return approved ? 'allowed-once' : 'rejected';
     },

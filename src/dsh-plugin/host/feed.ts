@@ -20,8 +20,10 @@ export class Feed {
   }
 
   /** The arguments of a tool call that is under way. */
-  inputOf(callId: string | undefined): string | undefined {
-    return callId && this.inputs.get(callId);
+  inputOf(callId: string | undefined): unknown {
+    const input = callId && this.inputs.get(callId);
+    // DSH has parsed it too, or the call would not have got this far.
+    return input && JSON.parse(input);
   }
 
   /** How the turn ended, once the agent is idle again. One cancelled before its start leaves no reason. */

@@ -49,9 +49,12 @@ async function consentTo({ before, after }: PatchChange, path: string): Promise<
       ...sides,
       vscode.l10n.t('Connect DSH: proposed change'),
     );
-    const accept = vscode.l10n.t('Connect');
-    const question = vscode.l10n.t('Add this row to {0}? It gives your own DSH the /tower command.', path);
-    return (await vscode.window.showInformationMessage(question, accept, vscode.l10n.t('Cancel'))) === accept;
+    const accept = { label: vscode.l10n.t('Connect'), detail: path };
+    const choice = await vscode.window.showQuickPick([accept, { label: vscode.l10n.t('Cancel') }], {
+      placeHolder: vscode.l10n.t('Add this row? It gives your own DSH the /tower command.'),
+      ignoreFocusOut: true,
+    });
+    return choice === accept;
   } finally {
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     await vscode.window.tabGroups.close(

@@ -5,7 +5,8 @@ import { tell } from '../offers';
 import { inert } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
 import type { Workbench } from '../workbench';
-import { type Drafts, editPlan, pickMissions } from './plan-review';
+import { editPlan } from './plan-editing';
+import { type Drafts, pickMissions } from './plan-picker';
 import { cancellably } from './progress';
 
 export async function planFromGoal(workbench: Workbench, repository: OpenRepository): Promise<void> {
@@ -25,12 +26,13 @@ export async function planFromGoal(workbench: Workbench, repository: OpenReposit
     tell('warning', vscode.l10n.t('The planner proposed no missions. {0}', summary), ['showLog']);
     return;
   }
-  const accepted = await settle(repository, missions);
+  const accepted = await settle(workbench, repository, missions);
   if (accepted?.run) await workbench.runPlan(repository, accepted.ids);
 }
 
 /** The proposal has been paid for, so a choice that Tower refuses leads back to it. */
 async function settle(
+  { context }: Workbench,
   repository: OpenRepository,
   proposed: Drafts,
 ): Promise<{ ids: string[]; run: boolean } | undefined> {
@@ -38,7 +40,7 @@ async function settle(
     const decision = await pickMissions(drafts);
     if (!decision) return undefined;
     if (decision.action === 'edit') {
-      drafts = (await editPlan(repository.tower, drafts)) ?? drafts;
+      drafts = await editPlan(context, repository.tower, drafts);
       continue;
     }
     try {

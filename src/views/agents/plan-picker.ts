@@ -1,15 +1,11 @@
 import * as vscode from 'vscode';
-import { parse, stringify } from 'yaml';
 import type * as z from 'zod';
-import { messageOf } from '../../platform/errors';
-import { EDITOR } from '../../tower/callers';
-import { missionDrafts } from '../../tower/operations/plan';
-import type { Tower } from '../../tower/tower';
-import { inert, oneLine } from '../plain-text';
+import type { missionDrafts } from '../../tower/operations/plan';
+import { oneLine } from '../plain-text';
 
 export type Drafts = z.output<typeof missionDrafts>;
 
-export interface Decision {
+interface Decision {
   action: 'run' | 'create' | 'edit';
   ticked: Drafts;
 }
@@ -48,26 +44,6 @@ function describe({ title, kind, scope, tasks, deps }: Drafts[number], all: Draf
   return {
     label: oneLine(title),
     description: oneLine(facts.join(' · ')),
-    detail: oneLine(tasks.join(' · ')),
+    detail: oneLine(tasks.join(' · ')) || undefined,
   };
-}
-
-/** Opens the plan as YAML, and asks until Tower would take it. Undefined where the person gives up. */
-export async function editPlan(tower: Tower, drafts: Drafts): Promise<Drafts | undefined> {
-  const document = await vscode.workspace.openTextDocument({ language: 'yaml', content: stringify(drafts) });
-  await vscode.window.showTextDocument(document);
-  const done = vscode.l10n.t('Done');
-  let asking = vscode.window.showInformationMessage(vscode.l10n.t('Edit the plan, then choose Done.'), done);
-  while ((await asking) === done && !document.isClosed) {
-    try {
-      const missions: unknown = parse(document.getText());
-      await tower.call('plan', { missions, dryRun: true }, EDITOR);
-      await vscode.window.showTextDocument(document);
-      await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
-      return missionDrafts.parse(missions);
-    } catch (error) {
-      asking = vscode.window.showErrorMessage(inert(messageOf(error)), done);
-    }
-  }
-  return undefined;
 }
