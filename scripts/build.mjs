@@ -59,6 +59,7 @@ const bundles = [
       englishZod,
       loadedOnDemand('mcp', /^@modelcontextprotocol\/sdk/),
       loadedOnDemand('acp', /^@agentclientprotocol\/sdk/),
+      loadedOnDemand('yaml', /^yaml$/),
     ],
   },
   {
