@@ -1,0 +1,103 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { scratchFolder } from '../test/support/scratch';
+import { paired, timed } from './measure';
+import { settle, shell, Site } from './site';
+
+const plainGates = ({ branch, tree }) => `
+  git merge-base --is-ancestor HEAD ${branch}
+  git diff --name-only HEAD...${branch}
+  git status --porcelain --branch
+  git -C '${tree.path}' status --porcelain --branch`;
+
+export async function preflight(source: string, pairs = 31) {
+  const site = await Site.on(Site.clone(source));
+  const job = await site.completed();
+  await settle(site.repo, job.tree);
+  // A new commit before each run, so that nothing remembered about the last one can help.
+  const afterCommit = (work) => () => {
+    job.tree.git('commit', '--quiet', '--allow-empty', '--message', 'More');
+    return timed(work);
+  };
+  return [
+    await paired(
+      'preflight, against plain git',
+      1.2,
+      pairs,
+      afterCommit(() => site.call('preflight', { id: job.id })),
+      afterCommit(() => shell(site.repo.path, plainGates(job))),
+    ),
+  ];
+}
+
+export async function merge(source: string, pairs = 11) {
+  const [ours, theirs] = [await Site.on(Site.clone(source)), await Site.on(Site.clone(source))];
+  const side = (site, work) => async () => {
+    const job = await site.completed();
+    await settle(site.repo, job.tree);
+    return timed(() => work(job));
+  };
+  const byTower = side(ours, ({ id }) => ours.call('merge', { id }));
+  const byGit = side(theirs, (job) =>
+    shell(theirs.repo.path, `${plainGates(job)}\ngit merge --no-ff --no-edit ${job.branch}`),
+  );
+  return [await paired('merge with its gates, against plain git', 1.3, pairs, byTower, byGit)];
+}
+
+export async function spawn(source: string, pairs = 11) {
+  const site = await Site.on(Site.clone(source));
+  let made = 0;
+  const byTower = async () => {
+    const { id } = await site.plan();
+    return timed(() => site.call('spawn', { id, runtime: 'manual' }));
+  };
+  const byGit = () =>
+    timed(() =>
+      shell(site.repo.path, `git worktree add -b plain-${++made} '${join(scratchFolder(), 'tree')}'`),
+    );
+  return [await paired('spawn (manual), against `git worktree add`', 1.2, pairs, byTower, byGit)];
+}
+
+export async function land(source: string) {
+  const check = 'sleep 5';
+  const side = (work) => async () => {
+    const site = await Site.on(Site.clone(source), { checks: { commands: [check], batch: true } });
+    const jobs = [];
+    while (jobs.length < 8) jobs.push(await site.completed());
+    await settle(site.repo, ...jobs.map(({ tree }) => tree));
+    const base = site.repo.git('branch', '--show-current');
+    const start = site.repo.head();
+    const time = await timed(() => work(site, jobs, base));
+    assert.equal(site.repo.git('rev-list', '--count', '--merges', `${start}..`), '8');
+    await site.stop();
+    return time;
+  };
+  const loop = (site, jobs, base) => {
+    const steps = jobs.map(
+      ({ tree, branch }) =>
+        `(cd '${tree.path}'; git rebase ${base}; ${check}); git merge --no-ff --no-edit ${branch}`,
+    );
+    shell(site.repo.path, steps.join('\n'));
+  };
+  return [
+    await paired(
+      'land 8 missions with a 5 s check, batched, against a shell loop',
+      0.4,
+      3,
+      side((site) => site.call('land')),
+      side(loop),
+      false,
+    ),
+  ];
+}
+
+export async function gateSummary(source: string) {
+  const side = async (count: number) => {
+    const site = await Site.on(Site.clone(source));
+    const trees = [];
+    while (trees.length < count) trees.push((await site.completed()).tree);
+    await settle(site.repo, ...trees);
+    return () => timed(() => site.call('status', { includeGate: true, limit: 100 }));
+  };
+  return [await paired('gate summary, 100 open missions against 10', 10, 7, await side(100), await side(10))];
+}
