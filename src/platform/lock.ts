@@ -74,8 +74,15 @@ export class FileLock {
     }
     return {
       share: (child) => {
-        writeFileSync(`${this.path}.tmp`, JSON.stringify({ ...holder, child }));
-        renameSync(`${this.path}.tmp`, this.path);
+        for (let tries = 0; tries < 20; tries++) {
+          try {
+            writeFileSync(`${this.path}.tmp`, JSON.stringify({ ...holder, child }));
+            renameSync(`${this.path}.tmp`, this.path);
+            return;
+          } catch {
+            // Windows refuses the rename while a waiter reads. The child runs already, so this must not throw.
+          }
+        }
       },
       release: () => rmSync(this.path, { force: true }),
     };
@@ -124,7 +131,7 @@ export class FileLock {
   private refusal({ holder, alive }: LockStatus): CodedError {
     const who = holder ? `process ${holder.pid} on ${holder.host}` : 'an unknown process';
     const advice = alive
-      ? 'which is still running. Try again when it has finished'
+      ? 'which is still running. Try again when it has finished, or run `tower doctor`'
       : 'which is no longer running. Run `tower doctor --fix` to remove the lock';
     return new CodedError('state-locked', `${basename(this.path)} is held by ${who}, ${advice}.`);
   }

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { sleep, systemClock } from './clock';
 import { hasErrno } from './errors';
 
-/** Children inherit this variable, so on Linux it finds even those that left their parent and its group. */
+/** Children inherit this variable, so it finds even those that left their parent and its group. */
 export const TREE_MARK = 'TOWER_PROCESS_TREE';
 
 /** A process that was started as the leader of its own group, with `mark` in its `TREE_MARK` variable. */
@@ -48,13 +48,15 @@ export async function killTree(tree: ProcessTree): Promise<void> {
 
 /** Ends what is left of a tree whose owner died. Its ids may have been reused, so only the mark is trusted. */
 export async function killOrphans({ mark }: ProcessTree): Promise<void> {
-  if (process.platform !== 'linux') return;
-  const leaders = (await listFromProc()).filter((listed) => isMarked(listed, mark)).map(({ group }) => group);
+  if (process.platform === 'win32') return;
+  const leaders = (await listProcesses())
+    .filter((listed) => isMarked(listed, mark))
+    .map(({ group }) => group);
   for (const pid of new Set(leaders)) await killTree({ pid, mark });
 }
 
 function isMarked({ environment }: Listed, mark: string): boolean {
-  return environment?.includes(`${TREE_MARK}=${mark}\0`) ?? false;
+  return environment?.includes(`${TREE_MARK}=${mark}`) ?? false;
 }
 
 function send(pid: number, signal: NodeJS.Signals): void {
@@ -73,13 +75,17 @@ interface Listed {
 }
 
 async function membersOf(tree: ProcessTree): Promise<number[]> {
-  const all = await (process.platform === 'linux' ? listFromProc() : listFromPs());
+  const all = await listProcesses();
   const roots = all.filter((listed) => listed.group === tree.pid || isMarked(listed, tree.mark));
   const members = new Set(roots.map(({ pid }) => pid));
   for (const member of members) {
     for (const { pid, parent } of all) if (parent === member) members.add(pid);
   }
   return [...members].filter(isAlive);
+}
+
+function listProcesses(): Promise<Listed[]> {
+  return process.platform === 'linux' ? listFromProc() : listFromPs();
 }
 
 async function listFromProc(): Promise<Listed[]> {
@@ -99,10 +105,16 @@ async function listFromProc(): Promise<Listed[]> {
 }
 
 async function listFromPs(): Promise<Listed[]> {
-  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=']);
-  return [...stdout.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, group]) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    group: Number(group),
-  }));
+  const withEnvironment = process.platform === 'darwin' ? ['-E', '-ww'] : [];
+  const { stdout } = await run('ps', ['-A', ...withEnvironment, '-o', 'pid=,ppid=,pgid=,command='], {
+    maxBuffer: Infinity,
+  });
+  return [...stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) (.*)$/gm)].map(
+    ([, pid, parent, group, environment]) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      environment,
+    }),
+  );
 }

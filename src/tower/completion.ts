@@ -42,6 +42,7 @@ export function markCompleted(ledger: Ledger, mission: Mission, { facts }: Work)
   delete mission.scopeRequest;
   const tip = facts.branch?.tip;
   mission.ownTip = tip;
+  if (mission.worktree && facts.branch) mission.worktree.baseCommit = facts.branch.mergeBase;
   const reviewer = ledger.agentFor(mission.id, 'reviewer');
   const verdict = ledger.reviewsOf(mission.id).findLast((review) => review.reviewer === reviewer?.name);
   if (!verdict || verdict.status === 'clean') return;

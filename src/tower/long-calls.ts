@@ -13,6 +13,7 @@ interface Request {
   /** Equal for calls that ask the same of the same caller. */
   key: string;
   isShared: boolean;
+  perishable?: boolean;
   patienceMs: number;
   /** Says that the caller has gone. The operation goes on. */
   signal?: AbortSignal;
@@ -33,7 +34,8 @@ export class LongCalls {
     const { key, isShared, patienceMs, signal } = request;
     this.forgetOldResults();
     const known = this.calls.get(key);
-    const call = known && (known.isOwed || isShared) ? known : this.begin(key, start);
+    const isSpoilt = request.perishable && known?.endedAt !== undefined;
+    const call = known && !isSpoilt && (known.isOwed || isShared) ? known : this.begin(key, start);
 
     let giveUp = (): void => undefined;
     const impatience = new Promise<undefined>((resolve) => (giveUp = () => resolve(undefined)));

@@ -18,6 +18,8 @@ interface Traits {
    * the same `shared` operation meanwhile get the result of the one run.
    */
   long?: 'shared' | 'single';
+  /** Its result may be out of date by the time that a caller comes back for it, so it is not kept. */
+  perishable?: boolean;
   /** A worker or reviewer may name only its own mission. */
   ownMissionOnly?: boolean;
   /** It must work while the configuration is broken, and then sees the defaults. */

@@ -90,13 +90,14 @@ export class Tower {
   async call(name: string, args: unknown, caller: Caller, options: CallOptions = {}): Promise<Result> {
     try {
       const known = operationNamed(name);
-      const { long } = OPERATIONS[known];
+      const { long, perishable } = OPERATIONS[known];
       const { patienceMs, signal } = options;
       if (!long || patienceMs === undefined)
         return await this.track(this.execute(known, args, caller, options));
       const request = {
-        key: `${caller.name} ${known} ${keyOf(args)}`,
+        key: `${caller.role} ${caller.name} ${known} ${keyOf(args)}`,
         isShared: long === 'shared',
+        perishable,
         patienceMs,
         signal,
       };

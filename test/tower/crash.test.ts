@@ -259,4 +259,31 @@ describe('a process killed', () => {
     assert.equal((await yard.must('teardown')).decisions[0].action, 'removed');
     assert.equal(isAlive(Number(pids.read('pid'))), false);
   });
+
+  it('leaves alone the commit with which the user concluded its merge', async () => {
+    const { yard } = await scene(SCENARIOS.merge.prepare);
+    const hook = yard.hook('commit-msg', killTower('kill -9 $PPID'));
+    await runChild(yard, 0, 'merge', { id: 'M1' });
+    rmSync(hook);
+    yard.repo.git('commit', '--all', '--no-edit');
+    const theirs = yard.repo.head();
+    await recover(yard);
+    assert.deepEqual([yard.repo.head(), (await yard.mission('M1')).mergedCommit], [theirs, theirs]);
+  });
+
+  it('leaves alone a conflict that the user has got into since', async () => {
+    const { yard } = await scene(SCENARIOS.merge.prepare);
+    const { repo } = yard;
+    yard.hook('pre-merge-commit', killTower('kill -9 $PPID'));
+    await runChild(yard, 0, 'merge', { id: 'M1' });
+    repo.git('reset', '--hard');
+    const picked = repo.commit({ 'a.txt': 'one\n' });
+    repo.commit({ 'a.txt': 'two\n' });
+    assert.throws(() => repo.git('cherry-pick', picked));
+    await recover(yard);
+    assert.deepEqual(
+      [repo.git('status', '--porcelain'), (await yard.mission('M1')).status],
+      ['UU a.txt', 'completed'],
+    );
+  });
 });

@@ -166,6 +166,32 @@ describe('checks', () => {
     assert.deepEqual(await yard.gates(id), ['checks-missing']);
   });
 
+  it('do not run on edits that are hidden from git', async () => {
+    const { yard, runs } = await withChecks();
+    const { id, tree } = await yard.completed({ bad: '' });
+    tree.git('update-index', '--assume-unchanged', 'check.cjs');
+    tree.write({ 'check.cjs': '' });
+    assert.deepEqual([codesOf(await yard.call('check', { id })), runs()], [['worktree-dirty'], 0]);
+  });
+
+  it('do not send a mission back for the files that they leave', async () => {
+    const yard = await Yard.create(undefined, { 'checks.commands': ['echo ok > junit.xml'] });
+    const { id } = await yard.completed({ a: 'a' });
+    assert.match((await yard.call('land')).blockers[0].remedy, /\.gitignore/);
+    assert.equal((await yard.mission(id)).status, 'completed');
+  });
+
+  it('come after a new set-up when the base has changed a lockfile', async () => {
+    const commands = {
+      'worktrees.setup': ['git hash-object yarn.lock > installed'],
+      'checks.commands': ['git hash-object yarn.lock | cmp - installed'],
+    };
+    const yard = await Yard.create({ 'yarn.lock': 'v1', '.gitignore': 'installed' }, commands);
+    const { id } = await yard.completed({ a: 'a' });
+    yard.repo.commit({ 'yarn.lock': 'v2' });
+    assert.deepEqual((await yard.must('land')).landed, [id]);
+  });
+
   it('keep the start and the end of a long log', async () => {
     const command = `node -e "console.log('first'); console.log('x'.repeat(5e6)); console.log('last'); process.exitCode = 1"`;
     const yard = await Yard.create(undefined, { 'checks.commands': [command] });

@@ -99,8 +99,8 @@ describe('a long call', () => {
     const clock = new FakeClock();
     const calls = new LongCalls(clock);
     const finishers = [];
-    const ask = () =>
-      calls.follow({ key: 'merge', isShared: false, patienceMs: 50_000 }, (progress) => {
+    const ask = (perishable = false) =>
+      calls.follow({ key: 'merge', isShared: false, perishable, patienceMs: 50_000 }, (progress) => {
         progress('merging');
         return new Promise((resolve) => finishers.push(resolve));
       });
@@ -115,5 +115,14 @@ describe('a long call', () => {
     const next = ask();
     finishers[1]({ ok: true, run: 2 });
     assert.equal((await next).run, 2);
+
+    // A check's verdict is about a commit that may have been replaced since.
+    void ask(true);
+    await clock.advance(50_000);
+    finishers[2]({ ok: true, run: 3 });
+    await settle();
+    const fresh = ask(true);
+    finishers[3]({ ok: true, run: 4 });
+    assert.equal((await fresh).run, 4);
   });
 });

@@ -28,19 +28,19 @@ describe('plan', () => {
     const missions = [
       { title: 'Fine', scope: ['a'] },
       { title: 'No scope' },
-      { title: 'Unknown', scope: ['b'], deps: ['M77'] },
+      { title: 'Unknown', scope: ['/b'], deps: ['M77'] },
       { title: 'Hen', scope: ['c'], key: 'hen', deps: ['egg'] },
       { title: 'Egg', scope: ['d'], key: 'egg', deps: ['hen'] },
     ];
     await failsWith(
       yard.call('plan', { missions }),
       'invalid-argument',
-      /\[1\]\.scope.*\[2\]\.deps: M77.*Hen.*cycle.*Egg/,
+      /\[1\]\.scope.*absolute.*\[2\]\.deps: M77.*Hen.*cycle.*Egg/,
     );
     await failsWith(
       yard.call('plan', { missions: [{ title: ' ', scope: ['/abs'], scop: 1 }] }),
       'invalid-argument',
-      /title.*absolute.*unknown parameter "scop"/,
+      /title.*unknown parameter "scop"/,
     );
     assert.equal((await yard.must('status')).total, 0);
   });

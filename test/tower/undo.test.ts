@@ -99,4 +99,38 @@ describe('undo', () => {
     const yard = await Yard.create();
     await failsWith(yard.call('undo', { id: await yard.plan(['src']) }), 'invalid-transition');
   });
+
+  it('brings back work that was reverted by hand, with no second revert', async () => {
+    const { yard, repo, id } = await merged();
+    repo.git('revert', '--no-edit', '--mainline=1', 'HEAD');
+    const head = repo.head();
+    const { mission, revertCommit } = await yard.must('undo', { id });
+    assert.deepEqual([repo.head(), revertCommit], [head, undefined]);
+    assert.deepEqual((await yard.must('diff', { id: mission.id })).files, ['a.txt', 'new.txt']);
+  });
+
+  for (const hasReflog of [true, false]) {
+    it(`spares the commits of others under a branch that was rebased and fast-forwarded by hand${hasReflog ? '' : ', or refuses'}`, async () => {
+      const yard = await Yard.create(FILES);
+      const { id, tree, branch } = await yard.completed({ 'a.txt': 'theirs\n' });
+      yard.repo.commit({ 'mine.txt': 'mine' });
+      tree.git('rebase', 'main');
+      yard.repo.git('merge', '--ff-only', branch);
+      if (!hasReflog) yard.repo.git('reflog', 'expire', '--expire=now', 'refs/heads/main');
+      assert.equal((await yard.must('merge', { id })).reconciled, true);
+      assert.deepEqual(codesOf(await yard.call('undo', { id })), hasReflog ? [] : ['revert-conflict']);
+      assert.deepEqual(
+        [yard.repo.read('a.txt'), yard.repo.read('mine.txt')],
+        [hasReflog ? 'a\n' : 'theirs\n', 'mine'],
+      );
+    });
+  }
+
+  it('does not stop other missions from landing when its worktree cannot be made', async () => {
+    const { yard, repo, id } = await merged();
+    repo.git('branch', 'tower/m2-work');
+    await failsWith(yard.call('undo', { id }), 'git-failed');
+    const other = await yard.completed({ 'b.txt': 'other\n' });
+    assert.deepEqual((await yard.must('land')).landed, [other.id]);
+  });
 });

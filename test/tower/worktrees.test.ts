@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { withEnvironment } from '../support/git-shim';
 import { createRepository, Folder } from '../support/repository';
@@ -151,6 +151,28 @@ describe('worktrees', () => {
       });
     }
 
+    it("gives a copied repository worktrees of its own, and never the original's", async () => {
+      const original = await Yard.create(FILES);
+      const { id, tree } = await original.completed({ 'src/a.txt': 'changed' });
+      cpSync(original.repo.path, `${original.repo.path}-copy`, { recursive: true });
+      const copy = await Yard.on(new Folder(`${original.repo.path}-copy`));
+      assert.deepEqual(await copy.gates(id), ['worktree-missing']);
+      await copy.abandon(id);
+      assert.deepEqual(actions(await copy.must('teardown', { force: true })), ['kept']);
+      assert.deepEqual(await problems(copy, { fix: true }), []);
+      assert.deepEqual(actions(await copy.must('teardown')), ['removed']);
+      assert.deepEqual([tree.read('src/a.txt'), await problems(original)], ['changed', []]);
+    });
+
+    it('names a lock from another machine, and leaves it', async () => {
+      const yard = await Yard.create(FILES);
+      yard.stateDir.write({ 'git.lock': JSON.stringify({ pid: 7, host: 'an-old-name', token: 't' }) });
+      assert.deepEqual(
+        [await problems(yard, { fix: true }), yard.stateDir.has('git.lock')],
+        [['doubtful-lock'], true],
+      );
+    });
+
     it('reports disk use', async () => {
       const yard = await Yard.create(FILES);
       const { tree } = await yard.start(['src']);
@@ -220,6 +242,18 @@ describe('worktrees', () => {
       await yard.must('teardown', { force: true });
       assert.equal(rescued('.env'), 'KEY=edited');
     });
+
+    for (const flag of ['--skip-worktree', '--assume-unchanged']) {
+      it(`sees an edit that ${flag} hides`, async () => {
+        const { yard, rescued } = await abandoned((tree) => {
+          tree.git('update-index', flag, 'src/a.txt');
+          tree.write({ 'src/a.txt': 'hidden' });
+        });
+        assert.deepEqual(actions(await yard.must('teardown')), ['kept']);
+        await yard.must('teardown', { force: true });
+        assert.equal(rescued('src/a.txt'), 'hidden');
+      });
+    }
 
     it('removes a link and not its target', async () => {
       const outside = new Folder(scratchFolder());

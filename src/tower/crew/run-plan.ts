@@ -1,5 +1,6 @@
 import { CodedError } from '../../platform/errors';
 import type { Blocker } from '../blockers';
+import { TOWER } from '../callers';
 import type { Context } from '../context';
 import { asBlocker, type Landing, landMissions } from '../landing/land';
 import { gatherFacts } from '../landing/facts';
@@ -18,10 +19,15 @@ export class PlanRun {
   private readonly tried = new Set<string>();
   private readonly failures = new Map<string, Blocker[]>();
 
+  private readonly context: Context;
+
   constructor(
-    private readonly context: Context,
+    context: Context,
     private readonly ids: readonly string[],
-  ) {}
+  ) {
+    // Whoever started it, its steps are automatic: they count against the limits and lift no person's stop.
+    this.context = { ...context, caller: TOWER };
+  }
 
   async run(): Promise<Landing> {
     const { store, signal } = this.context;

@@ -1,8 +1,9 @@
 import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { unlessMissing } from '../../platform/files';
-import { fromStdin, type Git } from './git';
+import { exists, unlessMissing } from '../../platform/files';
+import { fromStdin, type Git, joinNul, splitNul } from './git';
+import { pathsOf, readStatus } from './status';
 
 // Saving work must not fail for want of a name or a signing key.
 const TOWER_IDENTITY = {
@@ -49,6 +50,33 @@ export async function withScratchIndex<T>(
   }
 }
 
+/**
+ * Makes git look again at the files that `skip-worktree` or `assume-unchanged` hide from it, and returns them.
+ * Only for a scratch index. A file that a sparse checkout leaves out stays hidden.
+ */
+async function unhide(scratch: Git): Promise<string[]> {
+  const flagged = splitNul(await scratch.run(['ls-files', '-v', '-z'])).filter((record) =>
+    /^[Ssh] /.test(record),
+  );
+  const hidden: string[] = [];
+  for (const path of flagged.map((record) => record.slice(2))) {
+    if (await exists(join(scratch.folder, path))) hidden.push(path);
+  }
+  for (const flag of hidden.length > 0 ? ['--no-skip-worktree', '--no-assume-unchanged'] : []) {
+    await scratch.run(['update-index', flag, '-z', '--stdin'], { input: joinNul(hidden) });
+  }
+  return hidden;
+}
+
+/** The edited files that `git status` has been told not to see. */
+export function hiddenEdits(git: Git, gitDir: string): Promise<string[]> {
+  return withScratchIndex(git, join(gitDir, 'index'), async (scratch) => {
+    const hidden = new Set(await unhide(scratch));
+    const { entries } = hidden.size > 0 ? await readStatus(scratch, 'tracked') : { entries: [] };
+    return pathsOf(entries.filter(({ path, file }) => hidden.has(path) && file !== '.'));
+  });
+}
+
 export interface Snapshot {
   /** The tree of the index, unless it has unmerged entries. */
   staged?: string;
@@ -65,6 +93,7 @@ export function takeSnapshot(
   const tolerant = git.with({ config: [...(git.options.config ?? []), 'core.safecrlf=false'] });
   return withScratchIndex(tolerant, join(gitDir, 'index'), async (scratch) => {
     const staged = (await scratch.run(['write-tree'], { accept: [0, 128] })).trim() || undefined;
+    await unhide(scratch);
     // Exit 1 means that some path could not be added: a nested repository with no commit, which removal keeps.
     await scratch.run(['add', '--all', '--sparse', '--ignore-errors'], { accept: [0, 1] });
     if (alsoIgnored.length > 0) await scratch.run(...fromStdin(['add', '--force', '--sparse'], alsoIgnored));

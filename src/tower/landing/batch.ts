@@ -10,12 +10,12 @@ import { pathsOf } from '../git/status';
 import { underGitLock } from '../locks';
 import type { IntentOf, Mission } from '../model';
 import { type Facts, judge, scopeBlocker } from '../rules/gates';
-import { scopeTest } from '../rules/scope';
 import { closeAsMerged } from '../transitions';
 import { runCommands } from '../worktrees/commands';
 import { copyIgnoredFiles } from '../worktrees/copies';
 import { addWorktree, dropWorktree, freePath, portsInUse } from '../worktrees/create';
 import { gitNamesFor } from '../worktrees/links';
+import { outdatesSetup } from '../worktrees/setup';
 import { gitIn, withCheckoutHooks, worktreePath } from '../worktrees/site';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
 import { fastForward, judgeAdvance, settleAdvance } from './advance';
@@ -68,8 +68,7 @@ export async function landBatch(context: Context, missions: readonly Mission[]):
     const end = chain.at(-1)?.merge;
     if (!end) return [];
     await initSubmodules(context, path);
-    const changed = pathsOf(await context.history.changes(baseTip, end.commit));
-    if (changed.some(scopeTest(context.config['scope.shared'])) && !(await setUp())) return [];
+    if ((await outdatesSetup(context, baseTip, end.commit)) && !(await setUp())) return [];
     if (await checkTree(context, LANDING, site, end)) return [];
     return await underGitLock(context, (locked) => advanceTo(locked, baseTip, end.commit, chain));
   } finally {

@@ -1,14 +1,15 @@
 import { type Blocker, type Refusal, refuse, some } from '../blockers';
 import { type Context, update } from '../context';
 import type { Tip } from '../git/history';
+import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus } from '../git/status';
 import { underLock } from '../locks';
 import type { Worktree } from '../model';
 import { checksFailed, judgeWorktree } from '../rules/gates';
 import { assertOpen } from '../rules/lifecycle';
 import { logFile, runCommands } from '../worktrees/commands';
-import { setUp } from '../worktrees/create';
-import { gitIn, type Site } from '../worktrees/site';
+import { setUp } from '../worktrees/setup';
+import { gitDirOf, gitIn, type Site } from '../worktrees/site';
 import { gatherFacts } from './facts';
 import { readReceipt, writeReceipt } from './receipts';
 
@@ -55,6 +56,16 @@ export async function checkTree(
   tip: Tip,
 ): Promise<Blocker | undefined> {
   if ((await readReceipt(context, tip.tree))?.passed) return undefined;
+  const hidden = await hiddenEdits(gitIn(context, site), gitDirOf(context, site));
+  if (hidden.length > 0) {
+    const detail = `Edited, but hidden from git by skip-worktree or assume-unchanged: ${some(hidden)}.`;
+    return {
+      code: 'worktree-dirty',
+      detail,
+      remedy: 'Commit or revert them, so that the checks see what would merge.',
+      files: hidden,
+    };
+  }
   const outcome = await runCommands(context, id, site, 'checks');
   if (outcome.ended === 'cancelled')
     return { code: 'cancelled', detail: outcome.summary, remedy: 'Call tower_check again.' };

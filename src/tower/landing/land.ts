@@ -1,10 +1,9 @@
-import { toCodedError } from '../../platform/errors';
+import { messageOf, toCodedError } from '../../platform/errors';
 import { type Blocker, type BlockerCode, describeBlockers } from '../blockers';
 import { type Context, update } from '../context';
 import { underLock } from '../locks';
 import { notifyAgent } from '../mail';
-import type { Mission } from '../model';
-import { recoverFromCrash } from '../recovery';
+import { clearDeadLocks, settleInterrupted } from '../doctor/recovery';
 import { inDependencyOrder } from '../rules/dependencies';
 import { judge } from '../rules/gates';
 import { isOpen } from '../rules/lifecycle';
@@ -31,7 +30,6 @@ const FOR_THE_WORKER: readonly BlockerCode[] = [
   'checks-failed',
   'out-of-scope',
   'read-only-survey',
-  'worktree-dirty',
   'tasks-open',
 ];
 const WORTH_TELLING: readonly BlockerCode[] = [
@@ -45,7 +43,10 @@ export async function landMissions(context: Context, ids?: readonly string[]): P
   const before = await context.store.read();
   const named = ids?.map((id) => before.mission(id));
   const chosen = named ?? before.openMissions.filter(({ status }) => status === 'completed');
-  await recoverFromCrash(context);
+  await clearDeadLocks(context);
+  await settleInterrupted(context, (repair) =>
+    repair().catch((error: unknown) => context.log(messageOf(error))),
+  );
 
   return underLock(context, LANDING, async (locked) => {
     await dropLandingWorktree(locked);
@@ -116,7 +117,7 @@ async function tellWorker(context: Context, id: string, blockers: readonly Block
   const has = (codes: readonly BlockerCode[]): boolean => blockers.some(({ code }) => codes.includes(code));
   if (!has(WORTH_TELLING) || has(['mission-not-completed'])) return;
   await update(context, (ledger) => {
-    const mission: Mission = ledger.mission(id);
+    const mission = ledger.mission(id);
     if (!isOpen(mission)) return;
     const goesBack = mission.status === 'completed' && has(FOR_THE_WORKER);
     if (goesBack) setStatus(ledger, mission, 'active');

@@ -5,7 +5,7 @@ import { type Context, update } from '../context';
 import { classify, gitError, type GitOutcome } from '../git/git';
 import type { Commit } from '../git/history';
 import { rescueRef } from '../git/snapshot';
-import { pathsOf, readStatus } from '../git/status';
+import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import type { IntentOf, Mission } from '../model';
 import { blockOnConflict, closeAsMerged } from '../transitions';
 import { restoreCheckout } from './checkout';
@@ -31,6 +31,7 @@ export async function settleMerge(
   id: string,
   base: string,
   intent: MergeIntent,
+  outcome?: GitOutcome,
 ): Promise<Settlement> {
   const { baseTip, tip, tree } = intent;
   const since = await context.history.commits(['--first-parent', `${baseTip}..refs/heads/${base}`]);
@@ -48,7 +49,7 @@ export async function settleMerge(
     return { merged: merge.commit };
   }
 
-  const { blockers, conflicts } = await undoMerge(context, id, base, intent);
+  const { blockers, conflicts } = await undoMerge(context, id, base, intent, outcome);
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
     delete mission.intent;
@@ -67,22 +68,27 @@ async function undoMerge(
   id: string,
   base: string,
   intent: MergeIntent,
+  outcome?: GitOutcome,
 ): Promise<{ blockers: Blocker[]; conflicts: string[] }> {
   const { git, history } = context;
   const { baseTip, tip } = intent;
   const merging = await mergeHead(context);
-  if (merging !== undefined && merging !== tip) {
-    const detail = `A merge of your own is under way in ${git.folder}. It was left alone.`;
+  const underWay = await operationUnderWay(context.repository.commonDir);
+  if (underWay !== undefined && merging !== tip) {
+    const detail = `A ${underWay} of your own is under way in ${git.folder}. It was left alone.`;
     return {
       blockers: [{ code: 'base-dirty', detail, remedy: 'Finish it, then merge again.' }],
       conflicts: [],
     };
   }
 
-  const withdrawn = await withdrawUngatedMerge(context, id, tip);
+  // Unless our own git has just succeeded, a merge commit at HEAD is one that the user concluded.
+  const withdrawn = outcome?.exitCode === 0 ? await withdrawUngatedMerge(context, id, tip) : undefined;
   const { head, branch, entries } = await readStatus(git, 'tracked');
   const paths = new Set(pathsOf(await history.changes(baseTip, tip)));
-  const conflicts = pathsOf(entries.filter(({ index }) => index === 'U'));
+  const unmerged = pathsOf(entries.filter(({ index }) => index === 'U'));
+  const conflicts = merging === tip ? unmerged : [];
+  for (const path of unmerged) paths.delete(path);
   const result =
     withdrawn?.tree ?? (head === baseTip ? intent.tree : (await history.trialMerge('HEAD', tip)).tree);
   await restoreCheckout(context, id, result, new Set([...paths, ...conflicts]));

@@ -76,7 +76,7 @@ async function tryMerge(
     mergeMessage(mission),
     branch.tip,
   ]);
-  const settlement = await settleMerge(context, id, base, intent);
+  const settlement = await settleMerge(context, id, base, intent, outcome);
   if (settlement.merged !== undefined) {
     return {
       ok: true,

@@ -9,6 +9,7 @@ import { judgeRebase } from '../rules/gates';
 import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
 import { blockOnConflict, clearConflictBlockers } from '../transitions';
 import { rescue } from '../worktrees/rescue';
+import { outdatesSetup } from '../worktrees/setup';
 import { gitDirOf, gitIn, isPresent, withCheckoutHooks } from '../worktrees/site';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
 import { gitMerge } from './checkout';
@@ -59,12 +60,15 @@ export function rebaseMission(context: Context, id: string, resolve = false): Pr
     }
 
     const intent: RebaseIntent = { kind: 'rebase', baseTip, tip, tree: trial.tree };
+    const needsSetup = await outdatesSetup(locked, tip, trial.tree);
     const late = await update(locked, (current) => {
       const records = recordFacts(current, id);
       assertOpen(records.mission);
       assertNoIntent(records.mission);
       const found = judgeRebase({ ...facts, ...records });
-      if (found.length === 0) records.mission.intent = intent;
+      if (found.length > 0) return found;
+      records.mission.intent = intent;
+      if (needsSetup && records.mission.worktree) records.mission.worktree.setup = 'pending';
       return found;
     });
     if (late.length > 0) return refuse(...late);

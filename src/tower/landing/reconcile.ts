@@ -61,19 +61,33 @@ async function asAncestor(
   const merge = since.findLast(({ parents }) => parents.indexOf(tip) > 0);
   return merge?.parents[0]
     ? { commit: merge.commit, before: merge.parents[0], after: merge.commit }
-    : { commit: tip, before: worktree.baseCommit, after: tip };
+    : { commit: tip, before: await forkPoint(context, worktree, tip), after: tip };
 }
 
-async function wasCommittedOn({ git }: Context, branch: string, tip: string): Promise<boolean> {
-  const log = await git.run([
-    'log',
-    '--walk-reflogs',
-    '--no-show-signature',
-    '--format=%H %gs',
-    `refs/heads/${branch}`,
-    '--',
-  ]);
-  return new RegExp(`^${tip} (commit|cherry-pick|revert|am|merge .*: Merge made)`, 'm').test(log);
+/** Where a fast-forwarded branch left the base. It may have been rebased by hand since Tower last saw it. */
+async function forkPoint(context: Context, { baseCommit }: Worktree, tip: string): Promise<string> {
+  const { history, store } = context;
+  const { base } = await store.read();
+  for (const { commit } of await reflogOf(context, base)) {
+    const fork = await history.mergeBase(commit, tip);
+    if (fork !== tip) return (await history.contains(fork, baseCommit)) ? fork : baseCommit;
+  }
+  return baseCommit;
+}
+
+async function wasCommittedOn(context: Context, branch: string, tip: string): Promise<boolean> {
+  const making = /^(commit|cherry-pick|revert|am|rebase.*\(finish\)|merge .*: Merge made)/;
+  const log = await reflogOf(context, branch);
+  const entry = log.find(({ commit, reason }) => commit === tip && making.test(reason));
+  // A rebase of a branch with nothing of its own ends on the commit that it was rebased onto.
+  return entry !== undefined && !entry.reason.endsWith(`onto ${tip}`);
+}
+
+/** Newest first. */
+async function reflogOf({ git }: Context, branch: string): Promise<{ commit: string; reason: string }[]> {
+  const format = ['--no-show-signature', '--format=%H %gs', '--max-count=200'];
+  const log = await git.run(['log', '--walk-reflogs', ...format, `refs/heads/${branch}`, '--']);
+  return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', reason = '']) => ({ commit, reason }));
 }
 
 /** Squashed, or rebased elsewhere: merging the branch now would change nothing. */

@@ -1,15 +1,16 @@
 import { CodedError } from '../../platform/errors';
-import { type Refusal, refuse, some } from '../blockers';
+import { type Refusal, refuse } from '../blockers';
 import { type Context, update } from '../context';
-import { privateCommit } from '../git/snapshot';
 import { underGitLock, underLock } from '../locks';
 import type { IntentOf, Landed, Mission, Origin } from '../model';
 import { assertNoIntent, isOpen, newMission } from '../rules/lifecycle';
 import type { Ledger } from '../store/ledger';
 import { setStatus } from '../transitions';
-import { createWorktree, setUp } from '../worktrees/create';
+import { createWorktree } from '../worktrees/create';
+import { setUp } from '../worktrees/setup';
 import { rescue } from '../worktrees/rescue';
 import { explainStall, fastForward, judgeAdvance, settleAdvance } from './advance';
+import { buildRevert } from './revert';
 
 export interface Undone {
   ok: true;
@@ -51,63 +52,29 @@ async function revert(
   context: Context,
   mission: Mission,
   landed: Landed,
-): Promise<{ ok: true; successor: string; commit: string } | Refusal> {
-  const { git, history } = context;
+): Promise<{ ok: true; successor: string; commit?: string } | Refusal> {
   const { base } = await context.store.read();
-  const tip = await history.baseTip(base);
-  // A three-way merge of trees, with the landed tree as the common ancestor, is a revert.
-  const ancestor = await privateCommit(git, `${landed.after}^{tree}`, [], 'landed');
-  const ours = await privateCommit(git, tip.tree, [ancestor], 'base');
-  const trial = await history.trialMerge(
-    ours,
-    await privateCommit(git, `${landed.before}^{tree}`, [ancestor], 'before'),
-  );
-  if (!trial.clean) {
-    const detail = `Later changes on ${base} conflict with the undo in ${some(trial.conflicts)}. Nothing was changed.`;
-    return refuse({
-      code: 'revert-conflict',
-      detail,
-      remedy: 'Undo the later missions first, or revert by hand.',
-      files: trial.conflicts,
-    });
-  }
-  const blockers = await judgeAdvance(context, base, { baseTip: tip.commit, target: trial.tree });
+  const built = await buildRevert(context, base, mission, landed);
+  if (!built.ok) return built;
+  const { baseTip, target, redo } = built;
+  const intent: IntentOf<'undo'> = { kind: 'undo', baseTip, target, redo };
+  const isRevertedAlready = target === baseTip;
+  const blockers = isRevertedAlready ? [] : await judgeAdvance(context, base, intent);
   if (blockers.length > 0) return refuse(...blockers);
 
-  const subject = `${mission.id}: ${mission.title.replace(/\s+/g, ' ')}`;
-  const target = await commitAsUser(
-    context,
-    trial.tree,
-    tip.commit,
-    `Revert ${subject}\n\nThis reverts commit ${mission.mergedCommit ?? landed.after}.\n`,
-  );
-  const redo = await commitAsUser(
-    context,
-    tip.tree,
-    target,
-    `Reapply ${subject}\n\nThis reverts commit ${target}.\n`,
-  );
-  await git.run(['update-ref', `refs/tower/origin/${mission.id}`, redo]);
-  const intent: IntentOf<'undo'> = { kind: 'undo', baseTip: tip.commit, target, redo };
+  await context.git.run(['update-ref', `refs/tower/origin/${mission.id}`, redo]);
+  if (isRevertedAlready) {
+    return {
+      ok: true,
+      successor: await update(context, (ledger) => addSuccessor(ledger, mission.id, { commit: redo })),
+    };
+  }
   await update(context, (ledger) => {
     ledger.recall(mission.id).intent = intent;
   });
   const outcome = await fastForward(context, base, intent);
   const successor = await settleUndo(context, mission.id, base, intent);
   return successor ? { ok: true, successor, commit: target } : refuse(explainStall(outcome));
-}
-
-async function commitAsUser(
-  { git }: Context,
-  tree: string,
-  parent: string,
-  message: string,
-): Promise<string> {
-  const signs =
-    (await git.run(['config', '--type=bool', 'commit.gpgSign'], { accept: [0, 1] })).trim() === 'true';
-  return (
-    await git.run(['commit-tree', ...(signs ? ['--gpg-sign'] : []), tree, '-p', parent], { input: message })
-  ).trim();
 }
 
 /** Returns the new mission's id if the revert reached the base. */

@@ -9,6 +9,7 @@ export const check = operation({
   roles: [...THE_TOWER, 'worker'],
   writes: true,
   long: 'shared',
+  perishable: true,
   ownMissionOnly: true,
   input: { missionId },
   run: (context, { missionId: id }) => checkMission(context, id),

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { CodedError, messageOf } from '../../platform/errors';
 import { isPerson, THE_TOWER } from '../callers';
-import { diagnose, type Problem } from '../diagnosis';
+import { diagnose } from '../doctor/diagnosis';
+import type { Problem } from '../doctor/problem';
 import { operation } from '../operation';
 import { oneOf } from '../parameters';
-import { clearDeadLocks, recoverFromCrash } from '../recovery';
+import { type Attempt, clearDeadLocks, settleInterrupted } from '../doctor/recovery';
 import { startAgain } from '../store/start-again';
-import { diskUse } from '../worktrees/disk-use';
+import { diskUse } from '../doctor/disk-use';
 
 export const doctor = operation({
   description:
@@ -30,30 +31,32 @@ export const doctor = operation({
       fixed.push(`Replaced the state (${restore}).${kept ? ` The old file is ${kept}.` : ''}`);
     }
 
-    const failures: Problem[] = [];
-    const attempt = async (repair: () => Promise<string | string[]>): Promise<void> => {
-      try {
-        fixed.push(...[await repair()].flat());
-      } catch (error) {
-        failures.push({
-          code: 'repair-failed',
-          detail: messageOf(error),
-          remedy: 'Fix that, then run `tower doctor --fix` again.',
-        });
-      }
-    };
-    const ledger = await store.read().catch(() => undefined);
-    if (fix && ledger) {
-      // Links first: settling a crashed operation needs its worktree in reach.
-      for (const { repair } of await diagnose(context)) if (repair) await attempt(repair);
-      await attempt(() => recoverFromCrash(context));
+    const isReadable = await store.read().then(
+      () => true,
+      () => false,
+    );
+    const failures = new Set<string>();
+    if (fix && isReadable) {
+      const attempt: Attempt = async (repair) => {
+        const done = await repair().catch((error: unknown) => void failures.add(messageOf(error)));
+        if (done) fixed.push(done);
+      };
+      const repairAll = async (): Promise<void> => {
+        for (const { repair } of await diagnose(context)) if (repair) await attempt(repair);
+      };
+      // Settling a crashed operation needs its worktree in reach, and may bring a merge to light.
+      await repairAll();
+      await settleInterrupted(context, attempt);
+      await repairAll();
     }
+    const remedy = 'Fix that, then run `tower doctor --fix` again.';
+    const failed = [...failures].map((detail): Problem => ({ code: 'repair-failed', detail, remedy }));
     const problems = (await diagnose(context)).map(({ repair, ...problem }) => problem);
     return {
       ok: true as const,
-      problems: [...failures, ...problems],
+      problems: [...failed, ...problems],
       fixed,
-      worktrees: ledger ? await diskUse(await store.read()) : [],
+      worktrees: isReadable ? await diskUse(await store.read()) : [],
     };
   },
 });

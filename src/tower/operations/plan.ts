@@ -4,10 +4,11 @@ import { adoptBase, chooseBase } from '../base';
 import { THE_TOWER } from '../callers';
 import { update } from '../context';
 import { operation } from '../operation';
-import { fields, filledText, glob, invalidArguments, isRecord, line, list, oneOf, text } from '../parameters';
+import { fields, filledText, invalidArguments, isRecord, line, list, oneOf, text } from '../parameters';
 import { previewMission } from '../presentation';
 import { Territory } from '../rules/overlap';
 import { makePlan, type Plan } from '../rules/planning';
+import { normalizeGlob } from '../rules/scope';
 import type { Ledger } from '../store/ledger';
 
 /** A task as a plan gives it, or as tower_status shows it. */
@@ -19,7 +20,7 @@ const task = z.preprocess((value: string) => {
 export const missionDrafts = list(
   fields({
     title: line.describe('What will be different afterwards'),
-    scope: list(glob)
+    scope: list(line.transform(normalizeGlob))
       .default([])
       .describe('Globs or folders it may change; !glob excludes. A build needs one'),
     kind: oneOf(['build', 'survey']).default('build').describe('A survey only investigates and reports'),

@@ -8,7 +8,7 @@ import { underLock } from '../locks';
 import type { Mission } from '../model';
 import { operation } from '../operation';
 import { missionIds } from '../parameters';
-import { endOrphanedCommands } from '../recovery';
+import { endOrphanedCommands } from '../doctor/recovery';
 import { isOpen } from '../rules/lifecycle';
 import { removeWorktree, takeInventory } from '../worktrees/remove';
 

@@ -105,7 +105,7 @@ const worktreeClean: Gate = ({ mission, worktree, branch }) => {
     blocker(
       'worktree-dirty',
       `Uncommitted: ${some(uncommitted)}.`,
-      'Commit them with tower_commit, or drop them with tower_discard.',
+      'Commit them with tower_commit, or drop them with tower_discard. What a check writes belongs in .gitignore.',
       uncommitted,
     )
   );

@@ -2,7 +2,7 @@ import type { Mission } from '../model';
 import { reachable } from './dependencies';
 import { isOpen, type MissionDraft, newMission } from './lifecycle';
 import type { Territory } from './overlap';
-import { isExclusion } from './scope';
+import { checkGlob, isExclusion } from './scope';
 
 export type PlannedDraft = MissionDraft & { key?: string };
 
@@ -46,8 +46,9 @@ export function makePlan(drafts: readonly PlannedDraft[], situation: Situation):
   };
 
   const missions = drafts.map((draft, index) => {
-    const problem = scopeProblem(draft);
-    if (problem) problems.push(`missions[${index}].scope: ${problem}`);
+    for (const problem of [scopeProblem(draft), ...draft.scope.map(checkGlob)]) {
+      if (problem) problems.push(`missions[${index}].scope: ${problem}`);
+    }
     for (const name of draft.deps.filter((dep) => !resolve(dep))) {
       problems.push(`missions[${index}].deps: ${name} is neither a mission id nor a key of this plan`);
     }

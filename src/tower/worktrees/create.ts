@@ -3,7 +3,6 @@ import { basename, dirname, join } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { exists, unlessMissing } from '../../platform/files';
 import { freePort } from '../../platform/ports';
-import type { Blocker } from '../blockers';
 import { type Context, update } from '../context';
 import { requireBase } from '../git/history';
 import { readStatus } from '../git/status';
@@ -11,7 +10,6 @@ import { underLock } from '../locks';
 import type { IntentOf, Mission, Worktree } from '../model';
 import { assertNoIntent, assertOpen, branchName } from '../rules/lifecycle';
 import type { Ledger } from '../store/ledger';
-import { logFile, runCommands } from './commands';
 import { copyIgnoredFiles } from './copies';
 import { gitNameAt, gitNamesFor } from './links';
 import { gitDirOf, gitIn, type Site, withCheckoutHooks, worktreePath } from './site';
@@ -163,23 +161,4 @@ async function holdsWork(context: Context, site: Site, { start }: Creation): Pro
   if (!isCheckedOut || !(await exists(site.path))) return false;
   const { head, entries } = await readStatus(gitIn(context, site));
   return head !== start || entries.length > 0;
-}
-
-/** Runs the set-up commands, unless they have passed here before. */
-export async function setUp(context: Context, id: string, worktree: Worktree): Promise<Blocker | undefined> {
-  if (worktree.setup === 'done') return undefined;
-  // A failed set-up may have wanted a file that the user has listed since.
-  await copyIgnoredFiles(context, worktree, id);
-  const outcome = await runCommands(context, id, worktree, 'setup');
-  await update(context, (ledger) => {
-    const mission = ledger.mission(id);
-    if (mission.worktree) mission.worktree.setup = outcome.ended === 'passed' ? 'done' : 'failed';
-    ledger.log(mission, `set-up ${outcome.ended}`);
-  });
-  if (outcome.ended === 'passed') return undefined;
-  return {
-    code: outcome.ended === 'cancelled' ? 'cancelled' : 'setup-failed',
-    detail: outcome.summary,
-    remedy: `No agent was started. Read ${logFile(context, id, 'setup')}, fix the cause, and spawn again.`,
-  };
 }

@@ -1,15 +1,9 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
-import { entryAt, exists, readTextIfPresent, unlessMissing } from '../../platform/files';
+import { basename, dirname, join } from 'node:path';
+import { exists, unlessMissing } from '../../platform/files';
 import type { Project } from '../context';
 import type { Worktree } from '../model';
-import { DEFAULT_ROOT, gitDirOf, gitIn, type Site } from './site';
-
-async function readLink(file: string): Promise<string | undefined> {
-  if (!(await entryAt(file))?.isFile()) return undefined;
-  const target = (await readTextIfPresent(file))?.replace(/^gitdir: /, '').trim();
-  return target ? resolve(dirname(file), target) : undefined;
-}
+import { DEFAULT_ROOT, gitDirOf, gitIn, readLink, type Site } from './site';
 
 /** The git dir that a worktree's `.git` file names. Trust it only right after creation. */
 export async function gitNameAt(path: string): Promise<string | undefined> {

@@ -5,6 +5,7 @@ import { some } from '../blockers';
 import { type Context, update } from '../context';
 import { SUBMODULE_MODE } from '../git/changes';
 import { splitNul } from '../git/git';
+import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus } from '../git/status';
 import { underLock } from '../locks';
 import type { Mission, Worktree } from '../model';
@@ -12,7 +13,7 @@ import { assertNoIntent } from '../rules/lifecycle';
 import { editedCopies } from './copies';
 import { movedTo } from './links';
 import { rescue } from './rescue';
-import { gitDirOf, gitIn } from './site';
+import { gitDirOf, gitIn, isPresent } from './site';
 
 export interface Inventory {
   /** Why the worktree must stay even when forced: it holds what a rescue ref cannot. */
@@ -32,11 +33,13 @@ export async function takeInventory(context: Context, id: string, worktree: Work
       ? kept('It has moved. Run `tower doctor --fix` first.')
       : { unsaved: [], ignored: [] };
   }
-  if (!(await exists(gitDir))) return kept('Git no longer knows it. Run `tower doctor --fix` first.');
+  if (!(await isPresent(context, worktree))) {
+    return kept('It is not linked to this repository. Run `tower doctor --fix` first.');
+  }
 
   const git = gitIn(context, worktree);
   const { entries } = await readStatus(git, 'ignored');
-  const edited = await editedCopies(context, worktree, id);
+  const edited = [...(await editedCopies(context, worktree, id)), ...(await hiddenEdits(git, gitDir))];
   const gitlinks = splitNul(await git.run(['ls-files', '--stage', '-z']))
     .filter((record) => record.startsWith(SUBMODULE_MODE))
     .map((record) => record.slice(record.indexOf('\t') + 1));

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
+import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
-import { exists, isWithin } from '../../platform/files';
+import { entryAt, exists, isWithin, readTextIfPresent } from '../../platform/files';
 import type { Context, Project } from '../context';
 import type { Git } from '../git/git';
 import type { Mission, Worktree } from '../model';
@@ -39,9 +40,24 @@ export async function withCheckoutHooks(project: Project, git: Git): Promise<Git
   return git.with({ config: [...(git.options.config ?? []), `core.hooksPath=${hooks}`] });
 }
 
+/** Where a worktree's `.git` file, or a git dir's `gitdir` file, points. */
+export async function readLink(file: string): Promise<string | undefined> {
+  if (!(await entryAt(file))?.isFile()) return undefined;
+  const target = (await readTextIfPresent(file))?.replace(/^gitdir: /, '').trim();
+  return target ? resolve(dirname(file), target) : undefined;
+}
+
+/** After a repository is copied, the copy's records name worktrees that are still the original's. */
+export async function belongsElsewhere(project: Project, site: Site): Promise<boolean> {
+  const dotGit = join(site.path, '.git');
+  const owner = await readLink(dotGit);
+  if (owner === undefined || (await readLink(join(owner, 'gitdir'))) !== dotGit) return false;
+  return (await realpath(owner)) !== gitDirOf(project, site);
+}
+
 export async function isPresent(project: Project, site: Site): Promise<boolean> {
   const found = await Promise.all([site.path, gitDirOf(project, site)].map(exists));
-  return found.every(Boolean);
+  return found.every(Boolean) && !(await belongsElsewhere(project, site));
 }
 
 /** The mission's worktree. Nothing ever falls back to the checkout. */

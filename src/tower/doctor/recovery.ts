@@ -1,17 +1,17 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { unlessMissing } from '../platform/files';
-import { FileLock, stillRuns } from '../platform/lock';
-import { killOrphans } from '../platform/process-tree';
-import type { Context } from './context';
-import { settleBatch } from './landing/batch';
-import { settleMerge } from './landing/merge-outcome';
-import { settleRebase } from './landing/rebase';
-import { reopen, settleUndo } from './landing/undo';
-import { gitLock, ifFree, lockFolder, namedLock } from './locks';
-import type { Intent, Mission } from './model';
-import { settleCreation } from './worktrees/create';
-import { settleRemoval } from './worktrees/remove';
+import { unlessMissing } from '../../platform/files';
+import { FileLock, stillRuns } from '../../platform/lock';
+import { killOrphans } from '../../platform/process-tree';
+import type { Context } from '../context';
+import { settleBatch } from '../landing/batch';
+import { settleMerge } from '../landing/merge-outcome';
+import { settleRebase } from '../landing/rebase';
+import { reopen, settleUndo } from '../landing/undo';
+import { gitLock, ifFree, lockFolder, namedLock } from '../locks';
+import type { Intent, Mission } from '../model';
+import { settleCreation } from '../worktrees/create';
+import { settleRemoval } from '../worktrees/remove';
 
 export async function allLocks(context: Context): Promise<FileLock[]> {
   const names = (await unlessMissing(readdir(lockFolder(context)))) ?? [];
@@ -50,21 +50,23 @@ export async function clearDeadLocks(context: Context): Promise<string[]> {
   return cleared;
 }
 
-/** Finishes or undoes what dead processes left, and says what it did. Work in progress is left alone. */
-export async function recoverFromCrash(context: Context): Promise<string[]> {
-  const repairs = await clearDeadLocks(context);
+/** Runs one repair, which says what it did. One that fails must not keep the others from running. */
+export type Attempt = (repair: () => Promise<string | undefined>) => Promise<unknown>;
+
+/** Finishes or undoes what dead processes left. Work in progress is left alone. */
+export async function settleInterrupted(context: Context, attempt: Attempt): Promise<void> {
   for (const { id, intent } of (await context.store.read()).state.missions) {
     if (!intent) continue;
-    const kind = await ifFree(context, lockBehind(context, id, intent), (locked) =>
-      settle(locked, id, intent),
-    );
-    if (kind) repairs.push(`Settled the interrupted ${kind} of ${id}.`);
+    await attempt(async () => {
+      const kind = await ifFree(context, lockBehind(context, id, intent), (locked) =>
+        settle(locked, id, intent),
+      );
+      return kind && `Settled the interrupted ${kind} of ${id}. What it replaced is under refs/tower/rescue.`;
+    });
   }
   for (const { id } of (await context.store.read()).openMissions.filter(isHalfReopened)) {
-    await reopen(context, id);
-    repairs.push(`Gave ${id} its worktree.`);
+    await attempt(() => reopen(context, id).then(() => `Gave ${id} its worktree.`));
   }
-  return repairs;
 }
 
 async function settle(context: Context, id: string, seen: Intent): Promise<Intent['kind'] | undefined> {

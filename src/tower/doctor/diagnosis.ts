@@ -1,0 +1,99 @@
+import { toCodedError } from '../../platform/errors';
+import { loadConfig } from '../config/layers';
+import type { Context } from '../context';
+import { dropLandingWorktree, findLandingWorktree, LANDING } from '../landing/batch';
+import { findInBase, reconcile } from '../landing/reconcile';
+import { ifFree, namedLock } from '../locks';
+import type { Mission } from '../model';
+import { isOpen } from '../rules/lifecycle';
+import { type Ledger, stateOf } from '../store/ledger';
+import { lockProblems } from './lock-problems';
+import { type Diagnosis, FIX } from './problem';
+import { isHalfReopened, lockBehind } from './recovery';
+import { worktreeProblems } from './worktree-problems';
+
+export async function diagnose(context: Context): Promise<Diagnosis[]> {
+  const problems: Diagnosis[] = await lockProblems(context);
+  const report = (error: unknown): undefined => {
+    const { code, message } = toCodedError(error);
+    problems.push({
+      code,
+      detail: message,
+      remedy: 'Do what the detail says, then run `tower doctor` again.',
+    });
+    return undefined;
+  };
+  await loadConfig(context.repository.stateDir).catch(report);
+  const ledger = await context.store.read().catch(report);
+  if (ledger?.state.base)
+    await missionProblems(context, ledger).then((found) => problems.push(...found), report);
+  return problems;
+}
+
+async function missionProblems(context: Context, ledger: Ledger): Promise<Diagnosis[]> {
+  const { missions, roster } = ledger.state;
+  const tips = await context.history.tips([
+    ledger.base,
+    ...missions.flatMap(({ worktree }) => worktree?.branch ?? []),
+  ]);
+  const baseTip = tips.get(ledger.base);
+  const problems: Diagnosis[] = [];
+  if (!baseTip) {
+    problems.push({
+      code: 'base-missing',
+      detail: `The base branch ${ledger.base} is gone.`,
+      remedy: 'Restore it, or call tower_init with base and reanchor.',
+    });
+  }
+  for (const mission of missions) {
+    const { id, intent, worktree } = mission;
+    const found: Diagnosis[] = [];
+    const isAbandoned = intent
+      ? !(await lockBehind(context, id, intent).status())?.alive
+      : isHalfReopened(mission);
+    if (isAbandoned)
+      found.push({
+        code: 'interrupted',
+        detail: `The ${intent?.kind ?? 'undo'} of ${id} was cut short.`,
+        remedy: FIX,
+      });
+    if (worktree && intent?.kind !== 'remove')
+      found.push(...(await worktreeProblems(context, mission, worktree, tips.get(worktree.branch))));
+    const tip = worktree && tips.get(worktree.branch);
+    if (isOpen(mission) && !intent && baseTip && tip)
+      found.push(...(await unrecordedMerge(context, mission, baseTip.commit, tip.commit)));
+    problems.push(...found.map((problem) => ({ ...problem, missionId: id })));
+  }
+  for (const { name, missionId } of roster.filter((agent) => stateOf(agent) !== agent.state)) {
+    const remedy =
+      'Open the repository in the editor or run `tower serve`, then call tower_adopt with resume.';
+    problems.push({ code: 'agent-interrupted', detail: `${name} went with its host.`, remedy, missionId });
+  }
+  return [...problems, ...(await leftoverLanding(context))];
+}
+
+async function unrecordedMerge(
+  context: Context,
+  mission: Mission,
+  baseTip: string,
+  tip: string,
+): Promise<Diagnosis[]> {
+  if (!(await findInBase(context, mission, baseTip, tip))) return [];
+  const repair = async (): Promise<string> => {
+    await reconcile(context, mission, baseTip, tip);
+    return `Recorded ${mission.id} as merged.`;
+  };
+  return [
+    { code: 'already-merged', detail: `The base holds all the work of ${mission.id}.`, remedy: FIX, repair },
+  ];
+}
+
+async function leftoverLanding(context: Context): Promise<Diagnosis[]> {
+  const [path, lock] = [await findLandingWorktree(context), namedLock(context, LANDING)];
+  if (path === undefined || (await lock.status())?.alive) return [];
+  const repair = async (): Promise<string> => {
+    await ifFree(context, lock, dropLandingWorktree);
+    return `Removed ${path}.`;
+  };
+  return [{ code: 'interrupted', detail: `A landing left its worktree at ${path}.`, remedy: FIX, repair }];
+}

@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import { exists, readTextIfPresent } from '../../platform/files';
+import { type Context, update } from '../context';
+import type { Tip } from '../git/history';
+import type { Mission, Worktree } from '../model';
+import { isOpen } from '../rules/lifecycle';
+import { freePath } from '../worktrees/create';
+import { isLinked, movedTo, relink } from '../worktrees/links';
+import { belongsElsewhere, gitDirOf } from '../worktrees/site';
+import { type Diagnosis, FIX } from './problem';
+
+export async function worktreeProblems(
+  context: Context,
+  mission: Mission,
+  worktree: Worktree,
+  tip?: Tip,
+): Promise<Diagnosis[]> {
+  const repair = (): Promise<string> => restoreBranch(context, mission, worktree);
+  const branch = {
+    code: 'branch-missing',
+    detail: `The branch ${worktree.branch} is gone.`,
+    remedy: FIX,
+    repair,
+  };
+  const folder = await folderProblem(context, mission, worktree);
+  return [...(!tip && isOpen(mission) ? [branch] : []), ...(folder ? [folder] : [])];
+}
+
+async function folderProblem(
+  context: Context,
+  mission: Mission,
+  worktree: Worktree,
+): Promise<Diagnosis | undefined> {
+  const found = (await exists(worktree.path)) ? worktree.path : await movedTo(context, worktree);
+  const problem = (code: string, detail: string, place: () => Promise<string> | string): Diagnosis => ({
+    code,
+    detail,
+    remedy: FIX,
+    repair: async () => placeWorktree(context, mission.id, { ...worktree, path: await place() }),
+  });
+  if (found === undefined) {
+    return isOpen(mission)
+      ? problem('worktree-missing', `${worktree.path} is gone.`, () => worktree.path)
+      : undefined;
+  }
+  if (await belongsElsewhere(context, { ...worktree, path: found })) {
+    const detail = `${found} belongs to the repository that this one was copied from.`;
+    return problem('worktree-missing', detail, () => freePath(context, mission.id));
+  }
+  if (found === worktree.path && (await isLinked(context, worktree))) return undefined;
+  return problem(
+    'worktree-unlinked',
+    `${found} and the repository no longer point at each other.`,
+    () => found,
+  );
+}
+
+async function placeWorktree(context: Context, id: string, worktree: Worktree): Promise<string> {
+  // A new folder has none of the ignored files, so its set-up has to run again.
+  const setup = (await exists(worktree.path)) ? worktree.setup : 'pending';
+  await relink(context, worktree);
+  await update(context, (ledger) => {
+    ledger.mission(id).worktree = { ...worktree, setup };
+  });
+  return `Repaired the worktree of ${id}, at ${worktree.path}.`;
+}
+
+/** The worktree's own reflog outlives the branch, and ends at its last commit. */
+async function restoreBranch(context: Context, mission: Mission, worktree: Worktree): Promise<string> {
+  const reflog = (await readTextIfPresent(join(gitDirOf(context, worktree), 'logs', 'HEAD'))) ?? '';
+  const logged = reflog
+    .split('\n')
+    .map((entry) => entry.split(' ')[1] ?? '')
+    .findLast((id) => /[1-9a-f]/.test(id));
+  const commit = logged ?? mission.ownTip ?? worktree.baseCommit;
+  await context.git.run(['update-ref', `refs/heads/${worktree.branch}`, commit, '']);
+  return `Restored ${worktree.branch} at ${commit.slice(0, 8)}.`;
+}

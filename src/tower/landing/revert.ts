@@ -1,0 +1,77 @@
+import { type Refusal, refuse, some } from '../blockers';
+import type { Context } from '../context';
+import type { TrialMerge } from '../git/history';
+import { privateCommit } from '../git/snapshot';
+import { pathsOf } from '../git/status';
+import type { Landed, Mission } from '../model';
+import { outsideScope } from '../rules/scope';
+
+interface Revert {
+  ok: true;
+  baseTip: string;
+  /** The commit that takes the work out, or the base's tip where someone has done that already. */
+  target: string;
+  /** The commit on top of that which puts the work back. */
+  redo: string;
+}
+
+/** Makes both commits of an undo in the object store. No branch or file is touched. */
+export async function buildRevert(
+  context: Context,
+  base: string,
+  mission: Mission,
+  { before, after }: Landed,
+): Promise<Revert | Refusal> {
+  const { history, config } = context;
+  const refusal = (why: string, files: string[]): Refusal =>
+    refuse({
+      code: 'revert-conflict',
+      detail: `${why}: ${some(files)}. Nothing was changed.`,
+      remedy: 'Undo the later missions first, or revert by hand.',
+      files,
+    });
+  // Work that was merged by hand passed no gate, so the range may take in commits that are not its own.
+  const strays = outsideScope(
+    pathsOf(await history.changes(before, after)),
+    mission.scope,
+    config['scope.shared'],
+  );
+  if (strays.length > 0)
+    return refusal(`The undo would change files outside the scope of ${mission.id}`, strays);
+
+  const tip = await history.baseTip(base);
+  const reverted = await applyChange(context, tip.tree, after, before);
+  const isRevertedAlready = reverted.tree === tip.tree;
+  const reapplied = isRevertedAlready ? await applyChange(context, tip.tree, before, after) : undefined;
+  const conflicted = [reverted, reapplied].find((trial) => trial?.clean === false);
+  if (conflicted) return refusal(`Later changes on ${base} conflict with the undo`, conflicted.conflicts);
+
+  const subject = `${mission.id}: ${mission.title.replace(/\s+/g, ' ')}`;
+  const message = `Revert ${subject}\n\nThis reverts commit ${mission.mergedCommit ?? after}.\n`;
+  const target = reapplied ? tip.commit : await commitAsUser(context, reverted.tree, tip.commit, message);
+  const redo = await commitAsUser(context, (reapplied ?? tip).tree, target, `Reapply ${subject}\n`);
+  return { ok: true, baseTip: tip.commit, target, redo };
+}
+
+/** Applies the change from one commit to another onto a tree: a three-way merge with `from` as the ancestor. */
+async function applyChange(
+  { git, history }: Context,
+  tree: string,
+  from: string,
+  to: string,
+): Promise<TrialMerge> {
+  const ancestor = await privateCommit(git, `${from}^{tree}`, [], 'from');
+  const ours = await privateCommit(git, tree, [ancestor], 'onto');
+  return history.trialMerge(ours, await privateCommit(git, `${to}^{tree}`, [ancestor], 'to'));
+}
+
+async function commitAsUser(
+  { git }: Context,
+  tree: string,
+  parent: string,
+  message: string,
+): Promise<string> {
+  const signs = await git.run(['config', '--type=bool', 'commit.gpgSign'], { accept: [0, 1] });
+  const args = ['commit-tree', ...(signs.trim() === 'true' ? ['--gpg-sign'] : []), tree, '-p', parent];
+  return (await git.run(args, { input: message })).trim();
+}
