@@ -102,7 +102,7 @@ describe('starting and ending DSH', () => {
     } finally {
       host.kill('SIGKILL');
     }
-    assert.ok(family.length >= 2);
+    assert.ok(family.length >= 3);
     await eventually('every process to end', () => !family.some(isAlive));
   });
 });

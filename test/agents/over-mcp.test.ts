@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, hang, say } from '../../scripts/scripted-model';
+import { applyPreset } from '../../src/agents/acp/presets';
 import { patchFilePath } from '../../src/agents/dsh/patch-file';
 import { dshConfiguration } from '../../src/agents/mcp-configurations';
 import { findHost } from '../../src/bridge/client';
 import { runProcess } from '../../src/platform/process';
 import { scriptedQwenEnvironment } from '../support/acp';
+import { cliPath } from '../support/cli';
 import { ScriptedDsh } from '../support/dsh';
 import { eventually, scratchFolder } from '../support/scratch';
 import { Yard } from '../support/tower';
@@ -20,7 +23,9 @@ describe('agents that reach Tower over MCP', () => {
   beforeEach(async () => {
     dsh = await ScriptedDsh.start();
     yard = await Yard.create(undefined, { 'spawn.runtime': 'acp', 'agents.acp.command': 'qwen' });
-    hosting = await hostYard(yard, dsh.createRuntimes({ env: await scriptedQwenEnvironment(dsh.model.url) }));
+    const env = await scriptedQwenEnvironment(dsh.model.url);
+    const pluginPath = join(cliPath(), '../dsh-plugin.mjs');
+    hosting = await hostYard(yard, dsh.createRuntimes({ env, pluginPath }));
   });
   afterEach(async () => {
     await hosting.dispose();
@@ -72,5 +77,26 @@ describe('agents that reach Tower over MCP', () => {
 
     const { mergedCommit } = await yard.must('merge', { missionId: id });
     assert.deepEqual([yard.parentsOf(mergedCommit).length, yard.repo.read('cart.txt')], [2, 'Cart\n']);
+  });
+
+  it('a real ACP reviewer without MCP over HTTP gives its verdict, and may not write', async () => {
+    const command = [
+      process.execPath,
+      join(__dirname, 'without-http-mcp.cjs'),
+      ...applyPreset(['qwen']).command,
+    ];
+    yard.configure({ 'agents.acp.command': command, 'review.requireReview': true });
+    const { id, tree } = await yard.completed({ 'cart.txt': 'Cart\n' });
+    dsh.model.when(
+      'You are reviewer-m1',
+      call('tower_review', { status: 'clean', merge: 'merge' }),
+      call('write_file', { file_path: join(tree.path, 'meddling.txt'), content: 'Mine' }),
+    );
+    await yard.must('spawn', { missionId: id, role: 'reviewer', runtime: 'acp' });
+    await eventually('the gates to pass', async () => (await yard.gates(id)).length === 0);
+    assert.equal(tree.has('meddling.txt'), false);
+    assert.ok((await yard.tower.transcript(id, 'reviewer-m1')).some(({ tool }) => tool === 'write_file'));
+    const running = execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' });
+    assert.ok(running.includes(`${cliPath()} mcp`));
   });
 });

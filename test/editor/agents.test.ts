@@ -137,7 +137,9 @@ describe('agents in the editor', () => {
     const { id, tree } = await yard.start(['port.txt'], { title: 'By hand' });
     await editor.showTower();
     await editor.contextMenu(editor.row(`${id} By hand`), 'Open Terminal in Worktree');
-    await editor.page.locator('.terminal-wrapper.active .xterm-rows.xterm-focus', { hasText: /[$#>%]/ }).waitFor();
+    await editor.page
+      .locator('.terminal-wrapper.active .xterm-rows.xterm-focus', { hasText: /[$#>%]/ })
+      .waitFor();
     await editor.page.keyboard.type(
       `echo $TOWER_PORT > port.txt; tower call commit '{"message":"By hand"}'\n`,
     );

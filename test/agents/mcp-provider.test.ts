@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { dirname, join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { buildSync } from 'esbuild';
+import { cliPath } from '../support/cli';
+import { Yard } from '../support/tower';
+import { hostYard } from './hosted-yard';
+
+// The editor lists MCP servers only with its AI features on, and those reach outside. So its API is a stand-in here.
+describe("the provider for the editor's own agents", () => {
+  function offerTo(vscode: object, repositories: object) {
+    const entryPoints = [join(__dirname, '../../src/views/agents/mcp-provider.ts')];
+    const [{ text }] = buildSync({
+      entryPoints,
+      bundle: true,
+      write: false,
+      platform: 'node',
+      external: ['vscode'],
+    }).outputFiles;
+    const loaded = { exports: {} };
+    new Function('module', 'require', text)(loaded, (name: string) =>
+      name === 'vscode' ? vscode : module.require(name),
+    );
+    const context = {
+      subscriptions: [],
+      asAbsolutePath: (path: string) => join(dirname(cliPath()), '..', path),
+    };
+    loaded.exports.offerToEditorAgents({ context, repositories });
+    return context.subscriptions;
+  }
+
+  it('does nothing in an editor without the API', () => {
+    assert.deepEqual(offerTo({ lm: {} }, {}), []);
+  });
+
+  it('describes a server for each repository, which an MCP client can use', async () => {
+    const yard = await Yard.create();
+    class McpStdioServerDefinition {
+      constructor(label, command, args, env) {
+        Object.assign(this, { label, command, args, env });
+      }
+    }
+    const lm = { registerMcpServerDefinitionProvider: (id, provider) => ({ id, provider }) };
+    const [{ id, provider }] = offerTo(
+      { lm, McpStdioServerDefinition },
+      { all: [{ name: 'shop', checkout: yard.repo.path }] },
+    );
+    const [server] = provider.provideMcpServerDefinitions();
+    assert.deepEqual([id, server.label], ['tower', 'Tower (shop)']);
+
+    const hosting = await hostYard(yard, {});
+    const client = new Client({ name: 'test', version: '1' });
+    try {
+      await client.connect(new StdioClientTransport(server));
+      await client.callTool({
+        name: 'tower_plan',
+        arguments: { missions: [{ title: 'Cart', scope: ['cart'] }] },
+      });
+      assert.equal((await yard.mission('M1')).title, 'Cart');
+    } finally {
+      await client.close();
+      await hosting.dispose();
+    }
+  });
+});
