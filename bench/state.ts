@@ -63,10 +63,12 @@ export async function commandLine(source: string) {
   for (let count = 0; count < 3; count++) await site.completed();
   await site.plan();
   await site.stop();
+  // Extra certificates slow every start of Node alike, which would flatter the ratio.
+  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
   const node =
     (...args) =>
     () =>
-      timed(() => execFileSync(process.execPath, args, { cwd: site.repo.path }));
+      timed(() => execFileSync(process.execPath, args, { cwd: site.repo.path, env }));
   return [
     await paired(
       '`tower status` with no host and 4 open missions, against `node -e 0`',

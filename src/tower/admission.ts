@@ -37,7 +37,7 @@ export async function admit(
   if (root !== undefined && root !== null) await assertSameRepository(repository, name, root);
   const rest = Object.fromEntries(entries.filter(([key]) => fold(key) !== 'reporoot'));
   const namesMission = entries.some(
-    ([key, value]) => ['missionid', 'id'].includes(fold(key)) && value !== null,
+    ([key, value]) => ['missionid', 'id'].includes(fold(key)) && value !== null && value !== undefined,
   );
   const ownMission = operation.needsMission && !namesMission ? { missionId: caller.missionId } : {};
 

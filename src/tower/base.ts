@@ -1,5 +1,6 @@
 import { CodedError } from '../platform/errors';
 import type { Context } from './context';
+import { assertGitIsRecent } from './git/repository';
 import type { Ledger } from './store/ledger';
 
 export async function currentBranch({ git }: Context): Promise<string | undefined> {
@@ -9,6 +10,7 @@ export async function currentBranch({ git }: Context): Promise<string | undefine
 
 /** The branch that would become the base: the one named, else the checkout's. It must have a commit. */
 export async function chooseBase(context: Context, named?: string): Promise<string> {
+  await assertGitIsRecent(context.git);
   const base = named ?? (await currentBranch(context));
   if (base === undefined) {
     throw new CodedError(

@@ -21,7 +21,7 @@ const OPENING = new RegExp(`^.{0,${OPENING_CHARS}}`, 'su');
 function patternOf({ phrase, where, case: letterCase }: Phrase): RegExp {
   const body = phrase
     .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-    .replace(/['‘’]/g, "['‘’]")
+    .replace(/['\u2018\u2019]/g, "['‘’]")
     .replace(/\s+/g, '\\s+');
   const before = where !== 'opening' ? '^' : STARTS_AS_WORD.test(phrase) ? `(?<!${WORD})` : '';
   const after = ENDS_AS_WORD.test(phrase) ? `(?!${WORD})` : '';

@@ -1,7 +1,13 @@
 import * as z from 'zod';
 
 const positive = z.int().positive();
-const strings = z.array(z.string().trim().min(1));
+const strings = z.array(
+  z
+    .string()
+    .trim()
+    .min(1)
+    .refine((text) => !text.includes('\0'), 'must not hold a NUL character'),
+);
 const command = z.union([z.string(), strings]);
 
 const LOCKFILES = [

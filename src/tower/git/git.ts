@@ -1,4 +1,3 @@
-import { simpleGit } from 'simple-git';
 import { sleep, systemClock } from '../../platform/clock';
 import { CodedError, hasErrno } from '../../platform/errors';
 import { exists } from '../../platform/files';
@@ -62,6 +61,8 @@ export class Git {
   /** For quick questions that run no hook or filter. simple-git is slow to return an empty answer. */
   async ask(args: readonly string[], accept: readonly number[] = [0]): Promise<string> {
     await this.assertFolderExists();
+    // Loaded on first use, so that a plain `tower status` starts without it.
+    const { simpleGit } = await import('simple-git');
     const env = this.environment();
     let failure: GitOutcome | undefined;
     const answer = await simpleGit({

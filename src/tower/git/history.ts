@@ -30,12 +30,15 @@ export class History {
   /** The tips of those branches that exist. */
   async tips(branches: readonly string[]): Promise<Map<string, Tip>> {
     const patterns = branches.length > 100 ? ['refs/heads'] : branches.map((name) => `refs/heads/${name}`);
-    const listing = await this.git.ask([
+    const listing = await this.git.run([
       'for-each-ref',
       '--format=%(refname:lstrip=2) %(objectname) %(tree)',
       ...patterns,
     ]);
-    const rows = listing.split('\n').map((row) => row.split(' '));
+    const rows = listing
+      .split('\n')
+      .filter(Boolean)
+      .map((row) => row.split(' '));
     return new Map(rows.map(([name = '', commit = '', tree = '']) => [name, { commit, tree }]));
   }
 

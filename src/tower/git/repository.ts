@@ -13,13 +13,16 @@ export interface Repository {
 /** Finds the repository from any folder in it, or in one of its worktrees. */
 export async function findRepository(folder: string): Promise<Repository> {
   const git = new Git(folder);
-  const [version, paths] = await Promise.all([
-    git.ask(['version']),
-    git
-      .ask(['rev-parse', '--path-format=absolute', '--git-common-dir', '--git-dir', '--show-toplevel'])
-      .catch(notARepository(folder)),
-  ]);
-  assertRecentEnough(version);
+  const question = [
+    'rev-parse',
+    '--path-format=absolute',
+    '--git-common-dir',
+    '--git-dir',
+    '--show-toplevel',
+  ];
+  const paths = (await git.run(question).catch(notARepository(folder))).replace(/\n$/, '');
+  // A git from before 2.31 repeats the option that it does not know.
+  if (paths.startsWith('--')) await assertGitIsRecent(git);
   const [commonDir = '', gitDir, top = ''] = await Promise.all(
     paths.split('\n').map((path) => realpath(path)),
   );
@@ -38,7 +41,8 @@ function notARepository(folder: string): (error: unknown) => never {
   };
 }
 
-function assertRecentEnough(version: string): void {
+export async function assertGitIsRecent(git: Git): Promise<void> {
+  const version = await git.ask(['version']);
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if (major * 1000 + minor >= 2038) return;
   throw new CodedError('repo-invalid', `Tower needs git 2.38 or newer, and found ${version}. Update git.`);
