@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { l10n, Uri } from 'vscode';
-import type { Blocker } from '../../tower/blockers';
+import type { Blocker, BlockerCode } from '../../tower/blockers';
 import type { MissionSummary } from '../../tower/overview';
 import { APPLIES } from '../missions/actions';
 import { remedyFor } from '../missions/remedies';
@@ -28,6 +28,16 @@ export function detailRows(summary: MissionSummary, target: Target): Row[] {
   ];
 }
 
+/** For the other gates, Tower's detail only repeats the title. */
+const DETAIL_ADDS: readonly BlockerCode[] = [
+  'deps-unmerged',
+  'tasks-open',
+  'checks-failed',
+  'worktree-dirty',
+  'base-dirty',
+  'base-wrong-branch',
+  'operation-failed',
+];
 const OBSTACLE = { icon: 'circle-slash', color: WARNING, isExpanded: true };
 
 function requestRows(summary: MissionSummary, target: Target): Row[] {
@@ -60,13 +70,12 @@ function blockerRow({ code, detail, files = [] }: Blocker, summary: MissionSumma
   const reasons = code === 'blockers-present' ? summary.mission.blockers : [];
   // These files are the user's own, and lie in the checkout.
   const owner = code === 'base-dirty' ? { checkout: target.checkout } : target;
-  const isSaidBelow = files.length + reasons.length > 0;
+  const more = DETAIL_ADDS.includes(code) ? oneLine(clip(detail, 200)) : undefined;
   return {
     ...OBSTACLE,
     key: code,
     label: title,
-    description:
-      files.length > 0 ? fileCount(files.length) : isSaidBelow ? undefined : oneLine(clip(detail, 200)),
+    description: files.length > 0 ? fileCount(files.length) : more,
     tooltip: [title, detail],
     children: [
       ...reasons.map((reason, index) => ({

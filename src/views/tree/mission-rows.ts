@@ -15,16 +15,12 @@ const GROUPS: Record<Standing, () => Pick<Row, 'label' | 'buttons'>> = {
   closed: () => ({ label: l10n.t('Closed'), buttons: ['cleanUp'] }),
 };
 
-/** With more than this many asking at once, their details would push each other out of sight. */
-const MOST_OPENED = 3;
-
 export function missionRows({ missions, counts }: Overview, checkout: string): Row[] {
   const standings = missions.map(standingOf);
   return STANDINGS.flatMap((standing) => {
     const members = missions.filter((_, index) => standings[index] === standing);
     if (members.length === 0) return [];
     const total = standing === 'closed' ? counts.merged + counts.abandoned : members.length;
-    const isExpanded = standing === 'needs-you' && total <= MOST_OPENED;
     return {
       ...GROUPS[standing](),
       key: standing,
@@ -32,7 +28,11 @@ export function missionRows({ missions, counts }: Overview, checkout: string): R
       description:
         total > members.length ? l10n.t('latest {0} of {1}', members.length, total) : String(total),
       isExpanded: standing !== 'closed' || members.length === missions.length,
-      children: members.map((summary) => ({ ...missionRow(summary, standing, checkout), isExpanded })),
+      children: members.map((summary, index) => ({
+        ...missionRow(summary, standing, checkout),
+        // Only the first, or their details would push the other missions out of sight.
+        isExpanded: standing === 'needs-you' && index === 0,
+      })),
     };
   });
 }

@@ -5,6 +5,7 @@ import type { AgentView } from '../../tower/presentation';
 import { APPLIES } from '../missions/actions';
 import { isAtWork, serving } from '../missions/standing';
 import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
+import type { Offer } from '../offers';
 import { clip, oneLine } from '../plain-text';
 import type { Target } from '../target';
 import { offerRows, type Row, WARNING } from './row';
@@ -15,6 +16,12 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
   const canResume = APPLIES.resume(summary) && !isAtWork(agent) && state !== 'manual';
   const hasStopped = canResume && summary.mission.status === 'active';
   const actions = ['sendMessage', ...(isAtWork(agent) ? ['interrupt'] : canResume ? ['resume'] : [])];
+  // A worker that waits for scope is woken by the answer.
+  const offers: Offer[] = summary.mission.scopeRequest
+    ? []
+    : canResume
+      ? ['resume', 'sendMessage']
+      : ['sendMessage'];
   const tokens = tokensUsed > 0 && l10n.t('{0} tokens', tokensUsed.toLocaleString());
   const words = lastWords
     ? [{ key: 'words', label: oneLine(clip(lastWords, 200)), tooltip: [lastWords], icon: 'quote' }]
@@ -42,10 +49,7 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
     menu: actions,
     buttons: actions,
     isExpanded: true,
-    children:
-      hasStopped || attention
-        ? [...words, ...offerRows([...(canResume ? (['resume'] as const) : []), 'sendMessage'], target)]
-        : [],
+    children: hasStopped || attention ? [...words, ...offerRows(offers, target)] : [],
   };
 }
 
