@@ -11,7 +11,7 @@ export async function commentOn(editor: Editor, line: string | RegExp, words: st
   const plus = page.locator('.editor.modified .comment-range-glyph.line-hover').filter({ visible: true });
   // The gutter offers nothing until the editor has asked the extension where comments may go.
   await eventually('the plus in the gutter', async () => {
-    await diffLine(editor, line).hover({ position: { x: 1, y: 5 } });
+    await diffLine(editor, line).hover({ position: { x: 20, y: 5 } });
     await diffLine(editor, line).hover({ position: { x: 9, y: 5 } });
     return plus.isVisible();
   });

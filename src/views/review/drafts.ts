@@ -70,7 +70,7 @@ export function asFinding(draft: Draft, reviewed: string): Review['findings'][nu
   const { path, commit, line, endLine = line, quote, text } = draft;
   const notes = [
     endLine !== line && `lines ${line ?? 1} to ${endLine ?? 1}`,
-    commit !== reviewed && (commit ? `in the earlier version ${commit.slice(0, 8)}` : 'uncommitted'),
+    commit !== reviewed && (commit ? `in the version of ${commit.slice(0, 8)}` : 'uncommitted'),
     commit !== reviewed && quote && `where the line read: ${quote}`,
   ].filter(Boolean);
   return { file: path, line, text: notes.length > 0 ? `${text}\n(${notes.join(', ')})` : text };

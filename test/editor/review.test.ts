@@ -1,0 +1,177 @@
+import assert from 'node:assert/strict';
+import { bash, call, say } from '../../scripts/scripted-model';
+import { commentOn, diffLine } from '../pages/diff-editor';
+import { ScriptedDsh } from '../support/dsh';
+import { Editor, photographFailure } from '../support/editor';
+import { eventually } from '../support/scratch';
+import { Yard } from '../support/tower';
+
+const HOSTILE = '<b>bold</b> [run](command:workbench.action.closeWindow)';
+
+const work = (command: string) => [
+  bash(command),
+  call('tower_commit', { message: 'Change the prices' }),
+  call('tower_complete', { report: 'Done.' }),
+  say('Over.'),
+];
+
+describe('reviewing in the real editor', () => {
+  let dsh: ScriptedDsh;
+  let yard: Yard;
+  let editor: Editor;
+
+  const diff = () => editor.page.locator('.multiDiffEditor');
+  const entries = () => diff().locator('.multiDiffEntry').filter({ visible: true });
+  const line = (text: string, side?: string) => diffLine(editor, text, side);
+  const comment = (text: string) =>
+    editor.page.locator('.review-widget .review-comment').filter({ hasText: text, visible: true });
+  const press = (name: string) =>
+    editor.page.locator('.editor-actions').getByRole('button', { name }).click();
+  const accept = (notice: string | RegExp, name: string) =>
+    editor.notification(notice).getByRole('button', { name, exact: true }).click();
+  const detail = (id: string) => yard.tower.missionDetail(id);
+  const isResting = (id: string) =>
+    eventually(`${id} to rest`, async () => {
+      const { mission, agents } = await detail(id);
+      return mission.status === 'completed' && agents[0].state === 'idle';
+    });
+
+  before(async () => {
+    dsh = await ScriptedDsh.start();
+    yard = await Yard.create(
+      { 'prices.txt': 'apple=1\npear=2\n', 'old.txt': 'obsolete\n', 'notes.txt': 'first\n' },
+      { 'merge.requireApproval': true },
+    );
+    editor = await Editor.start({ folder: yard.repo.path, env: dsh.env });
+  });
+  afterEach(function () {
+    return photographFailure(editor, this.currentTest);
+  });
+  after(async () => {
+    await editor?.stop();
+    await dsh?.dispose();
+  });
+
+  it('goes from a line comment to a fix by the DSH worker, and on to approval, merge and undo', async () => {
+    dsh.model
+      .when('You are worker-m1', ...work("printf 'apple=1\\npear=30\\n' > prices.txt; echo sale > label.txt"))
+      .when('prices.txt:2: A pear costs 3.', ...work("printf 'apple=1\\npear=3\\n' > prices.txt"));
+    await yard.plan(['prices.txt', 'label.txt'], { title: 'Raise prices' });
+    await editor.onMission('Spawn Worker', 'M1');
+    await isResting('M1');
+
+    await editor.onMission('Show Changes', 'M1');
+    await line('sale').waitFor();
+    await commentOn(editor, 'pear=30', 'A pear costs 3.');
+    await editor.reload();
+    await comment('A pear costs 3.').waitFor();
+    await editor.screenshot('review-draft');
+
+    await press('Request Changes');
+    await editor.answer('Line comments to send: 1', '');
+    await editor.notification('Your review was sent to worker-m1').waitFor();
+    await isResting('M1');
+    const fixed = await detail('M1');
+    assert.deepEqual(fixed.reviews[0].findings, [{ file: 'prices.txt', line: 2, text: 'A pear costs 3.' }]);
+    assert.deepEqual(await yard.gates('M1'), ['approval-required']);
+
+    await press('Show Changes Since Review');
+    await line('pear=30', 'original').waitFor();
+    await comment('A pear costs 3.').waitFor();
+    assert.equal(await entries().count(), 1);
+    await editor.screenshot('review-since');
+
+    await press('Approve');
+    await accept(`Approved M1 at ${fixed.range.after.slice(0, 8)}`, 'Merge');
+    await editor.notification('Merged M1').waitFor();
+    assert.equal(yard.repo.read('prices.txt'), 'apple=1\npear=3\n');
+    await accept('Merged M1', 'Undo');
+    await editor.notification('Undid M1').waitFor();
+    assert.equal(yard.repo.read('prices.txt'), 'apple=1\npear=2\n');
+  });
+
+  describe('a mission done by hand', () => {
+    let job;
+
+    before(async () => {
+      job = await yard.start(['notes.txt', 'old.txt', 'new.txt'], { title: 'Tidy notes' });
+      job.tree.git('rm', 'old.txt');
+      job.tree.commit({ 'notes.txt': 'second\n' });
+      await yard.complete(job);
+      await editor.command('View: Close All Editors');
+    });
+
+    it('says that there is no review to compare with', async () => {
+      await editor.command('Tower: Show Changes Since Review');
+      await editor.notification('That applies to no mission').waitFor();
+    });
+
+    it('shows the changes before it approves any, with uncommitted work apart', async () => {
+      job.tree.write({ 'notes.txt': 'third\n', 'new.txt': 'untracked\n' });
+      await editor.command('Tower: Approve');
+      await editor.pick('Tidy notes');
+      await editor.notification('Approve them?').waitFor();
+      for (const text of ['second', 'third', 'untracked']) await line(text).waitFor();
+      await line('obsolete', 'original').waitFor();
+      assert.equal(await entries().filter({ hasText: '(uncommitted)' }).count(), 2);
+      assert.deepEqual((await detail(job.id)).reviews, []);
+      await editor.screenshot('review-uncommitted');
+    });
+
+    it('edits and deletes a draft, which stays text', async () => {
+      await commentOn(editor, 'second', 'Hm.');
+      await comment('Hm.').hover();
+      await comment('Hm.').getByRole('button', { name: 'Edit Comment' }).click();
+      await editor.page.getByRole('button', { name: 'Cancel', exact: true }).click();
+      await comment('Hm.').hover();
+      await comment('Hm.').getByRole('button', { name: 'Edit Comment' }).click();
+      await editor.page.locator('.edit-textarea .monaco-editor.focused').waitFor();
+      await editor.page.keyboard.insertText(HOSTILE);
+      await editor.page.getByRole('button', { name: 'Save Comment' }).click();
+      const body = comment(HOSTILE).locator('.comment-body');
+      await body.getByText(HOSTILE).waitFor();
+      assert.equal(await body.locator('a, b').count(), 0);
+      await comment(HOSTILE).hover();
+      await comment(HOSTILE).getByRole('button', { name: 'Delete Comment' }).click();
+      await comment(HOSTILE).waitFor({ state: 'hidden' });
+    });
+
+    it('approves the commit that was shown, and says that the branch has moved', async () => {
+      const shown = job.tree.head();
+      const newer = job.tree.commit({});
+      await press('Approve');
+      await editor.notification(`has since moved on to ${newer.slice(0, 8)}`).waitFor();
+      assert.equal((await detail(job.id)).reviews[0].commit, shown);
+      assert.deepEqual(await yard.gates(job.id), ['approval-required']);
+    });
+
+    it('lists findings and review findings in Problems, as text', async () => {
+      const finding = { type: 'bug', title: `Rounding ${HOSTILE}`, summary: 'Off by one.' };
+      await yard.must('finding', { ...finding, location: 'prices.txt:2' });
+      await yard.review(job.id, {
+        status: 'p1',
+        merge: 'hold',
+        findings: [{ file: 'new.txt', line: 1, text: 'Who needs this?' }],
+      });
+      await editor.command('View: Focus Problems (Errors, Warnings, Infos)');
+      const problems = editor.page.locator('.markers-panel .monaco-list-row');
+      const rounding = problems.filter({ hasText: /Rounding <b>.*F1.*Ln 2/ });
+      await rounding.waitFor();
+      assert.equal(await rounding.locator('b, a[href*=command], [data-href]').count(), 0);
+      await problems.filter({ hasText: 'Who needs this?' }).click();
+      await editor.page.getByRole('tab', { name: 'new.txt' }).waitFor();
+      await editor.screenshot('review-problems');
+      await yard.must('findings', { id: 'F1', status: 'fixed' });
+      await rounding.waitFor({ state: 'hidden' });
+    });
+
+    it('asks which mission and what to change when no diff is in front', async () => {
+      await editor.command('Tower: Request Changes…');
+      await editor.pick('Tidy notes');
+      await editor.answer('What should the worker change?', 'Drop new.txt.');
+      await editor.notification(`sent to ${job.worker.name}`).waitFor();
+      const { messages } = await yard.must('inbox', {}, job.worker);
+      assert.match(messages.at(-1).body, /Drop new\.txt\./);
+    });
+  });
+});

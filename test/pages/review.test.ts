@@ -1,0 +1,159 @@
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { EDITOR } from '../../src/tower/callers';
+import {
+  asReviewed,
+  committedDifferences,
+  lastReviewOf,
+  uncommittedDifferences,
+} from '../../src/views/review/comparison';
+import { asFinding, Drafts } from '../../src/views/review/drafts';
+import { parseLocation, remarksIn } from '../../src/views/review/remarks';
+import { Folder } from '../support/repository';
+import { scratchFolder } from '../support/scratch';
+import { Yard } from '../support/tower';
+
+describe('the changes to review', () => {
+  it('leaves out of "since the review" whatever a rebase brought in', async () => {
+    const yard = await Yard.create({ 'a.txt': '1\n2\n3\n4\n5\n', 'b.txt': 'b\n' });
+    const { history } = yard.tower;
+    const job = await yard.start(['*.txt']);
+    const reviewed = job.tree.commit({ 'a.txt': 'one\n2\n3\n4\n5\n', 'seen.txt': 'seen\n' });
+    job.tree.commit({ 'a.txt': 'ONE\n2\n3\n4\n5\n' });
+    yard.repo.commit({ 'a.txt': '1\n2\n3\n4\nfive\n', 'b.txt': 'theirs\n' });
+    await yard.must('rebase', { missionId: job.id });
+
+    const { range } = await yard.tower.missionDetail(job.id);
+    const before = await asReviewed(history, reviewed, range);
+    const differences = await committedDifferences(history, { before, after: range.after });
+    assert.deepEqual(
+      differences.map(({ path }) => path),
+      ['a.txt'],
+    );
+    assert.equal(String(await history.content(before, 'a.txt')), 'one\n2\n3\n4\nfive\n');
+  });
+
+  it('tells new, changed and deleted uncommitted files apart', async () => {
+    const yard = await Yard.create({ 'changed.txt': '', 'deleted.txt': '' });
+    const job = await yard.start(['*.txt']);
+    job.tree.git('rm', 'deleted.txt');
+    job.tree.write({ 'changed.txt': 'x', 'new #1?.txt': 'x' });
+    const commit = job.tree.head();
+    const summary = await yard.tower.missionDetail(job.id);
+    const differences = await uncommittedDifferences(yard.tower.history, summary, commit);
+    assert.deepEqual(
+      Object.fromEntries(differences.map(({ path, before, after }) => [path, [before, after]])),
+      {
+        'changed.txt': [{ commit }, {}],
+        'deleted.txt': [{ commit }, undefined],
+        'new #1?.txt': [undefined, {}],
+      },
+    );
+  });
+
+  it("starts from the person's own review, and else from an agent's", () => {
+    const [own, first, second] = [{ byPerson: true }, { byPerson: false }, { byPerson: false }];
+    assert.equal(lastReviewOf([own, first]), own);
+    assert.equal(lastReviewOf([first, second]), second);
+  });
+});
+
+describe('draft comments', () => {
+  const draft = {
+    missionId: 'M1',
+    path: 'a.js',
+    commit: 'a'.repeat(40),
+    line: 2,
+    endLine: 2,
+    quote: 'x = 1',
+    text: 'Why?',
+  };
+
+  it('opens the stored format', async () => {
+    const folder = join(__dirname, '../fixtures/formats/review-drafts-1');
+    const [stored] = await new Drafts(folder, assert.fail).list();
+    assert.deepEqual(asFinding(stored, stored.commit), {
+      file: 'src/prices.js',
+      line: 2,
+      text: 'A pear costs 3.',
+    });
+  });
+
+  it('keeps those of two windows, and reports a damaged one without removing it', async () => {
+    const folder = new Folder(scratchFolder());
+    const log: string[] = [];
+    const windows = [1, 2].map(() => new Drafts(folder.path, (line) => log.push(line)));
+    const drafts = ['1', '2'].map((at) => ({ ...draft, id: randomUUID(), at }));
+    await Promise.all(windows.map((window, index) => window.save(drafts[index])));
+    folder.write({ 'review-drafts/torn.json': '{"id' });
+    assert.deepEqual(await windows[0].list(), drafts);
+    assert.match(log[0], /torn\.json is not a review comment/);
+    await windows[1].remove([drafts[0]]);
+    assert.deepEqual(await windows[0].list(), [drafts[1]]);
+    assert.ok(folder.has('review-drafts/torn.json'));
+  });
+
+  it('tells the worker when a line number is not one of the reviewed commit', () => {
+    const textOf = (change) => asFinding({ ...draft, ...change }, draft.commit).text;
+    assert.equal(textOf({ endLine: 5 }), 'Why?\n(lines 2 to 5)');
+    assert.equal(
+      textOf({ commit: 'b'.repeat(40) }),
+      'Why?\n(in the version of bbbbbbbb, where the line read: x = 1)',
+    );
+    assert.equal(textOf({ commit: undefined }), 'Why?\n(uncommitted, where the line read: x = 1)');
+  });
+});
+
+describe('findings in Problems', () => {
+  it('reads a location however a model writes it', () => {
+    const forms = [
+      'P:N',
+      'P:N:7',
+      'P:N-99',
+      'P#LN',
+      'P#LN-L99',
+      '`P:N`',
+      'P (line N)',
+      'P, lines N-99',
+      ' P:LN ',
+    ];
+    const paths = fc.stringMatching(/^[a-z]+(\/[a-z0-9[\]()文 -]*[a-z]){0,3}\.[a-z]{1,3}$/u);
+    fc.assert(
+      fc.property(paths, fc.integer({ min: 1, max: 9999 }), fc.constantFrom(...forms), (path, line, form) => {
+        assert.deepEqual(parseLocation(form.replace('N', String(line)).replace('P', path)), { path, line });
+        assert.deepEqual(parseLocation(path), { path, line: undefined });
+      }),
+      { seed: 7 },
+    );
+    assert.deepEqual(parseLocation('C:\\code\\a.ts:3'), { path: 'C:/code/a.ts', line: 3 });
+  });
+
+  it("places each in its mission's worktree or in the checkout, and drops those that name no file there", async () => {
+    const yard = await Yard.create({ 'a.txt': 'a\n' });
+    const job = await yard.completed({ 'a.txt': 'b\n' });
+    new Folder(yard.repo.path).write({ '../outside.txt': '' });
+    const finding = { type: 'bug', title: 'Wrong', summary: 'It is.' };
+    await yard.must('finding', { ...finding, location: 'a.txt:1', severity: 'high' }, job.worker);
+    for (const location of ['./a.txt', 'the login flow', '../outside.txt'])
+      await yard.must('finding', { ...finding, location });
+    const review = { missionId: job.id, findings: [{ text: 'Why?', file: 'a.txt', line: 3 }, 'In general'] };
+    const remarks = async () =>
+      (await remarksIn(await yard.tower.overview(), yard.repo.path)).map(({ code, path, line, level }) => [
+        code,
+        path,
+        line,
+        level,
+      ]);
+
+    await yard.must('review', { ...review, status: 'p2', merge: 'hold' }, EDITOR);
+    assert.deepEqual(await remarks(), [
+      ['F1', join(job.tree.path, 'a.txt'), 1, 'Error'],
+      ['F2', join(yard.repo.path, 'a.txt'), undefined, 'Warning'],
+      ['M1', join(job.tree.path, 'a.txt'), 3, 'Warning'],
+    ]);
+    await yard.must('review', { ...review, status: 'clean', merge: 'merge' }, EDITOR);
+    assert.equal((await remarks()).length, 2);
+  });
+});
