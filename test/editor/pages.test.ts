@@ -44,7 +44,6 @@ describe('the mission page and the board in the real editor', () => {
     for (const theme of ['light', 'high-contrast', 'dark'] as const) {
       await editor.setTheme(theme);
       await page().locator(`body.vscode-${theme}`).waitFor();
-      await editor.screenshot(`pages-${Date.now() % 1e6}-${theme}`);
       assert.deepEqual(await root.evaluate(SERIOUS_VIOLATIONS), [], theme);
     }
   }

@@ -52,7 +52,7 @@ describe('reviewing in the real editor', () => {
     await dsh?.dispose();
   });
 
-  it('goes from a line comment to a fix by the DSH worker, and on to approval, merge and undo', async () => {
+  it("shows a DSH worker's changes, and keeps a line comment through a reload", async () => {
     dsh.model
       .when('You are worker-m1', ...work("printf 'apple=1\\npear=30\\n' > prices.txt; echo sale > label.txt"))
       .when('prices.txt:2: A pear costs 3.', ...work("printf 'apple=1\\npear=3\\n' > prices.txt"));
@@ -65,8 +65,9 @@ describe('reviewing in the real editor', () => {
     await commentOn(editor, 'pear=30', 'A pear costs 3.');
     await editor.reload();
     await comment('A pear costs 3.').waitFor();
-    await editor.screenshot('review-draft');
+  });
 
+  it('sends the comment with its file and line, and the worker fixes it', async () => {
     await press('Request Changes');
     await editor.answer('Line comments to send: 1', '');
     await editor.notification('Your review was sent to worker-m1').waitFor();
@@ -74,12 +75,14 @@ describe('reviewing in the real editor', () => {
     const fixed = await detail('M1');
     assert.deepEqual(fixed.reviews[0].findings, [{ file: 'prices.txt', line: 2, text: 'A pear costs 3.' }]);
     assert.deepEqual(await yard.gates('M1'), ['approval-required']);
+  });
 
+  it('shows the changes since the review, then approves, merges and undoes', async () => {
+    const fixed = await detail('M1');
     await press('Show Changes Since Review');
     await line('pear=30', 'original').waitFor();
     await comment('A pear costs 3.').waitFor();
     assert.equal(await entries().count(), 1);
-    await editor.screenshot('review-since');
 
     await press('Approve');
     await accept(`Approved M1 at ${fixed.range.after.slice(0, 8)}`, 'Merge');
@@ -115,7 +118,6 @@ describe('reviewing in the real editor', () => {
       await line('obsolete', 'original').waitFor();
       assert.equal(await entries().filter({ hasText: '(uncommitted)' }).count(), 2);
       assert.deepEqual((await detail(job.id)).reviews, []);
-      await editor.screenshot('review-uncommitted');
     });
 
     it('edits and deletes a draft, which stays text', async () => {
@@ -145,6 +147,12 @@ describe('reviewing in the real editor', () => {
       assert.deepEqual(await yard.gates(job.id), ['approval-required']);
     });
 
+    it('shows the newer work first when asked to approve again', async () => {
+      await press('Approve');
+      await editor.page.getByRole('tab', { name: `..${job.tree.head().slice(0, 8)}` }).waitFor();
+      assert.equal((await detail(job.id)).reviews.length, 1);
+    });
+
     it('lists findings and review findings in Problems, as text', async () => {
       const finding = { type: 'bug', title: `Rounding ${HOSTILE}`, summary: 'Off by one.' };
       await yard.must('finding', { ...finding, location: 'prices.txt:2' });
@@ -160,7 +168,6 @@ describe('reviewing in the real editor', () => {
       assert.equal(await rounding.locator('b, a[href*=command], [data-href]').count(), 0);
       await problems.filter({ hasText: 'Who needs this?' }).click();
       await editor.page.getByRole('tab', { name: 'new.txt' }).waitFor();
-      await editor.screenshot('review-problems');
       await yard.must('findings', { id: 'F1', status: 'fixed' });
       await rounding.waitFor({ state: 'hidden' });
     });

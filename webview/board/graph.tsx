@@ -79,9 +79,9 @@ function Card({ mission, place, onOpen }: CardProps): JSX.Element {
         <span class="muted figures">{figures}</span>
       </span>
       <span class="card-line">
-        {(needsYou || clash) && <Icon name={clash ? 'zap' : 'warning'} />}
+        {(needsYou || clash) && <Icon name={needsYou ? 'warning' : 'zap'} />}
         <span class={needsYou || clash ? '' : 'muted'}>
-          {[...new Set([clash, news])].filter(Boolean).join(' · ')}
+          {[...new Set([news, clash])].filter(Boolean).join(' · ')}
         </span>
       </span>
       <span class="screen-reader-only">{after}</span>

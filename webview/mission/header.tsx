@@ -30,7 +30,7 @@ export function Header({ page, run, onMore }: PartProps & { onMore: () => void }
             {label}
           </Button>
         ))}
-        <QuietButton icon="ellipsis" iconOnly onClick={onMore}>
+        <QuietButton icon="ellipsis" iconOnly={actions.length > 0} onClick={onMore}>
           {t('More Actions…')}
         </QuietButton>
       </div>

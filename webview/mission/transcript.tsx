@@ -5,7 +5,6 @@ import { t } from '../shared/l10n';
 import { Link } from './parts';
 import { useFollowing } from './use-following';
 
-/** A prompt longer than this is a briefing, and is folded. */
 const LONG_PROMPT_CHARS = 400;
 const PREVIEW_CHARS = 200;
 
@@ -49,7 +48,8 @@ function Entry({ kind, text, tool = '', isError }: TranscriptEntry): JSX.Element
         </p>
       );
     case 'prompt':
-      if (text.length <= LONG_PROMPT_CHARS) return <p class="entry prompt prose">{text}</p>;
+      if (text.length <= LONG_PROMPT_CHARS && !text.startsWith('# Mission'))
+        return <p class="entry prompt prose">{text}</p>;
       return <Folded kind={kind} icon="mail" name={t('Prompt')} text={text} />;
     case 'reasoning':
       return <Folded kind={kind} icon="lightbulb" name={t('Thinking')} text={text} />;

@@ -100,7 +100,7 @@ export function Brief(props: PartProps): JSX.Element | null {
   const { context, scope, deps, notes } = page;
   if (!context && scope.length + deps.length + notes.length === 0) return null;
   const edit = (
-    <Offer {...props} name="editScope" icon="filter">
+    <Offer {...props} name="editScope" icon="edit">
       {t('Edit Scope…')}
     </Offer>
   );

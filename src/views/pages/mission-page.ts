@@ -43,7 +43,7 @@ export function nextSteps(summary: MissionSummary): Action[] {
   const isApproved = reviews.at(-1)?.byPerson && reviews.at(-1)?.status === 'clean';
   const likely: Action[] =
     mission.status !== 'completed'
-      ? ['spawnWorker', 'resume', ...look, 'commit', 'complete', 'undo']
+      ? ['spawnWorker', 'resume', ...look, 'commit', 'complete', 'pause', 'undo']
       : standingOf(summary) === 'ready'
         ? [
             blockers.length > 0 ? 'land' : 'merge',

@@ -53,8 +53,10 @@ export class MissionPanel {
     const [detail, config] = await Promise.all([tower.missionDetail(missionId), tower.config()]);
     // Once chosen it stays, so that a reviewer's start does not take away a message half written to the worker.
     target.agent = agentToFollow(detail, target.agent);
-    if (target === this.panel.target)
-      this.watcher ??= tower.watchOutput(missionId, () => this.panel.emit('output'));
+    if (target === this.panel.target && !this.watcher) {
+      this.watcher = tower.watchOutput(missionId, () => this.panel.emit('output'));
+      this.panel.emit('output');
+    }
     const page = describeMission(detail, config);
     const remedies = [...page.requests, ...page.gates].flatMap(({ actions }) =>
       actions.map(({ name }) => name),

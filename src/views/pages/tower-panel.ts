@@ -65,6 +65,7 @@ export class TowerPanel<Api extends Requests<Api>> {
 
   private adopt(panel: vscode.WebviewPanel): void {
     const { extensionUri } = this.workbench.context;
+    panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.png');
     this.page = new PagePanel<Api, PageEvent>(panel, {
       extensionUri,
       page: this.name,

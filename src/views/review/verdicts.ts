@@ -21,12 +21,14 @@ export class Verdicts {
   ) {}
 
   async approve(picked: PickedMission): Promise<void> {
-    const { repository, mission, target, range } = picked;
+    const { repository, mission, target, range, reviews } = picked;
     // A survey's work is its report, so there is no diff to see first.
-    const hasNoDiff = picked.files.length === 0;
-    const commit = this.showings.commitSeen(target) ?? (hasNoDiff ? range?.after : undefined);
-    if (!commit) {
-      if (await showChanges(this.showings, picked))
+    const commit = picked.files.length === 0 ? range?.after : this.showings.commitSeen(target);
+    // Where the person has judged that commit already, they mean the newer one, and must see it first.
+    const sinceReview =
+      commit !== range?.after && reviews.some((review) => review.byPerson && review.commit === commit);
+    if (!commit || sinceReview) {
+      if (await showChanges(this.showings, picked, { sinceReview }))
         tell('info', l10n.t('These are the changes of {0}. Approve them?', mission.id), ['approve'], target);
       return;
     }
