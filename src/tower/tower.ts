@@ -197,7 +197,7 @@ export class Tower {
     return mirrorSettings(this.repository.stateDir, settings);
   }
 
-  /** Cancels what is running, and waits until it has reached a safe point. */
+  /** Cancels what runs in this process, and waits until it has reached a safe point. */
   async dispose(): Promise<void> {
     this.lifetime.abort();
     await Promise.allSettled(this.running);

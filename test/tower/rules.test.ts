@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parseConfig } from '../../src/tower/config/parse';
 import { quoted } from '../../src/tower/crew/briefing';
+import { describeStep } from '../../src/tower/crew/transcript';
 import { parseRawChanges } from '../../src/tower/git/changes';
 import { parseStatus } from '../../src/tower/git/status';
 import { inDependencyOrder } from '../../src/tower/rules/dependencies';
@@ -123,6 +124,12 @@ describe('any text', () => {
         /^tower\/m1-(?!-)[a-z0-9-]{1,24}(?<!-)$/.test(branchName({ id: 'M1', title })),
       ),
     );
+  });
+
+  it("is shown as it was typed in an agent's current step", () => {
+    const step = (input) => describeStep({ name: 'bash', input });
+    assert.equal(step(JSON.stringify({ command: 'echo "SALE"\nls' })), 'bash echo "SALE" ls');
+    holds(fc.property(anyText, (text) => step(`{"command":"${text}"}`).startsWith('bash')));
   });
 
   it('stays inside its fence in a prompt', () => {

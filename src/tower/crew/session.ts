@@ -13,7 +13,7 @@ import { missionEnvironment, requireWorktree } from '../worktrees/site';
 import { mailPrompt, rolePrompt } from './briefing';
 import { commandFor, type Hosting, runtimeFor } from './hosting';
 import { hashToken, newToken } from './tokens';
-import { TranscriptWriter } from './transcript';
+import { describeStep, TranscriptWriter } from './transcript';
 import { askForAttention, beginTurn, canWakeNow, endTurn, spendTokens, type TurnEnd, wake } from './turns';
 
 const LAST_WORDS_CHARS = 2000;
@@ -219,12 +219,4 @@ export class Session {
   private report(error: unknown): void {
     this.project.log(`${this.agent.name}: ${messageOf(error)}`);
   }
-}
-
-/** The tool, with the file or command that it was given. */
-function describeStep({ name, input }: { name: string; input: string }): string {
-  const subject = /"(?:file_path|path|command|pattern)":\s*"((?:[^"\\]|\\.)*)"/.exec(
-    input.slice(0, 2000),
-  )?.[1];
-  return (subject ? `${name} ${subject}` : name).slice(0, 200);
 }

@@ -1,0 +1,108 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { createProgram } from '../src/cli/program';
+import { ERROR_CODES } from '../src/platform/errors';
+import { BLOCKER_CODES } from '../src/tower/blockers';
+import { CONFIG_KEYS, configSchema } from '../src/tower/config/schema';
+import { OPERATION_NAMES, OPERATIONS } from '../src/tower/registry';
+import { describeTool } from '../src/tower/tools';
+import { ROOT } from './toolchain/cache';
+
+export const REFERENCE = join(ROOT, 'docs/reference.md');
+
+const read = (file: string) => JSON.parse(readFileSync(join(ROOT, file), 'utf8'));
+const code = (text: string) => `\`${text}\``;
+
+function table(headings: string[], rows: string[][]) {
+  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return rows.length === 0 ? '' : [headings, headings.map(() => '---'), ...rows].map(line).join('\n');
+}
+
+function typeOf(schema): string {
+  return schema.enum?.map(code).join(', ') ?? (schema.items ? `${typeOf(schema.items)}[]` : schema.type);
+}
+
+function parameterRows(schema, prefix = ''): string[][] {
+  return Object.entries(schema.properties ?? {}).flatMap(([name, property]) => {
+    const need = schema.required?.includes(name) ? 'required' : '';
+    const usual = property.default ? `default ${code(property.default)}` : need;
+    const row = [code(prefix + name), typeOf(property), usual, property.description];
+    return [row, ...parameterRows(property.items ?? {}, `${name}[].`)];
+  });
+}
+
+function operations() {
+  return OPERATION_NAMES.flatMap((name) => {
+    const { description, inputSchema } = describeTool(name);
+    const roles = `Roles: ${OPERATIONS[name].roles.join(', ')}.`;
+    return [
+      `### tower_${name}`,
+      `${description} ${roles}`,
+      table(['parameter', 'type', '', 'meaning'], parameterRows(inputSchema)),
+    ];
+  });
+}
+
+function configuration() {
+  const defaults = configSchema.parse({});
+  const shown = (value) =>
+    Array.isArray(value) ? value.map(code).join(' ') || '`[]`' : code(JSON.stringify(value));
+  return table(
+    ['key', 'meaning', 'default'],
+    CONFIG_KEYS.map((key) => [code(key), configSchema.shape[key].description, shown(defaults[key])]),
+  );
+}
+
+function commandRows(parent, path = 'tower'): string[][] {
+  return parent.commands.flatMap((command) => {
+    const name = `${path} ${command.name()}`;
+    if (command.commands.length > 0) return commandRows(command, name);
+    const usage = `${name} ${command.usage().replace('[options]', '').trim()}`.trim();
+    return [[code(usage), command.description(), command.options.map(({ long }) => code(long)).join(' ')]];
+  });
+}
+
+function editorCommands() {
+  const words = read('package.nls.json');
+  const spelt = (text = '') => words[text.replaceAll('%', '')] ?? text;
+  const rows = read('package.json').contributes.commands.map(({ command, title }) => [
+    code(command),
+    spelt(title),
+  ]);
+  return table(['command', 'title'], rows);
+}
+
+const codes = (meanings: object) =>
+  table(
+    ['code', 'meaning'],
+    Object.entries(meanings).map(([name, meaning]) => [code(name), meaning]),
+  );
+
+export async function reference() {
+  const page = [
+    '# Reference',
+    "Made from the source by `npm run reference`. Scout's settings and actions are in [Scout](scout.md).",
+    '## Operations',
+    'Parameters may also be written in snake_case, `id` stands for `missionId`, and every operation takes `repoRoot`. ' +
+      'A worker or reviewer may leave out its own `missionId`. [Tower](tower.md#operations) explains the roles and results.',
+    ...operations(),
+    '## Configuration',
+    'Keys of `config.json`. In the editor, each is a setting with the prefix `tower.`.',
+    configuration(),
+    '## Errors',
+    codes(ERROR_CODES),
+    '## Blockers',
+    codes(BLOCKER_CODES),
+    '## Command line',
+    'Every command also takes `--json`, `--as`, `-C` and `--help`.',
+    table(['command', 'does', 'options'], commandRows(createProgram())),
+    '## Editor commands',
+    editorCommands(),
+  ];
+  return format(page.join('\n\n'), { ...(await resolveConfig(REFERENCE)), filepath: REFERENCE });
+}
+
+export async function main() {
+  writeFileSync(REFERENCE, await reference());
+}

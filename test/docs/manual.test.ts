@@ -1,0 +1,53 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { REFERENCE, reference } from '../../scripts/reference';
+import { ROOT } from '../../scripts/toolchain/cache';
+import { ERROR_CODES } from '../../src/platform/errors';
+import { BLOCKER_CODES } from '../../src/tower/blockers';
+
+const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
+const docs = readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
+
+describe('the manual', () => {
+  it('has a reference that is current; `npm run reference` rewrites it', async () => {
+    assert.equal(readFileSync(REFERENCE, 'utf8'), await reference());
+  });
+
+  it('says what to do about every code', () => {
+    const page = read('docs/troubleshooting.md');
+    assert.deepEqual(
+      Object.keys({ ...ERROR_CODES, ...BLOCKER_CODES }).filter((code) => !page.includes(`\`${code}\``)),
+      [],
+    );
+  });
+
+  it('lists every page in the README', () => {
+    assert.deepEqual(
+      docs.filter((page) => !read('README.md').includes(`(${page})`)),
+      [],
+    );
+  });
+
+  it('has no link to a missing page, picture or heading', () => {
+    const anchors = (file: string) =>
+      read(file)
+        .match(/^#+ .*/gm)
+        .map((heading) =>
+          heading
+            .replace(/^#+ /, '')
+            .toLowerCase()
+            .replace(/[^\w -]/g, '')
+            .replaceAll(' ', '-'),
+        );
+    const broken = ['README.md', ...docs].flatMap((page) =>
+      [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, path, anchor]) => {
+        const target = path ? join(dirname(page), path) : page;
+        return existsSync(join(ROOT, target)) && (!anchor || anchors(target).includes(anchor))
+          ? []
+          : `${page}: ${link}`;
+      }),
+    );
+    assert.deepEqual(broken, []);
+  });
+});
