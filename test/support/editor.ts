@@ -271,6 +271,8 @@ export class Editor {
   async screenshot(name: string, part?: Locator) {
     mkdirSync(join(CACHE, 'screenshots'), { recursive: true });
     const path = name.endsWith('.png') ? name : join(CACHE, 'screenshots', `${name}.png`);
+    // Opening the palette leaves the focus, and its outline, on the status bar.
+    await this.page.evaluate("document.querySelector('.part.statusbar:focus')?.blur()");
     await (part ?? this.page).screenshot({ path, animations: 'disabled' });
     return path;
   }

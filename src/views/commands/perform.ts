@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { sleep, systemClock } from '../../platform/clock';
 import type { Log } from '../../platform/events';
 import { type Blocker, describeBlockers, some } from '../../tower/blockers';
 import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
@@ -29,19 +30,19 @@ export async function perform<Name extends OperationName>(
     shown?.report({ message });
   };
   const work = repository.run(name, args, { signal: cancel.signal, onProgress });
-  const timer = setTimeout(() => {
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    void vscode.window.withProgress(options, (progress, token) => {
-      (shown = progress).report({ message });
-      token.onCancellationRequested(() => cancel.abort());
-      return Promise.allSettled([work]);
-    });
-  }, QUIET_MS);
-  try {
-    return await vscode.window.withProgress({ location: { viewId: 'tower.missions' } }, () => work);
-  } finally {
-    clearTimeout(timer);
-  }
+  const ended = Promise.allSettled([work]);
+  // The tree's bar also replaces the badge, which must stay in sight during long work.
+  const inTree = { location: { viewId: 'tower.missions' } };
+  const isOver = await vscode.window.withProgress(inTree, () =>
+    Promise.race([ended, sleep(systemClock, QUIET_MS)]),
+  );
+  if (isOver) return work;
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  return vscode.window.withProgress(options, (progress, token) => {
+    (shown = progress).report({ message });
+    token.onCancellationRequested(() => cancel.abort());
+    return work;
+  });
 }
 
 /** Registers a command that acts on one mission, and asks for it where the argument names none. */
