@@ -14,7 +14,7 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
   const { name, state, attention, lastWords, tokensUsed } = agent;
   const target = { ...mission, agent: name };
   const canResume = APPLIES.resume(summary) && !isAtWork(agent) && state !== 'manual';
-  const hasStopped = canResume && summary.mission.status === 'active';
+  const asks = (canResume && summary.mission.status === 'active') || attention !== undefined;
   const actions = ['sendMessage', ...(isAtWork(agent) ? ['interrupt'] : canResume ? ['resume'] : [])];
   // A worker that waits for scope is woken by the answer.
   const offers: Offer[] = summary.mission.scopeRequest
@@ -28,7 +28,8 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
     : [];
   return {
     ...target,
-    key: `agent ${name}`,
+    // A new key, because the editor would keep a row closed that had nothing under it before.
+    key: `${asks ? 'stopped' : 'agent'} ${name}`,
     label: name,
     description: joined(agentActivity(agent), tokens),
     tooltip: [
@@ -44,12 +45,12 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
         : agent.role === 'reviewer'
           ? 'eye'
           : 'hubot',
-    color: hasStopped || attention ? WARNING : undefined,
+    color: asks ? WARNING : undefined,
     onClick: { title: name, command: 'tower.openMission', arguments: [target] },
     menu: actions,
     buttons: actions,
     isExpanded: true,
-    children: hasStopped || attention ? [...words, ...offerRows(offers, target)] : [],
+    children: asks ? [...words, ...offerRows(offers, target)] : [],
   };
 }
 
