@@ -2,31 +2,19 @@ import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { buildSync } from 'esbuild';
 import { cliPath } from '../support/cli';
 import { Yard } from '../support/tower';
 import { hostYard } from './hosted-yard';
+import { loadWith } from './stand-in-editor';
 
 // The editor lists MCP servers only with its AI features on, and those reach outside. So its API is a stand-in here.
 describe("the provider for the editor's own agents", () => {
   function offerTo(vscode: object, repositories: object) {
-    const entryPoints = [join(__dirname, '../../src/views/agents/mcp-provider.ts')];
-    const [{ text }] = buildSync({
-      entryPoints,
-      bundle: true,
-      write: false,
-      platform: 'node',
-      external: ['vscode'],
-    }).outputFiles;
-    const loaded = { exports: {} };
-    new Function('module', 'require', text)(loaded, (name: string) =>
-      name === 'vscode' ? vscode : module.require(name),
-    );
     const context = {
       subscriptions: [],
       asAbsolutePath: (path: string) => join(dirname(cliPath()), '..', path),
     };
-    loaded.exports.offerToEditorAgents({ context, repositories });
+    loadWith(vscode, 'mcp-provider.ts').offerToEditorAgents({ context, repositories });
     return context.subscriptions;
   }
 

@@ -3,8 +3,7 @@ import * as vscode from 'vscode';
 import type { DshSettings } from '../../agents/dsh/dsh-runtime';
 import { commandWords } from '../../platform/command-line';
 import { configSchema } from '../../tower/config/schema';
-
-export const API_KEY_SECRET = 'dsh.apiKey';
+import { storedKey } from './stored-key';
 
 export function installFolder(context: vscode.ExtensionContext): string {
   return join(context.globalStorageUri.fsPath, 'dsh');
@@ -23,6 +22,6 @@ export async function dshSettings(context: vscode.ExtensionContext): Promise<Dsh
   return {
     command: commandWords(data),
     installFolder: installFolder(context),
-    apiKey: await context.secrets.get(API_KEY_SECRET),
+    apiKey: await storedKey(context),
   };
 }

@@ -8,6 +8,7 @@ import { pluginPath } from './dsh-settings';
 import { offerToEditorAgents } from './mcp-provider';
 import { copyMcpConfiguration, openTerminal } from './other-clients';
 import { setUpDsh } from './set-up-dsh';
+import { followStoredKey } from './stored-key';
 import { updateLauncher } from './tower-launcher';
 
 export function registerAgents(workbench: Workbench): void {
@@ -27,6 +28,7 @@ export function registerAgents(workbench: Workbench): void {
     openTerminal(context, mission),
   );
   offerToEditorAgents(workbench);
+  context.subscriptions.push(followStoredKey(context));
 
   Promise.all([updatePluginCopy(runtimes.dsh.home, pluginPath(context)), updateLauncher(context)]).catch(
     (error: unknown) => log(`A file from an earlier release was not updated: ${messageOf(error)}`),

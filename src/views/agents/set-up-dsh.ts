@@ -8,8 +8,9 @@ import { messageOf } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { printable } from '../../platform/text';
 import type { Workbench } from '../workbench';
-import { API_KEY_SECRET, dshSettings, installFolder } from './dsh-settings';
+import { dshSettings, installFolder } from './dsh-settings';
 import { cancellably } from './progress';
+import { storedKey, storeKey } from './stored-key';
 
 /** Looks at what is there, mends the first thing that is wrong, and looks again, until DSH works or the person stops. */
 export async function setUpDsh(workbench: Workbench): Promise<void> {
@@ -69,17 +70,17 @@ async function askForKey({ context }: Workbench): Promise<boolean> {
     validateInput: (text) =>
       /^[!-~]+$/.test(text.trim()) ? undefined : vscode.l10n.t('Paste the key alone, without spaces.'),
   });
-  if (key) await context.secrets.store(API_KEY_SECRET, key.trim());
+  if (key) await storeKey(context, key.trim());
   return Boolean(key);
 }
 
 async function offerTest(workbench: Workbench): Promise<boolean> {
-  const { secrets } = workbench.context;
-  const hasOwnKey = (await secrets.get(API_KEY_SECRET)) !== undefined;
+  const { context } = workbench;
+  const hasOwnKey = (await storedKey(context)) !== undefined;
   const forget = {
     label: `$(trash) ${vscode.l10n.t('Forget the Stored Key')}`,
     description: vscode.l10n.t("Go back to DSH's own credentials"),
-    run: () => secrets.delete(API_KEY_SECRET).then(() => true),
+    run: () => storeKey(context, undefined).then(() => true),
   };
   const actions = [
     {
