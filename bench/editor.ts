@@ -24,7 +24,8 @@ export async function editor(source: string) {
       const entry = window.page
         .locator('.runtime-extensions-editor .extension')
         .filter({ hasText: 'Tower & Scout' });
-      activations.push(Number(/(\d+)ms/.exec(await entry.locator('.activation-time').innerText())[1]));
+      activations.push(Number(/(\d+) ?ms/.exec(await entry.locator('.activation-time').innerText())[1]));
+      await window.command('View: Close All Editors');
     }
     const started = () => readFileSync(trace, 'utf8').match(/trace: built-in/g).length;
     await sleep(5000);

@@ -11,7 +11,7 @@ function asCaller({ role, name, missionId }: Agent): Caller {
 }
 
 /** Whoever works in a mission's worktree. It need not be on the roster, as after an undo. */
-export function workerOf({ id, owner }: Pick<Mission, 'id' | 'owner'>): Caller {
+function workerOf({ id, owner }: Pick<Mission, 'id' | 'owner'>): Caller {
   return { role: 'worker', name: owner ?? `worker-${id.toLowerCase()}`, missionId: id };
 }
 

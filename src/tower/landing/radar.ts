@@ -79,7 +79,7 @@ export async function conflictsAmongOpen(
 }
 
 /** Predicts, without touching a working tree, what each wanted mission conflicts with among the open ones. */
-export async function scanConflicts(
+async function scanConflicts(
   { history }: Project,
   tips: ReadonlyMap<string, Tip>,
   base: string,
