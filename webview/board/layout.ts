@@ -90,7 +90,8 @@ function place(ids: string[], links: Link[]): Cluster {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
   graph.setGraph({ rankdir: 'LR', nodesep: 16, edgesep: 20, ranksep: 48 });
   for (const id of ids) graph.setNode(id, { ...CARD });
-  for (const { from, to, kind } of drawn) {
+  // Dagre puts the later of two links on top.
+  for (const { from, to, kind } of drawn.toReversed()) {
     const label: EdgeLabel = kind === 'conflict' ? { width: MARK, height: MARK, labelpos: 'c' } : {};
     graph.setEdge(from, to, label, kind);
   }

@@ -23,7 +23,7 @@ const host = new Host<BoardApi, PageEvent, { target: Target; view: View }>();
 
 const isOpen = ({ status }: Glance): boolean => status !== 'merged' && status !== 'abandoned';
 
-/** The missions that match, each with those that it is directly linked to. */
+/** The missions that match, each with those that it waits for or conflicts with. */
 function chosenBy({ filter, showsClosed }: View, missions: Glance[]): Glance[] {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   const listed = missions.filter((mission) => showsClosed || isOpen(mission));

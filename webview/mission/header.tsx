@@ -26,7 +26,12 @@ export function Header({ page, run, onMore }: PartProps & { onMore: () => void }
       </div>
       <div class="actions">
         {actions.map(({ name, title: label, icon }, index) => (
-          <Button key={name} icon={icon} secondary={index > 0} onClick={() => run(name)}>
+          <Button
+            key={name}
+            icon={icon}
+            secondary={index > 0 || name === 'undo' || name === 'pause'}
+            onClick={() => run(name)}
+          >
             {label}
           </Button>
         ))}

@@ -13,7 +13,7 @@ export function glanceAt(summary: MissionSummary): Glance {
     title: printable(title),
     status,
     statusName: statusName(status),
-    headline: said === statusName(status) ? '' : said,
+    headline: said.toLowerCase() === statusName(status) ? '' : said,
     needsYou: standingOf(summary) === 'needs-you',
     figures: joined(progress(mission), lineCounts(files)),
     deps,
