@@ -148,7 +148,8 @@ describe('the mission page and the board in the real editor', () => {
       'You are worker-m3',
       { ...bash('echo "<b>SALE</b>"'), reasoning: HOSTILE, tokens: 1234 },
       hang({ text: `Painting ${HOSTILE}` }),
-      say('Green it is.'),
+      hang({ text: 'Green it is.' }),
+      say('Blue, then.'),
     );
     await editor.onMission('Open Mission', 'M3');
     await button('Spawn Worker').click();
@@ -176,8 +177,21 @@ describe('the mission page and the board in the real editor', () => {
     await page().locator('p.entry', { hasText: 'Green it is.' }).waitFor();
     assert.match(dsh.model.requests.at(-1).prompt, /Make it green\./);
     assert.equal(await box().inputValue(), '');
+  });
 
+  it('interrupts and sends in one step', async () => {
+    const running = dsh.model.requests.at(-1);
+    await box().fill('No, blue.');
+    await tabTo(button('Interrupt and Send'));
+    await editor.page.keyboard.press('Enter');
+    await page().locator('p.entry', { hasText: 'Blue, then.' }).waitFor();
+    assert.equal(running.state, 'aborted');
+    assert.match(dsh.model.requests.at(-1).prompt, /No, blue\./);
+  });
+
+  it('brings the board back after the reload, with its filter', async () => {
     await editor.page.getByRole('tab', { name: 'Board' }).click();
     await card('M2').waitFor();
+    assert.equal(await card('M3').count(), 0);
   });
 });

@@ -87,22 +87,27 @@ export function clustersOf(missions: readonly Linked[]): Cluster[] {
 function place(ids: string[], links: Link[]): Cluster {
   const isTangled = links.filter(({ kind }) => kind === 'conflict').length > MOST_CONFLICT_LINES;
   const drawn = isTangled ? links.filter(({ kind }) => kind === 'dependency') : links;
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  graph.setGraph({ rankdir: 'LR', nodesep: 16, edgesep: 20, ranksep: 48 });
+  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
+  graph.setGraph({ rankdir: 'LR', nodesep: 16, edgesep: 8, ranksep: 44 });
   for (const id of ids) graph.setNode(id, { ...CARD });
-  // Dagre puts the later of two links on top.
-  for (const { from, to, kind } of drawn.toReversed()) {
-    const label: EdgeLabel = kind === 'conflict' ? { width: MARK, height: MARK, labelpos: 'c' } : {};
-    graph.setEdge(from, to, label, kind);
-  }
+  // Dagre crosses parallel edges, so the links of one pair share an edge, as lanes. It puts later edges on top.
+  const lanesOf = ({ from, to }: Link): Link[] =>
+    drawn.filter((link) => link.from === from && link.to === to);
+  for (const link of drawn.toReversed())
+    graph.setEdge(link.from, link.to, { width: MARK, height: MARK * lanesOf(link).length, labelpos: 'c' });
   layout(graph);
   const cards = ids.map((id) => {
     const { x = 0, y = 0 } = graph.node(id);
     return { id, x: x - CARD.width / 2, y: y - CARD.height / 2 };
   });
   const lines = drawn.map((link) => {
-    const { points = [], x = 0, y = 0 } = graph.edge(link.from, link.to, link.kind);
-    return { ...link, points: bySides(points, cards, link), middle: { x, y } };
+    const { points = [], x = 0, y = 0 } = graph.edge(link.from, link.to);
+    const lanes = lanesOf(link);
+    const shift = (point: Point): Point => ({
+      ...point,
+      y: point.y + MARK * (lanes.indexOf(link) - (lanes.length - 1) / 2),
+    });
+    return { ...link, points: bySides(points, cards, link).map(shift), middle: shift({ x, y }) };
   });
   const { width = 0, height = 0 } = graph.graph();
   return { width, height, cards: cards.sort((a, b) => a.x - b.x || a.y - b.y), lines };

@@ -1,4 +1,5 @@
 import { l10n } from 'vscode';
+import { tail } from '../../platform/text';
 import { type Blocker, type BlockerCode, some } from '../../tower/blockers';
 import type { Config } from '../../tower/config/schema';
 import type { MissionSummary } from '../../tower/overview';
@@ -33,6 +34,8 @@ function conditions({ mission, range }: MissionSummary, config: Config): Conditi
     [l10n.t('No agent is at work'), true, 'worker-busy'],
   ];
 }
+
+const MOST_DETAIL_CHARS = 400;
 
 /** Their titles leave out what a person needs to know. */
 const NEEDS_DETAIL: readonly BlockerCode[] = [
@@ -71,7 +74,11 @@ function unmet({ code, detail, files }: Blocker, summary: MissionSummary, state:
     'blockers-present': blockers,
     'deps-unmerged': [some(deps, 10)],
   };
-  const general = files ? [some(files, 10)] : NEEDS_DETAIL.includes(code) ? [detail] : [];
+  const general = files
+    ? [some(files, 10)]
+    : NEEDS_DETAIL.includes(code)
+      ? [tail(detail, MOST_DETAIL_CHARS)]
+      : [];
   return { state, title, details: own[code] ?? general, actions: offers.map(asAction) };
 }
 

@@ -83,7 +83,8 @@ export class Comments implements vscode.Disposable {
       text: text.trim(),
       at: new Date().toISOString(),
     });
-    thread.dispose();
+    // A reply to the last review is a draft of its own, and leaves that thread as it is.
+    if (thread.comments.length === 0) thread.dispose();
     await this.refresh();
   }
 
@@ -127,7 +128,7 @@ export class Comments implements vscode.Disposable {
   private show({ key, revision, line, endLine = line, comment }: Placed): void {
     const range = new vscode.Range((line || 1) - 1, 0, (endLine || 1) - 1, 0);
     const thread = this.controller.createCommentThread(uriOf(revision), range, [comment]);
-    thread.canReply = false;
+    thread.canReply = !(comment instanceof DraftComment);
     thread.label =
       comment instanceof DraftComment ? l10n.t('Request Changes sends this') : l10n.t('From the last review');
     thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
