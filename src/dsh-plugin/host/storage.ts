@@ -1,5 +1,6 @@
 import { realpath, rm } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
+import { exists } from '../../platform/files';
 import type { Context, SessionHeader } from '../dsh';
 import { service } from '../services';
 
@@ -20,8 +21,7 @@ export function canDelete(context: Context): boolean {
 }
 
 export async function deleteStored(context: Context, id: string, cwd: string): Promise<void> {
-  const named = (await storedHeaders(context)).filter((header) => header.id === id);
-  const [header] = await inFolder(cwd, named);
+  const header = await findStored(context, id, cwd);
   if (!header) return;
   // Checked last, since the conversation may have been opened while the list was read.
   if (service(context, 'agents').get(id)) throw new Error(`Conversation ${id} is open. Close it first.`);
@@ -29,6 +29,14 @@ export async function deleteStored(context: Context, id: string, cwd: string): P
   if (!folder)
     throw new Error(`This DSH's storage cannot delete conversations. Archive ${id} in \`dsh web\`.`);
   await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Listing reads every stored conversation, so it is left for one that DSH knows under another spelling of `cwd`. */
+async function findStored(context: Context, id: string, cwd: string): Promise<SessionHeader | undefined> {
+  const usualFolder = ownFolderOf(context, { id, cwd });
+  if (usualFolder && (await exists(usualFolder))) return { id, cwd };
+  const named = (await storedHeaders(context)).filter((header) => header.id === id);
+  return (await inFolder(cwd, named))[0];
 }
 
 /** Only a folder that is named after the conversation is known to hold nothing else. */
