@@ -133,6 +133,14 @@ describe('a run', () => {
     assert.equal(h.card(h.id).status, 'kept');
   });
 
+  it('never sends a prompt that itself reaches the token limit', async () => {
+    const h = await Harness.create({ maxProbes: 9, maxTokens: 1 });
+    await h.act('start');
+    await until('the limit', () => h.state.lastError);
+    await h.clock.advance(0);
+    assert.deepEqual([h.runtime.count('prompt'), h.state.active, h.state.launched], [0, 0, 1]);
+  });
+
   it('never prompts a probe that was stopped while it was being created', async () => {
     const h = await Harness.create();
     const proceed = h.runtime.stall('open');

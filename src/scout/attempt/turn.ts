@@ -95,13 +95,13 @@ export class Turn {
   private async begin(fail: (error: unknown) => void): Promise<void> {
     await this.plan.prepare?.();
     if (this.isUnderWay()) this.conversation = await this.plan.open((event) => this.hear(event));
-    if (!this.conversation || !this.isUnderWay()) {
-      this.end({ as: 'cancelled' });
-      return;
+    if (this.isUnderWay()) {
+      this.execution = 'running';
+      this.plan.onPrompt();
     }
-    this.execution = 'running';
-    this.plan.onPrompt();
-    this.conversation.prompt(this.plan.prompt).catch(fail);
+    // The prompt's own tokens may have reached the run's limit, and a cancel cannot stop a turn yet to begin.
+    if (this.isUnderWay()) this.conversation?.prompt(this.plan.prompt).catch(fail);
+    else this.end({ as: 'cancelled' });
   }
 
   private hear(event: ConversationEvent): void {
