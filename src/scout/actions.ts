@@ -19,10 +19,10 @@ const actionSchema: z.ZodType<Action> = z.discriminatedUnion('action', [
       enteredAt: z.number(),
       observedDiscardAt: z.number().nullable().default(null),
     }),
-    // A heartbeat may repeat the fields of its claim.
+    // A heartbeat or a release may repeat the fields of its claim.
     z.object({ action: z.literal('hold'), ...lease, mode: z.literal('heartbeat') }),
   ]),
-  z.strictObject({ action: z.literal('release'), ...lease }),
+  z.object({ action: z.literal('release'), ...lease }),
   z.strictObject({
     action: z.enum(['start', 'self-check']),
     config: z.record(z.string(), z.unknown()).optional(),

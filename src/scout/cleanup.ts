@@ -58,14 +58,12 @@ export class Cleanup {
       await folder.manifest.load();
       const candidates = this.unaccounted(folder);
       if (candidates.length === 0) return;
-      const orphans = new Set(await this.orphansOf(folder));
-      // The rest were recorded but never created, or were deleted in DSH.
-      await forget(
-        folder,
-        [],
-        candidates.filter((id) => !orphans.has(id)),
-      );
-      await this.delete(folder, [...orphans]);
+      const existing = new Set(await this.runtime.list(folder.path));
+      const orphans = candidates.filter((id) => existing.has(id));
+      // These were recorded but never created, or were deleted in DSH.
+      const gone = candidates.filter((id) => !existing.has(id));
+      await forget(folder, [], gone);
+      await this.delete(folder, orphans);
     });
   }
 

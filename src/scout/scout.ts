@@ -37,6 +37,7 @@ export class Scout implements ScoutDispatcher {
   private readonly cleanup: Cleanup;
   private readonly control: RunControl;
   private census?: Census;
+  private followed?: ProbeFolder;
   private revision = 0;
   private disposed = false;
 
@@ -111,12 +112,18 @@ export class Scout implements ScoutDispatcher {
     return folder.editableProfile();
   }
 
-  /** Turns to the folder in the settings, unless a run that can go on is using another. */
+  /**
+   * Turns to the folder in the settings when that has changed, unless a run that can go on is using another.
+   * Otherwise the folder that `start` named stays the one that is swept.
+   */
   async followSettings(): Promise<void> {
     const folder = await this.preparation.folderAt(this.preparation.settings.folder);
     const { run } = this.control;
     const canGoOn = run && (run.isRunning || (run.pausedBy !== null && run.pausedBy !== 'cap'));
-    if (typeof folder !== 'string' && !canGoOn) await this.turnTo(folder);
+    if (typeof folder === 'string' || canGoOn) return;
+    const hasChanged = folder !== this.followed;
+    this.followed = folder;
+    await (hasChanged ? this.turnTo(folder) : this.census?.survey());
   }
 
   async dispose(): Promise<void> {

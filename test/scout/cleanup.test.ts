@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -135,6 +135,32 @@ describe('keeping and deleting', () => {
     await first.act('protect', { id: first.id });
     await second.act('clear');
     assert.deepEqual([logs(first), second.card(first.id).protected], [first.ids, true]);
+  });
+
+  it('honours a Keep that another window makes during a sweep', async () => {
+    const first = await afterRun();
+    const [, late] = first.ids;
+    const second = await first.anotherWindow();
+    await until('the count', () => second.state.orphans);
+    const proceed = first.runtime.stall('list');
+    const asked = first.runtime.count('list');
+    const sweep = second.act('reap');
+    await until('the listing', () => first.runtime.count('list') > asked);
+    await first.act('protect', { id: late });
+    await second.act('refresh');
+    proceed();
+    await sweep;
+    const kept = [first.id, late];
+    assert.deepEqual([logs(first), first.manifest.owned, first.manifest.protected], [kept, kept, kept]);
+  });
+
+  it('stays with the folder that start named until the setting changes', async () => {
+    const h = await Harness.create();
+    const { folder } = await h.act('start', { config: { folder: scratchFolder('named') } });
+    await h.finish((await h.streaming())[0]);
+    assert.equal((await h.act('refresh')).folder, folder);
+    h.settings.folder = scratchFolder('chosen');
+    assert.equal((await h.act('refresh')).folder, realpathSync(h.settings.folder));
   });
 
   it('takes over the locks of a window that died', async () => {
