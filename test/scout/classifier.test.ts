@@ -185,6 +185,7 @@ describe('saved reasoning', () => {
   for (const [how, bytes] of Object.entries({
     'with a BOM and CRLF': `\ufeff${text.replaceAll('\n', '\r\n')}`,
     'as UTF-16': Buffer.from(`\ufeff${text}`, 'utf16le'),
+    'cut off inside a character': Buffer.from(`${text.trimEnd()}…`).subarray(0, -1),
     'from a terminal, in colour': `\x1b[2m${text}\x1b[0m`,
   })) {
     it(`reads the same when saved ${how}`, async () => {
@@ -196,11 +197,13 @@ describe('saved reasoning', () => {
     });
   }
 
-  it('is refused, with the cause, where it is missing, binary or too large', async () => {
+  it('is refused, with the cause, where it is missing, in a code page, binary or too large', async () => {
     await assert.rejects(classifyFiles([`${file}.gone`]), /does not exist/);
     await assert.rejects(classifyFiles([scratchFolder()]), /is a folder/);
+    writeFileSync(file, Buffer.from('I\x92ll see.', 'latin1'));
+    await assert.rejects(classifyFiles([file]), /is not UTF-8 text/);
     truncateSync(file, 16 * 2 ** 20);
-    await assert.rejects(classifyFiles([file]), /is not text/);
+    await assert.rejects(classifyFiles([file]), /is not UTF-8 text/);
     truncateSync(file, 16 * 2 ** 20 + 1);
     await assert.rejects(classifyFiles([file]), { code: 'invalid-argument', message: /16 MiB/ });
   });

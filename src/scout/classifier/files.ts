@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
@@ -23,7 +24,9 @@ export async function readSavedText(file: string): Promise<string> {
     throw refuse(`is larger than the limit of ${LIMITS.reasoningBytes / 2 ** 20} MiB. Give a part of it.`);
   }
   const text = decodeText(bytes);
-  if (text.includes('\0')) throw refuse('is not text. Save it as UTF-8.');
+  // A legacy code page loses its curly apostrophes and Chinese. A cut through the last character does no harm.
+  const isGarbled = text.slice(0, -1).includes('\uFFFD') && !isUtf8(bytes);
+  if (isGarbled || text.includes('\0')) throw refuse('is not UTF-8 text. Save it as UTF-8.');
   // Reasoning that was saved from a terminal has colour codes, which would hide the start of a paragraph.
   return stripVTControlCharacters(text);
 }
