@@ -1,13 +1,18 @@
 import { join } from 'node:path';
 import { createRuntimes } from '../agents/runtimes';
 import { seekHosting } from '../bridge/hosting';
+import { commandWords } from '../platform/command-line';
 import type { ScoutDispatcher } from '../scout/dispatcher';
 import { log, type Session, untilStopped } from './session';
 
 export async function serve(session: Session, port?: number): Promise<void> {
   const { tower } = session;
   const { checkout } = tower.repository;
-  const runtimes = createRuntimes({ pluginPath: join(__dirname, 'dsh-plugin.mjs'), log });
+  const runtimes = createRuntimes({
+    pluginPath: join(__dirname, 'dsh-plugin.mjs'),
+    dshSettings: async () => ({ command: commandWords((await tower.config())['agents.dsh.command']) }),
+    log,
+  });
   const startScout = async (): Promise<ScoutDispatcher> => {
     const { createScout } = await import('../scout/create');
     return createScout({
@@ -18,6 +23,7 @@ export async function serve(session: Session, port?: number): Promise<void> {
     });
   };
   let scout: Promise<ScoutDispatcher> | undefined;
+  const stopScout = async (): Promise<void> => (await scout?.catch(() => undefined))?.dispose();
   let hasStarted = false;
   const hosting = seekHosting({
     tower,
@@ -40,12 +46,10 @@ export async function serve(session: Session, port?: number): Promise<void> {
     hosting.onDidChange(announce);
     await untilStopped(session);
   } finally {
-    await tower.dispose();
+    // Probes must not go on spending while a merge finishes. Until the bridge closes, Scout may yet be started.
+    await Promise.all([stopScout(), tower.dispose()]);
     await hosting.dispose();
-    await scout?.then(
-      (started) => started.dispose(),
-      () => undefined,
-    );
+    await stopScout();
     await runtimes.dispose();
   }
 }

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { call, say } from '../../scripts/scripted-model';
+import { call, hang, say } from '../../scripts/scripted-model';
 import { serve, stopAll, tower } from '../support/cli';
 import { ScriptedDsh } from '../support/dsh';
 import { ask } from '../support/host';
+import { eventually, scratchFolder } from '../support/scratch';
 import { Yard } from '../support/tower';
 
 describe('tower serve', () => {
@@ -33,5 +34,49 @@ describe('tower serve', () => {
 
     await host.stop('SIGINT');
     assert.equal(host.code, 0);
+  });
+
+  describe('with DSH named in the configuration', () => {
+    let yard: Yard, host;
+    const says = async (line: string, input?: string) => {
+      const run = await tower(yard.repo.path, line.split(' '), { input });
+      assert.equal(run.code, 0, run.stderr);
+      return run.stdout;
+    };
+
+    before(async () => {
+      yard = await Yard.create(undefined, { 'agents.dsh.command': dsh.command });
+      const home = scratchFolder('home');
+      const env = { ...dsh.env, PATH: process.env.PATH, HOME: home, USERPROFILE: home };
+      host = await serve(yard.repo.path, { env });
+    });
+    after(() => host.stop());
+
+    it('proposes a plan, and stops and wakes its worker', async () => {
+      const missions = [{ title: 'Ponder for ever', scope: ['thoughts'] }];
+      dsh.model.when('Philosophise', call('tower_plan', { missions, dryRun: true }), say('One mission.'));
+      dsh.model.when('Ponder for ever', hang(), hang(), hang());
+      const turn = (count: number) =>
+        eventually(`turn ${count}`, () => dsh.model.requestsFor('Ponder for ever').length === count);
+
+      assert.equal(await says('init'), '✓ Missions merge into main.\n');
+      assert.match(await says('plan -', await says('propose Philosophise')), /M1 +planned +Ponder for ever/);
+      await says('spawn M1 --name plato');
+      await turn(1);
+      assert.match(await says('interrupt plato'), /plato has stopped/);
+      assert.equal(await says('adopt --resume'), '✓ Resumed plato.\n');
+      await turn(2);
+      assert.equal(await says('pause M1'), '✓ M1 is paused.\n');
+      assert.equal(await says('wait M1 --timeout-ms 1'), 'Nothing has changed.\n');
+      assert.equal(await says('resume M1'), '✓ M1 is active.\n');
+      await turn(3);
+    });
+
+    it('runs Scout on that DSH', async () => {
+      dsh.model.when('two ropes', { reasoning: "I'll light both.", text: 'Done.' });
+      const scout = async (action?: object) => JSON.parse((await ask(host, '/rollout-scout', action)).text);
+      assert.equal((await scout({ action: 'start', config: { maxProbes: 1 } })).error, undefined);
+      await eventually('the catch', async () => (await scout()).attempts[0].status === 'kept');
+    });
   });
 });
