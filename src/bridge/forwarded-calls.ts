@@ -46,7 +46,7 @@ export class ForwardedCalls {
     response.writeHead(200, { 'content-type': 'application/x-ndjson' }).flushHeaders();
     call.follower = {
       id: request.id,
-      send: (event) => response.write(`${JSON.stringify(event)}\n`),
+      send: (event) => response.write(jsonLine(event)),
       end: () => response.end(),
     };
     callerLeft.addEventListener('abort', () => (call.follower = undefined));
@@ -84,4 +84,9 @@ export class ForwardedCalls {
       call.follower = undefined;
     }
   }
+}
+
+/** JSON leaves U+2028 and U+2029 as they are, and some line readers end a line at them. */
+function jsonLine(value: object): string {
+  return `${JSON.stringify(value).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`;
 }

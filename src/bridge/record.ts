@@ -22,7 +22,7 @@ const recordSchema = z.object({
   pid: z.int().positive(),
 });
 
-export function recordPath(stateDir: string): string {
+function recordPath(stateDir: string): string {
   return join(stateDir, 'bridge.json');
 }
 

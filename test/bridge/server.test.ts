@@ -159,6 +159,13 @@ describe('the bridge', () => {
       assert.deepEqual([(await call('terminal')).status, (await call('editor')).status], [200, 400]);
     });
 
+    it('keeps an answer on one line, whatever its text holds', async () => {
+      const missions = [{ title: 'Separators', scope: ['s'], context: 'a\u2028b\u2029c' }];
+      const body = { id: '1', name: 'plan', arguments: { missions, dryRun: true }, caller: TERMINAL };
+      const [line] = (await ask(host, '/call', body)).text.split(/[\n\u2028\u2029]/);
+      assert.equal(JSON.parse(line).result.missions[0].context, missions[0].context);
+    });
+
     it('has no others', async () => {
       for (const path of ['/', '/constructor', '/mcp/x']) assert.equal((await ask(host, path)).status, 404);
     });
