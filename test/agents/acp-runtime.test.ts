@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, fail, hang, say, ScriptedModel } from '../../scripts/scripted-model';
 import type { PermissionRequest } from '../../src/agents/runtime';
@@ -7,6 +7,7 @@ import { createRuntimes, type Runtimes } from '../../src/agents/runtimes';
 import { isAlive } from '../../src/platform/process-tree';
 import { scriptedQwenEnvironment } from '../support/acp';
 import { converse, descendantsOf } from '../support/dsh';
+import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
 
 describe('the ACP runtime', () => {
@@ -41,6 +42,14 @@ describe('the ACP runtime', () => {
       });
     });
   }
+
+  it("never takes the agent's program from the worktree", async () => {
+    const worktree = new Folder(scratchFolder());
+    worktree.write({ planted: '#!/bin/sh\n', 'planted.cmd': '@exit\r\n' });
+    chmodSync(join(worktree.path, 'planted'), 0o755);
+    const { acp } = createRuntimes({ pluginPath: '', log: () => undefined, env: { PATH: '.' } });
+    await assert.rejects(converse(acp, { command: ['planted'], cwd: worktree.path }), /was not found/);
+  });
 
   describe('with Qwen Code', () => {
     let chat: Awaited<ReturnType<typeof converse>>;

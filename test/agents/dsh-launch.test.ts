@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, relative } from 'node:path';
 import { bash, fail, hang } from '../../scripts/scripted-model';
 import { locateDsh } from '../../src/agents/dsh/locate';
 import { checkDsh, testConnection } from '../../src/agents/dsh/trial';
@@ -39,6 +39,11 @@ describe('starting and ending DSH', () => {
   it('passes over an old Node that comes first on PATH', async () => {
     const PATH = oldNodeFolder() + delimiter + dsh.env.PATH;
     assert.equal((await locateDsh([dsh.command[1]], { PATH }))[0], dsh.command[0]);
+  });
+
+  it('makes a relative script absolute, since DSH starts in another folder', async () => {
+    const [node, script] = dsh.command;
+    assert.deepEqual(await locateDsh([node, relative('.', script)], dsh.env), dsh.command);
   });
 
   it('shows the last words of a DSH that does not start', async () => {

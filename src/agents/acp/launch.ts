@@ -1,6 +1,8 @@
+import { basename } from 'node:path';
 import { CodedError, hasErrno, messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { AgentProcess } from '../agent-process';
+import { findProgram } from '../find-program';
 import type { ConversationRequest } from '../runtime';
 import { ACP_PRESETS, applyPreset } from './presets';
 
@@ -20,10 +22,19 @@ export async function startAgent(
   if (!request.command?.length)
     throw new CodedError('spawn-unavailable', `No ACP agent is chosen. ${advice}`);
   const preset = applyPreset(request.command);
+  const [name = '', ...args] = preset.command;
+  const refuse = (why: string): CodedError =>
+    new CodedError('spawn-unavailable', `The ACP agent "${name}" ${why}. ${advice}`);
+  // Windows would look in the worktree first, and so run a file of that name from the mission's branch.
+  const program = basename(name) === name ? await findProgram(name, env) : name;
+  if (!program) throw refuse('was not found');
   try {
-    return await AgentProcess.start(preset.command, request.cwd, { ...preset.env, ...env, ...request.env });
+    return await AgentProcess.start([program, ...args], request.cwd, {
+      ...preset.env,
+      ...env,
+      ...request.env,
+    });
   } catch (error) {
-    const why = hasErrno(error, 'ENOENT') ? 'was not found' : `cannot be run (${messageOf(error)})`;
-    throw new CodedError('spawn-unavailable', `The ACP agent "${preset.command[0] ?? ''}" ${why}. ${advice}`);
+    throw refuse(hasErrno(error, 'ENOENT') ? 'was not found' : `cannot be run (${messageOf(error)})`);
   }
 }

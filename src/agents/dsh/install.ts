@@ -7,7 +7,8 @@ import { FileLock } from '../../platform/lock';
 import { runProcess } from '../../platform/process';
 import { printable, tail } from '../../platform/text';
 import { withoutEditorVariables } from '../agent-process';
-import { DSH_SCRIPT, findNode, findProgram } from './locate';
+import { findProgram } from '../find-program';
+import { DSH_SCRIPT, findNode } from './locate';
 
 export interface InstallRequest {
   /** Holds `pinned-package.json` and `pinned-package-lock.json`. */

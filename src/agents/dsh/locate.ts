@@ -1,18 +1,15 @@
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import which from 'which';
 import { CodedError } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { runProcess } from '../../platform/process';
+import { findProgram } from '../find-program';
 import { ADVICE, OLDEST_NODE } from './advice';
 
 /** DSH's script, from the folder into which it was installed. */
 export const DSH_SCRIPT = join('node_modules', '@deepseek-ai', 'dsh', 'lib', 'bin.js');
-
-export function findProgram(name: string, env: NodeJS.ProcessEnv): Promise<string | null> {
-  return which(name, { path: env.PATH ?? env.Path, nothrow: true });
-}
 
 /** Turns a command into one that can run: the program found, and a script given a Node that is new enough. */
 export async function locateDsh(command: string[], env: NodeJS.ProcessEnv): Promise<string[]> {
@@ -23,7 +20,8 @@ export async function locateDsh(command: string[], env: NodeJS.ProcessEnv): Prom
   if (/^node(\.exe)?$/i.test(basename(found))) {
     const script = args.find(isScript);
     if (script && !(await exists(script))) throw unavailable(ADVICE.missing(script));
-    return [await firstUsableNode([found], env), ...args];
+    // DSH starts in a folder of its own, where a relative path would lead nowhere.
+    return [await firstUsableNode([found], env), ...args.map((arg) => (arg === script ? resolve(arg) : arg))];
   }
   // npm links `dsh` to a script, which would otherwise take the first Node on PATH, however old.
   const target = await realpath(found);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { ACP_PRESETS } from '../../agents/acp/presets';
-import { findProgram } from '../../agents/dsh/locate';
+import { findProgram } from '../../agents/find-program';
 
 export async function chooseAcpAgent(): Promise<void> {
   const presets = await Promise.all(
