@@ -8,9 +8,9 @@ const WORDS = {
   en: {
     board: 'Tower: Open Board',
     changes: 'Show Changes',
-    comment: 'Say in the error which value was wrong.',
+    comment: 'Refuse a temperature below absolute zero.',
   },
-  'zh-cn': { board: 'Tower: 打开看板', changes: '显示更改', comment: '请在错误信息中说明是哪个值不对。' },
+  'zh-cn': { board: 'Tower: 打开看板', changes: '显示更改', comment: '请拒绝低于绝对零度的温度。' },
 };
 
 /** The demo's board, the page of M2 while its worker runs, and a review of M1. */

@@ -73,7 +73,7 @@ function Folded({ kind, icon, name, text }: Record<'kind' | 'icon' | 'name' | 't
       <summary>
         <Icon name={icon} />
         {name && <span>{name}</span>}
-        <span class="muted preview">{text.slice(0, PREVIEW_CHARS)}</span>
+        <span class="muted preview">{text.slice(0, PREVIEW_CHARS).trim().replace(/\n+/g, ' · ')}</span>
       </summary>
       <p class="prose quoted">{text}</p>
     </details>

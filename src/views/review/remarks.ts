@@ -26,7 +26,7 @@ export function parseLocation(location: string): Place {
 }
 
 /** The file that a place names, in the first of these folders that has it. */
-export async function findFile(path: string, folders: readonly string[]): Promise<string | undefined> {
+async function findFile(path: string, folders: readonly string[]): Promise<string | undefined> {
   for (const folder of folders) {
     const file = resolve(folder, path);
     // A location is free text, and may be no legal file name at all.
