@@ -53,11 +53,12 @@ export class Cleanup {
       });
   }
 
-  deleteOrphans(folder: ProbeFolder): Promise<void> {
+  deleteOrphans(folder: ProbeFolder, requireDeletion: () => Promise<void>): Promise<void> {
     return folder.whileClaimed(async () => {
       await folder.manifest.load();
       const candidates = this.unaccounted(folder);
       if (candidates.length === 0) return;
+      await requireDeletion();
       const existing = new Set(await this.runtime.list(folder.path));
       const orphans = candidates.filter((id) => existing.has(id));
       // These were recorded but never created, or were deleted in DSH.

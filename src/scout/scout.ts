@@ -196,11 +196,16 @@ export class Scout implements ScoutDispatcher {
         !isLive && (extent === 'clear' || (extent === 'delete-all' && plan.folder === folder)),
     );
     return this.queue.run(async () => {
-      const { canDelete } = this.preparation.catalog ?? (await this.preparation.askCatalog());
-      if (!canDelete) throw new CodedError('invalid-transition', NOTICES.cannotDelete);
+      if (finished.some(({ isDeletable }) => isDeletable)) await this.requireDeletion();
       await this.cleanup.deleteCards(finished);
-      if (extent !== 'clear') await this.cleanup.deleteOrphans(folder);
+      if (extent !== 'clear') await this.cleanup.deleteOrphans(folder, () => this.requireDeletion());
     });
+  }
+
+  /** It may start DSH, so it is asked only when there is something to delete. */
+  private async requireDeletion(): Promise<void> {
+    const { canDelete } = this.preparation.catalog ?? (await this.preparation.askCatalog());
+    if (!canDelete) throw new CodedError('invalid-transition', NOTICES.cannotDelete);
   }
 
   private async turnTo(folder: ProbeFolder): Promise<void> {

@@ -80,7 +80,11 @@ describe('keeping and deleting', () => {
     const h = await Harness.create({ autoDelete: true }, runtime);
     assert.equal((await h.act('refresh')).catalog.canDelete, false);
     assert.equal((await h.refused('start')).problems[0].field, 'autoDelete');
+    await h.act('start', { config: { autoDelete: false } });
+    await h.finish((await h.streaming())[0], OLD);
     assert.match((await h.refused('clear')).error, /cannot delete/);
+    assert.match((await (await h.anotherWindow()).refused('reap')).error, /cannot delete/);
+    assert.equal(runtime.count('delete'), 0);
   });
 
   it("brings catches back after a restart, and sweeps orphans but not the user's own chat", async () => {
@@ -161,6 +165,12 @@ describe('keeping and deleting', () => {
     assert.equal((await h.act('refresh')).folder, folder);
     h.settings.folder = scratchFolder('chosen');
     assert.equal((await h.act('refresh')).folder, realpathSync(h.settings.folder));
+  });
+
+  it('needs no DSH where there is nothing to delete', async () => {
+    const h = await Harness.create();
+    for (const action of ['clear', 'reap', 'delete-all']) await h.act(action);
+    assert.deepEqual(h.runtime.calls, []);
   });
 
   it('takes over the locks of a window that died', async () => {
