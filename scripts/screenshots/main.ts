@@ -127,7 +127,6 @@ async function photographExtremes(editor: Editor, save: Save, locale: Locale) {
   await editor.showTower();
   await editor.command(locale ? 'Tower: 入门' : 'Tower: Get Started');
   await editor.page.locator('.getting-started-step.expanded').waitFor();
-  await editor.page.locator('iframe.webview.ready').waitFor();
   await save('missions-0');
   await photographBoard(editor, save, '0', locale);
 

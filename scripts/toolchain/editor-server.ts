@@ -7,7 +7,7 @@ import { execute } from './cache';
 import { codeServer } from './tools';
 
 /** Keeps a new profile quiet: no start page, no chat, and nothing fetched in the background. */
-export const QUIET_SETTINGS = {
+const QUIET_SETTINGS = {
   'workbench.startupEditor': 'none',
   'workbench.welcomePage.walkthroughs.openOnInstall': false,
   'workbench.secondarySideBar.defaultVisibility': 'hidden',

@@ -16,7 +16,7 @@ export interface NodeProgram {
 }
 
 /** A Node that is new enough for DSH: the running one where it will do. */
-export async function modernNode(): Promise<string> {
+async function modernNode(): Promise<string> {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   if (major > 22 || (major === 22 && minor >= 19)) return process.execPath;
   if (hasConda()) return (await condaCodeServer()).node;

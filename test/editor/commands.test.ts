@@ -69,7 +69,7 @@ describe("the tree's commands", () => {
     await editor.row('Retry Set-up').click();
     await editor.row(/M1.*by hand/).waitFor();
     await editor.panel.getByText(/^prepared$/).waitFor();
-    await editor.command('View: Close Panel');
+    await editor.command('View: Toggle Panel Visibility');
   });
 
   it('work by hand: tasks, commit, discard, complete, checks, merge and undo', async () => {

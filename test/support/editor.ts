@@ -112,19 +112,19 @@ export class Editor {
   /** Runs a command from the palette by its whole label, such as `Tower: New Mission…`. */
   async command(label: string) {
     const row = this.choices.filter({ has: this.page.getByText(label, { exact: true }) }).first();
-    // The palette lists what exists when it opens, so it is opened again until the command is there.
+    // The palette lists what exists when it opens, and closes when anything takes the focus, so it is retried.
     await eventually(`the command "${label}"`, async () => {
       await this.page.locator('.part.statusbar').focus();
       await this.page.keyboard.press('F1');
       return this.input
         .fill(`>${label}`, { timeout: 3000 })
         .then(() => row.waitFor({ timeout: 3000 }))
+        .then(() => row.click({ timeout: 15_000 }))
         .then(
           () => true,
           () => false,
         );
     });
-    await row.click();
   }
 
   /** Runs one of Tower's commands from the palette, and picks the mission that it asks for. */

@@ -19,7 +19,7 @@ export interface PickedMission extends MissionSummary {
   target: Target;
 }
 
-export function picked(repository: OpenRepository, summary: MissionSummary): PickedMission {
+function picked(repository: OpenRepository, summary: MissionSummary): PickedMission {
   return { ...summary, repository, target: { checkout: repository.checkout, missionId: summary.mission.id } };
 }
 

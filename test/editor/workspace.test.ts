@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import { contributes } from '../../package.json';
+import chinese from '../../package.nls.zh-cn.json';
+import { Editor, photographFailure } from '../support/editor';
+import { createRepository, Folder } from '../support/repository';
+import { eventually, scratchFolder } from '../support/scratch';
+import { Yard } from '../support/tower';
+
+describe('any workspace, in Chinese', () => {
+  const repository = createRepository();
+  let editor: Editor;
+
+  before(async () => {
+    editor = await Editor.start({ folder: repository.path, restricted: true, locale: 'zh-cn' });
+    await editor.showTower();
+  });
+  afterEach(function () {
+    return photographFailure(editor, this.currentTest);
+  });
+  after(() => editor?.stop());
+
+  it('in Restricted Mode it explains itself and touches nothing, until trust is granted', async () => {
+    await editor.command('Tower: 新建任务…');
+    await editor.notification('信任此工作区').waitFor();
+    await editor.sideBar.getByRole('button', { name: '管理工作区信任' }).click();
+    assert.equal(repository.has('.git/dsh-tower'), false);
+
+    await editor.page.locator('.workspace-trust-buttons .monaco-button').first().click();
+    await editor.sideBar.getByRole('button', { name: '新建任务', exact: true }).waitFor();
+  });
+
+  it('Refresh brings the tree into view', async () => {
+    await editor.command('View: Show Explorer');
+    await editor.command('Tower: 刷新');
+    await editor.sideBar.getByRole('button', { name: '新建任务', exact: true }).waitFor();
+  });
+
+  describe('from the palette, with nothing selected, each command asks, explains or shows something', () => {
+    const hidden = ['tower.refresh', ...contributes.menus.commandPalette.map(({ command }) => command)];
+    const answers = () =>
+      editor.page
+        .locator('.notification-toast, .monaco-dialog-box, .editor-instance, .part.panel')
+        .or(editor.quickInput.filter({ hasNot: editor.page.getByPlaceholder('Type the name of a command') }))
+        .filter({ visible: true });
+
+    beforeEach(() =>
+      eventually('a clear window', async () => {
+        await editor.page.keyboard.press('Escape');
+        await editor.clearNotifications();
+        if (await editor.page.locator('.editor-instance').isVisible())
+          await editor.command('View: Close All Editors');
+        if (await editor.panel.isVisible()) await editor.command('View: Toggle Panel Visibility');
+        return (await answers().count()) === 0;
+      }),
+    );
+
+    for (const { command, category, title } of contributes.commands) {
+      if (hidden.includes(command)) continue;
+      it(command, async () => {
+        await editor.command(`${category}: ${chinese[title.replaceAll('%', '')]}`);
+        await answers().first().waitFor();
+        assert.equal(
+          await editor.page
+            .locator('.notification-toast .codicon-error, .dialog-icon.codicon-dialog-error')
+            .count(),
+          0,
+        );
+      });
+    }
+  });
+});
+
+describe('folders', () => {
+  let editor: Editor;
+  const plain = new Folder(scratchFolder());
+
+  before(async () => {
+    editor = await Editor.start({ folder: plain.path });
+    await editor.showTower();
+  });
+  afterEach(function () {
+    return photographFailure(editor, this.currentTest);
+  });
+  after(() => editor?.stop());
+
+  it('a folder that is no repository says so, until it becomes one', async () => {
+    await editor.sideBar.getByText('Tower needs a git repository').waitFor();
+    await editor.command('Tower: Merge');
+    await editor.notification('Tower needs a git repository').waitFor();
+    plain.git('init');
+    await editor.sideBar.getByRole('button', { name: 'New Mission', exact: true }).waitFor();
+  });
+
+  it('each repository of a workspace has its own missions, and a worktree adds none', async () => {
+    const [api, web] = await Promise.all(
+      ['api', 'web'].map((name) => Yard.on(createRepository(undefined, name))),
+    );
+    const { tree } = await api.completed({ 'api.txt': 'a' }, undefined, { title: 'In the api' });
+    await web.completed({ 'web.txt': 'w' }, undefined, { title: 'On the web' });
+    await editor.open([api.repo.path, web.repo.path, tree.path]);
+    await editor.showTower();
+    await editor.row('On the web').waitFor();
+    assert.equal(await editor.sideBar.getByRole('treeitem', { name: /In the api/ }).count(), 1);
+
+    await editor.command('Tower: Merge');
+    await editor.pick(/M1 On the web.*web/);
+    await editor.notification('Merged M1').waitFor();
+    assert.deepEqual([api.repo.has('api.txt'), web.repo.has('web.txt')], [false, true]);
+  });
+});
