@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { type Access, callHostTool, findHost, listHostTools } from '../bridge/client';
 import { createMcpServer, type Toolset } from '../bridge/mcp';
-import { CodedError, toCodedError } from '../platform/errors';
+import { CodedError, toolErrorText } from '../platform/errors';
 import { type Caller, THE_TOWER, TOWER } from '../tower/callers';
 import { callTool, toolsFor } from '../tower/tools';
 import type { Tower } from '../tower/tower';
@@ -90,8 +90,7 @@ function toolsetOf(tower: Tower, identity: Identity): Toolset {
         const answer = await atHost((access) => callHostTool(access, name, args, signal));
         return answer ?? (await callTool(tower, name, args, await identity.caller(), signal));
       } catch (error) {
-        const { code, message } = toCodedError(error);
-        return { text: `[tower:${code}] ${message}`, isError: true };
+        return { text: toolErrorText(error), isError: true };
       }
     },
   };

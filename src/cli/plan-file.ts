@@ -1,8 +1,8 @@
 import { parseDocument } from 'yaml';
 import { messageOf } from '../platform/errors';
+import { unreadable } from '../platform/input-file';
 import { isRecord } from '../tower/parameters';
-import { readInput, sourceName, unreadable } from './input';
-import { parseJsonInput } from './json-input';
+import { parseJsonInput, readInput, sourceName } from './input';
 
 const QUOTE_ADVICE =
   'Indent with spaces, and put quotes around a value that starts with * or ! or holds ": ".';

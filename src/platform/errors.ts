@@ -45,6 +45,12 @@ export function toCodedError(error: unknown): CodedError {
   });
 }
 
+/** An error as a model reads it in a tool's result. */
+export function toolErrorText(error: unknown): string {
+  const { code, message } = toCodedError(error);
+  return `[tower:${code}] ${message}`;
+}
+
 /** Whether a failed system call has one of these codes, such as `ENOENT`. */
 export function hasErrno(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));

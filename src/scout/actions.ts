@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CodedError } from '../platform/errors';
 import { LIMITS } from '../platform/limits';
-import { describeIssues } from './json-file';
+import { describeIssues } from './issues';
 import { messageSchema } from './settings';
 import type { Action } from './wire';
 

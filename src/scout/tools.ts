@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
+import { CodedError, type ErrorCode, toolErrorText } from '../platform/errors';
 import { idSchema } from './actions';
 import type { ScoutDispatcher } from './dispatcher';
-import { describeIssues } from './json-file';
+import { describeIssues } from './issues';
 import type { Action, ScoutState } from './wire';
 
 const RECENT_CARDS = 20;
@@ -53,8 +54,8 @@ export function describeTools(): ToolDescription[] {
 }
 
 export async function callTool(scout: ScoutDispatcher, name: string, args: unknown): Promise<ToolResult> {
-  const refuse = (code: string, message: string): ToolResult => ({
-    text: `[tower:${code}] ${message}`,
+  const refuse = (code: ErrorCode, message: string): ToolResult => ({
+    text: toolErrorText(new CodedError(code, message)),
     isError: true,
   });
   if (scout.tools().length === 0) {

@@ -1,5 +1,7 @@
 /** Everything that crosses from Scout to a console, the bridge or an agent. Types only. */
 
+import type { ErrorCode } from '../platform/errors';
+
 export interface ScoutConfig {
   prompt: string;
   /** Blank for DSH's default, as is `model`. */
@@ -187,7 +189,7 @@ export interface Extras {
 
 export interface Refusal {
   error: string;
-  code: string;
+  code: ErrorCode;
   problems: Problem[];
   state: ScoutState;
 }

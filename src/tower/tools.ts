@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
-import { toCodedError } from '../platform/errors';
+import { toolErrorText } from '../platform/errors';
 import type { Caller, Role } from './callers';
 import type { Result } from './operation';
 import { isRecord } from './parameters';
@@ -84,7 +84,6 @@ export async function callTool(
       isError: false,
     };
   } catch (error) {
-    const { code, message } = toCodedError(error);
-    return { text: `[tower:${code}] ${message}`, isError: true };
+    return { text: toolErrorText(error), isError: true };
   }
 }

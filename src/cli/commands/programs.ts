@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { readInput } from '../input';
+import { parseJsonInput, readInput } from '../input';
 import { wholeNumber } from '../operation-command';
 import { perform } from '../perform';
 import { type GlobalOptions, withSession } from '../session';
@@ -12,7 +12,6 @@ export function addProgramCommands(program: Command): void {
     .argument('<operation>', 'such as plan or tower_plan')
     .argument('[json]', 'its arguments; - reads the standard input')
     .action(async (operation: string, json?: string) => {
-      const { parseJsonInput } = await import('../json-input');
       const text = json === '-' ? await readInput('-') : json;
       const args = text === undefined ? {} : parseJsonInput(text, 'The arguments');
       printJson(await perform(operation, args, { ...program.opts<GlobalOptions>(), json: true }));

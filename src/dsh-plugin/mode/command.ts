@@ -1,6 +1,6 @@
+import { toolErrorText } from '../../platform/errors';
 import type { Command } from '../dsh';
 import { userMessage } from '../shapes';
-import { coded } from './mode-tools';
 import type { TowerMode } from './tower-mode';
 
 export const COMMAND_HEAD = {
@@ -26,7 +26,7 @@ export function towerCommand(mode: TowerMode, reload: () => Promise<string>): Co
         if (action === 'reload') return { kind: 'success', text: await reload() };
         await (action === 'on' ? mode.enter(agent) : mode.exit(agent));
       } catch (error) {
-        return { kind: 'error', text: coded(error) };
+        return { kind: 'error', text: toolErrorText(error) };
       }
       if (text) agent.followup(userMessage(text));
       return { kind: 'success', text: `Tower mode is ${action}.` };

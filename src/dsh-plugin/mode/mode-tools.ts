@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../../agents/runtime';
-import { CodedError, toCodedError } from '../../platform/errors';
+import { CodedError, toolErrorText } from '../../platform/errors';
 import type { Agent, Context } from '../dsh';
 import { service } from '../services';
 import { dshTool } from '../shapes';
@@ -83,13 +83,11 @@ export class ModeTools {
     this.registered.get(tool.name)?.remove();
     const definition = dshTool(tool, async (args, { agent, signal }) => {
       if (!agent) return { text: `${tool.name} needs a conversation.`, isError: true };
-      return run(agent, args, signal).catch((error: unknown) => ({ text: coded(error), isError: true }));
+      return run(agent, args, signal).catch((error: unknown) => ({
+        text: toolErrorText(error),
+        isError: true,
+      }));
     });
     this.registered.set(tool.name, { tool, remove: service(this.context, 'tools').register(definition) });
   }
-}
-
-export function coded(error: unknown): string {
-  const { code, message } = toCodedError(error);
-  return `[tower:${code}] ${message}`;
 }

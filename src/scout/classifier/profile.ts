@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
-import { describeIssues, parseJson } from '../json-file';
+import { parseJsonc } from '../../platform/jsonc';
+import { describeIssues } from '../issues';
 
 export const OPENING_CHARS = 48;
 
@@ -54,7 +55,7 @@ export const DEFAULT_PROFILE_TEXT = `// The phrases that Scout looks for in the 
 export function parseProfile(text: string, file: string): Profile {
   const refuse = (flaw: string): CodedError =>
     new CodedError('config-invalid', `${file} is not a Scout profile: ${flaw}. Correct it, or remove it.`);
-  const parsed = profileSchema.safeParse(parseJson(text, refuse));
+  const parsed = profileSchema.safeParse(parseJsonc(text, refuse));
   if (!parsed.success) throw refuse(describeIssues(parsed.error));
   return parsed.data;
 }

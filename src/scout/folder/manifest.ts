@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
-import { describeIssues, parseJson } from '../json-file';
+import { parseJsonc } from '../../platform/jsonc';
+import { describeIssues } from '../issues';
 import { Sequence } from '../sequence';
 
 const VERSION = 3;
@@ -70,7 +71,7 @@ export class Manifest {
         'state-corrupt',
         `${this.path} cannot be read: ${flaw}. Scout starts and deletes nothing here until you repair it or move it away.`,
       );
-    const json = parseJson(text, corrupt);
+    const json = parseJsonc(text, corrupt);
     const version = versionSchema.safeParse(json).data?.version;
     if (version === undefined) throw corrupt('its version is missing or is not a number');
     if (version !== VERSION) {

@@ -1,18 +1,17 @@
 import { parse, printParseErrorCode, visit } from 'jsonc-parser';
-import { LIMITS } from '../platform/limits';
-import { unreadable } from './input';
+import { LIMITS } from './limits';
 
 const OPTIONS = { allowTrailingComma: true };
 
 /** Parses JSON that may have comments and trailing commas. A key given twice is refused, as one would be lost. */
-export function parseJsonInput(text: string, source: string): unknown {
+export function parseJsonc(text: string, errorFor: (flaw: string) => Error): unknown {
   const refuse = (line: number, column: number, problem: string): never => {
-    throw unreadable(`${source},`, `line ${line + 1}, column ${column + 1}: ${problem}.`);
+    throw errorFor(`line ${line + 1}, column ${column + 1}: ${problem}`);
   };
   const open: Set<string>[] = [];
   const begin = (_offset: number, _length: number, line: number, column: number): void => {
     if (open.push(new Set()) > LIMITS.jsonDepth)
-      refuse(line, column, `nested deeper than the limit of ${LIMITS.jsonDepth}. Flatten it`);
+      refuse(line, column, `nested deeper than the limit of ${LIMITS.jsonDepth}`);
   };
   const end = (): void => void open.pop();
   visit(
@@ -23,14 +22,14 @@ export function parseJsonInput(text: string, source: string): unknown {
       onObjectEnd: end,
       onArrayEnd: end,
       onObjectProperty(key, _offset, _length, line, column) {
-        if (open.at(-1)?.has(key)) refuse(line, column, `"${key.slice(0, 100)}" is given twice. Remove one`);
+        if (open.at(-1)?.has(key)) refuse(line, column, `"${key.slice(0, 100)}" is given twice`);
         open.at(-1)?.add(key);
       },
       onError(code, _offset, _length, line, column) {
         const problem = printParseErrorCode(code)
           .replace(/\B[A-Z]/g, ' $&')
           .toLowerCase();
-        refuse(line, column, `not valid JSON (${problem}). Correct it and try again`);
+        refuse(line, column, `not valid JSON (${problem})`);
       },
     },
     OPTIONS,
