@@ -33,7 +33,7 @@ export class Documents implements Disposable {
     await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${name}.tower`, query }));
   }
 
-  /** Shows a mission's log as it grows, in place of the one before. */
+  /** Shows a mission's log as it grows, and stops following the one before. */
   follow({ repository: { tower }, mission: { id } }: PickedMission, job: Job): void {
     const channel = (this.channel ??= vscode.window.createOutputChannel(
       vscode.l10n.t('Tower Set-up and Checks'),
@@ -45,8 +45,8 @@ export class Documents implements Disposable {
       const log = await readTextIfPresent(tower.logFile(id, job)).catch(String);
       if (this.following !== following) return;
       const text = `# ${heading}\n${printable(log ?? vscode.l10n.t('Nothing has run yet.'))}`;
-      if (shown && text.startsWith(shown)) channel.append(text.slice(shown.length));
-      else channel.replace(text);
+      // Only ever appended: the editor garbles two replacements that come close together.
+      channel.append(shown && text.startsWith(shown) ? text.slice(shown.length) : `\n${text}`);
       shown = text;
     };
     const following = tower.watchOutput(id, () => {

@@ -74,7 +74,7 @@ function describeBlocker({ code, detail, files }: Blocker): string {
   const { title } = remedyFor(code);
   return files?.length
     ? `${title}: ${some(files, 3)}`
-    : `${title}: ${oneLine(clip(detail, 200)).replace(/\.$/, '')}`;
+    : `${title}: ${oneLine(clip(detail.split('\n')[0] ?? '', 200)).replace(/[.:]$/, '')}`;
 }
 
 /** Says why Tower refused, with the remedies as buttons. The log gets every word. */
