@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 export default defineConfig(
   { ignores: ['dist', '.cache', 'test/fixtures'] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
+  { languageOptions: { globals: globals.node }, rules: { curly: ['error', 'multi-line'], eqeqeq: 'error' } },
   {
     files: ['{src,webview}/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],

@@ -40,7 +40,8 @@ export async function main(args: string[]) {
   console.log('| what | measured | target | met |\n| --- | --- | --- | --- |');
   for (const name of names) {
     const rows = await ALL[name](source).finally(stopAll);
-    for (const { what, measured, target, met } of rows)
+    for (const { what, measured, target, met } of rows) {
       console.log(`| ${what} | ${measured} | ${target} | ${met ? 'yes' : 'NO'} |`);
+    }
   }
 }

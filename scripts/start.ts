@@ -67,8 +67,9 @@ async function inDesktop(code: string, extension: string, { folder, profile, wor
 }
 
 async function inBrowser(extension: string, session: Session) {
-  if (process.platform === 'win32')
+  if (process.platform === 'win32') {
     throw new Error('Install VS Code, with `code` on the PATH, and try again.');
+  }
   const password = randomBytes(12).toString('base64url');
   const port = Number(process.env.TOWER_EDITOR_PORT ?? 0);
   const server = await startEditorServer({ ...session, vsix: extension, password, port });

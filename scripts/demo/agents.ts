@@ -16,8 +16,9 @@ export function scriptAgents(model: ScriptedModel, pauseMs = 120) {
   const play = (tool: string, part: (missionId: string) => Part) => {
     const playing = new Map<string, Part>();
     const step = ({ conversation, prompt, results }: ModelRequest): Reply => {
-      if (!playing.has(conversation))
+      if (!playing.has(conversation)) {
         playing.set(conversation, part(/# Mission (M\d+)/.exec(prompt)?.[1] ?? ''));
+      }
       const { value } = playing.get(conversation)!.next(results.at(-1) ?? '');
       return { ...(value ?? say('The script has ended.')), pace: { chars: 12, ms: pauseMs } };
     };
@@ -48,12 +49,14 @@ function* turn(mission: MissionView): Part<string> {
     mission.resolving?.includes(path) ?? scopeTest(mission.scope)(path);
 
   for (const [path, content] of wanted.filter(inScope)) {
-    if (read(path) !== undefined)
+    if (read(path) !== undefined) {
       yield because('I should see it before I change it.', call('read', { file_path: path }));
+    }
     yield because(`Now ${path}.`, call('write', { file_path: path, content }));
   }
-  if (wanted.some(inScope))
+  if (wanted.some(inScope)) {
     yield because('That is worth a commit.', call('tower_commit', { message: mission.title }));
+  }
   const scope = wanted.filter((edit) => !inScope(edit)).map(([path]) => path);
   if (scope.length > 0 && !mission.notes.includes(ASKED)) {
     yield because('The rest lies outside my scope, so I ask.', call('tower_mission', { scope, note: ASKED }));
@@ -61,8 +64,9 @@ function* turn(mission: MissionView): Part<string> {
   }
 
   for (const [index, { status }] of mission.tasks.entries()) {
-    if (status === 'open')
+    if (status === 'open') {
       yield because('That task is done.', call('tower_mission', { taskDone: index + 1 }));
+    }
   }
   yield because('Has anyone written meanwhile?', call('tower_inbox'));
   const report = `Scripted report: changed ${

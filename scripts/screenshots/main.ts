@@ -137,8 +137,9 @@ async function photographExtremes(editor: Editor, save: Save, locale: Locale) {
     title: long.repeat(1 + (index % 4)),
     scope: [`part-${index}`],
   }));
-  for (const index of [1, 2, 3, 4, 5, 6])
+  for (const index of [1, 2, 3, 4, 5, 6]) {
     await yard.completed({ [`${index}.txt`]: long }, [index > 4 ? `${index}.txt` : 'docs'], { title: long });
+  }
   await yard.must('plan', { missions });
   await editor.row(/194$/).waitFor();
   await editor.setTheme('light');

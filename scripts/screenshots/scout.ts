@@ -13,8 +13,9 @@ export async function photographScout(
   const usualWindow = editor.page.viewportSize();
   await editor.page.setViewportSize(WINDOW);
   await editor.command(locale ? 'Scout: 打开控制台' : 'Scout: Open Console');
-  if (await editor.sideBar.isVisible())
+  if (await editor.sideBar.isVisible()) {
     await editor.page.locator('.activitybar .action-item.checked').click();
+  }
   const page = editor.webview();
   await page.locator('.footer vscode-button').first().click();
 

@@ -60,7 +60,8 @@ async function fromPlaywright() {
   const program = files.find((file) =>
     /^(chrome-headless-shell|headless_shell)(\.exe)?$/.test(basename(file)),
   );
-  if (!program)
+  if (!program) {
     throw new Error(`No browser was found in ${folder}. Set TOWER_CHROMIUM to a Chromium or Chrome.`);
+  }
   return join(folder, program);
 }

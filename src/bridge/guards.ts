@@ -19,10 +19,12 @@ const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 /** Keeps web pages out, also those whose name has been pointed at this machine. */
 export function assertLocal({ headers: { host = '', origin } }: IncomingMessage): void {
-  if (!LOOPBACK_HOST.test(host))
+  if (!LOOPBACK_HOST.test(host)) {
     throw new HttpError(403, 'not-authorized', 'The Host is not loopback. Use the url in bridge.json.');
-  if (origin !== undefined && origin.toLowerCase() !== `http://${host.toLowerCase()}`)
+  }
+  if (origin !== undefined && origin.toLowerCase() !== `http://${host.toLowerCase()}`) {
     throw new HttpError(403, 'not-authorized', 'The Origin is foreign. Web pages may not call the bridge.');
+  }
 }
 
 export function bearerToken({ headers }: IncomingMessage): string | undefined {
@@ -30,11 +32,13 @@ export function bearerToken({ headers }: IncomingMessage): string | undefined {
 }
 
 export async function readJson(request: IncomingMessage): Promise<unknown> {
-  if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? ''))
+  if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
     throw new HttpError(415, 'invalid-argument', 'Send the body with Content-Type: application/json.');
+  }
   const body = parseJson(await readBody(request));
-  if (nestsTooDeep(body))
+  if (nestsTooDeep(body)) {
     throw malformed(`The body is nested deeper than the limit of ${LIMITS.jsonDepth}. Flatten it.`);
+  }
   return body;
 }
 
@@ -44,8 +48,9 @@ export function malformed(message: string): HttpError {
 
 async function readBody(request: IncomingMessage): Promise<Buffer> {
   const assertFits = (bytes: number): void => {
-    if (bytes > LIMITS.requestBytes)
+    if (bytes > LIMITS.requestBytes) {
       throw new HttpError(413, 'invalid-argument', 'The body is over the limit of 4 MiB. Send less at once.');
+    }
   };
   assertFits(Number(request.headers['content-length'] ?? 0));
   const chunks: Buffer[] = [];

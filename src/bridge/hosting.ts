@@ -127,8 +127,9 @@ export class Hosting {
       await server.listen(wanted);
     } catch (error) {
       if (!hasErrno(error, 'EADDRINUSE', 'EACCES')) throw error;
-      if (port !== undefined)
+      if (port !== undefined) {
         throw new CodedError('invalid-argument', `Port ${port} is in use or not allowed. Choose another.`);
+      }
       await server.listen(await freePort(new Set([wanted])));
     }
   }

@@ -27,8 +27,9 @@ export async function answerMcp(
       transport.handleRequest(question, { parsedBody: body }),
       once(callerLeft, 'abort').then(() => undefined),
     ]);
-    if (answer)
+    if (answer) {
       response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
+    }
   } finally {
     await server.close();
   }

@@ -32,8 +32,9 @@ export function createRoutes(services: Services): Routes {
     find(method, url, caller) {
       const route = routes.get(url.replace(/\/?(\?.*)?$/, ''));
       if (!route) throw new HttpError(404, 'invalid-argument', 'There is no such route. MCP is at /mcp.');
-      if (!route.isOpenToAgents && caller.role !== 'tower')
+      if (!route.isOpenToAgents && caller.role !== 'tower') {
         throw new HttpError(403, 'not-authorized', "This route needs the tower's token. Agents use /mcp.");
+      }
       const handler = route.methods[method];
       if (handler) return handler;
       const allow = Object.keys(route.methods).join(', ');

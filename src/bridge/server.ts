@@ -60,8 +60,9 @@ export class BridgeServer {
       const handle = this.routes.find(request.method ?? '', request.url ?? '', caller);
       const body = request.method === 'POST' ? await readJson(request) : undefined;
       await this.opened;
-      if (this.isRefusing)
+      if (this.isRefusing) {
         throw new HttpError(503, 'spawn-unavailable', 'The host is closing, and ran nothing. Try again.');
+      }
 
       const departure = new AbortController();
       response.once('close', () => {

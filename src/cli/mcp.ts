@@ -59,8 +59,9 @@ function holderOf(tower: Tower, token: string): Identity {
 async function named(tower: Tower, as?: string): Promise<Identity> {
   const { role, name } = await callerOf(tower, as);
   // An MCP client is an agent, and never gets what only a person may do.
-  if (THE_TOWER.includes(role))
+  if (THE_TOWER.includes(role)) {
     return { caller: () => Promise.resolve(TOWER), tokenAt: (host) => host.token };
+  }
   return {
     caller: () => (as === undefined ? stillInWorktree(tower, name) : tower.callerNamed(as)),
     tokenAt: () => undefined,

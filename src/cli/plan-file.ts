@@ -41,8 +41,9 @@ function parseYaml(text: string, source: string): unknown {
   });
   // An unquoted `!glob` is a mere warning, and would drop the exclusion.
   const [problem] = [...document.errors, ...document.warnings];
-  if (problem?.code === 'MULTIPLE_DOCS')
+  if (problem?.code === 'MULTIPLE_DOCS') {
     throw unreadable(source, 'holds several YAML documents. Join them into one list.');
+  }
   try {
     if (problem) throw problem;
     return document.toJS();

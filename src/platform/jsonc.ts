@@ -10,8 +10,9 @@ export function parseJsonc(text: string, errorFor: (flaw: string) => Error): unk
   };
   const open: Set<string>[] = [];
   const begin = (_offset: number, _length: number, line: number, column: number): void => {
-    if (open.push(new Set()) > LIMITS.jsonDepth)
+    if (open.push(new Set()) > LIMITS.jsonDepth) {
       refuse(line, column, `nested deeper than the limit of ${LIMITS.jsonDepth}`);
+    }
   };
   const end = (): void => void open.pop();
   visit(

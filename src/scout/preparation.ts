@@ -46,8 +46,9 @@ export class Preparation {
   ): Promise<{ config: ScoutConfig; folder: ProbeFolder; criteria: Criteria }> {
     const { config, problems } = checkSettings({ ...this.environment.settings(), ...overrides });
     const folder = await this.folderAt(config.folder);
-    if (typeof folder === 'string')
+    if (typeof folder === 'string') {
       throw new SettingsError([...problems, { field: 'folder', message: folder }]);
+    }
     if (problems.length > 0) throw new SettingsError(problems);
     return { config, folder, criteria: { phrases: await folder.phrases(), thresholds: config } };
   }

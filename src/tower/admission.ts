@@ -60,8 +60,9 @@ async function assertSameRepository(
   name: string,
   root: unknown,
 ): Promise<void> {
-  if (typeof root !== 'string' || root.includes('\0') || root.length > 4096)
+  if (typeof root !== 'string' || root.includes('\0') || root.length > 4096) {
     throw invalidArguments(name, ['repoRoot: must be a path']);
+  }
   if (root === checkout || (await findRepository(resolve(checkout, root))).commonDir === commonDir) return;
   throw new CodedError(
     'repo-invalid',

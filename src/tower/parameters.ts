@@ -34,8 +34,9 @@ export function fields<Shape extends z.ZodRawShape>(
       const name = names.get(fold(key));
       // What is left under a quoted name is refused below, along with every other problem.
       if (name === undefined) spelt.set(`"${key.slice(0, 100)}"`, entry);
-      else if (entry !== null && entry !== undefined)
+      else if (entry !== null && entry !== undefined) {
         spelt.set(spelt.has(name) ? `"${name}" given twice` : name, entry);
+      }
     }
     return Object.fromEntries(spelt);
   };
@@ -140,8 +141,9 @@ export function parseArguments<Schema extends z.ZodType>(
   schema: Schema,
   args: unknown,
 ): z.output<Schema> {
-  if (nestsTooDeep(args))
+  if (nestsTooDeep(args)) {
     throw invalidArguments(operation, [`nested deeper than the limit of ${LIMITS.jsonDepth}`]);
+  }
   const parsed = schema.safeParse(args, {
     error: (issue) =>
       issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined,

@@ -92,8 +92,9 @@ export class Tower {
       const known = operationNamed(name);
       const { long, perishable } = OPERATIONS[known];
       const { patienceMs, signal } = options;
-      if (!long || patienceMs === undefined)
+      if (!long || patienceMs === undefined) {
         return await this.track(this.execute(known, args, caller, options));
+      }
       const request = {
         key: `${caller.role} ${caller.name} ${known} ${keyOf(args)}`,
         isShared: long === 'shared',

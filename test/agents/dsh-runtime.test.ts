@@ -178,8 +178,9 @@ describe('the DSH runtime', () => {
         await (await open({ approve })).turn('Go');
         assert.deepEqual(readdirSync(outside), allowed ? ['asked'] : []);
         assert.equal(asked.length, answer ? 1 : 0);
-        for (const { title, detail } of asked)
+        for (const { title, detail } of asked) {
           assert.match(`${title} ${detail}`, /It is needed.*touch .*asked/);
+        }
       });
     }
 

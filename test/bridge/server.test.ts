@@ -143,8 +143,9 @@ describe('the bridge', () => {
 
     it("keeps an agent's token off the tower's routes", async () => {
       const worker = await newWorker();
-      for (const path of ['/config', '/rollout-scout'])
+      for (const path of ['/config', '/rollout-scout']) {
         assert.equal((await ask(worker, path)).status, 403, path);
+      }
       for (const path of ['/call', '/cancel', '/rollout-scout']) {
         assert.equal(
           (await ask(worker, path, { id: '1', name: 'roster', caller: TERMINAL })).status,
@@ -217,11 +218,13 @@ describe('the bridge', () => {
 
     it('400: a malformed body, or one nested deeper than 64', async () => {
       for (const body of ['', '{"a":', 'plain words']) await assertRefused(400, /not JSON/, body);
-      for (const depth of [65, 100_000])
+      for (const depth of [65, 100_000]) {
         await assertRefused(400, /limit of 64/, '['.repeat(depth) + ']'.repeat(depth));
+      }
       for (const path of ['/mcp', '/tools', '/call', '/cancel']) {
-        for (const body of ['null', '7', '{}'])
+        for (const body of ['null', '7', '{}']) {
           assert.equal((await ask(host, path, body)).status, 400, `${path} ${body}`);
+        }
       }
     });
   });

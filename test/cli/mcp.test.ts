@@ -55,8 +55,9 @@ describe('tower mcp', () => {
     }
     await yard.abandon(missionId);
     await yard.must('teardown');
-    for (const worker of workers)
+    for (const worker of workers) {
       assert.match((await useTool(worker, 'tower_inbox')).error, /^\[tower:not-authorized\]/);
+    }
   });
 
   it('answers a script that closes its input at once, and then exits', async () => {

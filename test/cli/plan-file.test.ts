@@ -63,8 +63,9 @@ describe('a plan file', () => {
       { minLength: 1 },
     );
     const property = fc.asyncProperty(plans, async (list) => {
-      for (const text of [JSON.stringify(list), stringify(list)])
+      for (const text of [JSON.stringify(list), stringify(list)]) {
         assert.deepEqual(await read('plan', text), { missions: list });
+      }
     });
     await fc.assert(property, { seed: 1, numRuns: 50 });
   });

@@ -22,11 +22,12 @@ describe('the commands', () => {
   const { commands } = createProgram();
 
   it('cover every operation, each with help', () => {
-    for (const name of OPERATION_NAMES)
+    for (const name of OPERATION_NAMES) {
       assert.ok(
         commands.some((command) => command.name() === name),
         name,
       );
+    }
     for (const command of commands) {
       const parts = [...command.options, ...command.registeredArguments].map(
         ({ description }) => description,
@@ -52,8 +53,9 @@ describe('the commands', () => {
 
 describe('a hint', () => {
   it('names the command for every tool', () => {
-    for (const name of OPERATION_NAMES)
+    for (const name of OPERATION_NAMES) {
       assert.equal(inCommandWords(`Call tower_${name}.`), `Run \`tower ${name}\`.`);
+    }
   });
 
   it('turns parameters into options', () => {
@@ -80,8 +82,9 @@ describe('the screen', () => {
   it('has colour only on a terminal that wants it', () => {
     assert.equal(printed({ isTTY: true }, done), '\x1b[32m✓ \x1b[0mYes\n');
     assert.equal(printed({}, done), '✓ Yes\n');
-    for (const env of [{ NO_COLOR: '1' }, { TERM: 'dumb' }])
+    for (const env of [{ NO_COLOR: '1' }, { TERM: 'dumb' }]) {
       assert.equal(printed({ isTTY: true }, done, env), '✓ Yes\n');
+    }
   });
 
   it('lines up wide letters, drops empty columns and fits the terminal', () => {

@@ -32,7 +32,8 @@ describe('many writers', () => {
     const { findings } = await yard.must('findings', { limit: 1000 });
     const pairs = (list) => list.map(({ id, title }) => `${id} ${title}`).sort();
     assert.deepEqual(pairs(findings), pairs(told.map(({ content }) => JSON.parse(content[0].text).finding)));
-    for (const key of ['id', 'title'])
+    for (const key of ['id', 'title']) {
       assert.equal(new Set(findings.map((each) => each[key])).size, PROCESSES * WRITES);
+    }
   });
 });

@@ -201,8 +201,9 @@ describe("the tree's commands", () => {
       .waitFor();
     await editor.command('Tower: Mark Inbox Read');
     await editor.sideBar.getByText('No unread messages.').waitFor();
-    for (const view of ['Inbox', 'Findings'])
+    for (const view of ['Inbox', 'Findings']) {
       await editor.sideBar.getByRole('button', { name: `${view} Section` }).click();
+    }
   });
 
   it('HTML, Markdown links and command links are inert in rows, tooltips and notifications', async () => {

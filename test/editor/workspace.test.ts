@@ -47,8 +47,9 @@ describe('any workspace, in Chinese', () => {
       eventually('a clear window', async () => {
         await editor.page.keyboard.press('Escape');
         await editor.clearNotifications();
-        if (await editor.page.locator('.editor-instance').isVisible())
+        if (await editor.page.locator('.editor-instance').isVisible()) {
           await editor.command('View: Close All Editors');
+        }
         if (await editor.panel.isVisible()) await editor.command('View: Toggle Panel Visibility');
         return (await answers().count()) === 0;
       }),

@@ -39,7 +39,8 @@ describe('the extension host', function () {
     assert.ok(existsSync(report), 'The extension host ended before the suite did.');
     const outcomes: Outcome[] = JSON.parse(readFileSync(report, 'utf8'));
     assert.notEqual(outcomes.length, 0);
-    for (const { title, failure } of outcomes)
+    for (const { title, failure } of outcomes) {
       inside.addTest(new Test(title, () => assert.ok(!failure, failure)));
+    }
   });
 });

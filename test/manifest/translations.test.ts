@@ -19,8 +19,9 @@ function textsIn(file: string) {
     if (ts.isCallExpression(node) && /^((vscode\.)?l10n\.)?t$/.test(node.expression.getText())) {
       const [text] = node.arguments;
       if (text && ts.isStringLiteralLike(text)) texts.push(text.text);
-      else
+      else {
         assert.ok(text && !ts.isTemplateExpression(text), `${file}: ${node.getText()} cannot be translated`);
+      }
     }
     node.forEachChild(visit);
   };

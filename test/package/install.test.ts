@@ -19,8 +19,9 @@ describe('the packages', () => {
       files.filter((file) => !needed.test(file)),
       [],
     );
-    for (const file of ['dist/extension.js', 'dist/cli.js', 'dist/dsh-plugin.mjs'])
+    for (const file of ['dist/extension.js', 'dist/cli.js', 'dist/dsh-plugin.mjs']) {
       assert.ok(files.includes(file), file);
+    }
   });
 
   it('the tarball installs a `tower` that takes a mission to merged', () => {

@@ -136,8 +136,9 @@ describe('findings in Problems', () => {
     new Folder(yard.repo.path).write({ '../outside.txt': '' });
     const finding = { type: 'bug', title: 'Wrong', summary: 'It is.' };
     await yard.must('finding', { ...finding, location: 'a.txt:1', severity: 'high' }, job.worker);
-    for (const location of ['./a.txt', 'the login flow', '../outside.txt'])
+    for (const location of ['./a.txt', 'the login flow', '../outside.txt']) {
       await yard.must('finding', { ...finding, location });
+    }
     const review = { missionId: job.id, findings: [{ text: 'Why?', file: 'a.txt', line: 3 }, 'In general'] };
     const remarks = async () =>
       (await remarksIn(await yard.tower.overview(), yard.repo.path)).map(({ code, path, line, level }) => [

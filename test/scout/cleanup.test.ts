@@ -268,9 +268,9 @@ describe('keeping and deleting', () => {
           const reply = await send({ id });
           if (kind === 'protect' && !('error' in reply) && lastWish.get(id) === next) acknowledged.add(id);
         } else if (kind === 'old' || kind === 'new') h.think(id, kind === 'old' ? OLD : NEW);
-        else if (kind === 'complete' || kind === 'fail')
+        else if (kind === 'complete' || kind === 'fail') {
           await h.finish(id, '', kind === 'fail' ? 'error' : 'completed');
-        else if (kind === 'tick') await clock.advance(4000);
+        } else if (kind === 'tick') await clock.advance(4000);
         else if (kind === 'crash') runtime.crash();
         else if (kind.startsWith('stall')) {
           stalls.get(kind)?.();
@@ -286,8 +286,9 @@ describe('keeping and deleting', () => {
       for (const proceed of stalls.values()) proceed();
       await Promise.all([...windows.map((h) => h.scout.dispose()), ...pending]);
       assert.deepEqual(faults, []);
-      for (const id of ['foreign', ...acknowledged])
+      for (const id of ['foreign', ...acknowledged]) {
         assert.ok(runtime.logs.has(id) || !runtime.count('prompt', id));
+      }
       const probes = new Set(runtime.calls.filter((call) => call.step === 'open').map((call) => call.id));
       assert.ok(probes.size <= 5 * (1 + starts.size));
     };

@@ -24,8 +24,9 @@ function step() {
 
 const { spawn } = childProcess;
 childProcess.spawn = (command, words, options) => {
-  if (!words.some((word) => WRITES.includes(word)) || options.env.GIT_INDEX_FILE)
+  if (!words.some((word) => WRITES.includes(word)) || options.env.GIT_INDEX_FILE) {
     return spawn(command, words, options);
+  }
   step();
   // The second step leaves git running with nobody to wait for it.
   return spawn(command, words, options).once('spawn', step);

@@ -179,8 +179,9 @@ export class Editor {
 
   async expand(text: Text) {
     const row = this.row(text);
-    if ((await row.getAttribute('aria-expanded')) === 'false')
+    if ((await row.getAttribute('aria-expanded')) === 'false') {
       await row.locator('.monaco-tl-twistie').click();
+    }
   }
 
   /** Clicks one of the buttons that a row shows under the pointer. */
@@ -225,8 +226,9 @@ export class Editor {
   }
 
   async clearNotifications() {
-    if (await this.notification(/./).isVisible())
+    if (await this.notification(/./).isVisible()) {
       await this.command('Notifications: Clear All Notifications');
+    }
   }
 
   /** The panel under the editors, with the output and the terminal. */

@@ -55,7 +55,7 @@ class World {
 
   async step() {
     const open = this.missions.filter(({ status }) => !FINAL.includes(status));
-    if (open.length < 3)
+    if (open.length < 3) {
       return this.act(TOWER, 'plan', {
         missions: [
           {
@@ -65,6 +65,7 @@ class World {
           },
         ],
       });
+    }
     const mission = this.pick(this.chance(90) ? open : this.missions);
     const [name, args, rightful] = this.chance(75) ? this.sensibleMove(mission) : this.anyMove(mission);
     if (name === 'edit') return this.edit(mission);
@@ -85,25 +86,29 @@ class World {
   sensibleMove(mission) {
     const { id, status, worktree } = mission;
     const worker = this.agent(mission, 'worker');
-    if (FINAL.includes(status))
+    if (FINAL.includes(status)) {
       return this.pick([
         ['undo', { id }],
         ['teardown', { force: this.chance(50) }],
       ]);
-    if (this.setAside.has(id) && this.chance(25))
+    }
+    if (this.setAside.has(id) && this.chance(25)) {
       return ['mission', { id, status: 'abandoned', note: 'Stuck' }];
+    }
     if (!worker) return ['spawn', { id, runtime: 'manual', early: true }];
-    if (status === 'blocked')
+    if (status === 'blocked') {
       return this.pick([
         ['rebase', { id, resolve: true }],
         ['mission', { id, status: 'active', clearBlockers: true }],
       ]);
+    }
     if (status === 'paused') return ['mission', { id, status: 'active' }];
     if (status === 'active') {
-      if (new Folder(worktree.path).git('status', '--porcelain'))
+      if (new Folder(worktree.path).git('status', '--porcelain')) {
         return this.chance(75)
           ? ['commit', { id, message: 'Work' }, worker]
           : ['discard', { id, paths: ['.'] }, worker];
+      }
       if (this.repo.git('rev-list', '--count', `main..${worktree.branch}`) === '0') return ['edit'];
       return this.pick([
         ['edit'],
@@ -119,11 +124,12 @@ class World {
     };
     const reviewer = this.agent(mission, 'reviewer');
     const isReady = !this.requireReview || this.verdicts.get(id);
-    if (isReady && this.chance(60))
+    if (isReady && this.chance(60)) {
       return this.pick([
         ['land', {}],
         ['land', { missionIds: [id] }],
       ]);
+    }
     return this.pick([
       ['land', {}],
       ['land', { missionIds: [id] }],
@@ -242,16 +248,18 @@ class World {
       this.base = commit;
     }
     assert.equal(this.repo.git('status', '--porcelain', '--branch'), '## main\n M README.md', said);
-    if (gained.length > 0 && !result.revertCommit)
+    if (gained.length > 0 && !result.revertCommit) {
       assert.doesNotMatch(this.repo.git('ls-files'), /broken/, said);
+    }
   }
 
   assertGated(earlier, commit, tip, said) {
     const { id } = this.missions.find(({ mergedCommit }) => mergedCommit === commit);
     const mission = earlier.find((each) => each.id === id);
     assert.deepEqual([mission.status, mission.blockers], ['completed', []], said);
-    for (const dep of mission.deps)
+    for (const dep of mission.deps) {
       assert.ok(FINAL.includes(this.missions.find((each) => each.id === dep).status), said);
+    }
     assert.equal(
       this.repo.git('merge-tree', '--write-tree', this.base, tip),
       this.repo.git('rev-parse', `${commit}^{tree}`),

@@ -85,8 +85,9 @@ describe('every operation in the registry', () => {
           await failsWith(yard.call(name, valid, callers[role]), 'not-authorized');
           continue;
         }
-        for (const args of bad)
+        for (const args of bad) {
           await failsWith(yard.call(name, args, callers[role], { patienceMs: 50_000 }), 'invalid-argument');
+        }
         if (OPERATIONS[name].needsMission && !callers[role].missionId) {
           await failsWith(
             yard.call(name, { ...valid, missionId: '../M9' }, callers[role]),

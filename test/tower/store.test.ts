@@ -116,8 +116,9 @@ describe('the stored state', () => {
       readFileSync(join(fixture, 'state.json'), 'utf8'),
       yard.stateDir.read('state.json'),
     ].map((text) => JSON.parse(text));
-    for (const key of ['missions', 'roster', 'reviews', 'messages'])
+    for (const key of ['missions', 'roster', 'reviews', 'messages']) {
       assert.deepEqual(rewritten[key], stored[key]);
+    }
     assert.deepEqual(rewritten.findings.slice(0, -1), stored.findings);
     assert.ok((await yard.must('inbox', { includeRead: true })).messages.some(({ read }) => read));
   });

@@ -50,11 +50,12 @@ describe('where a mission stands in the tree', () => {
       const summary = (await yard.tower.overview()).missions.at(-1)!;
       assert.deepEqual([standingOf(summary), buttonsFor(summary)], [standing, buttons]);
       assert.equal(actionsFor(summary).includes('undo'), standing === 'closed');
-      for (const button of buttons)
+      for (const button of buttons) {
         assert.ok(
           inline.some(({ command }) => command === `tower.${button}`),
           button,
         );
+      }
     });
   }
 

@@ -93,8 +93,9 @@ function place(ids: string[], links: Link[]): Cluster {
   // Dagre crosses parallel edges, so the links of one pair share an edge, as lanes. It puts later edges on top.
   const lanesOf = ({ from, to }: Link): Link[] =>
     drawn.filter((link) => link.from === from && link.to === to);
-  for (const link of drawn.toReversed())
+  for (const link of drawn.toReversed()) {
     graph.setEdge(link.from, link.to, { width: MARK, height: MARK * lanesOf(link).length, labelpos: 'c' });
+  }
   layout(graph);
   const cards = ids.map((id) => {
     const { x = 0, y = 0 } = graph.node(id);

@@ -48,8 +48,9 @@ function Entry({ kind, text, tool = '', isError }: TranscriptEntry): JSX.Element
         </p>
       );
     case 'prompt':
-      if (text.length <= LONG_PROMPT_CHARS && !text.startsWith('# Mission'))
+      if (text.length <= LONG_PROMPT_CHARS && !text.startsWith('# Mission')) {
         return <p class="entry prompt prose">{text}</p>;
+      }
       return <Folded kind={kind} icon="mail" name={t('Prompt')} text={text} />;
     case 'reasoning':
       return <Folded kind={kind} icon="lightbulb" name={t('Thinking')} text={text} />;

@@ -31,8 +31,9 @@ export function Card({ card, link: { act, holds }, onOpen }: CardProps): JSX.Ele
         if (target instanceof Element && target.matches(':focus-visible')) hold('focus');
       }}
       onFocusOut={({ currentTarget, relatedTarget }) => {
-        if (!(relatedTarget instanceof Node && currentTarget.contains(relatedTarget)))
+        if (!(relatedTarget instanceof Node && currentTarget.contains(relatedTarget))) {
           holds.leave('focus', id);
+        }
       }}
       onClick={({ target }) => {
         if (target instanceof Element && !target.closest('.probe-actions, input')) onOpen(id);

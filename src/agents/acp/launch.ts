@@ -19,8 +19,9 @@ export async function startAgent(
 ): Promise<AgentProcess> {
   const presets = ACP_PRESETS.map(({ id }) => id).join(', ');
   const advice = `Set \`agents.acp.command\` to an installed agent's command line, or to one of: ${presets}.`;
-  if (!request.command?.length)
+  if (!request.command?.length) {
     throw new CodedError('spawn-unavailable', `No ACP agent is chosen. ${advice}`);
+  }
   const preset = applyPreset(request.command);
   const [name = '', ...args] = preset.command;
   const refuse = (why: string): CodedError =>

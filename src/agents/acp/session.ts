@@ -34,8 +34,9 @@ async function reopen(
   params: { cwd: string; mcpServers: McpServer[]; sessionId: string },
 ): Promise<Session> {
   const { sessionId } = params;
-  if (able.sessionCapabilities?.resume)
+  if (able.sessionCapabilities?.resume) {
     return { ...(await agent.request('session/resume', params)), sessionId };
+  }
   if (able.loadSession) return { ...(await agent.request('session/load', params)), sessionId };
   throw new Error('it cannot resume a conversation, so spawn a new worker with `takeover`');
 }
@@ -68,7 +69,8 @@ async function chooseModel(
   if (option?.type !== 'select') throw new Error(`it offers no choice of model, so "${model}" cannot be set`);
   const choices = option.options.flatMap((entry) => ('options' in entry ? entry.options : [entry]));
   const choice = choices.find(({ value, name }) => value === model || name === model);
-  if (!choice)
+  if (!choice) {
     throw new Error(`it has no model "${model}", only ${choices.map(({ name }) => name).join(', ')}`);
+  }
   await agent.request('session/set_config_option', { sessionId, configId: option.id, value: choice.value });
 }

@@ -23,8 +23,9 @@ export class Updates {
       case 'agent_thought_chunk':
       case 'agent_message_chunk': {
         const type = update.sessionUpdate === 'agent_thought_chunk' ? 'reasoning' : 'text';
-        if (update.content.type === 'text' && update.content.text)
+        if (update.content.type === 'text' && update.content.text) {
           this.emit({ type, text: update.content.text });
+        }
         return;
       }
       case 'tool_call':

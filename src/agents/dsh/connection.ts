@@ -50,7 +50,8 @@ export async function disconnect(home: string): Promise<boolean> {
   await editPatchFile(home, withoutTowerRow);
   const after = await readPatchFile(home);
   // DSH would not start if a row of the user's own still named the file.
-  if (!after.includes(pathToFileURL(pluginCopyPath(home)).href))
+  if (!after.includes(pathToFileURL(pluginCopyPath(home)).href)) {
     await rm(pluginCopyPath(home), { force: true });
+  }
   return after !== before;
 }

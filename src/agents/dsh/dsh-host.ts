@@ -103,8 +103,9 @@ export class DshHost {
     return {
       id,
       prompt: async (text) => {
-        if (!isOpen())
+        if (!isOpen()) {
           throw new CodedError('spawn-unavailable', 'The conversation is closed. Open it again.');
+        }
         open.phase = 'turn';
         await whileOpen((channel) => channel.call('prompt', { id, text }));
       },

@@ -87,8 +87,9 @@ function showSpawned(screen: Screen, { name, missionId, worktree, briefing }: Su
   screen.done(briefing ? `${missionId} is ready for ${name}.` : `Started ${name} on ${missionId}.`);
   screen.line(['dim', 'worktree  '], worktree.path);
   screen.line(['dim', 'branch    '], worktree.branch);
-  if (!briefing)
+  if (!briefing) {
     screen.next('`tower roster` shows what it is doing, and `tower wait` returns when there is news.');
+  }
 }
 
 function showRoster(screen: Screen, { roster }: Success<'roster'>): void {

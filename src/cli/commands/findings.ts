@@ -49,8 +49,9 @@ function showFindings(screen: Screen, { findings, total }: Success<'findings'>):
       location,
     ]),
   );
-  if (findings.length < total)
+  if (findings.length < total) {
     screen.next(`${findings.length} of ${total}. --offset and --limit show the others.`);
+  }
 }
 
 function showFinding(screen: Screen, finding: Finding): void {

@@ -63,24 +63,28 @@ function showRebased(
   if (reconciled) screen.done('The base holds this work already, so the mission is now merged.');
   else if (resolving) screen.warn(`The worker has conflicts to resolve in ${resolving.join(', ')}.`);
   else if (oldTip === newTip) screen.done('The branch is up to date.');
-  else
+  else {
     screen.done(
       `Rebased ${shortCommit(oldTip)} to ${shortCommit(newTip)}.${reviewWaived ? ' Its review still holds.' : ''}`,
     );
+  }
 }
 
 function showMerged(screen: Screen, merged: Success<'merge'>, id: string): void {
   const commit = merged.mergedCommit ? ` as ${shortCommit(merged.mergedCommit)}` : '';
   if (merged.alreadyMerged) screen.done(`${id} was merged before${commit}.`);
   else if (merged.reconciled) screen.done(`The base holds the work of ${id} already, so it is now merged.`);
-  else
+  else {
     screen.done(
       commit ? `Merged ${id}${commit}. \`tower undo ${id}\` takes it back.` : `Closed the survey ${id}.`,
     );
-  if (merged.recoveredFromFailure)
+  }
+  if (merged.recoveredFromFailure) {
     screen.warn('Git reported a failure, but it made the commit that passed the gates.');
-  for (const conflict of merged.conflicts)
+  }
+  for (const conflict of merged.conflicts) {
     screen.warn(`${conflict.with} now conflicts with the base in ${conflict.files.join(', ')}.`);
+  }
 }
 
 function showLanding(screen: Screen, { landed, failed }: Success<'land'>): void {

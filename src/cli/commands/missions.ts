@@ -96,8 +96,9 @@ function showPlan(screen: Screen, { missions, warnings, dryRun }: Success<'plan'
   for (const warning of warnings) screen.warn(inCommandWords(warning));
   const what = counted(missions.length, 'mission');
   screen.done(dryRun ? `The plan is valid: ${what}. Nothing was stored.` : `Planned ${what}.`);
-  if (!dryRun)
+  if (!dryRun) {
     screen.next(`Next: \`tower spawn ${missions[0]?.id ?? ''}\`, or \`tower run\` for the whole plan.`);
+  }
 }
 
 function addEditing(program: Command): void {

@@ -58,8 +58,9 @@ export function addWorkCommands(program: Command): void {
     summary: "Run the configured checks on a mission's last commit",
     show(screen, { commands, cached }) {
       if (commands.length === 0) screen.warn('No checks are configured. List them in checks.commands.');
-      for (const command of commands)
+      for (const command of commands) {
         screen.done(cached ? `${command} (passed on this tree before)` : command);
+      }
     },
   }).argument(...OWN_MISSION);
 

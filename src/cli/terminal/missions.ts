@@ -70,8 +70,9 @@ function noteOn({
   const urgent = blocker ?? attention ?? (scopeRequest && `asks for ${scopeRequest.join(', ')}`);
   if (urgent) return ['yellow', inCommandWords(urgent).slice(0, 200)];
   if (busy) return `${busy} under way`;
-  if (conflicts.length > 0)
+  if (conflicts.length > 0) {
     return ['yellow', `conflicts with ${conflicts.map((each) => each.with).join(', ')}`];
+  }
   if (!gate || status !== 'completed') return '';
   return gate.ok ? ['green', 'can merge'] : gate.blockers.map(({ code }) => code).join(', ');
 }

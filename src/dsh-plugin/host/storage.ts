@@ -26,8 +26,9 @@ export async function deleteStored(context: Context, id: string, cwd: string): P
   // Checked last, since the conversation may have been opened while the list was read.
   if (service(context, 'agents').get(id)) throw new Error(`Conversation ${id} is open. Close it first.`);
   const folder = ownFolderOf(context, header);
-  if (!folder)
+  if (!folder) {
     throw new Error(`This DSH's storage cannot delete conversations. Archive ${id} in \`dsh web\`.`);
+  }
   await rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 

@@ -104,8 +104,9 @@ export class TowerMode {
     // A conversation that was deleted could never give the lock back.
     const stored = new Set((await storedHeaders(this.context)).map(({ id }) => id));
     for (const [id, mode] of modes) {
-      if (mode.stateDir !== stateDir || !(stored.has(id) || service(this.context, 'agents').get(id)))
+      if (mode.stateDir !== stateDir || !(stored.has(id) || service(this.context, 'agents').get(id))) {
         continue;
+      }
       const advice = 'Run /tower off there, or turn off `mode.workspaceLock`.';
       throw new CodedError('workspace-busy', `Conversation ${id} is the tower of this repository. ${advice}`);
     }

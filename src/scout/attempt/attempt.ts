@@ -241,8 +241,9 @@ export class Attempt {
       this.adopt(probe.classifier);
     }
     this.probe = undefined;
-    if (probe)
+    if (probe) {
       this.judgement ??= { verdict: 'unknown', reason: ending.as === 'failed' ? 'failed' : 'stopped' };
+    }
     if (!this.isDeletable) {
       if (this.judgement?.verdict === 'rollout') this.title ??= `Scout catch ${this.plan.number}`;
       this.keep.setQuietly(this.keep.retention);

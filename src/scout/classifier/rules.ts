@@ -39,8 +39,9 @@ export function judge(evidence: Evidence, timing: Timing, limits: Thresholds): J
 
   if (evidence.decisiveNew) return { verdict: 'rollout', reason: 'decisive' };
   if (enoughVotes && score >= limits.keepAbove) return { verdict: 'rollout', reason: 'score' };
-  if (evidence.even && timing.stalled && evidence.positive >= 2)
+  if (evidence.even && timing.stalled && evidence.positive >= 2) {
     return { verdict: 'rollout', reason: 'shape' };
+  }
   return undefined;
 }
 

@@ -95,8 +95,9 @@ export class Session {
       if (mail) await this.prompt(conversation, mailPrompt(mail), config);
     } catch (error) {
       await this.change((current, sleeper) => {
-        if (sleeper.state === 'retired' || !current.unreadFor(sleeper.name).some((message) => message.wake))
+        if (sleeper.state === 'retired' || !current.unreadFor(sleeper.name).some((message) => message.wake)) {
           return;
+        }
         requestInterrupt(current, sleeper);
         askForAttention(current, sleeper, `It could not be woken. ${messageOf(error)}`);
       });
@@ -107,8 +108,9 @@ export class Session {
     const { name, role, missionId } = this.agent;
     const ledger = await this.project.store.read();
     const { runtime, conversationId, model } = ledger.agent(name);
-    if (runtime === 'manual')
+    if (runtime === 'manual') {
       throw new CodedError('spawn-unavailable', `${name} is manual, and has no conversation.`);
+    }
     const mission = ledger.mission(missionId);
     const worktree = await requireWorktree(this.project, mission);
     const token = newToken();
@@ -169,8 +171,9 @@ export class Session {
         if (turn) turn.words = '';
         this.transcript.add({ kind: 'tool-call', tool: event.name, text: event.input });
         await this.change((ledger, agent) => {
-          if (agent.state === 'running')
+          if (agent.state === 'running') {
             Object.assign(agent, { step: describeStep(event), lastActivity: ledger.now });
+          }
         });
         break;
       case 'tool-result':

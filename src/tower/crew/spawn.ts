@@ -63,18 +63,20 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
         missionId: id,
         worktree: { path, branch, port },
       };
-      if (token)
+      if (token) {
         return {
           ...spawned,
           token,
           briefing: [text, await rolePrompt(locked, role), commandLineNote(agent)].join('\n\n'),
         };
+      }
       await startOrStrike(locked, agent, text, mission);
       return spawned;
     } catch (error) {
       // A set-up is slow to repeat, so a worktree that has had one stays for the next try.
-      if (!mission.worktree && locked.config['worktrees.setup'].length === 0)
+      if (!mission.worktree && locked.config['worktrees.setup'].length === 0) {
         await withdrawWorktree(locked, id, worktree);
+      }
       throw error;
     }
   });

@@ -27,9 +27,9 @@ function journalOf(project: Project, missionId: string, agent: string): Journal<
 /** Streamed pieces join the entry that they continue. */
 function appendTo(entries: TranscriptEntry[], entry: TranscriptEntry): void {
   const last = entries.at(-1);
-  if (last?.kind === entry.kind && (entry.kind === 'text' || entry.kind === 'reasoning'))
+  if (last?.kind === entry.kind && (entry.kind === 'text' || entry.kind === 'reasoning')) {
     last.text += entry.text;
-  else entries.push(entry);
+  } else entries.push(entry);
 }
 
 /** The most recent part of an agent's conversation. */
@@ -39,8 +39,9 @@ export async function readTranscript(
   agent: string,
 ): Promise<TranscriptEntry[]> {
   const entries: TranscriptEntry[] = [];
-  for (const entry of await journalOf(project, missionId, agent).latest(SHOWN_BYTES))
+  for (const entry of await journalOf(project, missionId, agent).latest(SHOWN_BYTES)) {
     appendTo(entries, entry);
+  }
   return entries;
 }
 

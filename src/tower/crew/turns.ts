@@ -58,8 +58,9 @@ export function spendTokens(ledger: Ledger, agent: Agent, tokens: number, most: 
   const mission = ledger.mission(agent.missionId);
   agent.tokensUsed += tokens;
   mission.spent.tokens += tokens;
-  if (most !== null && mission.spent.tokens >= most && isOpen(mission))
+  if (most !== null && mission.spent.tokens >= most && isOpen(mission)) {
     stopAtLimit(ledger, mission, 'spawn.maxTokens', most);
+  }
 }
 
 export function endTurn(ledger: Ledger, agent: Agent, end: TurnEnd, lastWords: string): void {

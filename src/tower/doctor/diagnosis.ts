@@ -25,8 +25,9 @@ export async function diagnose(context: Context): Promise<Diagnosis[]> {
   };
   await loadConfig(context.repository.stateDir).catch(report);
   const ledger = await context.store.read().catch(report);
-  if (ledger?.state.base)
+  if (ledger?.state.base) {
     await missionProblems(context, ledger).then((found) => problems.push(...found), report);
+  }
   return problems;
 }
 
@@ -51,17 +52,20 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
     const isAbandoned = intent
       ? !(await lockBehind(context, id, intent).status())?.alive
       : isHalfReopened(mission);
-    if (isAbandoned)
+    if (isAbandoned) {
       found.push({
         code: 'interrupted',
         detail: `The ${intent?.kind ?? 'undo'} of ${id} was cut short.`,
         remedy: FIX,
       });
-    if (worktree && intent?.kind !== 'remove')
+    }
+    if (worktree && intent?.kind !== 'remove') {
       found.push(...(await worktreeProblems(context, mission, worktree, tips.get(worktree.branch))));
+    }
     const tip = worktree && tips.get(worktree.branch);
-    if (isOpen(mission) && !intent && baseTip && tip)
+    if (isOpen(mission) && !intent && baseTip && tip) {
       found.push(...(await unrecordedMerge(context, mission, baseTip.commit, tip.commit)));
+    }
     problems.push(...found.map((problem) => ({ ...problem, missionId: id })));
   }
   for (const { name, missionId } of roster.filter((agent) => stateOf(agent) !== agent.state)) {

@@ -13,8 +13,9 @@ export interface DiskUse {
 export async function diskUse({ state }: Ledger): Promise<DiskUse[]> {
   const uses: DiskUse[] = [];
   for (const { id, status, worktree } of state.missions) {
-    if (worktree)
+    if (worktree) {
       uses.push({ missionId: id, status, path: worktree.path, bytes: await sizeOf(worktree.path) });
+    }
   }
   return uses;
 }
@@ -32,7 +33,8 @@ async function sizeOf(folder: string): Promise<number> {
     ),
   );
   let bytes = sizes.reduce((sum, size) => sum + size, 0);
-  for (const { name } of entries.filter((entry) => entry.isDirectory()))
+  for (const { name } of entries.filter((entry) => entry.isDirectory())) {
     bytes += await sizeOf(join(folder, name));
+  }
   return bytes;
 }

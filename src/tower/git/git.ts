@@ -73,8 +73,9 @@ export class Git {
       // simple-git takes a silent failure for success, so the exit code is judged here.
       errors: (_error, { exitCode, stdErr }) => {
         const output = printable(Buffer.concat(stdErr).toString());
-        if (!accept.includes(exitCode))
+        if (!accept.includes(exitCode)) {
           failure = { exitCode, stopped: undefined, stdout: Buffer.alloc(0), output };
+        }
         return undefined;
       },
     })
@@ -92,8 +93,9 @@ export class Git {
   async answer(args: readonly string[], options: RunOptions = {}): Promise<GitOutcome> {
     const outcome = await waitingForLocks(() => this.attempt(args, options));
     const isCutShort = outcome.stopped === 'overflow' && options.maxBytes !== undefined;
-    if (isCutShort || (!outcome.stopped && (options.accept ?? [0]).includes(outcome.exitCode ?? -1)))
+    if (isCutShort || (!outcome.stopped && (options.accept ?? [0]).includes(outcome.exitCode ?? -1))) {
       return outcome;
+    }
     throw gitError(args, outcome);
   }
 
@@ -158,8 +160,9 @@ export async function waitingForLocks(attempt: () => Promise<GitOutcome>): Promi
 export function classify({ stopped, output }: GitOutcome): GitFailure {
   if (stopped === 'timeout') return 'timeout';
   if (/\.lock': File exists|unable to write (new )?index/i.test(output)) return 'locked';
-  if (/tell me who you are|auto-detect(ion is disabled| email)|empty ident name/i.test(output))
+  if (/tell me who you are|auto-detect(ion is disabled| email)|empty ident name/i.test(output)) {
     return 'identity';
+  }
   if (/failed to sign|failed to write commit object/i.test(output)) return 'signing';
   if (/would be (overwritten|removed) by/i.test(output)) return 'overwrite';
   return 'other';

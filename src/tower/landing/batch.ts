@@ -144,8 +144,9 @@ async function advanceTo(
   const isUnmoved = judged.every(
     ({ link, facts }) => facts.baseTip === baseTip && facts.branch?.tip === link.tip,
   );
-  if (context.signal.aborted || !isUnmoved || (await judgeAdvance(context, base, advance)).length > 0)
+  if (context.signal.aborted || !isUnmoved || (await judgeAdvance(context, base, advance)).length > 0) {
     return [];
+  }
 
   const isClaimed = await update(context, (current) => {
     const passes = judged.every(({ link, facts }, index) =>

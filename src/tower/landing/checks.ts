@@ -67,8 +67,9 @@ export async function checkTree(
     };
   }
   const outcome = await runCommands(context, id, site, 'checks');
-  if (outcome.ended === 'cancelled')
+  if (outcome.ended === 'cancelled') {
     return { code: 'cancelled', detail: outcome.summary, remedy: 'Call tower_check again.' };
+  }
 
   const { head, entries } = await readStatus(gitIn(context, site));
   const files = pathsOf(entries.filter(({ file }) => file !== '?'));

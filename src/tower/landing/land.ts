@@ -77,8 +77,13 @@ async function landOne(context: Context, id: string): Promise<Blocker[]> {
   if (context.signal.aborted) return [CANCELLED];
 
   const facts = await gatherFacts(context, ledger, id);
-  if (facts.branch && isOpen(mission) && (await reconcile(context, mission, facts.baseTip, facts.branch.tip)))
+  if (
+    facts.branch &&
+    isOpen(mission) &&
+    (await reconcile(context, mission, facts.baseTip, facts.branch.tip))
+  ) {
     return [];
+  }
   const blockers = judge(facts);
   const lasting = blockers.filter(({ code }) => !MET_BY_LANDING.includes(code));
   // Nothing is rebased or checked for a mission that could not merge anyway.

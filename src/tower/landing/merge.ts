@@ -50,8 +50,9 @@ async function tryMerge(
 ): Promise<Merged | Refusal | 'index-locked'> {
   const ledger = await context.store.read();
   const mission = ledger.mission(id);
-  if (mission.status === 'merged')
+  if (mission.status === 'merged') {
     return { ok: true, mergedCommit: mission.mergedCommit, alreadyMerged: true };
+  }
   assertNoIntent(mission);
 
   const facts = await gatherFacts(context, ledger, id);

@@ -125,8 +125,9 @@ async function replay(
 
   const [head] = await context.history.commits(['--max-count=1', `worktrees/${worktree.gitName}/HEAD`]);
   const stands = outcome.exitCode === 0 && head?.tree === tree;
-  if (stands)
+  if (stands) {
     await git.run(['update-ref', '-m', 'tower: rebase', `refs/heads/${worktree.branch}`, head.commit, tip]);
+  }
   await returnToBranch(context, id, worktree);
   return stands;
 }

@@ -34,8 +34,9 @@ export async function handOverConflict(
     current.resolving = files;
     clearConflictBlockers(current);
     ledger.log(current, `conflicts handed to the worker: ${some(files)}`);
-    if (current.blockers.length === 0 && ['blocked', 'completed'].includes(current.status))
+    if (current.blockers.length === 0 && ['blocked', 'completed'].includes(current.status)) {
       setStatus(ledger, current, 'active');
+    }
     notifyAgent(ledger, current, 'worker', {
       subject: `Resolve the conflicts with ${ledger.base}`,
       body:

@@ -36,8 +36,9 @@ export async function buildRevert(
     mission.scope,
     config['scope.shared'],
   );
-  if (strays.length > 0)
+  if (strays.length > 0) {
     return refusal(`The undo would change files outside the scope of ${mission.id}`, strays);
+  }
 
   const tip = await history.baseTip(base);
   const reverted = await applyChange(context, tip.tree, after, before);

@@ -39,13 +39,15 @@ export function undoMission(context: Context, id: string): Promise<Undone | Refu
 function assertUndoable(mission: Mission): void {
   const { id, status, undoneBy } = mission;
   assertNoIntent(mission);
-  if (isOpen(mission))
+  if (isOpen(mission)) {
     throw new CodedError(
       'invalid-transition',
       `${id} is ${status}. Only a merged or abandoned mission can be undone.`,
     );
-  if (undoneBy)
+  }
+  if (undoneBy) {
     throw new CodedError('invalid-transition', `${id} was undone already. Its work is in ${undoneBy}.`);
+  }
 }
 
 async function revert(

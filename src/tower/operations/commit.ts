@@ -53,11 +53,12 @@ export const commit = operation({
       // A merge can only be committed whole.
       const isMerge = underWay === 'merge';
       const chosen = only?.length && !isMerge ? selectChanges('commit', entries, only) : entries;
-      if (chosen.length === 0 && !isMerge)
+      if (chosen.length === 0 && !isMerge) {
         throw new CodedError(
           'invalid-argument',
           'Nothing is uncommitted. Edit files first, or call tower_complete.',
         );
+      }
       const conflicted = [
         ...(mission.resolving ?? []),
         ...pathsOf(entries.filter(({ index }) => index === 'U')),

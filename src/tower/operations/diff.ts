@@ -26,11 +26,12 @@ export const diff = operation({
     const { git, history, store } = context;
     const ledger = await store.read();
     const range = await workRange(context, ledger, ledger.mission(id));
-    if (!range)
+    if (!range) {
       throw new CodedError(
         'invalid-transition',
         `${id} has no branch to compare. Start it with tower_spawn.`,
       );
+    }
     const { before, after } = range;
     const selection = [before, after, '--', ...only.map(literal)];
     const patchFormat = [

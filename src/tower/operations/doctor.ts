@@ -23,8 +23,9 @@ export const doctor = operation({
   },
   async run(context, { fix, restore }) {
     const { store, git, caller } = context;
-    if (restore && !isPerson(caller))
+    if (restore && !isPerson(caller)) {
       throw new CodedError('not-authorized', 'Only a person may replace the state. Tell the user.');
+    }
     const fixed = fix || restore ? await clearDeadLocks(context) : [];
     if (restore) {
       const kept = await startAgain(store, git, restore);

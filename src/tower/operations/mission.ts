@@ -130,8 +130,9 @@ function applyEdits(ledger: Ledger, target: Mission, edit: Edit, caller: Caller)
 function editedTasks({ id, tasks: current }: Mission, edit: Edit): Mission['tasks'] {
   const added = (edit.taskAdd ?? []).map((item) => ({ text: item.trim(), status: 'open' as const }));
   const edited: Mission['tasks'] = [...structuredClone(current), ...added];
-  if (edited.length > LIMITS.listItems)
+  if (edited.length > LIMITS.listItems) {
     throw invalidArguments('mission', [`taskAdd: over the limit of ${LIMITS.listItems} tasks`]);
+  }
   for (const [key, status] of [
     ['taskDone', 'done'],
     ['taskDrop', 'dropped'],
@@ -145,10 +146,11 @@ function editedTasks({ id, tasks: current }: Mission, edit: Edit): Mission['task
           edited.map((each, index) => `${index + 1}. ${each.text.slice(0, 80)}`),
           20,
         ) || 'none';
-      if (!task)
+      if (!task) {
         throw invalidArguments('mission', [
           `${key}: ${id} has no task "${wanted.slice(0, 80)}"; its tasks are ${known}`,
         ]);
+      }
       task.status = status;
     }
   }
@@ -166,8 +168,9 @@ function requestScope(ledger: Ledger, target: Mission, globs: string[], why = ''
 
 function decideScope(ledger: Ledger, target: Mission, { scope, grantScope }: Edit, caller: Caller): void {
   const request = target.scopeRequest;
-  if (grantScope !== undefined && !request)
+  if (grantScope !== undefined && !request) {
     throw invalidArguments('mission', [`grantScope: ${target.id} has no scope request`]);
+  }
   const granted = grantScope ? (request ?? []) : [];
   target.scope = [
     ...new Set([
@@ -188,8 +191,9 @@ function decideScope(ledger: Ledger, target: Mission, { scope, grantScope }: Edi
 }
 
 function move(ledger: Ledger, target: Mission, status: MissionStatus, { note }: Edit, caller: Caller): void {
-  if (status === 'completed')
+  if (status === 'completed') {
     throw new CodedError('invalid-transition', `${target.id} changed meanwhile. Try again.`);
+  }
   if (status === 'abandoned') {
     if (note === undefined) throw invalidArguments('mission', ['note: say why the mission is abandoned']);
     close(ledger, target, status);

@@ -22,11 +22,12 @@ export const push = operation({
       const ledger = await locked.store.read();
       const facts = await gatherFacts(locked, ledger, id);
       const { mission, branch } = facts;
-      if (mission.kind === 'survey')
+      if (mission.kind === 'survey') {
         throw new CodedError(
           'invalid-transition',
           `${id} is a survey, with nothing to push. Close it with tower_merge.`,
         );
+      }
       const blockers = judge(facts).filter(({ code }) => !BESIDE_THE_POINT.includes(code));
       if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
 

@@ -47,10 +47,12 @@ export const review = operation({
       assertOpen(mission);
       assertNoIntent(mission);
       const commit = seen ?? ledger.agent(caller.name).reviewing;
-      if (commit === undefined)
+      if (commit === undefined) {
         throw new CodedError('invalid-transition', `${id} has no branch to review. Run \`tower doctor\`.`);
-      if (named !== undefined && named !== commit)
+      }
+      if (named !== undefined && named !== commit) {
         throw invalidArguments('review', [`commit: you were given ${commit}`]);
+      }
 
       const verdict: Review = {
         id: ledger.nextId('review'),
@@ -65,8 +67,9 @@ export const review = operation({
       };
       ledger.state.reviews.push(verdict);
       ledger.log(mission, `reviewed ${commit.slice(0, 8)}: ${status}, ${merge}`);
-      if (!byPerson)
+      if (!byPerson) {
         notifyTower(ledger, mission, `${id} was reviewed: ${status}, ${merge}`, listFindings(verdict));
+      }
       if (status !== 'clean') sendBack(context, ledger, mission, verdict);
       return { ok: true as const, review: verdict, missionStatus: mission.status };
     });
@@ -79,11 +82,13 @@ async function commitSeen(
   named?: string,
 ): Promise<string | undefined> {
   const { worktree } = (await store.read()).mission(id);
-  if (!worktree)
+  if (!worktree) {
     throw new CodedError('invalid-transition', `${id} has no branch to review. Start it with tower_spawn.`);
+  }
   const commit = await history.resolve(`${named ?? `refs/heads/${worktree.branch}`}^{commit}`);
-  if (commit === undefined)
+  if (commit === undefined) {
     throw invalidArguments('review', [`commit: ${named ?? worktree.branch} does not exist`]);
+  }
   return commit;
 }
 
@@ -99,6 +104,7 @@ function sendBack({ caller, config }: Context, ledger: Ledger, mission: Mission,
     wake: wakeBy(caller),
   });
   const most = config['review.maxRounds'];
-  if (!verdict.byPerson && ++mission.spent.rounds >= most)
+  if (!verdict.byPerson && ++mission.spent.rounds >= most) {
     stopAtLimit(ledger, mission, 'review.maxRounds', most);
+  }
 }

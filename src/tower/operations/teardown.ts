@@ -50,12 +50,13 @@ export const teardown = operation({
       const kept = (reason: string): Decision => ({ missionId: id, action: 'kept', reason });
       if (exclude.includes(id)) decisions.push(kept('It is excluded.'));
       else if (context.signal.aborted) decisions.push(kept('The teardown was cancelled.'));
-      else
+      else {
         decisions.push(
           await underLock(context, id, (locked) => decide(locked, id, options)).catch((error: unknown) =>
             kept(messageOf(error)),
           ),
         );
+      }
     }
     return { ok: true as const, decisions };
   },

@@ -13,16 +13,18 @@ export function startAgain(store: Store, git: Git, from: 'last-good' | 'fresh'):
       () => true,
       () => false,
     );
-    if (isReadable)
+    if (isReadable) {
       throw new CodedError('invalid-argument', 'The state is readable. Call tower_doctor without restore.');
+    }
     const state = from === 'fresh' ? emptyState() : await lastGood(store);
     state.sequences.mission = Math.max(state.sequences.mission, await highestMissionNumber(store, git));
 
     const stamp = Date.now();
     const kept = (await exists(store.file)) ? `${store.file}.${stamp}.old` : undefined;
     if (kept) await copyFile(store.file, kept);
-    if (from === 'fresh')
+    if (from === 'fresh') {
       await unlessMissing(copyFile(store.lastGoodFile, `${store.lastGoodFile}.${stamp}.old`));
+    }
     await store.save(state);
     return kept;
   });

@@ -115,8 +115,9 @@ class BoundedLog {
 
   close(): void {
     const unwritten = this.total - LOG_HALF_BYTES;
-    if (unwritten > LOG_HALF_BYTES)
+    if (unwritten > LOG_HALF_BYTES) {
       writeSync(this.file, `\n[${unwritten - LOG_HALF_BYTES} bytes left out]\n`);
+    }
     if (unwritten > 0) writeSync(this.file, this.lastBytes(Math.min(unwritten, LOG_HALF_BYTES)));
     closeSync(this.file);
   }

@@ -26,8 +26,9 @@ export interface Inventory {
 export async function takeInventory(context: Context, id: string, worktree: Worktree): Promise<Inventory> {
   const kept = (obstacle: string): Inventory => ({ obstacle, unsaved: [], ignored: [] });
   const gitDir = gitDirOf(context, worktree);
-  if (await exists(join(gitDir, 'locked')))
+  if (await exists(join(gitDir, 'locked'))) {
     return kept('It is locked. Run `git worktree unlock` on it first.');
+  }
   if (!(await exists(worktree.path))) {
     return (await movedTo(context, worktree))
       ? kept('It has moved. Run `tower doctor --fix` first.')

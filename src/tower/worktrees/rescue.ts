@@ -35,8 +35,9 @@ export async function rescue(
   const snapshot = await snapshotOf(context, id, worktree, head);
   await saveUnder(git, rescueRef(id), snapshot, [head, tip ?? head], `${id}: ${why}`);
   await keepSubmoduleWork(context, worktree, id);
-  if (tip === undefined || (await history.contains(head, tip)))
+  if (tip === undefined || (await history.contains(head, tip))) {
     return { commit: head, files: snapshot.files };
+  }
 
   // HEAD had left the branch. Both lines of work come back: the branch as commits, the rest as changes.
   const detached = await privateCommit(git, snapshot.files, [head], why);

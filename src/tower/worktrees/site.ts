@@ -62,8 +62,9 @@ export async function isPresent(project: Project, site: Site): Promise<boolean> 
 
 /** The mission's worktree. Nothing ever falls back to the checkout. */
 export async function requireWorktree(project: Project, { id, worktree }: Mission): Promise<Worktree> {
-  if (!worktree)
+  if (!worktree) {
     throw new CodedError('invalid-transition', `${id} has no worktree. Start it with tower_spawn.`);
+  }
   if (await isPresent(project, worktree)) return worktree;
   throw new CodedError(
     'invalid-transition',

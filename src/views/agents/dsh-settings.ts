@@ -17,8 +17,9 @@ export async function dshSettings(context: vscode.ExtensionContext): Promise<Dsh
   // Only the user's own value: this window may show a worktree, whose settings an agent can write.
   const named = vscode.workspace.getConfiguration('tower').inspect('agents.dsh.command')?.globalValue;
   const { data, error } = configSchema.shape['agents.dsh.command'].safeParse(named);
-  if (error)
+  if (error) {
     throw new Error(vscode.l10n.t('Set tower.agents.dsh.command to a command line or a list of words.'));
+  }
   return {
     command: commandWords(data),
     installFolder: installFolder(context),

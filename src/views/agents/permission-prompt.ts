@@ -51,8 +51,9 @@ async function ask({ agent, title, detail }: Request): Promise<boolean> {
   const line = `${title}\n${detail}`.trim().replace(/\r\n?|\n/g, ' ⏎ ');
   const question = (text: string): string =>
     vscode.l10n.t('{0} asks for permission. {1}', agent, inert(text));
-  if (line.length <= FITS_CHARS)
+  if (line.length <= FITS_CHARS) {
     return (await vscode.window.showWarningMessage(question(line), allow, deny)) === allow;
+  }
 
   // Nobody should allow what they could not read to its end.
   const review = vscode.l10n.t('Review…');

@@ -34,8 +34,9 @@ export async function editPlan(
         // What follows the problems is advice for a model.
         const [problems = ''] = messageOf(error).split(' Nothing was stored.');
         const [again, discard] = [vscode.l10n.t('Edit Again'), vscode.l10n.t('Discard My Edits')];
-        if ((await vscode.window.showErrorMessage(inert(problems), again, discard)) === discard)
+        if ((await vscode.window.showErrorMessage(inert(problems), again, discard)) === discard) {
           return drafts;
+        }
       }
     }
   } finally {

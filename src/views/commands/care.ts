@@ -13,8 +13,9 @@ const { l10n } = vscode;
 export function registerCare(workbench: Workbench, documents: Documents): void {
   repositoryCommand(workbench, 'doctor', async (repository) => {
     const report = await perform(repository, l10n.t('Looking for problems'), 'doctor', {});
-    if (report.problems.length + report.worktrees.length > 0)
+    if (report.problems.length + report.worktrees.length > 0) {
       await documents.show('doctor', describeReport(report));
+    }
     showVerdict(repository, report, ['repair']);
   });
   repositoryCommand(workbench, 'repair', async (repository) => {
@@ -75,8 +76,9 @@ async function recover(repository: OpenRepository): Promise<void> {
   const choice = await vscode.window.showQuickPick(items, {
     placeHolder: l10n.t('Either way, the unreadable file is kept.'),
   });
-  if (choice)
+  if (choice) {
     showVerdict(repository, await repository.run('doctor', { restore: choice.restore }), ['repair']);
+  }
 }
 
 async function cleanUp(repository: OpenRepository): Promise<void> {

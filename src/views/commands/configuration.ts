@@ -36,11 +36,12 @@ export function registerConfiguration(workbench: Workbench): void {
   repositoryCommand(workbench, 'setBase', async (repository) => {
     const value = (await repository.current()).base ?? undefined;
     const base = await askText(l10n.t('Which branch do missions merge into?'), { value });
-    if (base)
+    if (base) {
       tell(
         'info',
         l10n.t('Missions merge into {0}.', (await repository.run('init', { base, reanchor: true })).base),
       );
+    }
   });
 }
 

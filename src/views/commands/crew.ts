@@ -87,12 +87,14 @@ async function spawn(
         l10n.t('Its worktree will lack that work until it is rebased.'),
         l10n.t('Start Early'),
       ))
-    )
+    ) {
       return;
+    }
   }
   if (!(await offerCommandsOnce(workbench, repository))) return;
-  if (mission.worktree?.setup !== 'done' && (await repository.tower.config())['worktrees.setup'].length > 0)
+  if (mission.worktree?.setup !== 'done' && (await repository.tower.config())['worktrees.setup'].length > 0) {
     documents.follow(picked, 'setup');
+  }
 
   const args = { missionId: mission.id, role, runtime, takeover, early: awaited.length > 0 };
   const result = await perform(repository, l10n.t('Starting {0}', mission.id), 'spawn', args);

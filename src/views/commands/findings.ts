@@ -36,8 +36,9 @@ export function registerFindings(workbench: Workbench): void {
       scope,
       context: describeFinding(finding).join('\n\n'),
     });
-    if (id)
+    if (id) {
       await repository.run('findings', { id: finding.id, status: 'triaged', note: `Planned as ${id}.` });
+    }
   });
 }
 

@@ -47,14 +47,14 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
 async function preflight(log: Log, picked: PickedMission): Promise<void> {
   const { repository, mission, target } = picked;
   const { ok, blockers, changedFiles } = await repository.run('preflight', { missionId: mission.id });
-  if (ok)
+  if (ok) {
     tell(
       'info',
       l10n.t('{0} passes every gate, and changes {1}.', mission.id, fileCount(changedFiles.length)),
       ['merge'],
       target,
     );
-  else showRefusal(log, picked, blockers);
+  } else showRefusal(log, picked, blockers);
 }
 
 async function merge(log: Log, picked: PickedMission): Promise<void> {

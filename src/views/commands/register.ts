@@ -25,8 +25,9 @@ export function registerCommands(workbench: Workbench): void {
   command('tower.markRead', async (argument) => {
     for (const repository of await repositories.meantBy(argument)) {
       const { messages } = await repository.run('inbox', { limit: 1000 });
-      if (messages.length === 0 && repositories.all.length === 1)
+      if (messages.length === 0 && repositories.all.length === 1) {
         tell('info', vscode.l10n.t('There are no unread messages.'));
+      }
     }
   });
   command('tower.refresh', async () => {

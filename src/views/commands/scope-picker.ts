@@ -71,17 +71,19 @@ class ScopeChoices {
   constructor(private readonly question: ScopeQuestion) {
     this.scope = new Set(question.scope);
     this.files = new Set(question.files);
-    for (const path of question.files.flatMap(ancestry))
+    for (const path of question.files.flatMap(ancestry)) {
       this.sizes.set(path, (this.sizes.get(path) ?? 0) + 1);
+    }
   }
 
   list(typed: string): Choice[] {
     const glob = normalizeGlob(typed);
-    if (glob)
+    if (glob) {
       return [
         this.typed(glob),
         ...this.suggestions((path) => path !== glob && path.toLowerCase().includes(glob.toLowerCase())),
       ];
+    }
     const chosen = [...this.scope].map((each) => this.entry(each));
     const rest = this.suggestions((path) => path.split('/').length <= 2);
     if (chosen.some(({ does }) => typeof does === 'object' && !isExclusion(does.toggle))) {

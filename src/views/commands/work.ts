@@ -129,6 +129,7 @@ async function discard(
 ): Promise<void> {
   const question = l10n.t('Discard the uncommitted changes to {0}?', some(files ?? uncommitted, 3));
   const detail = l10n.t('A copy is kept in git, under refs/tower/rescue/{0}.', mission.id);
-  if (await confirm(question, detail, l10n.t('Discard')))
+  if (await confirm(question, detail, l10n.t('Discard'))) {
     await repository.run('discard', { missionId: mission.id, paths: files ?? ['.'] });
+  }
 }

@@ -44,8 +44,9 @@ export async function pickMission(
     description: joined(meant.length > 1 && oneLine(choice.repository.name), missionDescription(choice)),
     choice,
   }));
-  if (items.length > 0)
+  if (items.length > 0) {
     return (await vscode.window.showQuickPick(items, { placeHolder: placeholder }))?.choice;
+  }
   if (missions.length > 0) tell('info', vscode.l10n.t('That applies to no mission just now.'));
   else tell('info', vscode.l10n.t('There are no missions yet.'), ['newMission']);
   return undefined;

@@ -72,11 +72,13 @@ export function headline(summary: MissionSummary): string {
     const agent = busy ?? worker;
     return agent ? agentActivity(agent) : l10n.t('setting up');
   }
-  if (blocker?.code === 'deps-unmerged' && conflicts.length === 0)
+  if (blocker?.code === 'deps-unmerged' && conflicts.length === 0) {
     return l10n.t('after {0}', mission.deps.join(', '));
+  }
   if (blocker && blocker.code !== 'deps-unmerged') return remedyFor(blocker.code).title;
-  if (mission.status === 'active')
+  if (mission.status === 'active') {
     return worker ? l10n.t('Stopped before finishing') : l10n.t('Has no worker');
+  }
   if (conflicts[0]) return l10n.t('Conflicts with {0}', conflicts[0].with);
   return standing === 'planned' ? '' : statusName(mission.status);
 }

@@ -89,8 +89,9 @@ export function requestsOf(summary: MissionSummary): Gate[] {
   const requests: Gate[] = [];
   const ask = (title: string, details: string[], offers: Offer[]): void =>
     void requests.push({ state: 'failed', title, details, actions: offers.map(asAction) });
-  if (mission.scopeRequest)
+  if (mission.scopeRequest) {
     ask(l10n.t('Asks for a wider scope'), [some(mission.scopeRequest, 200)], ['grantScope', 'declineScope']);
+  }
   if (mission.worktree?.setup === 'failed') {
     const { title, offers } = remedyFor('setup-failed', summary);
     ask(title, [], offers);

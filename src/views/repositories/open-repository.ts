@@ -134,8 +134,9 @@ export class OpenRepository {
   /** A window without the main checkout cannot see its workspace's settings, so it leaves them to one that can. */
   private mirrorSettings(): Promise<void> {
     const mirror = async (): Promise<void> => {
-      if (this.folder ?? this.hosting.isHost)
+      if (this.folder ?? this.hosting.isHost) {
         await this.tower.mirrorSettings(await settingsOf(this.checkout, this.folder));
+      }
     };
     return (this.mirroring = this.mirroring.then(mirror, mirror));
   }

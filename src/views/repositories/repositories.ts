@@ -59,12 +59,13 @@ export class Repositories {
     if ((await this.settled()).length === 0) await this.scan();
     const { checkout } = targetOf(argument);
     const meant = this.all.filter((repository) => (checkout ?? repository.checkout) === repository.checkout);
-    if (meant.length === 0)
+    if (meant.length === 0) {
       tell(
         'info',
         vscode.l10n.t('Tower needs a git repository. Open one, or run "git init" and make a first commit.'),
         ['showLog'],
       );
+    }
     return meant;
   }
 

@@ -58,8 +58,9 @@ export class RevisionFiles implements vscode.FileSystemProvider {
     const all = await this.repositories.settled();
     const repository = all.find(({ checkout }) => checkout === revision?.checkout);
     // The editor also asks for neighbours of a file, such as its folder, and keeps the query as it does.
-    if (!repository || !revision || !uri.path.endsWith(`/${revision.path}`))
+    if (!repository || !revision || !uri.path.endsWith(`/${revision.path}`)) {
       throw FileSystemError.FileNotFound(uri);
+    }
     return [repository, revision];
   }
 }

@@ -28,8 +28,9 @@ export class Verdicts {
     const sinceReview =
       commit !== range?.after && reviews.some((review) => review.byPerson && review.commit === commit);
     if (!commit || sinceReview) {
-      if (await showChanges(this.showings, picked, { sinceReview }))
+      if (await showChanges(this.showings, picked, { sinceReview })) {
         tell('info', l10n.t('These are the changes of {0}. Approve them?', mission.id), ['approve'], target);
+      }
       return;
     }
     const drafts = await this.draftsOf(picked);
@@ -83,13 +84,14 @@ export class Verdicts {
 
     const worker = workerOf(picked);
     if (worker) tell('info', l10n.t('Your review was sent to {0}.', worker.name));
-    else
+    else {
       tell(
         'info',
         l10n.t('{0} has no worker. The next one gets your review.', mission.id),
         ['spawnWorker'],
         target,
       );
+    }
   }
 
   private async draftsOf({ repository, mission }: PickedMission): Promise<Draft[]> {

@@ -48,8 +48,9 @@ export class ConsolePanel {
     if (action.action === 'release') this.leases.delete(action.lease);
     if (action.action === 'delete-all' && !(await this.confirmDeleteAll())) return this.scout.state();
     const reply = await this.scout.dispatch(action);
-    if (action.action === 'start' && !('error' in reply))
+    if (action.action === 'start' && !('error' in reply)) {
       saveSettings(action.config ?? {}).catch(warnUnsaved);
+    }
     return reply;
   }
 

@@ -65,8 +65,9 @@ function place(rows: readonly Row[], parent?: Place): Place[] {
 
 /** Puts new rows into their places and gives those that changed. Undefined where rows came, went or moved. */
 function patch(places: readonly Place[], rows: readonly Row[]): Place[] | undefined {
-  if (places.length !== rows.length || places.some(({ row }, index) => row.key !== rows[index]?.key))
+  if (places.length !== rows.length || places.some(({ row }, index) => row.key !== rows[index]?.key)) {
     return undefined;
+  }
   return places.flatMap((placed, index) => {
     const row = rows[index] ?? placed.row;
     const stale = lookOf(row) === lookOf(placed.row) ? patch(placed.below, row.children ?? []) : undefined;
