@@ -198,9 +198,16 @@ export class Editor {
   }
 
   async contextMenu(target: Locator, item: string) {
-    await target.click({ button: 'right' });
+    // A menu shows what the row offered when it opened, so it is opened again until the row has caught up.
+    await eventually(`"${item}" in a context menu`, async () => {
+      await target.click({ button: 'right' });
+      const entry = this.page.getByRole('menuitem', { name: item }).first();
+      return entry.hover({ timeout: 3000 }).then(
+        () => true,
+        () => this.page.keyboard.press('Escape'),
+      );
+    });
     // A menu ignores clicks for its first moments, but not the keyboard.
-    await this.page.getByRole('menuitem', { name: item }).first().hover();
     await this.page.keyboard.press('Enter');
   }
 
