@@ -37,9 +37,11 @@ describe('any workspace, in Chinese', () => {
 
   describe('from the palette, with nothing selected, each command asks, explains or shows something', () => {
     const hidden = ['tower.refresh', ...contributes.menus.commandPalette.map(({ command }) => command)];
+    // Progress is no answer yet, and the dialog that may follow it would block the palette.
     const answers = () =>
       editor.page
-        .locator('.notification-toast, .monaco-dialog-box, .editor-instance, .part.panel')
+        .locator('.notification-toast:not(:has(.monaco-progress-container.active))')
+        .or(editor.page.locator('.monaco-dialog-box, .editor-instance, .part.panel'))
         .or(editor.quickInput.filter({ hasNot: editor.page.getByPlaceholder('Type the name of a command') }))
         .filter({ visible: true });
 
