@@ -80,7 +80,7 @@ async function run({ name, args }: Job, signal: AbortSignal) {
 }
 
 export async function main(parts: string[]) {
-  const jobs = select([...suites(), ...LINT], parts);
+  const jobs = select([...LINT, ...suites()], parts);
   await installTools(jobs);
 
   const stop = new AbortController();
