@@ -125,6 +125,12 @@ export class Editor {
           () => false,
         );
     });
+    await this.parkPointer();
+  }
+
+  /** A pointer left resting on a list raises a tooltip over whatever is asked next. */
+  private parkPointer() {
+    return this.page.mouse.move(0, 0);
   }
 
   /** Runs one of Tower's commands from the palette, and picks the mission that it asks for. */
@@ -160,6 +166,7 @@ export class Editor {
 
   async pick(choice: Text) {
     await this.choices.filter({ hasText: choice }).first().click();
+    await this.parkPointer();
   }
 
   /** Shows the extension's side bar. */
