@@ -46,6 +46,7 @@ async function photograph(locale: Locale) {
     await photographTower(editor, save);
     await photographPages(editor, save, locale);
     await editor.command('View: Close All Editors');
+    if (await editor.panel.isVisible()) await editor.command('View: Toggle Panel Visibility');
     await photographScout(editor, save, locale);
     await photographExtremes(editor, save, locale);
   } catch (error) {
@@ -127,6 +128,9 @@ async function photographExtremes(editor: Editor, save: Save, locale: Locale) {
   await editor.showTower();
   await editor.command(locale ? 'Tower: 入门' : 'Tower: Get Started');
   await editor.page.locator('.getting-started-step.expanded').waitFor();
+  await editor.sideBar
+    .getByRole('button', { name: locale ? '新建任务' : 'New Mission', exact: true })
+    .waitFor();
   await save('missions-0');
   await photographBoard(editor, save, '0', locale);
 
