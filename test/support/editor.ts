@@ -128,7 +128,7 @@ export class Editor {
     await this.parkPointer();
   }
 
-  /** A pointer left resting on a list raises a tooltip over whatever is asked next. */
+  /** A resting pointer raises a tooltip, which may cover whatever is clicked next. */
   private parkPointer() {
     return this.page.mouse.move(0, 0);
   }
@@ -173,6 +173,7 @@ export class Editor {
   async showTower() {
     const tab = this.page.locator('.activitybar').getByRole('tab', { name: /^Tower/ });
     if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
+    await this.parkPointer();
   }
 
   get sideBar() {
@@ -207,6 +208,7 @@ export class Editor {
   async contextMenu(target: Locator, item: string) {
     // A menu shows what the row offered when it opened, so it is opened again until the row has caught up.
     await eventually(`"${item}" in a context menu`, async () => {
+      await this.parkPointer();
       await target.click({ button: 'right' });
       const entry = this.page.getByRole('menuitem', { name: item }).first();
       return entry.hover({ timeout: 3000 }).then(
