@@ -64,7 +64,7 @@ describe('reviewing in the real editor', () => {
     await line('sale').waitFor();
     await commentOn(editor, 'pear=30', 'A pear costs 3.');
     await editor.reload();
-    await comment('A pear costs 3.').waitFor();
+    await comment('A pear costs 3.').first().waitFor();
   });
 
   it('sends the comment with its file and line, and the worker fixes it', async () => {
@@ -81,7 +81,7 @@ describe('reviewing in the real editor', () => {
     const fixed = await detail('M1');
     await press('Show Changes Since Review');
     await line('pear=30', 'original').waitFor();
-    await comment('A pear costs 3.').waitFor();
+    await comment('A pear costs 3.').first().waitFor();
     assert.equal(await entries().count(), 1);
 
     await press('Approve');
