@@ -1,18 +1,17 @@
 import assert from 'node:assert/strict';
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFiles, PackageManager } from '@vscode/vsce';
-import { execute, ROOT } from '../../scripts/toolchain/cache';
-import { vsix } from '../../scripts/toolchain/vsix';
+import { execute } from '../../scripts/toolchain/cache';
+import { vsce, vsix } from '../../scripts/toolchain/vsix';
 import { createRepository, Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
 
 describe('the packages', () => {
   before(() => void vsix());
 
-  it('the .vsix is under 2 MB and holds only what runs', async () => {
+  it('the .vsix is under 2 MB and holds only what runs', () => {
     assert.ok(statSync(vsix()).size < 2_000_000);
-    const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
+    const files = vsce('ls').trim().split(/\r?\n/);
     const needed =
       /^(dist\/[\w/.-]+\.(m?js|css|ttf|json)|media\/.+|package(\.nls.*)?\.json|README\.md|LICENSE)$/;
     assert.deepEqual(
