@@ -1,5 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { buildInChunks } from './bundling/chunks.mjs';
+import { buildLaunched } from './bundling/launched.mjs';
 
 const sourcemap = process.argv.includes('--sourcemap');
 const common = {
@@ -26,59 +28,20 @@ const node = {
   plugins: [englishZod],
 };
 
-/** Moves a large library into a file of its own, which the editor reads only when the library is first used. */
-function loadedOnDemand(name, filter) {
-  return {
-    name,
-    setup(bundler) {
-      const modules = new Set();
-      bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: name }));
-      bundler.onResolve({ filter: /./, namespace: name }, ({ path }) => ({ path, external: true }));
-      bundler.onLoad({ filter, namespace: name }, ({ path }) => {
-        modules.add(path);
-        return { contents: `module.exports = require('./${name}.js')['${path}'];` };
-      });
-      bundler.onEnd(async () => {
-        const contents = [...modules].map(
-          (path, index) => `import * as m${index} from '${path}'; export { m${index} as '${path}' };`,
-        );
-        const stdin = { contents: contents.join('\n'), resolveDir: '.' };
-        await build({ ...node, stdin, outfile: `dist/${name}.js` });
-      });
-    },
-  };
-}
-
-const bundles = [
-  {
-    ...node,
-    entryPoints: ['src/extension.ts'],
-    outfile: 'dist/extension.js',
-    external: ['vscode'],
-    plugins: [
-      englishZod,
-      loadedOnDemand('mcp', /^@modelcontextprotocol\/sdk/),
-      loadedOnDemand('acp', /^@agentclientprotocol\/sdk/),
-      loadedOnDemand('yaml', /^yaml$/),
-    ],
-  },
-  {
-    ...node,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/cli.js',
-    banner: { js: '#!/usr/bin/env node' },
-  },
-  { ...node, entryPoints: ['src/dsh-plugin/index.ts'], outfile: 'dist/dsh-plugin.mjs', format: 'esm' },
-  ...readdirSync('webview').map((page) => ({
-    ...common,
-    entryPoints: [`webview/${page}/main.tsx`],
-    outfile: `dist/webview/${page}.js`,
-    target: 'es2022',
-  })),
-];
+const pages = ['board', 'mission', 'scout'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page }));
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all(bundles.filter(({ entryPoints }) => existsSync(entryPoints[0])).map(build));
+mkdirSync('dist');
+await Promise.all([
+  buildInChunks({ ...node, entryPoints: ['src/extension.ts'], outdir: 'dist', external: ['vscode'] }),
+  buildLaunched(node, {
+    launcher: 'src/cli/launcher.ts',
+    program: 'src/cli/main.ts',
+    outfile: 'dist/cli.js',
+  }),
+  build({ ...node, entryPoints: ['src/dsh-plugin/index.ts'], outfile: 'dist/dsh-plugin.mjs', format: 'esm' }),
+  build({ ...common, entryPoints: pages, outdir: 'dist/webview', target: 'es2022' }),
+]);
 
 // Set Up DSH installs from these. Under their own names, packers would leave them out.
 for (const file of ['package.json', 'package-lock.json']) {

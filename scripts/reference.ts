@@ -5,7 +5,7 @@ import { createProgram } from '../src/cli/program';
 import { ERROR_CODES } from '../src/platform/errors';
 import { BLOCKER_CODES } from '../src/tower/blockers';
 import { CONFIG_KEYS, configSchema } from '../src/tower/config/schema';
-import { OPERATION_NAMES, OPERATIONS } from '../src/tower/registry';
+import { loadOperation, OPERATION_NAMES } from '../src/tower/registry';
 import { describeTool } from '../src/tower/tools';
 import { ROOT } from './toolchain/cache';
 
@@ -32,16 +32,14 @@ function parameterRows(schema, prefix = ''): string[][] {
   });
 }
 
-function operations() {
-  return OPERATION_NAMES.flatMap((name) => {
-    const { description, inputSchema } = describeTool(name);
-    const roles = `Roles: ${OPERATIONS[name].roles.join(', ')}.`;
-    return [
-      `### tower_${name}`,
-      `${description} ${roles}`,
-      table(['parameter', 'type', '', 'meaning'], parameterRows(inputSchema)),
-    ];
-  });
+async function operation(name) {
+  const { description, inputSchema } = await describeTool(name);
+  const { roles } = await loadOperation(name);
+  return [
+    `### tower_${name}`,
+    `${description} Roles: ${roles.join(', ')}.`,
+    table(['parameter', 'type', '', 'meaning'], parameterRows(inputSchema)),
+  ].join('\n\n');
 }
 
 function configuration() {
@@ -86,7 +84,7 @@ export async function reference() {
     '## Operations',
     'Parameters may also be written in snake_case, `id` stands for `missionId`, and every operation takes `repoRoot`. ' +
       'A worker or reviewer may leave out its own `missionId`. [Tower](tower.md#operations) explains the roles and results.',
-    ...operations(),
+    ...(await Promise.all(OPERATION_NAMES.map(operation))),
     '## Configuration',
     'Keys of `config.json`. In the editor, each is a setting with the prefix `tower.`.',
     configuration(),

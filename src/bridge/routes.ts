@@ -88,7 +88,7 @@ function toolsetOf({ tower, scout }: Services, caller: Caller): Toolset {
     async list(): Promise<ToolDescription[]> {
       // A Scout that cannot start says so on its own route, and must not take Tower's tools with it.
       const dispatcher = await ownScout?.().catch(() => undefined);
-      return [...toolsFor(caller.role), ...(dispatcher?.tools() ?? [])];
+      return [...(await toolsFor(caller.role)), ...(dispatcher?.tools() ?? [])];
     },
     async call(name, args, signal): Promise<ToolResult> {
       if (!name.startsWith('scout_')) return callTool(tower, name, args, caller, signal);

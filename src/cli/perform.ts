@@ -1,3 +1,4 @@
+import { config } from 'zod/v4/core';
 import { CodedError } from '../platform/errors';
 import type { Caller } from '../tower/callers';
 import type { Result } from '../tower/operation';
@@ -7,7 +8,6 @@ import { Progress } from './terminal/progress';
 /** Runs one operation, shows its progress, and sets the exit status by its result. */
 export async function perform(name: string, args: unknown, { as, json }: GlobalOptions): Promise<Result> {
   // Compiling a schema pays only where it is used many times.
-  const { config } = await import('zod/v4/core');
   config({ jitless: true });
   return withSession(async ({ tower, cancelled }) => {
     const caller = await callerOf(tower, as);

@@ -1,7 +1,7 @@
 import { parseDocument } from 'yaml';
 import { messageOf } from '../platform/errors';
 import { unreadable } from '../platform/input-file';
-import { isRecord } from '../tower/parameters';
+import { isRecord } from '../platform/records';
 import { parseJsonInput, readInput, sourceName } from './input';
 
 const QUOTE_ADVICE =

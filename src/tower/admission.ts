@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import { CodedError } from '../platform/errors';
+import { isRecord } from '../platform/records';
 import type { Caller, Role } from './callers';
 import { findRepository, type Repository } from './git/repository';
 import type { Invocation, Operation, Result } from './operation';
-import { fold, invalidArguments, isRecord } from './parameters';
+import { invalidArguments } from './parameters';
+import { fold } from './spelling';
 
 const ROLE_NAMES: Record<Role, string> = {
   editor: 'a person in the editor',

@@ -48,3 +48,10 @@ export function update<T>({ store, caller }: Context, change: (ledger: Ledger) =
 export function missionFolder({ repository }: Project, id: string): string {
   return join(repository.stateDir, 'missions', id);
 }
+
+/** The configured commands that Tower runs in a worktree. */
+export type Job = 'setup' | 'checks';
+
+export function logFile(project: Project, id: string, job: Job): string {
+  return join(missionFolder(project, id), `${job}.log`);
+}

@@ -3,7 +3,7 @@ import { readTextIfPresent } from '../platform/files';
 import { printable } from '../platform/text';
 import type { Blocker } from './blockers';
 import { TOWER_NAME } from './callers';
-import type { Context } from './context';
+import { type Context, type Job, logFile } from './context';
 import type { Change, LineCount } from './git/changes';
 import { gatherFacts, type Survey, survey } from './landing/facts';
 import { asBlocker } from './landing/land';
@@ -15,7 +15,6 @@ import { type Facts, judge } from './rules/gates';
 import { covers, isOpen } from './rules/lifecycle';
 import type { Ledger } from './store/ledger';
 import { workRange } from './work-range';
-import { logFile } from './worktrees/commands';
 
 export type ChangedFile = LineCount & Pick<Change, 'status'>;
 
@@ -77,7 +76,7 @@ export async function overview(context: Context, closedShown: number): Promise<O
 export async function missionDetail(context: Context, id: string): Promise<MissionDetail> {
   const ledger = await context.store.read();
   const mission = ledger.mission(id);
-  const readLog = async (job: 'setup' | 'checks'): Promise<string | undefined> => {
+  const readLog = async (job: Job): Promise<string | undefined> => {
     const text = await readTextIfPresent(logFile(context, id, job));
     return text && printable(text);
   };

@@ -1,23 +1,12 @@
 import { posix, sep } from 'node:path';
-import { closest } from 'fastest-levenshtein';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { CodedError } from '../platform/errors';
 import { LIMITS, nestsTooDeep } from '../platform/limits';
+import { isRecord } from '../platform/records';
 import { some } from './blockers';
 import { checkGlob, normalizeGlob } from './rules/scope';
-
-/** What is left of a name once letter case and word separators are set aside. */
-export function fold(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]/g, '');
-}
-
-export function nearest(name: string, known: readonly string[]): string {
-  return known.length > 0 ? closest(name.slice(0, 100), [...known]) : 'none';
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { fold, nearest } from './spelling';
 
 /** An object whose keys may be spelt in any case, or as snake_case. Null stands for "not given". */
 export function fields<Shape extends z.ZodRawShape>(
@@ -151,7 +140,7 @@ export function parseArguments<Schema extends z.ZodType>(
   if (parsed.success) return parsed.data;
   throw invalidArguments(
     operation,
-    parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'arguments'}: ${message}`),
+    parsed.error.issues.map(({ path, message }) => `${toDotPath(path) || 'arguments'}: ${message}`),
   );
 }
 

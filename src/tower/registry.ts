@@ -1,78 +1,53 @@
 import type * as z from 'zod';
 import { CodedError } from '../platform/errors';
 import type { Operation } from './operation';
-import { adopt } from './operations/adopt';
-import { check } from './operations/check';
-import { commit } from './operations/commit';
-import { complete } from './operations/complete';
-import { diff } from './operations/diff';
-import { discard } from './operations/discard';
-import { doctor } from './operations/doctor';
-import { finding } from './operations/finding';
-import { findings } from './operations/findings';
-import { inbox } from './operations/inbox';
-import { init } from './operations/init';
-import { interrupt } from './operations/interrupt';
-import { land } from './operations/land';
-import { merge } from './operations/merge';
-import { mission } from './operations/mission';
-import { plan } from './operations/plan';
-import { preflight } from './operations/preflight';
-import { propose } from './operations/propose';
-import { push } from './operations/push';
-import { rebase } from './operations/rebase';
-import { review } from './operations/review';
-import { roster } from './operations/roster';
-import { run } from './operations/run';
-import { send } from './operations/send';
-import { spawn } from './operations/spawn';
-import { status } from './operations/status';
-import { teardown } from './operations/teardown';
-import { undo } from './operations/undo';
-import { wait } from './operations/wait';
-import { nearest } from './parameters';
+import { nearest } from './spelling';
 
+/** Each is loaded when first called: a command runs one, and should not wait for the schemas of all. */
 const registry = {
-  init,
-  plan,
-  propose,
-  mission,
-  status,
-  spawn,
-  run,
-  roster,
-  adopt,
-  interrupt,
-  send,
-  inbox,
-  wait,
-  diff,
-  commit,
-  discard,
-  complete,
-  finding,
-  findings,
-  review,
-  check,
-  preflight,
-  rebase,
-  merge,
-  land,
-  push,
-  undo,
-  teardown,
-  doctor,
+  init: async () => (await import('./operations/init')).init,
+  plan: async () => (await import('./operations/plan')).plan,
+  propose: async () => (await import('./operations/propose')).propose,
+  mission: async () => (await import('./operations/mission')).mission,
+  status: async () => (await import('./operations/status')).status,
+  spawn: async () => (await import('./operations/spawn')).spawn,
+  run: async () => (await import('./operations/run')).run,
+  roster: async () => (await import('./operations/roster')).roster,
+  adopt: async () => (await import('./operations/adopt')).adopt,
+  interrupt: async () => (await import('./operations/interrupt')).interrupt,
+  send: async () => (await import('./operations/send')).send,
+  inbox: async () => (await import('./operations/inbox')).inbox,
+  wait: async () => (await import('./operations/wait')).wait,
+  diff: async () => (await import('./operations/diff')).diff,
+  commit: async () => (await import('./operations/commit')).commit,
+  discard: async () => (await import('./operations/discard')).discard,
+  complete: async () => (await import('./operations/complete')).complete,
+  finding: async () => (await import('./operations/finding')).finding,
+  findings: async () => (await import('./operations/findings')).findings,
+  review: async () => (await import('./operations/review')).review,
+  check: async () => (await import('./operations/check')).check,
+  preflight: async () => (await import('./operations/preflight')).preflight,
+  rebase: async () => (await import('./operations/rebase')).rebase,
+  merge: async () => (await import('./operations/merge')).merge,
+  land: async () => (await import('./operations/land')).land,
+  push: async () => (await import('./operations/push')).push,
+  undo: async () => (await import('./operations/undo')).undo,
+  teardown: async () => (await import('./operations/teardown')).teardown,
+  doctor: async () => (await import('./operations/doctor')).doctor,
 };
 
-type Registry = typeof registry;
-export type OperationName = keyof Registry;
-export type InputOf<Name extends OperationName> = z.input<Registry[Name]['input']>;
+export type OperationName = keyof typeof registry;
+type Declared<Name extends OperationName> = Awaited<ReturnType<(typeof registry)[Name]>>;
+export type InputOf<Name extends OperationName> = z.input<Declared<Name>['input']>;
 export type OutputOf<Name extends OperationName> = Awaited<
-  ReturnType<ReturnType<Registry[Name]['prepare']>['run']>
+  ReturnType<ReturnType<Declared<Name>['prepare']>['run']>
 >;
 
-export const OPERATIONS: Readonly<Record<OperationName, Operation>> = registry;
 export const OPERATION_NAMES = Object.keys(registry) as OperationName[];
+
+export function loadOperation(name: OperationName): Promise<Operation> {
+  return registry[name]();
+}
 
 /** Accepts `plan` and `tower_plan` alike. */
 export function operationNamed(given: string): OperationName {

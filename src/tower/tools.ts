@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import { toolErrorText } from '../platform/errors';
+import { isRecord } from '../platform/records';
 import type { Caller, Role } from './callers';
 import type { Result } from './operation';
-import { isRecord } from './parameters';
-import { OPERATION_NAMES, type OperationName, OPERATIONS } from './registry';
+import { loadOperation, OPERATION_NAMES, type OperationName } from './registry';
 
 /** MCP clients give up at 60 s. */
 const PATIENCE_MS = 50_000;
@@ -18,20 +18,24 @@ interface Callable {
   ): Promise<Result>;
 }
 
-const listings = new Map<Role, ToolDescription[]>();
+const listings = new Map<Role, Promise<ToolDescription[]>>();
 
-export function toolsFor(role: Role): ToolDescription[] {
-  const tools =
-    listings.get(role) ??
-    OPERATION_NAMES.filter((name) => OPERATIONS[name].roles.includes(role)).map((name) =>
-      describeTool(name, role),
-    );
+export function toolsFor(role: Role): Promise<ToolDescription[]> {
+  const tools = listings.get(role) ?? listTools(role);
   listings.set(role, tools);
   return tools;
 }
 
-export function describeTool(name: OperationName, role?: Role): ToolDescription {
-  const { description, input } = OPERATIONS[name];
+async function listTools(role: Role): Promise<ToolDescription[]> {
+  const tools = [];
+  for (const name of OPERATION_NAMES) {
+    if ((await loadOperation(name)).roles.includes(role)) tools.push(await describeTool(name, role));
+  }
+  return tools;
+}
+
+export async function describeTool(name: OperationName, role?: Role): Promise<ToolDescription> {
+  const { description, input } = await loadOperation(name);
   const {
     $schema,
     required = [],

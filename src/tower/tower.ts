@@ -6,25 +6,22 @@ import type { Disposable, Log } from '../platform/events';
 import { nestsTooDeep } from '../platform/limits';
 import { admit } from './admission';
 import { type Caller, EDITOR, TOWER } from './callers';
-import { loadConfig, mirrorSettings } from './config/layers';
+import { type EditorSettings, loadConfig, mirrorSettings } from './config/layers';
 import { type Config, configSchema } from './config/schema';
-import { type Context, missionFolder, type Project } from './context';
+import { type Context, type Job, logFile, missionFolder, type Project } from './context';
 import type { HostOptions } from './crew/hosting';
-import { Supervisor } from './crew/supervisor';
-import { readTranscript, type TranscriptEntry } from './crew/transcript';
+import type { Supervisor } from './crew/supervisor';
+import type { TranscriptEntry } from './crew/transcript';
 import { Git } from './git/git';
 import { History } from './git/history';
 import { findRepository, type Repository } from './git/repository';
 import { callerAt, callerNamed, callerWithToken } from './identity';
-import { reconcilePushed } from './landing/reconcile';
 import { LongCalls } from './long-calls';
-import type { Result } from './operation';
-import { type MissionDetail, missionDetail, type Overview, overview } from './overview';
-import { type InputOf, type OperationName, operationNamed, OPERATIONS, type OutputOf } from './registry';
+import type { Operation, Result } from './operation';
+import type { MissionDetail, Overview } from './overview';
+import { type InputOf, loadOperation, type OperationName, operationNamed, type OutputOf } from './registry';
 import { Store } from './store/store';
-import { callTool, toolsFor } from './tools';
 import { RepositoryWatcher } from './watcher';
-import { type Job, logFile } from './worktrees/commands';
 
 export interface CallOptions {
   /** Cancels the operation at its next safe point. With `patienceMs`, a long one goes on regardless. */
@@ -89,22 +86,7 @@ export class Tower {
   /** Runs an operation on arguments from outside. A refusal is a result; anything else is a `CodedError`. */
   async call(name: string, args: unknown, caller: Caller, options: CallOptions = {}): Promise<Result> {
     try {
-      const known = operationNamed(name);
-      const { long, perishable } = OPERATIONS[known];
-      const { patienceMs, signal } = options;
-      if (!long || patienceMs === undefined) {
-        return await this.track(this.execute(known, args, caller, options));
-      }
-      const request = {
-        key: `${caller.role} ${caller.name} ${known} ${keyOf(args)}`,
-        isShared: long === 'shared',
-        perishable,
-        patienceMs,
-        signal,
-      };
-      return await this.longCalls.follow(request, (onProgress) =>
-        this.track(this.execute(known, args, caller, { onProgress })),
-      );
+      return await this.track(this.dispatch(operationNamed(name), args, caller, options));
     } catch (error) {
       throw toCodedError(error);
     }
@@ -135,12 +117,17 @@ export class Tower {
 
   /** Makes this process the owner of the running agents. Whoever calls it has made sure that no other is. */
   async host(options: HostOptions): Promise<{ stop(): Promise<void> }> {
+    const { Supervisor } = await import('./crew/supervisor');
+    const { reconcilePushed } = await import('./landing/reconcile');
     const supervisor = new Supervisor(this.project, {
       ...options,
-      toolsOf: (caller) => ({
-        list: toolsFor(caller.role),
-        call: (name, args) => callTool(this, name, args, caller),
-      }),
+      toolsOf: async (caller) => {
+        const { callTool, toolsFor } = await import('./tools');
+        return {
+          list: await toolsFor(caller.role),
+          call: (name, args) => callTool(this, name, args, caller),
+        };
+      },
     });
     await supervisor.begin();
     this.supervisor = supervisor;
@@ -174,14 +161,17 @@ export class Tower {
   }
 
   async overview(closedShown = 20): Promise<Overview> {
+    const { overview } = await import('./overview');
     return overview(await this.contextFor(EDITOR), closedShown);
   }
 
   async missionDetail(missionId: string): Promise<MissionDetail> {
+    const { missionDetail } = await import('./overview');
     return missionDetail(await this.contextFor(EDITOR), missionId);
   }
 
-  transcript(missionId: string, agent: string): Promise<TranscriptEntry[]> {
+  async transcript(missionId: string, agent: string): Promise<TranscriptEntry[]> {
+    const { readTranscript } = await import('./crew/transcript');
     return readTranscript(this.project, missionId, agent);
   }
 
@@ -193,8 +183,7 @@ export class Tower {
     return loadConfig(this.repository.stateDir);
   }
 
-  /** Takes the `tower.*` settings that the user has set, by key without the prefix. */
-  mirrorSettings(settings: Record<string, unknown>): Promise<void> {
+  mirrorSettings(settings: EditorSettings): Promise<void> {
     return mirrorSettings(this.repository.stateDir, settings);
   }
 
@@ -204,13 +193,30 @@ export class Tower {
     await Promise.allSettled(this.running);
   }
 
-  private async execute(
+  private async dispatch(
     name: OperationName,
     args: unknown,
     caller: Caller,
     options: CallOptions,
   ): Promise<Result> {
-    const operation = OPERATIONS[name];
+    const operation = await loadOperation(name);
+    const { long, perishable } = operation;
+    const { patienceMs, signal } = options;
+    if (!long || patienceMs === undefined) return this.execute(name, operation, args, caller, options);
+    const key = `${caller.role} ${caller.name} ${name} ${keyOf(args)}`;
+    const request = { key, isShared: long === 'shared', perishable, patienceMs, signal };
+    return this.longCalls.follow(request, (onProgress) =>
+      this.track(this.execute(name, operation, args, caller, { onProgress })),
+    );
+  }
+
+  private async execute(
+    name: OperationName,
+    operation: Operation,
+    args: unknown,
+    caller: Caller,
+    options: CallOptions,
+  ): Promise<Result> {
     const invocation = await admit(this.repository, name, operation, args, caller);
     const config = await this.config().catch((error: unknown) => {
       if (operation.survivesBadConfig) return configSchema.parse({});

@@ -1,7 +1,7 @@
 import { type FSWatcher, readdirSync, watch } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Disposable } from '../platform/events';
-import { CONFIG_FILE, SETTINGS_FILE } from './config/layers';
+import { LAYER_FILES } from './config/layers';
 import type { Project } from './context';
 
 const SETTLE_MS = 120;
@@ -9,7 +9,7 @@ const SETTLE_MS = 120;
 const GIT_FILES = /^(HEAD|index|packed-refs|MERGE_HEAD|rebase-merge|rebase-apply|worktrees|tables\.list)$/;
 const isRef = (name: string): boolean => !name.endsWith('.lock');
 const isGitFile = (name: string): boolean => GIT_FILES.test(name);
-const isStateFile = (name: string): boolean => ['state.json', CONFIG_FILE, SETTINGS_FILE].includes(name);
+const isStateFile = (name: string): boolean => ['state.json', ...LAYER_FILES].includes(name);
 
 /** Says when the state, the configuration, a branch or an index has changed. It starts no process. */
 export class RepositoryWatcher implements Disposable {

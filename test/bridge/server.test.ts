@@ -80,10 +80,10 @@ describe('the bridge', () => {
     });
 
     it("gives each token its role's tools, until its agent retires", async () => {
-      assert.deepEqual((await client.listTools()).tools, toolsFor('tower'));
+      assert.deepEqual((await client.listTools()).tools, await toolsFor('tower'));
       const access = await newWorker();
       const worker = await mcpOverHttp(access);
-      assert.deepEqual((await worker.listTools()).tools, toolsFor('worker'));
+      assert.deepEqual((await worker.listTools()).tools, await toolsFor('worker'));
       assert.match((await useTool(worker, 'tower_land')).error, /^\[tower:not-authorized\]/);
       assert.equal((await useTool(worker, 'tower_mission', { note: 'Mine.' })).mission.id, access.missionId);
       await worker.close();
@@ -122,7 +122,7 @@ describe('the bridge', () => {
   describe('on its other routes', () => {
     it('serves the tools without MCP', async () => {
       const worker = await newWorker();
-      assert.deepEqual(JSON.parse((await ask(worker, '/tools')).text), { tools: toolsFor('worker') });
+      assert.deepEqual(JSON.parse((await ask(worker, '/tools')).text), { tools: await toolsFor('worker') });
       const { text, isError } = JSON.parse((await ask(worker, '/tools', { name: 'tower_inbox' })).text);
       assert.deepEqual([isError, JSON.parse(text).messages], [false, []]);
     });

@@ -26,7 +26,7 @@ describe('tower mcp', () => {
 
   it('works with no host, and finds each one that comes', async () => {
     const client = await connect(yard.repo.path);
-    assert.deepEqual((await client.listTools()).tools, toolsFor('tower'));
+    assert.deepEqual((await client.listTools()).tools, await toolsFor('tower'));
     await useTool(client, 'tower_plan', { missions: [{ title: 'Work', scope: ['a'] }] });
     // With nothing open it starts no agent, but only a host may run a plan at all.
     await yard.abandon('M1');
@@ -50,7 +50,7 @@ describe('tower mcp', () => {
       connect(yard.repo.path, [], { TOWER_CALLER: token }),
     ]);
     for (const worker of workers) {
-      assert.deepEqual((await worker.listTools()).tools, toolsFor('worker'));
+      assert.deepEqual((await worker.listTools()).tools, await toolsFor('worker'));
       assert.match((await useTool(worker, 'tower_land')).error, /^\[tower:not-authorized\]/);
     }
     await yard.abandon(missionId);

@@ -36,17 +36,17 @@ describe('the commands', () => {
     }
   });
 
-  it('take only what their operations know, or what they translate', () => {
-    const strangers = commands
-      .filter((command) => OPERATION_NAMES.includes(command.name()))
-      .flatMap((command) =>
-        [
-          ...command.options.map((option) => option.attributeName()),
-          ...command.registeredArguments.map((argument) => argument.name()),
-        ]
-          .filter((name) => !(parameterFor(name) in describeTool(command.name()).inputSchema.properties))
-          .map((name) => `${command.name()} ${name}`),
-      );
+  it('take only what their operations know, or what they translate', async () => {
+    const strangers = [];
+    for (const command of commands.filter((each) => OPERATION_NAMES.includes(each.name()))) {
+      const { properties } = (await describeTool(command.name())).inputSchema;
+      const names = [
+        ...command.options.map((option) => option.attributeName()),
+        ...command.registeredArguments.map((argument) => argument.name()),
+      ];
+      const unknown = names.filter((name) => !(parameterFor(name) in properties));
+      strangers.push(...unknown.map((name) => `${command.name()} ${name}`));
+    }
     assert.deepEqual(strangers, ['plan file', 'diff nameOnly', 'review finding']);
   });
 });

@@ -40,6 +40,21 @@ describe('merging', () => {
     });
   }
 
+  it('is not confused by a file named HEAD', async () => {
+    const yard = await Yard.create({ HEAD: 'a file\n', 'a.txt': 'a\n' });
+    const { id, tree } = await yard.completed({ HEAD: 'changed\n' });
+    tree.write({ 'a.txt': 'stray\n' });
+    await yard.must('discard', { missionId: id, paths: ['a.txt'] });
+    const base = yard.repo.commit({ 'later.txt': 'l' });
+    const hook = yard.hook('pre-merge-commit', 'exit 1');
+    assert.deepEqual(codesOf((await yard.call('land')).failed[0]), ['merge-hook-failed']);
+    await assertUntouched({ yard, repo: yard.repo, id, base });
+    rmSync(hook);
+    await yard.must('land');
+    await yard.must('undo', { missionId: id });
+    assert.equal(yard.repo.read('HEAD'), 'a file\n');
+  });
+
   it('ends a hook that hangs, with its children', async () => {
     const world = await ready();
     const pids = new Folder(scratchFolder());

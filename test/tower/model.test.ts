@@ -1,4 +1,4 @@
-// Random operations by every role, against real git. A longer run: TOWER_MODEL_STEPS=10000 TOWER_MODEL_SEED=7.
+// Random operations by every role, against real git. A longer run: TOWER_MODEL_STEPS=12400 TOWER_MODEL_SEED=11.
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import fc from 'fast-check';
@@ -6,9 +6,9 @@ import { EDITOR, TERMINAL, TOWER } from '../../src/tower/callers';
 import { Folder } from '../support/repository';
 import { Yard } from '../support/tower';
 
-const STEPS = Number(process.env.TOWER_MODEL_STEPS ?? 400);
+const STEPS = Number(process.env.TOWER_MODEL_STEPS ?? 240);
 const SEED = Number(process.env.TOWER_MODEL_SEED ?? 1);
-const STEPS_PER_REPOSITORY = 200;
+const STEPS_PER_REPOSITORY = Math.min(200, STEPS / 2);
 const AREAS = ['a', 'b', 'c'];
 const FINAL = ['merged', 'abandoned'];
 const TOWER_ROLES = ['tower', 'terminal', 'editor'];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { ERROR_CODES } from '../../src/platform/errors';
 import { EDITOR, ROLES, TERMINAL, TOWER } from '../../src/tower/callers';
-import { OPERATION_NAMES, OPERATIONS } from '../../src/tower/registry';
+import { loadOperation, OPERATION_NAMES } from '../../src/tower/registry';
 import { callTool, describeTool, toolsFor } from '../../src/tower/tools';
 import { createRepository } from '../support/repository';
 import { failsWith, Yard } from '../support/tower';
@@ -60,7 +60,7 @@ describe('every operation in the registry', () => {
 
   for (const name of OPERATION_NAMES) {
     it(`${name} refuses other roles and bad input, and stores nothing`, async () => {
-      const { inputSchema } = describeTool(name);
+      const { inputSchema } = await describeTool(name);
       const valid = sample(inputSchema);
       const bad = [
         ...[
@@ -88,7 +88,7 @@ describe('every operation in the registry', () => {
         for (const args of bad) {
           await failsWith(yard.call(name, args, callers[role], { patienceMs: 50_000 }), 'invalid-argument');
         }
-        if (OPERATIONS[name].needsMission && !callers[role].missionId) {
+        if ((await loadOperation(name)).needsMission && !callers[role].missionId) {
           await failsWith(
             yard.call(name, { ...valid, missionId: '../M9' }, callers[role]),
             'mission-not-found',
@@ -107,7 +107,11 @@ describe('every operation in the registry', () => {
     ]) {
       for (const name of names.split(' ')) {
         await failsWith(
-          yard.call(name, { ...sample(describeTool(name).inputSchema), missionId: 'M2' }, callers[role]),
+          yard.call(
+            name,
+            { ...sample((await describeTool(name)).inputSchema), missionId: 'M2' },
+            callers[role],
+          ),
           'not-authorized',
         );
       }
@@ -117,9 +121,10 @@ describe('every operation in the registry', () => {
 
   it('leaves the state alone if it says that it does not write', async () => {
     const before = fingerprint();
-    for (const name of OPERATION_NAMES.filter((each) => !OPERATIONS[each].writes)) {
+    for (const name of OPERATION_NAMES) {
+      if ((await loadOperation(name)).writes) continue;
       await yard
-        .call(name, sample(describeTool(name).inputSchema))
+        .call(name, sample((await describeTool(name)).inputSchema))
         .catch((error) => assert.equal(error.code, 'spawn-unavailable'));
     }
     assert.deepEqual(fingerprint(), before);
@@ -128,10 +133,10 @@ describe('every operation in the registry', () => {
   it('answers a valid call by each of its roles with a result or a stable code', async () => {
     for (const name of OPERATION_NAMES) {
       const args = {
-        ...sample(describeTool(name).inputSchema),
+        ...sample((await describeTool(name)).inputSchema),
         ...(name === 'wait' ? { timeoutMs: 0 } : {}),
       };
-      for (const role of OPERATIONS[name].roles) {
+      for (const role of (await loadOperation(name)).roles) {
         const { text, isError } = await callTool(yard.tower, `tower_${name}`, args, callers[role]);
         const code = /^\[tower:([a-z-]+)\] ./.exec(text)?.[1];
         assert.ok(
@@ -144,7 +149,7 @@ describe('every operation in the registry', () => {
     }
   });
 
-  it('is listed for its roles only, briefly, and with every parameter described', () => {
+  it('is listed for its roles only, briefly, and with every parameter described', async () => {
     const undescribed = (schema) =>
       Object.entries((schema.items ?? schema).properties ?? {}).flatMap(([key, each]) => [
         ...(each.description ? [] : [key]),
@@ -152,18 +157,16 @@ describe('every operation in the registry', () => {
       ]);
     for (const role of ROLES) {
       assert.deepEqual(
-        toolsFor(role)
-          .map(({ name }) => name.slice('tower_'.length))
-          .sort(),
+        (await toolsFor(role)).map(({ name }) => name.slice('tower_'.length)).sort(),
         ALLOWED[role].split(' ').sort(),
       );
       assert.deepEqual(
-        toolsFor(role).flatMap(({ inputSchema }) => undescribed(inputSchema)),
+        (await toolsFor(role)).flatMap(({ inputSchema }) => undescribed(inputSchema)),
         [],
       );
     }
-    assert.ok(JSON.stringify(toolsFor('tower')).length <= 16_000);
-    assert.ok(JSON.stringify(toolsFor('worker')).length <= 8_000);
+    assert.ok(JSON.stringify(await toolsFor('tower')).length <= 16_000);
+    assert.ok(JSON.stringify(await toolsFor('worker')).length <= 8_000);
   });
 
   it('takes other spellings, and names the nearest parameter or operation', async () => {

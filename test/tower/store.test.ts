@@ -107,7 +107,11 @@ describe('the stored state', () => {
     const yard = await Yard.on(repo);
     const { total, counts } = await yard.must('status');
     assert.deepEqual([total, counts.merged, counts.abandoned], [5, 1, 1]);
-    assert.equal((await yard.tower.config())['review.requireReview'], true);
+    const config = await yard.tower.config();
+    assert.deepEqual(
+      [config['review.requireReview'], config['spawn.maxLiveWorkers'], config['review.maxRounds']],
+      [true, 3, 2],
+    );
     assert.equal((await yard.mission('M1')).report, 'Done.');
     assert.equal((await yard.tower.transcript('M3', 'worker-m3')).at(-1).text, 'Reading the code.');
 
@@ -136,7 +140,7 @@ describe('the configuration', () => {
   for (const [how, content] of Object.entries(SAVED)) {
     it(`is read when saved ${how}, over the editor's settings`, async () => {
       const yard = await Yard.create();
-      await yard.tower.mirrorSettings({ 'review.requireReview': false, 'checks.batch': true });
+      await yard.tower.mirrorSettings({ common: { 'review.requireReview': false, 'checks.batch': true } });
       yard.stateDir.write({ 'config.json': content });
       const config = await yard.tower.config();
       const keys = [

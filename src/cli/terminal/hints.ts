@@ -1,6 +1,5 @@
-const OPERATIONS =
-  'init plan propose mission status spawn run roster adopt interrupt send inbox wait diff commit discard ' +
-  'complete finding findings review check preflight rebase merge land push undo teardown doctor';
+import { OPERATION_NAMES } from '../../tower/registry';
+
 const PARAMETERS =
   'base reanchor resume resolve clearBlockers restore force early takeover interrupt dryRun fix scope ' +
   'grantScope taskDone taskDrop status note';
@@ -10,7 +9,7 @@ const PARAMETER = anyOf(PARAMETERS);
 
 /** A file such as `src/tower_plan.py` is not a tool. */
 const TOOL = new RegExp(
-  `(?:\\b([Cc]all) )?(?<![\\w/.-])tower_(${anyOf(OPERATIONS)})(?![/-]|\\.\\w)` +
+  `(?:\\b([Cc]all) )?(?<![\\w/.-])tower_(${anyOf(OPERATION_NAMES.join(' '))})(?![/-]|\\.\\w)` +
     `(?:(?: with| and|,) (${PARAMETER}(?: and ${PARAMETER})*))?`,
   'g',
 );

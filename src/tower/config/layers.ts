@@ -5,20 +5,30 @@ import { parseConfig } from './parse';
 import { type Config, configSchema } from './schema';
 
 export const CONFIG_FILE = 'config.json';
-export const SETTINGS_FILE = 'settings.json';
+const MIRRORS = { common: 'settings.json', workspace: 'workspace-settings.json' };
+/** Each overrules those before it. */
+export const LAYER_FILES = [MIRRORS.common, MIRRORS.workspace, CONFIG_FILE];
+
+/** The editor's `tower.*` settings, by key without the prefix. */
+export interface EditorSettings {
+  /** The user's and the main checkout's, which every window can see. */
+  common: Record<string, unknown>;
+  /** What the open workspace adds. A window on a worktree cannot know that, and leaves it as it was. */
+  workspace?: Record<string, unknown>;
+}
 
 const SAVE_MS = 200;
 
 /** The defaults, then the editor's mirrored settings, then the repository's own file. */
 export async function loadConfig(stateDir: string): Promise<Config> {
-  const [settings, own] = await Promise.all(
-    [SETTINGS_FILE, CONFIG_FILE].map(async (name) => {
+  const layers = await Promise.all(
+    LAYER_FILES.map(async (name) => {
       const file = join(stateDir, name);
       const text = await readSettled(file);
       return text === undefined ? {} : parseConfig(text, file);
     }),
   );
-  return configSchema.parse({ ...settings, ...own });
+  return configSchema.parse(Object.assign({}, ...layers));
 }
 
 /** Editors empty a file before they write it, and a gate must not be off for that moment. */
@@ -28,8 +38,12 @@ async function readSettled(file: string): Promise<string | undefined> {
 }
 
 /** Stores the editor's settings unjudged: a wrong one must stop operations, not fall back to a laxer default. */
-export async function mirrorSettings(stateDir: string, settings: Record<string, unknown>): Promise<void> {
-  const file = join(stateDir, SETTINGS_FILE);
+export async function mirrorSettings(stateDir: string, { common, workspace }: EditorSettings): Promise<void> {
+  if (workspace) await mirror(join(stateDir, MIRRORS.workspace), workspace);
+  await mirror(join(stateDir, MIRRORS.common), common);
+}
+
+async function mirror(file: string, settings: Record<string, unknown>): Promise<void> {
   const header = "// A copy of the editor's tower.* settings. Change them in the editor.\n";
   const content = `${header}${JSON.stringify(settings, null, 2)}\n`;
   if ((await readTextIfPresent(file)) !== content) await writeAtomic(file, content);

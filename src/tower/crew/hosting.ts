@@ -18,7 +18,7 @@ export interface HostOptions {
 }
 
 export interface Hosting extends HostOptions {
-  toolsOf(caller: Caller): Omit<ToolBox, 'mcp'>;
+  toolsOf(caller: Caller): Promise<Omit<ToolBox, 'mcp'>>;
 }
 
 export function runtimeFor({ runtimes }: Hosting, name: RuntimeName): AgentRuntime {

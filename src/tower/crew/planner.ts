@@ -29,7 +29,7 @@ export async function runPlanner(
     instructions: await rolePrompt(context, 'planner'),
     model: config['spawn.workerModel'] || undefined,
     command: commandFor(config, runtime),
-    tools: { ...hosting.toolsOf(caller), mcp: { url: hosting.mcpUrl, token } },
+    tools: { ...(await hosting.toolsOf(caller)), mcp: { url: hosting.mcpUrl, token } },
     onEvent: (event) => {
       if (event.type === 'text') words += event.text;
       if (event.type === 'turn-end') finish(event);

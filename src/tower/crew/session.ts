@@ -128,7 +128,7 @@ export class Session {
       env: missionEnvironment(missionId, worktree),
       model,
       command: commandFor(config, runtime),
-      tools: { ...this.hosting.toolsOf({ role, name, missionId }), mcp: { url: mcpUrl, token } },
+      tools: { ...(await this.hosting.toolsOf({ role, name, missionId })), mcp: { url: mcpUrl, token } },
       approve:
         approve && role === 'worker'
           ? (request, signal) => approve({ ...request, agent: name, missionId }, signal)

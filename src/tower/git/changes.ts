@@ -36,6 +36,16 @@ export function parseRawChanges(output: string): Change[] {
   );
 }
 
+/** What `diff-tree --stdin --always` prints: for each question a commit's id, and then its changes. */
+export function parseChangeLists(output: string): Change[][] {
+  const lists: Change[][] = [];
+  for (const [record] of output.matchAll(/:[^\0]+\0[^\0]+\0|\w+\0/g)) {
+    if (record.startsWith(':')) lists.at(-1)?.push(...parseRawChanges(record));
+    else lists.push([]);
+  }
+  return lists;
+}
+
 export function parseLineCounts(output: string): LineCount[] {
   return splitNul(output).map((record) => {
     const [added, removed, ...path] = record.split('\t');

@@ -213,5 +213,8 @@ export function literal(path: string): string {
 
 /** The arguments of `run` for a command on any number of exact paths. */
 export function fromStdin(args: readonly string[], paths: readonly string[]): [string[], RunOptions] {
-  return [[...args, '--pathspec-from-file=-', '--pathspec-file-nul'], { input: joinNul(paths.map(literal)) }];
+  return [
+    [...args, '--pathspec-from-file=-', '--pathspec-file-nul', '--'],
+    { input: joinNul(paths.map(literal)) },
+  ];
 }

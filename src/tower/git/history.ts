@@ -1,5 +1,12 @@
 import { CodedError } from '../../platform/errors';
-import { type Change, EVERY_CHANGE, type LineCount, parseLineCounts, parseRawChanges } from './changes';
+import {
+  type Change,
+  EVERY_CHANGE,
+  type LineCount,
+  parseChangeLists,
+  parseLineCounts,
+  parseRawChanges,
+} from './changes';
 import { type Git, gitError, splitNul } from './git';
 
 export interface Tip {
@@ -54,10 +61,12 @@ export class History {
     return id.trim() || undefined;
   }
 
-  /** The newest commits that `rev-list` selects. */
-  async commits(selection: readonly string[]): Promise<Commit[]> {
+  /** The newest commits that `rev-list` selects. The `--` keeps a file named HEAD from making that ambiguous. */
+  async commits(selection: readonly string[], paths: readonly string[] = []): Promise<Commit[]> {
     const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %T %P%n%B%x00'];
-    const records = (await this.git.run(['rev-list', ...format, ...selection])).split('\0\n').filter(Boolean);
+    const records = (await this.git.run(['rev-list', ...format, ...selection, '--', ...paths]))
+      .split('\0\n')
+      .filter(Boolean);
     return records.map((record) => {
       const [header = '', ...lines] = record.split('\n');
       const [commit = '', tree = '', ...parents] = header.trim().split(' ');
@@ -86,15 +95,31 @@ export class History {
 
   changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return Promise.resolve([]);
-    return this.remember(`changes ${from} ${to}`, async () =>
-      parseRawChanges(await this.git.run(['diff-tree', ...EVERY_CHANGE, from, to])),
-    );
+    return this.remember(`changes ${from} ${to}`, () => this.compare(from, to));
+  }
+
+  /** Has one git process find the `changes` of many pairs of commits, ahead of the questions. */
+  prepareChanges(pairs: readonly (readonly [from: string, to: string])[]): void {
+    const unknown = pairs.filter(([from, to]) => from !== to && !this.memo.has(`changes ${from} ${to}`));
+    if (unknown.length < 2) return;
+    const input = unknown.map(([from, to]) => `${to} ${from}\n`).join('');
+    const lists = this.git
+      .run(['diff-tree', ...EVERY_CHANGE, '--stdin', '--always'], { input })
+      .then(parseChangeLists)
+      // One bad pair fails them all, and git passes over some without a word. Then each is asked by itself.
+      .then(
+        (all) => (all.length === unknown.length ? all : []),
+        () => [],
+      );
+    for (const [index, [from, to]] of unknown.entries()) {
+      void this.remember(`changes ${from} ${to}`, async () => (await lists)[index] ?? this.compare(from, to));
+    }
   }
 
   lineCounts(from: string, to: string): Promise<LineCount[]> {
     if (from === to) return Promise.resolve([]);
     return this.remember(`lines ${from} ${to}`, async () =>
-      parseLineCounts(await this.git.run(['diff-tree', ...EVERY_CHANGE, '--numstat', from, to])),
+      parseLineCounts(await this.git.run(['diff-tree', ...EVERY_CHANGE, '--numstat', from, to, '--'])),
     );
   }
 
@@ -127,6 +152,10 @@ export class History {
       `conflicts ${ours} ${theirs}`,
       async () => (await this.trialMerge(ours, theirs)).conflicts,
     );
+  }
+
+  private async compare(from: string, to: string): Promise<Change[]> {
+    return parseRawChanges(await this.git.run(['diff-tree', ...EVERY_CHANGE, from, to, '--']));
   }
 
   private remember<T>(key: string, compute: () => Promise<T>): Promise<T> {

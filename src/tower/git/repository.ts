@@ -8,6 +8,8 @@ export interface Repository {
   checkout: string;
   commonDir: string;
   stateDir: string;
+  /** Whether it was found from a linked worktree, and not from the checkout. */
+  foundInWorktree: boolean;
 }
 
 /** Finds the repository from any folder in it, or in one of its worktrees. */
@@ -26,8 +28,9 @@ export async function findRepository(folder: string): Promise<Repository> {
   const [commonDir = '', gitDir, top = ''] = await Promise.all(
     paths.split('\n').map((path) => realpath(path)),
   );
-  const checkout = gitDir === commonDir ? top : await mainCheckout(git, commonDir);
-  return { checkout, commonDir, stateDir: join(commonDir, 'dsh-tower') };
+  const foundInWorktree = gitDir !== commonDir;
+  const checkout = foundInWorktree ? await mainCheckout(git, commonDir) : top;
+  return { checkout, commonDir, stateDir: join(commonDir, 'dsh-tower'), foundInWorktree };
 }
 
 function notARepository(folder: string): (error: unknown) => never {

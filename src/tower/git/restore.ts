@@ -12,7 +12,8 @@ import { pathsOf, readStatus } from './status';
  * HEAD only while it still equals the merge's result, so whatever the user changed meanwhile stays.
  */
 export async function takeOut(git: Git, result: string, paths: ReadonlySet<string>): Promise<void> {
-  const diff = async (...args: string[]): Promise<Change[]> => parseRawChanges(await git.run(args));
+  const diff = async (...args: string[]): Promise<Change[]> =>
+    parseRawChanges(await git.run([...args, '--']));
   const toHead = (await diff('diff-tree', ...EVERY_CHANGE, result, 'HEAD')).filter(({ path }) =>
     paths.has(path),
   );

@@ -2,14 +2,13 @@ import { realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
 import { freePort } from '../../platform/ports';
-import type { BlockerCode } from '../blockers';
 import { type Context, update } from '../context';
 import type { Git } from '../git/git';
 import type { Commit } from '../git/history';
 import { pathsOf } from '../git/status';
 import { underGitLock } from '../locks';
 import type { IntentOf, Mission } from '../model';
-import { type Facts, judge, scopeBlocker } from '../rules/gates';
+import { type Facts, isMetByLanding, judge, scopeBlocker } from '../rules/gates';
 import { closeAsMerged } from '../transitions';
 import { runCommands } from '../worktrees/commands';
 import { copyIgnoredFiles } from '../worktrees/copies';
@@ -27,9 +26,6 @@ import { mergeMessage } from './merge-outcome';
 /** The name of the batch's own worktree, of its logs, and of the lock that every landing holds. */
 export const LANDING = 'landing';
 
-/** The chain is built on the base, and checked as a whole. */
-const MET_BY_THE_CHAIN: readonly BlockerCode[] = ['stale-base', 'checks-missing', 'checks-failed'];
-
 interface Link {
   id: string;
   tip: string;
@@ -39,8 +35,7 @@ interface Link {
 
 function passesInChain(facts: Facts, earlier: readonly Link[]): boolean {
   const openDeps = facts.openDeps.filter((dep) => !earlier.some(({ id }) => id === dep));
-  const blockers = judge({ ...facts, openDeps });
-  return !facts.mission.intent && blockers.every(({ code }) => MET_BY_THE_CHAIN.includes(code));
+  return !facts.mission.intent && judge({ ...facts, openDeps }).every(isMetByLanding);
 }
 
 /** Lands what it can of these missions behind one run of the checks. The rest is left to land one by one. */
@@ -117,7 +112,7 @@ async function buildChain(
       await keepSubmoduleWork(context, mission.worktree, id);
       chain.push({ id, tip: branch.tip, before, merge });
     } else {
-      await git.run(['reset', '--quiet', '--hard', before]);
+      await git.run(['reset', '--quiet', '--hard', before, '--']);
     }
   }
   return chain;

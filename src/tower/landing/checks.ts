@@ -1,5 +1,5 @@
 import { type Blocker, type Refusal, refuse, some } from '../blockers';
-import { type Context, update } from '../context';
+import { type Context, logFile, update } from '../context';
 import type { Tip } from '../git/history';
 import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus } from '../git/status';
@@ -7,7 +7,7 @@ import { underLock } from '../locks';
 import type { Worktree } from '../model';
 import { checksFailed, judgeWorktree } from '../rules/gates';
 import { assertOpen } from '../rules/lifecycle';
-import { logFile, runCommands } from '../worktrees/commands';
+import { runCommands } from '../worktrees/commands';
 import { setUp } from '../worktrees/setup';
 import { gitDirOf, gitIn, type Site } from '../worktrees/site';
 import { gatherFacts } from './facts';

@@ -5,7 +5,7 @@ import { underLock } from '../locks';
 import { notifyAgent } from '../mail';
 import { clearDeadLocks, settleInterrupted } from '../doctor/recovery';
 import { inDependencyOrder } from '../rules/dependencies';
-import { judge } from '../rules/gates';
+import { isMetByLanding, judge } from '../rules/gates';
 import { isOpen } from '../rules/lifecycle';
 import { isRunning } from '../store/ledger';
 import { setStatus } from '../transitions';
@@ -25,7 +25,6 @@ export interface Landing {
 /** A worker says its last words after `tower_complete`, which is no reason to set its mission aside. */
 const LAST_WORDS_MS = 60_000;
 
-const MET_BY_LANDING: readonly BlockerCode[] = ['stale-base', 'checks-missing', 'checks-failed'];
 const FOR_THE_WORKER: readonly BlockerCode[] = [
   'checks-failed',
   'out-of-scope',
@@ -85,7 +84,7 @@ async function landOne(context: Context, id: string): Promise<Blocker[]> {
     return [];
   }
   const blockers = judge(facts);
-  const lasting = blockers.filter(({ code }) => !MET_BY_LANDING.includes(code));
+  const lasting = blockers.filter((blocker) => !isMetByLanding(blocker));
   // Nothing is rebased or checked for a mission that could not merge anyway.
   if (lasting.length > 0) return lasting;
 

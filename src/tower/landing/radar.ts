@@ -94,6 +94,9 @@ async function scanConflicts(
     return worktree && tip && tip !== worktree.baseCommit ? [{ id, tip, start: worktree.baseCommit }] : [];
   });
   const baseTip = tips.get(base)?.commit;
+  history.prepareChanges(
+    started.flatMap(({ start, tip }) => [[start, tip] as const, [start, baseTip ?? start] as const]),
+  );
   const contenders: Contender[] = await Promise.all(
     started.map(async (branch) => ({
       ...branch,

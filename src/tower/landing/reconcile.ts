@@ -115,7 +115,7 @@ async function asCopy(
   if (mission.pushed?.commit === tip && (await history.conflicts(baseTip, tip)).length > 0) {
     const paths = own.slice(0, 100).map(({ path }) => literal(path));
     const range = ['--first-parent', `--max-count=${MOST_COMMITS_SEARCHED}`, `${mergeBase}..${baseTip}`];
-    candidates.push(...(await history.commits([...range, '--', ...paths])));
+    candidates.push(...(await history.commits(range, paths)));
   }
   for (const candidate of candidates) {
     if (await holdsIt(candidate)) return { commit: candidate.commit, before: mergeBase, after: tip };

@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import { isRecord } from '../../platform/records';
 import { LIMITS } from '../../platform/limits';
 import { adoptBase, chooseBase } from '../base';
 import { THE_TOWER } from '../callers';
 import { update } from '../context';
 import { operation } from '../operation';
-import { fields, filledText, invalidArguments, isRecord, line, list, oneOf, text } from '../parameters';
+import { fields, filledText, invalidArguments, line, list, oneOf, text } from '../parameters';
 import { previewMission } from '../presentation';
 import { Territory } from '../rules/overlap';
 import { makePlan, type Plan } from '../rules/planning';

@@ -303,3 +303,8 @@ export function judgeCompletion(facts: Facts): Blocker[] {
 export function judgeRebase(facts: Facts): Blocker[] {
   return [...judgeWorktree(facts), ...run([agentsIdle], facts)];
 }
+
+/** Landing rebases and checks before it merges, so these stop nothing yet. */
+export function isMetByLanding({ code }: Blocker): boolean {
+  return code === 'stale-base' || code === 'checks-missing' || code === 'checks-failed';
+}

@@ -1,8 +1,8 @@
-import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { CodedError, messageOf } from '../../platform/errors';
+import { isRecord } from '../../platform/records';
 import { decodeText } from '../../platform/text';
 import { type State, STATE_FORMAT, stateSchema } from '../model';
-import { isRecord } from '../parameters';
 
 export function emptyState(): State {
   return {
@@ -40,5 +40,5 @@ export function parseState(bytes: Uint8Array, file: string): State {
   const parsed = stateSchema.safeParse(data);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  throw corrupt(`${z.core.toDotPath(issue?.path ?? [])}: ${issue?.message ?? ''}`);
+  throw corrupt(`${toDotPath(issue?.path ?? [])}: ${issue?.message ?? ''}`);
 }

@@ -1,22 +1,16 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { runProcess } from '../../platform/process';
 import { printable, tail } from '../../platform/text';
-import { type Context, missionFolder, type Project } from '../context';
+import { type Context, type Job, logFile } from '../context';
 import { neutralEnvironment } from '../git/git';
 import type { Worktree } from '../model';
 import { isOpen } from '../rules/lifecycle';
 import { missionEnvironment } from './site';
 
-export type Job = 'setup' | 'checks';
-
 export type CommandsOutcome = { ended: 'passed' } | { ended: 'failed' | 'cancelled'; summary: string };
 
 const LOG_HALF_BYTES = 512 * 1024;
-
-export function logFile(project: Project, id: string, job: Job): string {
-  return join(missionFolder(project, id), `${job}.log`);
-}
 
 /** Runs the configured commands in order, up to the first that fails. None of their processes is left behind. */
 export async function runCommands(

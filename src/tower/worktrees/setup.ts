@@ -1,9 +1,9 @@
 import type { Blocker } from '../blockers';
-import { type Context, update } from '../context';
+import { type Context, logFile, update } from '../context';
 import { pathsOf } from '../git/status';
 import type { Worktree } from '../model';
 import { scopeTest } from '../rules/scope';
-import { logFile, runCommands } from './commands';
+import { runCommands } from './commands';
 import { copyIgnoredFiles } from './copies';
 
 /** Runs the set-up commands, unless they have passed here before. */
