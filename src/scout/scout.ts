@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import type { Clock } from '../platform/clock';
 import { CodedError, messageOf } from '../platform/errors';
@@ -67,6 +68,7 @@ export class Scout implements ScoutDispatcher {
       paused: Boolean(run?.pausedBy),
       pausedBy: run?.pausedBy ?? null,
       config: run?.config ?? this.preparation.settings,
+      settingsChanged: !!run?.pausedBy && !isDeepStrictEqual(run.config, this.preparation.settings),
       folder: census?.folder.path ?? null,
       launched: run?.launched ?? 0,
       active: attempts.filter(({ live }) => live).length,

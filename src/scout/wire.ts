@@ -91,6 +91,8 @@ export interface AttemptView {
   graceLeft: number | null;
   held: boolean;
   protected: boolean;
+  /** Its Keep is the classifier's, which may still take it back. */
+  provisional: boolean;
   /** Whether a turn is under way, and so spending tokens. */
   live: boolean;
   label: Label | null;
@@ -125,6 +127,8 @@ export interface ScoutState extends Tally {
   paused: boolean;
   pausedBy: PauseCause | null;
   config: ScoutConfig;
+  /** The run is paused, and Resume would go on under other settings than the user has now. */
+  settingsChanged: boolean;
   /** The real path of the folder that `orphans`, `reap` and `delete-all` are about. */
   folder: string | null;
   launched: number;

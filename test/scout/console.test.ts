@@ -21,8 +21,8 @@ const EDITOR_API = `
     document.body.style.setProperty('--vscode-font-family', 'sans-serif');
   });
   window.acquireVsCodeApi = () => ({
-    getState() {},
-    setState() {},
+    getState: () => JSON.parse(sessionStorage.state ?? 'null') ?? undefined,
+    setState: (state) => (sessionStorage.state = JSON.stringify(state)),
     postMessage: (message) => askPanel(message).then((reply) => reply && postMessage(reply)),
   });`;
 
@@ -216,6 +216,54 @@ describe('the built console', () => {
     await page.keyboard.press('Escape');
     await page.locator('.card .probe-name:focus').waitFor();
     assert.deepEqual([h.card(id).title, h.runtime.count('prompt')], ['Mine', 2]);
+  });
+
+  const button = (name: string) => page.getByRole('button', { name, exact: true });
+
+  it('keeps an unsent message while the page is unloaded', async () => {
+    const h = await Harness.running();
+    await h.finish(h.id, NEW);
+    await show(h);
+    const box = page.getByRole('textbox', { name: 'Go on talking' });
+    await card(h.id).locator('.probe-name').click();
+    await box.fill('Half a question');
+    await page.reload();
+    await card(h.id).locator('.probe-name').click();
+    assert.equal(await box.inputValue(), 'Half a question');
+  });
+
+  it("makes the classifier's Keep the person's own, which a later verdict leaves alone", async () => {
+    const h = await Harness.running();
+    h.think(h.id, NEW);
+    await show(h);
+    await button('Keep').click();
+    await button('Keep').and(page.locator('[aria-pressed=true]')).waitFor();
+    await h.finish(h.id, OLD);
+    assert.equal(h.card(h.id).status, 'pinned');
+  });
+
+  it('releases the hold of a card that leaves the page under the pointer', async () => {
+    const h = await Harness.running();
+    await h.act('protect', { id: h.id });
+    await show(h);
+    await page.getByText('Kept Only').click();
+    await card(h.id).hover();
+    await eventually('the hold', () => h.card(h.id).held);
+    await h.act('unprotect', { id: h.id });
+    await eventually('the release', () => !h.card(h.id).held);
+  });
+
+  it('takes a second click on Pause for no Resume, and resumes only under the settings that it shows', async () => {
+    const h = await Harness.running({ maxProbes: 5 });
+    await show(h);
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 60_000);
+    await button('Pause').click();
+    await button('Resume').click();
+    await page.clock.resume();
+    h.settings.maxTokens = 1000;
+    await button('Start').waitFor();
+    assert.equal(h.state.paused, true);
   });
 
   it("has a translation of each of the host's fixed messages", () => {

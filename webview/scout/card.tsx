@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
 import type { AttemptView } from '../../src/scout/wire';
 import { translateMessage } from '../shared/l10n';
 import { Evidence, FadeLine, ProbeHead } from './probe-parts';
@@ -16,6 +17,8 @@ export function Card({ card, link: { act, holds }, onOpen }: CardProps): JSX.Ele
   const hold = (source: 'pointer' | 'focus'): void => {
     if (status !== 'discarded' && status !== 'discarding') holds.enter(source, id, card.discardAt);
   };
+  // A card that is taken off the page gets no word that the pointer has left.
+  useEffect(() => () => (['pointer', 'focus'] as const).forEach((source) => holds.leave(source, id)), []);
   return (
     <li
       data-id={id}

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { AttemptView, ConversationView, Label } from '../../src/scout/wire';
-import { Button, QuietButton, TextField } from '../shared/controls';
+import { Button, isComposing, QuietButton, TextField } from '../shared/controls';
 import { t } from '../shared/l10n';
+import { host, remember } from './host';
 import { ErrorBanner } from './notices';
 import { Evidence, FadeLine, ProbeHead } from './probe-parts';
 import type { Act, ScoutLink } from './use-scout';
@@ -28,7 +29,7 @@ export function Conversation({ card, link, onBack }: ConversationProps): JSX.Ele
     <section
       class={`conversation tone-${STATUSES[card.status].tone}`}
       aria-label={t('Conversation')}
-      onKeyDown={({ key, isComposing }) => key === 'Escape' && !isComposing && onBack()}
+      onKeyDown={(event) => event.key === 'Escape' && !isComposing(event) && onBack()}
     >
       <div class="conversation-head">
         <QuietButton icon="arrow-left" iconOnly onClick={onBack}>
@@ -104,7 +105,11 @@ function Labelling({ card, act }: { card: AttemptView; act: Act }): JSX.Element 
 }
 
 function Composer({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
-  const [text, setText] = useState('');
+  const [text, setText] = useState(host.saved?.unsent?.[card.id] ?? '');
+  useLayoutEffect(() => {
+    const { [card.id]: _, ...others } = host.saved?.unsent ?? {};
+    remember({ unsent: text ? { ...others, [card.id]: text } : others });
+  }, [text]);
   const [sending, setSending] = useState(false);
   const canSend = text.trim() !== '' && !card.live && !sending;
   const send = async (): Promise<void> => {
@@ -114,13 +119,6 @@ function Composer({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
     if (ok) setText((typed) => (typed === text ? '' : typed));
     setSending(false);
   };
-  const sendOnEnter = (event: KeyboardEvent): void => {
-    // Escape would close the view, and the message with it.
-    if (event.key === 'Escape' && text !== '') event.stopPropagation();
-    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    void send();
-  };
   return (
     <div class="message-box">
       <TextField
@@ -128,7 +126,7 @@ function Composer({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
         rows={2}
         value={text}
         onChange={setText}
-        onKeyDown={sendOnEnter}
+        onSubmit={() => void send()}
       />
       <Button icon="send" disabled={!canSend} onClick={() => void send()}>
         {t('Send')}

@@ -1,14 +1,17 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Action, ScoutState } from '../../src/scout/wire';
 import { Button, QuietButton } from '../shared/controls';
 import { t } from '../shared/l10n';
 import type { Form } from './use-form';
 import type { Act } from './use-scout';
 
+/** Pause turns into Start or Resume, also by itself, and a click that was meant for it must not spend. */
+const MISTAKEN_CLICK_MS = 600;
+
 export function Footer({ form, state, act }: { form: Form; state: ScoutState; act: Act }): JSX.Element {
   const [starting, setStarting] = useState(false);
-  const isEdited = Object.keys(form.changes).length > 0;
+  const isEdited = Object.keys(form.changes).length > 0 || state.settingsChanged;
   const canDelete = state.catalog?.canDelete !== false;
   const hasSpent = state.attempts.some((card) => !card.live && !card.protected);
   const send = (action: Action) => (): void => void act(action);
@@ -19,22 +22,25 @@ export function Footer({ form, state, act }: { form: Form; state: ScoutState; ac
     form.showProblems((await act({ action: 'start', config: form.changes })).problems);
     setStarting(false);
   };
-  // At the cap, Pause stays until the last probe ends: a click meant for it must not start a new run.
-  const isFinishing = state.pausedBy === 'cap' && state.active > 0;
-  const main =
-    state.running || isFinishing
-      ? { label: t('Pause'), icon: 'debug-pause', run: send({ action: 'pause' }) }
-      : state.paused && state.pausedBy !== 'cap' && !isEdited
-        ? { label: t('Resume'), icon: 'debug-continue', run: send({ action: 'resume' }) }
-        : { label: starting ? t('Starting') : t('Start'), icon: 'play', run: () => void start() };
+  // At the cap, Pause stays until the last probe ends.
+  const isUnderWay = state.running || (state.pausedBy === 'cap' && state.active > 0);
+  const endedAt = useRef(-Infinity);
+  useLayoutEffect(() => {
+    if (!isUnderWay) return undefined;
+    return () => (endedAt.current = performance.now());
+  }, [isUnderWay]);
+  const isMistaken = (): boolean => !isUnderWay && performance.now() - endedAt.current < MISTAKEN_CLICK_MS;
+  const main = isUnderWay
+    ? { label: t('Pause'), icon: 'debug-pause', run: send({ action: 'pause' }) }
+    : state.paused && state.pausedBy !== 'cap' && !isEdited
+      ? { label: t('Resume'), icon: 'debug-continue', run: send({ action: 'resume' }) }
+      : { label: starting ? t('Starting') : t('Start'), icon: 'play', run: () => void start() };
   const canStop = starting || state.running || state.active > 0 || (state.paused && state.pausedBy !== 'cap');
 
   return (
     <div class="footer" role="group" aria-label={t('Run')}>
-      {isEdited && (state.running || isFinishing) && (
-        <p class="muted">{t('Changes apply to the next run.')}</p>
-      )}
-      <Button icon={main.icon} onClick={main.run}>
+      {isEdited && isUnderWay && <p class="muted">{t('Changes apply to the next run.')}</p>}
+      <Button icon={main.icon} onClick={() => !isMistaken() && main.run()}>
         {main.label}
       </Button>
       <Button secondary disabled={!canStop} onClick={send({ action: 'force-stop' })}>

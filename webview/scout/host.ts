@@ -4,4 +4,15 @@ import { Host } from '../shared/host';
 /** The fields that the user has changed and no run has saved yet, as typed. */
 export type Draft = Record<string, string | boolean>;
 
-export const host = new Host<ConsoleApi, ConsoleEvent, Draft>();
+interface Saved {
+  form?: Draft;
+  /** What was typed to each probe and not sent. */
+  unsent?: Record<string, string>;
+}
+
+export const host = new Host<ConsoleApi, ConsoleEvent, Saved>();
+
+/** The editor unloads the page whenever it is hidden. */
+export function remember(change: Saved): void {
+  host.save({ ...host.saved, ...change });
+}

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { ScoutState } from '../../src/scout/wire';
 import type { SetUpHint } from '../../src/views/scout/wire';
-import { Banner, Button, QuietButton } from '../shared/controls';
+import { Banner, Button } from '../shared/controls';
 import { t, translateMessage } from '../shared/l10n';
 import { host } from './host';
 import type { Form } from './use-form';
@@ -16,20 +16,11 @@ export function ErrorBanner({
   message: string;
   onDismiss?: () => void;
 }): JSX.Element {
-  const action = (
-    <>
-      {message.includes(SET_UP_HINT) && (
-        <Button onClick={() => void host.request('setUpDsh')}>{t('Set Up DSH')}</Button>
-      )}
-      {onDismiss && (
-        <QuietButton icon="close" iconOnly onClick={onDismiss}>
-          {t('Dismiss')}
-        </QuietButton>
-      )}
-    </>
+  const action = message.includes(SET_UP_HINT) && (
+    <Button onClick={() => void host.request('setUpDsh')}>{t('Set Up DSH')}</Button>
   );
   return (
-    <Banner kind="error" action={action}>
+    <Banner kind="error" action={action} onDismiss={onDismiss}>
       {translateMessage(message)}
     </Banner>
   );

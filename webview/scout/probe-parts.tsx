@@ -1,11 +1,13 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { AttemptView } from '../../src/scout/wire';
-import { Icon, QuietButton } from '../shared/controls';
+import { Icon, isComposing, QuietButton } from '../shared/controls';
 import { formatNumber, t } from '../shared/l10n';
 import type { Holds } from './holds';
 import type { Act } from './use-scout';
 import { formatScore, nameOf, reasonOf, STATUSES, statusLabel } from './wording';
+
+const MOST_TITLE_CHARS = 300;
 
 interface HeadProps {
   card: AttemptView;
@@ -17,12 +19,14 @@ interface HeadProps {
 export function ProbeHead({ card, act, children }: HeadProps): JSX.Element {
   const { id } = card;
   const { icon } = STATUSES[card.status];
+  // Until the turn ends, the classifier may take its Keep back, so the button still offers the person's own.
+  const isKept = card.protected && !card.provisional;
   const [renaming, setRenaming] = useState(false);
   const actions = useRef<HTMLDivElement>(null);
-  const endRenaming = (title: string | undefined, refocus: boolean): void => {
+  const endRenaming = (title: string | undefined, byKey: boolean): void => {
     setRenaming(false);
-    if (refocus) actions.current?.querySelector<HTMLElement>('button:last-child')?.focus();
-    if (title?.trim() && title !== nameOf(card)) void act({ action: 'rename', id, title });
+    if (byKey) actions.current?.querySelector<HTMLElement>('button:last-child')?.focus();
+    if (title?.trim() && (byKey || title !== nameOf(card))) void act({ action: 'rename', id, title });
   };
   return (
     <div class="probe-head">
@@ -31,9 +35,9 @@ export function ProbeHead({ card, act, children }: HeadProps): JSX.Element {
       <span class="status muted">{statusLabel(card)}</span>
       <div class="probe-actions" ref={actions}>
         <QuietButton
-          icon={card.protected ? 'pinned' : 'pin'}
-          pressed={card.protected}
-          onClick={() => void act({ action: card.protected ? 'unprotect' : 'protect', id })}
+          icon={isKept ? 'pinned' : 'pin'}
+          pressed={isKept}
+          onClick={() => void act({ action: isKept ? 'unprotect' : 'protect', id })}
         >
           {t('Keep')}
         </QuietButton>
@@ -48,7 +52,7 @@ export function ProbeHead({ card, act, children }: HeadProps): JSX.Element {
 /** As in the Explorer: Enter or leaving the box renames, and Escape does not. */
 function TitleBox(props: {
   title: string;
-  onEnd: (title: string | undefined, refocus: boolean) => void;
+  onEnd: (title: string | undefined, byKey: boolean) => void;
 }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const ended = useRef(false);
@@ -58,19 +62,20 @@ function TitleBox(props: {
     input.current.focus();
     input.current.select();
   }, []);
-  const end = (title: string | undefined, refocus: boolean): void => {
+  const end = (title: string | undefined, byKey: boolean): void => {
     if (ended.current) return;
     ended.current = true;
-    props.onEnd(title, refocus);
+    props.onEnd(title, byKey);
   };
   return (
     <input
       ref={input}
       class="title-box"
+      maxLength={MOST_TITLE_CHARS}
       aria-label={t('Title')}
       onBlur={({ currentTarget }) => end(currentTarget.value, false)}
       onKeyDown={(event) => {
-        if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
+        if (isComposing(event) || (event.key !== 'Enter' && event.key !== 'Escape')) return;
         event.preventDefault();
         event.stopPropagation();
         end(event.key === 'Enter' ? event.currentTarget.value : undefined, true);

@@ -9,7 +9,7 @@ import { formatScore, reasonOf } from './wording';
 
 export function SelfCheckPanel({ form, act }: { form: Form; act: Act }): JSX.Element {
   const [last, setLast] = useState<{ settings: string; check?: SelfCheck }>();
-  const settings = JSON.stringify(form.changes);
+  const settings = JSON.stringify(form.values);
   const run = async (): Promise<void> => {
     const { selfCheck, problems } = await act({ action: 'self-check', config: form.changes });
     form.showProblems(problems);

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Problem, ScoutConfig } from '../../src/scout/wire';
-import { type Draft, host } from './host';
+import { type Draft, host, remember } from './host';
 
 export type Field = keyof ScoutConfig;
 
@@ -13,6 +13,8 @@ export interface Form {
   change(fields: Draft): void;
   /** The fields that differ from the user's settings, as the host is to check them. */
   changes: Record<string, unknown>;
+  /** The user's settings with those changes. */
+  values: Record<string, unknown>;
   problems: Problem[];
   showProblems(problems: Problem[]): void;
 }
@@ -26,7 +28,7 @@ function valueOf(field: string, typed: string | boolean): unknown {
 
 export function useForm(): Form {
   const [settings, setSettings] = useState<Record<string, unknown>>();
-  const [draft, setDraft] = useState(host.saved ?? {});
+  const [draft, setDraft] = useState(host.saved?.form ?? {});
   const [problems, setProblems] = useState<Problem[]>([]);
   const differing = (from: Draft, saved = settings): [string, string | boolean][] =>
     Object.entries(from).filter(([field, typed]) => valueOf(field, typed) !== saved?.[field]);
@@ -40,8 +42,11 @@ export function useForm(): Form {
     load();
     return host.onEvent(load);
   }, []);
-  useEffect(() => host.save(draft), [draft]);
+  useEffect(() => remember({ form: draft }), [draft]);
 
+  const changes = Object.fromEntries(
+    differing(draft).map(([field, typed]) => [field, valueOf(field, typed)]),
+  );
   const shown = (field: Field): unknown => draft[field] ?? settings?.[field] ?? '';
   return {
     loaded: settings !== undefined,
@@ -54,7 +59,8 @@ export function useForm(): Form {
       setDraft((typed) => ({ ...typed, ...fields }));
       setProblems((all) => all.filter(({ field }) => !(field in fields)));
     },
-    changes: Object.fromEntries(differing(draft).map(([field, typed]) => [field, valueOf(field, typed)])),
+    changes,
+    values: { ...settings, ...changes },
     problems,
     showProblems: setProblems,
   };

@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useReducer, useState } from 'preact/hooks';
 import type { Action, ConversationView, Extras, Problem, Reply, ScoutState } from '../../src/scout/wire';
+import { messageOf } from '../shared/errors';
 import { Holds } from './holds';
 import { host } from './host';
 
@@ -43,7 +44,7 @@ export function useScout(openId: string | undefined): ScoutLink {
     const holds: Holds = new Holds({ send, clock: pageClock, onChange: () => redraw(0) });
     const act: Act = async (action) => {
       const reply = await send(action).catch((error: unknown) => ({
-        error: error instanceof Error ? error.message : String(error),
+        error: messageOf(error),
         problems: [],
       }));
       setRefusal('error' in reply && reply.problems.length === 0 ? reply.error : undefined);

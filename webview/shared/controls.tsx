@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { t } from './l10n';
 import './toolkit';
 
 /** A codicon. It is decoration: say the same in text, or in the label of its button. */
@@ -67,16 +68,28 @@ export function Checkbox({ label, value, disabled = false, onChange }: InputProp
   );
 }
 
+/** In an input method, Enter and Escape are about the word. Safari says so only by the key's code. */
+export function isComposing(event: KeyboardEvent): boolean {
+  // eslint-disable-next-line @typescript-eslint/no-deprecated
+  return event.isComposing || event.keyCode === 229;
+}
+
 interface TextProps extends InputProps<string> {
   placeholder?: string;
   invalid?: boolean;
   /** Makes it a box of that many lines. */
   rows?: number;
-  onKeyDown?: (event: KeyboardEvent) => void;
+  /** Enter calls this, and Shift+Enter starts a new line. */
+  onSubmit?: () => void;
 }
 
 export function TextField(props: TextProps): JSX.Element {
-  const { label, value, rows, placeholder = '', invalid = false, disabled = false, onKeyDown } = props;
+  const { label, value, rows, placeholder = '', invalid = false, disabled = false, onSubmit } = props;
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (!onSubmit || event.key !== 'Enter' || event.shiftKey || isComposing(event)) return;
+    event.preventDefault();
+    onSubmit();
+  };
   const shared = {
     value,
     placeholder,
@@ -119,14 +132,20 @@ interface BannerProps {
   kind: 'info' | 'warning' | 'error';
   children: ComponentChildren;
   action?: ComponentChildren;
+  onDismiss?: () => void;
 }
 
-export function Banner({ kind, children, action }: BannerProps): JSX.Element {
+export function Banner({ kind, children, action, onDismiss }: BannerProps): JSX.Element {
   return (
     <div class={`banner ${kind}`} role={kind === 'error' ? 'alert' : 'status'}>
       <Icon name={kind} />
       <span class="banner-text">{children}</span>
       {action}
+      {onDismiss && (
+        <QuietButton icon="close" iconOnly onClick={onDismiss}>
+          {t('Dismiss')}
+        </QuietButton>
+      )}
     </div>
   );
 }

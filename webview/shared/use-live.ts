@@ -1,12 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { PageEvent } from '../../src/views/pages/wire';
+import { messageOf } from './errors';
 
 /** A streaming agent changes its transcript faster than anyone reads. */
 const PAUSE_MS = 150;
-
-export function reasonOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
 
 interface Source<Value> {
   host: { onEvent(listener: (event: PageEvent) => void): () => void };
@@ -28,7 +25,7 @@ export function useLive<Value>(
         state.isStale = false;
         const next = await ask().then(
           (value) => ({ value, error: undefined }),
-          (error: unknown) => ({ error: reasonOf(error) }),
+          (error: unknown) => ({ error: messageOf(error) }),
         );
         if (state.isOver) return;
         setAnswer((last) => ({ ...last, ...next }));

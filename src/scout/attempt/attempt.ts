@@ -137,6 +137,7 @@ export class Attempt {
       graceLeft,
       held,
       protected: !this.isDeletable,
+      provisional: this.isLive && !this.isSettled && this.keep.retention === 'automatic',
       live: this.isLive,
       label: this.label,
       tokens: this.meter.total,
