@@ -1,54 +1,49 @@
 import * as vscode from 'vscode';
-import { createRuntimes } from './agents/runtimes';
-import { dshSettings, pluginPath } from './views/agents/dsh-settings';
-import { askPermission } from './views/agents/permission-prompt';
-import { registerAgents } from './views/agents/register';
-import { registerCommand } from './views/command';
-import { runPlan } from './views/commands/landing';
-import { registerCommands } from './views/commands/register';
-import { pickMission } from './views/missions/pick';
-import { registerPages } from './views/pages/register';
+import { messageOf } from './platform/errors';
+import { onDemand, type OnDemand } from './platform/on-demand';
+import type { ScoutDispatcher } from './scout/dispatcher';
+import { registerEntrances } from './views/entrances';
+import type { Features } from './views/features';
 import { Repositories } from './views/repositories/repositories';
-import { registerReview } from './views/review/register';
-import { registerScout } from './views/scout/register';
-import { registerTrees } from './views/tree/register';
-import type { Workbench } from './views/workbench';
+import { RevisionFiles } from './views/review/revision-files';
+import { createTrees } from './views/tree/row-tree';
 
 let shutDown: (() => Promise<void>) | undefined;
 
+/** Loads little, since it runs in every window: the rest comes once a repository uses Tower, or a person does. */
 export function activate(context: vscode.ExtensionContext): void {
   const channel = vscode.window.createOutputChannel('Tower & Scout', { log: true });
   const log = (line: string): void => channel.info(line);
-  const runtimes = createRuntimes({
-    pluginPath: pluginPath(context),
-    dshSettings: () => dshSettings(context),
-    log,
-  });
+  const runtimes = onDemand(async () =>
+    (await import('./views/agents/runtimes')).editorRuntimes(context, log),
+  );
   const repositories = new Repositories(async (tower) => {
     const { seekHosting } = await import('./bridge/hosting');
-    return seekHosting({ tower, runtimes, approve: askPermission, scout: scout.dispatcher, log });
+    const { askPermission: approve } = await import('./views/agents/permission-prompt');
+    const scout = async (): Promise<ScoutDispatcher> => (await features()).scout.dispatcher();
+    return seekHosting({ tower, runtimes: await runtimes(), approve, scout, log });
   }, log);
-  const workbench: Workbench = {
-    context,
-    log,
-    runtimes,
-    repositories,
-    command: (id, run) => void context.subscriptions.push(registerCommand(id, run, log)),
-    pickMission: (argument, choice) => pickMission(repositories, argument, choice),
-    runPlan: (repository, missionIds) => runPlan(workbench, repository, missionIds),
-  };
+  const trees = createTrees();
+  const files = new RevisionFiles(repositories);
+  const features: OnDemand<Features> = onDemand(async () => {
+    const { startFeatures } = await import('./views/features');
+    return startFeatures({ context, channel, repositories, trees, files, runtimes: await runtimes() });
+  });
 
-  workbench.command('tower.showLog', () => channel.show());
-  registerTrees(workbench);
-  registerCommands(workbench);
-  registerAgents(workbench);
-  registerReview(workbench);
-  registerPages(workbench);
-  const scout = registerScout(workbench);
-
+  context.subscriptions.push(
+    ...Object.values(trees),
+    ...registerEntrances({ context, repositories, files, features }),
+    repositories.onDidChange(() => {
+      if (!repositories.all.some(({ isInUse }) => isInUse)) return;
+      features().catch((error: unknown) => log(messageOf(error)));
+    }),
+  );
   shutDown = async () => {
-    await Promise.allSettled([scout.dispose(), repositories.dispose()]);
-    await runtimes.dispose();
+    await Promise.allSettled([
+      features.ifLoaded()?.then(({ scout }) => scout.dispose()),
+      repositories.dispose(),
+    ]);
+    await (await runtimes.ifLoaded())?.dispose();
     channel.dispose();
   };
 }

@@ -3,6 +3,11 @@ import * as z from 'zod';
 const targetSchema = z.object({
   checkout: z.string().optional(),
   missionId: z.string().optional(),
+  /** The missions of a group, for its own button. A button in the view's title gets whichever row has the focus. */
+  toLand: z.array(z.string()).optional(),
+  toRun: z.array(z.string()).optional(),
+  /** The tip that an offer to merge was made for. */
+  commit: z.string().optional(),
   files: z.array(z.string()).optional(),
   agent: z.string().optional(),
   /** A task's number, from 1. */

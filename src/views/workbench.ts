@@ -1,11 +1,15 @@
 import type * as vscode from 'vscode';
 import type { Runtimes } from '../agents/runtimes';
 import type { Log } from '../platform/events';
+import type { Handler } from './command';
+import type { PanelType } from './entrances';
 import type { MissionChoice, PickedMission } from './missions/pick';
 import type { OpenRepository } from './repositories/open-repository';
 import type { Repositories } from './repositories/repositories';
 
-/** What activation hands to each feature of the editor. */
+export type Restorer = (panel: vscode.WebviewPanel, saved: unknown) => void | Promise<void>;
+
+/** What each feature of the editor works with. */
 export interface Workbench {
   readonly context: vscode.ExtensionContext;
   readonly log: Log;
@@ -13,10 +17,12 @@ export interface Workbench {
   /** Empty in Restricted Mode. */
   readonly repositories: Repositories;
   /**
-   * Registers a command for the life of the extension. What it throws is shown as plain text, with the next
-   * step. In Restricted Mode, a Tower command explains itself and does not run.
+   * Gives a command of the manifest its handler. What that throws is shown as plain text, with the next step.
+   * In Restricted Mode, a command explains itself and does not run.
    */
-  readonly command: (id: string, run: (...args: unknown[]) => unknown) => void;
+  readonly command: (id: string, handler: Handler) => void;
+  /** Says how a tab comes back after a reload. */
+  readonly panel: (type: PanelType, restore: Restorer) => void;
   /** The mission that a command's first argument names. Without one it asks, or says that none fits. */
   readonly pickMission: (argument: unknown, choice: MissionChoice) => Promise<PickedMission | undefined>;
   readonly runPlan: (repository: OpenRepository, missionIds?: string[]) => Promise<void>;

@@ -11,11 +11,9 @@ import { loadWith } from './stand-in-editor';
 describe("the provider for the editor's own agents", () => {
   function offerTo(vscode: object, repositories: object) {
     const context = {
-      subscriptions: [],
       asAbsolutePath: (path: string) => join(dirname(cliPath()), '..', path),
     };
-    loadWith(vscode, 'mcp-provider.ts').offerToEditorAgents({ context, repositories });
-    return context.subscriptions;
+    return loadWith(vscode, 'mcp-provider.ts').offerToEditorAgents(context, repositories);
   }
 
   it('does nothing in an editor without the API', () => {

@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { Output, PageAgent } from '../../src/views/pages/wire';
 import { Banner, Button, Icon, Select, TextField } from '../shared/controls';
+import { messageOf } from '../shared/errors';
 import { formatNumber, t } from '../shared/l10n';
-import { host, remember } from './host';
+import { host } from './host';
 import type { PartProps } from './parts';
 import { Transcript } from './transcript';
-import { reasonOf } from '../shared/use-live';
 import './conversation.css';
 
 export function Conversation(
@@ -40,46 +40,47 @@ export function Conversation(
       </div>
       <Transcript key={name} output={output} empty={empty} onEarlier={onEarlier} />
       {attention && <Banner kind="warning">{attention}</Banner>}
-      {state !== 'retired' && <Composer key={`to ${name}`} page={page} run={run} agent={agent} />}
+      <Composer key={`to ${name}`} page={page} run={run} agent={agent} />
     </section>
   );
 }
 
-function Composer({ page, run, agent: { name, state } }: PartProps & { agent: PageAgent }): JSX.Element {
+function Composer({
+  page,
+  run,
+  agent: { name, state },
+}: PartProps & { agent: PageAgent }): JSX.Element | null {
   const target = { ...page.target, agent: name };
-  const key = JSON.stringify(target);
-  const [text, setText] = useState(host.saved?.drafts?.[key] ?? '');
+  const [text, setText] = useState(page.unsent);
+  const latest = useRef(text);
   const [isSending, setSending] = useState(false);
   const [outcome, setOutcome] = useState<{ error?: string }>();
   const isBlank = text.trim() === '';
+  const canSend = !isBlank && !isSending && state !== 'retired';
 
   const write = (next: string): void => {
     setText(next);
     setOutcome(undefined);
-    const { [key]: _, ...others } = host.saved?.drafts ?? {};
-    remember({ drafts: next ? { ...others, [key]: next } : others });
+    latest.current = next;
+    void host.request('keepUnsent', { target, text: next });
   };
   const send = async (interrupt: boolean): Promise<void> => {
-    if (isBlank || isSending) return;
+    if (!canSend) return;
     setSending(true);
     try {
       await host.request('send', { target, text, interrupt });
       // Whatever was typed while it went stays in the box.
-      const now = host.saved?.drafts?.[key] ?? '';
+      const now = latest.current;
       write(now.startsWith(text) ? now.slice(text.length) : now);
       setOutcome({});
     } catch (error) {
-      setOutcome({ error: reasonOf(error) });
+      setOutcome({ error: messageOf(error) });
     }
     setSending(false);
   };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    // In an input method, Enter chooses a word.
-    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    void send(false);
-  };
 
+  // What was typed to an agent that has retired since stays, to be copied.
+  if (state === 'retired' && text === '') return null;
   return (
     <div class="composer">
       {outcome?.error && <Banner kind="error">{outcome.error}</Banner>}
@@ -89,10 +90,10 @@ function Composer({ page, run, agent: { name, state } }: PartProps & { agent: Pa
         rows={2}
         value={text}
         onChange={write}
-        onKeyDown={onKeyDown}
+        onSubmit={() => void send(false)}
       />
       <div class="actions">
-        <Button icon="send" disabled={isBlank || isSending} onClick={() => void send(false)}>
+        <Button icon="send" disabled={!canSend} onClick={() => void send(false)}>
           {t('Send')}
         </Button>
         {state === 'at-work' && (

@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { MissionPage } from '../../src/views/pages/wire';
-import { Banner, QuietButton } from '../shared/controls';
-import { t } from '../shared/l10n';
+import { Banner } from '../shared/controls';
+import { messageOf } from '../shared/errors';
 import { mount } from '../shared/mount';
+import { useLive } from '../shared/use-live';
 import { Conversation } from './conversation';
 import { Gates, Requests } from './gates';
 import { Header } from './header';
-import { host, remember, type Run } from './host';
+import { host, type Run } from './host';
 import { History, Logs, Reviews } from './records';
-import { reasonOf, useLive } from '../shared/use-live';
 import { Brief, Changes, Report, Tasks } from './work';
 import './mission.css';
 
@@ -24,11 +24,11 @@ function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.El
     agent,
     entries,
   ]);
-  useEffect(() => remember({ target: { ...target, agent } }), [agent]);
+  useEffect(() => host.save({ target: { ...target, agent } }), [agent]);
 
   const attempt = (request: Promise<void>): void => {
     setFailure(undefined);
-    request.catch((reason: unknown) => setFailure(reasonOf(reason)));
+    request.catch((reason: unknown) => setFailure(messageOf(reason)));
   };
   const run: Run = (name, within) => attempt(host.request('run', { name, target: { ...target, ...within } }));
   const trouble = error ?? output.error;
@@ -40,14 +40,7 @@ function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.El
         <div class="details">
           {trouble && <Banner kind="error">{trouble}</Banner>}
           {failure && (
-            <Banner
-              kind="error"
-              action={
-                <QuietButton icon="close" iconOnly onClick={() => setFailure(undefined)}>
-                  {t('Dismiss')}
-                </QuietButton>
-              }
-            >
+            <Banner kind="error" onDismiss={() => setFailure(undefined)}>
               {failure}
             </Banner>
           )}
@@ -77,4 +70,11 @@ function Page(): JSX.Element {
   return <main class="details">{error && <Banner kind="error">{error}</Banner>}</main>;
 }
 
-mount(<Page />);
+/** The last mission's buttons must not stay in reach while the next one loads, or fails to. */
+function Tab(): JSX.Element {
+  const [turns, setTurns] = useState(0);
+  useEffect(() => host.onEvent((event) => event === 'turned' && setTurns((count) => count + 1)), []);
+  return <Page key={turns} />;
+}
+
+mount(<Tab />);

@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { DshSettings } from '../../agents/dsh/dsh-runtime';
 import { commandWords } from '../../platform/command-line';
+import { CodedError } from '../../platform/errors';
 import { configSchema } from '../../tower/config/schema';
+import { untrusted } from '../trust';
 import { storedKey } from './stored-key';
 
 export function installFolder(context: vscode.ExtensionContext): string {
@@ -14,6 +16,7 @@ export function pluginPath(context: vscode.ExtensionContext): string {
 }
 
 export async function dshSettings(context: vscode.ExtensionContext): Promise<DshSettings> {
+  if (!vscode.workspace.isTrusted) throw new CodedError('spawn-unavailable', untrusted());
   // Only the user's own value: this window may show a worktree, whose settings an agent can write.
   const named = vscode.workspace.getConfiguration('tower').inspect('agents.dsh.command')?.globalValue;
   const { data, error } = configSchema.shape['agents.dsh.command'].safeParse(named);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Disposable } from '../../platform/events';
-import type { Workbench } from '../workbench';
+import type { Repositories } from '../repositories/repositories';
 import { cliPath } from './tower-launcher';
 
 interface McpServerProvider {
@@ -17,11 +17,14 @@ interface McpApi {
 }
 
 /** Lists each repository as an MCP server for the editor's own agents, where the editor has such a list. */
-export function offerToEditorAgents({ context, repositories }: Workbench): void {
+export function offerToEditorAgents(
+  context: vscode.ExtensionContext,
+  repositories: Repositories,
+): vscode.Disposable[] {
   const { lm, McpStdioServerDefinition: Definition }: McpApi = vscode;
-  if (!Definition) return;
+  if (!Definition) return [];
   const registration = lm.registerMcpServerDefinitionProvider?.('tower', {
-    onDidChangeMcpServerDefinitions: (listener) => repositories.onDidChange(listener),
+    onDidChangeMcpServerDefinitions: (listener) => repositories.onDidScan(listener),
     // `tower mcp` follows the bridge from host to host, and the editor never has to store a token.
     provideMcpServerDefinitions: () =>
       repositories.all.map(
@@ -31,5 +34,5 @@ export function offerToEditorAgents({ context, repositories }: Workbench): void 
           }),
       ),
   });
-  if (registration) context.subscriptions.push(registration);
+  return registration ? [registration] : [];
 }

@@ -9,17 +9,13 @@ import { EDITOR } from '../../tower/callers';
 import { missionDrafts } from '../../tower/operations/plan';
 import type { Tower } from '../../tower/tower';
 import { inert } from '../plain-text';
-import type { Drafts } from './plan-picker';
+import type { Plan } from './plan-picker';
 
 /**
  * Opens the plan as YAML and goes on when its tab closes, as git does with a commit message.
  * Returns the plan unchanged where the person gives up on their edits.
  */
-export async function editPlan(
-  context: vscode.ExtensionContext,
-  tower: Tower,
-  drafts: Drafts,
-): Promise<Drafts> {
+export async function editPlan(context: vscode.ExtensionContext, tower: Tower, drafts: Plan): Promise<Plan> {
   const path = join(context.globalStorageUri.fsPath, 'plans', randomUUID(), 'plan.yaml');
   const hint = vscode.l10n.t('Edit the plan, save it, and close this tab to go on.');
   await writeAtomic(path, `# ${hint}\n${stringify(drafts)}`);

@@ -1,44 +1,57 @@
 import * as vscode from 'vscode';
 import { CodedError } from '../../platform/errors';
-import { askText } from '../commands/perform';
+import { withText } from '../commands/questions';
 import { tell } from '../offers';
 import { inert } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
 import type { Workbench } from '../workbench';
 import { editPlan } from './plan-editing';
-import { type Drafts, pickMissions } from './plan-picker';
+import { type Plan, pickMissions } from './plan-picker';
 import { cancellably } from './progress';
 
-export async function planFromGoal(workbench: Workbench, repository: OpenRepository): Promise<void> {
-  const goal = await askText(
-    vscode.l10n.t('What do you want done? A read-only agent studies the repository and proposes missions.'),
-    { title: vscode.l10n.t('Plan from Goal') },
+export function planFromGoal(workbench: Workbench, repository: OpenRepository): Promise<void> {
+  const prompt = vscode.l10n.t(
+    'What do you want done? A read-only agent studies the repository and proposes missions.',
   );
-  if (!goal) return;
+  const options = { title: vscode.l10n.t('Plan from Goal') };
+  return withText(['goal', repository.checkout], prompt, options, (goal) =>
+    pursue(workbench, repository, goal),
+  );
+}
 
+/** Whether missions came of it. */
+async function pursue(workbench: Workbench, repository: OpenRepository, goal: string): Promise<boolean> {
   const proposal = await cancellably(vscode.l10n.t('Planning'), (signal, report) =>
     repository.run('propose', { goal }, { signal, onProgress: (step) => report(inert(step)) }),
   );
-  if (!proposal) return;
+  if (!proposal) return false;
   const { missions, summary } = proposal.value;
   workbench.log(`The planner said: ${summary}`);
   if (missions.length === 0) {
     tell('warning', vscode.l10n.t('The planner proposed no missions. {0}', summary), ['showLog']);
-    return;
+    return false;
   }
   const accepted = await settle(workbench, repository, missions);
   if (accepted?.run) await workbench.runPlan(repository, accepted.ids);
+  return accepted !== undefined;
 }
 
-/** The proposal has been paid for, so a choice that Tower refuses leads back to it. */
+/** The proposal has been paid for, so leaving it, or a choice that Tower refuses, leads back to it. */
 async function settle(
   { context }: Workbench,
   repository: OpenRepository,
-  proposed: Drafts,
+  proposed: Plan,
 ): Promise<{ ids: string[]; run: boolean } | undefined> {
-  for (let drafts = proposed; ;) {
-    const decision = await pickMissions(drafts);
-    if (!decision) return undefined;
+  let drafts = proposed;
+  let rejected: string[] = [];
+  for (;;) {
+    const decision = await pickMissions(drafts, rejected);
+    rejected = drafts.filter((draft) => !decision.ticked.includes(draft)).map(({ title }) => title);
+    if (decision.action === 'leave') {
+      const text = vscode.l10n.t('The proposed missions were not created.');
+      if (await vscode.window.showInformationMessage(text, vscode.l10n.t('Show Them Again'))) continue;
+      return undefined;
+    }
     if (decision.action === 'edit') {
       drafts = await editPlan(context, repository.tower, drafts);
       continue;

@@ -3,15 +3,15 @@ import type * as z from 'zod';
 import type { missionDrafts } from '../../tower/operations/plan';
 import { oneLine } from '../plain-text';
 
-export type Drafts = z.output<typeof missionDrafts>;
+export type Plan = z.output<typeof missionDrafts>;
 
 interface Decision {
-  action: 'run' | 'create' | 'edit';
-  ticked: Drafts;
+  action: 'run' | 'create' | 'edit' | 'leave';
+  ticked: Plan;
 }
 
-/** Shows the missions with a tick each. Undefined where the person leaves. */
-export function pickMissions(drafts: Drafts): Promise<Decision | undefined> {
+/** Shows the missions with a tick each, but for those whose titles are `rejected`. */
+export function pickMissions(drafts: Plan, rejected: readonly string[]): Promise<Decision> {
   const items = drafts.map((draft) => ({ draft, ...describe(draft, drafts) }));
   const edit = { iconPath: new vscode.ThemeIcon('edit'), tooltip: vscode.l10n.t('Edit the Plan') };
   const create = { iconPath: new vscode.ThemeIcon('add'), tooltip: vscode.l10n.t('Create Without Running') };
@@ -21,21 +21,21 @@ export function pickMissions(drafts: Drafts): Promise<Decision | undefined> {
   picker.canSelectMany = picker.ignoreFocusOut = true;
   picker.buttons = [edit, create];
   picker.items = items;
-  picker.selectedItems = items;
+  picker.selectedItems = items.filter(({ draft }) => !rejected.includes(draft.title));
 
-  return new Promise<Decision | undefined>((resolve) => {
+  return new Promise<Decision>((resolve) => {
     const decide = (action: Decision['action']): void => {
       const ticked = items.filter((item) => picker.selectedItems.includes(item)).map(({ draft }) => draft);
-      if (ticked.length > 0 || action === 'edit') resolve({ action, ticked });
+      if (ticked.length > 0 || action === 'edit' || action === 'leave') resolve({ action, ticked });
     };
     picker.onDidAccept(() => decide('run'));
     picker.onDidTriggerButton((button) => decide(button === edit ? 'edit' : 'create'));
-    picker.onDidHide(() => resolve(undefined));
+    picker.onDidHide(() => decide('leave'));
     picker.show();
   }).finally(() => picker.dispose());
 }
 
-function describe({ title, kind, scope, tasks, deps }: Drafts[number], all: Drafts): vscode.QuickPickItem {
+function describe({ title, kind, scope, tasks, deps }: Plan[number], all: Plan): vscode.QuickPickItem {
   const earlier = deps.map((dep) => all.find(({ key }) => key === dep)?.title ?? dep);
   const facts = [
     kind === 'survey' ? vscode.l10n.t('survey') : scope.join(', '),

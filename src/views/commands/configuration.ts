@@ -8,7 +8,8 @@ import { oneLine } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
 import type { Workbench } from '../workbench';
 import { EMPTY_CONFIG, withValue } from './config-file';
-import { askText, repositoryCommand } from './perform';
+import { repositoryCommand } from './perform';
+import { askText } from './questions';
 import { suggestCommands, type Suggestions } from './suggestions';
 
 const { l10n } = vscode;

@@ -1,17 +1,17 @@
 import * as vscode from 'vscode';
-import { describeBlockers, some } from '../../tower/blockers';
+import { type BlockerCode, describeBlockers, some } from '../../tower/blockers';
 import type { AgentView } from '../../tower/presentation';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { PickedMission } from '../missions/pick';
 import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/standing';
-import { agentActivity } from '../missions/wording';
+import { agentActivity, subjectOf } from '../missions/wording';
 import { confirm, tell } from '../offers';
-import { clip, oneLine } from '../plain-text';
 import type { Target } from '../target';
 import type { Workbench } from '../workbench';
 import { offerCommandsOnce } from './configuration';
 import type { Documents } from './documents';
-import { askText, missionCommand, perform, repositoryCommand, showRefusal } from './perform';
+import { missionCommand, perform, repositoryCommand, showRefusal } from './perform';
+import { askText } from './questions';
 import { edit } from './planning';
 
 const { l10n } = vscode;
@@ -19,14 +19,22 @@ const { l10n } = vscode;
 type Spawn = Partial<Pick<AgentView, 'role' | 'runtime'>>;
 
 export function registerCrew(workbench: Workbench, documents: Documents): void {
-  const start = (mission: PickedMission, request: Spawn = {}): Promise<void> =>
-    spawn(workbench, documents, mission, request);
-  const whichToStart = l10n.t('Spawn a worker for which mission?');
-  missionCommand(workbench, 'spawnWorker', whichToStart, (mission) => start(mission));
-  missionCommand(workbench, 'retrySetup', whichToStart, (mission) => start(mission));
-  missionCommand(workbench, 'spawnWorkerWith', whichToStart, async (mission) => {
+  // A failed set-up enrols nobody, so only this window knows who was meant to do the work.
+  const lastRequests = new Map<string, Spawn>();
+  const start = (mission: PickedMission, request: Spawn = {}): Promise<void> => {
+    if (!request.role) lastRequests.set(JSON.stringify(mission.target), request);
+    return spawn(workbench, documents, mission, request);
+  };
+  const startChosen = async (mission: PickedMission): Promise<void> => {
     const runtime = await pickRuntime();
     if (runtime) await start(mission, { runtime });
+  };
+  const whichToStart = l10n.t('Spawn a worker for which mission?');
+  missionCommand(workbench, 'spawnWorker', whichToStart, (mission) => start(mission));
+  missionCommand(workbench, 'spawnWorkerWith', whichToStart, startChosen);
+  missionCommand(workbench, 'retrySetup', whichToStart, (mission) => {
+    const request = lastRequests.get(JSON.stringify(mission.target));
+    return request ? start(mission, request) : startChosen(mission);
   });
   missionCommand(workbench, 'spawnReviewer', l10n.t('Review which mission?'), (mission) =>
     start(mission, { role: 'reviewer' }),
@@ -125,7 +133,7 @@ async function sendMessage(mission: PickedMission, target: Target): Promise<void
   const to = (named ?? (await vscode.window.showQuickPick(items, { placeHolder: l10n.t('Write to whom?') })))
     ?.label;
   const body = to && (await askText(l10n.t('Message to {0}', to)));
-  if (to && body) await mission.repository.run('send', { to, subject: oneLine(clip(body.trim(), 80)), body });
+  if (to && body) await mission.repository.run('send', { to, subject: subjectOf(body), body });
 }
 
 /** Gets a mission going again, whichever way it came to a stop. */
@@ -144,7 +152,7 @@ async function resume(picked: PickedMission): Promise<void> {
 
 /** The note is for a model, so it is in Tower's own words. */
 async function sendBack(mission: PickedMission): Promise<void> {
-  const blockers = blockersThatMatter(mission).filter(({ code }) => FOR_THE_WORKER.includes(code));
+  const blockers = blockersThatMatter(mission).filter(({ code }) => WORKER_CAN_MEND.includes(code));
   const note =
     blockers.length > 0
       ? describeBlockers(blockers)
@@ -152,7 +160,7 @@ async function sendBack(mission: PickedMission): Promise<void> {
   if (note) await edit(mission, { status: 'active', note });
 }
 
-const FOR_THE_WORKER: readonly string[] = [
+const WORKER_CAN_MEND: readonly BlockerCode[] = [
   'tasks-open',
   'worktree-dirty',
   'nothing-to-merge',

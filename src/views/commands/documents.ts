@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Disposable } from '../../platform/events';
 import { readTextIfPresent } from '../../platform/files';
 import { printable } from '../../platform/text';
-import type { Job } from '../../tower/worktrees/commands';
+import type { Job } from '../../tower/context';
 import type { PickedMission } from '../missions/pick';
 
 const SCHEME = 'tower-text';
@@ -27,10 +27,13 @@ export class Documents implements Disposable {
     ];
   }
 
-  async show(name: string, text: string): Promise<void> {
+  /** The next click on a file replaces a preview, so that is only for text that can be shown again. */
+  async show(name: string, text: string, { preview = false } = {}): Promise<void> {
     const query = String(++this.count);
     this.texts.set(query, printable(text));
-    await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${name}.tower`, query }));
+    await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${name}.tower`, query }), {
+      preview,
+    });
   }
 
   /** Shows a mission's log as it grows, and stops following the one before. */

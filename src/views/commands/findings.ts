@@ -5,9 +5,11 @@ import { describeFinding, findingStatusName } from '../missions/wording';
 import { tell } from '../offers';
 import { clip, oneLine } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
+import { parseLocation } from '../review/remarks';
 import type { Target } from '../target';
 import type { Workbench } from '../workbench';
-import { askText, repositoryCommand } from './perform';
+import { repositoryCommand } from './perform';
+import { askText } from './questions';
 import { literalGlob, newMission } from './planning';
 
 const { l10n } = vscode;
@@ -29,7 +31,7 @@ export function registerFindings(workbench: Workbench): void {
   repositoryCommand(workbench, 'planFinding', async (repository, target) => {
     const finding = await pickFinding(repository, target);
     if (!finding) return;
-    const place = finding.location && literalGlob(finding.location.replace(/(:[\d-]+)+$/, ''));
+    const place = finding.location && literalGlob(parseLocation(finding.location).path);
     const scope = place && !checkGlob(place) ? [place] : [];
     const id = await newMission(repository, {
       title: finding.title,

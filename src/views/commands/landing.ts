@@ -9,10 +9,13 @@ import { remedyFor } from '../missions/remedies';
 import { fileCount, joined, missionLabel } from '../missions/wording';
 import { tell } from '../offers';
 import type { OpenRepository } from '../repositories/open-repository';
+import { draftsIn } from '../review/drafts';
 import type { Workbench } from '../workbench';
+import { isStillAt, mayLeaveComments, withOpenDeps } from './before-landing';
 import { offerCommandsOnce } from './configuration';
 import type { Documents } from './documents';
-import { askText, missionCommand, perform, repositoryCommand, showRefusal } from './perform';
+import { missionCommand, perform, repositoryCommand, showRefusal } from './perform';
+import { askText } from './questions';
 import { edit } from './planning';
 
 const { l10n } = vscode;
@@ -26,10 +29,12 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   missionCommand(workbench, 'preflight', l10n.t('Preflight which mission?'), (mission) =>
     preflight(log, mission),
   );
-  missionCommand(workbench, 'merge', whichToLand, (mission) => merge(log, mission));
-  missionCommand(workbench, 'land', whichToLand, ({ repository, mission }) =>
-    land(log, repository, [mission.id]),
-  );
+  missionCommand(workbench, 'merge', whichToLand, async (mission, { commit }) => {
+    if (isStillAt(mission, commit)) await merge(log, mission);
+  });
+  missionCommand(workbench, 'land', whichToLand, async (mission, { commit }) => {
+    if (isStillAt(mission, commit)) await land(log, mission.repository, [mission.mission.id]);
+  });
   missionCommand(workbench, 'rebase', whichToRebase, (mission) => rebase(log, mission, false));
   missionCommand(workbench, 'resolveConflicts', whichToRebase, (mission) => rebase(log, mission, true));
   missionCommand(workbench, 'runChecks', l10n.t('Check which mission?'), (mission) =>
@@ -40,8 +45,10 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   missionCommand(workbench, 'pushBranch', l10n.t('Push which mission?'), (mission) => push(log, mission));
   missionCommand(workbench, 'abandon', l10n.t('Abandon which mission?'), abandon);
   missionCommand(workbench, 'undo', l10n.t('Undo which mission?'), (mission) => undo(log, mission));
-  repositoryCommand(workbench, 'landAll', (repository) => land(log, repository));
-  repositoryCommand(workbench, 'runPlan', (repository) => runPlan(workbench, repository));
+  repositoryCommand(workbench, 'landAll', (repository, { toLand }) => land(log, repository, toLand));
+  repositoryCommand(workbench, 'runPlan', (repository, { toRun }) =>
+    runPlan(workbench, repository, toRun && withOpenDeps(repository, toRun)),
+  );
 }
 
 async function preflight(log: Log, picked: PickedMission): Promise<void> {
@@ -52,13 +59,14 @@ async function preflight(log: Log, picked: PickedMission): Promise<void> {
       'info',
       l10n.t('{0} passes every gate, and changes {1}.', mission.id, fileCount(changedFiles.length)),
       ['merge'],
-      target,
+      { ...target, commit: picked.range?.after },
     );
   } else showRefusal(log, picked, blockers);
 }
 
 async function merge(log: Log, picked: PickedMission): Promise<void> {
   const { repository, mission, target } = picked;
+  if (!(await mayLeaveComments(log, repository, [mission.id]))) return;
   const result = await perform(repository, l10n.t('Merging {0}', mission.id), 'merge', {
     missionId: mission.id,
   });
@@ -144,12 +152,14 @@ async function undo(log: Log, picked: PickedMission): Promise<void> {
     showRefusal(log, picked, result.blockers);
     return;
   }
+  await draftsIn(repository, log).move(mission.id, result.mission.id);
   const target = { ...picked.target, missionId: result.mission.id };
   tell('info', l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id));
   await vscode.commands.executeCommand('tower.showMission', target);
 }
 
 async function land(log: Log, repository: OpenRepository, missionIds?: string[]): Promise<void> {
+  if (!(await mayLeaveComments(log, repository, missionIds))) return;
   const landing = await perform(repository, l10n.t('Landing'), 'land', { missionIds });
   if (landing.landed.length + landing.failed.length > 0) showLanding(log, repository, landing);
   else tell('info', l10n.t('No mission is completed, so there is nothing to land.'));

@@ -9,6 +9,7 @@ import { remedyFor } from '../missions/remedies';
 import { tell } from '../offers';
 import { clip, oneLine } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
+import { pickRepository } from '../repositories/pick';
 import { type Target, targetOf } from '../target';
 import type { Workbench } from '../workbench';
 
@@ -65,7 +66,7 @@ export function repositoryCommand(
   run: (repository: OpenRepository, target: Target) => unknown,
 ): void {
   command(`tower.${name}`, async (argument) => {
-    const repository = await repositories.pick(argument);
+    const repository = await pickRepository(repositories, argument);
     if (repository) await run(repository, targetOf(argument));
   });
 }
@@ -90,14 +91,4 @@ export function showRefusal(
   const offers = new Set(blockers.flatMap(({ code }) => remedyFor(code, summary).offers));
   tell('warning', `${id} · ${blockers.map(describeBlocker).join(' · ')}`, [...offers].slice(0, 3), target);
   void vscode.commands.executeCommand('tower.showMission', target);
-}
-
-/** Asks for text that must not be blank. */
-export async function askText(
-  prompt: string,
-  options: vscode.InputBoxOptions = {},
-): Promise<string | undefined> {
-  const validateInput = (text: string): string | undefined =>
-    text.trim() ? undefined : vscode.l10n.t('Type something, or press Escape to cancel.');
-  return vscode.window.showInputBox({ prompt, ignoreFocusOut: true, validateInput, ...options });
 }

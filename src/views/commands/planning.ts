@@ -10,9 +10,11 @@ import { missionLabel } from '../missions/wording';
 import { tell } from '../offers';
 import { oneLine } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
+import { pickRepository } from '../repositories/pick';
 import type { Target } from '../target';
 import type { Workbench } from '../workbench';
-import { askText, missionCommand, repositoryCommand } from './perform';
+import { missionCommand, repositoryCommand } from './perform';
+import { askText } from './questions';
 import { pickScope } from './scope-picker';
 
 const { l10n } = vscode;
@@ -52,19 +54,22 @@ export async function edit(
   await repository.run('mission', { missionId: mission.id, ...change });
 }
 
-interface Draft {
+interface Outline {
   title?: string;
   scope?: string[];
   context?: string;
 }
 
 /** Resolves to the new mission's id, unless the person backs out. */
-export async function newMission(repository: OpenRepository, draft: Draft = {}): Promise<string | undefined> {
+export async function newMission(
+  repository: OpenRepository,
+  outline: Outline = {},
+): Promise<string | undefined> {
   const files = await trackedFiles(repository);
-  const step = (number: number): string => l10n.t('New Mission ({0}/{1})', number, draft.context ? 2 : 3);
+  const step = (number: number): string => l10n.t('New Mission ({0}/{1})', number, outline.context ? 2 : 3);
   const title = await askText(l10n.t('What should be different afterwards?'), {
     title: step(1),
-    value: draft.title,
+    value: outline.title,
     placeHolder: l10n.t('For example: Retry uploads that time out'),
     validateInput: (text) =>
       text.trim() && Array.from(text).length <= LIMITS.lineChars
@@ -72,11 +77,11 @@ export async function newMission(repository: OpenRepository, draft: Draft = {}):
         : l10n.t('Give a title of up to {0} characters. Details come later.', LIMITS.lineChars),
   });
   if (!title) return undefined;
-  const scope = await pickScope({ title: step(2), files, scope: draft.scope ?? [], allowSurvey: true });
+  const scope = await pickScope({ title: step(2), files, scope: outline.scope ?? [], allowSurvey: true });
   if (!scope) return undefined;
   const prompt = l10n.t('Anything else that the worker should know? This may stay empty.');
   const context =
-    draft.context ?? (await vscode.window.showInputBox({ title: step(3), prompt, ignoreFocusOut: true }));
+    outline.context ?? (await vscode.window.showInputBox({ title: step(3), prompt, ignoreFocusOut: true }));
   if (context === undefined) return undefined;
 
   const kind = scope.length > 0 ? 'build' : 'survey';
@@ -101,7 +106,7 @@ async function newMissionHere({ repositories }: Workbench, selection: unknown[])
   const [innermost] = (await repositories.settled())
     .filter(({ checkout }) => paths[0] && isWithin(checkout, paths[0]))
     .sort((a, b) => b.checkout.length - a.checkout.length);
-  const repository = innermost ?? (await repositories.pick());
+  const repository = innermost ?? (await pickRepository(repositories));
   if (!repository) return;
   const inside = paths.filter((path) => isWithin(repository.checkout, path));
   await newMission(repository, {

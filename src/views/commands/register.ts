@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { tell } from '../offers';
+import { repositoriesMeant } from '../repositories/pick';
 import type { Workbench } from '../workbench';
 import { registerCare } from './care';
 import { registerConfiguration } from './configuration';
@@ -23,7 +24,7 @@ export function registerCommands(workbench: Workbench): void {
   registerConfiguration(workbench);
 
   command('tower.markRead', async (argument) => {
-    for (const repository of await repositories.meantBy(argument)) {
+    for (const repository of await repositoriesMeant(repositories, argument)) {
       const { messages } = await repository.run('inbox', { limit: 1000 });
       if (messages.length === 0 && repositories.all.length === 1) {
         tell('info', vscode.l10n.t('There are no unread messages.'));
@@ -39,5 +40,5 @@ export function registerCommands(workbench: Workbench): void {
     vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),
   );
   command('tower.showCheckout', () => vscode.commands.executeCommand('workbench.view.scm'));
-  command('tower.showText', (name, text) => documents.show(String(name), String(text)));
+  command('tower.showText', (name, text) => documents.show(String(name), String(text), { preview: true }));
 }

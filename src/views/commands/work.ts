@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
-import { some } from '../../tower/blockers';
+import { type Blocker, some } from '../../tower/blockers';
 import { APPLIES } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
 import { workerOf } from '../missions/standing';
@@ -11,7 +12,8 @@ import { oneLine } from '../plain-text';
 import { type Target, targetOf } from '../target';
 import type { Workbench } from '../workbench';
 import type { Documents } from './documents';
-import { askText, missionCommand, showRefusal } from './perform';
+import { missionCommand, showRefusal } from './perform';
+import { withText } from './questions';
 
 const { l10n } = vscode;
 
@@ -78,26 +80,23 @@ async function commit({ log }: Workbench, picked: PickedMission): Promise<void> 
     tell('info', l10n.t('{0} has nothing to commit.', mission.id), ['openWorktree'], picked.target);
     return;
   }
-  const message = await askText(l10n.t('Commit message for {0}', oneLine(some(uncommitted, 3))), {
-    title: missionLabel(mission),
-    value: mission.title,
+  const prompt = l10n.t('Commit message for {0}', oneLine(some(uncommitted, 3)));
+  const options = { title: missionLabel(mission), value: mission.title };
+  await withText(['commit', repository.checkout, mission.id], prompt, options, async (message) => {
+    const caller = await repository.tower.callerNamed(worker.name);
+    const result = await repository.run('commit', { missionId: mission.id, message }, { caller });
+    if (!result.ok) explainUncommitted(log, picked, result.blockers);
+    return result.ok;
   });
-  if (!message) return;
-  const caller = await repository.tower.callerNamed(worker.name);
-  const result = await repository.run('commit', { missionId: mission.id, message }, { caller });
-  if (result.ok) return;
-  // Until they are committed, files outside the scope fail no gate, so the tree offers no remedy for them.
-  const strays = result.blockers.find(({ code }) => code === 'out-of-scope')?.files;
-  if (!strays) {
-    showRefusal(log, picked, result.blockers);
-    return;
-  }
-  tell(
-    'warning',
-    l10n.t('Nothing was committed. Outside the scope: {0}', some(strays)),
-    ['widenScope', 'discard'],
-    { ...picked.target, files: strays },
-  );
+}
+
+/** Until they are committed, files outside the scope fail no gate, so the tree offers no remedy for them. */
+function explainUncommitted(log: Log, picked: PickedMission, blockers: Blocker[]): void {
+  const files = blockers.find(({ code }) => code === 'out-of-scope')?.files;
+  if (files) {
+    const text = l10n.t('Nothing was committed. Outside the scope: {0}', some(files));
+    tell('warning', text, ['widenScope', 'discard'], { ...picked.target, files });
+  } else showRefusal(log, picked, blockers);
 }
 
 async function complete({ log }: Workbench, documents: Documents, picked: PickedMission): Promise<void> {
@@ -115,12 +114,13 @@ async function complete({ log }: Workbench, documents: Documents, picked: Picked
       return;
     }
   }
-  const report = await askText(l10n.t('What was done, and how was it checked?'), {
-    title: missionLabel(mission),
+  const prompt = l10n.t('What was done, and how was it checked?');
+  const options = { title: missionLabel(mission) };
+  await withText(['complete', repository.checkout, mission.id], prompt, options, async (report) => {
+    const result = await repository.run('complete', { missionId: mission.id, report });
+    if (!result.ok) showRefusal(log, picked, result.blockers);
+    return result.ok;
   });
-  if (!report) return;
-  const result = await repository.run('complete', { missionId: mission.id, report });
-  if (!result.ok) showRefusal(log, picked, result.blockers);
 }
 
 async function discard(

@@ -3,6 +3,7 @@ import type { MissionSummary } from '../../tower/overview';
 import { tell } from '../offers';
 import { oneLine } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
+import { repositoriesMeant } from '../repositories/pick';
 import type { Repositories } from '../repositories/repositories';
 import { type Target, targetOf } from '../target';
 import { joined, missionDescription, missionLabel } from './wording';
@@ -28,7 +29,7 @@ export async function pickMission(
   argument: unknown,
   { placeholder, filter = () => true }: MissionChoice,
 ): Promise<PickedMission | undefined> {
-  const meant = await repositories.meantBy(argument);
+  const meant = await repositoriesMeant(repositories, argument);
   const [first] = meant;
   if (!first) return undefined;
   const { missionId } = targetOf(argument);

@@ -1,4 +1,5 @@
 import type { Blocker, BlockerCode } from '../../tower/blockers';
+import type { Finding } from '../../tower/model';
 import type { MissionSummary } from '../../tower/overview';
 import type { AgentView } from '../../tower/presentation';
 import { isOpen } from '../../tower/rules/lifecycle';
@@ -33,7 +34,7 @@ const EARLY: readonly BlockerCode[] = [
   'operation-failed',
 ];
 const LOST: readonly BlockerCode[] = ['worktree-missing', 'branch-missing'];
-const MET_BY_LANDING: readonly BlockerCode[] = ['stale-base', 'checks-missing'];
+const ROUTINE: readonly BlockerCode[] = ['stale-base', 'checks-missing'];
 
 export function blockersThatMatter({ mission, blockers }: MissionSummary): Blocker[] {
   if (mission.status === 'completed') return blockers.filter(({ code }) => code !== 'worker-busy');
@@ -43,6 +44,11 @@ export function blockersThatMatter({ mission, blockers }: MissionSummary): Block
       (LOST.includes(code) && mission.worktree && !mission.busy) ||
       (code === 'deps-unmerged' && mission.status === 'planned'),
   );
+}
+
+/** Those that landing would not see to by itself. */
+export function lastingBlockers(summary: MissionSummary): Blocker[] {
+  return blockersThatMatter(summary).filter(({ code }) => !ROUTINE.includes(code));
 }
 
 export function standingOf(summary: MissionSummary): Standing {
@@ -59,8 +65,12 @@ export function standingOf(summary: MissionSummary): Standing {
   if (agents.some(({ attention }) => attention)) return 'needs-you';
   if (mission.status === 'active') return workerOf(summary)?.state === 'manual' ? 'working' : 'needs-you';
 
-  const lasting = codes.filter((code) => !MET_BY_LANDING.includes(code));
+  const lasting = lastingBlockers(summary);
   const conflictsWithBase = conflicts.some((conflict) => !isMissionId(conflict.with));
-  if (conflictsWithBase || lasting.some((code) => code !== 'deps-unmerged')) return 'needs-you';
+  if (conflictsWithBase || lasting.some(({ code }) => code !== 'deps-unmerged')) return 'needs-you';
   return lasting.length > 0 ? 'waiting' : 'ready';
+}
+
+export function isUnsettled({ status }: Finding): boolean {
+  return status === 'open' || status === 'triaged';
 }

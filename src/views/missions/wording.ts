@@ -4,10 +4,14 @@ import type { MissionSummary } from '../../tower/overview';
 import type { AgentView, MissionView } from '../../tower/presentation';
 import { clip, oneLine } from '../plain-text';
 import { remedyFor } from './remedies';
-import { blockersThatMatter, isAtWork, serving, standingOf, workerOf } from './standing';
+import { isAtWork, lastingBlockers, serving, standingOf, workerOf } from './standing';
 
 export function missionLabel({ id, title }: MissionView): string {
   return `${id} ${oneLine(title)}`;
+}
+
+export function subjectOf(message: string): string {
+  return oneLine(clip(message.trim(), 80));
 }
 
 export function joined(...parts: (string | false | null | undefined)[]): string {
@@ -58,9 +62,7 @@ export function agentActivity({ state, step }: AgentView): string {
 export function headline(summary: MissionSummary): string {
   const { mission, blockers, conflicts } = summary;
   const standing = standingOf(summary);
-  const [blocker] = blockersThatMatter(summary).filter(
-    ({ code }) => code !== 'stale-base' && code !== 'checks-missing',
-  );
+  const [blocker] = lastingBlockers(summary);
   const busy = serving(summary).find(isAtWork);
   const worker = workerOf(summary);
   if (mission.undoneBy) return l10n.t('undone by {0}', mission.undoneBy);

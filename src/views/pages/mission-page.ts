@@ -11,11 +11,11 @@ import type { MissionPage, PageAgent, PageFile } from './wire';
 
 const MOST_ACTIONS = 4;
 
-/** All that the page shows but the titles of its buttons and which agent it follows. */
+/** All that the page shows but the titles of its buttons and what depends on the agent that it follows. */
 export function describeMission(
   detail: MissionDetail,
   config: Config,
-): Omit<MissionPage, 'target' | 'actions' | 'agent'> {
+): Omit<MissionPage, 'target' | 'actions' | 'agent' | 'unsent'> {
   const { mission, reviews, agents, history } = detail;
   const { kind, scope, tasks, context, report, notes, worktree } = mission;
   return {

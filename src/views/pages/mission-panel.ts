@@ -3,11 +3,13 @@ import * as z from 'zod';
 import type { Disposable } from '../../platform/events';
 import { readTextIfPresent } from '../../platform/files';
 import { printable, tail } from '../../platform/text';
-import type { Job } from '../../tower/worktrees/commands';
+import type { Job } from '../../tower/context';
+import type { MissionDetail } from '../../tower/overview';
 import { actionsFor } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
-import { missionLabel } from '../missions/wording';
-import { clip, oneLine } from '../plain-text';
+import { serving } from '../missions/standing';
+import { missionLabel, subjectOf } from '../missions/wording';
+import { clip } from '../plain-text';
 import { type Target, targetOf } from '../target';
 import type { Workbench } from '../workbench';
 import { contributed } from './manifest';
@@ -19,13 +21,20 @@ import type { MissionApi, MissionPage, Output } from './wire';
 const MOST_LOG_CHARS = 20_000;
 
 const outputSchema = z.object({ entries: z.int().positive() });
-const sendSchema = z.object({ target: z.unknown(), text: z.string(), interrupt: z.boolean() });
+const messageSchema = z.object({ target: z.unknown().transform(targetOf), text: z.string() });
+const sendSchema = messageSchema.extend({ interrupt: z.boolean() });
+
+function unsentKey({ checkout, agent }: Target): string {
+  return `unsent ${JSON.stringify([checkout, agent])}`;
+}
 
 /** Answers the mission page, and tells it when the mission's transcripts and logs grow. */
 export class MissionPanel {
   private readonly panel: TowerPanel<MissionApi>;
   private offered = new Set<string>();
   private watcher?: Disposable;
+  /** The agents that served at the last look. */
+  private serving: string[] = [];
 
   constructor(private readonly workbench: Workbench) {
     this.panel = new TowerPanel<MissionApi>(workbench, 'mission', {
@@ -33,6 +42,10 @@ export class MissionPanel {
       output: (params) => this.output(outputSchema.parse(params).entries),
       run: (params) => runFromPage(params, this.offered),
       more: (target) => this.offerAll(targetOf(target)),
+      keepUnsent: async (params) => {
+        const { target, text } = messageSchema.parse(params);
+        await workbench.context.workspaceState.update(unsentKey(target), text || undefined);
+      },
       send: (params) => this.send(sendSchema.parse(params)),
     });
     const unwatch = (): void => {
@@ -51,8 +64,7 @@ export class MissionPanel {
     const { checkout, missionId = '' } = target;
     const { tower } = await this.panel.repositoryOf(target);
     const [detail, config] = await Promise.all([tower.missionDetail(missionId), tower.config()]);
-    // Once chosen it stays, so that a reviewer's start does not take away a message half written to the worker.
-    target.agent = agentToFollow(detail, target.agent);
+    target.agent = this.follow(detail, target);
     if (target === this.panel.target && !this.watcher) {
       this.watcher = tower.watchOutput(missionId, () => this.panel.emit('output'));
       this.panel.emit('output');
@@ -63,7 +75,26 @@ export class MissionPanel {
     );
     this.offered = new Set([...page.allowed, ...remedies, 'showCheckLog']);
     const actions = contributed(this.workbench.context, nextSteps(detail));
-    return { ...page, target: { checkout, missionId }, agent: target.agent, actions };
+    return {
+      ...page,
+      target: { checkout, missionId },
+      agent: target.agent,
+      unsent: this.unsent(target),
+      actions,
+    };
+  }
+
+  /** The page stays with an agent until that one retires, and longer while a message to it is half written. */
+  private follow(detail: MissionDetail, target: Target): string | undefined {
+    const { agent = '' } = target;
+    const served = this.serving;
+    this.serving = serving(detail).map(({ name }) => name);
+    const hasGone = served.includes(agent) && !this.serving.includes(agent) && !this.unsent(target);
+    return agentToFollow(detail, hasGone ? undefined : agent);
+  }
+
+  private unsent(target: Target): string {
+    return this.workbench.context.workspaceState.get(unsentKey(target), '');
   }
 
   private async output(most: number): Promise<Output> {
@@ -95,10 +126,8 @@ export class MissionPanel {
     if (chosen) await vscode.commands.executeCommand(`tower.${chosen.name}`, target);
   }
 
-  private async send({ target: named, text, interrupt }: z.infer<typeof sendSchema>): Promise<void> {
-    const target = targetOf(named);
+  private async send({ target, text, interrupt }: z.infer<typeof sendSchema>): Promise<void> {
     const repository = await this.panel.repositoryOf(target);
-    const subject = oneLine(clip(text.trim(), 80));
-    await repository.run('send', { to: target.agent ?? '', subject, body: text, interrupt });
+    await repository.run('send', { to: target.agent ?? '', subject: subjectOf(text), body: text, interrupt });
   }
 }

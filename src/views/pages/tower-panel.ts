@@ -23,21 +23,17 @@ export class TowerPanel<Api extends Requests<Api>> {
     private readonly name: 'mission' | 'board',
     private readonly handlers: Handlers<Api>,
   ) {
-    workbench.context.subscriptions.push(
-      workbench.repositories.onDidChange(() => this.emit('state')),
-      vscode.window.registerWebviewPanelSerializer(`tower.${name}`, {
-        deserializeWebviewPanel: (panel, saved) => {
-          // A restored tab wakes only when it is shown, by which time another may have been opened.
-          this.page?.panel.dispose();
-          this.target = targetOf(savedSchema.safeParse(saved).data?.target);
-          this.adopt(panel);
-          return Promise.resolve();
-        },
-      }),
-    );
+    workbench.context.subscriptions.push(workbench.repositories.onDidChange(() => this.emit('state')));
+    workbench.panel(`tower.${name}`, (panel, saved) => {
+      // A restored tab wakes only when it is shown, by which time another may have been opened.
+      this.page?.panel.dispose();
+      this.target = targetOf(savedSchema.safeParse(saved).data?.target);
+      this.adopt(panel);
+    });
   }
 
   show(target: Target, title: string): void {
+    const isAnother = target.checkout !== this.target.checkout || target.missionId !== this.target.missionId;
     this.left.emit();
     this.target = target;
     if (!this.page) {
@@ -49,6 +45,7 @@ export class TowerPanel<Api extends Requests<Api>> {
     }
     this.page.panel.title = title;
     this.page.panel.reveal();
+    if (isAnother) this.emit('turned');
     this.emit('state');
   }
 
@@ -73,6 +70,7 @@ export class TowerPanel<Api extends Requests<Api>> {
     });
     panel.onDidDispose(() => {
       this.page = undefined;
+      this.target = {};
       this.left.emit();
     });
   }

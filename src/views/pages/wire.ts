@@ -63,6 +63,8 @@ export interface MissionPage
   agents: PageAgent[];
   /** The agent whose transcript is shown. */
   agent?: string;
+  /** What was typed to that agent and not sent. */
+  unsent: string;
   history: Activity[];
 }
 
@@ -87,6 +89,7 @@ export interface MissionApi {
   output(params: { entries: number }): Output;
   run(params: { name: string; target: Target }): void;
   more(target: Target): void;
+  keepUnsent(params: { target: Target; text: string }): void;
   send(params: { target: Target; text: string; interrupt: boolean }): void;
 }
 
@@ -103,5 +106,5 @@ export interface BoardApi {
   run(params: { name: string; target: Target }): void;
 }
 
-/** Tells a page what to ask for again. */
-export type PageEvent = 'state' | 'output';
+/** Tells a page what to ask for again, or that what it shows is of another mission by now. */
+export type PageEvent = 'state' | 'output' | 'turned';

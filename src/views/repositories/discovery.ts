@@ -1,4 +1,4 @@
-import { readdir, realpath } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { hostLink } from '../../bridge/client';
@@ -11,7 +11,7 @@ export interface Found {
   tower: Tower;
   /** Stops the wait for whatever the Tower has forwarded to another window. */
   leaving: AbortController;
-  /** Set where a workspace folder is the main checkout itself. */
+  /** The workspace folder that it was found from, unless that lies in a worktree. */
   folder?: vscode.Uri;
 }
 
@@ -24,13 +24,7 @@ export async function repositoriesIn(folder: vscode.Uri, log: Log): Promise<Foun
         log,
         hostLink: (stateDir) => hostLink(stateDir, leaving.signal),
       });
-      return [
-        {
-          tower,
-          leaving,
-          folder: (await realpath(folder.fsPath)) === tower.repository.checkout ? folder : undefined,
-        },
-      ];
+      return [{ tower, leaving, folder: tower.repository.foundInWorktree ? undefined : folder }];
     } catch (error) {
       log(messageOf(error));
       return [];

@@ -20,10 +20,12 @@ export class OpenRepository {
   readonly tower: Tower;
   readonly checkout: string;
   readonly name: string;
-  /** The workspace folder that is the main checkout, if any is. */
+  /** The workspace folder whose settings apply. A window on a worktree has none. */
   folder?: vscode.Uri;
   /** Undefined before the first look, and while there is a `problem`. */
   overview?: Overview;
+  /** The latest overview that there was. It stays through a `problem`. */
+  lastOverview?: Overview;
   problem?: CodedError;
   private readonly leaving: AbortController;
   private readonly changed = new Emitter();
@@ -56,6 +58,12 @@ export class OpenRepository {
       ),
     ];
     mirror();
+  }
+
+  /** Whether there is anything to show. */
+  get isInUse(): boolean {
+    const { overview } = this;
+    return !overview || overview.base !== null || overview.findings.length + overview.inbox.length > 0;
   }
 
   onDidChange(listener: () => void): Disposable {
@@ -114,7 +122,7 @@ export class OpenRepository {
     const before = this.fingerprint();
     const started = Date.now();
     try {
-      this.overview = await this.tower.overview(CLOSED_SHOWN);
+      this.overview = this.lastOverview = await this.tower.overview(CLOSED_SHOWN);
       this.problem = undefined;
     } catch (error) {
       this.overview = undefined;
@@ -131,7 +139,7 @@ export class OpenRepository {
     return JSON.stringify([this.overview, this.problem?.message]);
   }
 
-  /** A window without the main checkout cannot see its workspace's settings, so it leaves them to one that can. */
+  /** A window on a worktree leaves the settings to the host. */
   private mirrorSettings(): Promise<void> {
     const mirror = async (): Promise<void> => {
       if (this.folder ?? this.hosting.isHost) {

@@ -4,11 +4,8 @@ import type { Hosting } from '../../bridge/hosting';
 import { messageOf } from '../../platform/errors';
 import { type Disposable, Emitter, type Log } from '../../platform/events';
 import type { Tower } from '../../tower/tower';
-import { tell } from '../offers';
-import { oneLine } from '../plain-text';
-import { targetOf } from '../target';
 import type { Found } from './discovery';
-import { OpenRepository } from './open-repository';
+import type { OpenRepository } from './open-repository';
 
 /** `git init` makes the folder first, and its content a moment later. */
 const GIT_INIT_MS = 1000;
@@ -17,6 +14,7 @@ const GIT_INIT_MS = 1000;
 export class Repositories {
   all: readonly OpenRepository[] = [];
   private readonly changed = new Emitter();
+  private readonly scanned = new Emitter();
   private readonly subscriptions: Disposable[];
   private watchers: FSWatcher[] = [];
   private scanning = Promise.resolve();
@@ -41,6 +39,11 @@ export class Repositories {
     return this.changed.on(listener);
   }
 
+  /** Fires when repositories may have come or gone. */
+  onDidScan(listener: () => void): Disposable {
+    return this.scanned.on(listener);
+  }
+
   /** `all`, once the folders have been looked through. */
   async settled(): Promise<readonly OpenRepository[]> {
     await this.scanning;
@@ -52,34 +55,6 @@ export class Repositories {
       .then(() => this.follow())
       .catch((error: unknown) => this.log(messageOf(error)));
     return this.scanning;
-  }
-
-  /** The repository that a command's argument names, or all of them. Where there is none, it says so. */
-  async meantBy(argument: unknown): Promise<readonly OpenRepository[]> {
-    if ((await this.settled()).length === 0) await this.scan();
-    const { checkout } = targetOf(argument);
-    const meant = this.all.filter((repository) => (checkout ?? repository.checkout) === repository.checkout);
-    if (meant.length === 0) {
-      tell(
-        'info',
-        vscode.l10n.t('Tower needs a git repository. Open one, or run "git init" and make a first commit.'),
-        ['showLog'],
-      );
-    }
-    return meant;
-  }
-
-  /** The one repository that a command is for. It asks where several could be meant. */
-  async pick(argument?: unknown): Promise<OpenRepository | undefined> {
-    const meant = await this.meantBy(argument);
-    if (meant.length < 2) return meant[0];
-    const items = meant.map((repository) => ({
-      label: oneLine(repository.name),
-      description: oneLine(repository.checkout),
-      repository,
-    }));
-    return (await vscode.window.showQuickPick(items, { placeHolder: vscode.l10n.t('Which repository?') }))
-      ?.repository;
   }
 
   async dispose(): Promise<void> {
@@ -114,6 +89,7 @@ export class Repositories {
     this.all = [...wanted.values()];
     await Promise.all(gone.map((repository) => repository.dispose()));
     if (this.isDisposed) return;
+    this.scanned.emit();
     this.changed.emit();
     void vscode.commands.executeCommand(
       'setContext',
@@ -123,6 +99,7 @@ export class Repositories {
   }
 
   private async open(found: Found): Promise<OpenRepository> {
+    const { OpenRepository } = await import('./open-repository');
     const repository = new OpenRepository(found, await this.seekHosting(found.tower), this.log);
     await repository.refresh();
     repository.onDidChange(() => this.changed.emit());

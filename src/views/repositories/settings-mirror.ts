@@ -2,24 +2,27 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as vscode from 'vscode';
 import { readTextIfPresent } from '../../platform/files';
+import { isRecord } from '../../platform/records';
+import type { EditorSettings } from '../../tower/config/layers';
 import { CONFIG_KEYS } from '../../tower/config/schema';
-import { isRecord } from '../../tower/parameters';
 
 /**
- * The `tower.*` values that the user and the main checkout have set. `folder` is the checkout, where this window
- * has it open. A window on a worktree never lends its settings, since an agent can write those.
+ * The `tower.*` values that the user, the main checkout and this window's workspace have set. A window on a
+ * worktree has no `folder`, and never lends its settings, since an agent can write those.
  */
-export async function settingsOf(checkout: string, folder?: vscode.Uri): Promise<Record<string, unknown>> {
+export async function settingsOf(checkout: string, folder?: vscode.Uri): Promise<EditorSettings> {
   const configuration = vscode.workspace.getConfiguration('tower', folder);
-  const onDisk = folder ? {} : await readSettingsFile(checkout);
-  return Object.fromEntries(
-    CONFIG_KEYS.flatMap((key) => {
-      const set = configuration.inspect(key);
-      const own = folder ? [set?.workspaceFolderValue, set?.workspaceValue] : [onDisk[`tower.${key}`]];
-      const value = [...own, set?.globalValue].find((layer) => layer !== undefined);
-      return value === undefined ? [] : [[key, value]];
-    }),
-  );
+  const onDisk = await readSettingsFile(checkout);
+  const common: Record<string, unknown> = {};
+  const workspace: Record<string, unknown> = {};
+  for (const key of CONFIG_KEYS) {
+    const { globalValue, workspaceValue, workspaceFolderValue } = configuration.inspect(key) ?? {};
+    const inCheckout = onDisk[`tower.${key}`];
+    const inWindow = workspaceFolderValue === undefined ? workspaceValue : workspaceFolderValue;
+    common[key] = inCheckout === undefined ? globalValue : inCheckout;
+    if (JSON.stringify(inWindow) !== JSON.stringify(inCheckout)) workspace[key] = inWindow;
+  }
+  return { common, workspace: folder && workspace };
 }
 
 async function readSettingsFile(checkout: string): Promise<Record<string, unknown>> {

@@ -7,8 +7,8 @@ import { isOpen } from '../../tower/rules/lifecycle';
 import { clip, inert } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
 import type { Repositories } from '../repositories/repositories';
-import { lastReviewOf } from './comparison';
-import { type Draft, Drafts } from './drafts';
+import { asReviewed, lastReviewOf } from './comparison';
+import { type Draft, type Drafts, draftsIn } from './drafts';
 import { type Revision, revisionAt, uriOf } from './revision';
 
 const { l10n } = vscode;
@@ -63,8 +63,8 @@ export class Comments implements vscode.Disposable {
     };
   }
 
-  draftsIn({ tower }: OpenRepository): Drafts {
-    return new Drafts(tower.repository.stateDir, this.log);
+  draftsIn(repository: OpenRepository): Drafts {
+    return draftsIn(repository, this.log);
   }
 
   async add({ thread, text }: vscode.CommentReply): Promise<void> {
@@ -147,7 +147,8 @@ export class Comments implements vscode.Disposable {
         revision: { ...draft, checkout },
         comment: new DraftComment(store, draft),
       }));
-    return [...drafts, ...open.flatMap((summary) => lastSaid(checkout, summary))];
+    const said = await Promise.all(open.map((summary) => lastSaid(repository, summary)));
+    return [...drafts, ...said.flat()];
   }
 
   private openRepositoryOf({ checkout, missionId }: Revision): OpenRepository | undefined {
@@ -159,21 +160,28 @@ export class Comments implements vscode.Disposable {
   }
 }
 
-function openMissionsOf({ overview }: OpenRepository): MissionSummary[] {
-  return overview?.missions.filter(({ mission }) => isOpen(mission)) ?? [];
+/** A typing mistake in the configuration must not take away a comment that is being written. */
+function openMissionsOf({ lastOverview }: OpenRepository): MissionSummary[] {
+  return lastOverview?.missions.filter(({ mission }) => isOpen(mission)) ?? [];
 }
 
 /** These lie on the left side of the changes since that review, beside whatever answers them. */
-function lastSaid(checkout: string, { reviews }: MissionSummary): Placed[] {
+async function lastSaid(
+  { checkout, tower }: OpenRepository,
+  { reviews, range }: MissionSummary,
+): Promise<Placed[]> {
   const review = lastReviewOf(reviews);
-  if (!review) return [];
-  const { id, missionId, commit, findings } = review;
+  if (!review?.findings.some(({ file }) => file)) return [];
+  const { id, missionId, findings } = review;
+  const commit = range
+    ? await asReviewed(tower.history, review.commit, range).catch(() => review.commit)
+    : review.commit;
   const author = { name: review.byPerson ? l10n.t('You') : review.reviewer };
   return findings.flatMap(({ file: path, line, text }, index) => {
     if (!path) return [];
     const comment = { author, body: inert(text), mode: vscode.CommentMode.Preview };
     return {
-      key: `${checkout} ${id} ${index}`,
+      key: `${checkout} ${id} ${index} ${commit}`,
       revision: { checkout, missionId, path, commit },
       line,
       comment,

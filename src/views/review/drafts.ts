@@ -5,6 +5,7 @@ import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
 import type { Review } from '../../tower/model';
+import type { OpenRepository } from '../repositories/open-repository';
 
 const draftSchema = z.object({
   id: z.uuid(),
@@ -60,9 +61,19 @@ export class Drafts {
     await Promise.all(drafts.map((draft) => rm(this.fileOf(draft), { force: true })));
   }
 
+  /** Undo opens a mission's work again under a new id. */
+  async move(from: string, to: string): Promise<void> {
+    const drafts = (await this.list()).filter(({ missionId }) => missionId === from);
+    await Promise.all(drafts.map((draft) => this.save({ ...draft, missionId: to })));
+  }
+
   private fileOf({ id }: Draft): string {
     return join(this.folder, `${id}.json`);
   }
+}
+
+export function draftsIn({ tower }: OpenRepository, log: Log): Drafts {
+  return new Drafts(tower.repository.stateDir, log);
 }
 
 /** The worker reads this, so it is in English. A line number from another commit would mislead it by itself. */

@@ -7,17 +7,16 @@ import { type Target, targetOf } from '../target';
 import type { Workbench } from '../workbench';
 import { Comments, DraftComment } from './comments';
 import { Problems } from './problems';
-import { SCHEME } from './revision';
-import { RevisionFiles } from './revision-files';
+import { isInWorktree } from './revision';
+import type { RevisionFiles } from './revision-files';
 import { showChanges } from './show-changes';
 import { Showings } from './showings';
 import { Verdicts } from './verdicts';
 
 const { l10n, window, workspace } = vscode;
 
-export function registerReview(workbench: Workbench): void {
+export function registerReview(workbench: Workbench, files: RevisionFiles): void {
   const { context, repositories, log } = workbench;
-  const files = new RevisionFiles(repositories);
   const showings = new Showings(context.workspaceState);
   const comments = new Comments(repositories, log);
   const problems = new Problems(repositories);
@@ -31,19 +30,21 @@ export function registerReview(workbench: Workbench): void {
     const round = summary && isOpen(summary.mission) && (summary.reviews.length > 0 ? 'again' : 'first');
     void vscode.commands.executeCommand('setContext', 'tower.reviewing', round);
   };
+  const rereadWorktrees = (): void =>
+    files.reread(workspace.textDocuments.map(({ uri }) => uri).filter(isInWorktree));
   const refresh = (): void => {
-    files.refresh();
+    rereadWorktrees();
     markActiveDiff();
     Promise.all([comments.refresh(), problems.refresh()]).catch((error: unknown) => log(messageOf(error)));
   };
+  refresh();
   context.subscriptions.push(
     comments,
     problems,
-    workspace.registerFileSystemProvider(SCHEME, files, { isReadonly: true, isCaseSensitive: true }),
     repositories.onDidChange(refresh),
     // Another window may have written drafts meanwhile.
     window.onDidChangeWindowState(({ focused }) => focused && refresh()),
-    workspace.onDidSaveTextDocument(() => files.refresh()),
+    workspace.onDidSaveTextDocument(rereadWorktrees),
     window.tabGroups.onDidChangeTabs(markActiveDiff),
     window.tabGroups.onDidChangeTabGroups(markActiveDiff),
   );
@@ -58,7 +59,7 @@ export function registerReview(workbench: Workbench): void {
       const named = targetOf(argument);
       const target = named.missionId || action === 'showChanges' ? named : targetOf(showings.active ?? named);
       const mission = await workbench.pickMission(target, { placeholder, filter: APPLIES[action] });
-      files.refresh();
+      rereadWorktrees();
       if (mission) await run(mission, target);
     });
   reviewCommand('showChanges', l10n.t('Show the changes of which mission?'), (mission, target) =>

@@ -3,6 +3,7 @@ import { entryAt, isWithin } from '../../platform/files';
 import type { Finding } from '../../tower/model';
 import type { MissionSummary, Overview } from '../../tower/overview';
 import { isOpen } from '../../tower/rules/lifecycle';
+import { isUnsettled } from '../missions/standing';
 
 export interface Place {
   path: string;
@@ -50,9 +51,9 @@ export async function remarksIn({ missions, findings }: Overview, checkout: stri
     return worktree ? [worktree.path, checkout] : [checkout];
   };
   const named = [
-    ...findings.flatMap((finding) =>
-      fromFinding(finding).map((remark) => [remark, finding.missionId] as const),
-    ),
+    ...findings
+      .filter(isUnsettled)
+      .flatMap((finding) => fromFinding(finding).map((remark) => [remark, finding.missionId] as const)),
     ...open.flatMap((summary) => fromReview(summary).map((remark) => [remark, summary.mission.id] as const)),
   ];
   const found = await Promise.all(
@@ -64,8 +65,8 @@ export async function remarksIn({ missions, findings }: Overview, checkout: stri
   return found.flat();
 }
 
-function fromFinding({ id, type, status, title, summary, severity, location }: Finding): Remark[] {
-  if (!location || status === 'fixed' || status === 'wontfix') return [];
+function fromFinding({ id, type, title, summary, severity, location }: Finding): Remark[] {
+  if (!location) return [];
   const level = LEVELS[severity ?? (type === 'bug' || type === 'vuln' ? 'medium' : 'low')];
   return [{ ...parseLocation(location), text: `${title}\n${summary}`, level, code: id }];
 }

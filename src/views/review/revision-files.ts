@@ -4,7 +4,8 @@ import * as vscode from 'vscode';
 import { entryAt } from '../../platform/files';
 import type { OpenRepository } from '../repositories/open-repository';
 import type { Repositories } from '../repositories/repositories';
-import { type Revision, revisionAt } from './revision';
+import type { Revision } from './revision';
+import { SCHEME } from './scheme';
 
 const { FileSystemError } = vscode;
 
@@ -24,13 +25,15 @@ export class RevisionFiles implements vscode.FileSystemProvider {
 
   constructor(private readonly repositories: Repositories) {}
 
-  /** Has the editor look again at the worktree files that it shows. Those of a commit never change. */
-  refresh(): void {
-    const live = vscode.workspace.textDocuments.filter(({ uri }) => {
-      const revision = revisionAt(uri);
-      return revision && !revision.commit;
+  register(): vscode.Disposable {
+    return vscode.workspace.registerFileSystemProvider(SCHEME, this, {
+      isReadonly: true,
+      isCaseSensitive: true,
     });
-    this.changed.fire(live.map(({ uri }) => ({ type: vscode.FileChangeType.Changed, uri })));
+  }
+
+  reread(uris: readonly vscode.Uri[]): void {
+    this.changed.fire(uris.map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
   }
 
   watch(): vscode.Disposable {
@@ -49,12 +52,12 @@ export class RevisionFiles implements vscode.FileSystemProvider {
     const [repository, revision] = await this.locate(uri);
     const bytes = revision.commit
       ? await repository.tower.history.content(revision.commit, revision.path)
-      : await asGitWouldStore(worktreeFile(repository, revision));
+      : await readFileOrLink(worktreeFile(repository, revision));
     return bytes ?? new Uint8Array();
   }
 
   private async locate(uri: vscode.Uri): Promise<[OpenRepository, Revision]> {
-    const revision = revisionAt(uri);
+    const revision = (await import('./revision')).revisionAt(uri);
     const all = await this.repositories.settled();
     const repository = all.find(({ checkout }) => checkout === revision?.checkout);
     // The editor also asks for neighbours of a file, such as its folder, and keeps the query as it does.
@@ -70,7 +73,7 @@ function worktreeFile({ overview }: OpenRepository, { missionId, path }: Revisio
   return worktree ? join(worktree.path, path) : undefined;
 }
 
-async function asGitWouldStore(file?: string): Promise<Buffer | undefined> {
+async function readFileOrLink(file?: string): Promise<Buffer | undefined> {
   const entry = file ? await entryAt(file) : undefined;
   if (!file || !entry) return undefined;
   if (entry.isSymbolicLink()) return readlink(file, 'buffer');

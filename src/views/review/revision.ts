@@ -1,7 +1,6 @@
 import { l10n, Uri } from 'vscode';
 import * as z from 'zod';
-
-export const SCHEME = 'tower-review';
+import { SCHEME } from './scheme';
 
 const revisionSchema = z.object({
   checkout: z.string(),
@@ -25,4 +24,10 @@ export function uriOf({ checkout, missionId, path, commit, uncommitted }: Revisi
 
 export function revisionAt({ scheme, query }: Uri): Revision | undefined {
   return scheme === SCHEME && query ? revisionSchema.parse(JSON.parse(query)) : undefined;
+}
+
+/** Whether this shows a file as it lies in a worktree. The files of a commit never change. */
+export function isInWorktree(uri: Uri): boolean {
+  const revision = revisionAt(uri);
+  return revision !== undefined && !revision.commit;
 }

@@ -58,7 +58,8 @@ export async function showChanges(
   const name = oneLine(clip(files?.length === 1 ? posix.basename(first.path) : mission.title, 32));
   const commits = review ? `${short(review.commit)}..${short(range.after)}` : short(range.after);
   const owner = { checkout: repository.checkout, missionId: mission.id };
-  const showing = { ...owner, title: `${mission.id} ${name} (${commits})`, commit: range.after };
+  const isPartial = files !== undefined && picked.files.some(({ path }) => !files.includes(path));
+  const showing = { ...owner, title: `${mission.id} ${name} (${commits})`, commit: range.after, isPartial };
   const side = ({ path, uncommitted }: Difference, at?: { commit?: string }): vscode.Uri | undefined =>
     at && uriOf({ ...owner, path, uncommitted, ...at });
 

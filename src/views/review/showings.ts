@@ -11,6 +11,8 @@ const showingSchema = z.object({
   checkout: z.string(),
   missionId: z.string(),
   commit: z.string(),
+  /** It left out some of the commit's files. */
+  isPartial: z.boolean().optional(),
 });
 
 export type Showing = z.infer<typeof showingSchema>;
@@ -32,11 +34,12 @@ export class Showings {
     return this.all.find((showing) => isShownIn(tab, showing));
   }
 
-  /** The commit of the mission's diff that is in front, or else of the one that was opened last. */
-  commitSeen({ checkout, missionId }: Target): string | undefined {
-    return [this.active, ...this.all].find(
-      (showing) => showing && showing.checkout === checkout && showing.missionId === missionId,
-    )?.commit;
+  /** The mission's diff that is in front, if any is, and then the others from the last opened. */
+  of({ checkout, missionId }: Target): Showing[] {
+    const { active, all } = this;
+    return [...(active ? [active] : []), ...all].filter(
+      (showing) => showing.checkout === checkout && showing.missionId === missionId,
+    );
   }
 
   async record(showing: Showing): Promise<void> {

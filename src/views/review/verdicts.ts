@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Review } from '../../tower/model';
-import { askText } from '../commands/perform';
+import { askText } from '../commands/questions';
 import type { PickedMission } from '../missions/pick';
 import { remedyFor } from '../missions/remedies';
 import { standingOf, workerOf } from '../missions/standing';
@@ -22,8 +22,9 @@ export class Verdicts {
 
   async approve(picked: PickedMission): Promise<void> {
     const { repository, mission, target, range, reviews } = picked;
+    const seen = this.showings.of(target).find(({ isPartial }) => !isPartial);
     // A survey's work is its report, so there is no diff to see first.
-    const commit = picked.files.length === 0 ? range?.after : this.showings.commitSeen(target);
+    const commit = picked.files.length === 0 ? range?.after : seen?.commit;
     // Where the person has judged that commit already, they mean the newer one, and must see it first.
     const sinceReview =
       commit !== range?.after && reviews.some((review) => review.byPerson && review.commit === commit);
@@ -54,8 +55,9 @@ export class Verdicts {
     }
     const approved = l10n.t('Approved {0} at {1}.', mission.id, short(commit));
     const [blocker] = now.blockers;
-    if (!blocker || standingOf(now) === 'ready') tell('info', approved, [blocker ? 'land' : 'merge'], target);
-    else {
+    if (!blocker || standingOf(now) === 'ready') {
+      tell('info', approved, [blocker ? 'land' : 'merge'], { ...target, commit: now.range?.after });
+    } else {
       const { title, offers } = remedyFor(blocker.code, now);
       tell('info', `${approved} ${l10n.t('Still in the way: {0}', title)}`, offers.slice(0, 2), target);
     }
@@ -63,7 +65,7 @@ export class Verdicts {
 
   async requestChanges(picked: PickedMission): Promise<void> {
     const { mission, target } = picked;
-    const commit = this.showings.commitSeen(target) ?? picked.range?.after;
+    const commit = this.showings.of(target)[0]?.commit ?? picked.range?.after;
     if (!commit) {
       tell('info', l10n.t('{0} has no changes to show.', mission.id));
       return;

@@ -3,6 +3,7 @@ import { messageOf } from '../../platform/errors';
 import { parseAction } from '../../scout/actions';
 import type { ScoutDispatcher } from '../../scout/dispatcher';
 import type { Reply } from '../../scout/wire';
+import { confirm } from '../offers';
 import { inert } from '../plain-text';
 import { PagePanel } from '../webview/page-panel';
 import type { Workbench } from '../workbench';
@@ -49,7 +50,9 @@ export class ConsolePanel {
     if (action.action === 'delete-all' && !(await this.confirmDeleteAll())) return this.scout.state();
     const reply = await this.scout.dispatch(action);
     if (action.action === 'start' && !('error' in reply)) {
-      saveSettings(action.config ?? {}).catch(warnUnsaved);
+      // The form has no field for this, and only the person may grant it.
+      const { allowAgentControl, ...fields } = action.config ?? {};
+      saveSettings(fields).catch(warnUnsaved);
     }
     return reply;
   }
@@ -58,12 +61,11 @@ export class ConsolePanel {
     const { folder } = this.scout.state();
     // The dispatcher refuses, and says why.
     if (folder === null) return true;
-    const question = vscode.l10n.t('Delete every probe in {0}?', inert(folder));
+    const question = vscode.l10n.t('Delete every probe in {0}?', folder);
     const detail = vscode.l10n.t(
       'Their conversations are deleted from DSH for good. Kept probes, live probes and your own chats stay.',
     );
-    const yes = vscode.l10n.t('Delete All');
-    return (await vscode.window.showWarningMessage(question, { modal: true, detail }, yes)) === yes;
+    return confirm(question, detail, vscode.l10n.t('Delete All'));
   }
 
   private releaseAll(): void {

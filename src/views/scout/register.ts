@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { onDemand } from '../../platform/on-demand';
 import type { ScoutDispatcher } from '../../scout/dispatcher';
 import type { Workbench } from '../workbench';
-import type { ScoutFeature } from './feature';
 
 const CONSOLE_VIEW = 'scout.console';
 
@@ -13,9 +13,7 @@ export interface ScoutRegistration {
 
 /** Registers Scout's commands. The rest of Scout is loaded by the first of them to run. */
 export function registerScout(workbench: Workbench): ScoutRegistration {
-  let loaded: Promise<ScoutFeature> | undefined;
-  const load = (): Promise<ScoutFeature> =>
-    (loaded ??= import('./feature').then(({ ScoutFeature }) => ScoutFeature.create(workbench)));
+  const load = onDemand(async () => (await import('./feature')).ScoutFeature.create(workbench));
   const newPanel = (): vscode.WebviewPanel =>
     vscode.window.createWebviewPanel(CONSOLE_VIEW, 'Scout', vscode.ViewColumn.Active);
 
@@ -23,13 +21,9 @@ export function registerScout(workbench: Workbench): ScoutRegistration {
   workbench.command('scout.editProfile', async () => (await load()).editProfile());
   workbench.command('scout.pause', async () => (await load()).halt('pause'));
   workbench.command('scout.forceStop', async () => (await load()).halt('force-stop'));
-  workbench.context.subscriptions.push(
-    vscode.window.registerWebviewPanelSerializer(CONSOLE_VIEW, {
-      deserializeWebviewPanel: async (panel) => (await load()).restoreConsole(panel),
-    }),
-  );
+  workbench.panel(CONSOLE_VIEW, async (panel) => (await load()).restoreConsole(panel));
   return {
     dispatcher: async () => (await load()).scout,
-    dispose: async () => (await loaded)?.scout.dispose(),
+    dispose: async () => (await load.ifLoaded())?.scout.dispose(),
   };
 }

@@ -9,7 +9,8 @@ import { fileCount, joined, lineCounts, progress } from '../missions/wording';
 import { clip, oneLine } from '../plain-text';
 import type { Target } from '../target';
 import { agentRow } from './record-rows';
-import { offerRows, type Row, WARNING } from './row';
+import { offerRows } from './offer-rows';
+import { type Row, WARNING } from './row';
 
 /** The diff editor and the mission page have the rest. */
 const MOST_FILES = 200;

@@ -6,12 +6,12 @@ import { joined, missionDescription, missionLabel, statusName } from '../mission
 import { detailRows } from './detail-rows';
 import { ERROR, type Row, WARNING } from './row';
 
-const GROUPS: Record<Standing, () => Pick<Row, 'label' | 'buttons'>> = {
+const GROUPS: Record<Standing, (ids: string[]) => Omit<Row, 'key'>> = {
   'needs-you': () => ({ label: l10n.t('Needs You') }),
-  ready: () => ({ label: l10n.t('Ready to Merge'), buttons: ['landAll'] }),
+  ready: (toLand) => ({ label: l10n.t('Ready to Merge'), buttons: ['landAll'], toLand }),
   working: () => ({ label: l10n.t('In Progress') }),
   waiting: () => ({ label: l10n.t('Waiting') }),
-  planned: () => ({ label: l10n.t('Planned'), buttons: ['runPlan'] }),
+  planned: (toRun) => ({ label: l10n.t('Planned'), buttons: ['runPlan'], toRun }),
   closed: () => ({ label: l10n.t('Closed'), buttons: ['cleanUp'] }),
 };
 
@@ -22,17 +22,19 @@ export function missionRows({ missions, counts }: Overview, checkout: string): R
     if (members.length === 0) return [];
     const total = standing === 'closed' ? counts.merged + counts.abandoned : members.length;
     return {
-      ...GROUPS[standing](),
+      ...GROUPS[standing](members.map(({ mission }) => mission.id)),
       key: standing,
       checkout,
       description:
         total > members.length ? l10n.t('latest {0} of {1}', members.length, total) : String(total),
       isExpanded: standing !== 'closed' || members.length === missions.length,
-      children: members.map((summary, index) => ({
-        ...missionRow(summary, standing, checkout),
-        // Only the first, or their details would push the other missions out of sight.
-        isExpanded: standing === 'needs-you' && index === 0,
-      })),
+      children: members.map((summary, index) => {
+        const row = missionRow(summary, standing, checkout);
+        // Only the first opens, or their details would push the others out of sight. The editor keeps a known key closed.
+        return standing === 'needs-you' && index === 0
+          ? { ...row, key: `first ${row.key}`, isExpanded: true }
+          : row;
+      }),
     };
   });
 }

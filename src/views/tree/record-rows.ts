@@ -3,12 +3,13 @@ import type { Finding } from '../../tower/model';
 import type { MissionSummary, Overview } from '../../tower/overview';
 import type { AgentView } from '../../tower/presentation';
 import { APPLIES } from '../missions/actions';
-import { isAtWork, serving } from '../missions/standing';
+import { isAtWork, isUnsettled, serving } from '../missions/standing';
 import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
 import type { Offer } from '../offers';
 import { clip, oneLine } from '../plain-text';
 import type { Target } from '../target';
-import { offerRows, type Row, WARNING } from './row';
+import { offerRows } from './offer-rows';
+import { type Row, WARNING } from './row';
 
 export function agentRow(agent: AgentView, summary: MissionSummary, mission: Target): Row {
   const { name, state, attention, lastWords, tokensUsed } = agent;
@@ -64,12 +65,13 @@ export function agentRows({ missions }: Overview, checkout: string): Row[] {
   return rows.sort((a, b) => Number(b.color === WARNING) - Number(a.color === WARNING));
 }
 
-export function inboxRows({ inbox }: Overview, checkout: string): Row[] {
+export function inboxRows({ inbox, missions }: Overview, checkout: string): Row[] {
   return inbox.toReversed().map(({ id, from, subject, body, at, missionId }) => {
+    const sender = missions.find(({ agents }) => agents.some(({ name }) => name === from));
     const paragraphs = [subject, joined(from, new Date(at).toLocaleString()), body];
     return {
       checkout,
-      missionId,
+      missionId: missionId ?? sender?.mission.id,
       agent: from,
       key: id,
       label: oneLine(subject),
@@ -89,10 +91,6 @@ const FINDING_ICONS: Record<Finding['type'], string> = {
   vuln: 'shield',
   idea: 'lightbulb',
 };
-
-export function isUnsettled({ status }: Finding): boolean {
-  return status === 'open' || status === 'triaged';
-}
 
 export function findingRows({ findings }: Overview, checkout: string): Row[] {
   const sorted = findings.toReversed().sort((a, b) => Number(isUnsettled(b)) - Number(isUnsettled(a)));

@@ -1,23 +1,21 @@
 import { l10n } from 'vscode';
 import type { Overview } from '../../tower/overview';
-import { standingOf } from '../missions/standing';
+import { isUnsettled, standingOf } from '../missions/standing';
 import { waysOutOf } from '../offers';
 import { oneLine } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
 import { targetOf } from '../target';
 import type { Workbench } from '../workbench';
 import { missionRows } from './mission-rows';
-import { agentRows, findingRows, inboxRows, isUnsettled } from './record-rows';
-import { ERROR, offerRows, type Row } from './row';
-import { RowTree } from './row-tree';
+import { agentRows, findingRows, inboxRows } from './record-rows';
+import { offerRows } from './offer-rows';
+import { ERROR, type Row } from './row';
+import type { Trees } from './row-tree';
 import { createStatusItem, describeTally, drawStatus, type Tally } from './status-bar';
 
 /** The four trees, the badge and the status bar item. All are drawn from the overviews, and start no git. */
-export function registerTrees({ context, repositories, command }: Workbench): void {
-  const missions = new RowTree('tower.missions');
-  const agents = new RowTree('tower.agents');
-  const inbox = new RowTree('tower.inbox');
-  const findings = new RowTree('tower.findings');
+export function registerTrees({ context, repositories, command }: Workbench, trees: Trees): void {
+  const { missions, agents, inbox, findings } = trees;
   const status = createStatusItem();
 
   function draw(): void {
@@ -51,7 +49,8 @@ export function registerTrees({ context, repositories, command }: Workbench): vo
     drawStatus(status, tally);
   }
 
-  context.subscriptions.push(missions, agents, inbox, findings, status, repositories.onDidChange(draw));
+  draw();
+  context.subscriptions.push(status, repositories.onDidChange(draw));
   command('tower.showMission', (argument) => {
     const { checkout, missionId } = targetOf(argument);
     return missions.reveal((row) => row.checkout === checkout && row.missionId === missionId);

@@ -10,8 +10,19 @@ interface Place extends Target {
   below: Place[];
 }
 
+export type Trees = Record<'missions' | 'agents' | 'inbox' | 'findings', RowTree>;
+
+export function createTrees(): Trees {
+  return {
+    missions: new RowTree('tower.missions'),
+    agents: new RowTree('tower.agents'),
+    inbox: new RowTree('tower.inbox'),
+    findings: new RowTree('tower.findings'),
+  };
+}
+
 /** A tree view that shows whatever rows it is given. */
-export class RowTree implements vscode.TreeDataProvider<Place>, vscode.Disposable {
+class RowTree implements vscode.TreeDataProvider<Place>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<Place[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   readonly view: vscode.TreeView<Place>;
@@ -71,7 +82,7 @@ function patch(places: readonly Place[], rows: readonly Row[]): Place[] | undefi
   return places.flatMap((placed, index) => {
     const row = rows[index] ?? placed.row;
     const stale = lookOf(row) === lookOf(placed.row) ? patch(placed.below, row.children ?? []) : undefined;
-    placed.row = row;
+    Object.assign(placed, row, { row });
     if (stale) return stale;
     placed.below = place(row.children ?? [], placed);
     return placed;

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { commandFor, type Offer } from '../offers';
 import { clip, inert } from '../plain-text';
 import type { Target } from '../target';
 
@@ -25,14 +24,6 @@ export interface Row extends Target {
 
 export const WARNING = 'list.warningForeground';
 export const ERROR = 'list.errorForeground';
-
-/** Rows that each run a command, so that a remedy is in sight and one click or key away. */
-export function offerRows(offers: readonly Offer[], target: Target): Row[] {
-  return offers.map((offer) => {
-    const onClick = commandFor(offer, target);
-    return { key: offer, label: onClick.title, icon: 'arrow-right', color: 'textLink.foreground', onClick };
-  });
-}
 
 export function treeItem(row: Row, id: string): vscode.TreeItem {
   const { label, description, icon, color, menu = [], buttons = [] } = row;

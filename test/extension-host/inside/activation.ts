@@ -1,17 +1,23 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { contributes } from '../../../package.json';
 import { findHost } from '../../../src/bridge/client';
 import { eventually } from '../../support/scratch';
 
 describe('activation', () => {
-  const loaded = () => Object.keys(require.cache).map((file) => basename(file));
+  const extension = vscode.extensions.getExtension('tower-scout.tower-scout')!;
+  const dist = join(extension.extensionPath, 'dist').toLowerCase();
+  const hasLoaded = (text: string) =>
+    Object.keys(require.cache)
+      .filter((file) => file.toLowerCase().startsWith(dist) && file.endsWith('.js'))
+      .some((file) => readFileSync(file, 'utf8').includes(text));
+  const [IN_MCP, IN_ACP, IN_VIEWS] = ['notifications/initialized', 'session/prompt', 'Merge which mission?'];
   let host;
 
   before(async () => {
-    await vscode.extensions.getExtension('tower-scout.tower-scout')!.activate();
+    await extension.activate();
     const stateDir = join(vscode.workspace.workspaceFolders![0].uri.fsPath, '.git/dsh-tower');
     host = await eventually('the bridge', () => findHost(stateDir));
   });
@@ -30,11 +36,8 @@ describe('activation', () => {
     assert.deepEqual(readdirSync(String(process.env.DSH_HOME)), []);
   });
 
-  it('loads the MCP code only for the first MCP request', async () => {
-    assert.deepEqual(
-      loaded().filter((name) => name === 'mcp.js' || name === 'acp.js'),
-      [],
-    );
+  it('loads the MCP code and the views only when they are needed', async () => {
+    assert.deepEqual([IN_MCP, IN_ACP, IN_VIEWS].filter(hasLoaded), []);
     const response = await fetch(`${host.url}/mcp`, {
       method: 'POST',
       headers: {
@@ -45,6 +48,7 @@ describe('activation', () => {
       body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' }),
     });
     assert.match(await response.text(), /tower_plan/);
-    assert.ok(loaded().includes('mcp.js'));
+    await vscode.commands.executeCommand('tower.showLog');
+    assert.deepEqual([IN_MCP, IN_ACP, IN_VIEWS].filter(hasLoaded), [IN_MCP, IN_VIEWS]);
   });
 });

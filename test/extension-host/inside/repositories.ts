@@ -20,7 +20,7 @@ async function openFolders(...paths: string[]) {
 describe('a repository that is added while the window runs', () => {
   let yard: Yard;
   const host = () => findHost(yard.stateDir.path);
-  const run = (command: string, missionId: string, more = {}) =>
+  const run = (command: string, missionId?: string, more = {}) =>
     vscode.commands.executeCommand(`tower.${command}`, {
       checkout: yard.tower.repository.checkout,
       missionId,
@@ -84,9 +84,56 @@ describe('a repository that is added while the window runs', () => {
     yard.configure({});
   });
 
+  it('merges only what a button was offered for', async () => {
+    const [moved, left, meant] = [
+      await yard.completed({ 'moved.txt': '1' }),
+      await yard.completed({ 'left.txt': '1' }),
+      await yard.completed({ 'meant.txt': '1' }),
+    ];
+    const commit = moved.tree.head();
+    moved.tree.commit({ 'moved.txt': '2' });
+    for (const command of ['merge', 'land']) await run(command, moved.id, { commit });
+    await run('landAll', undefined, { toLand: [meant.id] });
+    const statuses = await Promise.all(
+      [moved, left, meant].map(async ({ id }) => (await yard.mission(id)).status),
+    );
+    assert.deepEqual(statuses, ['completed', 'completed', 'merged']);
+  });
+
+  it('does not take a look at one file for a look at the commit', async () => {
+    const { id } = await yard.completed({ 'seen.txt': '1', 'unseen.txt': '2' });
+    const reviews = async () => (await yard.tower.missionDetail(id)).reviews.length;
+    await run('showChanges', id, { files: ['seen.txt'] });
+    await run('approve', id);
+    assert.equal(await reviews(), 0);
+    await run('approve', id);
+    assert.equal(await reviews(), 1);
+  });
+
   it('is let go when its folder is removed', async () => {
     await openFolders();
     await eventually('the bridge to close', async () => !(await host()));
+  });
+
+  it("takes the workspace's settings in a subfolder, and a window on a worktree leaves them in force", async () => {
+    const { id, tree } = await yard.start(['a.txt']);
+    const isRequired = async () => (await yard.tower.config())['merge.requireApproval'];
+    const setInWorkspace = (value) =>
+      workspace
+        .getConfiguration('tower')
+        .update('merge.requireApproval', value, vscode.ConfigurationTarget.Workspace);
+    yard.repo.write({ 'sub/file.txt': '' });
+    await setInWorkspace(true);
+    await openFolders(join(yard.repo.path, 'sub'));
+    await eventually('the gate', isRequired);
+
+    await openFolders();
+    await eventually('the bridge to close', async () => !(await host()));
+    await setInWorkspace(undefined);
+    await openFolders(tree.path);
+    await eventually('the bridge', host);
+    await run('pause', id);
+    assert.equal(await isRequired(), true);
   });
 
   it("never takes a worktree's settings, which an agent can write", async () => {

@@ -1,0 +1,46 @@
+import { l10n } from 'vscode';
+import type { Log } from '../../platform/events';
+import { some } from '../../tower/blockers';
+import { isOpen } from '../../tower/rules/lifecycle';
+import type { PickedMission } from '../missions/pick';
+import { confirm, tell } from '../offers';
+import type { OpenRepository } from '../repositories/open-repository';
+import { draftsIn } from '../review/drafts';
+
+/** A notification may wait for hours, and its button is for the commit that it spoke of. */
+export function isStillAt({ mission, range, target }: PickedMission, commit?: string): boolean {
+  if (!commit || !isOpen(mission) || range?.after === commit) return true;
+  tell(
+    'warning',
+    l10n.t('{0} has changed since then, and was not merged.', mission.id),
+    ['showChanges'],
+    target,
+  );
+  return false;
+}
+
+/** Asks where a merge would put unsent comments out of sight. Without ids, every completed mission is meant. */
+export async function mayLeaveComments(
+  log: Log,
+  repository: OpenRepository,
+  missionIds?: readonly string[],
+): Promise<boolean> {
+  const drafts = await draftsIn(repository, log).list();
+  const commented = (repository.overview?.missions ?? [])
+    .filter(({ mission: { id, status } }) => status === 'completed' && (missionIds?.includes(id) ?? true))
+    .map(({ mission }) => mission.id)
+    .filter((id) => drafts.some(({ missionId }) => missionId === id));
+  if (commented.length === 0) return true;
+  const question = l10n.t('Merge {0} without sending your comments?', some(commented));
+  return confirm(question, l10n.t('Request Changes sends them to the worker.'), l10n.t('Merge'));
+}
+
+/** These missions, and the open ones that they wait for. */
+export function withOpenDeps({ overview }: OpenRepository, missionIds: readonly string[]): string[] {
+  const open = overview?.missions.map(({ mission }) => mission).filter(isOpen) ?? [];
+  const needed = new Set(missionIds);
+  for (const id of needed) {
+    for (const dep of open.find((mission) => mission.id === id)?.deps ?? []) needed.add(dep);
+  }
+  return open.map(({ id }) => id).filter((id) => needed.has(id));
+}

@@ -1,0 +1,54 @@
+import type * as vscode from 'vscode';
+import { registerAgents } from './agents/register';
+import { type Handler, runCommand } from './command';
+import { runPlan } from './commands/landing';
+import { registerCommands } from './commands/register';
+import { commandIds, type PanelType, type Responder } from './entrances';
+import { pickMission } from './missions/pick';
+import { registerPages } from './pages/register';
+import { registerReview } from './review/register';
+import type { RevisionFiles } from './review/revision-files';
+import { registerScout, type ScoutRegistration } from './scout/register';
+import { registerTrees } from './tree/register';
+import type { Trees } from './tree/row-tree';
+import type { Restorer, Workbench } from './workbench';
+
+interface Parts extends Pick<Workbench, 'context' | 'repositories' | 'runtimes'> {
+  channel: vscode.LogOutputChannel;
+  trees: Trees;
+  files: RevisionFiles;
+}
+
+/** All that a person sees of Tower and Scout, behind the entrances that activation has registered. */
+export interface Features extends Responder {
+  scout: ScoutRegistration;
+}
+
+export function startFeatures({ channel, trees, files, ...parts }: Parts): Features {
+  const handlers = new Map<string, Handler>();
+  const restorers = new Map<PanelType, Restorer>();
+  const workbench: Workbench = {
+    ...parts,
+    log: (line) => channel.info(line),
+    command: (id, handler) => void handlers.set(id, handler),
+    panel: (type, restorer) => void restorers.set(type, restorer),
+    pickMission: (argument, choice) => pickMission(parts.repositories, argument, choice),
+    runPlan: (repository, missionIds) => runPlan(workbench, repository, missionIds),
+  };
+
+  workbench.command('tower.showLog', () => channel.show());
+  registerTrees(workbench, trees);
+  registerCommands(workbench);
+  registerAgents(workbench);
+  registerReview(workbench, files);
+  registerPages(workbench);
+  const scout = registerScout(workbench);
+
+  const unhandled = commandIds(parts.context).filter((id) => !handlers.has(id));
+  if (unhandled.length > 0) throw new Error(`No feature handles ${unhandled.join(', ')}.`);
+  return {
+    run: (id, args) => runCommand(id, () => handlers.get(id)?.(...args), args[0], workbench.log),
+    restore: async (type, panel, saved) => restorers.get(type)?.(panel, saved),
+    scout,
+  };
+}
