@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { runProcess } from '../src/platform/process';
 import { ROOT } from './toolchain/cache';
@@ -15,12 +16,17 @@ interface Job {
 }
 
 const bin = (path: string) => join(ROOT, 'node_modules', path);
+/** Linters make much short-lived garbage. */
+const linter = (path: string) => ['--max-semi-space-size=64', bin(path)];
 const LINT: Job[] = [
-  { name: 'lint/eslint', args: [bin('eslint/bin/eslint.js'), '.'] },
-  { name: 'lint/prettier', args: [bin('prettier/bin/prettier.cjs'), '--check', '.'] },
-  { name: 'lint/tsc', args: [bin('typescript/bin/tsc'), '-p', '.'] },
-  { name: 'lint/tsc-webview', args: [bin('typescript/bin/tsc'), '-p', 'webview'] },
-  { name: 'lint/imports', args: [bin('dependency-cruiser/bin/dependency-cruise.mjs'), 'src', 'webview'] },
+  { name: 'lint/eslint', args: [...linter('eslint/bin/eslint.js'), '.'] },
+  { name: 'lint/prettier', args: [...linter('prettier/bin/prettier.cjs'), '--check', '.'] },
+  { name: 'lint/tsc', args: [...linter('typescript/bin/tsc'), '-p', '.'] },
+  { name: 'lint/tsc-webview', args: [...linter('typescript/bin/tsc'), '-p', 'webview'] },
+  {
+    name: 'lint/imports',
+    args: [...linter('dependency-cruiser/bin/dependency-cruise.mjs'), 'src', 'webview'],
+  },
 ];
 
 /** One process for each file, so that files share nothing and a crash costs only its own. */
@@ -81,12 +87,18 @@ async function run({ name, args }: Job, signal: AbortSignal) {
 
 export async function main(parts: string[]) {
   const jobs = select([...LINT, ...suites()], parts);
-  await installTools(jobs);
-
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
   const limit = pLimit(Math.min(availableParallelism(), 6));
-  const results = await Promise.all(jobs.map((job) => limit(() => run(job, stop.signal))));
+  const start = (job: Job) => limit(() => run(job, stop.signal));
+  // Linting needs no tool, so it goes on while they download.
+  const linting = jobs.filter((job) => LINT.includes(job)).map(start);
+  await setImmediate();
+  await installTools(jobs).catch((error) => {
+    stop.abort();
+    throw error;
+  });
+  const results = await Promise.all([...linting, ...jobs.filter((job) => !LINT.includes(job)).map(start)]);
 
   const total = (kind: 'passed' | 'failed' | 'skipped') => results.reduce((sum, job) => sum + job[kind], 0);
   for (const { name, failed } of results) if (failed) console.log(`FAILED ${name}`);

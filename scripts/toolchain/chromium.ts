@@ -4,6 +4,7 @@ import which from 'which';
 import { cached, execute, ROOT } from './cache';
 
 const INSTALLED = [
+  'chromium-headless-shell',
   'chromium',
   'google-chrome',
   'chromium-browser',

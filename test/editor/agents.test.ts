@@ -16,8 +16,6 @@ describe('agents in the editor', () => {
   let yard: Yard;
   let editor: Editor;
 
-  const click = (text: string | RegExp, button: string) =>
-    editor.notification(text).getByRole('button', { name: button, exact: true }).click();
   const work = (file: string) => [
     bash(`echo done > ${file}`),
     call('tower_commit', { message: `Add ${file}` }),
@@ -48,7 +46,7 @@ describe('agents in the editor', () => {
   afterEach(async function () {
     await photographFailure(editor, this.currentTest);
     await editor.page.keyboard.press('Escape');
-    await editor.command('Notifications: Clear All Notifications');
+    await editor.clearNotifications();
   });
   after(async () => {
     await editor?.stop();
@@ -58,7 +56,7 @@ describe('agents in the editor', () => {
   it('offers Set Up DSH when there is no key, stores one and tests the connection', async () => {
     await editor.command('Tower: Plan from Goal…');
     await editor.answer('What do you want done?', 'Anything');
-    await click('DSH has no API key', 'Set Up DSH');
+    await editor.accept('DSH has no API key', 'Set Up DSH');
     await editor.answer('Your DeepSeek API key', ' sk-typed ');
     await editor.asked('with the key stored in the editor');
     await editor.screenshot('agents-set-up');
@@ -84,18 +82,23 @@ describe('agents in the editor', () => {
       .when(': Add a checkout', ...work('checkout.txt'))
       .when(': Add a receipt', ...work('receipt.txt'));
     await editor.command('Tower: Plan from Goal…');
+    await editor.asked('What do you want done?');
+    assert.equal(await editor.input.inputValue(), 'Anything', 'the goal that failed is offered again');
     await editor.answer('What do you want done?', 'Build a shop');
     await editor.asked('Proposed Missions');
 
     await editor.quickInput.getByRole('button', { name: 'Edit the Plan' }).click();
     await rewriteLastLine('- { title: Add a receipt, scope: [../receipt.txt] }');
-    await click('missions[3].scope', 'Edit Again');
+    await editor.accept('missions[3].scope', 'Edit Again');
     await rewriteLastLine('- { title: Add a receipt, scope: [receipt.txt] }');
 
     await editor.choices.filter({ hasText: 'Add a receipt' }).waitFor();
     await editor.quickInput.getByText('4 Selected').waitFor();
     await editor.screenshot('agents-proposal');
     await editor.pick('Rewrite $');
+    await editor.quickInput.getByText('3 Selected').waitFor();
+    await editor.input.press('Escape');
+    await editor.accept('were not created', 'Show Them Again');
     await editor.quickInput.getByText('3 Selected').waitFor();
     assert.equal((await yard.must('status')).total, 0);
     await editor.quickInput.getByRole('button', { name: 'OK' }).click();
@@ -123,9 +126,9 @@ describe('agents in the editor', () => {
     await editor.statusItem('waits for permission').waitFor();
     await editor.screenshot('agents-permission');
     assert.equal(await editor.notification('First').locator('.notification-list-item-message a').count(), 0);
-    await click('First', 'Deny');
-    await click('Second try', 'Allow Once');
-    await click('Third try', 'Review…');
+    await editor.accept('First', 'Deny');
+    await editor.accept('Second try', 'Allow Once');
+    await editor.accept('Third try', 'Review…');
     assert.match(await editor.dialog.innerText(), /touch .*reviewed/);
     await editor.confirm('Allow Once');
     await eventually('the last command', () => readdirSync(outside).includes('reviewed'));

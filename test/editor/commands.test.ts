@@ -43,7 +43,7 @@ describe("the tree's commands", () => {
 
   const worktreeOf = async (id: string) => new Folder((await yard.mission(id)).worktree.path);
 
-  it('first use offers set-up and checks; a failed set-up shows its log and is retried', async () => {
+  it('first use offers set-up and checks; a failed set-up is retried for the same worker', async () => {
     await editor.page
       .locator('.activitybar')
       .getByRole('tab', { name: /^Explorer/ })
@@ -53,7 +53,9 @@ describe("the tree's commands", () => {
     await editor.pick(/Use This Scope.*1 file/);
     await editor.answer('Anything else', '');
 
-    await editor.clickOnRow('M1 Set up', 'Spawn Worker');
+    yard.configure({ 'spawn.runtime': 'dsh' });
+    await editor.onMission('Spawn Worker With…', 'M1');
+    await editor.pick('By Hand');
     await editor.asked('Set-up and Checks');
     assert.deepEqual(await editor.choices.locator('.label-name').allInnerTexts(), ['npm ci', 'npm run test']);
     await editor.input.press('Enter');
@@ -65,8 +67,8 @@ describe("the tree's commands", () => {
     assert.deepEqual((await yard.tower.config())['checks.commands'], ['npm run test']);
     assert.deepEqual((await yard.must('roster')).roster, []);
 
-    yard.configure({ 'worktrees.setup': ['echo prepared'] });
-    await editor.row('Retry Set-up').click();
+    yard.configure({ 'worktrees.setup': ['echo prepared'], 'spawn.runtime': 'dsh' });
+    await editor.clickRow('Retry Set-up');
     await editor.row(/M1.*by hand/).waitFor();
     await editor.panel.getByText(/^prepared$/).waitFor();
     await editor.command('View: Toggle Panel Visibility');
@@ -91,7 +93,9 @@ describe("the tree's commands", () => {
     await editor.confirm('Discard');
     await eventually('the discard', () => !tree.has('stray.txt'));
     await editor.clickOnRow('By hand', 'Commit…');
-    await editor.answer('Commit message', 'Edit a');
+    await editor.asked('Commit message');
+    assert.equal(await editor.input.inputValue(), 'Edit a');
+    await editor.input.press('Enter');
     await editor.clickOnRow(/By hand.*\+1 −1/, 'Mark Complete…');
     await editor.answer('What was done', 'Edited.');
 
@@ -108,7 +112,7 @@ describe("the tree's commands", () => {
   it('scope requests, blockers, pause, notes, and abandon with its undo', async () => {
     const { id, worker } = await yard.start(['a.txt'], { title: 'Asking' });
     await yard.must('mission', { scope: ['docs'] }, worker);
-    await editor.row(/^Grant Scope/).click();
+    await editor.clickRow(/^Grant Scope/);
     await eventually('the grant', async () => (await yard.mission(id)).scope.includes('docs'));
     await editor.onMission('Edit Scope…', id);
     await editor.pick(/^a\.txt/);
@@ -117,7 +121,7 @@ describe("the tree's commands", () => {
 
     await yard.must('mission', { blocker: 'Which colour?' }, worker);
     await editor.row('Which colour?').waitFor();
-    await editor.row(/^Resume/).click();
+    await editor.clickRow(/^Resume/);
     await editor.contextMenu(editor.row(/Asking.*by hand/), 'Pause');
     await editor.contextMenu(editor.row(/Asking.*paused/), 'Abandon…');
     await editor.answer('Why is it abandoned?', 'Wrong idea');
@@ -139,10 +143,12 @@ describe("the tree's commands", () => {
 
     await yard.complete(left);
     await yard.complete(right);
+    await editor.row(/^Waiting/).waitFor();
     await editor.clickOnRow(/Left.*can merge/, 'Merge');
     await editor.notification(`Now in conflict with it: ${right.id}`).waitFor();
-    await editor.row('Resolve Conflicts').click();
-    await eventually('the conflict in the worktree', () => right.tree.read('a.txt').includes('<<<<<<<'));
+    await editor.clickRow('Resolve Conflicts');
+    await eventually('the conflict in the worktree', async () => (await yard.mission(right.id)).resolving);
+    assert.match(right.tree.read('a.txt'), /<<<<<<</);
   });
 
   it('Land All shows progress, stops on Cancel, and finishes when run again', async () => {
@@ -180,6 +186,26 @@ describe("the tree's commands", () => {
     assert.ok(tree.has('later.txt'));
   });
 
+  it('Add Note, Spawn Reviewer, Open Worktree and Set Base', async () => {
+    const { id, tree } = await yard.completed({ 'noted.txt': 'n' });
+    await editor.onMission('Add Note…', id);
+    await editor.answer('What is the note?', 'Mind the gap');
+    await editor.onMission('Spawn Reviewer', id);
+    await editor.notification(`The worktree of ${id} is ready`).waitFor();
+    const { mission, agents } = await yard.tower.missionDetail(id);
+    assert.deepEqual([mission.notes, agents.at(-1).role], [['Mind the gap'], 'reviewer']);
+
+    const opening = editor.page.waitForEvent('popup');
+    await editor.accept(`The worktree of ${id} is ready`, 'Open Worktree');
+    const window = await opening;
+    assert.equal(new URL(window.url()).searchParams.get('folder'), tree.path);
+    await window.close();
+
+    await editor.command('Tower: Set Base Branch…');
+    await editor.answer('Which branch do missions merge into?', 'main');
+    await editor.notification('Missions merge into main.').waitFor();
+  });
+
   it('findings and the inbox', async () => {
     await editor.command('Tower: New Finding…');
     await editor.pick('Bug');
@@ -194,7 +220,7 @@ describe("the tree's commands", () => {
     await yard.must('inbox', { limit: 1000 });
     await yard.must('send', { to: 'tower', subject: 'Look here', body: 'The whole story' });
     await editor.sideBar.getByText('Inbox (1)').click();
-    await editor.row('Look here').click();
+    await editor.clickRow('Look here');
     await editor.page
       .locator('.editor-instance')
       .getByText(/The\swhole\sstory/)
@@ -242,14 +268,14 @@ describe("the tree's commands", () => {
 
   it('a wrong configuration, a corrupt state and a dead lock each have their way out', async () => {
     yard.configure({ 'checks.comands': [] });
-    await editor.row('Open Configuration').click();
+    await editor.clickRow('Open Configuration');
     await editor.page.locator('.editor-instance .squiggly-warning').waitFor({ state: 'attached' });
     yard.configure({});
 
     const id = await yard.plan(['a.txt'], { title: 'Survivor' });
     await yard.must('mission', { missionId: id, note: 'So that the last good copy has it.' });
     yard.stateDir.write({ 'state.json': '{ torn' });
-    await editor.row('Recover State…').click();
+    await editor.clickRow('Recover State…');
     await editor.pick('Restore the Last Good Copy');
     await editor.row('Survivor').waitFor();
 

@@ -85,7 +85,7 @@ describe('missions with real DSH workers, in the packaged extension', () => {
     await editor.notification('Outside the scope: README.md').waitFor();
     assert.equal(yard.repo.head(), before);
 
-    await editor.row('Widen Scope').click();
+    await editor.clickRow('Widen Scope');
     await editor.row(/M2 Stray.*can merge/).waitFor();
     assert.deepEqual((await yard.mission(id)).scope, ['src/a.js', 'README.md']);
     await yard.abandon(id);
@@ -122,7 +122,7 @@ describe('missions with real DSH workers, in the packaged extension', () => {
     await editor.row(/M3.*Stopped before finishing/).waitFor();
     await editor.row('I give up.').waitFor();
 
-    await editor.row('Send Message…').click();
+    await editor.clickRow('Send Message…');
     await editor.answer('Message to worker-m3', 'Try once more.');
     await eventually('the message', () => requests()[1]?.prompt.includes('Try once more.'));
     await editor.clickOnRow(/M3.*thinking/, 'Interrupt');

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { bash, call, say } from '../../scripts/scripted-model';
+import { Drafts } from '../../src/views/review/drafts';
 import { commentOn, diffLine } from '../pages/diff-editor';
 import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
@@ -24,11 +25,9 @@ describe('reviewing in the real editor', () => {
   const entries = () => diff().locator('.multiDiffEntry').filter({ visible: true });
   const line = (text: string, side?: string) => diffLine(editor, text, side);
   const comment = (text: string) =>
-    editor.page.locator('.review-widget .review-comment').filter({ hasText: text, visible: true });
+    editor.page.locator('.review-widget .review-comment').filter({ hasText: text, visible: true }).first();
   const press = (name: string) =>
     editor.page.locator('.editor-actions').getByRole('button', { name }).click();
-  const accept = (notice: string | RegExp, name: string) =>
-    editor.notification(notice).getByRole('button', { name, exact: true }).click();
   const detail = (id: string) => yard.tower.missionDetail(id);
   const isResting = (id: string) =>
     eventually(`${id} to rest`, async () => {
@@ -64,7 +63,7 @@ describe('reviewing in the real editor', () => {
     await line('sale').waitFor();
     await commentOn(editor, 'pear=30', 'A pear costs 3.');
     await editor.reload();
-    await comment('A pear costs 3.').first().waitFor();
+    await comment('A pear costs 3.').waitFor();
   });
 
   it('sends the comment with its file and line, and the worker fixes it', async () => {
@@ -81,14 +80,14 @@ describe('reviewing in the real editor', () => {
     const fixed = await detail('M1');
     await press('Show Changes Since Review');
     await line('pear=30', 'original').waitFor();
-    await comment('A pear costs 3.').first().waitFor();
+    await comment('A pear costs 3.').waitFor();
     assert.equal(await entries().count(), 1);
 
     await press('Approve');
-    await accept(`Approved M1 at ${fixed.range.after.slice(0, 8)}`, 'Merge');
+    await editor.accept(`Approved M1 at ${fixed.range.after.slice(0, 8)}`, 'Merge');
     await editor.notification('Merged M1').waitFor();
     assert.equal(yard.repo.read('prices.txt'), 'apple=1\npear=3\n');
-    await accept('Merged M1', 'Undo');
+    await editor.accept('Merged M1', 'Undo');
     await editor.notification('Undid M1').waitFor();
     assert.equal(yard.repo.read('prices.txt'), 'apple=1\npear=2\n');
   });
@@ -170,6 +169,21 @@ describe('reviewing in the real editor', () => {
       await editor.page.getByRole('tab', { name: 'new.txt' }).waitFor();
       await yard.must('findings', { id: 'F1', status: 'fixed' });
       await rounding.waitFor({ state: 'hidden' });
+    });
+
+    it('asks before a merge would leave a comment unsent, and Undo brings the comment back', async () => {
+      const { id } = await yard.completed({ 'late.txt': 'too late\n' });
+      yard.configure({});
+      await editor.command('View: Close All Editors');
+      await editor.onMission('Show Changes', id);
+      await commentOn(editor, 'too late', 'One more thing.');
+      await editor.onMission('Merge', id);
+      await editor.confirm('Merge');
+      await editor.accept(`Merged ${id}`, 'Undo');
+      await editor.notification(`Undid ${id}`).waitFor();
+      const [draft] = await new Drafts(yard.stateDir.path, assert.fail).list();
+      assert.deepEqual([draft.missionId, draft.text], [(await yard.mission(id)).undoneBy, 'One more thing.']);
+      await editor.command('View: Close All Editors');
     });
 
     it('asks which mission and what to change when no diff is in front', async () => {

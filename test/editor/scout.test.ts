@@ -61,7 +61,7 @@ describe('Scout in the editor, on real DSH', () => {
   it('says what a run costs before the first one', async () => {
     await editor.command('Scout: Pause');
     await editor.notification('no probes running').waitFor();
-    await editor.command('Notifications: Clear All Notifications');
+    await editor.clearNotifications();
     await editor.command('Scout: Open Console');
     await page().getByText('spends tokens on your account. A run pauses at its cap of 50 probes').waitFor();
     assert.deepEqual([existsSync(folder), dsh.model.requests], [false, []]);

@@ -20,8 +20,11 @@ describe('any workspace, in Chinese', () => {
   after(() => editor?.stop());
 
   it('in Restricted Mode it explains itself and touches nothing, until trust is granted', async () => {
-    await editor.command('Tower: 新建任务…');
-    await editor.notification('信任此工作区').waitFor();
+    for (const command of ['Tower: 新建任务…', `Scout: ${chinese['command.scout.openConsole']}`]) {
+      await editor.clearNotifications();
+      await editor.command(command);
+      await editor.notification('信任此工作区').waitFor();
+    }
     await editor.sideBar.getByRole('button', { name: '管理工作区信任' }).click();
     assert.equal(repository.has('.git/dsh-tower'), false);
 

@@ -7,6 +7,8 @@ export async function launchBrowser() {
     executablePath: await chromiumPath(),
     args: [
       '--disable-gpu',
+      // No page lives long enough to pay back optimising its code, or collecting its garbage often.
+      '--js-flags=--no-opt --no-maglev --min-semi-space-size=64 --max-semi-space-size=64',
       '--disable-quic',
       '--no-first-run',
       '--disable-background-networking',

@@ -12,6 +12,7 @@ const THEMES = {
   dark: { id: 'Default Dark Modern', label: 'Dark Modern', className: 'vs-dark' },
   'high-contrast': { id: 'Default High Contrast', label: 'Dark High Contrast', className: 'hc-black' },
 };
+const CLEAR_NOTIFICATIONS = { key: 'shift+f7', command: 'notifications.clearAll' };
 export type Theme = keyof typeof THEMES;
 type Text = string | RegExp;
 
@@ -37,10 +38,12 @@ export function isolatedEnvironment() {
 
 /** The real editor, with the packaged extension installed, driven as a person would drive it. */
 export class Editor {
+  private lastClick?: () => Promise<unknown>;
+
   private constructor(
     readonly page: Page,
     private readonly url: string,
-    private readonly profile: string,
+    readonly profile: string,
     private settings: Record<string, unknown>,
     readonly stop: () => Promise<void>,
   ) {}
@@ -58,6 +61,7 @@ export class Editor {
       ...options.settings,
     };
     writeSettings(profile, settings);
+    writeFileSync(join(profile, 'data/User/keybindings.json'), JSON.stringify([CLEAR_NOTIFICATIONS]));
     const env = { ...isolatedEnvironment(), ...options.env };
     const { locale, restricted: workspaceTrust } = options;
     const server = await startEditorServer({ profile, vsix: vsix(), env, locale, workspaceTrust });
@@ -66,6 +70,8 @@ export class Editor {
       viewport: options.viewport ?? { width: 1400, height: 900 },
       deviceScaleFactor: options.scale,
       locale: locale && 'zh-CN',
+      // On loopback, compressing the editor's code takes longer than sending it.
+      extraHTTPHeaders: { 'accept-encoding': 'identity' },
       permissions: ['clipboard-read', 'clipboard-write'],
     });
     context.setDefaultTimeout(Number(process.env.TOWER_TEST_PATIENCE_MS ?? 90_000));
@@ -107,11 +113,15 @@ export class Editor {
 
   private async ready() {
     await this.page.locator('.activitybar .action-label[aria-label^="Tower"]').waitFor();
+    // Without a graphics card, one spinner keeps a core busy.
+    await this.page.addStyleTag({ content: '*, ::before { animation: none !important }' });
   }
 
   /** Runs a command from the palette by its whole label, such as `Tower: New Mission…`. */
   async command(label: string) {
-    const row = this.choices.filter({ has: this.page.getByText(label, { exact: true }) }).first();
+    this.lastClick = undefined;
+    const whole = new RegExp(`^${label.replace(/[().]/g, '\\$&')}$`);
+    const row = this.choices.filter({ has: this.page.locator('.label-name', { hasText: whole }) }).first();
     // The palette lists what exists when it opens, and closes when anything takes the focus, so it is retried.
     await eventually(`the command "${label}"`, async () => {
       await this.page.locator('.part.statusbar').focus();
@@ -192,32 +202,62 @@ export class Editor {
     }
   }
 
+  clickRow(text: Text) {
+    return this.insist(() => this.row(text).click());
+  }
+
   /** Clicks one of the buttons that a row shows under the pointer. */
-  async clickOnRow(text: Text, action: string) {
+  clickOnRow(text: Text, action: string) {
     const button = this.row(text).getByRole('button', { name: action });
     // A row that moves or is drawn again loses the pointer, and its buttons with it.
-    await eventually(`"${action}" on the row "${text}"`, async () => {
-      await this.row(text).hover();
-      return button.click({ timeout: 2000 }).then(
-        () => true,
-        () => false,
-      );
+    return this.insist(() =>
+      eventually(`"${action}" on the row "${text}"`, async () => {
+        await this.row(text).hover();
+        return button.click({ timeout: 2000 }).then(
+          () => true,
+          () => false,
+        );
+      }),
+    );
+  }
+
+  contextMenu(target: Locator, item: string) {
+    return this.insist(async () => {
+      // A menu shows what the row offered when it opened, so it is opened again until the row has caught up.
+      await eventually(`"${item}" in a context menu`, async () => {
+        await this.parkPointer();
+        await target.click({ button: 'right' });
+        const entry = this.page.getByRole('menuitem', { name: item }).first();
+        return entry.hover({ timeout: 3000 }).then(
+          () => true,
+          () => this.page.keyboard.press('Escape'),
+        );
+      });
+      // A menu ignores clicks for its first moments, but not the keyboard.
+      await this.page.keyboard.press('Enter');
     });
   }
 
-  async contextMenu(target: Locator, item: string) {
-    // A menu shows what the row offered when it opened, so it is opened again until the row has caught up.
-    await eventually(`"${item}" in a context menu`, async () => {
-      await this.parkPointer();
-      await target.click({ button: 'right' });
-      const entry = this.page.getByRole('menuitem', { name: item }).first();
-      return entry.hover({ timeout: 3000 }).then(
-        () => true,
-        () => this.page.keyboard.press('Escape'),
-      );
-    });
-    // A menu ignores clicks for its first moments, but not the keyboard.
-    await this.page.keyboard.press('Enter');
+  /**
+   * While the editor redraws a tree it forgets the rows, so a click arrives without its row, or not at all.
+   * Nothing tells beforehand. So this watches for either while the test goes on, and then clicks again.
+   */
+  private async insist(click: () => Promise<unknown>) {
+    this.lastClick = click;
+    await click();
+    const question = this.quickInput.getByPlaceholder(/which (mission|finding)/i).filter({ visible: true });
+    const complaint = this.notification('command not found');
+    const again = async () => {
+      if (this.lastClick !== click) return;
+      await ((await question.isVisible()) ? question.press('Escape') : this.clearNotifications());
+      await this.insist(click);
+    };
+    question
+      .or(complaint)
+      .first()
+      .waitFor({ timeout: 20_000 })
+      .then(again)
+      .catch(() => undefined);
   }
 
   /** The open modal dialog. */
@@ -242,9 +282,10 @@ export class Editor {
   }
 
   async clearNotifications() {
-    if (await this.notification(/./).isVisible()) {
-      await this.command('Notifications: Clear All Notifications');
-    }
+    await eventually('the notifications to go', async () => {
+      if (!(await this.notification(/./).isVisible())) return true;
+      await this.page.locator('.part.statusbar').press('Shift+F7');
+    });
   }
 
   /** The panel under the editors, with the output and the terminal. */

@@ -12,6 +12,8 @@ process.once('exit', () => rmSync(root, { recursive: true, force: true, maxRetri
 process.env.GIT_CEILING_DIRECTORIES = root;
 process.env.GIT_CONFIG_GLOBAL = join(root, 'no-gitconfig');
 process.env.GIT_CONFIG_NOSYSTEM = '1';
+// Compiled code is shared by all tests, and stays out of the developer's own cache.
+process.env.XDG_CACHE_HOME = process.env.NODE_COMPILE_CACHE = join(parent, '../compiled');
 
 /** A new empty folder, removed when the test process exits. */
 export function scratchFolder(name = 'case') {
