@@ -41,7 +41,7 @@ export async function main(args: string[]) {
   for (const name of names) {
     const rows = await ALL[name](source).finally(stopAll);
     for (const { what, measured, target, met } of rows) {
-      console.log(`| ${what} | ${measured} | ${target} | ${met ? 'yes' : 'NO'} |`);
+      console.log(`| ${what} | ${measured} | ${target} | ${met === undefined ? '' : met ? 'yes' : 'NO'} |`);
     }
   }
 }

@@ -43,9 +43,10 @@ export async function scale() {
     const landing = await timed(async () => assert.equal((await site.call('land')).landed.length, WORKERS));
     const memory = `${((await site.memory()).rss / 2 ** 20).toFixed(0)} MiB resident in the host`;
     const measured = `spawn ${seconds(starting)}, edit and commit ${seconds(working)}, land ${seconds(landing)}; ${memory}`;
-    return [...rows, { what: `${WORKERS} DSH workers at once`, measured, target: 'all land', met: true }].map(
-      (row) => ({ ...row, what: `100,000 files: ${row.what}` }),
-    );
+    return [...rows, { what: `${WORKERS} DSH workers at once`, measured, target: 'all land' }].map((row) => ({
+      ...row,
+      what: `100,000 files: ${row.what}`,
+    }));
   } finally {
     await site.stop();
     await dsh.dispose();

@@ -58,6 +58,13 @@ export async function history(source: string) {
   ];
 }
 
+/** What no `tower status` in Node can do without. */
+const ONLY_GIT = `(async () => {
+  const git = require('node:util').promisify(require('node:child_process').execFile);
+  for (const args of ['rev-parse --git-dir', 'for-each-ref', 'diff-tree HEAD']) await git('git', args.split(' '));
+  console.log('');
+})()`;
+
 export async function commandLine(source: string) {
   const site = await Site.on(Site.clone(source));
   for (let count = 0; count < 3; count++) await site.completed();
@@ -77,6 +84,17 @@ export async function commandLine(source: string) {
       node(cliPath(), 'status'),
       node('-e', '0'),
     ),
+    {
+      ...(await paired(
+        'a script that only starts its three git processes, against `node -e 0`',
+        3,
+        31,
+        node('-e', ONLY_GIT),
+        node('-e', '0'),
+      )),
+      target: '',
+      met: undefined,
+    },
   ];
 }
 
