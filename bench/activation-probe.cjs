@@ -6,7 +6,7 @@ const note = (what, started) =>
   appendFileSync(process.env.TOWER_BENCH_TIMES, `${what} ${performance.now() - started}\n`);
 
 const loading = performance.now();
-const extension = require('./measured.js');
+const extension = require(`${__dirname}/measured.js`);
 const loaded = performance.now() - loading;
 
 exports.deactivate = extension.deactivate;

@@ -9,7 +9,6 @@ import { Yard } from '../support/tower';
 
 const HOSTILE = '<img src=x onerror=alert(1)><b>bold</b> [run](command:workbench.action.closeWindow)';
 
-// Browser code is given as text, since the test loader rewrites functions.
 const SERIOUS_VIOLATIONS = `axe.run().then(({ violations }) => violations
   .filter(({ impact }) => impact === 'serious' || impact === 'critical')
   .flatMap(({ id, nodes }) => nodes.map((node) => id + ' ' + node.target + ' ' + node.failureSummary)))`;

@@ -14,7 +14,6 @@ const root = join(__dirname, '../..');
 const ORIGIN = 'http://127.0.0.1';
 const chinese = JSON.parse(readFileSync(join(root, 'l10n/zh-cn/scout.json'), 'utf8'));
 
-// Browser code is given as text, since the test loader rewrites functions.
 const EDITOR_API = `
   document.addEventListener('DOMContentLoaded', () => {
     document.body.style.setProperty('--vscode-font-size', '13px');
