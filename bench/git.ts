@@ -47,12 +47,17 @@ export async function merge(source: string, pairs = 11) {
 export async function spawn(source: string, pairs = 11) {
   const site = await Site.on(Site.clone(source));
   let made = 0;
+  // Otherwise one side waits while the disk takes the other's files.
+  const onIdleDisk = (work) => {
+    shell(site.repo.path, 'sync');
+    return timed(work);
+  };
   const byTower = async () => {
     const { id } = await site.plan();
-    return timed(() => site.call('spawn', { id, runtime: 'manual' }));
+    return onIdleDisk(() => site.call('spawn', { id, runtime: 'manual' }));
   };
   const byGit = () =>
-    timed(() =>
+    onIdleDisk(() =>
       shell(site.repo.path, `git worktree add -b plain-${++made} '${join(scratchFolder(), 'tree')}'`),
     );
   return [await paired('spawn (manual), against `git worktree add`', 1.2, pairs, byTower, byGit)];

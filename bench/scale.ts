@@ -13,7 +13,7 @@ const seconds = (time: number) => `${(time / 1000).toFixed(1)} s`;
 /** The trial at size: 100,000 files, and sixteen real DSH workers at once. */
 export async function scale() {
   const source = generateRepository(100_000);
-  const rows = [...(await preflight(source, 11)), ...(await merge(source, 3)), ...(await spawn(source, 3))];
+  const rows = [...(await preflight(source, 11)), ...(await merge(source, 3)), ...(await spawn(source, 5))];
   await stopAll();
 
   const dsh = await ScriptedDsh.start();
