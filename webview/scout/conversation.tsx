@@ -106,17 +106,18 @@ function Labelling({ card, act }: { card: AttemptView; act: Act }): JSX.Element 
 
 function Composer({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
   const [text, setText] = useState(host.saved?.unsent?.[card.id] ?? '');
-  useLayoutEffect(() => {
+  const write = (next: string): void => {
     const { [card.id]: _, ...others } = host.saved?.unsent ?? {};
-    remember({ unsent: text ? { ...others, [card.id]: text } : others });
-  }, [text]);
+    remember({ unsent: next ? { ...others, [card.id]: next } : others });
+    setText(next);
+  };
   const [sending, setSending] = useState(false);
   const canSend = text.trim() !== '' && !card.live && !sending;
   const send = async (): Promise<void> => {
     if (!canSend) return;
     setSending(true);
     const { ok } = await act({ action: 'follow-up', id: card.id, text });
-    if (ok) setText((typed) => (typed === text ? '' : typed));
+    if (ok && host.saved?.unsent?.[card.id] === text) write('');
     setSending(false);
   };
   return (
@@ -125,7 +126,7 @@ function Composer({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
         label={t('Go on talking')}
         rows={2}
         value={text}
-        onChange={setText}
+        onChange={write}
         onSubmit={() => void send()}
       />
       <Button icon="send" disabled={!canSend} onClick={() => void send()}>

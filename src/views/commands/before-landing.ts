@@ -7,9 +7,16 @@ import { confirm, tell } from '../offers';
 import type { OpenRepository } from '../repositories/open-repository';
 import { draftsIn } from '../review/drafts';
 
-/** A notification may wait for hours, and its button is for the commit that it spoke of. */
-export function isStillAt({ mission, range, target }: PickedMission, commit?: string): boolean {
-  if (!commit || !isOpen(mission) || range?.after === commit) return true;
+/** A notification or a question may wait for hours, and the answer is for the `commit` that was spoken of. */
+export async function mayMerge(
+  log: Log,
+  { repository, mission: { id }, target }: PickedMission,
+  commit?: string,
+): Promise<boolean> {
+  if (!(await mayLeaveComments(log, repository, [id]))) return false;
+  if (!commit) return true;
+  const { mission, range } = await repository.tower.missionDetail(id);
+  if (!isOpen(mission) || range?.after === commit) return true;
   tell(
     'warning',
     l10n.t('{0} has changed since then, and was not merged.', mission.id),

@@ -11,7 +11,7 @@ import { tell } from '../offers';
 import type { OpenRepository } from '../repositories/open-repository';
 import { draftsIn } from '../review/drafts';
 import type { Workbench } from '../workbench';
-import { isStillAt, mayLeaveComments, withOpenDeps } from './before-landing';
+import { mayLeaveComments, mayMerge, withOpenDeps } from './before-landing';
 import { offerCommandsOnce } from './configuration';
 import type { Documents } from './documents';
 import { missionCommand, perform, repositoryCommand, showRefusal } from './perform';
@@ -30,10 +30,10 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
     preflight(log, mission),
   );
   missionCommand(workbench, 'merge', whichToLand, async (mission, { commit }) => {
-    if (isStillAt(mission, commit)) await merge(log, mission);
+    if (await mayMerge(log, mission, commit)) await merge(log, mission);
   });
   missionCommand(workbench, 'land', whichToLand, async (mission, { commit }) => {
-    if (isStillAt(mission, commit)) await land(log, mission.repository, [mission.mission.id]);
+    if (await mayMerge(log, mission, commit)) await land(log, mission.repository, [mission.mission.id]);
   });
   missionCommand(workbench, 'rebase', whichToRebase, (mission) => rebase(log, mission, false));
   missionCommand(workbench, 'resolveConflicts', whichToRebase, (mission) => rebase(log, mission, true));
@@ -45,7 +45,9 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   missionCommand(workbench, 'pushBranch', l10n.t('Push which mission?'), (mission) => push(log, mission));
   missionCommand(workbench, 'abandon', l10n.t('Abandon which mission?'), abandon);
   missionCommand(workbench, 'undo', l10n.t('Undo which mission?'), (mission) => undo(log, mission));
-  repositoryCommand(workbench, 'landAll', (repository, { toLand }) => land(log, repository, toLand));
+  repositoryCommand(workbench, 'landAll', async (repository, { toLand }) => {
+    if (await mayLeaveComments(log, repository, toLand)) await land(log, repository, toLand);
+  });
   repositoryCommand(workbench, 'runPlan', (repository, { toRun }) =>
     runPlan(workbench, repository, toRun && withOpenDeps(repository, toRun)),
   );
@@ -66,7 +68,6 @@ async function preflight(log: Log, picked: PickedMission): Promise<void> {
 
 async function merge(log: Log, picked: PickedMission): Promise<void> {
   const { repository, mission, target } = picked;
-  if (!(await mayLeaveComments(log, repository, [mission.id]))) return;
   const result = await perform(repository, l10n.t('Merging {0}', mission.id), 'merge', {
     missionId: mission.id,
   });
@@ -159,7 +160,6 @@ async function undo(log: Log, picked: PickedMission): Promise<void> {
 }
 
 async function land(log: Log, repository: OpenRepository, missionIds?: string[]): Promise<void> {
-  if (!(await mayLeaveComments(log, repository, missionIds))) return;
   const landing = await perform(repository, l10n.t('Landing'), 'land', { missionIds });
   if (landing.landed.length + landing.failed.length > 0) showLanding(log, repository, landing);
   else tell('info', l10n.t('No mission is completed, so there is nothing to land.'));

@@ -9,7 +9,7 @@ import type { Overview } from '../../tower/overview';
 import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
 import type { CallOptions, Tower } from '../../tower/tower';
 import type { Found } from './discovery';
-import { settingsOf } from './settings-mirror';
+import { isCheckout, settingsOf } from './settings-mirror';
 
 const CLOSED_SHOWN = 50;
 /** Agents change the state with every step, and each look asks git about every worktree. */
@@ -139,10 +139,10 @@ export class OpenRepository {
     return JSON.stringify([this.overview, this.problem?.message]);
   }
 
-  /** A window on a worktree leaves the settings to the host. */
+  /** A window that does not have the checkout itself open leaves the settings to the host. */
   private mirrorSettings(): Promise<void> {
     const mirror = async (): Promise<void> => {
-      if (this.folder ?? this.hosting.isHost) {
+      if (this.hosting.isHost || (await isCheckout(this.checkout, this.folder))) {
         await this.tower.mirrorSettings(await settingsOf(this.checkout, this.folder));
       }
     };

@@ -1,7 +1,8 @@
+import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as vscode from 'vscode';
-import { readTextIfPresent } from '../../platform/files';
+import { readTextIfPresent, unlessMissing } from '../../platform/files';
 import { isRecord } from '../../platform/records';
 import type { EditorSettings } from '../../tower/config/layers';
 import { CONFIG_KEYS } from '../../tower/config/schema';
@@ -13,6 +14,7 @@ import { CONFIG_KEYS } from '../../tower/config/schema';
 export async function settingsOf(checkout: string, folder?: vscode.Uri): Promise<EditorSettings> {
   const configuration = vscode.workspace.getConfiguration('tower', folder);
   const onDisk = await readSettingsFile(checkout);
+  const mayOverrule = await isCheckout(checkout, folder);
   const common: Record<string, unknown> = {};
   const workspace: Record<string, unknown> = {};
   for (const key of CONFIG_KEYS) {
@@ -20,9 +22,15 @@ export async function settingsOf(checkout: string, folder?: vscode.Uri): Promise
     const inCheckout = onDisk[`tower.${key}`];
     const inWindow = workspaceFolderValue === undefined ? workspaceValue : workspaceFolderValue;
     common[key] = inCheckout === undefined ? globalValue : inCheckout;
+    // The settings of a folder above or below the checkout only add to the checkout's own.
+    if (inCheckout !== undefined && !mayOverrule) continue;
     if (JSON.stringify(inWindow) !== JSON.stringify(inCheckout)) workspace[key] = inWindow;
   }
   return { common, workspace: folder && workspace };
+}
+
+export async function isCheckout(checkout: string, folder?: vscode.Uri): Promise<boolean> {
+  return folder !== undefined && (await unlessMissing(realpath(folder.fsPath))) === checkout;
 }
 
 async function readSettingsFile(checkout: string): Promise<Record<string, unknown>> {

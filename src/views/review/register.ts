@@ -59,7 +59,7 @@ export function registerReview(workbench: Workbench, files: RevisionFiles): void
       const named = targetOf(argument);
       const target = named.missionId || action === 'showChanges' ? named : targetOf(showings.active ?? named);
       const mission = await workbench.pickMission(target, { placeholder, filter: APPLIES[action] });
-      rereadWorktrees();
+      refresh();
       if (mission) await run(mission, target);
     });
   reviewCommand('showChanges', l10n.t('Show the changes of which mission?'), (mission, target) =>

@@ -36,7 +36,12 @@ class RowTree implements vscode.TreeDataProvider<Place>, vscode.Disposable {
   show(rows: Row[]): void {
     const stale = patch(this.roots, rows);
     if (!stale) this.roots = place(rows);
-    if (stale?.length !== 0) this.changed.fire(stale);
+    if (stale?.length === 0) return;
+    // A partial redraw that meets the view's first drawing is lost, and would leave a group empty.
+    const isSafe =
+      this.view.visible &&
+      stale?.every(({ missionId, below }) => missionId !== undefined || below.length === 0);
+    this.changed.fire(isSafe ? stale : undefined);
   }
 
   /** Selects and opens the outermost row that passes the test. */

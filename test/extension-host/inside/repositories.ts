@@ -122,10 +122,11 @@ describe('a repository that is added while the window runs', () => {
       workspace
         .getConfiguration('tower')
         .update('merge.requireApproval', value, vscode.ConfigurationTarget.Workspace);
-    yard.repo.write({ 'sub/file.txt': '' });
     await setInWorkspace(true);
+    yard.repo.write({ 'sub/.vscode/settings.json': '{ "tower.review.maxRounds": 1 }' });
     await openFolders(join(yard.repo.path, 'sub'));
     await eventually('the gate', isRequired);
+    assert.equal((await yard.tower.config())['review.maxRounds'], 7, "the checkout's own value counts first");
 
     await openFolders();
     await eventually('the bridge to close', async () => !(await host()));
