@@ -20,7 +20,7 @@ const bin = (path: string) => join(ROOT, 'node_modules', path);
 const linter = (path: string) => ['--max-semi-space-size=64', bin(path)];
 const LINT: Job[] = [
   { name: 'lint/eslint', args: [...linter('eslint/bin/eslint.js'), '.'] },
-  { name: 'lint/prettier', args: [...linter('prettier/bin/prettier.cjs'), '--check', '.'] },
+  { name: 'lint/prettier', args: [...linter('prettier/bin/prettier.cjs'), '--check', '.', '!.cache/**'] },
   { name: 'lint/tsc', args: [...linter('typescript/bin/tsc'), '-p', '.'] },
   { name: 'lint/tsc-webview', args: [...linter('typescript/bin/tsc'), '-p', 'webview'] },
   {

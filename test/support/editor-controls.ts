@@ -138,7 +138,9 @@ export class Controls {
    */
   private async insist(click: () => Promise<unknown>) {
     this.lastClick = click;
+    await this.parkPointer();
     await click();
+    await this.parkPointer();
     const question = this.quickInput.getByPlaceholder(/which (mission|finding)/i).filter({ visible: true });
     const complaint = this.notification('command not found');
     const again = async () => {
