@@ -15,6 +15,8 @@ interface Job {
   args: string[];
 }
 
+const RECAP_LINES = 14;
+
 const bin = (path: string) => join(ROOT, 'node_modules', path);
 /** Linters make much short-lived garbage. */
 const linter = (path: string) => ['--max-semi-space-size=64', bin(path)];
@@ -82,7 +84,19 @@ async function run({ name, args }: Job, signal: AbortSignal) {
     passed: count('passing'),
     skipped: count('pending'),
     failed: count('failing') || Number(!ok),
+    output,
   };
+}
+
+/** Why a job failed, in few enough lines for the end of a log, which is all that some CI services keep. */
+function reasons(output: string) {
+  const failures = output.split(/^ {2}\d+ failing$/m)[1];
+  if (!failures) return output.trimEnd().split('\n').slice(-RECAP_LINES).join('\n');
+  return failures
+    .split(/^(?= {2}\d+\) )/m)
+    .map((failure) => failure.split('\n').filter((line) => line.trim()))
+    .flatMap((lines) => lines.slice(0, RECAP_LINES).map((line) => line.slice(0, 200)))
+    .join('\n');
 }
 
 export async function main(parts: string[]) {
@@ -101,7 +115,8 @@ export async function main(parts: string[]) {
   const results = await Promise.all([...linting, ...jobs.filter((job) => !LINT.includes(job)).map(start)]);
 
   const total = (kind: 'passed' | 'failed' | 'skipped') => results.reduce((sum, job) => sum + job[kind], 0);
-  for (const { name, failed } of results) if (failed) console.log(`FAILED ${name}`);
+  for (const { name, failed, output } of results)
+    if (failed) console.log(`FAILED ${name}\n${reasons(output)}\n`);
   const skipped = total('skipped') ? `, ${total('skipped')} skipped` : '';
   console.log(`${total('passed')} passed, ${total('failed')} failed${skipped}`);
   process.exitCode = total('failed') ? 1 : 0;
