@@ -6,21 +6,22 @@ import { execute, ROOT } from './cache';
 
 const BULKY = ['.cache', '.git', 'node_modules'];
 
-/** Runs the packer on a copy of the project without its bulk, since it walks even the folders that it ignores. */
-export function vsce(...args: string[]): string {
-  const copy = mkdtempSync(join(tmpdir(), 'tower-vsix-'));
+/** Lends a copy of the project without its bulk, since packers walk even the folders that they ignore. */
+export function inCopy<T>(pack: (copy: string) => T): T {
+  const copy = mkdtempSync(join(tmpdir(), 'tower-pack-'));
   try {
     for (const entry of readdirSync(ROOT).filter((each) => !BULKY.includes(each))) {
       cpSync(join(ROOT, entry), join(copy, entry), { recursive: true });
     }
-    return execute(
-      process.execPath,
-      [join(ROOT, 'node_modules/@vscode/vsce/vsce'), ...args, '--no-dependencies'],
-      copy,
-    );
+    return pack(copy);
   } finally {
     rmSync(copy, { recursive: true });
   }
+}
+
+export function vsce(...args: string[]): string {
+  const program = join(ROOT, 'node_modules/@vscode/vsce/vsce');
+  return inCopy((copy) => execute(process.execPath, [program, ...args, '--no-dependencies'], copy));
 }
 
 /** Builds and packs the extension, once in a process and its children. */

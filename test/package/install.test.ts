@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execute } from '../../scripts/toolchain/cache';
-import { vsce, vsix } from '../../scripts/toolchain/vsix';
+import { inCopy, vsce, vsix } from '../../scripts/toolchain/vsix';
 import { createRepository, Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
 
@@ -25,13 +25,11 @@ describe('the packages', () => {
 
   it('the tarball installs a `tower` that takes a mission to merged', () => {
     const home = scratchFolder();
-    const tarball = execute('npm', [
-      'pack',
-      '--ignore-scripts',
-      '--silent',
-      '--pack-destination',
-      home,
-    ]).trim();
+    const tarball = inCopy((copy) => {
+      // Some releases of npm would build again despite --ignore-scripts, while other tests use dist.
+      execute('npm', ['pkg', 'delete', 'scripts.prepare'], copy);
+      return execute('npm', ['pack', '--silent', '--pack-destination', home], copy).trim();
+    });
     writeFileSync(join(home, 'package.json'), '{"private":true}');
     execute('npm', ['install', '--offline', '--no-audit', `./${tarball}`], home);
 
