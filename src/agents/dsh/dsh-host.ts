@@ -158,8 +158,11 @@ export class DshHost {
     this.clearIdleTimer?.();
     const lost = [...this.conversations.values()].filter(({ phase }) => phase !== 'opening');
     this.conversations.clear();
+    const end: ConversationEvent = this.stopping.signal.aborted
+      ? { type: 'turn-end', outcome: 'aborted' }
+      : { type: 'turn-end', outcome: 'error', error: reason };
     for (const open of lost) {
-      if (open.phase === 'turn') this.tell(open, { type: 'turn-end', outcome: 'error', error: reason });
+      if (open.phase === 'turn') this.tell(open, end);
       this.tell(open, { type: 'lost', reason });
     }
   }

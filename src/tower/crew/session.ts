@@ -24,6 +24,7 @@ export class Session {
   private readonly transcript: TranscriptWriter;
   private conversation?: Conversation;
   private turn?: { config: Config; words: string; announced: Set<string>; isCancelling: boolean };
+  private turnEnding?: Promise<unknown>;
   private isClosed = false;
 
   constructor(
@@ -61,7 +62,7 @@ export class Session {
       await this.conversation?.close().catch((error: unknown) => this.report(error));
       this.conversation = undefined;
       await this.endTurn({ type: 'turn-end', outcome: 'aborted' });
-      await this.transcript.flush();
+      await Promise.allSettled([this.turnEnding, this.transcript.flush()]);
     });
   }
 
@@ -204,10 +205,11 @@ export class Session {
         isError: end.outcome === 'error',
       });
     }
-    await Promise.all([
-      this.change((ledger, agent) => endTurn(ledger, agent, end, turn.words.trim())),
-      this.transcript.flush(),
-    ]);
+    // Whoever sees the agent at rest must find its transcript whole.
+    this.turnEnding = this.transcript
+      .flush()
+      .then(() => this.change((ledger, agent) => endTurn(ledger, agent, end, turn.words.trim())));
+    await this.turnEnding;
   }
 
   /** Changes the agent's row, unless its mission has gone to the archive. */
