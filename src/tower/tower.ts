@@ -71,7 +71,7 @@ export class Tower {
     { clock = systemClock, log = () => undefined, hostLink }: TowerOptions = {},
   ): Promise<Tower> {
     const repository = await findRepository(folder);
-    const git = new Git(repository.checkout);
+    const git = new Git(repository.checkout, { clock });
     const project = {
       repository,
       git,

@@ -10,7 +10,7 @@ import { eventually, scratchFolder } from '../support/scratch';
 import { Yard } from '../support/tower';
 import { hostYard } from './hosted-yard';
 
-const TODO = call('todo_write', { todos: [{ content: 'Think', status: 'pending' }] });
+const WRITE_TODOS = call('todo_write', { todos: [{ content: 'Think', status: 'pending' }] });
 
 describe('Tower mode in dsh web', () => {
   let dsh: ScriptedDsh;
@@ -93,7 +93,7 @@ describe('Tower mode in dsh web', () => {
 
   it('refuses a denied tool while it is on, and Tower tools while it is off', async () => {
     await web.command(chat, '/tower on');
-    const on = await turn(TODO, call('tower_status'), call('tower_status', { missionId: 'M9' }));
+    const on = await turn(WRITE_TODOS, call('tower_status'), call('tower_status', { missionId: 'M9' }));
     assert.match(on.results[0], /todo_write is refused in Tower mode\. Use tower_plan/);
     assert.match(on.results[1], /^\{"ok":true/);
     assert.match(on.results[2], /\[tower:mission-not-found\]/);
@@ -103,7 +103,7 @@ describe('Tower mode in dsh web', () => {
     );
 
     await web.command(chat, '/tower off');
-    const off = await turn(TODO, call('tower_status'));
+    const off = await turn(WRITE_TODOS, call('tower_status'));
     assert.match(off.results[0], /Updated todo list/);
     assert.match(off.results[1], /needs Tower mode/);
     assert.deepEqual(
@@ -209,12 +209,12 @@ describe('Tower mode in dsh web', () => {
       'the reload',
       async () => (await web.command(other, '/tower off'))?.text === 'Reloaded.',
     );
-    assert.match((await turn(TODO)).results[0], /refused in Tower mode/);
+    assert.match((await turn(WRITE_TODOS)).results[0], /refused in Tower mode/);
 
     copyFileSync(pluginPath(), pluginCopyPath(dsh.home));
     await web.stop();
     web = await DshWeb.start(dsh);
-    const { results, prompt } = await turn(TODO, call('tower_status'));
+    const { results, prompt } = await turn(WRITE_TODOS, call('tower_status'));
     assert.match(results.join('\n'), /refused in Tower mode.*"ok":true/s);
     assert.match(prompt, /# Tower mode/);
   });

@@ -6,6 +6,10 @@ export class FakeClock {
 
   constructor(private time = Date.UTC(2026, 0, 1)) {}
 
+  get hasTimers() {
+    return this.timers.size > 0;
+  }
+
   now() {
     return this.time;
   }

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -10,8 +10,10 @@ process.once('exit', () => rmSync(root, { recursive: true, force: true, maxRetri
 
 // A scratch folder is no repository until a test makes it one, and the developer's git settings stay out.
 process.env.GIT_CEILING_DIRECTORIES = root;
-process.env.GIT_CONFIG_GLOBAL = join(root, 'no-gitconfig');
+process.env.GIT_CONFIG_GLOBAL = join(root, 'gitconfig');
 process.env.GIT_CONFIG_NOSYSTEM = '1';
+// Newer gits tidy up in the background, while a test copies or removes the repository.
+writeFileSync(process.env.GIT_CONFIG_GLOBAL, '[maintenance]\nauto = false\n');
 // Compiled code is shared by all tests, and stays out of the developer's own cache.
 process.env.XDG_CACHE_HOME = process.env.NODE_COMPILE_CACHE = join(parent, '../compiled');
 

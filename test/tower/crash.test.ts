@@ -204,9 +204,14 @@ describe('a process killed', () => {
     });
   }
 
-  /** The hook kills Tower, which the git lock names, and then does `rest`. */
+  /** Tower names a child in its locks just after starting it. This waits for that, and sets `lock`. */
+  const lockNaming = (child: string) => `state="$(git rev-parse --git-common-dir)/dsh-tower"
+    until lock=$(grep -hs "\\"child\\":{\\"pid\\":${child}," "$state/git.lock" "$state/locks/M1.lock"); test "$lock"
+    do sleep 0.02; done`;
+
+  /** The hook kills Tower, which holds the lock, and then does `rest`. */
   const killTower = (rest) =>
-    `kill -9 $(grep -ho '^{"pid":[0-9]*' "$(git rev-parse --git-common-dir)"/dsh-tower/git.lock "$(git rev-parse --git-common-dir)"/dsh-tower/locks/M1.lock 2>/dev/null | cut -d: -f2)\n${rest}`;
+    `${lockNaming('$PPID')}\nkill -9 $(echo "$lock" | grep -o '^{"pid":[0-9]*' | cut -d: -f2)\n${rest}`;
 
   it('along with git, in the middle of a merge, gets its checkout back', async () => {
     const { yard } = await scene(SCENARIOS.merge.prepare);
@@ -251,7 +256,9 @@ describe('a process killed', () => {
     const { yard } = await scene(SCENARIOS.merge.prepare);
     const pids = new Folder(scratchFolder());
     yard.configure({
-      'checks.commands': [`sleep 600 & echo $! > '${pids.path}/pid'; sleep 0.3; kill -9 $PPID; wait`],
+      'checks.commands': [
+        `sleep 600 & echo $! > '${pids.path}/pid'; ${lockNaming('$$')}; kill -9 $PPID; wait`,
+      ],
     });
     assert.equal(await runChild(yard, 0, 'check', { id: 'M1' }), 'killed');
     assert.equal(isAlive(Number(pids.read('pid'))), true);

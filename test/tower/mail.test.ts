@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { setImmediate as settle } from 'node:timers/promises';
 import { LongCalls } from '../../src/tower/long-calls';
 import { FakeClock } from '../support/fake-clock';
+import { eventually } from '../support/scratch';
 import { failsWith, Yard } from '../support/tower';
 
 const subjects = ({ messages }) => messages.map(({ subject }) => subject);
@@ -57,10 +58,12 @@ describe('wait', () => {
   });
 
   it('ends when another process changes a watched mission', async () => {
-    const yard = await Yard.create();
+    const clock = new FakeClock();
+    const yard = await Yard.create(undefined, undefined, { clock });
     const [other, watched] = [await yard.plan(['a']), await yard.plan(['b'])];
     const elsewhere = await Yard.on(yard.repo);
     const waiting = yard.must('wait', { missionIds: [watched] });
+    await eventually('the wait to begin', () => clock.hasTimers);
     await elsewhere.abandon(other);
     await elsewhere.abandon(watched);
     assert.deepEqual((await waiting).changed, [{ id: watched, status: 'abandoned' }]);

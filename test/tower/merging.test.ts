@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAlive } from '../../src/platform/process-tree';
+import { FakeClock } from '../support/fake-clock';
 import { interceptGit, withEnvironment } from '../support/git-shim';
 import { createRepository, Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
 import { codesOf, failsWith, Yard } from '../support/tower';
 
-async function ready() {
-  const yard = await Yard.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+async function ready(options?) {
+  const yard = await Yard.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' }, undefined, options);
   const job = await yard.completed({ 'a.txt': 'theirs\n', 'new/file.txt': 'new\n' }, ['**']);
   return { yard, repo: yard.repo, base: yard.repo.head(), ...job };
 }
@@ -19,6 +20,25 @@ async function assertUntouched({ yard, repo, id, base }, status = 'completed') {
   assert.equal(repo.has('.git/MERGE_HEAD') || repo.has('.git/index.lock') || repo.has('new'), false);
   const mission = await yard.mission(id);
   assert.deepEqual([mission.status, mission.busy], [status, undefined]);
+}
+
+/** Merges, and lets the deadline pass once the script that `install` is given hangs. */
+async function assertTimesOut(install: (world, script: string) => unknown) {
+  const clock = new FakeClock();
+  const world = await ready({ clock });
+  const notes = new Folder(scratchFolder());
+  install(world, `trap '' TERM; sleep 600 & cd '${notes.path}'; echo $$ $! > all; mv all pids; wait`);
+  const result = world.yard.call('merge', { id: world.id, timeoutMs: 3000 });
+  await eventually('the script to hang', () => notes.has('pids'));
+  await clock.advance(3000);
+  assert.deepEqual(codesOf(await result), ['merge-timeout']);
+  assert.deepEqual(notes.read('pids').trim().split(' ').map(Number).map(isAlive), [false, false]);
+  await assertUntouched(world);
+}
+
+function signWith({ yard, repo }, script: string) {
+  repo.git('config', 'commit.gpgSign', 'true');
+  repo.git('config', 'gpg.program', yard.hook('gpg', script));
 }
 
 describe('merging', () => {
@@ -55,16 +75,8 @@ describe('merging', () => {
     assert.equal(yard.repo.read('HEAD'), 'a file\n');
   });
 
-  it('ends a hook that hangs, with its children', async () => {
-    const world = await ready();
-    const pids = new Folder(scratchFolder());
-    world.yard.hook('pre-merge-commit', `trap '' TERM; sleep 600 & echo $$ $! > '${pids.path}/pids'; wait`);
-    assert.deepEqual(codesOf(await world.yard.call('merge', { id: world.id, timeoutMs: 3000 })), [
-      'merge-timeout',
-    ]);
-    assert.deepEqual(pids.read('pids').trim().split(' ').map(Number).map(isAlive), [false, false]);
-    await assertUntouched(world);
-  });
+  it('ends a hook that hangs, with its children', () =>
+    assertTimesOut(({ yard }, script) => yard.hook('pre-merge-commit', script)));
 
   it('stops a hook that floods its output', async () => {
     const world = await ready();
@@ -108,18 +120,14 @@ describe('merging', () => {
     await assertUntouched(world);
   });
 
-  for (const [how, script, timeoutMs, code] of [
-    ['fails', 'exit 2', undefined, 'merge-signing-failed'],
-    ['waits for a passphrase', 'sleep 600', 1000, 'merge-timeout'],
-  ]) {
-    it(`leaves nothing behind when signing ${how}`, async () => {
-      const world = await ready();
-      world.repo.git('config', 'commit.gpgSign', 'true');
-      world.repo.git('config', 'gpg.program', world.yard.hook('gpg', script));
-      assert.deepEqual(codesOf(await world.yard.call('merge', { id: world.id, timeoutMs })), [code]);
-      await assertUntouched(world);
-    });
-  }
+  it('leaves nothing behind when signing fails', async () => {
+    const world = await ready();
+    signWith(world, 'exit 2');
+    assert.deepEqual(codesOf(await world.yard.call('merge', { id: world.id })), ['merge-signing-failed']);
+    await assertUntouched(world);
+  });
+
+  it('leaves nothing behind when signing waits for a passphrase', () => assertTimesOut(signWith));
 
   describe('between the gates and the merge', () => {
     it('a commit on the branch is not merged', async () => {

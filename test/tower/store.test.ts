@@ -182,7 +182,9 @@ describe('watching', () => {
     const yard = await Yard.create();
     const elsewhere = await Yard.on(yard.repo);
     let seen;
-    const watcher = yard.tower.watch(async () => (seen = (await yard.tower.overview()).missions[0]));
+    let looks = Promise.resolve();
+    const look = async () => void (seen = (await yard.tower.overview()).missions[0]);
+    const watcher = yard.tower.watch(() => (looks = looks.then(look)));
     const blockers = () => seen?.blockers.map(({ code }) => code) ?? [];
     try {
       const { tree } = await elsewhere.start(['src']);
@@ -196,6 +198,7 @@ describe('watching', () => {
       await eventually('the configuration', () => blockers().includes('no-review'));
     } finally {
       watcher.dispose();
+      await looks;
     }
   });
 });

@@ -1,4 +1,4 @@
-import { sleep, systemClock } from '../../platform/clock';
+import { type Clock, sleep, systemClock } from '../../platform/clock';
 import { CodedError, hasErrno } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { type ProcessResult, runProcess } from '../../platform/process';
@@ -11,6 +11,8 @@ export interface GitOptions {
   config?: readonly string[];
   env?: NodeJS.ProcessEnv;
   timeoutMs?: number;
+  /** What the deadline runs on. */
+  clock?: Clock;
   onSpawn?: (child: ProcessTree) => void;
 }
 
@@ -102,7 +104,7 @@ export class Git {
   /** Runs a command whose failure the caller will judge. */
   async attempt(args: readonly string[], { input, maxBytes }: RunOptions = {}): Promise<GitOutcome> {
     const settings = ['core.quotePath=false', 'color.ui=false', ...(this.options.config ?? [])];
-    const result = await runProcess({
+    const request = {
       command: 'git',
       args: [...this.location(), ...settings.flatMap((setting) => ['-c', setting]), ...args],
       cwd: this.folder,
@@ -111,7 +113,8 @@ export class Git {
       timeoutMs: this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       maxOutputBytes: maxBytes,
       onSpawn: this.options.onSpawn,
-    }).catch(async (error: unknown) => {
+    };
+    const result = await runProcess(request, this.options.clock).catch(async (error: unknown) => {
       await this.assertFolderExists();
       throw hasErrno(error, 'ENOENT') ? gitMissing() : error;
     });
