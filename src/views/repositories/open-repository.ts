@@ -76,6 +76,8 @@ export class OpenRepository {
     args: InputOf<Name>,
     { caller = EDITOR, ...options }: CallOptions & { caller?: Caller } = {},
   ): Promise<OutputOf<Name>> {
+    // A window that has just opened would find no host for its agents. A failed election is in the log.
+    await this.hosting.elected.catch(() => undefined);
     await this.mirrorSettings();
     try {
       return await this.tower.run(name, args, caller, options);
