@@ -115,8 +115,9 @@ export async function main(parts: string[]) {
   const results = await Promise.all([...linting, ...jobs.filter((job) => !LINT.includes(job)).map(start)]);
 
   const total = (kind: 'passed' | 'failed' | 'skipped') => results.reduce((sum, job) => sum + job[kind], 0);
-  for (const { name, failed, output } of results)
+  for (const { name, failed, output } of results) {
     if (failed) console.log(`FAILED ${name}\n${reasons(output)}\n`);
+  }
   const skipped = total('skipped') ? `, ${total('skipped')} skipped` : '';
   console.log(`${total('passed')} passed, ${total('failed')} failed${skipped}`);
   process.exitCode = total('failed') ? 1 : 0;

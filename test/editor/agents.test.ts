@@ -123,6 +123,8 @@ describe('agents in the editor', () => {
     await editor.pick('Reach out');
 
     await editor.notification(`worker-${missionId.toLowerCase()} asks for permission`).waitFor();
+    // A notification stays only while the pointer is on it.
+    await editor.notification('First').hover();
     await editor.statusItem('waits for permission').waitFor();
     await editor.screenshot('agents-permission');
     assert.equal(await editor.notification('First').locator('.notification-list-item-message a').count(), 0);

@@ -57,6 +57,7 @@ describe("the tree's commands", () => {
     await editor.onMission('Spawn Worker With…', 'M1');
     await editor.pick('By Hand');
     await editor.asked('Set-up and Checks');
+    await editor.quickInput.getByText('2 Selected').waitFor();
     assert.deepEqual(await editor.choices.locator('.label-name').allInnerTexts(), ['npm ci', 'npm run test']);
     await editor.input.press('Enter');
     await editor.row(/M1.*Set-up failed/).waitFor();
@@ -243,8 +244,9 @@ describe("the tree's commands", () => {
     };
     const row = editor.row(new RegExp(`${id} .*Blocked`));
     await assertInert(row);
-    await row.locator('.label-name').hover();
-    await assertInert(editor.page.locator('.monaco-hover').filter({ hasText: 'command:' }));
+    const tooltip = editor.page.locator('.monaco-hover').filter({ hasText: 'command:' });
+    await editor.hoverUntil(row.locator('.label-name'), tooltip);
+    await assertInert(tooltip);
     await editor.command('Tower: Preflight');
     await assertInert(editor.choices.first());
     await editor.pick(id);
@@ -254,16 +256,18 @@ describe("the tree's commands", () => {
   it('starts no git process while nothing changes', async () => {
     await yard.completed({ 'idle.txt': 'i' }, undefined, { title: 'Idle' });
     await editor.row(/Idle.*can merge/).waitFor();
-    const calls = await eventually('the looks to end', async () => {
-      const before = gitCalls();
-      await sleep(1500);
-      return gitCalls() === before && before;
-    });
     await editor.expand('Idle');
     await editor.expand(/^Changes/);
-    await editor.row('idle.txt').hover();
-    await sleep(1500);
-    assert.equal(gitCalls(), calls);
+    // A look that was due may still come. A tree that asks git by the clock, or for a row, is never quiet.
+    await eventually('a quiet spell', async () => {
+      const before = gitCalls();
+      await editor.row('Idle').locator('.monaco-tl-twistie').click();
+      await editor.row('idle.txt').waitFor({ state: 'detached' });
+      await editor.expand('Idle');
+      await editor.row('idle.txt').hover();
+      await sleep(3000);
+      return gitCalls() === before;
+    });
   });
 
   it('a wrong configuration, a corrupt state and a dead lock each have their way out', async () => {

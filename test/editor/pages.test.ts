@@ -1,17 +1,13 @@
 import assert from 'node:assert/strict';
-import axe from 'axe-core';
 import type { Locator } from 'playwright-core';
 import { bash, hang, say } from '../../scripts/scripted-model';
+import { seriousViolations } from '../support/accessibility';
 import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
 import { eventually } from '../support/scratch';
 import { Yard } from '../support/tower';
 
 const HOSTILE = '<img src=x onerror=alert(1)><b>bold</b> [run](command:workbench.action.closeWindow)';
-
-const SERIOUS_VIOLATIONS = `axe.run().then(({ violations }) => violations
-  .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-  .flatMap(({ id, nodes }) => nodes.map((node) => id + ' ' + node.target + ' ' + node.failureSummary)))`;
 
 describe('the mission page and the board in the real editor', () => {
   let dsh: ScriptedDsh;
@@ -36,14 +32,10 @@ describe('the mission page and the board in the real editor', () => {
   }
 
   async function assertAccessible() {
-    const root = page().locator('html');
-    await root.evaluate(
-      `${axe.source}; document.querySelectorAll('details').forEach((fold) => (fold.open = true))`,
-    );
     for (const theme of ['light', 'high-contrast', 'dark'] as const) {
       await editor.setTheme(theme);
       await page().locator(`body.vscode-${theme}`).waitFor();
-      assert.deepEqual(await root.evaluate(SERIOUS_VIOLATIONS), [], theme);
+      assert.deepEqual(await seriousViolations(page()), [], theme);
     }
   }
 
@@ -175,7 +167,7 @@ describe('the mission page and the board in the real editor', () => {
     await box().press('Enter');
     await page().locator('p.entry', { hasText: 'Green it is.' }).waitFor();
     assert.match(dsh.model.requests.at(-1).prompt, /Make it green\./);
-    assert.equal(await box().inputValue(), '');
+    await eventually('an empty box', async () => (await box().inputValue()) === '');
   });
 
   it('interrupts and sends in one step', async () => {

@@ -28,6 +28,10 @@ describe('reviewing in the real editor', () => {
     editor.page.locator('.review-widget .review-comment').filter({ hasText: text, visible: true }).first();
   const press = (name: string) =>
     editor.page.locator('.editor-actions').getByRole('button', { name }).click();
+  const closeEditors = async () => {
+    await editor.command('View: Close All Editors');
+    await editor.page.locator('.editor-group-container.empty').first().waitFor();
+  };
   const detail = (id: string) => yard.tower.missionDetail(id);
   const isResting = (id: string) =>
     eventually(`${id} to rest`, async () => {
@@ -100,7 +104,7 @@ describe('reviewing in the real editor', () => {
       job.tree.git('rm', 'old.txt');
       job.tree.commit({ 'notes.txt': 'second\n' });
       await yard.complete(job);
-      await editor.command('View: Close All Editors');
+      await closeEditors();
     });
 
     it('says that there is no review to compare with', async () => {
@@ -121,19 +125,17 @@ describe('reviewing in the real editor', () => {
 
     it('edits and deletes a draft, which stays text', async () => {
       await commentOn(editor, 'second', 'Hm.');
-      await comment('Hm.').hover();
-      await comment('Hm.').getByRole('button', { name: 'Edit Comment' }).click();
-      await editor.page.getByRole('button', { name: 'Cancel', exact: true }).click();
-      await comment('Hm.').hover();
-      await comment('Hm.').getByRole('button', { name: 'Edit Comment' }).click();
-      await editor.page.locator('.edit-textarea .monaco-editor.focused').waitFor();
+      await editor.clickOn(comment('Hm.'), 'Edit Comment');
+      await comment('Hm.').locator('.edit-textarea .monaco-editor.focused').waitFor();
       await editor.page.keyboard.insertText(HOSTILE);
       await editor.page.getByRole('button', { name: 'Save Comment' }).click();
       const body = comment(HOSTILE).locator('.comment-body');
       await body.getByText(HOSTILE).waitFor();
       assert.equal(await body.locator('a, b').count(), 0);
-      await comment(HOSTILE).hover();
-      await comment(HOSTILE).getByRole('button', { name: 'Delete Comment' }).click();
+      await editor.clickOn(comment(HOSTILE), 'Edit Comment');
+      await editor.page.getByRole('button', { name: 'Cancel', exact: true }).click();
+      await body.getByText(HOSTILE).waitFor();
+      await editor.clickOn(comment(HOSTILE), 'Delete Comment');
       await comment(HOSTILE).waitFor({ state: 'hidden' });
     });
 
@@ -174,7 +176,7 @@ describe('reviewing in the real editor', () => {
     it('asks before a merge would leave a comment unsent, and Undo brings the comment back', async () => {
       const { id } = await yard.completed({ 'late.txt': 'too late\n' });
       yard.configure({});
-      await editor.command('View: Close All Editors');
+      await closeEditors();
       await editor.onMission('Show Changes', id);
       await commentOn(editor, 'too late', 'One more thing.');
       await editor.onMission('Merge', id);
@@ -183,10 +185,10 @@ describe('reviewing in the real editor', () => {
       await editor.notification(`Undid ${id}`).waitFor();
       const [draft] = await new Drafts(yard.stateDir.path, assert.fail).list();
       assert.deepEqual([draft.missionId, draft.text], [(await yard.mission(id)).undoneBy, 'One more thing.']);
-      await editor.command('View: Close All Editors');
     });
 
     it('asks which mission and what to change when no diff is in front', async () => {
+      await closeEditors();
       await editor.command('Tower: Request Changes…');
       await editor.pick('Tidy notes');
       await editor.answer('What should the worker change?', 'Drop new.txt.');

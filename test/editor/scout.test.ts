@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import axe from 'axe-core';
 import { fail, hang, type Reply, say } from '../../scripts/scripted-model';
+import { seriousViolations } from '../support/accessibility';
 import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
 import { eventually, scratchFolder } from '../support/scratch';
@@ -70,8 +70,7 @@ describe('Scout in the editor, on real DSH', () => {
   it('discards an old probe, while a hover rescues another', async () => {
     [old, rescued, caught, failed] = await startRun(4);
     await card(failed).waitFor();
-    await card(rescued).hover();
-    await card(rescued).and(page().locator('[data-held=true]')).waitFor();
+    await editor.hoverUntil(card(rescued), card(rescued).and(page().locator('[data-held=true]')));
     replies.set(rescued, OLD);
     await card(rescued).getByText('Held').waitFor();
     replies.set(old, OLD);
@@ -107,28 +106,20 @@ describe('Scout in the editor, on real DSH', () => {
   });
 
   it('has no serious accessibility violation in any theme', async () => {
-    const root = page().locator('html');
     const tokenLimit = page().getByRole('textbox', { name: 'Tokens per run' });
-    const violations = () =>
-      root.evaluate(`axe.run().then(({ violations }) => violations
-        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-        .flatMap(({ id, nodes }) => nodes.map((node) => id + ' ' + node.target + ' ' + node.failureSummary)))`);
     await press('Back');
     await press('Self-Check');
     await page().getByText('Agrees with').waitFor();
-    await root.evaluate(
-      `${axe.source}; document.querySelectorAll('details').forEach((fold) => (fold.open = true))`,
-    );
     for (const theme of ['light', 'high-contrast', 'dark'] as const) {
       await editor.setTheme(theme);
       await page().locator(`body.vscode-${theme}`).waitFor();
-      assert.deepEqual(await violations(), [], `the list, ${theme}`);
+      assert.deepEqual(await seriousViolations(page()), [], `the list, ${theme}`);
       await card(caught).locator('.probe-name').click();
       await page().locator('.entry.reasoning').waitFor();
       await tokenLimit.fill('many');
       await press('Start');
       await page().getByText('or leave it empty').waitFor();
-      assert.deepEqual(await violations(), [], `the conversation and a wrong setting, ${theme}`);
+      assert.deepEqual(await seriousViolations(page()), [], `the conversation and a wrong setting, ${theme}`);
       await tokenLimit.fill('');
       await press('Back');
     }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { contributes } from '../../package.json';
 import chinese from '../../package.nls.zh-cn.json';
 import { Editor, photographFailure } from '../support/editor';
@@ -48,6 +49,8 @@ describe('any workspace, in Chinese', () => {
         .or(editor.quickInput.filter({ hasNot: editor.page.getByPlaceholder('Type the name of a command') }))
         .filter({ visible: true });
 
+    // The editor shows at most three notifications in 800 ms, and drops the rest.
+    beforeEach(() => sleep(300));
     beforeEach(() =>
       eventually('a clear window', async () => {
         await editor.page.keyboard.press('Escape');

@@ -1,5 +1,4 @@
 import type { Editor } from '../support/editor';
-import { eventually } from '../support/scratch';
 
 export function diffLine({ page }: Editor, text: string | RegExp, side = 'modified') {
   return page.locator(`.editor.${side} .view-line`).filter({ hasText: text, visible: true }).first();
@@ -7,17 +6,15 @@ export function diffLine({ page }: Editor, text: string | RegExp, side = 'modifi
 
 /** Adds a review comment with the plus that shows in the gutter beside the line under the pointer. */
 export async function commentOn(editor: Editor, line: string | RegExp, words: string) {
-  const { page } = editor;
-  const plus = page.locator('.editor.modified .comment-range-glyph.line-hover').filter({ visible: true });
+  // The editor keeps hidden parts of earlier diffs, and at times draws a thread twice.
+  const shown = (selector: string, hasText?: string) =>
+    editor.page.locator(selector).filter({ hasText, visible: true }).first();
+  const plus = shown('.editor.modified .comment-range-glyph.line-hover');
   // The gutter offers nothing until the editor has asked the extension where comments may go.
-  await eventually('the plus in the gutter', async () => {
-    await diffLine(editor, line).hover({ position: { x: 20, y: 5 } });
-    await diffLine(editor, line).hover({ position: { x: 9, y: 5 } });
-    return plus.isVisible();
-  });
+  await editor.hoverUntil(diffLine(editor, line), plus);
   await plus.click();
-  await page.locator('.review-widget .comment-form .monaco-editor.focused').waitFor();
-  await page.keyboard.insertText(words);
-  await page.locator('.review-widget .form-actions .monaco-button:not(.disabled)').first().click();
-  await page.locator('.review-widget .review-comment').getByText(words).waitFor();
+  await shown('.review-widget .comment-form .monaco-editor.focused').waitFor();
+  await editor.page.keyboard.insertText(words);
+  await shown('.review-widget .form-actions .monaco-button:not(.disabled)').click();
+  await shown('.review-widget .review-comment', words).waitFor();
 }

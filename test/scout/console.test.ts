@@ -73,6 +73,12 @@ describe('the built console', () => {
   }
 
   const card = (id: string) => page.locator(`[data-id="${id}"]`);
+  /** The console gives up a hold that is acknowledged late, and asks again when the pointer moves. */
+  const hold = (id: string) =>
+    eventually('the hold', async () => {
+      for (const x of [20, 9]) await card(id).hover({ position: { x, y: 5 } });
+      return (await card(id).getAttribute('data-held')) === 'true';
+    });
 
   for (const [language, translations] of Object.entries({ English: {}, Chinese: chinese })) {
     it(`clips nothing and keeps the footer in view, in ${language}`, async () => {
@@ -115,8 +121,7 @@ describe('the built console', () => {
     await h.finish(first, OLD);
     await h.finish(second, OLD);
     await show(h, { height: 800 });
-    await card(held).hover();
-    await eventually('the hold', () => h.card(held).held);
+    await hold(held);
     const { y } = await card(held).boundingBox();
 
     await h.act('clear');
@@ -246,8 +251,7 @@ describe('the built console', () => {
     await h.act('protect', { id: h.id });
     await show(h);
     await page.getByText('Kept Only').click();
-    await card(h.id).hover();
-    await eventually('the hold', () => h.card(h.id).held);
+    await hold(h.id);
     await h.act('unprotect', { id: h.id });
     await eventually('the release', () => !h.card(h.id).held);
   });

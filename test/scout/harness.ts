@@ -10,6 +10,8 @@ import { scratchFolder } from '../support/scratch';
 export const OLD = 'Let me think.\n';
 export const NEW = "I'll think.\n";
 
+export const pick = (object, ...keys) => keys.map((key) => object[key]);
+
 type Step = 'catalog' | 'open' | 'cancel' | 'close' | 'list' | 'delete';
 
 /** A runtime whose conversations say what a test tells them to, and whose steps can be stalled or broken. */

@@ -5,9 +5,7 @@ import { dirname, join, parse } from 'node:path';
 import { CORPUS } from '../../src/scout/classifier/corpus';
 import { PROBLEMS } from '../../src/scout/messages';
 import { scratchFolder } from '../support/scratch';
-import { Harness, OLD } from './harness';
-
-const pick = (object, ...keys) => keys.map((key) => object[key]);
+import { Harness, OLD, pick } from './harness';
 
 describe('bad input', () => {
   it('names every wrong setting and starts nothing', async () => {

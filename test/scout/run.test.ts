@@ -2,9 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { SPENT_CARDS } from '../../src/scout/cards';
 import { scratchFolder } from '../support/scratch';
-import { Harness, NEW, OLD, until } from './harness';
-
-const pick = (object, ...keys) => keys.map((key) => object[key]);
+import { Harness, NEW, OLD, until, pick } from './harness';
 
 describe('a run', () => {
   it('starts nothing and writes nothing until asked', async () => {

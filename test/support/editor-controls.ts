@@ -5,6 +5,13 @@ type Text = string | RegExp;
 
 export const KEYBINDINGS = [{ key: 'shift+f7', command: 'notifications.clearAll' }];
 
+/** For an attempt that is made again if it runs out of time. */
+export const succeeds = (attempt: Promise<unknown>) =>
+  attempt.then(
+    () => true,
+    () => false,
+  );
+
 /** The palette, the trees, notifications and the other parts of a window, used as a person would use them. */
 export class Controls {
   private lastClick?: () => Promise<unknown>;
@@ -20,14 +27,12 @@ export class Controls {
     await eventually(`the command "${label}"`, async () => {
       await this.page.locator('.part.statusbar').focus();
       await this.page.keyboard.press('F1');
-      return this.input
-        .fill(`>${label}`, { timeout: 3000 })
-        .then(() => row.waitFor({ timeout: 3000 }))
-        .then(() => row.click({ timeout: 15_000 }))
-        .then(
-          () => true,
-          () => false,
-        );
+      return succeeds(
+        this.input
+          .fill(`>${label}`, { timeout: 3000 })
+          .then(() => row.waitFor({ timeout: 3000 }))
+          .then(() => row.click({ timeout: 15_000 })),
+      );
     });
     await this.parkPointer();
   }
@@ -97,26 +102,35 @@ export class Controls {
   }
 
   clickRow(text: Text) {
-    return this.insist(() => this.row(text).click());
+    return this.insist(this.row(text), () => this.row(text).click());
   }
 
-  /** Clicks one of the buttons that a row shows under the pointer. */
   clickOnRow(text: Text, action: string) {
-    const button = this.row(text).getByRole('button', { name: action });
-    // A row that moves or is drawn again loses the pointer, and its buttons with it.
-    return this.insist(() =>
-      eventually(`"${action}" on the row "${text}"`, async () => {
-        await this.row(text).hover();
-        return button.click({ timeout: 2000 }).then(
-          () => true,
-          () => false,
-        );
-      }),
-    );
+    return this.insist(this.row(text), () => this.clickOn(this.row(text), action));
+  }
+
+  /** Clicks one of the buttons that a row or a comment shows under the pointer. */
+  async clickOn(owner: Locator, action: string) {
+    const button = owner.getByRole('button', { name: action });
+    // Whatever moves or is drawn again loses the pointer, and its buttons with it.
+    await eventually(`"${action}" on ${owner}`, async () => {
+      await owner.hover();
+      // A click that lands and then runs out of time would be made twice, so only the hover is hurried.
+      return succeeds(button.hover({ timeout: 2000 }).then(() => button.click({ timeout: 15_000 })));
+    });
+  }
+
+  /** Points at something until the sign shows. A pointer that stands still tells a new element nothing. */
+  async hoverUntil(target: Locator, sign: Locator) {
+    await eventually(`${sign} under the pointer`, async () => {
+      await target.hover({ position: { x: 20, y: 5 } });
+      await target.hover({ position: { x: 9, y: 5 } });
+      return succeeds(sign.waitFor({ timeout: 2000 }));
+    });
   }
 
   contextMenu(target: Locator, item: string) {
-    return this.insist(async () => {
+    return this.insist(target, async () => {
       // A menu shows what the row offered when it opened, so it is opened again until the row has caught up.
       await eventually(`"${item}" in a context menu`, async () => {
         await this.parkPointer();
@@ -136,7 +150,9 @@ export class Controls {
    * While the editor redraws a tree it forgets the rows, so a click arrives without its row, or not at all.
    * Nothing tells beforehand. So this watches for either while the test goes on, and then clicks again.
    */
-  private async insist(click: () => Promise<unknown>) {
+  private async insist(target: Locator, click: () => Promise<unknown>) {
+    // The click before this one may be what brings the target, and is watched until then.
+    await target.waitFor();
     this.lastClick = click;
     await this.parkPointer();
     await click();
@@ -146,7 +162,7 @@ export class Controls {
     const again = async () => {
       if (this.lastClick !== click) return;
       await ((await question.isVisible()) ? question.press('Escape') : this.clearNotifications());
-      await this.insist(click);
+      await this.insist(target, click);
     };
     question
       .or(complaint)
