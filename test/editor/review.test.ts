@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { bash, call, say } from '../../scripts/scripted-model';
 import { Drafts } from '../../src/views/review/drafts';
-import { commentOn, diffLine } from '../pages/diff-editor';
+import { commentOn, diffComment, diffEntries, diffLine } from '../pages/diff-editor';
 import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
 import { eventually } from '../support/scratch';
@@ -21,11 +21,9 @@ describe('reviewing in the real editor', () => {
   let yard: Yard;
   let editor: Editor;
 
-  const diff = () => editor.page.locator('.multiDiffEditor');
-  const entries = () => diff().locator('.multiDiffEntry').filter({ visible: true });
+  const entries = () => diffEntries(editor);
   const line = (text: string, side?: string) => diffLine(editor, text, side);
-  const comment = (text: string) =>
-    editor.page.locator('.review-widget .review-comment').filter({ hasText: text, visible: true }).first();
+  const comment = (text: string) => diffComment(editor, text);
   const press = (name: string) =>
     editor.page.locator('.editor-actions').getByRole('button', { name }).click();
   const closeEditors = async () => {
@@ -128,12 +126,12 @@ describe('reviewing in the real editor', () => {
       await editor.clickOn(comment('Hm.'), 'Edit Comment');
       await comment('Hm.').locator('.edit-textarea .monaco-editor.focused').waitFor();
       await editor.page.keyboard.insertText(HOSTILE);
-      await editor.page.getByRole('button', { name: 'Save Comment' }).click();
+      await entries().getByRole('button', { name: 'Save Comment' }).click();
       const body = comment(HOSTILE).locator('.comment-body');
       await body.getByText(HOSTILE).waitFor();
       assert.equal(await body.locator('a, b').count(), 0);
       await editor.clickOn(comment(HOSTILE), 'Edit Comment');
-      await editor.page.getByRole('button', { name: 'Cancel', exact: true }).click();
+      await entries().getByRole('button', { name: 'Cancel', exact: true }).click();
       await body.getByText(HOSTILE).waitFor();
       await editor.clickOn(comment(HOSTILE), 'Delete Comment');
       await comment(HOSTILE).waitFor({ state: 'hidden' });
@@ -179,6 +177,9 @@ describe('reviewing in the real editor', () => {
       await closeEditors();
       await editor.onMission('Show Changes', id);
       await commentOn(editor, 'too late', 'One more thing.');
+      await editor.command('Tower: Run Plan');
+      await editor.dialog.getByText(`Merge ${id} without sending`).waitFor();
+      await editor.confirm('Cancel');
       await editor.onMission('Merge', id);
       await editor.confirm('Merge');
       await editor.accept(`Merged ${id}`, 'Undo');
