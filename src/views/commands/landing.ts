@@ -176,6 +176,7 @@ export async function runPlan(
     });
     return;
   }
+  if (!(await mayLeaveComments(workbench.log, repository, missionIds))) return;
   if (!(await offerCommandsOnce(workbench, repository))) return;
   showLanding(
     workbench.log,
