@@ -100,6 +100,22 @@ describe('folders', () => {
     await editor.sideBar.getByRole('button', { name: 'New Mission', exact: true }).waitFor();
   });
 
+  it('a tree that first opens to show a new mission has every group filled', async () => {
+    const yard = await Yard.create();
+    const { worker } = await yard.start(['a.txt']);
+    await yard.must('mission', { blocker: 'Which colour?' }, worker);
+    await yard.start(['b.txt'], { title: 'Under way' });
+    await editor.open(yard.repo.path);
+    await editor.statusItem(/Tower\s+1/).waitFor();
+    assert.equal(await editor.row('Which colour?').count(), 0);
+    await editor.command('Tower: New Mission…');
+    await editor.answer('What should be different', 'Look around');
+    await editor.pick('Survey');
+    await editor.answer('Anything else', '');
+    await editor.sideBar.getByRole('treeitem', { name: /Look around/, selected: true }).waitFor();
+    await editor.row('Under way').waitFor();
+  });
+
   it('each repository of a workspace has its own missions, and a worktree adds none', async () => {
     const [api, web] = await Promise.all(
       ['api', 'web'].map((name) => Yard.on(createRepository(undefined, name))),

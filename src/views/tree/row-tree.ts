@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Target } from '../target';
 import { type Row, treeItem } from './row';
@@ -9,6 +10,9 @@ interface Place extends Target {
   parent?: Place;
   below: Place[];
 }
+
+/** Keeps the next message from reaching the editor in one packet with the first rows. */
+const PACKET_GAP_MS = 20;
 
 export type Trees = Record<'missions' | 'agents' | 'inbox' | 'findings', RowTree>;
 
@@ -27,8 +31,14 @@ class RowTree implements vscode.TreeDataProvider<Place>, vscode.Disposable {
   readonly onDidChangeTreeData = this.changed.event;
   readonly view: vscode.TreeView<Place>;
   private roots: Place[] = [];
+  /** Undefined once the editor has asked for rows. */
+  private onFirstAsked?: () => void;
+  /** A redraw or a reveal that overtakes the first rows makes the editor leave groups empty. */
+  private readonly firstRowsSent = new Promise<void>((resolve) => (this.onFirstAsked = resolve)).then(() =>
+    sleep(PACKET_GAP_MS),
+  );
 
-  constructor(viewId: string) {
+  constructor(private readonly viewId: string) {
     this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this });
   }
 
@@ -36,16 +46,22 @@ class RowTree implements vscode.TreeDataProvider<Place>, vscode.Disposable {
   show(rows: Row[]): void {
     const stale = patch(this.roots, rows);
     if (!stale) this.roots = place(rows);
-    if (stale?.length === 0) return;
+    if (stale?.length === 0 || this.onFirstAsked) return;
     // A partial redraw that meets the view's first drawing is lost, and would leave a group empty.
     const isSafe =
       this.view.visible &&
       stale?.every(({ missionId, below }) => missionId !== undefined || below.length === 0);
-    this.changed.fire(isSafe ? stale : undefined);
+    void this.firstRowsSent.then(() => {
+      this.changed.fire(isSafe ? stale : undefined);
+    });
   }
 
   /** Selects and opens the outermost row that passes the test. */
   async reveal(test: (row: Row) => boolean): Promise<void> {
+    if (this.onFirstAsked) {
+      await vscode.commands.executeCommand(`${this.viewId}.focus`, { preserveFocus: true });
+    }
+    await this.firstRowsSent;
     for (let level = this.roots; level.length > 0; level = level.flatMap(({ below }) => below)) {
       const found = level.find(({ row }) => test(row));
       // The editor rejects where the rows change meanwhile, and then there is nothing left to show.
@@ -54,6 +70,8 @@ class RowTree implements vscode.TreeDataProvider<Place>, vscode.Disposable {
   }
 
   getChildren(parent?: Place): Place[] {
+    this.onFirstAsked?.();
+    this.onFirstAsked = undefined;
     return parent?.below ?? this.roots;
   }
 
