@@ -6,7 +6,7 @@ type Text = string | RegExp;
 export const KEYBINDINGS = [{ key: 'shift+f7', command: 'notifications.clearAll' }];
 
 /** For an attempt that is made again if it runs out of time. */
-export const succeeds = (attempt: Promise<unknown>) =>
+const succeeds = (attempt: Promise<unknown>) =>
   attempt.then(
     () => true,
     () => false,
