@@ -18,8 +18,8 @@ interface Job {
 const RECAP_LINES = 14;
 
 const bin = (path: string) => join(ROOT, 'node_modules', path);
-/** Linters make much short-lived garbage. */
-const linter = (path: string) => ['--max-semi-space-size=64', bin(path)];
+/** Linters make much short-lived garbage, and end before inlining their code would pay. */
+const linter = (path: string) => ['--max-semi-space-size=64', '--no-turbo-inlining', bin(path)];
 const LINT: Job[] = [
   { name: 'lint/eslint', args: [...linter('eslint/bin/eslint.js'), '.'] },
   { name: 'lint/prettier', args: [...linter('prettier/bin/prettier.cjs'), '--check', '.', '!.cache/**'] },
