@@ -7,6 +7,7 @@ import { NOTICES, PROBLEMS } from '../../src/scout/messages';
 import { DEFAULT_CONFIG } from '../../src/scout/settings';
 import { pageHtml } from '../../src/views/webview/page-html';
 import { launchBrowser } from '../support/editor-browser';
+import { Controls } from '../support/editor-controls';
 import { eventually, scratchFolder } from '../support/scratch';
 import { Harness, NEW, OLD } from './harness';
 
@@ -75,10 +76,7 @@ describe('the built console', () => {
   const card = (id: string) => page.locator(`[data-id="${id}"]`);
   /** The console gives up a hold that is acknowledged late, and asks again when the pointer moves. */
   const hold = (id: string) =>
-    eventually('the hold', async () => {
-      for (const x of [20, 9]) await card(id).hover({ position: { x, y: 5 } });
-      return (await card(id).getAttribute('data-held')) === 'true';
-    });
+    new Controls(page).hoverUntil(card(id), card(id).and(page.locator('[data-held=true]')));
 
   for (const [language, translations] of Object.entries({ English: {}, Chinese: chinese })) {
     it(`clips nothing and keeps the footer in view, in ${language}`, async () => {
