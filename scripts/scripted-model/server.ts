@@ -2,9 +2,14 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { type ModelRequest, parseRequest } from './request';
+import { answerOf } from './answer';
+import { anthropicMessages } from './formats/anthropic-messages';
+import { chatCompletions } from './formats/chat-completions';
+import type { WireFormat } from './formats/format';
+import { type ModelRequest, modelRequest } from './request';
 import { type Match, matches, say, Script, type Step } from './script';
-import { chunksOf } from './stream';
+
+const FORMATS = [chatCompletions, anthropicMessages];
 
 /** A model on loopback that says what it is told to, for the tests and the demo. */
 export class ScriptedModel {
@@ -12,7 +17,12 @@ export class ScriptedModel {
   readonly requests: ModelRequest[] = [];
   private readonly scripts: Script[] = [];
   private readonly server = createServer((request, response) => {
-    this.answer(request, response).catch((error) => refuse(response, 400, `The script failed: ${error}`));
+    const path = request.url?.split('?')[0] ?? '';
+    const format = FORMATS.find(({ route }) => path.endsWith(route));
+    if (!format) return refuse(response, 404, { error: { message: 'No such route.' } });
+    this.answer(format, request, response).catch((error) =>
+      refuse(response, 400, format.errorBody(`The script failed: ${error}`)),
+    );
   });
 
   static async start(): Promise<ScriptedModel> {
@@ -58,25 +68,27 @@ export class ScriptedModel {
     return say('Done.');
   }
 
-  private async answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!incoming.url?.endsWith('/chat/completions')) return refuse(response, 404, 'No such route.');
-    const request = parseRequest(incoming.headers, await json(incoming));
+  private async answer(format: WireFormat, incoming: IncomingMessage, response: ServerResponse) {
+    const { headers, url: path = '' } = incoming;
+    const body = (await json(incoming)) as ModelRequest['body'];
+    const request = modelRequest(format.read(headers, body), { path, headers, body });
     this.requests.push(request);
     response.once('close', () => (request.state = response.writableEnded ? 'answered' : 'aborted'));
 
     const step = this.nextStep(request);
     const reply = typeof step === 'function' ? await step(request) : step;
-    if (reply.error) return refuse(response, reply.error.status, reply.error.message);
+    if (reply.error) return refuse(response, reply.error.status, format.errorBody(reply.error.message));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for await (const chunk of chunksOf(reply, request)) {
+    for await (const { event, data } of format.stream(answerOf(reply, request))) {
       if (request.state === 'aborted') return;
-      response.write(`data: ${JSON.stringify(chunk)}\n\n`);
+      const text = typeof data === 'string' ? data : JSON.stringify(data);
+      response.write(`${event ? `event: ${event}\n` : ''}data: ${text}\n\n`);
     }
-    response.end('data: [DONE]\n\n');
+    response.end();
   }
 }
 
-function refuse(response: ServerResponse, status: number, message: string): void {
+function refuse(response: ServerResponse, status: number, body: object): void {
   if (!response.headersSent) response.writeHead(status, { 'content-type': 'application/json' });
-  response.end(JSON.stringify({ error: { message } }));
+  response.end(JSON.stringify(body));
 }

@@ -133,7 +133,7 @@ describe('the ACP runtime', () => {
       const resumed = await converse(runtimes.acp, { id, cwd: chat.cwd, resume: true, command: ['qwen'] });
       await resumed.turn('Go on');
       assert.equal(resumed.textOf('text'), 'Back.');
-      assert.ok(model.requests.at(-1)!.body.messages.some(({ content }) => content === 'Written.'));
+      assert.ok(model.requests.at(-1)!.messages.some(({ content }) => content === 'Written.'));
       await resumed.conversation.close();
       assert.deepEqual([isAlive(pid), resumed.all('lost')], [false, []]);
     });

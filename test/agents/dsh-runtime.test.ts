@@ -41,8 +41,8 @@ describe('the DSH runtime', () => {
       const instructions = 'Keep {{cwd}} and {{unknown}} as they are.';
       const chat = await open({ model: 'deepseek-v4-pro', reasoningEffort: 'low', instructions });
       await chat.turn('Hi');
-      assert.equal(lastRequest().body.model, 'deepseek-v4-pro');
-      assert.equal(lastRequest().body.reasoning_effort, 'low');
+      assert.equal(lastRequest().model, 'deepseek-v4-pro');
+      assert.equal(lastRequest().effort, 'low');
       assert.ok(lastRequest().prompt.includes(instructions));
     });
 
@@ -265,7 +265,7 @@ describe('the DSH runtime', () => {
     const resumed = await open({ id: busy.conversation.id, cwd: busy.cwd, resume: true });
     await busy.conversation.close();
     assert.equal((await resumed.turn('Go on')).outcome, 'completed');
-    assert.ok(lastRequest().body.messages.some(({ content }) => content === 'Noted.'));
+    assert.ok(lastRequest().messages.some(({ content }) => content === 'Noted.'));
     assert.deepEqual([readdirSync(outside), readdirSync(busy.cwd)], [[], ['b', 'started']]);
   });
 });
