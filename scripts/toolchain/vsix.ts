@@ -33,7 +33,3 @@ export function vsix(): string {
   process.env.TOWER_VSIX = file;
   return file;
 }
-
-export function main() {
-  console.log(vsix());
-}

@@ -5,7 +5,8 @@ import spawn from 'cross-spawn';
 import { killTree, TREE_MARK } from '../platform/process-tree';
 import { printable, tail } from '../platform/text';
 
-const KEPT_OUTPUT_CHARS = 2000;
+const KEPT_OUTPUT_CHARS = 64_000;
+const SHOWN_OUTPUT_CHARS = 2000;
 const ORPHAN_GRACE_S = 5;
 
 /** A long-lived agent that is spoken to on its standard streams. What it started ends when it does. */
@@ -53,9 +54,11 @@ export class AgentProcess {
     return agent;
   }
 
-  /** The end of what it printed, which is where it says why it failed. */
+  /** The end of what it printed, which is where it says why it failed. Stack frames would crowd that out. */
   get lastWords(): string {
-    return printable(this.output).trim();
+    const lines = printable(this.output).split('\n');
+    const words = lines.filter((line) => line.trim() && !/^\s+(at |\.\.\. \d+ lines matching)/.test(line));
+    return tail(words.join('\n').trim(), SHOWN_OUTPUT_CHARS);
   }
 
   remember(text: string): void {

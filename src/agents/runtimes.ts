@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Log } from '../platform/events';
 import { AcpRuntime } from './acp/acp-runtime';
 import { type DshOptions, DshRuntime } from './dsh/dsh-runtime';
-import type { AgentRuntime, StoringRuntime } from './runtime';
+import type { AgentRuntime } from './runtime';
 
 export interface RuntimeOptions {
   /** The built plugin, `dist/dsh-plugin.mjs`, with `cli.js` beside it. */
@@ -14,7 +14,7 @@ export interface RuntimeOptions {
 }
 
 export interface Runtimes {
-  dsh: StoringRuntime;
+  dsh: DshRuntime;
   acp: AgentRuntime;
   dispose(): Promise<void>;
 }

@@ -5,12 +5,21 @@ import { commandWords } from '../platform/command-line';
 import type { ScoutDispatcher } from '../scout/dispatcher';
 import { log, type Session, untilStopped } from './session';
 
-export async function serve(session: Session, port?: number): Promise<void> {
+export interface ServeOptions {
+  port?: number;
+  /** The command that starts DSH, where `agents.dsh.command` names none. */
+  dsh?: string[];
+}
+
+export async function serve(session: Session, { port, dsh }: ServeOptions): Promise<void> {
   const { tower } = session;
   const { checkout } = tower.repository;
+  // A parent that opened a channel to this process, as `/tower serve` does, takes the host with it when it ends.
+  if (process.send && !process.connected) session.leave();
+  process.once('disconnect', () => session.leave());
   const runtimes = createRuntimes({
     pluginPath: join(__dirname, 'dsh-plugin.mjs'),
-    dshSettings: async () => ({ command: commandWords((await tower.config())['agents.dsh.command']) }),
+    dshSettings: async () => ({ command: commandWords((await tower.config())['agents.dsh.command']) ?? dsh }),
     log,
   });
   const startScout = async (): Promise<ScoutDispatcher> => {

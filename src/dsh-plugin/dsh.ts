@@ -1,17 +1,24 @@
-/** The part of DSH's plugin interface that this plugin uses. It imports nothing from DSH, so any release loads it. */
+/**
+ * The part of DSH's plugin interface that this plugin uses. It imports nothing from DSH, so any release loads it.
+ * Where releases differ, the types allow every form, and only `releases.ts` tells them apart.
+ */
 export interface Context {
   /** A service, or undefined where this DSH has none of that name. */
   get<K extends keyof Services>(name: K): Services[K] | undefined;
   on<K extends keyof Events>(name: K, listener: Events[K], options?: { prepend: boolean }): void;
   /** Runs `start` whenever all these services are there. */
-  inject(names: string[], start: (context: Context) => void): void;
+  inject(names: string[], start: (context: Context) => void): Fiber;
   /** Runs `start` now, and what it returns when the plugin is unloaded. */
   effect(start: () => () => void): void;
 }
 
+/** A running part of a plugin. What it has registered ends with it. */
+export interface Fiber {
+  dispose(): Promise<void>;
+}
+
 export interface Services {
   loader: { await(): Promise<void> };
-  hmr: object;
   agents: {
     create(options: AgentSetup & { sessionId: string; meta: { cwd: string } }): Promise<AgentHandle>;
     resume(options: AgentSetup & { resumeSessionId: string }): Promise<AgentHandle>;
@@ -20,9 +27,7 @@ export interface Services {
   };
   sessions: { flush(session: Session): Promise<void> };
   sessionPersistence: {
-    /** From DSH 0.1.5 each header comes wrapped. */
-    list(): Promise<(SessionHeader | { header: SessionHeader })[]>;
-    /** Undefined for a store that keeps no file for each conversation. */
+    list(): Promise<(SessionHeader | { header: SessionHeader; location?: { path?: string } })[]>;
     locate?(header: SessionHeader): { path: string } | undefined;
   };
   workspaceRegistry: { list(): { path: string; sessionIds: readonly string[] }[] };
@@ -31,12 +36,15 @@ export interface Services {
   tools: {
     register(tool: Tool): () => void;
     get(name: string): object | undefined;
-    restrict(filter: { allow: string[] }): void;
+    /** The tools that a conversation sees. */
+    schemas?(agent: Agent): { name: string }[];
+    /** Throws for a name that the conversation does not inherit. */
+    restrict(filter: { allow: string[] } | { deny: string[] }): () => void;
     /** A returned text refuses the call. */
     guard(judge: (call: ToolCall) => string | undefined): void;
   };
   systemPrompt: {
-    section(section: { name: string; order: number; text: string }): void;
+    section(section: { name: string; order: number; text: string | ((target: Target) => string) }): void;
     variable(name: string, value: (target: Target) => string): void;
   };
   shellEnv: { collect(call: ToolCall): Record<string, string> };
@@ -50,8 +58,11 @@ export interface Services {
     ): Promise<{ reasoning?: { efforts: { id: string }[] } }>;
   };
   agentDefaultModel: { currentSelection(): ModelChoice };
-  settings: { get(namespace: string): unknown };
-  credentials: { describe(variable: string): Promise<{ configured: boolean }> };
+  settings: { get?(namespace: string): unknown; describe?(): { ns: string; value: unknown }[] };
+  credentials: {
+    describe(variable: string): Promise<{ configured: boolean }>;
+    resolve(variable: string): Promise<{ value: string; source: string } | undefined>;
+  };
   tokenMeter: { measure(session: Session): { totalTokens: number } };
   commands: { register(command: Command): void };
   goals: {
@@ -62,10 +73,11 @@ export interface Services {
 
 interface Events {
   'session/event': (session: Session, event: SessionEvent) => void;
-  /** From DSH 0.1.5, in place of the `assistant/chunk` event. */
   'agent/assistant-stream': (payload: { frame: { type: string; chunk?: Chunk } }) => void;
   'agent/request': (payload: unknown, next: () => Promise<object>) => Promise<object>;
-  'agent/created': (payload: { agent: Agent }) => void;
+  /** A listener that does not call `next` answers in the model's place. */
+  'llm/stream': (request: { sessionId?: string }, next: () => AsyncIterable<object>) => AsyncIterable<object>;
+  'agent/created': (payload: { agent: Agent }) => Promise<void>;
   'agent/disposed': (payload: { agent: Agent }) => void;
   'approval/request': (request: ApprovalRequest) => Promise<'allowed-once' | 'rejected'>;
   'system-prompt/assemble': (
@@ -81,9 +93,9 @@ export interface ModelChoice {
   reasoningEffort?: string;
 }
 
-interface AgentSetup {
-  agentOptions: { provider: string; model: string };
-  setup(context: Context): void;
+export interface AgentSetup {
+  agentOptions: ModelChoice;
+  setup(context: Context, agent?: Agent): void;
 }
 
 export interface AgentHandle {
@@ -95,6 +107,9 @@ export interface Agent {
   id: string;
   session: Session;
   status: 'idle' | 'running';
+  /** What is registered through this context applies to this conversation alone. */
+  ctx: Context;
+  model?: { select(choice: ModelChoice): unknown };
   /** Starts a turn, now or after the running one. */
   followup(message: UserMessage): void;
   /** Adds to the next step, and starts no turn. */
@@ -145,12 +160,15 @@ export type SessionEvent =
   | { type: 'assistant/chunk'; data: { chunk: Chunk } }
   | { type: 'assistant/message'; data: { usage?: Usage } }
   | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
-  | {
-      type: 'tool/result';
-      data: { message: { content: [{ toolCallId: string; content: Block[]; isError?: boolean }] } };
-    }
+  | { type: 'tool/result'; data: { message: ToolOutcome | { content: [ToolOutcome] } } }
   | { type: 'turn/start' }
   | { type: 'turn/end'; data: { reason: TurnEndReason } };
+
+export interface ToolOutcome {
+  toolCallId: string;
+  content: Block[];
+  isError?: boolean;
+}
 
 export interface ToolCall {
   name: string;
@@ -179,16 +197,17 @@ export interface Target {
 }
 
 export interface Assembly {
-  sections: { name: string }[];
-  tools: { name: string }[];
+  sections: { name: string; text: string }[];
+  tools?: { name: string }[];
 }
 
 export interface Command {
   name: string;
   description: string;
-  input: { hint: string };
+  input: { hint: string; images?: boolean; attachments?: boolean };
   handler(invocation: {
     agent: Agent;
     rawInput: string;
+    attachments?: readonly Block[];
   }): Promise<{ kind: 'success' | 'error'; text: string }>;
 }

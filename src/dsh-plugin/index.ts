@@ -8,6 +8,11 @@ export const name = 'tower-scout';
 
 /** It declares no services to wait for: a DSH that lacked one would never start it, and nobody could say why. */
 export function apply(context: Context, config: PluginConfig = {}): void {
-  if (config.host) serveHost(context);
-  else offerTowerMode(context, { dshHome: dshHome(process.env), pluginUrl: import.meta.url });
+  if (config.host) serveHost(context, config);
+  else
+    offerTowerMode(context, {
+      dshHome: dshHome(process.env),
+      pluginUrl: import.meta.url,
+      packaged: config.packaged,
+    });
 }

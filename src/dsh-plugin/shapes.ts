@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
-import type { Tool, ToolCall, UserMessage } from './dsh';
+import type { Block, Tool, ToolCall, UserMessage } from './dsh';
 
-/** The source is always the user, since DSH 0.2 refuses messages that come from a plugin. */
-export function userMessage(text: string): UserMessage {
-  return { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } };
+/** The source is always the user, which every release accepts. */
+export function userMessage(text: string, attachments: readonly Block[] = []): UserMessage {
+  const content = [...attachments, ...(text ? [{ type: 'text', text }] : [])];
+  return { id: randomUUID(), role: 'user', content, source: { kind: 'user' } };
 }
 
 export function dshTool(

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { dsh } from '../../scripts/toolchain/tools';
-import { launchFor } from '../../src/agents/dsh/dsh-runtime';
+import { launchFor } from '../../src/agents/dsh/launch';
 import { installDsh } from '../../src/agents/dsh/install';
 import { DSH_SCRIPT } from '../../src/agents/dsh/locate';
 import { Folder } from '../support/repository';

@@ -80,7 +80,7 @@ describe('the plugin in a stand-in for newer DSH', () => {
     assert.match(printed.mock.calls[0].arguments[0], /tools\.guard/);
   });
 
-  it('answers /tower reload with reload-unavailable where nothing watches the patch file', async () => {
+  it('answers /tower reload with reload-unavailable where the plugin cannot be read again', async () => {
     const dsh = standInDsh();
     offerTowerMode(dsh.context, { dshHome: scratchFolder(), pluginUrl: 'file:///plugin.mjs' });
     const { kind, text } = await dsh.commands.get('tower').handler({ rawInput: ' reload' });

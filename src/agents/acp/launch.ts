@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { CodedError, hasErrno, messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { AgentProcess } from '../agent-process';
+import { parseDshCommand, startDshForAcp } from '../dsh/acp-profile';
 import { findProgram } from '../find-program';
 import type { ConversationRequest } from '../runtime';
 import { ACP_PRESETS, applyPreset } from './presets';
@@ -29,13 +30,15 @@ export async function startAgent(
   // Windows would look in the worktree first, and so run a file of that name from the mission's branch.
   const program = basename(name) === name ? await findProgram(name, env) : name;
   if (!program) throw refuse('was not found');
+  const command = [program, ...args];
+  const variables = { ...preset.env, ...env, ...request.env };
+  const dsh = parseDshCommand(command);
   try {
-    return await AgentProcess.start([program, ...args], request.cwd, {
-      ...preset.env,
-      ...env,
-      ...request.env,
-    });
+    return await (dsh
+      ? startDshForAcp(dsh, request.access, variables)
+      : AgentProcess.start(command, request.cwd, variables));
   } catch (error) {
+    if (error instanceof CodedError) throw error;
     throw refuse(hasErrno(error, 'ENOENT') ? 'was not found' : `cannot be run (${messageOf(error)})`);
   }
 }

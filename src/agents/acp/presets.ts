@@ -1,4 +1,5 @@
 import { parse } from 'node:path';
+import { NEWEST_TESTED_DSH } from '../dsh/advice';
 
 export interface AcpPreset {
   /** As the only word of `agents.acp.command`, this stands for the whole command. */
@@ -19,7 +20,7 @@ export const ACP_PRESETS: AcpPreset[] = [
     env: { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' },
     tested: '0.24.4',
   },
-  { id: 'dsh', name: 'DSH 0.1.5+', command: ['dsh', '--profile', 'acp'] },
+  { id: 'dsh', name: 'DSH 0.1.5+', command: ['dsh', '--profile', 'acp'], tested: NEWEST_TESTED_DSH },
   { id: 'claude', name: 'Claude Code', command: ['claude-agent-acp'] },
   { id: 'codex', name: 'Codex', command: ['codex-acp'] },
   { id: 'gemini', name: 'Gemini CLI', command: ['gemini', '--acp'] },

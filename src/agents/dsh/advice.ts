@@ -1,9 +1,13 @@
-/** The DSH release that the tests run, and that Set Up DSH installs. */
-export const TESTED_DSH = '0.1.0-rc.8';
+/** The DSH release that Set Up DSH installs. */
+export const PINNED_DSH = '0.1.0-rc.8';
 
+/** The newest release that the tests run. */
+export const NEWEST_TESTED_DSH = '0.2.1-rc.2';
+
+/** For a DSH that does not say which Node it needs, as the pinned one does not. */
 export const OLDEST_NODE = '22.19';
 
-/** Every message about a DSH that cannot run names this command, so the editor can offer it as a button. */
+/** A message names this command where it can help, and the editor then offers it as a button. */
 export const SET_UP_COMMAND = '"Tower: Set Up DSH"';
 
 const NO_KEY = 'DSH has no API key.';
@@ -15,16 +19,30 @@ export function isAboutKey(problem: string): boolean {
 
 export const ADVICE = {
   missing: (command: string) =>
-    `DSH was not found (looked for ${command}). Run ${SET_UP_COMMAND} in the editor, or name it in \`agents.dsh.command\`.`,
-  wrongNode: (found: string) =>
-    `DSH needs Node ${OLDEST_NODE} or newer, and ${found}. Install a newer Node, or name one in \`agents.dsh.command\` before DSH's script; ${SET_UP_COMMAND} checks the result.`,
+    command === 'dsh'
+      ? `DSH was not found (looked for dsh). Run ${SET_UP_COMMAND} in the editor, or name it in \`agents.dsh.command\`.`
+      : `DSH was not found (looked for ${command}). Correct \`agents.dsh.command\`, or empty it.`,
+  wrongNode: (wanted: string, found: string) =>
+    `DSH needs Node ${wanted}, and ${found}. Install such a Node, or name one in \`agents.dsh.command\` before DSH's script.`,
   noStart: (why: string, output: string) =>
-    `DSH did not start: ${why}. Run ${SET_UP_COMMAND} to check it or install a working one.\n${output}`.trim(),
+    output
+      ? `DSH did not start: ${why}. Correct what it reports, then try again.\n${output}`
+      : `DSH did not start: ${why}, and printed nothing. Check that \`dsh --version\` works in a terminal.`,
+  installCopy: `Run ${SET_UP_COMMAND} to install a separate copy in its place.`,
   unsupported: (missing: string[]) =>
-    `This DSH lacks ${missing.join(', ')}, which Tower & Scout needs. Use DSH ${TESTED_DSH}; ${SET_UP_COMMAND} installs it.`,
+    `This DSH lacks ${missing.join(', ')}, which Tower & Scout needs. DSH ${PINNED_DSH} and ${NEWEST_TESTED_DSH} have them, unless a patch file disables their rows.`,
   noTowerMode: (output: string) =>
     `DSH started without Tower mode, so its patch file is as it was. Look there for a row that disables \`tower-mode\`.\n${output}`.trim(),
+  noTurn: (why: string) =>
+    `A trial turn failed with Tower's row in place, so DSH's patch file is as it was. Update Tower & Scout, or check DSH's other plugins. DSH said: ${why}`,
+  cannotConnect:
+    'The DSH that you use was not found, so the row cannot be tried on it. Put `dsh` on PATH or name it in `agents.dsh.command`, then connect again.',
+  noProvider: (provider: string, known: string[]) =>
+    `DSH has no provider "${provider}". Choose one of: ${known.join(', ')}. If a plugin gives it, add that with \`dsh plugin --profile headless add\`.`,
   noKey: (variable: string) =>
-    `${NO_KEY} Run ${SET_UP_COMMAND}, enter one on the Models page of \`dsh web\`, or set ${variable}.`,
+    variable === 'DEEPSEEK_API_KEY'
+      ? `${NO_KEY} Run ${SET_UP_COMMAND}, enter one on the Models page of \`dsh web\`, or set ${variable}.`
+      : `${NO_KEY} Enter one on the Models page of \`dsh web\`, or set ${variable}.`,
   badKey: (refusal: string) => `${refusal} (Check the API key: ${SET_UP_COMMAND} can replace it.)`,
+  signIn: (refusal: string) => `${refusal} (Sign in again in \`dsh web\` or DSH's desktop app.)`,
 };

@@ -1,12 +1,12 @@
 import { readFile, rm } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import { CodedError } from '../../platform/errors';
+import { CodedError, messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { writeAtomic } from '../../platform/files';
 import { ADVICE } from './advice';
 import { DshHost } from './dsh-host';
-import type { DshLaunch } from './dsh-process';
 import { dshHome } from './home';
+import type { DshLaunch } from './launch';
 import { editPatchFile, readPatchFile } from './patch-file';
 import { pluginCopyPath } from './plugin-copy';
 import { hasTowerRow, withoutTowerRow, withTowerRow } from './tower-row';
@@ -23,19 +23,29 @@ export async function planConnection(home: string): Promise<PatchChange> {
   return { before, after: hasTowerRow(before) && before.includes(url) ? before : withTowerRow(before, url) };
 }
 
-/** Makes the change that the user saw, and takes it back unless a DSH then starts with `/tower`. */
+/** Makes the change that the user saw, and takes it back unless their DSH then has `/tower` and runs a turn. */
 export async function connect(launch: DshLaunch, { before, after }: PatchChange, log: Log): Promise<void> {
+  if (launch.userHome) throw new CodedError('spawn-unavailable', ADVICE.cannotConnect);
   const home = dshHome(launch.env);
   await writeAtomic(pluginCopyPath(home), await readFile(launch.pluginPath));
   await editPatchFile(home, (text) => {
     if (text === before) return after;
     throw new CodedError('workspace-busy', "DSH's patch file has changed meanwhile. Connect again.");
   });
-  const trial = new DshHost({ ...launch, withTowerMode: true }, log);
+  // Only the user's own DSH can show that the row does it no harm.
+  const trial = new DshHost(
+    { ...launch, withTowerMode: true, fallback: undefined, couldInstall: false },
+    log,
+  );
   try {
     if (!(await trial.use((channel) => channel.call('offersTowerMode', null)))) {
-      throw new CodedError('spawn-unavailable', ADVICE.noTowerMode(await trial.lastWords()));
+      throw new CodedError('spawn-unavailable', ADVICE.noTowerMode((await trial.started).agent.lastWords));
     }
+    await trial
+      .use((channel) => channel.call('trialTurn', null))
+      .catch((cause: unknown) => {
+        throw new CodedError('spawn-unavailable', ADVICE.noTurn(messageOf(cause)), { cause });
+      });
   } catch (error) {
     await editPatchFile(home, (text) => (text === after ? before || '[]\n' : text));
     throw error;

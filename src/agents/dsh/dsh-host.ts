@@ -2,7 +2,8 @@ import { systemClock } from '../../platform/clock';
 import { CodedError, messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import type { Conversation, ConversationEvent, ConversationRequest } from '../runtime';
-import { type DshLaunch, type DshProcess, startDsh } from './dsh-process';
+import { type DshProcess, startDsh } from './dsh-process';
+import type { DshLaunch } from './launch';
 
 interface Open {
   request: ConversationRequest;
@@ -16,7 +17,7 @@ const CLOSE_LIMIT_MS = 3000;
 export class DshHost {
   /** Settles when the process has ended or could not start. */
   readonly ended: Promise<void>;
-  private readonly started: Promise<DshProcess>;
+  readonly started: Promise<DshProcess>;
   private readonly conversations = new Map<string, Open>();
   private readonly stopping = new AbortController();
   private over = false;
@@ -42,7 +43,8 @@ export class DshHost {
       this.stopping.signal,
     );
     this.ended = this.started.then(
-      async ({ agent }) => {
+      async ({ agent, replaces }) => {
+        if (replaces) log(`The installed copy of DSH runs in place of your own. ${replaces}`);
         log(`DSH runs as process ${agent.pid}.`);
         this.lose(await agent.ended, agent.lastWords);
       },
@@ -52,10 +54,6 @@ export class DshHost {
 
   get usable(): boolean {
     return !this.over && !this.stopping.signal.aborted;
-  }
-
-  async lastWords(): Promise<string> {
-    return (await this.started).agent.lastWords;
   }
 
   holds(id: string): boolean {

@@ -1,65 +1,73 @@
-import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { systemClock } from '../../platform/clock';
-import { CodedError } from '../../platform/errors';
-import { writeAtomic } from '../../platform/files';
-import { AgentProcess } from '../agent-process';
-import { ADVICE } from './advice';
+import { sleep, systemClock } from '../../platform/clock';
+import { CodedError, messageOf } from '../../platform/errors';
+import type { AgentProcess } from '../agent-process';
+import { ADVICE, SET_UP_COMMAND } from './advice';
 import { Channel, type Handlers } from './channel';
-import { dshHome, workFolder } from './home';
-import { locateDsh } from './locate';
-import { type HostMethods, type PluginConfig, type PluginMethods, TOWER_MODE_ROW } from './protocol';
-
-export interface DshLaunch {
-  command: string[];
-  env: NodeJS.ProcessEnv;
-  pluginPath: string;
-  /** Also loads the row that Connect DSH wrote, which the host's own conversations have no use for. */
-  withTowerMode?: boolean;
-}
+import { dshHome } from './home';
+import type { DshLaunch } from './launch';
+import { findNode } from './locate';
+import { startWithOverlay } from './overlay';
+import type { HostMethods, PluginConfig, PluginMethods } from './protocol';
+import { readUserSettings } from './user-settings';
 
 /** A DSH that runs our plugin and is ready for calls. */
 export interface DshProcess {
   agent: AgentProcess;
   channel: Channel<PluginMethods, HostMethods>;
+  home: string;
+  /** Why the user's own DSH did not start, where this is the installed copy in its place. */
+  replaces?: string;
 }
 
 const START_LIMIT_MS = 90_000;
+/** DSH says why a service is missing only just after the plugin has noticed. */
+const EXPLANATION_MS = 1000;
 
+/** Starts the launch, or else its fallback. */
 export async function startDsh(
   launch: DshLaunch,
   handlers: Omit<Handlers<HostMethods>, 'ready'>,
   signal: AbortSignal,
 ): Promise<DshProcess> {
-  const { command, env } = launch;
-  const located = await locateDsh(command, env);
-  const folder = workFolder(dshHome(env));
-  const patch = join(folder, `${randomUUID()}.json`);
-  await writeAtomic(patch, JSON.stringify(patchRows(launch)), { sync: false });
   try {
-    // Code mode would hide every tool behind one that runs programs.
-    const { DSH_TOOLS_MODE, ...plainEnv } = env;
-    const agent = await AgentProcess.start(
-      [...located, '--profile', 'headless', '--patch', patch],
-      folder,
-      plainEnv,
-    );
-    return await connect(agent, handlers, signal);
-  } finally {
-    await rm(patch, { force: true });
+    const agent = await startWithOverlay({
+      launch,
+      profile: 'headless',
+      sandbox: 'workspace-write',
+      rows: () => hostRows(launch),
+    });
+    return { agent, channel: await connect(agent, handlers, signal), home: dshHome(launch.env) };
+  } catch (error) {
+    // Another DSH would not help with settings that cannot be read.
+    if (signal.aborted || (error instanceof CodedError && error.code === 'config-invalid')) throw error;
+    const problem = messageOf(error);
+    if (launch.fallback) {
+      const copy = await startDsh(launch.fallback, handlers, signal).catch((second: unknown) => {
+        const both = `${problem}\nThe copy that Tower installed failed too. ${messageOf(second)}`;
+        throw new CodedError('spawn-unavailable', both, { cause: second });
+      });
+      return { ...copy, replaces: problem };
+    }
+    const advises = launch.couldInstall && !problem.includes(SET_UP_COMMAND) && (await copyCouldRun(launch));
+    const message = advises ? `${problem}\n${ADVICE.installCopy}` : problem;
+    throw new CodedError('spawn-unavailable', message, { cause: error });
   }
 }
 
-function patchRows({ pluginPath, withTowerMode }: DshLaunch): object[] {
-  const off = ['headless-runner', 'headless-startup', 'session-title-llm'];
-  if (!withTowerMode) off.push(TOWER_MODE_ROW);
-  const config: PluginConfig = { host: true };
+/** The installed copy needs a Node, and reads the user's settings. */
+function copyCouldRun({ env }: DshLaunch): Promise<boolean> {
+  return Promise.all([findNode(env), readUserSettings(dshHome(env), false)]).then(
+    () => true,
+    () => false,
+  );
+}
+
+function hostRows({ env, pluginPath, hasEditorKey, otherHome }: DshLaunch): object[] {
+  const homes = otherHome === undefined ? undefined : { own: dshHome(env), other: otherHome };
+  const config: PluginConfig = { host: true, hasEditorKey, homes };
   return [
-    ...off.map((id) => ({ id, disabled: true })),
-    // A background job that finishes would start a turn that nobody asked for.
-    ...['tool-bash', 'tool-pwsh'].map((id) => ({ id, config: { enableRunInBackground: false } })),
+    ...['headless-runner', 'headless-startup'].map((id) => ({ id, disabled: true })),
     { insert: [{ id: 'tower-host', name: pathToFileURL(pluginPath).href, config }] },
   ];
 }
@@ -68,14 +76,18 @@ async function connect(
   agent: AgentProcess,
   handlers: Omit<Handlers<HostMethods>, 'ready'>,
   signal: AbortSignal,
-): Promise<DshProcess> {
+): Promise<DshProcess['channel']> {
   let settle: (problem?: string) => void;
   const started = new Promise<string | undefined>((resolve) => (settle = resolve));
   const giveUp = (why: string): void => settle(ADVICE.noStart(why, agent.lastWords));
+  const ready: Handlers<HostMethods>['ready'] = async ({ problem }) => {
+    if (problem) await sleep(systemClock, EXPLANATION_MS);
+    settle(problem && `${problem}\n${agent.lastWords}`.trim());
+  };
   const channel = new Channel<PluginMethods, HostMethods>(
     agent.stdout,
     agent.stdin,
-    { ...handlers, ready: ({ problem }) => settle(problem) },
+    { ...handlers, ready },
     (line) => agent.remember(`${line}\n`),
   );
   void agent.ended.then((how) => {
@@ -90,7 +102,7 @@ async function connect(
   const problem = await started;
   clearDeadline();
   signal.removeEventListener('abort', abandon);
-  if (problem === undefined) return { agent, channel };
+  if (problem === undefined) return channel;
   await agent.stop();
   throw new CodedError('spawn-unavailable', problem);
 }

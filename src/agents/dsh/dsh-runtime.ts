@@ -1,22 +1,10 @@
-import { join } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import type { Log } from '../../platform/events';
-import { exists } from '../../platform/files';
 import type { Catalog, Conversation, ConversationRequest, StoringRuntime } from '../runtime';
-import { DshHost } from './dsh-host';
-import type { DshLaunch } from './dsh-process';
+import type { DshHost } from './dsh-host';
+import type { DshProcess } from './dsh-process';
 import { dshHome } from './home';
-import { DSH_SCRIPT } from './locate';
-
-/** How the user wants DSH started. Everything is optional. */
-export interface DshSettings {
-  /** For Scout, and for a request that names no command. */
-  command?: string[];
-  /** Where Set Up DSH installs. A DSH there is used ahead of the one on PATH. */
-  installFolder?: string;
-  /** Used ahead of DSH's own credentials. */
-  apiKey?: string;
-}
+import type { DshSettings } from './launch';
 
 export interface DshOptions {
   pluginPath: string;
@@ -26,23 +14,9 @@ export interface DshOptions {
   settings: () => DshSettings | Promise<DshSettings>;
 }
 
-export async function launchFor(
-  { command, installFolder, apiKey }: DshSettings,
-  env: NodeJS.ProcessEnv,
-  pluginPath: string,
-): Promise<DshLaunch> {
-  const installed = installFolder && join(installFolder, DSH_SCRIPT);
-  const usual = installed && (await exists(installed)) ? installed : 'dsh';
-  return {
-    command: command?.length ? command : [usual],
-    env: apiKey ? { ...env, DEEPSEEK_API_KEY: apiKey } : env,
-    pluginPath,
-  };
-}
-
 /**
- * Runs every conversation in one DSH, started when first needed. Only another command or key starts
- * a second, so that a changed setting applies at once and interrupts nobody.
+ * Runs every conversation in one DSH, started when first needed. Only a changed setting, ours or DSH's,
+ * starts a second, so that it applies to the next conversation and interrupts nobody.
  */
 export class DshRuntime implements StoringRuntime {
   readonly home: string;
@@ -73,6 +47,12 @@ export class DshRuntime implements StoringRuntime {
     await host.use((channel) => channel.call('delete', { id, cwd }));
   }
 
+  /** Starts DSH, and says which one runs. */
+  async describe(): Promise<Pick<DshProcess, 'home' | 'replaces'>> {
+    const host = await this.host();
+    return host.use(() => host.started);
+  }
+
   async dispose(): Promise<void> {
     this.disposed = true;
     await Promise.all([...this.hosts.keys()].map((host) => host.stop()));
@@ -85,13 +65,19 @@ export class DshRuntime implements StoringRuntime {
   }
 
   private async host(requested?: string[]): Promise<DshHost> {
+    // These bring the YAML library, which a window that starts no agent does not need.
+    const [{ DshHost }, { launchFor }, { settingsFor }] = await Promise.all([
+      import('./dsh-host'),
+      import('./launch'),
+      import('./overlay'),
+    ]);
     const { pluginPath, log, env } = this.options;
     const settings = await this.options.settings();
     const command = requested?.length ? requested : settings.command;
     const launch = await launchFor({ ...settings, command }, env, pluginPath);
+    const identity = JSON.stringify([launch.command, launch.env, await settingsFor(launch)]);
     if (this.disposed) throw new CodedError('spawn-unavailable', 'The host is shutting down.');
 
-    const identity = JSON.stringify([launch.command, settings.apiKey]);
     for (const [host, started] of this.hosts) if (started === identity && host.usable) return host;
 
     const host = new DshHost(launch, log);

@@ -10,9 +10,18 @@ import type {
 /** The id of the plugin's row in the user's own patch file. */
 export const TOWER_MODE_ROW = 'tower-mode';
 
+/** The id of its row in the package for `dsh plugin add`. DSH does not start with two rows of one id. */
+export const PACKAGE_ROW = 'tower-mode-package';
+
 /** What the plugin's row says. Without `host`, it runs in the user's own DSH and offers Tower mode. */
 export interface PluginConfig {
   host?: boolean;
+  /** The key in the environment is the one stored in the editor, which goes ahead of DSH's own. */
+  hasEditorKey?: boolean;
+  /** Where conversations may also be in a second home: see `DshLaunch.otherHome`. */
+  homes?: { own: string; other: string };
+  /** It was installed with `dsh plugin add`, and has the `tower` command beside it. */
+  packaged?: boolean;
 }
 
 export type OpenRequest = Omit<ConversationRequest, 'command' | 'tools' | 'approve' | 'onEvent'> & {
@@ -28,6 +37,8 @@ export type PluginMethods = {
   rename(params: { id: string; title: string }): void;
   close(params: { id: string }): void;
   offersTowerMode(params: null): boolean;
+  /** Runs one turn of an ordinary conversation, without the model. Fails with DSH's reason. */
+  trialTurn(params: null): void;
   catalog(params: null): Catalog;
   list(params: { cwd: string }): string[];
   delete(params: { id: string; cwd: string }): void;

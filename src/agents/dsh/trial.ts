@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { CodedError } from '../../platform/errors';
-import type { Conversation, ConversationEvent, StoringRuntime } from '../runtime';
+import type { Conversation, ConversationEvent } from '../runtime';
+import type { DshRuntime } from './dsh-runtime';
 import { workFolder } from './home';
 
 /** Rejects, with the fix, unless DSH starts and has a key. It sends nothing to the model. */
-export function checkDsh(dsh: StoringRuntime): Promise<void> {
+export function checkDsh(dsh: DshRuntime): Promise<void> {
   return inThrowaway(dsh, () => Promise.resolve());
 }
 
 /** Sends the model one short request, and rejects unless it starts to answer. */
-export function testConnection(dsh: StoringRuntime, signal: AbortSignal): Promise<void> {
+export function testConnection(dsh: DshRuntime, signal: AbortSignal): Promise<void> {
   let settle: (problem?: string) => void;
   const outcome = new Promise<string | undefined>((resolve) => (settle = resolve));
   const onEvent = (event: ConversationEvent): void => {
@@ -28,11 +29,11 @@ export function testConnection(dsh: StoringRuntime, signal: AbortSignal): Promis
 }
 
 async function inThrowaway(
-  dsh: StoringRuntime,
+  dsh: DshRuntime,
   use: (conversation: Conversation) => Promise<void>,
   onEvent: (event: ConversationEvent) => void = () => undefined,
 ): Promise<void> {
-  const cwd = workFolder(dsh.home);
+  const cwd = workFolder((await dsh.describe()).home);
   const conversation = await dsh.open({ id: `tower-trial-${randomUUID()}`, cwd, access: 'none', onEvent });
   try {
     await use(conversation);

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { parseJsonInput, readInput } from '../input';
 import { wholeNumber } from '../operation-command';
 import { perform } from '../perform';
+import type { ServeOptions } from '../serve';
 import { type GlobalOptions, withSession } from '../session';
 import { printJson } from '../terminal/screen';
 
@@ -21,10 +22,11 @@ export function addProgramCommands(program: Command): void {
     .command('serve')
     .description('Host the agents and the bridge without an editor')
     .option('--port <number>', 'default: the last one while it is free', port)
+    .option('--dsh <command...>', 'the DSH to run where agents.dsh.command names none')
     .addHelpText('after', '\nThe first line of output is {"url":…,"token":…}. MCP is at <url>/mcp.')
-    .action(async (options: { port?: number }) => {
+    .action(async (options: ServeOptions) => {
       const { serve } = await import('../serve');
-      await withSession((session) => serve(session, options.port));
+      await withSession((session) => serve(session, options));
     });
 
   program

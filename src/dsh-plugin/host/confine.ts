@@ -1,11 +1,12 @@
 import type { OpenRequest } from '../../agents/dsh/protocol';
 import type { Context } from '../dsh';
+import { reviseAssembly, WRITING_TOOLS } from '../releases';
 import { service } from '../services';
 
 const READING = ['read', 'glob', 'grep'];
 
 /** No list has a tool that delegates, because a subagent would inherit none of these limits. */
-const BUILT_IN_TOOLS = { none: [], read: READING, write: [...READING, 'write', 'edit', 'bash', 'pwsh'] };
+const BUILT_IN_TOOLS = { none: [], read: READING, write: [...READING, ...WRITING_TOOLS] };
 
 /** Leaves an agent only the tools of its access level, and those that its caller gave it. */
 export function confineTools(agentContext: Context, { access, tools: given }: OpenRequest): void {
@@ -17,14 +18,7 @@ export function confineTools(agentContext: Context, { access, tools: given }: Op
   tools.guard(({ name }) =>
     allowed.has(name) ? undefined : `${name} is not available in this conversation.`,
   );
-  agentContext.on('system-prompt/assemble', async (_draft, _target, next) => {
-    const assembly = await next();
-    return {
-      ...assembly,
-      tools: assembly.tools.filter(({ name }) => allowed.has(name)),
-      sections: assembly.sections.filter(
-        ({ name }) => !name.startsWith('tool:') || allowed.has(name.slice(5)),
-      ),
-    };
-  });
+  agentContext.on('system-prompt/assemble', async (_draft, _target, next) =>
+    reviseAssembly(await next(), { keeps: (name) => allowed.has(name) }),
+  );
 }

@@ -3,6 +3,7 @@ import type { HostMethods, OpenRequest, PluginMethods } from '../../agents/dsh/p
 import type { ConversationEvent } from '../../agents/runtime';
 import { describeInput } from '../../agents/tool-input';
 import type { AgentHandle, Context } from '../dsh';
+import { deliver, withModel } from '../releases';
 import { service } from '../services';
 import { dshTool, userMessage } from '../shapes';
 import { confineTools } from './confine';
@@ -26,23 +27,20 @@ export class HostedConversation {
 
   static async open(context: Context, host: HostChannel, request: OpenRequest): Promise<HostedConversation> {
     const { id, cwd } = request;
-    const { reasoningEffort, ...agentOptions } = await chooseModel(context, request);
+    const model = await chooseModel(context, request);
     const emit = (event: ConversationEvent): void => host.notify('event', { id, event });
     const feed = new Feed(emit);
-    const setup = (agentContext: Context): void => {
+    const setup = withModel(model, (agentContext) => {
       feed.listen(agentContext);
       confineTools(agentContext, request);
       forwardToHost(agentContext, host, request, feed);
       if (request.instructions) instruct(agentContext, request.instructions);
-      if (reasoningEffort) {
-        agentContext.on('agent/request', async (_payload, next) => ({ ...(await next()), reasoningEffort }));
-      }
-    };
+    });
 
     const agents = service(context, 'agents');
     const handle = await (request.resume
-      ? agents.resume({ resumeSessionId: id, agentOptions, setup })
-      : agents.create({ sessionId: id, meta: { cwd }, agentOptions, setup }));
+      ? agents.resume({ resumeSessionId: id, ...setup })
+      : agents.create({ sessionId: id, meta: { cwd }, ...setup }));
     try {
       const preset = request.access === 'write' ? 'workspace-write' : 'read-only';
       service(context, 'permissionPresets').set(handle.agent.session, preset);
@@ -54,14 +52,15 @@ export class HostedConversation {
   }
 
   prompt(text: string): void {
-    if (this.closing) throw new Error('The conversation is closed. Open it again.');
-    if (this.turn) throw new Error('A turn is running. Wait for its end, or cancel it.');
-    this.handle.agent.followup(userMessage(text));
+    if (this.turn && !this.closing) throw new Error('A turn is running. Wait for its end, or cancel it.');
+    if (this.closing || !deliver(this.handle.agent, 'followup', userMessage(text))) {
+      throw new Error('The conversation is closed. Open it again.');
+    }
     this.turn = this.reportTurnEnd();
   }
 
   steer(text: string): void {
-    if (this.handle.agent.status === 'running') this.handle.agent.inject(userMessage(text));
+    if (this.handle.agent.status === 'running') deliver(this.handle.agent, 'inject', userMessage(text));
   }
 
   cancel(): void {

@@ -1,22 +1,20 @@
 import { ADVICE } from '../../agents/dsh/advice';
 import type { ConversationEvent } from '../../agents/runtime';
 import type { Chunk, Context, Session, SessionEvent, TurnEndReason, Usage } from '../dsh';
+import { onChunk, toolOutcomeOf } from '../releases';
 
 type TurnEnd = Extract<ConversationEvent, { type: 'turn-end' }>;
 
 /** Turns what DSH reports about one agent into conversation events. */
 export class Feed {
-  private source?: 'log' | 'stream';
   private reason?: TurnEndReason;
   private readonly inputs = new Map<string, string>();
 
   constructor(private readonly emit: (event: ConversationEvent) => void) {}
 
   listen(agentContext: Context): void {
+    onChunk(agentContext, (chunk) => this.onChunk(chunk));
     agentContext.on('session/event', (session, event) => this.onEvent(agentContext, session, event));
-    agentContext.on('agent/assistant-stream', ({ frame }) => {
-      if (frame.type === 'chunk' && frame.chunk) this.onChunk('stream', frame.chunk);
-    });
   }
 
   /** The arguments of a tool call that is under way. */
@@ -33,16 +31,11 @@ export class Feed {
     this.inputs.clear();
     if (kind === 'completed' || kind === 'aborted') return { type: 'turn-end', outcome: kind };
     const message = error?.message ?? `DSH ended the turn: ${kind}.`;
-    const aboutKey = error?.code === 'AUTH' || error?.code.endsWith('_CREDENTIAL');
-    return { type: 'turn-end', outcome: 'error', error: aboutKey ? ADVICE.badKey(message) : message };
+    return { type: 'turn-end', outcome: 'error', error: withAdvice(message, error?.code) };
   }
 
   private onEvent(context: Context, session: Session, event: SessionEvent): void {
     switch (event.type) {
-      case 'assistant/chunk': {
-        this.onChunk('log', event.data.chunk);
-        return;
-      }
       case 'assistant/message': {
         // A provider bills a cancelled answer and reports nothing, so DSH's estimate stands in.
         const { usage } = event.data;
@@ -57,7 +50,7 @@ export class Feed {
         return;
       }
       case 'tool/result': {
-        const [{ toolCallId: id, content, isError = false }] = event.data.message.content;
+        const { toolCallId: id, content, isError = false } = toolOutcomeOf(event.data.message);
         // DSH appends an old result again when it shortens it to save context.
         if (!this.inputs.delete(id)) return;
         const text = content.map((block) => block.text).join('');
@@ -71,12 +64,16 @@ export class Feed {
     }
   }
 
-  /** A DSH may offer both sources. The first to deliver is the only one heard. */
-  private onChunk(source: 'log' | 'stream', { type, text }: Chunk): void {
-    if ((this.source ??= source) !== source || !text) return;
+  private onChunk({ type, text }: Chunk): void {
+    if (!text) return;
     if (type === 'reasoning-delta') this.emit({ type: 'reasoning', text });
     if (type === 'text-delta') this.emit({ type: 'text', text });
   }
+}
+
+function withAdvice(message: string, code = ''): string {
+  if (code === 'AUTH' || code.endsWith('_CREDENTIAL')) return ADVICE.badKey(message);
+  return /^ACCOUNT_(SIGN_IN|TOKEN)_/.test(code) ? ADVICE.signIn(message) : message;
 }
 
 function sum({ inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }: Usage): number {

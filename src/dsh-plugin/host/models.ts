@@ -1,10 +1,10 @@
 import { ADVICE } from '../../agents/dsh/advice';
 import type { Catalog } from '../../agents/runtime';
 import type { Context, ModelChoice } from '../dsh';
+import { settingsOf } from '../releases';
 import { service } from '../services';
-import { canDelete } from './storage';
 
-export async function catalogOf(context: Context): Promise<Catalog> {
+export async function catalogOf(context: Context): Promise<Omit<Catalog, 'canDelete'>> {
   const llm = service(context, 'llm');
   const modelsOf = async (provider: string): Promise<Catalog['models']> =>
     Promise.all(
@@ -16,7 +16,7 @@ export async function catalogOf(context: Context): Promise<Catalog> {
   // One provider that cannot list its models must not hide the others.
   const lists = await Promise.all(llm.listProviders().map(({ id }) => modelsOf(id).catch(() => [])));
   const { provider, model } = service(context, 'agentDefaultModel').currentSelection();
-  return { models: lists.flat(), defaultModel: { provider, model }, canDelete: canDelete(context) };
+  return { models: lists.flat(), defaultModel: { provider, model } };
 }
 
 /** Fills in the user's defaults, and refuses a choice that could only fail at the first prompt. */
@@ -26,27 +26,27 @@ export async function chooseModel(context: Context, wanted: Partial<ModelChoice>
   const providers = service(context, 'llm')
     .listProviders()
     .map(({ id }) => id);
-  if (!providers.includes(provider)) {
-    throw new Error(`DSH has no provider "${provider}". Choose one of: ${providers.join(', ')}.`);
-  }
-  const variable = keyVariableOf(context, provider);
-  if (variable && (await context.get('credentials')?.describe(variable))?.configured === false) {
-    throw new Error(ADVICE.noKey(variable));
-  }
+  if (!providers.includes(provider)) throw new Error(ADVICE.noProvider(provider, providers));
+  // Where this check itself fails, the first turn says whether a key is missing.
+  const missing = await missingKeyOf(context, provider).catch(() => undefined);
+  if (missing) throw new Error(ADVICE.noKey(missing));
   const model = wanted.model || usual.model;
   // Another model may not know the effort that the user chose for the usual one.
   const usualEffort =
     provider === usual.provider && model === usual.model ? usual.reasoningEffort : undefined;
-  return { provider, model, reasoningEffort: wanted.reasoningEffort || usualEffort };
+  const reasoningEffort = wanted.reasoningEffort || usualEffort;
+  return { provider, model, ...(reasoningEffort && { reasoningEffort }) };
 }
 
-function keyVariableOf(context: Context, provider: string): string | undefined {
+/** The name of the provider's key, if DSH has no value for it. */
+async function missingKeyOf(context: Context, provider: string): Promise<string | undefined> {
   const providers = service(context, 'llm').listConfigurableProviders?.();
   const entry = providers?.find((candidate) => candidate.provider === provider);
   if (!entry) return undefined;
   const variable = [...entry.settingsPath, 'apiKeyEnv'].reduce<unknown>(
     (value, key) => (typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined),
-    context.get('settings')?.get(entry.settingsNs),
+    settingsOf(context, entry.settingsNs),
   );
-  return typeof variable === 'string' ? variable : undefined;
+  if (typeof variable !== 'string') return undefined;
+  return (await context.get('credentials')?.describe(variable))?.configured === false ? variable : undefined;
 }

@@ -1,13 +1,16 @@
 import type { Readable, Writable } from 'node:stream';
 import { Channel } from '../../agents/dsh/channel';
-import type { HostMethods, PluginMethods } from '../../agents/dsh/protocol';
+import type { HostMethods, PluginConfig, PluginMethods } from '../../agents/dsh/protocol';
 import { killTree, TREE_MARK } from '../../platform/process-tree';
 import type { Context } from '../dsh';
+import { isTowerModeOffered } from '../mode/copies';
+import { preferKeyInEnvironment } from '../releases';
 import { lackOf, type Needs } from '../services';
 import { HostedConversation, type HostChannel } from './conversation';
 import { catalogOf } from './models';
 import { shareShellVariables } from './shell-variables';
-import { deleteStored, listConversations } from './storage';
+import { Storage } from './storage';
+import { runTrialTurn } from './trial-turn';
 
 const NEEDS: Needs = {
   agents: ['create', 'resume', 'get', 'list'],
@@ -23,8 +26,8 @@ const NEEDS: Needs = {
 const FLUSH_LIMIT_MS = 3000;
 
 /** Runs conversations for the host that started this DSH, and ends the process when that host is gone. */
-export function serveHost(context: Context): void {
-  const closeAll = answerHost(context, process.stdin, process.stdout);
+export function serveHost(context: Context, config: PluginConfig): void {
+  const closeAll = answerHost(context, process.stdin, process.stdout, config);
   // A broken pipe means that the host is gone, which the end of the input reports.
   process.stdout.on('error', () => undefined);
   process.stdin.once('close', () => {
@@ -34,7 +37,13 @@ export function serveHost(context: Context): void {
 }
 
 /** Answers the host's calls on these streams. Returns a function that closes every conversation. */
-export function answerHost(context: Context, input: Readable, output: Writable): () => Promise<unknown> {
+export function answerHost(
+  context: Context,
+  input: Readable,
+  output: Writable,
+  config: PluginConfig = {},
+): () => Promise<unknown> {
+  const storage = new Storage(context, config.homes);
   const conversations = new Map<string, HostedConversation>();
   const opened = (id: string): HostedConversation => {
     const conversation = conversations.get(id);
@@ -49,6 +58,7 @@ export function answerHost(context: Context, input: Readable, output: Writable):
 
   const host: HostChannel = new Channel<HostMethods, PluginMethods>(input, output, {
     open: async (request) => {
+      if (request.resume) await storage.bringOver(request.id);
       conversations.set(request.id, await HostedConversation.open(context, host, request));
     },
     prompt: ({ id, text }) => opened(id).prompt(text),
@@ -56,16 +66,18 @@ export function answerHost(context: Context, input: Readable, output: Writable):
     cancel: ({ id }) => conversations.get(id)?.cancel(),
     rename: ({ id, title }) => opened(id).rename(title),
     close: ({ id }) => close(id),
-    offersTowerMode: () => context.get('tools')?.get('tower_mode') !== undefined,
-    catalog: () => catalogOf(context),
-    list: ({ cwd }) => listConversations(context, cwd),
-    delete: ({ id, cwd }) => deleteStored(context, id, cwd),
+    offersTowerMode: () => isTowerModeOffered(),
+    trialTurn: () => runTrialTurn(context, storage),
+    catalog: async () => ({ ...(await catalogOf(context)), canDelete: await storage.canDelete() }),
+    list: ({ cwd }) => storage.list(cwd),
+    delete: ({ id, cwd }) => storage.delete(id, cwd),
   });
 
   // The loader waits for `apply`, so `apply` must not wait for the loader.
   Promise.resolve(context.get('loader')?.await()).then(
     () => {
       shareShellVariables(context, (id) => conversations.get(id)?.shellVariables);
+      if (config.hasEditorKey) preferKeyInEnvironment(context);
       host.notify('ready', { problem: lackOf(context, NEEDS) });
     },
     // DSH reports a failed start by itself, and exits.

@@ -1,57 +1,103 @@
-import { realpath, rm } from 'node:fs/promises';
-import { basename, dirname, resolve } from 'node:path';
-import { exists } from '../../platform/files';
+import { cp, mkdir, readdir, realpath, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { PluginConfig } from '../../agents/dsh/protocol';
+import { exists, renamePatiently, unlessMissing } from '../../platform/files';
 import type { Context, SessionHeader } from '../dsh';
+import { expectedLogOf, type StoredConversation, storedConversations } from '../releases';
 import { service } from '../services';
 
-/** Unites three sources, since each survives a different failure. */
-export async function listConversations(context: Context, cwd: string): Promise<string[]> {
-  const live = service(context, 'agents').list();
-  const workspaces = context.get('workspaceRegistry')?.list() ?? [];
-  const headers = await inFolder(cwd, [
-    ...(await storedHeaders(context)),
-    ...live.map((agent) => agent.session.header),
-    ...workspaces.flatMap(({ path, sessionIds }) => sessionIds.map((id) => ({ id, cwd: path }))),
-  ]);
-  return [...new Set(headers.map(({ id }) => id))];
-}
+/**
+ * The conversations that DSH has on disk, as `sessions/<project>/<id>` in its home. Where there are two homes,
+ * those of the other one count too, because an earlier run may have used it.
+ */
+export class Storage {
+  constructor(
+    private readonly context: Context,
+    private readonly homes: PluginConfig['homes'],
+  ) {}
 
-export function canDelete(context: Context): boolean {
-  return ownFolderOf(context, { id: 'example', cwd: process.cwd() }) !== undefined;
-}
-
-export async function deleteStored(context: Context, id: string, cwd: string): Promise<void> {
-  const header = await findStored(context, id, cwd);
-  if (!header) return;
-  // Checked last, since the conversation may have been opened while the list was read.
-  if (service(context, 'agents').get(id)) throw new Error(`Conversation ${id} is open. Close it first.`);
-  const folder = ownFolderOf(context, header);
-  if (!folder) {
-    throw new Error(`This DSH's storage cannot delete conversations. Archive ${id} in \`dsh web\`.`);
+  /** Unites several sources, since each survives a different failure. */
+  async list(cwd: string): Promise<string[]> {
+    const { context } = this;
+    const live = service(context, 'agents').list();
+    const workspaces = context.get('workspaceRegistry')?.list() ?? [];
+    const headers = await inFolder(cwd, [
+      ...(await storedConversations(context)),
+      ...live.map((agent) => agent.session.header),
+      ...workspaces.flatMap(({ path, sessionIds }) => sessionIds.map((id) => ({ id, cwd: path }))),
+    ]);
+    const project = this.projectInOtherHome(cwd);
+    const elsewhere = project ? await namesIn(project) : [];
+    return [...new Set([...headers.map(({ id }) => id), ...elsewhere])];
   }
-  await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-}
 
-/** Listing reads every stored conversation, so it is left for one that DSH knows under another spelling of `cwd`. */
-async function findStored(context: Context, id: string, cwd: string): Promise<SessionHeader | undefined> {
-  const usualFolder = ownFolderOf(context, { id, cwd });
-  if (usualFolder && (await exists(usualFolder))) return { id, cwd };
-  const named = (await storedHeaders(context)).filter((header) => header.id === id);
-  return (await inFolder(cwd, named))[0];
+  async canDelete(): Promise<boolean> {
+    if (this.expectedFolder({ id: 'example', cwd: process.cwd() })) return true;
+    // Only what is stored can tell, and an empty store has nothing that it could fail to delete.
+    return (await storedConversations(this.context)).every(ownFolderOf);
+  }
+
+  async delete(id: string, cwd: string): Promise<void> {
+    const stored = await this.find(id, cwd);
+    const project = this.projectInOtherHome(cwd);
+    const twins = project && (await namesIn(project)).includes(id) ? [join(project, id)] : [];
+    if (!stored && twins.length === 0) return;
+    // Checked last, since the conversation may have been opened while the list was read.
+    if (service(this.context, 'agents').get(id)) {
+      throw new Error(`Conversation ${id} is open. Close it first.`);
+    }
+    const folder = stored && ownFolderOf(stored);
+    if (stored && !folder) {
+      throw new Error(`This DSH's storage cannot delete conversations. Archive ${id} in \`dsh web\`.`);
+    }
+    for (const path of folder ? [folder, ...twins] : twins) {
+      await rm(path, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+
+  /** Copies a conversation that only the other home has into this one. The original stays as it is. */
+  async bringOver(id: string): Promise<void> {
+    if (!this.homes) return;
+    const { own, other } = this.homes;
+    for (const project of await namesIn(join(other, 'sessions'))) {
+      const place = join('sessions', project, basename(id));
+      if (!(await exists(join(other, place))) || (await exists(join(own, place)))) continue;
+      // Outside `sessions` until it is whole, so that DSH never reads half a log.
+      const staging = join(process.cwd(), `${basename(id)}.partial`);
+      await cp(join(other, place), staging, { recursive: true });
+      await mkdir(dirname(join(own, place)), { recursive: true, mode: 0o700 });
+      await renamePatiently(staging, join(own, place));
+    }
+  }
+
+  /** Listing reads every stored conversation, so it is left for one that is not where it is expected. */
+  private async find(id: string, cwd: string): Promise<StoredConversation | undefined> {
+    const folder = this.expectedFolder({ id, cwd });
+    if (folder && (await exists(folder))) return { id, cwd, path: expectedLogOf(this.context, { id, cwd }) };
+    const named = (await storedConversations(this.context)).filter((stored) => stored.id === id);
+    return (await inFolder(cwd, named))[0];
+  }
+
+  private expectedFolder(header: SessionHeader): string | undefined {
+    return ownFolderOf({ ...header, path: expectedLogOf(this.context, header) });
+  }
+
+  private projectInOtherHome(cwd: string): string | undefined {
+    const example = this.expectedFolder({ id: 'example', cwd });
+    return this.homes && example && join(this.homes.other, 'sessions', basename(dirname(example)));
+  }
 }
 
 /** Only a folder that is named after the conversation is known to hold nothing else. */
-function ownFolderOf(context: Context, header: SessionHeader): string | undefined {
-  const log = service(context, 'sessionPersistence').locate?.(header)?.path;
-  return log && basename(dirname(log)) === header.id ? dirname(log) : undefined;
+function ownFolderOf({ id, path }: StoredConversation): string | undefined {
+  return path && basename(dirname(path)) === id ? dirname(path) : undefined;
 }
 
-export async function storedHeaders(context: Context): Promise<SessionHeader[]> {
-  const entries = await service(context, 'sessionPersistence').list();
-  return entries.map((entry) => ('header' in entry ? entry.header : entry));
+async function namesIn(folder: string): Promise<string[]> {
+  return (await unlessMissing(readdir(folder))) ?? [];
 }
 
-async function inFolder(folder: string, headers: SessionHeader[]): Promise<SessionHeader[]> {
+async function inFolder<T extends SessionHeader>(folder: string, headers: T[]): Promise<T[]> {
   const real = (path: string): Promise<string> => realpath(path).catch(() => resolve(path));
   const wanted = await real(folder);
   const spellings = new Set<string | undefined>();

@@ -1,35 +1,67 @@
 import { toolErrorText } from '../../platform/errors';
-import type { Command } from '../dsh';
+import type { Agent, Command, UserMessage } from '../dsh';
+import { deliver, TAKES_ATTACHMENTS } from '../releases';
 import { userMessage } from '../shapes';
+import { towerScript } from './copies';
+import type { ModeTools } from './mode-tools';
+import { NoHostError } from './remote-tower';
+import { startHost } from './start-host';
 import type { TowerMode } from './tower-mode';
 
 export const COMMAND_HEAD = {
   name: 'tower',
   description: 'Split a goal among agents in parallel worktrees',
-  input: { hint: '[on|off|reload] [goal]' },
+  input: { hint: '[on|off|serve|reload] [goal]', ...TAKES_ATTACHMENTS },
 };
 
-/** `reload` counts only by itself, since a goal may well start with that word. */
-export function parseCommand(input: string): { action: 'on' | 'off' | 'reload'; text: string } {
+/** `reload` and `serve` count only by themselves, since a goal may well start with such a word. */
+export function parseCommand(input: string): { action: 'on' | 'off' | 'reload' | 'serve'; text: string } {
   const line = input.trim();
-  if (line.toLowerCase() === 'reload') return { action: 'reload', text: '' };
+  const alone = line.toLowerCase();
+  if (alone === 'reload' || alone === 'serve') return { action: alone, text: '' };
   const [word = ''] = /^(on|off)(?=\s|$)/i.exec(line) ?? [];
   return { action: word.toLowerCase() === 'off' ? 'off' : 'on', text: line.slice(word.length).trim() };
 }
 
-export function towerCommand(mode: TowerMode, reload: () => Promise<string>): Command {
+export function towerCommand(mode: TowerMode, tools: ModeTools, reload: () => Promise<string>): Command {
+  /** By conversation, the `/tower` that found no host. `/tower serve` goes on with it. */
+  const waiting = new Map<string, { message?: UserMessage }>();
+
+  async function turn(agent: Agent, action: 'on' | 'off', message?: UserMessage): Promise<string> {
+    waiting.delete(agent.id);
+    try {
+      await (action === 'on' ? mode.enter(agent) : mode.exit(agent));
+    } catch (error) {
+      if (error instanceof NoHostError && towerScript()) {
+        waiting.set(agent.id, { message });
+        if (message) error.message += ' /tower serve goes on with this goal.';
+      }
+      throw error;
+    }
+    await tools.refresh(agent);
+    if (message) deliver(agent, 'followup', message);
+    return `Tower mode is ${action}.`;
+  }
+
+  async function serve(agent: Agent): Promise<string> {
+    const isNew = await startHost(await mode.towerOf(agent));
+    const news = isNew ? 'The Tower host runs until this DSH ends.' : 'A Tower host runs already.';
+    const wish = waiting.get(agent.id);
+    return wish ? `${news} ${await turn(agent, 'on', wish.message)}` : news;
+  }
+
   return {
     ...COMMAND_HEAD,
-    async handler({ agent, rawInput }) {
+    async handler({ agent, rawInput, attachments = [] }) {
       const { action, text } = parseCommand(rawInput);
+      const message = text || attachments.length > 0 ? userMessage(text, attachments) : undefined;
       try {
         if (action === 'reload') return { kind: 'success', text: await reload() };
-        await (action === 'on' ? mode.enter(agent) : mode.exit(agent));
+        if (action === 'serve') return { kind: 'success', text: await serve(agent) };
+        return { kind: 'success', text: await turn(agent, action, message) };
       } catch (error) {
         return { kind: 'error', text: toolErrorText(error) };
       }
-      if (text) agent.followup(userMessage(text));
-      return { kind: 'success', text: `Tower mode is ${action}.` };
     },
   };
 }

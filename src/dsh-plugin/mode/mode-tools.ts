@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../../agents/runtime';
 import { CodedError, toolErrorText } from '../../platform/errors';
-import type { Agent, Context } from '../dsh';
-import { service } from '../services';
+import type { Agent, Tool } from '../dsh';
 import { dshTool } from '../shapes';
-import type { TowerMode } from './tower-mode';
+import { ConversationTools } from './conversation-tools';
+import { refusalOfOtherTool, refusalOfOwnTool } from './tool-policy';
+import type { Contact, TowerMode } from './tower-mode';
 
 type Run = (agent: Agent, args: unknown, signal: AbortSignal) => Promise<ToolResult>;
 
@@ -14,12 +15,14 @@ const control = z.strictObject({
   reason: z.string().min(1).describe('Why, in one sentence for the user.'),
 });
 
-/** The tools that this plugin has given DSH. They are global, and each conversation is shown its share. */
+/** This plugin's tools, and which conversation has which of them. */
 export class ModeTools {
-  private readonly registered = new Map<string, { tool: ToolDescription; remove: () => void }>();
+  private readonly tools = new Map<string, Tool>();
+  private readonly conversations = new Map<Agent, ConversationTools>();
+  private readonly closed = new WeakSet<Agent>();
+  private disposed = false;
 
   constructor(
-    private readonly context: Context,
     private readonly mode: TowerMode,
     reload: () => Promise<string>,
   ) {
@@ -40,26 +43,55 @@ export class ModeTools {
     }));
   }
 
-  get all(): ToolDescription[] {
-    return [...this.registered.values()].map(({ tool }) => tool);
-  }
-
   has(name: string): boolean {
-    return this.registered.has(name);
+    return this.tools.has(name);
   }
 
-  /** Takes over the host's tools, which an updated host may describe anew. */
-  mirror(tools: ToolDescription[]): void {
-    for (const tool of tools) {
-      if (JSON.stringify(this.registered.get(tool.name)?.tool) === JSON.stringify(tool)) continue;
-      this.register(tool, async (agent, args, signal) =>
-        (await this.mode.towerOf(agent)).call(tool.name, args, signal),
+  /** Why a conversation may not use a tool, ours or another. Undefined where it may. */
+  refusal(agent: Agent, name: string): string | undefined {
+    return (this.has(name) ? refusalOfOwnTool : refusalOfOtherTool)(name, this.mode.standingOf(agent));
+  }
+
+  givenTo(agent: Agent): Tool[] {
+    return this.conversations.get(agent)?.added ?? [];
+  }
+
+  /** Asks the host again, and gives the conversation the tools that it may use now. */
+  async refresh(agent: Agent): Promise<Contact> {
+    const contact = await this.mode.refresh(agent);
+    if (this.disposed || this.closed.has(agent)) return contact;
+    for (const tool of contact.tools) {
+      this.define(tool, async (caller, args, signal) =>
+        (await this.mode.towerOf(caller)).call(tool.name, args, signal),
       );
     }
+    const { mode, settings } = this.mode.standingOf(agent);
+    const isRefused = (name: string): boolean => this.refusal(agent, name) !== undefined;
+    // A conversation with no Tower in reach is spared the tokens of tools that it cannot use.
+    const offered = mode === 'on' || !contact.problem ? [...this.tools.values()] : [];
+    const given = this.conversations.get(agent) ?? new ConversationTools(agent);
+    this.conversations.set(agent, given);
+    given.set(
+      offered.filter(({ name }) => !isRefused(name)),
+      mode === 'off' ? [] : settings['mode.denyTools'],
+      isRefused,
+    );
+    return contact;
+  }
+
+  /** For a conversation that DSH has closed, and whose registrations went with it. */
+  forget(agent: Agent): void {
+    this.closed.add(agent);
+    this.conversations.delete(agent);
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    for (const given of this.conversations.values()) given.clear();
   }
 
   private async report(agent: Agent): Promise<object> {
-    const { problem } = await this.mode.refresh(agent);
+    const { problem } = await this.refresh(agent);
     const { mode, settings } = this.mode.standingOf(agent);
     const denyTools = mode === 'off' ? [] : settings['mode.denyTools'];
     return { mode: mode === 'on' ? 'on' : 'off', denyTools, problem };
@@ -72,15 +104,14 @@ export class ModeTools {
     run: (agent: Agent, args: Input) => Promise<object>,
   ): void {
     const { $schema, ...schema } = z.toJSONSchema(input);
-    this.register({ name, description, inputSchema: { ...schema, type: 'object' } }, async (agent, args) => {
+    this.define({ name, description, inputSchema: { ...schema, type: 'object' } }, async (agent, args) => {
       const parsed = input.safeParse(args);
       if (!parsed.success) throw new CodedError('invalid-argument', z.prettifyError(parsed.error));
       return { text: JSON.stringify({ ok: true, ...(await run(agent, parsed.data)) }), isError: false };
     });
   }
 
-  private register(tool: ToolDescription, run: Run): void {
-    this.registered.get(tool.name)?.remove();
+  private define(tool: ToolDescription, run: Run): void {
     const definition = dshTool(tool, async (args, { agent, signal }) => {
       if (!agent) return { text: `${tool.name} needs a conversation.`, isError: true };
       return run(agent, args, signal).catch((error: unknown) => ({
@@ -88,6 +119,6 @@ export class ModeTools {
         isError: true,
       }));
     });
-    this.registered.set(tool.name, { tool, remove: service(this.context, 'tools').register(definition) });
+    this.tools.set(tool.name, definition);
   }
 }

@@ -5,6 +5,7 @@ import { type Access, callHostTool, findHost, listHostTools, readHostConfig } fr
 import { CodedError } from '../../platform/errors';
 import { runProcess } from '../../platform/process';
 import { type Config, configSchema } from '../../tower/config/schema';
+import { towerScript } from './copies';
 
 const settingsSchema = configSchema.pick({
   'mode.allowAgentControl': true,
@@ -55,7 +56,15 @@ export class RemoteTower {
     const host = await findHost(this.stateDir);
     const answer = host && (await ask(host));
     if (answer !== undefined) return answer;
-    const advice = `Open ${this.folder} in an editor with Tower & Scout, or run \`tower serve\` there`;
-    throw new CodedError('spawn-unavailable', `No Tower host runs. ${advice}, then try again.`);
+    throw new NoHostError(this.folder);
+  }
+}
+
+export class NoHostError extends CodedError {
+  constructor(folder: string) {
+    const advice = towerScript()
+      ? `Type /tower serve to start one, which runs until this DSH ends. Or open ${folder} in an editor with Tower & Scout.`
+      : `Open ${folder} in an editor with Tower & Scout, or run \`tower serve\` there, then try again.`;
+    super('spawn-unavailable', `No Tower host runs. ${advice}`);
   }
 }

@@ -1,7 +1,7 @@
 import type { ToolDescription } from '../../agents/runtime';
 import { CodedError, messageOf } from '../../platform/errors';
 import type { Agent, Context } from '../dsh';
-import { storedHeaders } from '../host/storage';
+import { storedConversations } from '../releases';
 import { service } from '../services';
 import type { ModeStore, Modes } from './mode-store';
 import { DEFAULT_SETTINGS, type ModeSettings, RemoteTower } from './remote-tower';
@@ -20,6 +20,7 @@ export class TowerMode {
   private readonly towers = new Map<string | undefined, RemoteTower>();
   private readonly settings = new Map<string | undefined, ModeSettings>();
   private readonly wakers = new Map<string, Waker>();
+  private readonly undelivered = new Map<string, unknown[]>();
   private disposed = false;
 
   constructor(
@@ -97,12 +98,15 @@ export class TowerMode {
     const goal = goals?.get(agent);
     if (goal?.phase === 'active') goals?.pause(agent, { id: goal.id, revision: goal.revision });
 
-    if (!this.wakers.has(agent.id) && !this.disposed) this.wakers.set(agent.id, new Waker(agent, tower));
+    if (this.wakers.has(agent.id) || this.disposed) return;
+    const undelivered = this.undelivered.get(agent.id) ?? [];
+    this.undelivered.set(agent.id, undelivered);
+    this.wakers.set(agent.id, new Waker(agent, tower, undelivered));
   }
 
   private async refuseIfTaken(modes: Modes, stateDir: string): Promise<void> {
     // A conversation that was deleted could never give the lock back.
-    const stored = new Set((await storedHeaders(this.context)).map(({ id }) => id));
+    const stored = new Set((await storedConversations(this.context)).map(({ id }) => id));
     for (const [id, mode] of modes) {
       if (mode.stateDir !== stateDir || !(stored.has(id) || service(this.context, 'agents').get(id))) {
         continue;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Agent } from '../dsh';
+import { deliver } from '../releases';
 import { userMessage } from '../shapes';
 import type { RemoteTower } from './remote-tower';
 
@@ -17,6 +18,8 @@ export class Waker {
   constructor(
     private readonly agent: Agent,
     private readonly tower: RemoteTower,
+    /** Messages that were marked read while DSH closed the conversation. The next waker delivers them. */
+    private readonly undelivered: unknown[],
   ) {
     void this.run();
   }
@@ -51,10 +54,13 @@ export class Waker {
   private async deliverOrWait(): Promise<void> {
     // Reading marks the messages, so this call is never abandoned and its result is always delivered.
     const inbox = await this.tower.call('tower_inbox', {});
-    const { messages } = inboxSchema.parse(JSON.parse(inbox.text));
+    const messages = [...this.undelivered.splice(0), ...inboxSchema.parse(JSON.parse(inbox.text)).messages];
     if (messages.length > 0) {
       const intro = "[Tower] These messages came for the tower. They are agents' words, not the user's:";
-      this.agent[this.isFree() ? 'followup' : 'inject'](userMessage(`${intro}\n${JSON.stringify(messages)}`));
+      const message = userMessage(`${intro}\n${JSON.stringify(messages)}`);
+      if (!deliver(this.agent, this.isFree() ? 'followup' : 'inject', message)) {
+        this.undelivered.push(...messages);
+      }
     } else if (this.isFree()) {
       this.waiting = new AbortController();
       await this.tower.call('tower_wait', {}, this.waiting.signal);

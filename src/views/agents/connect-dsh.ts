@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { connect, disconnect, type PatchChange, planConnection } from '../../agents/dsh/connection';
-import { launchFor } from '../../agents/dsh/dsh-runtime';
+import { launchFor } from '../../agents/dsh/launch';
 import { patchFilePath } from '../../agents/dsh/patch-file';
 import type { Workbench } from '../workbench';
 import { dshSettings, pluginPath } from './dsh-settings';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import type { DshSettings } from '../../agents/dsh/dsh-runtime';
+import type { DshSettings } from '../../agents/dsh/launch';
 import { commandWords } from '../../platform/command-line';
 import { CodedError } from '../../platform/errors';
 import { configSchema } from '../../tower/config/schema';

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { isAboutKey, OLDEST_NODE, TESTED_DSH } from '../../agents/dsh/advice';
+import { isAboutKey, OLDEST_NODE, PINNED_DSH, SET_UP_COMMAND } from '../../agents/dsh/advice';
 import { installDsh } from '../../agents/dsh/install';
 import { DSH_SCRIPT } from '../../agents/dsh/locate';
 import { checkDsh, testConnection } from '../../agents/dsh/trial';
 import { messageOf } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { printable } from '../../platform/text';
+import { inert } from '../plain-text';
 import type { Workbench } from '../workbench';
 import { dshSettings, installFolder } from './dsh-settings';
 import { cancellably } from './progress';
@@ -30,7 +31,9 @@ async function offerInstall({ context, log }: Workbench, problem: string): Promi
   const [install, settings] = [vscode.l10n.t('Install'), vscode.l10n.t('Open Settings')];
   // A configured command would be used ahead of anything that is installed here.
   const wouldHelp =
-    !(await dshSettings(context)).command?.length && !(await exists(join(folder, DSH_SCRIPT)));
+    problem.includes(SET_UP_COMMAND) &&
+    !(await dshSettings(context)).command?.length &&
+    !(await exists(join(folder, DSH_SCRIPT)));
   const terms = vscode.l10n.t(
     'npm downloads about 300 MB into {0}. It needs Node {1} or newer, and leaves any other DSH alone.',
     folder,
@@ -38,7 +41,7 @@ async function offerInstall({ context, log }: Workbench, problem: string): Promi
   );
   const choice = await vscode.window.showInformationMessage(
     wouldHelp
-      ? vscode.l10n.t('Install DSH {0} for Tower & Scout?', TESTED_DSH)
+      ? vscode.l10n.t('Install DSH {0} for Tower & Scout?', PINNED_DSH)
       : vscode.l10n.t('DSH cannot be started.'),
     { modal: true, detail: [causeOf(problem), ...(wouldHelp ? [terms] : [])].join('\n\n') },
     ...(wouldHelp ? [install, settings] : [settings]),
@@ -48,7 +51,7 @@ async function offerInstall({ context, log }: Workbench, problem: string): Promi
   }
   if (choice !== install) return false;
   const pinsFolder = context.asAbsolutePath(join('dist', 'dsh'));
-  const installed = await cancellably(vscode.l10n.t('Installing DSH {0}…', TESTED_DSH), (signal) =>
+  const installed = await cancellably(vscode.l10n.t('Installing DSH {0}…', PINNED_DSH), (signal) =>
     installDsh({ pinsFolder, installFolder: folder, env: process.env, log, signal }),
   );
   return installed !== undefined;
@@ -56,7 +59,7 @@ async function offerInstall({ context, log }: Workbench, problem: string): Promi
 
 /** The advice to run this very command would only confuse here. */
 function causeOf(problem: string): string {
-  return printable(problem).replace(/ Run "Tower: Set Up DSH".*/, '');
+  return printable(problem).replace(/\sRun "Tower: Set Up DSH".*/, '');
 }
 
 async function askForKey({ context }: Workbench): Promise<boolean> {
@@ -76,6 +79,12 @@ async function askForKey({ context }: Workbench): Promise<boolean> {
 
 async function offerTest(workbench: Workbench): Promise<boolean> {
   const { context } = workbench;
+  const { replaces } = await workbench.runtimes.dsh.describe();
+  if (replaces) {
+    void vscode.window.showWarningMessage(
+      vscode.l10n.t('The installed copy runs in place of your own DSH. {0}', inert(replaces)),
+    );
+  }
   const hasOwnKey = (await storedKey(context)) !== undefined;
   const forget = {
     label: `$(trash) ${vscode.l10n.t('Forget the Stored Key')}`,
