@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 import { runProcess } from '../src/platform/process';
 import { ROOT } from './toolchain/cache';
 import { chromiumPath } from './toolchain/chromium';
-import { acpAgent, codeServer, dsh } from './toolchain/tools';
+import { acpAgent, codeServer, dsh, newestDsh, pnpmFolder } from './toolchain/tools';
 import { vsix } from './toolchain/vsix';
 
 interface Job {
@@ -56,7 +56,9 @@ function select(jobs: Job[], parts: string[]) {
     const areas = new Set(jobs.map(({ name }) => name.split('/')[0]));
     throw new Error(`No test matches "${unknown}". Name a file, or one of: ${[...areas].sort().join(', ')}.`);
   }
-  return jobs.filter((job) => parts.length === 0 || parts.some((part) => matches(job, part)));
+  // The peers need large programs and Python, so they run only when named.
+  if (parts.length === 0) return jobs.filter((job) => !matches(job, 'peers'));
+  return jobs.filter((job) => parts.some((part) => matches(job, part)));
 }
 
 /** Up front, so that no test's time limit has to cover a download. */
@@ -67,6 +69,7 @@ async function installTools(jobs: Job[]) {
     vsix();
   }
   if (needs(/^(agents|editor)/)) await acpAgent();
+  if (needs(/^peers/)) await Promise.all([newestDsh(), pnpmFolder()]);
   if (needs(/^(editor|scout)/)) await Promise.all([codeServer(), chromiumPath()]);
 }
 

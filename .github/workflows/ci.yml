@@ -19,11 +19,17 @@ jobs:
         with:
           node-version: 22
           cache: npm
+      - name: Give DSH its sandbox
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
       - uses: actions/upload-artifact@v4
         with:
-          name: vsix
-          path: '*.vsix'
+          name: packages
+          path: |
+            *.vsix
+            *.tgz
       - uses: actions/upload-artifact@v4
         if: failure()
         with:

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import which from 'which';
+import { NEWEST_TESTED_DSH } from '../../src/agents/dsh/advice';
 import { CACHE, cached, execute, isCached, ROOT } from './cache';
 
 const CONDA_CODE_SERVER = 'code-server=4.114.0';
@@ -33,6 +34,23 @@ export async function dsh(): Promise<NodeProgram & { path: string }> {
     entry: join(modules, '@deepseek-ai/dsh/lib/bin.js'),
     path: pathWith(dirname(node), join(modules, '.bin')),
   };
+}
+
+/** DeepSeek's own build of the newest tested DSH, from PyPI, as pip installs it for a user. */
+export async function newestDsh(): Promise<{ program: string; path: string }> {
+  const isWindows = process.platform === 'win32';
+  const programs = (folder: string) => join(folder, isWindows ? 'Scripts' : 'bin');
+  const folder = await cached(`dsh-${NEWEST_TESTED_DSH}`, (into) => {
+    const wheel = `deepseek-harness-runtime-bin==${NEWEST_TESTED_DSH.replace('-rc.', 'rc')}`;
+    execute(isWindows ? 'python' : 'python3', ['-m', 'venv', into]);
+    execute(join(programs(into), 'python'), ['-m', 'pip', 'install', '--only-binary=:all:', wheel]);
+  });
+  return { program: join(programs(folder), 'dsh'), path: pathWith(programs(folder)) };
+}
+
+/** The folder that holds `pnpm`, which `dsh plugin add` runs. */
+export async function pnpmFolder(): Promise<string> {
+  return join(await lockedPackages('pnpm', []), '.bin');
 }
 
 /** The real Agent Client Protocol agent that the tests run. */

@@ -83,7 +83,7 @@ describe('connecting DSH', () => {
   let home: Folder;
   const launch = (plugin = pluginPath()) => ({
     command: dsh.command,
-    env: { ...process.env, ...dsh.env },
+    env: dsh.wholeEnv,
     pluginPath: plugin,
   });
   const log = () => undefined;

@@ -98,7 +98,7 @@ describe('starting and ending DSH', () => {
     dsh.model.when('Go', bash("trap '' TERM; touch started; sleep 600"));
     const host = fork(join(__dirname, 'doomed-host.ts'), [pluginPath(), cwd], {
       execArgv: ['--require', join(__dirname, '../support/loader.cjs')],
-      env: { ...process.env, ...dsh.env },
+      env: dsh.wholeEnv,
     });
     let family: number[];
     try {

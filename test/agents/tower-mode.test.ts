@@ -118,7 +118,9 @@ describe('Tower mode in dsh web', () => {
     dsh.model.when(({ conversation }) => conversation !== chat, bash('touch meddling'));
     await web.command(chat, '/tower on');
     await turn(call('subagent', { description: 'Help', prompt: 'Help me', run_in_background: false }));
-    const helper = dsh.model.requestsFor(({ conversation }) => conversation !== chat).at(-1)!;
+    const helper = await eventually("the subagent's result", () =>
+      dsh.model.requests.find(({ conversation, results }) => conversation !== chat && results.length > 0),
+    );
     assert.match(helper.results[0], /bash is refused in Tower mode/);
     assert.equal(yard.repo.has('meddling'), false);
   });
@@ -150,7 +152,7 @@ describe('Tower mode in dsh web', () => {
     await web.command(chat, '/tower on');
     await web.command(chat, '/tower off');
     assert.match((await web.command(chat, '/goal')).text, /paused/);
-    await web.call('session.cancel', { sessionId: chat });
+    await web.session('cancel', { sessionId: chat });
   });
 
   it('gives a second conversation workspace-busy under the lock', async () => {
@@ -189,7 +191,7 @@ describe('Tower mode in dsh web', () => {
     await send('Tabs or spaces?');
     assert.match((await eventually('the wake-up', () => requestsOf(chat)[0])).prompt, /Tabs or spaces\?/);
 
-    await web.call('session.cancel', { sessionId: chat });
+    await web.session('cancel', { sessionId: chat });
     await send('Hello?');
     // Long enough for the two rounds in which it would have woken.
     await new Promise((resolve) => setTimeout(resolve, 2500));

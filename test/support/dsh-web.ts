@@ -7,27 +7,32 @@ import { eventually, scratchFolder } from './scratch';
 /** The user's own `dsh web`, driven through the same calls as its page makes. */
 export class DshWeb {
   private constructor(
-    private readonly process: AgentProcess,
+    readonly process: AgentProcess,
+    /** As DSH printed it. From 0.2 it holds a token, which the first request trades for a cookie. */
     readonly url: string,
+    private readonly cookie: string,
+    private readonly isPinned: boolean,
   ) {}
 
-  static async start(dsh: ScriptedDsh) {
+  static async start(dsh: ScriptedDsh, env: NodeJS.ProcessEnv = {}) {
     const command = [...dsh.command, '--profile', 'web', '--no-open', '--host', '127.0.0.1', '--port', '0'];
-    const agent = await AgentProcess.start(command, scratchFolder(), { ...process.env, ...dsh.env });
+    const agent = await AgentProcess.start(command, scratchFolder(), { ...dsh.wholeEnv, ...env });
     agent.stdout.setEncoding('utf8').on('data', (text: string) => agent.remember(text));
     let ended = false;
     void agent.ended.then(() => (ended = true));
     const url = await eventually('dsh web', () => {
       assert.ok(!ended, agent.lastWords);
-      return /http:\/\/127\.0\.0\.1:\d+/.exec(agent.lastWords)?.[0];
+      return /http:\/\/127\.0\.0\.1:\d+\S*/.exec(agent.lastWords)?.[0];
     });
-    return new DshWeb(agent, url);
+    const { headers } = await fetch(url, { redirect: 'manual' });
+    const cookie = headers.get('set-cookie')?.split(';')[0] ?? '';
+    return new DshWeb(agent, url, cookie, dsh.release === 'pinned');
   }
 
   async call(method: string, payload: object) {
-    const response = await fetch(`${this.url}/api/${method}`, {
+    const response = await fetch(new URL(`/api/${method}`, this.url), {
       method: 'POST',
-      headers: { 'content-type': 'application/json' },
+      headers: { 'content-type': 'application/json', cookie: this.cookie },
       body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
     });
     const { result } = await response.json();
@@ -35,22 +40,32 @@ export class DshWeb {
     return result.value;
   }
 
-  async newConversation(cwd: string): Promise<string> {
-    return (await this.call('session.create', { cwd })).sessionId;
+  session(verb: string, request: object) {
+    if (this.isPinned) return this.call(`session.${verb}`, request);
+    return this.call(`session/${verb}`, { args: { [verb === 'list' ? '_request' : 'request']: request } });
   }
 
-  /** Types a slash command, and returns DSH's answer. */
-  async command(agentId: string, line: string): Promise<{ kind: string; text: string }> {
-    return (await this.call('commands/execute', { args: { agentId, line, images: [] } }))?.result;
+  async newConversation(cwd: string): Promise<string> {
+    return (await this.session('create', { cwd })).sessionId;
+  }
+
+  /** Types a slash command, with PNG images as base64, and returns DSH's answer. */
+  async command(agentId: string, line: string, pngs: string[] = []): Promise<{ kind: string; text: string }> {
+    const images = pngs.map((data) => ({ mediaType: 'image/png', data }));
+    const attached = this.isPinned
+      ? { images }
+      : { submittedAttachments: images.map((image) => ({ type: 'image', ...image })) };
+    return (await this.call('commands/execute', { args: { agentId, line, ...attached } }))?.result;
   }
 
   async say(sessionId: string, text: string) {
-    await this.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] });
+    const id = this.isPinned ? {} : { requestId: randomUUID() };
+    await this.session('prompt', { ...id, sessionId, mode: 'queue', content: [{ type: 'text', text }] });
   }
 
   async idle(sessionId: string) {
     await eventually('the end of the turn', async () => {
-      const { items } = await this.call('session.list', {});
+      const { items } = await this.session('list', {});
       return !items.find((item) => item.sessionId === sessionId).running;
     });
   }

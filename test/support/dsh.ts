@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { ScriptedModel, scriptedDshEnvironment } from '../../scripts/scripted-model';
-import { dsh } from '../../scripts/toolchain/tools';
+import { dsh, newestDsh } from '../../scripts/toolchain/tools';
 import type { AgentRuntime, ConversationEvent, ConversationRequest } from '../../src/agents/runtime';
 import { createRuntimes, type RuntimeOptions } from '../../src/agents/runtimes';
 import { eventually, scratchFolder } from './scratch';
@@ -28,28 +28,46 @@ export function pluginPath() {
   return builtPlugin;
 }
 
+export type Release = 'pinned' | 'newest';
+
+/** Of this process's variables, an agent gets only those that programs need to run, and git's. */
+export function cleanEnvironment(): NodeJS.ProcessEnv {
+  const kept =
+    /^(PATH|PATHEXT|SystemRoot|ComSpec|TEMP|TMP|TMPDIR|LANG|GIT_.*|XDG_CACHE_HOME|NODE_COMPILE_CACHE)$/i;
+  const HOME = scratchFolder('home');
+  const variables = Object.entries(process.env).filter(([name]) => kept.test(name));
+  return { ...Object.fromEntries(variables), HOME, USERPROFILE: HOME };
+}
+
 /** Real DSH with a home of its own, against a scripted model. DSH starts at first use. */
 export class ScriptedDsh {
+  /** What `start` runs unless it is told otherwise. The peers change it, to run a suite again. */
+  static release: Release = 'pinned';
   readonly home = scratchFolder('dsh-home');
   /** The variables to give any other process that is to start this DSH. */
   readonly env;
+  /** Those on top of a clean environment: all that DSH gets. */
+  readonly wholeEnv: NodeJS.ProcessEnv;
   readonly log: string[] = [];
   readonly runtimes;
   private readonly created: { dispose(): Promise<void> }[] = [];
 
   private constructor(
+    readonly release: Release,
     readonly model: ScriptedModel,
     /** The command line that starts DSH. `env.PATH` also finds it as `dsh`. */
     readonly command: string[],
     PATH: string,
   ) {
     this.env = { ...scriptedDshEnvironment(this.home, model.url), PATH };
+    this.wholeEnv = { ...cleanEnvironment(), ...this.env };
     this.runtimes = this.createRuntimes();
   }
 
-  static async start() {
-    const { node, entry, path } = await dsh();
-    return new ScriptedDsh(await ScriptedModel.start(), [node, entry], path);
+  static async start(release = ScriptedDsh.release) {
+    const tool = await (release === 'pinned' ? dsh() : newestDsh());
+    const command = 'program' in tool ? [tool.program] : [tool.node, tool.entry];
+    return new ScriptedDsh(release, await ScriptedModel.start(), command, tool.path);
   }
 
   /** Another set on the same home, as after a reload. `dispose` ends it too. */
@@ -57,7 +75,7 @@ export class ScriptedDsh {
     const runtimes = createRuntimes({
       pluginPath: pluginPath(),
       log: (line) => this.log.push(line),
-      env: { ...process.env, ...this.env, ...env },
+      env: { ...this.wholeEnv, ...env },
       ...options,
     });
     this.created.push(runtimes);

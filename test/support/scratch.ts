@@ -23,7 +23,11 @@ export function scratchFolder(name = 'case') {
 }
 
 /** Polls until the probe gives something truthy, and returns that. */
-export async function eventually<T>(what: string, probe: () => T | Promise<T>, timeoutMs = 90_000) {
+export async function eventually<T>(
+  what: string,
+  probe: () => T | Promise<T>,
+  timeoutMs = Number(process.env.TOWER_TEST_PATIENCE_MS ?? 90_000),
+) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
     const value = await probe();

@@ -72,7 +72,10 @@ export const anthropicMessages: WireFormat = {
   errorBody: (message) => ({ type: 'error', error: { type: 'api_error', message } }),
 };
 
-/** Tool results travel inside user messages. Each becomes a message of its own here. */
+/**
+ * Tool results travel inside user messages. Each becomes a message of its own here. A system
+ * message in the history replaces the system prompt.
+ */
 function messagesOf({ system, messages }: Body): Question['messages'] {
   const spoken = messages.flatMap(({ role, content }) =>
     content.flatMap((block) => {
@@ -80,7 +83,8 @@ function messagesOf({ system, messages }: Body): Question['messages'] {
       return block.text === undefined ? [] : { role, content: block.text };
     }),
   );
-  return [{ role: 'system', content: system }, ...spoken];
+  const latest = spoken.findLast(({ role }) => role === 'system') ?? { role: 'system', content: system };
+  return [latest, ...spoken.filter(({ role }) => role !== 'system')];
 }
 
 /** DSH keeps a withdrawn tool in `tools`, for the provider's cache, and says in the history that it is gone. */

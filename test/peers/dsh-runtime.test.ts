@@ -1,0 +1,2 @@
+import './newest-dsh';
+import '../agents/dsh-runtime.test';

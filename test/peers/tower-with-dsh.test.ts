@@ -1,0 +1,2 @@
+import './newest-dsh';
+import '../agents/tower-with-dsh.test';
