@@ -61,6 +61,10 @@ describe('a scope', () => {
     );
   });
 
+  it('takes a repeated character beside a wildcard for itself', () => {
+    assert.deepEqual(['$$a', 'a..b', 'a.xb'].filter(scopeTest(['$$*', 'a..?'])), ['$$a', 'a..b']);
+  });
+
   it('is normalised once and for all', () => {
     const globs = fc.string({ unit: fc.constantFrom(...'a./\\*') });
     holds(fc.property(globs, (glob) => normalizeGlob(normalizeGlob(glob)) === normalizeGlob(glob)));

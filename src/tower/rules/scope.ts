@@ -36,7 +36,15 @@ export function globTest(glob: string): PathTest {
   const isItself: PathTest = (path) => path === glob || path.startsWith(`${glob}/`);
   if (!hasWildcards(glob)) return isItself;
   const readings = [glob.replace(/[()|+"]/g, '\\$&'), glob.replace(/[()|+"[\]{}]/g, '\\$&')];
-  const options = { dot: true, nonegate: true, noextglob: true, windows: false, flags: 's' };
+  // The fast paths escape only the first of a repeated character, as in `$$*` or `a..b*`.
+  const options = {
+    dot: true,
+    nonegate: true,
+    noextglob: true,
+    windows: false,
+    fastpaths: false,
+    flags: 's',
+  };
   const patterns = [...new Set(readings)].map((reading) => picomatch.makeRe(reading, options));
   return (path) =>
     isItself(path) || ancestry(path).some((part) => patterns.some((regex) => regex.test(part)));
