@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CodedError, hasErrno } from '../../platform/errors';
 import { writeAtomic } from '../../platform/files';
@@ -24,6 +24,11 @@ export class Archive {
         cause,
       });
     }
+  }
+
+  missionIds(): string[] {
+    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
+    return names.flatMap((name) => /^(M\d+)\.json$/.exec(name)?.[1] ?? []);
   }
 
   save(record: ArchiveRecord): Promise<void> {

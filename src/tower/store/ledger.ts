@@ -59,17 +59,30 @@ export class Ledger {
 
   /** Open missions in order, then closed ones from the newest. Only the page asked for is read from disk. */
   page(offset: number, limit: number): Mission[] {
-    const { sequences, missions, archived } = this.state;
+    const { missions, archived } = this.state;
     const open = this.openMissions;
     const page = open.slice(offset, offset + limit);
     const openIds = new Set(open.map(({ id }) => id));
-    const end = Math.min(offset + limit, missions.length + archived.merged + archived.abandoned);
-    for (let number = sequences.mission, position = open.length; number > 0 && position < end; number--) {
-      if (openIds.has(`M${number}`) || position++ < offset) continue;
-      const mission = this.findMission(`M${number}`);
+    const total = missions.length + archived.merged + archived.abandoned;
+    let position = open.length;
+    for (const id of this.idsFromNewest(total)) {
+      if (position >= Math.min(offset + limit, total)) break;
+      if (openIds.has(id) || position++ < offset) continue;
+      const mission = this.findMission(id);
       if (mission) page.push(mission);
     }
     return page;
+  }
+
+  /** An import or a restore can leave gaps in the numbering. Only then is the archive's folder listed. */
+  private *idsFromNewest(total: number): Generator<string> {
+    const { sequences, missions } = this.state;
+    if (sequences.mission <= total) {
+      for (let number = sequences.mission; number > 0; number--) yield `M${number}`;
+      return;
+    }
+    const ids = new Set([...missions.map(({ id }) => id), ...this.archive.missionIds()]);
+    yield* [...ids].sort((a, b) => Number(b.slice(1)) - Number(a.slice(1)));
   }
 
   openDepsOf({ deps }: Pick<Mission, 'deps'>): string[] {
