@@ -32,6 +32,7 @@ export const BLOCKER_CODES = {
   'conflict-markers': 'A file still has conflict markers.',
   'unread-messages': 'The worker has messages that it has not read.',
   'setup-failed': 'A set-up command failed in the worktree.',
+  'dsh-tower-busy': 'The dsh-tower plugin holds a lock or has an unfinished operation, so import waits.',
   'operation-failed': 'An error stopped the work on this mission.',
   cancelled: 'The caller cancelled before this step.',
   'in-progress': 'The operation goes on in the host. Call again for its result.',

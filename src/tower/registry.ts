@@ -34,6 +34,7 @@ const registry = {
   undo: async () => (await import('./operations/undo')).undo,
   teardown: async () => (await import('./operations/teardown')).teardown,
   doctor: async () => (await import('./operations/doctor')).doctor,
+  import: async () => (await import('./operations/import')).importDshTower,
 };
 
 export type OperationName = keyof typeof registry;

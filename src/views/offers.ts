@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { type ErrorCode, CodedError, messageOf } from '../platform/errors';
+import { ImportNeeded } from '../tower/dsh-tower';
 import { offerSetUp } from './agents/offer-set-up';
 import { clip, inert } from './plain-text';
 import type { Target } from './target';
@@ -17,6 +18,7 @@ const OFFERS = {
   doctor: () => l10n.t('Run Doctor'),
   finishTask: () => l10n.t('Mark Task Done'),
   grantScope: () => l10n.t('Grant Scope'),
+  import: () => l10n.t('Import from dsh-tower…'),
   interrupt: () => l10n.t('Interrupt'),
   land: () => l10n.t('Land'),
   merge: () => l10n.t('Merge'),
@@ -91,6 +93,7 @@ const WAYS_OUT: Partial<Record<ErrorCode, Offer[]>> = {
 };
 
 export function waysOutOf(error: unknown): Offer[] {
+  if (error instanceof ImportNeeded) return ['import'];
   return error instanceof CodedError ? (WAYS_OUT[error.code] ?? []) : ['showLog'];
 }
 

@@ -6,6 +6,7 @@ import { Editor, photographFailure } from '../support/editor';
 import { createRepository, Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
 import { Yard } from '../support/tower';
+import { DshTower } from '../tower/dsh-tower';
 
 describe('any workspace, in Chinese', () => {
   const repository = createRepository();
@@ -114,6 +115,22 @@ describe('folders', () => {
     await editor.answer('Anything else', '');
     await editor.sideBar.getByRole('treeitem', { name: /Look around/, selected: true }).waitFor();
     await editor.row('Under way').waitFor();
+  });
+
+  it("a repository of dsh-tower's offers the import, which shows its plan and asks", async () => {
+    const theirs = await DshTower.create();
+    theirs.saveProject();
+    await editor.open(theirs.yard.repo.path);
+    await editor.showTower();
+    await editor.row('Import from dsh-tower…').click();
+    await editor.asked('Import from dsh-tower, as the plan says?');
+    await editor.page.locator('.editor-instance').getByText('Not carried over').waitFor();
+    assert.equal(theirs.yard.stateDir.has('before-import'), false);
+
+    await editor.pick('Import');
+    await editor.notification('Imported.').waitFor();
+    await editor.row('Ready to Merge').waitFor();
+    await editor.row('Fix the login form').waitFor();
   });
 
   it('each repository of a workspace has its own missions, and a worktree adds none', async () => {

@@ -11,8 +11,8 @@ const TOWER_ONLY = 'init plan spawn run adopt interrupt rebase merge land undo t
 const ANYONE = 'status roster send inbox wait diff finding findings preflight';
 const ALLOWED = {
   tower: `${TOWER_ONLY} ${ANYONE} mission discard check`,
-  terminal: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push`,
-  editor: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push review`,
+  terminal: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push import`,
+  editor: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push import review`,
   worker: `${ANYONE} mission discard check complete commit`,
   reviewer: `${ANYONE} review`,
   planner: 'plan status',

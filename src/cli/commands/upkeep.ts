@@ -4,6 +4,7 @@ import { showBlockers } from '../terminal/blockers';
 import { inCommandWords } from '../terminal/hints';
 import type { Screen } from '../terminal/screen';
 import { byteSize } from '../terminal/wording';
+import { addImportCommand } from './import';
 
 export function addUpkeepCommands(program: Command): void {
   operationCommand(program, 'init', {
@@ -28,6 +29,8 @@ export function addUpkeepCommands(program: Command): void {
   })
     .option('--fix', 'make the repairs that lose nothing')
     .option('--restore <last-good|fresh>', 'replace an unreadable state, keeping the old file');
+
+  addImportCommand(program);
 }
 
 function showDecisions(screen: Screen, { decisions }: Success<'teardown'>): void {

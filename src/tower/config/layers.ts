@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { sleep, systemClock } from '../../platform/clock';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { ImportNeeded } from '../dsh-tower';
 import { parseConfig } from './parse';
 import { type Config, configSchema } from './schema';
 
@@ -25,7 +26,13 @@ export async function loadConfig(stateDir: string): Promise<Config> {
     LAYER_FILES.map(async (name) => {
       const file = join(stateDir, name);
       const text = await readSettled(file);
-      return text === undefined ? {} : parseConfig(text, file);
+      if (text === undefined) return {};
+      try {
+        return parseConfig(text, file);
+      } catch (error) {
+        const isTheirs = name === CONFIG_FILE && (await import('./dsh-tower-keys')).isDshTowerConfig(text);
+        throw isTheirs ? new ImportNeeded('config-invalid', file) : error;
+      }
     }),
   );
   return configSchema.parse(Object.assign({}, ...layers));

@@ -5,6 +5,15 @@ import { type Config, CONFIG_KEYS, type ConfigKey, configSchema } from './schema
 
 const KEYS = new Map(CONFIG_KEYS.map((key) => [fold(key), key]));
 
+function foldKey(path: string): string {
+  return fold(path).replace(/^tower(\.|$)/, '');
+}
+
+/** The key that a dotted path means, in any spelling that the file may use. */
+export function configKeyFor(path: string): ConfigKey | undefined {
+  return KEYS.get(foldKey(path));
+}
+
 /** Reads JSON with comments, trailing commas, and keys that are nested, dotted or both. */
 export function parseConfig(text: string, file: string): Partial<Config> {
   const problems: string[] = [];
@@ -14,7 +23,7 @@ export function parseConfig(text: string, file: string): Partial<Config> {
   };
 
   function read(path: string, node: Node, offset: number): void {
-    const folded = fold(path).replace(/^tower(\.|$)/, '');
+    const folded = foldKey(path);
     const key = KEYS.get(folded);
     const isSection = folded === '' || [...KEYS.keys()].some((known) => known.startsWith(`${folded}.`));
     if (key) {

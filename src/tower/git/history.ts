@@ -74,6 +74,14 @@ export class History {
     });
   }
 
+  /** The parents of those commits that exist, from one git process however many they are. */
+  async parentsOf(commits: readonly string[]): Promise<Map<string, string[]>> {
+    if (commits.length === 0) return new Map();
+    const args = ['rev-list', '--no-walk', '--ignore-missing', '--parents', '--stdin'];
+    const rows = (await this.git.run(args, { input: `${commits.join('\n')}\n` })).split('\n').filter(Boolean);
+    return new Map(rows.map((row) => row.split(' ')).map(([commit = '', ...parents]) => [commit, parents]));
+  }
+
   mergeBase(a: string, b: string): Promise<string> {
     if (a === b) return Promise.resolve(a);
     return this.remember(`base ${a} ${b}`, async () => {

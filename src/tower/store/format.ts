@@ -2,6 +2,7 @@ import { toDotPath } from 'zod/v4/core';
 import { CodedError, messageOf } from '../../platform/errors';
 import { isRecord } from '../../platform/records';
 import { decodeText } from '../../platform/text';
+import { ImportNeeded, isDshTowerState } from '../dsh-tower';
 import { type State, STATE_FORMAT, stateSchema } from '../model';
 
 export function emptyState(): State {
@@ -32,6 +33,7 @@ export function parseState(bytes: Uint8Array, file: string): State {
   } catch (error) {
     throw corrupt(messageOf(error));
   }
+  if (isDshTowerState(data)) throw new ImportNeeded('state-unsupported', file);
   if (isRecord(data) && data.format !== STATE_FORMAT && ('format' in data || 'schemaVersion' in data)) {
     const isNewer = typeof data.format === 'string' && data.format.startsWith('tower-scout/');
     const writer = isNewer ? 'a newer Tower & Scout; update this one to open it' : 'another tool';

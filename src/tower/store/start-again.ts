@@ -37,7 +37,7 @@ async function lastGood({ lastGoodFile }: Store): Promise<State> {
 }
 
 /** Ids are never reused, so numbering goes on after every trace of an earlier mission. */
-async function highestMissionNumber(store: Store, git: Git): Promise<number> {
+export async function highestMissionNumber(store: Store, git: Git): Promise<number> {
   const refs = await git.run(['for-each-ref', '--format=%(refname)', 'refs/heads/tower', 'refs/tower']);
   const archived = (await unlessMissing(readdir(store.archive.folder))) ?? [];
   const logged = (await store.history()).flatMap(({ missionId }) => missionId ?? []);

@@ -75,6 +75,12 @@ export class Store {
     this.changes.emit();
   }
 
+  /** Saves a state that was made elsewhere, less what belongs in the archive. Only for the holder of the lock. */
+  async replace(state: State): Promise<void> {
+    await this.moveToArchive(new Ledger(state, this.archive, this.timestamp()));
+    await this.save(state);
+  }
+
   history(): Promise<Activity[]> {
     return this.activity.latest(ACTIVITY_BYTES);
   }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { some } from '../../tower/blockers';
+import { ImportNeeded } from '../../tower/dsh-tower';
 import type { OutputOf } from '../../tower/registry';
 import { confirm, type Offer, tell } from '../offers';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -9,7 +10,7 @@ import { perform, repositoryCommand } from './perform';
 
 const { l10n } = vscode;
 
-/** Doctor, repairs and cleaning up. */
+/** Doctor, repairs, cleaning up and importing. */
 export function registerCare(workbench: Workbench, documents: Documents): void {
   repositoryCommand(workbench, 'doctor', async (repository) => {
     const report = await perform(repository, l10n.t('Looking for problems'), 'doctor', {});
@@ -25,6 +26,9 @@ export function registerCare(workbench: Workbench, documents: Documents): void {
   });
   repositoryCommand(workbench, 'recover', recover);
   repositoryCommand(workbench, 'cleanUp', cleanUp);
+  repositoryCommand(workbench, 'import', async (repository) =>
+    (await import('./import')).importFromDshTower(repository, documents),
+  );
 }
 
 type Report = OutputOf<'doctor'>;
@@ -41,7 +45,11 @@ function describeReport({ problems, worktrees }: Report): string {
   ].join('\n\n');
 }
 
-function showVerdict({ checkout }: OpenRepository, { problems, fixed }: Report, otherwise: Offer[]): void {
+function showVerdict(
+  { checkout, problem }: OpenRepository,
+  { problems, fixed }: Report,
+  otherwise: Offer[],
+): void {
   if (problems.length === 0) {
     tell('info', fixed.length > 0 ? fixed.join(' ') : l10n.t('Tower found nothing wrong.'));
     return;
@@ -52,7 +60,8 @@ function showVerdict({ checkout }: OpenRepository, { problems, fixed }: Report, 
     : has('config-invalid')
       ? ['openConfig', 'openSettings']
       : otherwise;
-  tell('warning', [...fixed, ...problems.map(({ detail }) => detail)].join(' '), offers, { checkout });
+  const text = [...fixed, ...problems.map(({ detail }) => detail)].join(' ');
+  tell('warning', text, problem instanceof ImportNeeded ? ['import'] : offers, { checkout });
 }
 
 async function recover(repository: OpenRepository): Promise<void> {

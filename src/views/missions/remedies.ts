@@ -40,6 +40,7 @@ const REMEDIES: Record<BlockerCode, () => [title: string, offers: Offer[]]> = {
   'conflict-markers': () => [l10n.t('Conflict markers are left'), ['showChanges']],
   'unread-messages': () => [l10n.t('The worker has unread messages'), ['complete']],
   'setup-failed': () => [l10n.t('Set-up failed'), ['showSetupLog', 'retrySetup']],
+  'dsh-tower-busy': () => [l10n.t('dsh-tower is still at work'), ['import']],
   'operation-failed': () => [l10n.t('Something went wrong'), ['doctor']],
   cancelled: () => [l10n.t('Cancelled'), []],
   'in-progress': () => [l10n.t('Still running'), []],

@@ -1,4 +1,5 @@
 import { l10n } from 'vscode';
+import { ImportNeeded } from '../../tower/dsh-tower';
 import type { Overview } from '../../tower/overview';
 import { isUnsettled, standingOf } from '../missions/standing';
 import { waysOutOf } from '../offers';
@@ -85,6 +86,11 @@ function byRepository(all: readonly OpenRepository[], rowsOf: (repository: OpenR
 
 function problemRows({ problem, checkout }: OpenRepository): Row[] {
   if (!problem) return [];
+  if (problem instanceof ImportNeeded) {
+    const label = l10n.t('This repository has used dsh-tower');
+    const children = offerRows(waysOutOf(problem), { checkout });
+    return [{ key: 'import', label, tooltip: [problem.message], icon: 'info', isExpanded: true, children }];
+  }
   const label =
     problem.code === 'config-invalid'
       ? l10n.t('The configuration has a mistake')
