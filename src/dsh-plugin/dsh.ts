@@ -204,7 +204,7 @@ export interface Assembly {
 export interface Command {
   name: string;
   description: string;
-  input: { hint: string; images?: boolean; attachments?: boolean };
+  input: { hint: string; attachments: boolean };
   handler(invocation: {
     agent: Agent;
     rawInput: string;

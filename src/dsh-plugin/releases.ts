@@ -20,9 +20,6 @@ import { service } from './services';
 /** Each release has some of these. `apply_patch` came with 0.2.2. */
 export const WRITING_TOOLS = ['write', 'edit', 'apply_patch', 'bash', 'pwsh'];
 
-/** A command declares `images` to take them, and from 0.2 `attachments`. */
-export const TAKES_ATTACHMENTS = { images: true, attachments: true };
-
 /** Chunks are events of the log, and from 0.1.5 frames of a stream. If both come, the first source is heard. */
 export function onChunk(agentContext: Context, listener: (chunk: Chunk) => void): void {
   let heard: 'log' | 'stream' | undefined;

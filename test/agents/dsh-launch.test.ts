@@ -41,6 +41,19 @@ describe('starting and ending DSH', () => {
     assert.equal((await locateDsh([dsh.command[1]], { PATH }))[0], dsh.command[0]);
   });
 
+  it('asks for the Node that the package beside the script names', async () => {
+    const folder = new Folder(scratchFolder());
+    const locate = (node: string) => {
+      folder.write({ 'lib/bin.js': '', 'package.json': JSON.stringify({ engines: { node } }) });
+      return locateDsh([join(folder.path, 'lib/bin.js')], { PATH: dsh.env.PATH });
+    };
+    await assert.rejects(
+      locate('^98.9.0 || >=99'),
+      refusal(/needs Node \^98\.9\.0 \|\| >=99, and .* is 2\d/),
+    );
+    assert.equal((await locate('^20.1.0 || >=22.19.0'))[0], dsh.command[0]);
+  });
+
   it('makes a relative script absolute, since DSH starts in another folder', async () => {
     const [node, script] = dsh.command;
     assert.deepEqual(await locateDsh([node, relative('.', script)], dsh.env), dsh.command);
@@ -52,6 +65,13 @@ describe('starting and ending DSH', () => {
       dsh.runtimes.dsh.catalog(),
       refusal(/did not start.*must be a top-level YAML array/s),
     );
+  });
+
+  it("shows why it cannot read a newer DSH's credentials, without stack frames or useless advice", async () => {
+    dsh.saveCredentials({ version: 1, refs: { DEEPSEEK_API_KEY: 'saved' } });
+    const { message } = await dsh.runtimes.dsh.catalog().catch((error) => error);
+    assert.match(message, /"version" in .*\.credentials\.yaml must be a string/);
+    assert.doesNotMatch(message, /^\s+at |Set Up DSH|rc\.8/m);
   });
 
   it('asks for a missing key, uses a stored one at once, and tests it without leaving a log', async () => {

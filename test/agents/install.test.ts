@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { dsh } from '../../scripts/toolchain/tools';
 import { launchFor } from '../../src/agents/dsh/launch';
 import { installDsh } from '../../src/agents/dsh/install';
 import { DSH_SCRIPT } from '../../src/agents/dsh/locate';
+import { installedCopy } from '../support/dsh';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
 
@@ -25,7 +25,12 @@ describe('installing DSH', () => {
       'pins/pinned-package-lock.json': lockfile ?? JSON.stringify({ lockfileVersion: 3, packages }),
     });
     const [pinsFolder, installFolder] = ['pins', 'dsh'].map((name) => join(storage.path, name));
-    const env = { ...process.env, PATH: (await dsh()).path, npm_config_offline: 'true' };
+    const env = {
+      ...process.env,
+      PATH: (await installedCopy()).PATH,
+      DSH_HOME: scratchFolder(),
+      npm_config_offline: 'true',
+    };
     const error = await installDsh({ pinsFolder, installFolder, env, log: () => undefined, signal }).catch(
       (e) => e,
     );

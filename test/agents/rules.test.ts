@@ -40,6 +40,8 @@ describe('/tower', () => {
     ['offer a discount', 'on', 'offer a discount'],
     ['on-call page', 'on', 'on-call page'],
     ['reload', 'reload', ''],
+    [' Serve ', 'serve', ''],
+    ['serve images from a CDN', 'on', 'serve images from a CDN'],
     ['reload the page on save', 'on', 'reload the page on save'],
   ]) {
     it(`reads ${JSON.stringify(input)}`, () => assert.deepEqual(parseCommand(input), { action, text }));

@@ -3,9 +3,12 @@ import { EventEmitter } from 'node:events';
 
 /**
  * A context with the shapes of newer DSH releases, written from their documentation: chunks come as frames,
- * stored headers are wrapped, the store has no file to delete, and a message from a plugin is refused.
+ * stored headers are wrapped, the store has no file to delete, a message from a plugin is refused, and the
+ * model is chosen through `agent.model`.
  */
 export function standInDsh({ alsoLogsChunks = false } = {}) {
+  const selected: object[] = [];
+  const listeners: EventEmitter[] = [];
   const stored: { header: { id: string; cwd: string } }[] = [];
   const live = new Map();
   const created: { agentOptions: object }[] = [];
@@ -14,7 +17,7 @@ export function standInDsh({ alsoLogsChunks = false } = {}) {
   async function create(options) {
     created.push(options);
     const events = new EventEmitter();
-    options.setup({ ...context, on: (name, listener) => events.on(name, listener) });
+    listeners.push(events);
     const session = { header: { id: options.sessionId, cwd: options.meta.cwd } };
     const log = (type: string, data: object) => events.emit('session/event', session, { type, data });
     const agent = {
@@ -35,8 +38,10 @@ export function standInDsh({ alsoLogsChunks = false } = {}) {
         log('turn/end', { reason: { kind: 'completed' } });
       },
       cancel() {},
+      model: { select: (choice: object) => selected.push(choice) },
       whenIdle: async () => undefined,
     };
+    options.setup({ ...context, on: (name, listener) => events.on(name, listener) }, agent);
     live.set(agent.id, agent);
     stored.push(session);
     return { agent, dispose: async () => live.delete(agent.id) };
@@ -63,5 +68,5 @@ export function standInDsh({ alsoLogsChunks = false } = {}) {
     effect() {},
     inject: (names: string[], start) => names.every((name) => services[name]) && start(context),
   };
-  return { context, services, created, commands };
+  return { context, services, created, commands, selected, listeners };
 }

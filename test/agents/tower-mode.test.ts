@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { copyFileSync, readFileSync } from 'node:fs';
 import { bash, call, hang, type Reply, say, type Step } from '../../scripts/scripted-model';
-import { planConnection } from '../../src/agents/dsh/connection';
 import { pluginCopyPath } from '../../src/agents/dsh/plugin-copy';
 import { pluginPath, ScriptedDsh } from '../support/dsh';
 import { DshWeb } from '../support/dsh-web';
@@ -21,24 +20,11 @@ describe('Tower mode in dsh web', () => {
 
   const requestsOf = (id: string) => dsh.model.requestsFor(({ conversation }) => conversation === id);
   const script = (...steps: Step[]) => dsh.model.when(({ conversation }) => conversation === chat, ...steps);
-
-  /** One turn in which the model makes these calls. Returns its last request, with their results alone. */
-  async function turn(...calls: Reply[]) {
-    const expected = requestsOf(chat).length + calls.length + 1;
-    script(...calls);
-    await web.say(chat, 'Go on');
-    const last = await eventually('the turn', () => requestsOf(chat)[expected - 1]);
-    await web.idle(chat);
-    return { ...last, results: last.results.slice(last.results.length - calls.length) };
-  }
+  const turn = (...calls: Reply[]) => web.turn(chat, ...calls);
 
   before(async () => {
     dsh = await ScriptedDsh.start();
-    const { after } = await planConnection(dsh.home);
-    new Folder(dsh.home).write({
-      'cordis.patch.yml': after,
-      'tower-mode/plugin.mjs': readFileSync(pluginPath()),
-    });
+    await dsh.connect();
     web = await DshWeb.start(dsh);
   });
   after(async () => {

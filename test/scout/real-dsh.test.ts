@@ -3,15 +3,61 @@ import { hang, say } from '../../scripts/scripted-model';
 import { createScout } from '../../src/scout/create';
 import type { Scout } from '../../src/scout/scout';
 import { converse, ScriptedDsh } from '../support/dsh';
+import { DshWeb } from '../support/dsh-web';
 import { eventually, scratchFolder } from '../support/scratch';
 
 describe('Scout on real DSH', () => {
   let dsh: ScriptedDsh;
   let scout: Scout;
-  before(async () => (dsh = await ScriptedDsh.start()));
-  after(async () => {
+
+  async function start(settings: object) {
+    scout = await createScout({
+      runtime: dsh.runtimes.dsh,
+      settings: () => settings,
+      workspaceFolders: () => [],
+      log: (line) => dsh.log.push(line),
+    });
+    await act({ action: 'start' });
+  }
+
+  async function act(action: object) {
+    const reply = await scout.dispatch(action);
+    return 'error' in reply ? assert.fail(reply.error) : reply;
+  }
+
+  beforeEach(async () => (dsh = await ScriptedDsh.start()));
+  afterEach(async () => {
     await scout?.dispose();
     await dsh?.dispose();
+  });
+
+  it('cancels and deletes an old-style probe, and keeps and renames a catch, as dsh web then shows', async () => {
+    const folder = scratchFolder('probes');
+    const replies = [
+      hang({ reasoning: 'Let me see.\n' }),
+      { reasoning: "I'll see.\n", text: 'Light both ends.' },
+    ];
+    dsh.model.when('two ropes', () => replies.shift());
+    await start({ folder, maxProbes: 2, autoDelete: true, autoPauseOnMatch: false });
+    const { id } = await eventually('the catch', () =>
+      scout.state().attempts.find(({ status }) => status === 'kept'),
+    );
+    await eventually('the cancellation', () => dsh.model.requests[0].state === 'aborted');
+    await eventually('the deletion', async () => (await dsh.runtimes.dsh.list(folder)).join() === id);
+    await act({ action: 'rename', id, title: 'My catch' });
+    await scout.dispose();
+
+    const web = await DshWeb.start(dsh);
+    // A command loads the conversation, without which 0.1.0 lists no title.
+    const { items } = await web
+      .command(id, '/goal')
+      .then(() => web.session('list', {}))
+      .finally(() => web.stop());
+    assert.deepEqual(
+      items.map(({ sessionId }) => sessionId),
+      [id],
+    );
+    assert.match(JSON.stringify(items), /My catch/);
   });
 
   it("survives a crash with its Keep, and deletes around the user's own chat", async () => {
@@ -23,18 +69,7 @@ describe('Scout on real DSH', () => {
 
     const styles = ['Hmm.\n', "I'll see.\n"];
     dsh.model.when('two ropes', () => hang({ reasoning: styles.pop() }), say('Back again.'));
-    const settings = () => ({ folder, maxProbes: 2 });
-    scout = await createScout({
-      runtime,
-      settings,
-      workspaceFolders: () => [],
-      log: (line) => dsh.log.push(line),
-    });
-    const act = async (action: object) => {
-      const reply = await scout.dispatch(action);
-      return 'error' in reply ? assert.fail(reply.error) : reply;
-    };
-    await act({ action: 'start' });
+    await start({ folder, maxProbes: 2 });
     await eventually('the reasoning', () => scout.state().attempts.every(({ preview }) => preview));
     assert.deepEqual(dsh.model.requestsFor('two ropes')[0].tools, []);
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import type { Reply } from '../../scripts/scripted-model';
 import { AgentProcess } from '../../src/agents/agent-process';
 import type { ScriptedDsh } from './dsh';
 import { eventually, scratchFolder } from './scratch';
@@ -11,8 +12,12 @@ export class DshWeb {
     /** As DSH printed it. From 0.2 it holds a token, which the first request trades for a cookie. */
     readonly url: string,
     private readonly cookie: string,
-    private readonly isPinned: boolean,
+    private readonly dsh: ScriptedDsh,
   ) {}
+
+  private get isPinned() {
+    return this.dsh.release === 'pinned';
+  }
 
   static async start(dsh: ScriptedDsh, env: NodeJS.ProcessEnv = {}) {
     const command = [...dsh.command, '--profile', 'web', '--no-open', '--host', '127.0.0.1', '--port', '0'];
@@ -26,7 +31,7 @@ export class DshWeb {
     });
     const { headers } = await fetch(url, { redirect: 'manual' });
     const cookie = headers.get('set-cookie')?.split(';')[0] ?? '';
-    return new DshWeb(agent, url, cookie, dsh.release === 'pinned');
+    return new DshWeb(agent, url, cookie, dsh);
   }
 
   async call(method: string, payload: object) {
@@ -51,10 +56,8 @@ export class DshWeb {
 
   /** Types a slash command, with PNG images as base64, and returns DSH's answer. */
   async command(agentId: string, line: string, pngs: string[] = []): Promise<{ kind: string; text: string }> {
-    const images = pngs.map((data) => ({ mediaType: 'image/png', data }));
-    const attached = this.isPinned
-      ? { images }
-      : { submittedAttachments: images.map((image) => ({ type: 'image', ...image })) };
+    const images = pngs.map((data) => ({ type: 'image', mediaType: 'image/png', data }));
+    const attached = { [this.isPinned ? 'images' : 'submittedAttachments']: images };
     return (await this.call('commands/execute', { args: { agentId, line, ...attached } }))?.result;
   }
 
@@ -68,6 +71,18 @@ export class DshWeb {
       const { items } = await this.session('list', {});
       return !items.find((item) => item.sessionId === sessionId).running;
     });
+  }
+
+  /** One turn in which the model makes these calls. Returns its last request, with their results alone. */
+  async turn(sessionId: string, ...calls: Reply[]) {
+    const { model } = this.dsh;
+    const isOfChat = ({ conversation }) => conversation === sessionId;
+    const expected = model.requestsFor(isOfChat).length + calls.length + 1;
+    model.when(isOfChat, ...calls);
+    await this.say(sessionId, 'Go on');
+    const last = await eventually('the turn', () => model.requestsFor(isOfChat)[expected - 1]);
+    await this.idle(sessionId);
+    return { ...last, results: last.results.slice(last.results.length - calls.length) };
   }
 
   stop() {

@@ -1,11 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { ScriptedModel, scriptedDshEnvironment } from '../../scripts/scripted-model';
 import { dsh, newestDsh } from '../../scripts/toolchain/tools';
+import { planConnection } from '../../src/agents/dsh/connection';
 import type { AgentRuntime, ConversationEvent, ConversationRequest } from '../../src/agents/runtime';
 import { createRuntimes, type RuntimeOptions } from '../../src/agents/runtimes';
+import { Folder } from './repository';
 import { eventually, scratchFolder } from './scratch';
 
 const root = join(__dirname, '../..');
@@ -82,6 +85,26 @@ export class ScriptedDsh {
     return runtimes;
   }
 
+  /** Appends to the home's patch file. */
+  addRows(rows: object[]) {
+    appendFileSync(
+      join(this.home, 'cordis.patch.yml'),
+      rows.map((row) => `- ${JSON.stringify(row)}\n`).join(''),
+    );
+  }
+
+  saveCredentials(document: object) {
+    writeFileSync(join(this.home, '.credentials.yaml'), JSON.stringify(document), { mode: 0o600 });
+  }
+
+  /** Leaves the home as Connect DSH does, without its check. */
+  async connect(editPlugin = (source: string) => source) {
+    new Folder(this.home).write({
+      'cordis.patch.yml': (await planConnection(this.home)).after,
+      'tower-mode/plugin.mjs': editPlugin(readFileSync(pluginPath(), 'utf8')),
+    });
+  }
+
   /** The process id of the DSH that started last. */
   get pid() {
     return Number([...this.log.join('\n').matchAll(/DSH runs as process (\d+)/g)].at(-1)![1]);
@@ -96,6 +119,15 @@ export class ScriptedDsh {
     await Promise.all(this.created.map((runtimes) => runtimes.dispose()));
     await this.model.close();
   }
+}
+
+/** A folder as Set Up DSH leaves it, and a PATH with a Node for it and no `dsh`. */
+export async function installedCopy() {
+  const { node, entry } = await dsh();
+  const installFolder = join(scratchFolder('storage'), 'dsh');
+  symlinkSync(join(entry, '../../../../..'), installFolder, 'junction');
+  const others = process.env.PATH!.split(delimiter).filter((folder) => !existsSync(join(folder, 'dsh')));
+  return { installFolder, PATH: [dirname(node), ...others].join(delimiter) };
 }
 
 /** The ids of every process under this one. A sandboxed shell cannot tell its own, having a namespace to itself. */

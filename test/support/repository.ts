@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { scratchFolder } from './scratch';
 
@@ -24,6 +24,16 @@ export class Folder {
 
   has(name: string) {
     return existsSync(join(this.path, name));
+  }
+
+  /** Every entry with its content or target, to show that nothing has changed. Links are not followed. */
+  snapshot(folder = ''): Record<string, string> {
+    const entries = readdirSync(join(this.path, folder), { withFileTypes: true }).flatMap((entry) => {
+      const name = join(folder, entry.name);
+      if (entry.isDirectory()) return [[name, ''], ...Object.entries(this.snapshot(name))];
+      return [[name, entry.isSymbolicLink() ? readlinkSync(join(this.path, name)) : this.read(name)]];
+    });
+    return Object.fromEntries(entries);
   }
 
   commit(files: Record<string, string | Buffer>, message = 'Change files') {

@@ -4,7 +4,8 @@ import type { Catalog, Conversation, ConversationRequest, StoringRuntime } from 
 import type { DshHost } from './dsh-host';
 import type { DshProcess } from './dsh-process';
 import { dshHome } from './home';
-import type { DshSettings } from './launch';
+import type { DshLaunch, DshSettings } from './launch';
+import { formatOfConversation } from './stored';
 
 export interface DshOptions {
   pluginPath: string;
@@ -28,9 +29,19 @@ export class DshRuntime implements StoringRuntime {
   }
 
   async open(request: ConversationRequest): Promise<Conversation> {
-    const host = await this.host(request.command);
-    this.refuseIfOpen(request.id);
-    return host.open(request);
+    const launch = await this.launch(request.command);
+    const copy = request.resume ? launch.fallback : undefined;
+    if (!copy) return this.openIn(launch, request);
+
+    // What the installed copy stored goes on there, unless the user's own DSH has continued it.
+    const format = await formatOfConversation(this.home, request.id);
+    if (format === 'newer') return this.openIn(launch, request);
+    if (await formatOfConversation(dshHome(copy.env), request.id)) return this.openIn(copy, request);
+    return this.openIn(launch, request).catch((error: unknown) => {
+      // The PyPI build of 0.2.1 cannot convert a log of the pinned release.
+      if (format === 'pinned') return this.openIn(copy, request).catch(() => Promise.reject(error as Error));
+      throw error;
+    });
   }
 
   async catalog(): Promise<Catalog> {
@@ -64,23 +75,33 @@ export class DshRuntime implements StoringRuntime {
     }
   }
 
-  private async host(requested?: string[]): Promise<DshHost> {
-    // These bring the YAML library, which a window that starts no agent does not need.
-    const [{ DshHost }, { launchFor }, { settingsFor }] = await Promise.all([
-      import('./dsh-host'),
-      import('./launch'),
-      import('./overlay'),
-    ]);
-    const { pluginPath, log, env } = this.options;
+  private async openIn(launch: DshLaunch, request: ConversationRequest): Promise<Conversation> {
+    const host = await this.hostFor(launch);
+    this.refuseIfOpen(request.id);
+    return host.open(request);
+  }
+
+  private async launch(requested?: string[]): Promise<DshLaunch> {
+    // Loaded late, here and below, because they bring the YAML library.
+    const { launchFor } = await import('./launch');
+    const { pluginPath, env } = this.options;
     const settings = await this.options.settings();
     const command = requested?.length ? requested : settings.command;
-    const launch = await launchFor({ ...settings, command }, env, pluginPath);
+    return launchFor({ ...settings, command }, env, pluginPath);
+  }
+
+  private async host(): Promise<DshHost> {
+    return this.hostFor(await this.launch());
+  }
+
+  private async hostFor(launch: DshLaunch): Promise<DshHost> {
+    const [{ DshHost }, { settingsFor }] = await Promise.all([import('./dsh-host'), import('./overlay')]);
     const identity = JSON.stringify([launch.command, launch.env, await settingsFor(launch)]);
     if (this.disposed) throw new CodedError('spawn-unavailable', 'The host is shutting down.');
 
     for (const [host, started] of this.hosts) if (started === identity && host.usable) return host;
 
-    const host = new DshHost(launch, log);
+    const host = new DshHost(launch, this.options.log);
     this.hosts.set(host, identity);
     void host.ended.then(() => this.hosts.delete(host));
     return host;

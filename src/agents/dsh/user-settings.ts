@@ -1,8 +1,7 @@
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { unlessMissing } from '../../platform/files';
 import { patchFilePath } from './patch-file';
 import { asConfig, readRows, readSections, type Row, type RowConfig } from './rows';
+import { namesIn } from './stored';
 
 /** The rows that hold providers, sign-in and the default model. */
 const MODEL_ROW = /^(llm-.+|agent-default-model|acp|credentials|deepseek-account)$/;
@@ -29,7 +28,7 @@ export interface UserSettings {
 /** `isDshsHome` says that the DSH to be started reads this home, and so reports a broken patch file by itself. */
 export async function readUserSettings(userHome: string, isDshsHome: boolean): Promise<UserSettings> {
   const folder = join(userHome, 'profiles');
-  const names = ((await unlessMissing(readdir(folder))) ?? []).filter((name) => !name.startsWith('.')).sort();
+  const names = (await namesIn(folder)).filter((name) => !name.startsWith('.')).sort();
   const profiles = await Promise.all(
     names.map(async (name) => [name, await readRows(patchFilePath(join(folder, name)))] as const),
   );

@@ -1,7 +1,9 @@
-import { cp, mkdir, readdir, realpath, rm } from 'node:fs/promises';
+import { cp, mkdir, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { workFolder } from '../../agents/dsh/home';
 import type { PluginConfig } from '../../agents/dsh/protocol';
-import { exists, renamePatiently, unlessMissing } from '../../platform/files';
+import { namesIn, placeOfConversation } from '../../agents/dsh/stored';
+import { exists, renamePatiently } from '../../platform/files';
 import type { Context, SessionHeader } from '../dsh';
 import { expectedLogOf, type StoredConversation, storedConversations } from '../releases';
 import { service } from '../services';
@@ -59,15 +61,13 @@ export class Storage {
   async bringOver(id: string): Promise<void> {
     if (!this.homes) return;
     const { own, other } = this.homes;
-    for (const project of await namesIn(join(other, 'sessions'))) {
-      const place = join('sessions', project, basename(id));
-      if (!(await exists(join(other, place))) || (await exists(join(own, place)))) continue;
-      // Outside `sessions` until it is whole, so that DSH never reads half a log.
-      const staging = join(process.cwd(), `${basename(id)}.partial`);
-      await cp(join(other, place), staging, { recursive: true });
-      await mkdir(dirname(join(own, place)), { recursive: true, mode: 0o700 });
-      await renamePatiently(staging, join(own, place));
-    }
+    const place = await placeOfConversation(other, id);
+    if (!place || (await exists(join(own, place)))) return;
+    // Outside `sessions` until it is whole, so that DSH never reads half a log.
+    const staging = join(workFolder(own), `${basename(id)}.partial`);
+    await cp(join(other, place), staging, { recursive: true });
+    await mkdir(dirname(join(own, place)), { recursive: true, mode: 0o700 });
+    await renamePatiently(staging, join(own, place));
   }
 
   /** Listing reads every stored conversation, so it is left for one that is not where it is expected. */
@@ -91,10 +91,6 @@ export class Storage {
 /** Only a folder that is named after the conversation is known to hold nothing else. */
 function ownFolderOf({ id, path }: StoredConversation): string | undefined {
   return path && basename(dirname(path)) === id ? dirname(path) : undefined;
-}
-
-async function namesIn(folder: string): Promise<string[]> {
-  return (await unlessMissing(readdir(folder))) ?? [];
 }
 
 async function inFolder<T extends SessionHeader>(folder: string, headers: T[]): Promise<T[]> {

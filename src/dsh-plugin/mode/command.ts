@@ -1,6 +1,6 @@
 import { toolErrorText } from '../../platform/errors';
 import type { Agent, Command, UserMessage } from '../dsh';
-import { deliver, TAKES_ATTACHMENTS } from '../releases';
+import { deliver } from '../releases';
 import { userMessage } from '../shapes';
 import { towerScript } from './copies';
 import type { ModeTools } from './mode-tools';
@@ -11,7 +11,7 @@ import type { TowerMode } from './tower-mode';
 export const COMMAND_HEAD = {
   name: 'tower',
   description: 'Split a goal among agents in parallel worktrees',
-  input: { hint: '[on|off|serve|reload] [goal]', ...TAKES_ATTACHMENTS },
+  input: { hint: '[on|off|serve|reload] [goal]', attachments: true },
 };
 
 /** `reload` and `serve` count only by themselves, since a goal may well start with such a word. */

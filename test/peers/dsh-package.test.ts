@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { bash, call } from '../../scripts/scripted-model';
+import { packForDsh } from '../../scripts/toolchain/dsh-package';
+import { pnpmFolder } from '../../scripts/toolchain/tools';
+import { vsix } from '../../scripts/toolchain/vsix';
+import { disconnect } from '../../src/agents/dsh/connection';
+import { findHost } from '../../src/bridge/client';
+import { isAlive } from '../../src/platform/process-tree';
+import { ScriptedDsh } from '../support/dsh';
+import { DshWeb } from '../support/dsh-web';
+import { eventually, scratchFolder } from '../support/scratch';
+import { Yard } from '../support/tower';
+
+for (const release of ['pinned', 'newest'] as const) {
+  describe(`the package for dsh plugin add, on the ${release} DSH`, () => {
+    let dsh: ScriptedDsh;
+    let web: DshWeb;
+    let yard: Yard;
+    let chat: string;
+
+    async function startWeb() {
+      // Node and git, but no `dsh`: the host has to use the one that started it.
+      web = await DshWeb.start(dsh, { PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) });
+      chat = await web.newConversation(yard.repo.path);
+    }
+
+    before(async () => {
+      vsix();
+      dsh = await ScriptedDsh.start(release);
+      const [program, ...args] = [
+        ...dsh.command,
+        'plugin',
+        '--profile',
+        'web',
+        'add',
+        packForDsh(scratchFolder()),
+      ];
+      const PATH = [await pnpmFolder(), dsh.env.PATH].join(delimiter);
+      const env = { ...dsh.wholeEnv, PATH, npm_config_offline: 'true', npm_config_update_notifier: 'false' };
+      execFileSync(program, args, { cwd: scratchFolder(), env, stdio: 'pipe' });
+    });
+    beforeEach(async () => (yard = await Yard.create()));
+    afterEach(async () => {
+      await web.stop();
+      await yard.tower.dispose();
+    });
+    after(() => dsh.dispose());
+
+    it('offers to start the host, lands a mission with no editor, and takes the host with it', async () => {
+      dsh.model
+        .when(
+          'You are worker-m1',
+          bash('echo cart > cart.txt'),
+          call('tower_commit', { message: 'Add a cart' }),
+          call('tower_complete', { report: 'Added.' }),
+        )
+        .when(
+          'Build a shop',
+          call('tower_plan', { missions: [{ title: 'Add a cart', scope: ['cart.txt'] }] }),
+          call('tower_spawn', { missionId: 'M1' }),
+          async () => {
+            await eventually(
+              'the worker',
+              async () => (await yard.must('roster')).roster[0].state === 'idle',
+            );
+            return call('tower_land');
+          },
+        );
+      await startWeb();
+      assert.match((await web.command(chat, '/tower Build a shop')).text, /Type \/tower serve to start one/);
+      assert.deepEqual([dsh.model.requests, await findHost(yard.stateDir.path)], [[], undefined]);
+
+      assert.match(
+        (await web.command(chat, '/tower serve')).text,
+        /runs until this DSH ends\. Tower mode is on/,
+      );
+      await eventually('the merge', () => yard.repo.has('cart.txt'));
+      assert.match((await web.command(chat, '/tower serve')).text, /runs already\.$/);
+      const tower = join(dsh.home, 'profiles/web/node_modules/.bin/tower');
+      await eventually('the record', () =>
+        execFileSync(tower, ['status', 'M1'], { cwd: yard.repo.path, encoding: 'utf8' }).includes('merged'),
+      );
+
+      const { pid } = (await findHost(yard.stateDir.path))!;
+      process.kill(web.process.pid, 'SIGKILL');
+      await eventually('the end of the host', () => !isAlive(pid));
+    });
+
+    if (release === 'newest') {
+      it('keeps an image with the goal until the host runs', async () => {
+        await startWeb();
+        const png = readFileSync(join(__dirname, '../../media/icon.png'), 'base64');
+        await web.command(chat, '/tower Draw this', [png]);
+        await web.command(chat, '/tower serve');
+        const { body } = await eventually('the goal', () => dsh.model.requestsFor('Draw this')[0]);
+        assert.match(JSON.stringify(body.messages), /"type":"image"/);
+      });
+    }
+
+    it("works beside Connect DSH's row, and goes on when that is removed", async () => {
+      await dsh.connect((plugin) => plugin.replace('Tower mode is ${action}.', 'From the row.'));
+      await startWeb();
+      await web.command(chat, '/tower on');
+      assert.match((await web.command(chat, '/tower serve')).text, /From the row\.$/);
+      const statusTools = async () => (await web.turn(chat)).tools.filter((name) => name === 'tower_status');
+      assert.deepEqual(await statusTools(), ['tower_status']);
+
+      await disconnect(dsh.home);
+      await eventually(
+        'the package',
+        async () => (await web.command(chat, '/tower on'))?.text === 'Tower mode is on.',
+      );
+      assert.deepEqual(await statusTools(), ['tower_status']);
+    });
+  });
+}

@@ -1,0 +1,2 @@
+import './newest-dsh';
+import '../scout/real-dsh.test';
