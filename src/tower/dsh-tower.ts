@@ -3,7 +3,7 @@ import { isRecord } from '../platform/records';
 
 // The dsh-tower plugin keeps its files in our folder, under our names. This tells them from ours.
 
-export const NEWEST_DSH_TOWER_VERSION = 5;
+const NEWEST_DSH_TOWER_VERSION = 5;
 
 /** An error about a file of dsh-tower's, which `tower import` puts right. */
 export class ImportNeeded extends CodedError {

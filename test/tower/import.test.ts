@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs/promises';
-import { rmSync } from 'node:fs';
+import { rmSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { mock } from 'node:test';
@@ -188,7 +188,9 @@ describe('importing from dsh-tower', () => {
     accepted.acceptance = { by: 'human', tip: yard.repo.git('rev-parse', accepted.worktree.branch) };
     const waiting = theirs.build('M3', { 'src/c': 'c' }, { deps: ['M4'] });
     theirs.save({ missions: [theirs.build('M1', { 'src/a': 'a' }, artifact), accepted, waiting] });
-    await importAll();
+    assert.match((await importAll()).leftBehind.join('\n'), /deliverables of M1, M2\. In its place/);
+    assert.deepEqual(await yard.gates('M2'), ['approval-required']);
+    yard.configure({});
     assert.deepEqual((await yard.must('land')).landed, ['M2']);
     assert.deepEqual(await statuses(), { M1: 'blocked', M2: 'merged', M3: 'blocked' });
     assert.equal(await yard.plan(['lib']), 'M5');
@@ -259,8 +261,8 @@ describe('importing from dsh-tower', () => {
         review: { mode: 'required', requireReview: false, maxRoundsPerReviewer: 2 },
         spawn: {
           maxLiveWorkers: 2,
-          workerModel: { provider: 'p', model: 'm' },
-          reviewerModel: {},
+          workerModel: { provider: 'deepseek-official', model: 'm' },
+          reviewerModel: { provider: 'ollama', model: 'local' },
           staleMs: 1,
         },
         send: { maxPerMinute: 0 },
@@ -275,6 +277,7 @@ describe('importing from dsh-tower', () => {
         'spawn.workerModel': 'm',
         'checks.batch': true,
       });
+      assert.match(leftBehind, /spawn\.reviewerModel: Tower cannot choose a provider/);
       assert.match(leftBehind, /spawn\.workerModel\.provider, spawn\.staleMs, send\.maxPerMinute\./);
     });
 
@@ -333,6 +336,8 @@ describe('importing from dsh-tower', () => {
     }
     for (const name of ['state.lock', 'git.lock', 'tower.lock']) {
       theirs.save({}, { [name]: { token: 't', pid: 2 ** 22 + 1, at: AT } });
+      utimesSync(join(yard.stateDir.path, name), 0, 0);
+      assert.deepEqual((await yard.must('doctor', { fix: true })).fixed, []);
       await assertRefused(new RegExp(name));
       rmSync(join(yard.stateDir.path, name));
     }

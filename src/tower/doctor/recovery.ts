@@ -4,6 +4,7 @@ import { unlessMissing } from '../../platform/files';
 import { FileLock, stillRuns } from '../../platform/lock';
 import { killOrphans } from '../../platform/process-tree';
 import type { Context } from '../context';
+import { ImportNeeded } from '../dsh-tower';
 import { settleBatch } from '../landing/batch';
 import { settleMerge } from '../landing/merge-outcome';
 import { settleRebase } from '../landing/rebase';
@@ -18,7 +19,15 @@ export async function allLocks(context: Context): Promise<FileLock[]> {
   const named = names
     .filter((name) => name.endsWith('.lock'))
     .map((name) => new FileLock(join(lockFolder(context), name)));
-  return [context.store.lock, gitLock(context), ...named];
+  const locks = [context.store.lock, gitLock(context), ...named];
+  const isNotOurs = await context.store.read().then(
+    () => false,
+    (error: unknown) => error instanceof ImportNeeded,
+  );
+  if (!isNotOurs) return locks;
+  // dsh-tower's locks have the same names. One that names no holder of ours may be alive.
+  const holders = await Promise.all(locks.map(async (lock) => (await lock.status())?.holder));
+  return locks.filter((_, index) => holders[index]);
 }
 
 /** The lock that whoever recorded an intent holds until it is settled. */

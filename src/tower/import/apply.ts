@@ -21,7 +21,7 @@ export function applyImport(
   const configFile = join(stateDir, CONFIG_FILE);
   const originals = [
     ...(records ? [{ file: store.file, bytes: records.original }] : []),
-    ...(config ? [{ file: configFile, bytes: config.original }] : []),
+    ...(config?.original ? [{ file: configFile, bytes: config.original }] : []),
   ];
   return store.exclusively(async () => {
     for (const { file, bytes } of originals) {

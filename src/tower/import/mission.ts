@@ -32,8 +32,13 @@ export function convertMission(theirs: TheirMission, facts: MissionFacts): Conve
   const deps = theirs.deps.filter((dep) => !unknownDeps.includes(dep));
   const mission: Mission = {
     ...newMission(id, { title, kind, scope, tasks, deps, context }, theirs.createdAt),
-    ...{ status: statusOf(theirs, facts), worktree, mergedCommit, updatedAt: theirs.updatedAt },
-    ...{ blockers: [...theirs.blockers], notes: notesOf(theirs, scope), report: reportOf(theirs) },
+    status: statusOf(theirs, facts),
+    worktree,
+    mergedCommit,
+    updatedAt: theirs.updatedAt,
+    blockers: [...theirs.blockers],
+    notes: notesOf(theirs, scope),
+    report: reportOf(theirs),
   };
 
   if (!isOpen(mission)) {
@@ -62,7 +67,6 @@ export function convertMission(theirs: TheirMission, facts: MissionFacts): Conve
   }
   if (theirs.kind === 'artifact' && (tip === undefined || theirs.acceptance?.tip !== tip)) {
     hold('In dsh-tower a person had to accept its deliverables. Look at them before it merges.');
-    leftBehind.push('the rule that a person accepts its deliverables. A blocker stands in for it.');
   }
   return { mission, leftBehind: leftBehind.map((what) => `${id}: ${what}`) };
 }

@@ -4,12 +4,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { CodedError } from '../../platform/errors';
 import { unlessMissing } from '../../platform/files';
 import { decodeText } from '../../platform/text';
-import { type Refusal, refuse } from '../blockers';
+import { type Refusal, refuse, some } from '../blockers';
 import { isDshTowerConfig } from '../config/dsh-tower-keys';
 import { CONFIG_FILE } from '../config/layers';
 import { parseConfig } from '../config/parse';
 import type { Config } from '../config/schema';
 import type { Context } from '../context';
+import { isOpen } from '../rules/lifecycle';
 import { parseState } from '../store/format';
 import type { Store } from '../store/store';
 import { theirLocks, unfinishedOperations } from './busy';
@@ -23,7 +24,7 @@ export interface ImportPlan {
   ok: true;
   records?: ConvertedState & { original: Buffer };
   /** `isUnchanged` where the file means the same to both, and so stays as it is. */
-  config?: ConvertedSettings & { original: Buffer; isUnchanged: boolean };
+  config?: ConvertedSettings & { original?: Buffer; isUnchanged: boolean };
 }
 
 /** Works out the whole import. It writes nothing and takes no lock. */
@@ -41,7 +42,23 @@ export async function planImport(context: Context): Promise<ImportPlan | Refusal
   if (blockers.length > 0) return refuse(...blockers);
   if (!theirs) return { ok: true, config };
   await assertNoRecordsOfOurs(store);
-  return { ok: true, records: { ...(await convertState(context, theirs)), original }, config };
+  const records = { ...(await convertState(context, theirs)), original };
+  const artifacts = theirs.missions.filter((mission) => mission.kind === 'artifact' && isOpen(mission));
+  return { ok: true, records, config: artifacts.length > 0 ? withApproval(config, artifacts) : config };
+}
+
+/** Only a person may accept an artifact mission. An agent can clear a blocker, but cannot approve. */
+function withApproval(config: ImportPlan['config'], artifacts: { id: string }[]): ImportPlan['config'] {
+  const ids = some(artifacts.map(({ id }) => id));
+  const note =
+    `The rule that a person accepts the deliverables of ${ids}. In its place merge.requireApproval is on, ` +
+    'so each merge waits for your approval in the editor. Turn it off once they are closed.';
+  return {
+    original: config?.original,
+    settings: { ...config?.settings, 'merge.requireApproval': true },
+    leftBehind: [...(config?.leftBehind ?? []), note],
+    isUnchanged: false,
+  };
 }
 
 async function planConfig(stateDir: string, isStateTheirs: boolean): Promise<ImportPlan['config']> {

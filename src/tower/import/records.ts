@@ -10,7 +10,13 @@ export function convertReviews(reviews: readonly TheirReview[]): Review[] {
     .toSorted((a, b) => a.round - b.round || a.seq - b.seq)
     .map(
       ({ id, missionId, reviewer = UNNAMED, reviewedCommit, status, mergeVerdict, findings = '', at }) => ({
-        ...{ id, missionId, reviewer, byPerson: false, commit: reviewedCommit, merge: mergeVerdict, at },
+        id,
+        missionId,
+        reviewer,
+        byPerson: false,
+        commit: reviewedCommit,
+        merge: mergeVerdict,
+        at,
         status: status === 'clean' ? 'clean' : status.startsWith('p1') ? 'p1' : 'p2',
         findings: /^\s*(none)?\s*$/i.test(findings) ? [] : [{ text: findings }],
       }),
@@ -24,13 +30,11 @@ export function convertFindings(findings: readonly TheirFinding[]): Finding[] {
       // A finding is looked up by its id in capitals.
       id: id.toUpperCase(),
       ...same,
-      ...{
-        status: status ?? 'open',
-        severity: severity ?? undefined,
-        summary,
-        author: reportedBy,
-        notes: [],
-      },
+      status: status ?? 'open',
+      severity: severity ?? undefined,
+      summary,
+      author: reportedBy,
+      notes: [],
     }));
 }
 

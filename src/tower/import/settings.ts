@@ -19,7 +19,7 @@ const TEST_GATES = ['gates.requireChecks', 'gates.requireTests'];
 const GATE_SECTIONS = ['review', 'gates', 'merge', 'checks'];
 
 const reviewModeSchema = z.enum(['off', 'optional', 'required']);
-const modelSchema = z.looseObject({ model: z.string().nullish() });
+const modelSchema = z.looseObject({ model: z.string().nullish(), provider: z.string().nullish() });
 
 /** Turns dsh-tower's `config.json` into ours. Keys of ours that someone has added to it stay. */
 export function convertSettings(text: string, file: string): ConvertedSettings {
@@ -38,6 +38,7 @@ export function convertSettings(text: string, file: string): ConvertedSettings {
 
   const values = new Map<ConfigKey, unknown>();
   const dropped: string[] = [];
+  const foreignModels: string[] = [];
   const testGates: string[] = [];
   let reviewMode: z.output<typeof reviewModeSchema> | undefined;
   for (const [key, value] of settingsIn(data)) {
@@ -50,8 +51,12 @@ export function convertSettings(text: string, file: string): ConvertedSettings {
     else if (!ours || (ours === 'send.maxPerMinute' && value === 0)) dropped.push(key);
     else if (ours.endsWith('Model') && isRecord(value)) {
       const { model, ...options } = check(modelSchema, key, value);
-      if (model) values.set(ours, model);
-      dropped.push(...settingsIn(options, `${key}.`).map(([option]) => option));
+      // Tower names no provider, and the default one would not know another provider's model.
+      if (options.provider && !options.provider.startsWith('deepseek')) foreignModels.push(key);
+      else {
+        if (model) values.set(ours, model);
+        dropped.push(...settingsIn(options, `${key}.`).map(([option]) => option));
+      }
     } else if (!(renamed && values.has(ours))) {
       values.set(ours, check<unknown>(configSchema.shape[ours], key, value));
     }
@@ -72,6 +77,11 @@ export function convertSettings(text: string, file: string): ConvertedSettings {
     leftBehind.push(
       `${testGates.join(' and ')}: Tower needs the commands to run. In their place merge.requireApproval is ` +
         'on, so each merge waits for your approval in the editor. Set checks.commands, then turn it off.',
+    );
+  }
+  if (foreignModels.length > 0) {
+    leftBehind.push(
+      `${foreignModels.join(' and ')}: Tower cannot choose a provider. Its agents use DSH's default provider and model.`,
     );
   }
   if (dropped.length > 0) leftBehind.push(`Settings with no equivalent in Tower: ${dropped.join(', ')}.`);

@@ -88,7 +88,7 @@ function losses({ base, roster, reviews, lostIds }: TheirRecords, missions: read
       `The agents ${some(agents)}. None is resumed: spawn a worker to go on with a mission.`,
     'The activity log, batches, leases, test results and survey sandboxes.',
     "Messages, except those that you or an open mission's worker have not read.",
-    "Settings made in DSH's profile or on its Plugins page. If you required reviews there, set review.requireReview.",
+    "Settings made in DSH's profile or on its Plugins page. If you required reviews or tests there, set review.requireReview or checks.commands.",
     'The rule that a lockfile must be in scope. Here every build may change the files of scope.shared.',
   ].filter((line) => line !== false);
 }
