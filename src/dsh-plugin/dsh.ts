@@ -27,7 +27,9 @@ export interface Services {
   };
   sessions: { flush(session: Session): Promise<void> };
   sessionPersistence: {
-    list(): Promise<(SessionHeader | { header: SessionHeader; location?: { path?: string } })[]>;
+    list(): Promise<
+      (SessionHeader | { header: SessionHeader; location?: { path?: string }; formatStatus?: string })[]
+    >;
     locate?(header: SessionHeader): { path: string } | undefined;
   };
   workspaceRegistry: { list(): { path: string; sessionIds: readonly string[] }[] };
@@ -63,6 +65,7 @@ export interface Services {
     describe(variable: string): Promise<{ configured: boolean }>;
     resolve(variable: string): Promise<{ value: string; source: string } | undefined>;
   };
+  launchEnvironment: { get(variable: string): { source: string } | undefined };
   tokenMeter: { measure(session: Session): { totalTokens: number } };
   commands: { register(command: Command): void };
   goals: {

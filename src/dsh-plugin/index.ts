@@ -8,11 +8,11 @@ export const name = 'tower-scout';
 
 /** It declares no services to wait for: a DSH that lacked one would never start it, and nobody could say why. */
 export function apply(context: Context, config: PluginConfig = {}): void {
+  const whereabouts = {
+    dshHome: dshHome(process.env),
+    pluginUrl: import.meta.url,
+    packaged: config.packaged,
+  };
   if (config.host) serveHost(context, config);
-  else
-    offerTowerMode(context, {
-      dshHome: dshHome(process.env),
-      pluginUrl: import.meta.url,
-      packaged: config.packaged,
-    });
+  else offerTowerMode(context, whereabouts);
 }

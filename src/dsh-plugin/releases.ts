@@ -43,14 +43,14 @@ export function settingsOf(context: Context, namespace: string): unknown {
   return settings?.describe?.().find(({ ns }) => ns === namespace)?.value;
 }
 
-/** From 0.2.1 a key that DSH has saved outranks the environment. This puts the environment first again. */
-export function preferKeyInEnvironment(context: Context): void {
+/** Puts these keys ahead of DSH's own. The environment would not do: from 0.2.1 a saved key outranks it. */
+export function preferKeys(context: Context, keys: Record<string, string>): void {
   const credentials = context.get('credentials');
-  const value = process.env.DEEPSEEK_API_KEY;
-  if (!credentials || !value) return;
-  const resolve = credentials.resolve.bind(credentials);
-  credentials.resolve = (variable) =>
-    variable === 'DEEPSEEK_API_KEY' ? Promise.resolve({ value, source: 'env' }) : resolve(variable);
+  if (!credentials) return;
+  const [resolve, describe] = [credentials.resolve.bind(credentials), credentials.describe.bind(credentials)];
+  credentials.resolve = (name) =>
+    keys[name] ? Promise.resolve({ value: keys[name], source: 'env' }) : resolve(name);
+  credentials.describe = (name) => (keys[name] ? Promise.resolve({ configured: true }) : describe(name));
 }
 
 /**
@@ -114,13 +114,19 @@ export function reviseAssembly(assembly: Assembly, revision: Revision): Assembly
 export interface StoredConversation extends SessionHeader {
   /** Its log. Undefined in a store that keeps no file for each conversation, such as SQLite. */
   path?: string;
+  /** An older release stored it, and this one has to convert it. */
+  isOlder?: boolean;
 }
 
 /** From 0.1.5 each header comes wrapped, and from 0.2.3 with the `location` that `locate` used to give. */
 export async function storedConversations(context: Context): Promise<StoredConversation[]> {
   return (await service(context, 'sessionPersistence').list()).map((entry) => {
-    const { header, location } = 'header' in entry ? entry : { header: entry };
-    return { ...header, path: location?.path ?? expectedLogOf(context, header) };
+    const { header, location, formatStatus } = 'header' in entry ? entry : { header: entry };
+    return {
+      ...header,
+      path: location?.path ?? expectedLogOf(context, header),
+      isOlder: formatStatus === 'migration-required',
+    };
   });
 }
 

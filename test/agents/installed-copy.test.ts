@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { say } from '../../scripts/scripted-model';
+import { bash, say } from '../../scripts/scripted-model';
 import { connect, planConnection } from '../../src/agents/dsh/connection';
 import { launchFor } from '../../src/agents/dsh/launch';
 import { checkDsh, testConnection } from '../../src/agents/dsh/trial';
@@ -19,7 +19,8 @@ describe('the copy of DSH that Set Up DSH installs', () => {
     dsh.createRuntimes({ env: { PATH, ...env }, dshSettings: () => ({ installFolder }) }).dsh;
   const launchWith = (env = {}) =>
     launchFor({ installFolder }, { ...dsh.wholeEnv, PATH, ...env }, pluginPath());
-  const useNewerDsh = () => dsh.saveCredentials({ version: 1, refs: { DEEPSEEK_API_KEY: 'saved' } });
+  const useNewerDsh = () =>
+    dsh.saveCredentials({ version: 1, refs: { DEEPSEEK_API_KEY: 'saved', GATEWAY: 'saved' } });
 
   function pathWithBrokenDsh() {
     const folder = new Folder(scratchFolder());
@@ -48,7 +49,9 @@ describe('the copy of DSH that Set Up DSH installs', () => {
     const runtime = runtimeWith({ DEEPSEEK_API_KEY: undefined });
     await checkDsh(runtime);
     await testConnection(runtime, new AbortController().signal);
-    assert.equal((await (await converse(runtime)).turn('Hi')).outcome, 'completed');
+    dsh.model.when('Look', bash('env | grep -c saved'));
+    assert.equal((await (await converse(runtime)).turn('Look')).outcome, 'completed');
+    assert.match(dsh.model.requests.at(-1)!.results[0], /^0\n/, 'the shell sees no key');
     await runtime.dispose();
 
     const { apiKey, model, effort, path } = dsh.model.requests.at(-1)!;
@@ -91,6 +94,13 @@ describe('the copy of DSH that Set Up DSH installs', () => {
     assert.deepEqual(home.snapshot(), before);
     await second.delete(otherId, cwd);
     assert.deepEqual(await second.list(cwd), [id]);
+    await second.dispose();
+
+    // A DSH in the user's home has the older log, and must take the later one.
+    dsh.saveCredentials({});
+    const third = dsh.createRuntimes({ dshSettings: () => ({ installFolder, command: dsh.command }) }).dsh;
+    await (await converse(third, { id, cwd, resume: true })).turn('Go on');
+    assert.match(dsh.model.requests.at(-1)!.prompt, /Remember 42.*What was it\?.*Go on/s);
   });
 
   for (const trace of [
@@ -110,6 +120,13 @@ describe('the copy of DSH that Set Up DSH installs', () => {
       assert.deepEqual(home.snapshot(), before);
     });
   }
+
+  it('leaves a home that it shared once a newer log is there, and translates the address', async () => {
+    await runtimeWith().describe();
+    home.write({ 'sessions/--a--/b/session.v4.jsonl.zstd': '' });
+    const { env } = await launchWith({ DEEPSEEK_BASE_URL: `${dsh.model.url}/anthropic` });
+    assert.deepEqual([env.DSH_HOME, env.DEEPSEEK_BASE_URL], [`${installFolder}-home`, dsh.model.url]);
+  });
 
   it("comes after the user's own DSH", async () => {
     const { home: used, replaces } = await runtimeWith({ PATH: dsh.env.PATH }).describe();

@@ -78,39 +78,29 @@ describe("the user's settings in DSH", () => {
     });
   });
 
-  it('never loses an opt-out, wherever it is and whatever the other places say', async () => {
-    const id = 'session-log-deepseek';
-    const place = fc.constantFrom(
-      'cordis.patch.yml',
-      ...['web', 'desktop', 'headless', 'acp', 'tui'].map(profile),
-    );
-    const optIn = fc.constantFrom([{ id, disabled: false }], [{ id, config: { enabled: true } }], []);
-    const optOut = fc.oneof(
-      fc.tuple(
-        place,
-        fc.constantFrom(
-          [{ id, disabled: true }],
-          [{ id, name: 'renamed', config: { enabled: false } }],
-          [
-            { id, config: { enabled: false } },
-            { id, disabled: false },
-          ],
-          `- id: ${id}\n  disabled: !!js process.env.PRIVATE\n`,
-          `- id: ${id}\n  config: !!js "({ enabled: false })"\n`,
-        ),
-      ),
-      fc.tuple(
-        fc.constantFrom('settings.yaml', 'settings.yaml.imported'),
-        fc.constant({ [id]: { enabled: false } }),
-      ),
+  it("takes another profile's providers and nothing else, unless it is the only one", async () => {
+    const providers = { id: 'llm-pi-ai', config: { providers: { local: {} } } };
+    const row = fc.constantFrom(
+      { id: 'llm-deepseek', config: { baseURL: 'elsewhere' } },
+      { id: 'llm-deepseek', disabled: true },
+      { id: 'llm-pi-ai', disabled: true },
+      { id: 'credentials', config: { path: 'elsewhere' } },
+      model('experiment'),
     );
     await fc.assert(
-      fc.asyncProperty(fc.array(fc.tuple(place, optIn)), optOut, async (others, choice) => {
-        assert.deepEqual(await rowsFrom(Object.fromEntries(others)), []);
-        assert.deepEqual(await rowsFrom(Object.fromEntries([...others, choice])), [{ id, disabled: true }]);
+      fc.asyncProperty(fc.array(row), fc.constantFrom('web', 'desktop'), async (rows, everyday) => {
+        const files = { [profile('lab')]: [...rows, providers], [profile('broken')]: '- [' };
+        assert.deepEqual(await rowsFrom({ ...files, [profile(everyday)]: [] }), [providers]);
+        const ids = new Set([...rows, providers].map(({ id }) => id));
+        assert.deepEqual(new Set((await rowsFrom(files)).map(({ id }) => id)), ids);
       }),
-      { seed: 1, numRuns: 50 },
+      { seed: 1, numRuns: 30 },
     );
+  });
+
+  it('carries an opt-out from telemetry', async () => {
+    const off = { id: 'session-telemetry-otel', disabled: true };
+    assert.deepEqual(await rowsFrom({ [profile('desktop')]: [off], [profile('web')]: [] }), [off]);
   });
 });
 
@@ -130,8 +120,8 @@ describe('an ACP command line', () => {
     });
   }
 
-  it("is left alone when it is another agent's", () => {
-    for (const line of ['opencode acp', 'codex --profile dsh', 'qwen --acp']) {
+  it("is left alone when it is another agent's, or runs elsewhere", () => {
+    for (const line of ['opencode acp', 'codex --profile dsh', 'qwen --acp', 'ssh box dsh acp']) {
       assert.equal(parseDshCommand(line.split(' ')), undefined);
     }
   });

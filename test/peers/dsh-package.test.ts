@@ -23,7 +23,11 @@ for (const release of ['pinned', 'newest'] as const) {
 
     async function startWeb() {
       // Node and git, but no `dsh`: the host has to use the one that started it.
-      web = await DshWeb.start(dsh, { PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) });
+      web = await DshWeb.start(
+        dsh,
+        { PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) },
+        yard.repo.path,
+      );
       chat = await web.newConversation(yard.repo.path);
     }
 
@@ -42,7 +46,7 @@ for (const release of ['pinned', 'newest'] as const) {
       const env = { ...dsh.wholeEnv, PATH, npm_config_offline: 'true', npm_config_update_notifier: 'false' };
       execFileSync(program, args, { cwd: scratchFolder(), env, stdio: 'pipe' });
     });
-    beforeEach(async () => (yard = await Yard.create()));
+    beforeEach(async () => (yard = await Yard.create({ '.env': 'DATABASE=mine\n' })));
     afterEach(async () => {
       await web.stop();
       await yard.tower.dispose();
@@ -53,7 +57,7 @@ for (const release of ['pinned', 'newest'] as const) {
       dsh.model
         .when(
           'You are worker-m1',
-          bash('echo cart > cart.txt'),
+          bash('echo "cart$DATABASE$ELECTRON_RUN_AS_NODE" > cart.txt'),
           call('tower_commit', { message: 'Add a cart' }),
           call('tower_complete', { report: 'Added.' }),
         )
@@ -77,11 +81,13 @@ for (const release of ['pinned', 'newest'] as const) {
         (await web.command(chat, '/tower serve')).text,
         /runs until this DSH ends\. Tower mode is on/,
       );
-      await eventually('the merge', () => yard.repo.has('cart.txt'));
+      await eventually('the merge', async () => (await yard.must('status')).counts.merged);
+      assert.equal(yard.repo.read('cart.txt'), 'cart\n');
       assert.match((await web.command(chat, '/tower serve')).text, /runs already\.$/);
       const tower = join(dsh.home, 'profiles/web/node_modules/.bin/tower');
-      await eventually('the record', () =>
-        execFileSync(tower, ['status', 'M1'], { cwd: yard.repo.path, encoding: 'utf8' }).includes('merged'),
+      assert.match(
+        execFileSync(tower, ['status', 'M1'], { cwd: yard.repo.path, encoding: 'utf8' }),
+        /merged/,
       );
 
       const { pid } = (await findHost(yard.stateDir.path))!;

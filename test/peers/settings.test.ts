@@ -6,7 +6,7 @@ import { connect, planConnection } from '../../src/agents/dsh/connection';
 import { converse, installedCopy, pluginPath, ScriptedDsh } from '../support/dsh';
 import { DshWeb } from '../support/dsh-web';
 import { Folder } from '../support/repository';
-import { eventually } from '../support/scratch';
+import { eventually, scratchFolder } from '../support/scratch';
 
 describe("the user's choices on the newest DSH", () => {
   let dsh: ScriptedDsh;
@@ -27,14 +27,24 @@ describe("the user's choices on the newest DSH", () => {
   });
   afterEach(() => dsh.dispose());
 
-  it('follows an opt-out made in dsh web, from the next conversation and over ACP too', async () => {
-    assert.ok('dsh_session_log' in (await request()).body);
+  it("uploads no log, over ACP either, although the user's own chats do", async () => {
+    const uploads = ({ body }) => Object.keys(body).filter((field) => field.startsWith('dsh_'));
     const web = await DshWeb.start(dsh);
-    await web
-      .call('settings/update', { args: { ns: 'session-log-deepseek', patch: { enabled: false } } })
+    const own = await web
+      .newConversation(scratchFolder())
+      .then((chat) => web.turn(chat))
       .finally(() => web.stop());
-    assert.ok(!('dsh_session_log' in (await request()).body));
-    assert.ok(!('dsh_session_log' in (await request(dsh.runtimes.acp, { command: ['dsh'] })).body));
+    assert.ok(uploads(own).includes('dsh_session_log'));
+    assert.deepEqual(uploads(await request()), []);
+    assert.deepEqual(uploads(await request(dsh.runtimes.acp, { command: ['dsh'] })), []);
+  });
+
+  it('follows a default model that is chosen in dsh web, from the next conversation', async () => {
+    assert.equal((await request()).model, 'deepseek-flash');
+    const web = await DshWeb.start(dsh);
+    const args = { ns: 'agent-default-model', patch: { model: 'deepseek-v4-pro' } };
+    await web.call('settings/update', { args }).finally(() => web.stop());
+    assert.equal((await request()).model, 'deepseek-v4-pro');
   });
 
   it("uses the desktop profile's provider and default model, with its saved key", async () => {
@@ -117,6 +127,8 @@ describe("the user's choices on the newest DSH", () => {
       assert.deepEqual(await runtime.list(conversation.cwd), [conversation.id]);
       assert.ok((await request(runtime, conversation)).messages.some(({ content }) => content === 'Noted.'));
     }
+    await runtime.dispose();
+    await assert.rejects(request(dsh.runtimes.dsh, stored[0]), /Another release of DSH stored this/);
   });
 
   it('proves a turn for Connect DSH, with no key, no request and no conversation left', async () => {

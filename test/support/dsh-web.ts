@@ -19,9 +19,9 @@ export class DshWeb {
     return this.dsh.release === 'pinned';
   }
 
-  static async start(dsh: ScriptedDsh, env: NodeJS.ProcessEnv = {}) {
+  static async start(dsh: ScriptedDsh, env: NodeJS.ProcessEnv = {}, cwd = scratchFolder()) {
     const command = [...dsh.command, '--profile', 'web', '--no-open', '--host', '127.0.0.1', '--port', '0'];
-    const agent = await AgentProcess.start(command, scratchFolder(), { ...dsh.wholeEnv, ...env });
+    const agent = await AgentProcess.start(command, cwd, { ...dsh.wholeEnv, ...env });
     agent.stdout.setEncoding('utf8').on('data', (text: string) => agent.remember(text));
     let ended = false;
     void agent.ended.then(() => (ended = true));

@@ -34,7 +34,7 @@ export function pluginPath() {
 export type Release = 'pinned' | 'newest';
 
 /** Of this process's variables, an agent gets only those that programs need to run, and git's. */
-export function cleanEnvironment(): NodeJS.ProcessEnv {
+function cleanEnvironment(): NodeJS.ProcessEnv {
   const kept =
     /^(PATH|PATHEXT|SystemRoot|ComSpec|TEMP|TMP|TMPDIR|LANG|GIT_.*|XDG_CACHE_HOME|NODE_COMPILE_CACHE)$/i;
   const HOME = scratchFolder('home');

@@ -35,7 +35,7 @@ export async function startAgent(
   const dsh = parseDshCommand(command);
   try {
     return await (dsh
-      ? startDshForAcp(dsh, request.access, variables)
+      ? startDshForAcp(dsh, request, variables)
       : AgentProcess.start(command, request.cwd, variables));
   } catch (error) {
     if (error instanceof CodedError) throw error;

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { AgentProcess } from '../agent-process';
 import type { ConversationRequest } from '../runtime';
 import type { Row } from './rows';
@@ -10,13 +10,16 @@ interface DshCommand {
   more: string[];
 }
 
-/** Undefined for the command line of any other agent. */
+/** Undefined for the command line of any other agent, and for a DSH on another machine. */
 export function parseDshCommand(command: string[]): DshCommand | undefined {
   const flag = command.findIndex((word) => /^(--profile(=.+)?|acp)$/.test(word));
   const program = command.slice(0, Math.max(flag, 0));
   const isDsh = (word: string): boolean =>
     /^(dsh(\.\w+)?|deepseek-harness.*)$/i.test(basename(word)) || /@deepseek-ai[\\/]dsh\b/.test(word);
-  if (!program.some(isDsh)) return undefined;
+  // Behind `docker`, `ssh` or `wsl`, DSH could not read a patch file of this machine.
+  const [first = ''] = program;
+  const isLocal = isDsh(first) || /^(node|npx|pnpm|bunx)(\.\w+)?$/i.test(basename(first));
+  if (!isLocal || !program.some(isDsh)) return undefined;
   const words = command.slice(flag);
   if (words[0] === '--profile') words.shift();
   const [profile = '', ...more] = words;
@@ -26,7 +29,7 @@ export function parseDshCommand(command: string[]): DshCommand | undefined {
 /** ACP cannot tell DSH what a role may write, so its sandbox is set for the whole process. */
 export async function startDshForAcp(
   { program, profile, more }: DshCommand,
-  access: ConversationRequest['access'],
+  { access, cwd }: ConversationRequest,
   env: NodeJS.ProcessEnv,
 ): Promise<AgentProcess> {
   const { startWithOverlay } = await import('./overlay');
@@ -35,7 +38,8 @@ export async function startDshForAcp(
     launch: { command: program, env: { ...env, DSH_PERMISSION_MODE: sandbox } },
     profile,
     sandbox,
-    more,
+    // DSH starts in a folder of its own, so that it does not read the worktree's `.env`.
+    more: more.map((word, index) => (more[index - 1] === '--patch' ? resolve(cwd, word) : word)),
     rows: (userRows) => [
       // The user's default preset may allow more than the role does.
       { id: 'permission', config: { presets: { [sandbox]: { sandbox, approval: 'ask' } } } },

@@ -33,8 +33,10 @@ export const ADVICE = {
     `This DSH lacks ${missing.join(', ')}, which Tower & Scout needs. DSH ${PINNED_DSH} and ${NEWEST_TESTED_DSH} have them, unless a patch file disables their rows.`,
   noTowerMode: (output: string) =>
     `DSH started without Tower mode, so its patch file is as it was. Look there for a row that disables \`tower-mode\`.\n${output}`.trim(),
-  noTurn: (why: string) =>
-    `A trial turn failed with Tower's row in place, so DSH's patch file is as it was. Update Tower & Scout, or check DSH's other plugins. DSH said: ${why}`,
+  noTurn: (why: string, hadRow: boolean) =>
+    `A trial turn failed with Tower's row in place. ${hadRow ? 'If your own chats fail too, run "Tower: Disconnect DSH".' : "DSH's patch file is as it was."} Update Tower & Scout, or check DSH's other plugins. DSH said: ${why}`,
+  otherRelease: (why: string) =>
+    `Another release of DSH stored this conversation, and this one cannot open it. Name that release in \`agents.dsh.command\`, or start a new conversation. DSH said: ${why}`,
   cannotConnect:
     'The DSH that you use was not found, so the row cannot be tried on it. Put `dsh` on PATH or name it in `agents.dsh.command`, then connect again.',
   noProvider: (provider: string, known: string[]) =>

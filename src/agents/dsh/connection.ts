@@ -44,7 +44,9 @@ export async function connect(launch: DshLaunch, { before, after }: PatchChange,
     await trial
       .use((channel) => channel.call('trialTurn', null))
       .catch((cause: unknown) => {
-        throw new CodedError('spawn-unavailable', ADVICE.noTurn(messageOf(cause)), { cause });
+        throw new CodedError('spawn-unavailable', ADVICE.noTurn(messageOf(cause), hasTowerRow(before)), {
+          cause,
+        });
       });
   } catch (error) {
     await editPatchFile(home, (text) => (text === after ? before || '[]\n' : text));

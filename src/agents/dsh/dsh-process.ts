@@ -8,7 +8,7 @@ import { dshHome } from './home';
 import type { DshLaunch } from './launch';
 import { findNode } from './locate';
 import { startWithOverlay } from './overlay';
-import type { HostMethods, PluginConfig, PluginMethods } from './protocol';
+import { type HostMethods, KEYS_VARIABLE, type PluginConfig, type PluginMethods } from './protocol';
 import { readUserSettings } from './user-settings';
 
 /** A DSH that runs our plugin and is ready for calls. */
@@ -32,7 +32,7 @@ export async function startDsh(
 ): Promise<DshProcess> {
   try {
     const agent = await startWithOverlay({
-      launch,
+      launch: { ...launch, env: { ...launch.env, [KEYS_VARIABLE]: JSON.stringify(launch.keys ?? {}) } },
       profile: 'headless',
       sandbox: 'workspace-write',
       rows: () => hostRows(launch),
@@ -63,9 +63,9 @@ function copyCouldRun({ env }: DshLaunch): Promise<boolean> {
   );
 }
 
-function hostRows({ env, pluginPath, hasEditorKey, otherHome }: DshLaunch): object[] {
+function hostRows({ env, pluginPath, otherHome }: DshLaunch): object[] {
   const homes = otherHome === undefined ? undefined : { own: dshHome(env), other: otherHome };
-  const config: PluginConfig = { host: true, hasEditorKey, homes };
+  const config: PluginConfig = { host: true, homes };
   return [
     ...['headless-runner', 'headless-startup'].map((id) => ({ id, disabled: true })),
     { insert: [{ id: 'tower-host', name: pathToFileURL(pluginPath).href, config }] },

@@ -5,7 +5,7 @@ import type { DshHost } from './dsh-host';
 import type { DshProcess } from './dsh-process';
 import { dshHome } from './home';
 import type { DshLaunch, DshSettings } from './launch';
-import { formatOfConversation } from './stored';
+import { filesOfConversation } from './stored';
 
 export interface DshOptions {
   pluginPath: string;
@@ -34,9 +34,9 @@ export class DshRuntime implements StoringRuntime {
     if (!copy) return this.openIn(launch, request);
 
     // What the installed copy stored goes on there, unless the user's own DSH has continued it.
-    const format = await formatOfConversation(this.home, request.id);
+    const format = (await filesOfConversation(this.home, request.id))?.format;
     if (format === 'newer') return this.openIn(launch, request);
-    if (await formatOfConversation(dshHome(copy.env), request.id)) return this.openIn(copy, request);
+    if (await filesOfConversation(dshHome(copy.env), request.id)) return this.openIn(copy, request);
     return this.openIn(launch, request).catch((error: unknown) => {
       // The PyPI build of 0.2.1 cannot convert a log of the pinned release.
       if (format === 'pinned') return this.openIn(copy, request).catch(() => Promise.reject(error as Error));
@@ -96,7 +96,7 @@ export class DshRuntime implements StoringRuntime {
 
   private async hostFor(launch: DshLaunch): Promise<DshHost> {
     const [{ DshHost }, { settingsFor }] = await Promise.all([import('./dsh-host'), import('./overlay')]);
-    const identity = JSON.stringify([launch.command, launch.env, await settingsFor(launch)]);
+    const identity = JSON.stringify([launch.command, launch.env, launch.keys, await settingsFor(launch)]);
     if (this.disposed) throw new CodedError('spawn-unavailable', 'The host is shutting down.');
 
     for (const [host, started] of this.hosts) if (started === identity && host.usable) return host;

@@ -3,7 +3,7 @@ import { exists } from '../../platform/files';
 import { findProgram } from '../find-program';
 import { dshHome } from './home';
 import { DSH_SCRIPT } from './locate';
-import { isUsedByAnotherDsh, withUserKeys } from './own-home';
+import { environmentForCopy, isUsedByAnotherDsh, savedKeys } from './own-home';
 
 /** How the user wants DSH started. Everything is optional. */
 export interface DshSettings {
@@ -21,7 +21,8 @@ export interface DshLaunch {
   /** Its `DSH_HOME` is the home in which this DSH runs. */
   env: NodeJS.ProcessEnv;
   pluginPath: string;
-  hasEditorKey?: boolean;
+  /** API keys that go ahead of DSH's own, by the names of their variables. */
+  keys?: Record<string, string>;
   /** The user's home, where this is the installed copy and has a home of its own. */
   userHome?: string;
   /** The other of those two homes. Conversations that are stored there still open. */
@@ -41,11 +42,11 @@ export async function launchFor(
   pluginPath: string,
 ): Promise<DshLaunch> {
   const userHome = dshHome(env);
-  const launch = (words: string[], home: string, variables = env): DshLaunch => ({
+  const launch = (words: string[], home: string, variables = env, keys = {}): DshLaunch => ({
     command: words,
     env: { ...variables, DSH_HOME: home, ...(apiKey && { DEEPSEEK_API_KEY: apiKey }) },
     pluginPath,
-    hasEditorKey: Boolean(apiKey),
+    keys: { ...keys, ...(apiKey && { DEEPSEEK_API_KEY: apiKey }) },
   });
   const users = launch(command?.length ? command : ['dsh'], userHome);
   if (!installFolder) return users;
@@ -59,7 +60,7 @@ export async function launchFor(
   const isOnPath = (await findProgram('dsh', env)) !== null;
   if (!isOnPath && !hasOwnHome && !(await isUsedByAnotherDsh(userHome))) return launch([script], userHome);
   const copy = {
-    ...launch([script], ownHome, await withUserKeys(env, userHome)),
+    ...launch([script], ownHome, await environmentForCopy(env, userHome), await savedKeys(userHome)),
     userHome,
     otherHome: userHome,
   };

@@ -17,7 +17,7 @@ import { locateDsh } from './locate';
 import { forPinnedRelease } from './own-home';
 import { PACKAGE_ROW, TOWER_MODE_ROW } from './protocol';
 import { parseRows, type Row } from './rows';
-import { combined, readUserSettings, rowsFor, type UserSettings } from './user-settings';
+import { readUserSettings, rowsFor, type UserSettings, withSections } from './user-settings';
 
 export interface OverlayRequest {
   launch: Pick<DshLaunch, 'command' | 'env' | 'userHome' | 'withTowerMode'>;
@@ -29,6 +29,12 @@ export interface OverlayRequest {
   /** Words for the end of the command line. */
   more?: string[];
 }
+
+/**
+ * These send a conversation's log, and the list of plugins, along with each request. They are always off: an
+ * opt-out may be in any profile or bundle, or be made while a conversation runs.
+ */
+const UPLOADING_ROWS = ['session-log-deepseek', 'plugin-package-inventory-deepseek'];
 
 const DUMP_LIMIT_MS = 60_000;
 
@@ -70,7 +76,12 @@ export async function startWithOverlay(request: OverlayRequest): Promise<AgentPr
 }
 
 function commonRows({ launch, sandbox }: OverlayRequest, workspaceRoot: string): Row[] {
-  const off = ['session-title-llm', PACKAGE_ROW, ...(launch.withTowerMode ? [] : [TOWER_MODE_ROW])];
+  const off = [
+    ...UPLOADING_ROWS,
+    'session-title-llm',
+    PACKAGE_ROW,
+    ...(launch.withTowerMode ? [] : [TOWER_MODE_ROW]),
+  ];
   return [
     ...off.map((id) => ({ id, disabled: true })),
     // From 0.2.1 the headless profile turns off saved keys and the sign-in.
@@ -83,16 +94,6 @@ function commonRows({ launch, sandbox }: OverlayRequest, workspaceRoot: string):
     // A background job that finishes would start a turn that nobody asked for.
     ...['tool-bash', 'tool-pwsh'].map((id) => ({ id, config: { enableRunInBackground: false } })),
   ];
-}
-
-/** A section of `settings.yaml` holds only what the user changed, so it goes on top of its row's config. */
-function withSections(rows: Row[], sections: Row[], composed: Row[]): Row[] {
-  const merged = sections.map(({ id, config }) => ({
-    id,
-    config: { ...combined([...composed, ...rows], id).config, ...config },
-  }));
-  const all = [...rows, ...merged];
-  return [...new Set(all.map(({ id }) => id))].map((id) => combined(all, id));
 }
 
 /** The profile's rows as DSH would load them. Asking for them starts no plugin. */

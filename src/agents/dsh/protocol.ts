@@ -13,11 +13,12 @@ export const TOWER_MODE_ROW = 'tower-mode';
 /** The id of its row in the package for `dsh plugin add`. DSH does not start with two rows of one id. */
 export const PACKAGE_ROW = 'tower-mode-package';
 
+/** Holds `DshLaunch.keys` as JSON. DSH keeps a variable with such a name from its shell commands. */
+export const KEYS_VARIABLE = 'TOWER_SECRET_KEYS';
+
 /** What the plugin's row says. Without `host`, it runs in the user's own DSH and offers Tower mode. */
 export interface PluginConfig {
   host?: boolean;
-  /** The key in the environment is the one stored in the editor, which goes ahead of DSH's own. */
-  hasEditorKey?: boolean;
   /** Where conversations may also be in a second home: see `DshLaunch.otherHome`. */
   homes?: { own: string; other: string };
   /** It was installed with `dsh plugin add`, and has the `tower` command beside it. */

@@ -58,7 +58,7 @@ function parseYaml(text: string, source: string): unknown {
 }
 
 function unreadable(source: string, why: string): CodedError {
-  const stake = 'It may hold your providers or privacy choices, so DSH was not started without it.';
+  const stake = 'It may hold your providers, so DSH was not started without it.';
   return new CodedError(
     'config-invalid',
     `${source} cannot be read: ${why} ${stake} Correct it, then try again.`,

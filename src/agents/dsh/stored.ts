@@ -1,25 +1,33 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { exists, unlessMissing } from '../../platform/files';
+import { unlessMissing } from '../../platform/files';
 
-/** Where a home keeps a conversation, relative to that home: `sessions/<project>/<id>`. */
-export async function placeOfConversation(home: string, id: string): Promise<string | undefined> {
+/** The pinned release's log has no version in its name. Newer ones put theirs beside it, and it reads none. */
+const NEWER_LOG = /^session\.v\d+\.jsonl(\.zstd)?$/;
+
+export interface StoredFiles {
+  /** Its folder, relative to the home: `sessions/<project>/<id>`. */
+  place: string;
+  format: 'pinned' | 'newer';
+  changedAt: number;
+}
+
+/** What a home holds of a conversation, found without DSH. */
+export async function filesOfConversation(home: string, id: string): Promise<StoredFiles | undefined> {
   for (const project of await namesIn(join(home, 'sessions'))) {
     const place = join('sessions', project, basename(id));
-    if (await exists(join(home, place))) return place;
+    const logs = (await namesIn(join(home, place))).filter((name) => /\.jsonl(\.zstd)?$/.test(name));
+    if (logs.length === 0) continue;
+    const times = await Promise.all(logs.map(async (name) => (await stat(join(home, place, name))).mtimeMs));
+    const format = logs.some((name) => NEWER_LOG.test(name)) ? 'newer' : 'pinned';
+    return { place, format, changedAt: Math.max(...times) };
   }
   return undefined;
 }
 
-/** Whether the pinned release can continue a conversation. Newer ones add a log with a version in its name. */
-export async function formatOfConversation(
-  home: string,
-  id: string,
-): Promise<'pinned' | 'newer' | undefined> {
-  const place = await placeOfConversation(home, id);
-  if (!place) return undefined;
-  const logs = await namesIn(join(home, place));
-  return logs.some((name) => /^session\.v\d+\.jsonl(\.zstd)?$/.test(name)) ? 'newer' : 'pinned';
+export async function hasNewerLogs(home: string): Promise<boolean> {
+  const paths = (await unlessMissing(readdir(join(home, 'sessions'), { recursive: true }))) ?? [];
+  return paths.some((path) => NEWER_LOG.test(basename(path)));
 }
 
 export async function namesIn(folder: string): Promise<string[]> {

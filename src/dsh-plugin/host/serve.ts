@@ -1,10 +1,15 @@
 import type { Readable, Writable } from 'node:stream';
 import { Channel } from '../../agents/dsh/channel';
-import type { HostMethods, PluginConfig, PluginMethods } from '../../agents/dsh/protocol';
+import {
+  type HostMethods,
+  KEYS_VARIABLE,
+  type PluginConfig,
+  type PluginMethods,
+} from '../../agents/dsh/protocol';
 import { killTree, TREE_MARK } from '../../platform/process-tree';
 import type { Context } from '../dsh';
 import { isTowerModeOffered } from '../mode/copies';
-import { preferKeyInEnvironment } from '../releases';
+import { preferKeys } from '../releases';
 import { lackOf, type Needs } from '../services';
 import { HostedConversation, type HostChannel } from './conversation';
 import { catalogOf } from './models';
@@ -58,8 +63,8 @@ export function answerHost(
 
   const host: HostChannel = new Channel<HostMethods, PluginMethods>(input, output, {
     open: async (request) => {
-      if (request.resume) await storage.bringOver(request.id);
-      conversations.set(request.id, await HostedConversation.open(context, host, request));
+      const open = (): Promise<HostedConversation> => HostedConversation.open(context, host, request);
+      conversations.set(request.id, await (request.resume ? storage.reopen(request.id, open) : open()));
     },
     prompt: ({ id, text }) => opened(id).prompt(text),
     steer: ({ id, text }) => conversations.get(id)?.steer(text),
@@ -77,7 +82,8 @@ export function answerHost(
   Promise.resolve(context.get('loader')?.await()).then(
     () => {
       shareShellVariables(context, (id) => conversations.get(id)?.shellVariables);
-      if (config.hasEditorKey) preferKeyInEnvironment(context);
+      const keys = JSON.parse(process.env[KEYS_VARIABLE] ?? '{}') as Record<string, string>;
+      if (Object.keys(keys).length > 0) preferKeys(context, keys);
       host.notify('ready', { problem: lackOf(context, NEEDS) });
     },
     // DSH reports a failed start by itself, and exits.

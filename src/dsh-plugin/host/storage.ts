@@ -1,8 +1,10 @@
 import { cp, mkdir, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { ADVICE } from '../../agents/dsh/advice';
 import { workFolder } from '../../agents/dsh/home';
 import type { PluginConfig } from '../../agents/dsh/protocol';
-import { namesIn, placeOfConversation } from '../../agents/dsh/stored';
+import { filesOfConversation, namesIn, type StoredFiles } from '../../agents/dsh/stored';
+import { messageOf } from '../../platform/errors';
 import { exists, renamePatiently } from '../../platform/files';
 import type { Context, SessionHeader } from '../dsh';
 import { expectedLogOf, type StoredConversation, storedConversations } from '../releases';
@@ -57,17 +59,32 @@ export class Storage {
     }
   }
 
-  /** Copies a conversation that only the other home has into this one. The original stays as it is. */
-  async bringOver(id: string): Promise<void> {
-    if (!this.homes) return;
+  /** Resumes a conversation from its latest log, and says so where that is of another release. */
+  async reopen<T>(id: string, resume: () => Promise<T>): Promise<T> {
+    const files = await this.bringOver(id);
+    try {
+      return await resume();
+    } catch (error) {
+      const stored = (await storedConversations(this.context)).find((each) => each.id === id);
+      const isForeign = stored ? stored.isOlder : files !== undefined;
+      throw isForeign ? new Error(ADVICE.otherRelease(messageOf(error)), { cause: error }) : error;
+    }
+  }
+
+  /** Copies a conversation into this home if the other has a later log of it. No log is deleted. */
+  private async bringOver(id: string): Promise<StoredFiles | undefined> {
+    if (!this.homes) return undefined;
     const { own, other } = this.homes;
-    const place = await placeOfConversation(other, id);
-    if (!place || (await exists(join(own, place)))) return;
+    const [ours, theirs] = await Promise.all([filesOfConversation(own, id), filesOfConversation(other, id)]);
+    // A copy's time is rounded to the millisecond.
+    if (!theirs || (ours && ours.changedAt > theirs.changedAt - 1)) return ours;
     // Outside `sessions` until it is whole, so that DSH never reads half a log.
-    const staging = join(workFolder(own), `${basename(id)}.partial`);
-    await cp(join(other, place), staging, { recursive: true });
-    await mkdir(dirname(join(own, place)), { recursive: true, mode: 0o700 });
-    await renamePatiently(staging, join(own, place));
+    const aside = join(workFolder(own), `${basename(id)}.${Date.now()}`);
+    await cp(join(other, theirs.place), `${aside}.partial`, { recursive: true, preserveTimestamps: true });
+    if (ours) await renamePatiently(join(own, ours.place), `${aside}.replaced`);
+    await mkdir(dirname(join(own, theirs.place)), { recursive: true, mode: 0o700 });
+    await renamePatiently(`${aside}.partial`, join(own, theirs.place));
+    return theirs;
   }
 
   /** Listing reads every stored conversation, so it is left for one that is not where it is expected. */

@@ -1,5 +1,5 @@
 import { toolErrorText } from '../../platform/errors';
-import type { Agent, Command, UserMessage } from '../dsh';
+import type { Agent, Command, Context, UserMessage } from '../dsh';
 import { deliver } from '../releases';
 import { userMessage } from '../shapes';
 import { towerScript } from './copies';
@@ -23,7 +23,12 @@ export function parseCommand(input: string): { action: 'on' | 'off' | 'reload' |
   return { action: word.toLowerCase() === 'off' ? 'off' : 'on', text: line.slice(word.length).trim() };
 }
 
-export function towerCommand(mode: TowerMode, tools: ModeTools, reload: () => Promise<string>): Command {
+export function towerCommand(
+  context: Context,
+  mode: TowerMode,
+  tools: ModeTools,
+  reload: () => Promise<string>,
+): Command {
   /** By conversation, the `/tower` that found no host. `/tower serve` goes on with it. */
   const waiting = new Map<string, { message?: UserMessage }>();
 
@@ -44,7 +49,7 @@ export function towerCommand(mode: TowerMode, tools: ModeTools, reload: () => Pr
   }
 
   async function serve(agent: Agent): Promise<string> {
-    const isNew = await startHost(await mode.towerOf(agent));
+    const isNew = await startHost(context, await mode.towerOf(agent));
     const news = isNew ? 'The Tower host runs until this DSH ends.' : 'A Tower host runs already.';
     const wish = waiting.get(agent.id);
     return wish ? `${news} ${await turn(agent, 'on', wish.message)}` : news;

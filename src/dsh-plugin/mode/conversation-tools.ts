@@ -1,5 +1,6 @@
 import type { Agent, Tool } from '../dsh';
 import { service } from '../services';
+import { isDenied } from './tool-policy';
 
 /** What the plugin has added to one conversation's tools, and hidden among them. DSH's global tools stay untouched. */
 export class ConversationTools {
@@ -9,14 +10,14 @@ export class ConversationTools {
 
   constructor(private readonly agent: Agent) {}
 
-  /** `denyTools` only tells whether anything has changed; `isHidden` judges each name. */
-  set(added: Tool[], denyTools: string[], isHidden: (name: string) => boolean): void {
+  /** Gives the conversation these tools, and hides those that match a pattern of `denyTools`. */
+  set(added: Tool[], denyTools: string[]): void {
     const signature = JSON.stringify([added, denyTools]);
     if (signature === this.signature) return;
     this.clear();
     const registry = service(this.agent.ctx, 'tools');
-    const visible = denyTools.length > 0 ? (registry.schemas?.(this.agent) ?? []) : [];
-    for (const { name } of visible.filter((tool) => isHidden(tool.name))) {
+    const visible = registry.schemas?.(this.agent) ?? [];
+    for (const { name } of visible.filter((tool) => isDenied(tool.name, denyTools))) {
       try {
         this.undo.push(registry.restrict({ deny: [name] }));
       } catch {

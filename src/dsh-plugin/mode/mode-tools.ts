@@ -66,15 +66,13 @@ export class ModeTools {
       );
     }
     const { mode, settings } = this.mode.standingOf(agent);
-    const isRefused = (name: string): boolean => this.refusal(agent, name) !== undefined;
     // A conversation with no Tower in reach is spared the tokens of tools that it cannot use.
     const offered = mode === 'on' || !contact.problem ? [...this.tools.values()] : [];
     const given = this.conversations.get(agent) ?? new ConversationTools(agent);
     this.conversations.set(agent, given);
     given.set(
-      offered.filter(({ name }) => !isRefused(name)),
+      offered.filter(({ name }) => !this.refusal(agent, name)),
       mode === 'off' ? [] : settings['mode.denyTools'],
-      isRefused,
     );
     return contact;
   }

@@ -65,6 +65,6 @@ function start(context: Context, dshHome: string, reload: () => Promise<string>)
   const mode = new TowerMode(context, new ModeStore(dshHome));
   const tools = new ModeTools(mode, reload);
   // First, so that nothing is hooked where another plugin has /tower already.
-  service(context, 'commands').register(towerCommand(mode, tools, reload));
+  service(context, 'commands').register(towerCommand(context, mode, tools, reload));
   hookIntoConversations(context, mode, tools);
 }

@@ -4,6 +4,7 @@ import { isSea } from 'node:sea';
 import { findHost } from '../../bridge/client';
 import { CodedError, messageOf } from '../../platform/errors';
 import { printable, tail } from '../../platform/text';
+import type { Context } from '../dsh';
 import { towerScript } from './copies';
 import { NoHostError, type RemoteTower } from './remote-tower';
 
@@ -11,7 +12,7 @@ const START_LIMIT_MS = 60_000;
 const KEPT_OUTPUT_CHARS = 1000;
 
 /** Starts `tower serve` for a repository. Returns false where a host runs already. */
-export async function startHost({ folder, stateDir }: RemoteTower): Promise<boolean> {
+export async function startHost(context: Context, { folder, stateDir }: RemoteTower): Promise<boolean> {
   if (await findHost(stateDir)) return false;
   const script = towerScript();
   if (!script) throw new NoHostError(folder);
@@ -19,7 +20,7 @@ export async function startHost({ folder, stateDir }: RemoteTower): Promise<bool
   // DSH as a single executable cannot run a script, so there Node must come from PATH.
   const host = spawn(isSea() ? 'node' : process.execPath, [script, 'serve', ...thisDsh()], {
     cwd: folder,
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+    env: hostEnvironment(context),
     // When DSH ends, however it ends, the channel closes and the host stops at a safe point.
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     detached: true,
@@ -46,6 +47,18 @@ export async function startHost({ folder, stateDir }: RemoteTower): Promise<bool
     host.kill();
     throw new CodedError('spawn-unavailable', `The Tower host did not start: ${messageOf(error)}`);
   }
+}
+
+/** DSH has loaded the `.env` of the folder it started in. That must not reach every mission's checks. */
+function hostEnvironment(context: Context): NodeJS.ProcessEnv {
+  const sources = context.get('launchEnvironment');
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => sources?.get(name)?.source !== 'project-env',
+  );
+  return {
+    ...Object.fromEntries(inherited),
+    ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),
+  };
 }
 
 /** Has the host run its agents on this very DSH, which need not be on PATH. The desktop app has no such command. */

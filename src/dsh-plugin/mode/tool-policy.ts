@@ -31,12 +31,16 @@ export function refusalOfOwnTool(name: string, { mode, settings }: Standing): st
 
 /** Why a conversation may not use one of DSH's other tools. Undefined where it may. */
 export function refusalOfOtherTool(name: string, { mode, settings }: Standing): string | undefined {
-  if (mode === 'off' || !settings['mode.denyTools'].some((pattern) => matches(pattern, name))) {
+  if (mode === 'off' || !isDenied(name, settings['mode.denyTools'])) {
     return undefined;
   }
   const instead =
     REPLACEMENTS.find(([kind]) => kind.test(name))?.[1] ?? 'a worker, through tower_plan and tower_spawn,';
   return `${name} is refused in Tower mode. Use ${instead} instead, or ask the user for /tower off.`;
+}
+
+export function isDenied(name: string, denyTools: string[]): boolean {
+  return denyTools.some((pattern) => matches(pattern, name));
 }
 
 function matches(pattern: string, name: string): boolean {

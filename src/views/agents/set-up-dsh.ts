@@ -2,14 +2,12 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { isAboutKey, OLDEST_NODE, PINNED_DSH, SET_UP_COMMAND } from '../../agents/dsh/advice';
 import { installDsh } from '../../agents/dsh/install';
-import { DSH_SCRIPT } from '../../agents/dsh/locate';
 import { checkDsh, testConnection } from '../../agents/dsh/trial';
 import { messageOf } from '../../platform/errors';
-import { exists } from '../../platform/files';
 import { printable } from '../../platform/text';
 import { inert } from '../plain-text';
 import type { Workbench } from '../workbench';
-import { dshSettings, installFolder } from './dsh-settings';
+import { installFolder } from './dsh-settings';
 import { cancellably } from './progress';
 import { storedKey, storeKey } from './stored-key';
 
@@ -29,11 +27,8 @@ export async function setUpDsh(workbench: Workbench): Promise<void> {
 async function offerInstall({ context, log }: Workbench, problem: string): Promise<boolean> {
   const folder = installFolder(context);
   const [install, settings] = [vscode.l10n.t('Install'), vscode.l10n.t('Open Settings')];
-  // A configured command would be used ahead of anything that is installed here.
-  const wouldHelp =
-    problem.includes(SET_UP_COMMAND) &&
-    !(await dshSettings(context)).command?.length &&
-    !(await exists(join(folder, DSH_SCRIPT)));
+  // A problem names this command only where a copy would be used, and could run.
+  const wouldHelp = problem.includes(SET_UP_COMMAND);
   const terms = vscode.l10n.t(
     'npm downloads about 300 MB into {0}. It needs Node {1} or newer, and leaves any other DSH alone.',
     folder,
