@@ -17,7 +17,7 @@ export const ERROR_CODES = {
   'worker-limit': 'As many workers are running as `spawn.maxLiveWorkers` allows.',
   'rate-limited': 'The sender passed `send.maxPerMinute`.',
   'workspace-busy': 'Another operation or conversation is using the mission or repository.',
-  'reload-unavailable': 'This DSH cannot reload plugins while it runs.',
+  'reload-unavailable': 'The plugin cannot be loaded again while DSH runs.',
   'tool-internal': 'A fault in Tower & Scout itself, or in the disk under it.',
 } as const;
 
