@@ -144,8 +144,15 @@ describe("the user's choices on the newest DSH", () => {
     );
   });
 
-  it("shows DSH's own words when a row fails to load", async () => {
+  it("shows DSH's own words when a row fails to load, and advises no copy that would get the same row", async () => {
     dsh.addRows([{ id: 'agent-default-model', config: { model: 7 } }]);
-    await assert.rejects(request(), /lacks .*agentDefaultModel.*agent-default-model.*provider/s);
+    const { PATH } = await installedCopy();
+    const runtime = dsh.createRuntimes({
+      env: { PATH: dsh.env.PATH + delimiter + PATH },
+      dshSettings: () => ({ installFolder: join(scratchFolder(), 'dsh') }),
+    }).dsh;
+    const { message } = await runtime.catalog().catch((error) => error);
+    assert.match(message, /lacks .*agentDefaultModel.*agent-default-model.*provider/s);
+    assert.doesNotMatch(message, /Set Up DSH/);
   });
 });

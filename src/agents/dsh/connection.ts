@@ -23,16 +23,20 @@ export async function planConnection(home: string): Promise<PatchChange> {
   return { before, after: hasTowerRow(before) && before.includes(url) ? before : withTowerRow(before, url) };
 }
 
+/** Only a DSH that runs in the user's home can show that the row does no harm there. */
+export function requireUsersDsh({ userHome }: DshLaunch): void {
+  if (userHome) throw new CodedError('spawn-unavailable', ADVICE.cannotConnect);
+}
+
 /** Makes the change that the user saw, and takes it back unless their DSH then has `/tower` and runs a turn. */
 export async function connect(launch: DshLaunch, { before, after }: PatchChange, log: Log): Promise<void> {
-  if (launch.userHome) throw new CodedError('spawn-unavailable', ADVICE.cannotConnect);
+  requireUsersDsh(launch);
   const home = dshHome(launch.env);
   await writeAtomic(pluginCopyPath(home), await readFile(launch.pluginPath));
   await editPatchFile(home, (text) => {
     if (text === before) return after;
     throw new CodedError('workspace-busy', "DSH's patch file has changed meanwhile. Connect again.");
   });
-  // Only the user's own DSH can show that the row does it no harm.
   const trial = new DshHost(
     { ...launch, withTowerMode: true, fallback: undefined, couldInstall: false },
     log,

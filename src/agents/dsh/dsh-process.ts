@@ -8,8 +8,9 @@ import { dshHome } from './home';
 import type { DshLaunch } from './launch';
 import { findNode } from './locate';
 import { startWithOverlay } from './overlay';
+import { forPinnedRelease } from './own-home';
 import { type HostMethods, KEYS_VARIABLE, type PluginConfig, type PluginMethods } from './protocol';
-import { readUserSettings } from './user-settings';
+import { readUserSettings, rowsFor } from './user-settings';
 
 /** A DSH that runs our plugin and is ready for calls. */
 export interface DshProcess {
@@ -49,18 +50,22 @@ export async function startDsh(
       });
       return { ...copy, replaces: problem };
     }
-    const advises = launch.couldInstall && !problem.includes(SET_UP_COMMAND) && (await copyCouldRun(launch));
+    const advises =
+      launch.couldInstall && !problem.includes(SET_UP_COMMAND) && (await copyCouldRun(launch, problem));
     const message = advises ? `${problem}\n${ADVICE.installCopy}` : problem;
     throw new CodedError('spawn-unavailable', message, { cause: error });
   }
 }
 
-/** The installed copy needs a Node, and reads the user's settings. */
-function copyCouldRun({ env }: DshLaunch): Promise<boolean> {
-  return Promise.all([findNode(env), readUserSettings(dshHome(env), false)]).then(
-    () => true,
-    () => false,
-  );
+/** The installed copy needs a Node. It also gets the user's rows, so it would fail on one that DSH has named. */
+async function copyCouldRun({ env }: DshLaunch, problem: string): Promise<boolean> {
+  try {
+    await findNode(env);
+    const rows = forPinnedRelease(rowsFor('headless', await readUserSettings(dshHome(env), false)));
+    return !rows.some(({ id, config }) => config && problem.includes(`${id} (`));
+  } catch {
+    return false;
+  }
 }
 
 function hostRows({ env, pluginPath, otherHome }: DshLaunch): object[] {

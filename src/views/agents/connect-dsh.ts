@@ -1,5 +1,11 @@
 import * as vscode from 'vscode';
-import { connect, disconnect, type PatchChange, planConnection } from '../../agents/dsh/connection';
+import {
+  connect,
+  disconnect,
+  type PatchChange,
+  planConnection,
+  requireUsersDsh,
+} from '../../agents/dsh/connection';
 import { launchFor } from '../../agents/dsh/launch';
 import { patchFilePath } from '../../agents/dsh/patch-file';
 import type { Workbench } from '../workbench';
@@ -8,10 +14,11 @@ import { dshSettings, pluginPath } from './dsh-settings';
 const PREVIEW_SCHEME = 'tower-dsh-patch';
 
 export async function connectDsh({ context, runtimes, log }: Workbench): Promise<void> {
+  const launch = await launchFor(await dshSettings(context), process.env, pluginPath(context));
+  requireUsersDsh(launch);
   const { home } = runtimes.dsh;
   const change = await planConnection(home);
   if (change.before !== change.after && !(await consentTo(change, patchFilePath(home)))) return;
-  const launch = await launchFor(await dshSettings(context), process.env, pluginPath(context));
   await vscode.window.withProgress(
     {
       location: vscode.ProgressLocation.Notification,
