@@ -69,7 +69,7 @@ async function installTools(jobs: Job[]) {
     vsix();
   }
   if (needs(/^(agents|editor)/)) await acpAgent();
-  if (needs(/^peers/)) await Promise.all([newestDsh(), pnpmFolder()]);
+  if (needs(/^peers/)) await Promise.all([newestDsh(), pnpmFolder(), chromiumPath()]);
   if (needs(/^(editor|scout)/)) await Promise.all([codeServer(), chromiumPath()]);
 }
 

@@ -68,6 +68,13 @@ export interface Services {
   launchEnvironment: { get(variable: string): { source: string } | undefined };
   tokenMeter: { measure(session: Session): { totalTokens: number } };
   commands: { register(command: Command): void };
+  userQuestions: {
+    ask(request: {
+      agent: Agent;
+      questions: { id: string; header: string; question: string; options: { label: string }[] }[];
+      signal: AbortSignal;
+    }): Promise<{ answers: { selected: string[] }[] }>;
+  };
   goals: {
     get(agent: Agent): { id: string; revision: number; phase: string } | undefined;
     pause(agent: Agent, goal: { id: string; revision: number }): unknown;
@@ -123,6 +130,8 @@ export interface Agent {
 
 export interface Session {
   header: SessionHeader;
+  /** Undefined until the conversation's first request to the model. */
+  requestHeader(): object | undefined;
 }
 
 export interface SessionHeader {

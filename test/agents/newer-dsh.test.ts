@@ -164,9 +164,13 @@ describe('the plugin in a stand-in for newer DSH', () => {
 
   it('answers /tower reload with reload-unavailable where the plugin cannot be read again', async () => {
     const dsh = standInDsh();
+    const agent = { id: 'a', session: { requestHeader: () => undefined } };
+    const asked = [];
+    dsh.services.userQuestions = { ask: async ({ questions }) => void asked.push(questions[0].question) };
     offerTowerMode(dsh.context, { dshHome: scratchFolder(), pluginUrl: 'file:///plugin.mjs' });
-    const { kind, text } = await dsh.commands.get('tower').handler({ rawInput: ' reload' });
+    const { kind, text } = await dsh.commands.get('tower').handler({ agent, rawInput: ' reload' });
     assert.equal(kind, 'error');
     assert.match(text, /^\[tower:reload-unavailable\].*Restart DSH/);
+    assert.match(asked[0], /Restart DSH/, 'a new conversation shows only questions');
   });
 });

@@ -11,6 +11,7 @@ import { findHost } from '../../src/bridge/client';
 import { isAlive } from '../../src/platform/process-tree';
 import { ScriptedDsh } from '../support/dsh';
 import { DshWeb } from '../support/dsh-web';
+import { launchBrowser } from '../support/editor-browser';
 import { eventually, scratchFolder } from '../support/scratch';
 import { Yard } from '../support/tower';
 
@@ -95,7 +96,29 @@ for (const release of ['pinned', 'newest'] as const) {
       await eventually('the end of the host', () => !isAlive(pid));
     });
 
-    if (release === 'newest') {
+    // The PyPI build of 0.2.1 lacks a package that its page needs.
+    if (release === 'pinned') {
+      it("asks in DSH's page, where a new conversation shows no command's result", async () => {
+        await startWeb();
+        await web.call('workspace.create', { path: yard.repo.path });
+        const browser = await launchBrowser();
+        try {
+          const page = await browser.newPage({ locale: 'en-US' });
+          page.setDefaultTimeout(90_000);
+          await page.goto(web.url);
+          await page.getByRole('button', { name: 'Continue' }).click();
+          const composer = page.getByPlaceholder('Describe what you want to build');
+          await composer.fill('/tower Draw a cat');
+          await composer.press('Enter');
+          await page.getByText('Start the host').click();
+          await page.getByRole('button', { name: 'Submit' }).click();
+          const { prompt } = await eventually('the goal', () => dsh.model.requestsFor('Draw a cat')[0]);
+          assert.match(prompt, /# Tower mode/);
+        } finally {
+          await browser.close();
+        }
+      });
+    } else {
       it('keeps an image with the goal until the host runs', async () => {
         await startWeb();
         const png = readFileSync(join(__dirname, '../../media/icon.png'), 'base64');
