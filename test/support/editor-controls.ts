@@ -63,14 +63,24 @@ export class Controls {
 
   /** Waits for the quick pick or input box whose title, prompt or placeholder has this text. */
   async asked(question: string) {
-    const hinted = this.quickInput.getByPlaceholder(question);
-    await hinted.or(this.quickInput.getByText(question)).filter({ visible: true }).first().waitFor();
+    await this.question(question).waitFor();
+  }
+
+  private question(text: string) {
+    const hinted = this.quickInput.getByPlaceholder(text);
+    return hinted.or(this.quickInput.getByText(text)).filter({ visible: true }).first();
   }
 
   async answer(question: string, text: string) {
     await this.asked(question);
     await this.input.fill(text);
     await this.input.press('Enter');
+    // The box stays until the extension host has validated the text. Opening the palette before that cancels it.
+    await eventually(`the answer to "${question}" to be taken or refused`, async () => {
+      if (!(await this.question(question).isVisible())) return true;
+      const isRefused = await this.quickInput.locator('.monaco-inputbox.error').isVisible();
+      return isRefused || (await this.input.inputValue()) !== text;
+    });
   }
 
   async pick(choice: Text) {
