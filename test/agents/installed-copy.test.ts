@@ -128,6 +128,11 @@ describe('the copy of DSH that Set Up DSH installs', () => {
     assert.deepEqual([env.DSH_HOME, env.DEEPSEEK_BASE_URL], [`${installFolder}-home`, dsh.model.url]);
   });
 
+  it('does not take its own first start, half done, for another DSH', async () => {
+    home.write({ 'profiles/node_modules/first-link': '' });
+    assert.equal((await launchWith()).env.DSH_HOME, dsh.home);
+  });
+
   it("comes after the user's own DSH", async () => {
     const { home: used, replaces } = await runtimeWith({ PATH: dsh.env.PATH }).describe();
     assert.deepEqual([used, replaces, existsSync(`${installFolder}-home`)], [dsh.home, undefined, false]);

@@ -5,7 +5,7 @@ import { exists, readTextIfPresent } from '../../platform/files';
 import { PINNED_DSH } from './advice';
 import { manifestIn } from './locate';
 import { asConfig, readSections, type Row } from './rows';
-import { hasNewerLogs } from './stored';
+import { hasNewerLogs, namesIn } from './stored';
 
 const TELEMETRY_ROW = 'session-telemetry-otel';
 
@@ -15,8 +15,8 @@ export async function isUsedByAnotherDsh(home: string): Promise<boolean> {
   for (const trace of ['settings.yaml.imported', join('profiles', 'desktop')]) {
     if (await exists(join(home, trace))) return true;
   }
-  if (!(await exists(join(home, 'profiles')))) return false;
-  // The pinned release links itself here at every start.
+  // At every start the pinned release links itself into `node_modules`, and only then makes its profile.
+  if ((await namesIn(join(home, 'profiles'))).every((name) => name === 'node_modules')) return false;
   const linked = await manifestIn(join(home, 'profiles', 'node_modules', '@deepseek-ai', 'dsh'));
   return linked?.version !== PINNED_DSH || hasNewerLogs(home);
 }
