@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { lstat, mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { lstat, mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
 import { sleep, systemClock } from './clock';
 import { hasErrno } from './errors';
@@ -19,6 +19,11 @@ export async function unlessMissing<T>(access: Promise<T>): Promise<T | undefine
 export async function readTextIfPresent(path: string): Promise<string | undefined> {
   const bytes = await unlessMissing(readFile(path));
   return bytes && decodeText(bytes);
+}
+
+/** The names in a folder. One that does not exist has none. */
+export async function namesIn(folder: string): Promise<string[]> {
+  return (await unlessMissing(readdir(folder))) ?? [];
 }
 
 /** What is at the path itself. A link is not followed. */

@@ -1,11 +1,11 @@
 /** The copy that Set Up DSH installs is old. In a newer DSH's home it would fail to start, and disturb that DSH. */
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { exists, readTextIfPresent } from '../../platform/files';
+import { exists, namesIn, readTextIfPresent } from '../../platform/files';
 import { PINNED_DSH } from './advice';
 import { manifestIn } from './locate';
 import { asConfig, readSections, type Row } from './rows';
-import { hasNewerLogs, namesIn } from './stored';
+import { hasNewerLogs } from './stored';
 
 const TELEMETRY_ROW = 'session-telemetry-otel';
 

@@ -2,8 +2,9 @@ import { parseDocument, type ScalarTag } from 'yaml';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { readTextIfPresent } from '../../platform/files';
+import { isRecord } from '../../platform/records';
 
-export type RowConfig = Record<string, unknown>;
+type RowConfig = Record<string, unknown>;
 
 /** A row of a patch file. Its `config` replaces the whole of the one below it. */
 export interface Row {
@@ -14,12 +15,11 @@ export interface Row {
   config?: RowConfig;
 }
 
-const configSchema = z.record(z.string(), z.unknown());
 const rowSchema = z.object({
   id: z.string(),
   name: z.string().optional(),
   disabled: z.unknown().optional(),
-  config: configSchema.optional().catch(undefined),
+  config: z.unknown().optional().transform(asConfig),
 });
 
 /** DSH holds a `!!js` value in this form, and takes the same form from a JSON patch. Nothing here runs one. */
@@ -46,7 +46,7 @@ export async function readSections(path: string): Promise<RowConfig | undefined>
 }
 
 export function asConfig(value: unknown): RowConfig | undefined {
-  return configSchema.safeParse(value).data;
+  return isRecord(value) ? value : undefined;
 }
 
 function parseYaml(text: string, source: string): unknown {

@@ -1,6 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { unlessMissing } from '../../platform/files';
+import { namesIn, unlessMissing } from '../../platform/files';
 
 /** The pinned release's log has no version in its name. Newer ones put theirs beside it, and it reads none. */
 const NEWER_LOG = /^session\.v\d+\.jsonl(\.zstd)?$/;
@@ -28,8 +28,4 @@ export async function filesOfConversation(home: string, id: string): Promise<Sto
 export async function hasNewerLogs(home: string): Promise<boolean> {
   const paths = (await unlessMissing(readdir(join(home, 'sessions'), { recursive: true }))) ?? [];
   return paths.some((path) => NEWER_LOG.test(basename(path)));
-}
-
-export async function namesIn(folder: string): Promise<string[]> {
-  return (await unlessMissing(readdir(folder))) ?? [];
 }

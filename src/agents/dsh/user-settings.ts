@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { namesIn } from '../../platform/files';
 import { patchFilePath } from './patch-file';
 import { asConfig, readRows, readSections, type Row } from './rows';
-import { namesIn } from './stored';
 
 /** The rows that hold providers, sign-in, the default model and the choice of telemetry. */
 const CARRIED_ROW = /^(llm-.+|agent-default-model|acp|credentials|deepseek-account|session-telemetry-otel)$/;

@@ -16,7 +16,8 @@ export class ConversationTools {
     if (signature === this.signature) return;
     this.clear();
     const registry = service(this.agent.ctx, 'tools');
-    const visible = registry.schemas?.(this.agent) ?? [];
+    // DSH copies every tool's schema for this, which an ordinary chat is spared.
+    const visible = denyTools.length > 0 ? (registry.schemas?.(this.agent) ?? []) : [];
     for (const { name } of visible.filter((tool) => isDenied(tool.name, denyTools))) {
       try {
         this.undo.push(registry.restrict({ deny: [name] }));

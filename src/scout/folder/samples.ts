@@ -1,6 +1,6 @@
-import { readdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { exists, unlessMissing, writeAtomic } from '../../platform/files';
+import { exists, namesIn, writeAtomic } from '../../platform/files';
 import type { Sample } from '../classifier/corpus';
 import { readSavedText } from '../classifier/files';
 import type { Label } from '../wire';
@@ -14,7 +14,7 @@ export class Samples {
   async all(): Promise<Sample[]> {
     const samples: Sample[] = [];
     for (const label of LABELS) {
-      const names = (await unlessMissing(readdir(this.pathOf(label)))) ?? [];
+      const names = await namesIn(this.pathOf(label));
       for (const name of names.filter((file) => /\.txt$/i.test(file)).sort()) {
         samples.push({
           name: `${label}/${name}`,

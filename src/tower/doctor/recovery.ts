@@ -1,6 +1,5 @@
-import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { unlessMissing } from '../../platform/files';
+import { namesIn } from '../../platform/files';
 import { FileLock, stillRuns } from '../../platform/lock';
 import { killOrphans } from '../../platform/process-tree';
 import type { Context } from '../context';
@@ -15,7 +14,7 @@ import { settleCreation } from '../worktrees/create';
 import { settleRemoval } from '../worktrees/remove';
 
 export async function allLocks(context: Context): Promise<FileLock[]> {
-  const names = (await unlessMissing(readdir(lockFolder(context)))) ?? [];
+  const names = await namesIn(lockFolder(context));
   const named = names
     .filter((name) => name.endsWith('.lock'))
     .map((name) => new FileLock(join(lockFolder(context), name)));

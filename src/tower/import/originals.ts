@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { renamePatiently, unlessMissing, writeAtomic } from '../../platform/files';
+import { namesIn, renamePatiently, unlessMissing, writeAtomic } from '../../platform/files';
 
 export function originalsFolder(stateDir: string): string {
   return join(stateDir, 'before-import');
@@ -23,7 +23,7 @@ export async function keepOriginal(stateDir: string, name: string, bytes: Buffer
 
 /** Keeps the activity log, which Tower will add to and rotate, and the archive, whose folder it will share. */
 export async function keepHistory(stateDir: string): Promise<void> {
-  const archived = (await unlessMissing(readdir(join(stateDir, 'archive')))) ?? [];
+  const archived = await namesIn(join(stateDir, 'archive'));
   const names = [
     ...(await readdir(stateDir)).filter((name) => /^activity\.jsonl(\.\d+)?$/.test(name)),
     ...archived.filter((name) => name.endsWith('.json')).map((name) => join('archive', name)),

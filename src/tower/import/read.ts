@@ -1,9 +1,9 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { CodedError, messageOf } from '../../platform/errors';
-import { unlessMissing } from '../../platform/files';
+import { namesIn } from '../../platform/files';
 import { decodeText } from '../../platform/text';
 import { isDshTowerState } from '../dsh-tower';
 import { parseState } from '../store/format';
@@ -28,7 +28,7 @@ export async function readTheirRecords(store: Store, stateBytes: Buffer): Promis
   }
   const state = check(theirStateSchema, data, store.file, RESTORE);
   const { folder } = store.archive;
-  const names = (await unlessMissing(readdir(folder))) ?? [];
+  const names = await namesIn(folder);
   const read = async <T>(schema: z.ZodType<T>, name: string): Promise<T> => {
     const file = join(folder, name);
     return check(schema, parseJson(await readFile(file), file, RESTORE_OR_MOVE), file, RESTORE_OR_MOVE);

@@ -1,6 +1,6 @@
-import { copyFile, readdir, readFile } from 'node:fs/promises';
+import { copyFile, readFile } from 'node:fs/promises';
 import { CodedError } from '../../platform/errors';
-import { exists, unlessMissing } from '../../platform/files';
+import { exists, namesIn, unlessMissing } from '../../platform/files';
 import type { Git } from '../git/git';
 import type { State } from '../model';
 import { emptyState, parseState } from './format';
@@ -39,7 +39,7 @@ async function lastGood({ lastGoodFile }: Store): Promise<State> {
 /** Ids are never reused, so numbering goes on after every trace of an earlier mission. */
 export async function highestMissionNumber(store: Store, git: Git): Promise<number> {
   const refs = await git.run(['for-each-ref', '--format=%(refname)', 'refs/heads/tower', 'refs/tower']);
-  const archived = (await unlessMissing(readdir(store.archive.folder))) ?? [];
+  const archived = await namesIn(store.archive.folder);
   const logged = (await store.history()).flatMap(({ missionId }) => missionId ?? []);
   return [...refs.split('\n'), ...archived, ...logged].reduce(
     (highest, name) => Math.max(highest, Number(/(?:^|\/)m(\d{1,9})\b/i.exec(name)?.[1] ?? 0)),

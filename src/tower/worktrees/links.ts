@@ -1,6 +1,6 @@
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { exists, unlessMissing } from '../../platform/files';
+import { exists, namesIn } from '../../platform/files';
 import type { Project } from '../context';
 import type { Worktree } from '../model';
 import { DEFAULT_ROOT, gitDirOf, gitIn, readLink, type Site } from './site';
@@ -14,7 +14,7 @@ export async function gitNameAt(path: string): Promise<string | undefined> {
 /** The git dirs that git has registered for a folder, however far its creation got. */
 export async function gitNamesFor({ repository }: Project, path: string): Promise<string[]> {
   const parent = join(repository.commonDir, 'worktrees');
-  const names = (await unlessMissing(readdir(parent))) ?? [];
+  const names = await namesIn(parent);
   const targets = await Promise.all(names.map((name) => readLink(join(parent, name, 'gitdir'))));
   return names.filter((_, index) => targets[index] === join(path, '.git'));
 }

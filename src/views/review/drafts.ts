@@ -1,9 +1,9 @@
-import { readdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
-import { readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
+import { namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
 import type { Review } from '../../tower/model';
 import type { OpenRepository } from '../repositories/open-repository';
 
@@ -38,7 +38,7 @@ export class Drafts {
 
   /** Oldest first. A file that cannot be read is reported and left where it is. */
   async list(): Promise<Draft[]> {
-    const names = (await unlessMissing(readdir(this.folder))) ?? [];
+    const names = await namesIn(this.folder);
     const drafts: Draft[] = [];
     for (const file of names
       .filter((name) => name.endsWith('.json'))
