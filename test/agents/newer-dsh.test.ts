@@ -102,6 +102,8 @@ describe('the plugin in a stand-in for newer DSH', () => {
     const first = new Waker({ ...agent, status: 'idle' }, tower, undelivered);
     await eventually('the refusal', () => undelivered.length > 0);
     first.dispose();
+    // The host answers the next round with an error.
+    mock.method(tower, 'call', async () => ({ text: '[tower:state-locked] Busy.' }), { times: 1 });
     const next = new Waker(
       { status: 'idle', followup: (message) => heard.push(message) },
       tower,

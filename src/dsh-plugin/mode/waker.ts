@@ -54,7 +54,8 @@ export class Waker {
   private async deliverOrWait(): Promise<void> {
     // Reading marks the messages, so this call is never abandoned and its result is always delivered.
     const inbox = await this.tower.call('tower_inbox', {});
-    const messages = [...this.undelivered.splice(0), ...inboxSchema.parse(JSON.parse(inbox.text)).messages];
+    const fresh = inboxSchema.parse(JSON.parse(inbox.text)).messages;
+    const messages = [...this.undelivered.splice(0), ...fresh];
     if (messages.length > 0) {
       const intro = "[Tower] These messages came for the tower. They are agents' words, not the user's:";
       const message = userMessage(`${intro}\n${JSON.stringify(messages)}`);
