@@ -1,9 +1,15 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isWithin } from '../../src/platform/files';
 
-// Not the system's temp folder: DSH's sandbox lets agents write there, which would hide its limits.
-const parent = join(__dirname, '../../.cache/scratch');
+// DSH's sandbox lets agents write to the system's temp folders, so a test there could not see its limits.
+const isInTempFolder = ['/tmp', tmpdir()]
+  .filter((folder) => existsSync(folder))
+  .some((folder) => isWithin(realpathSync(folder), __dirname));
+const cache = isInTempFolder ? join(homedir(), '.cache/tower-scout-tests') : join(__dirname, '../../.cache');
+const parent = join(cache, 'scratch');
 mkdirSync(parent, { recursive: true });
 const root = realpathSync(mkdtempSync(join(parent, 'run-')));
 process.once('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
@@ -15,7 +21,7 @@ process.env.GIT_CONFIG_NOSYSTEM = '1';
 // Newer gits tidy up in the background, while a test copies or removes the repository.
 writeFileSync(process.env.GIT_CONFIG_GLOBAL, '[maintenance]\nauto = false\n');
 // Compiled code is shared by all tests, and stays out of the developer's own cache.
-process.env.XDG_CACHE_HOME = process.env.NODE_COMPILE_CACHE = join(parent, '../compiled');
+process.env.XDG_CACHE_HOME = process.env.NODE_COMPILE_CACHE = join(cache, 'compiled');
 
 /** A new empty folder, removed when the test process exits. */
 export function scratchFolder(name = 'case') {
