@@ -1,8 +1,59 @@
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
+/** From the top down. Each folder may import only itself and those after it. */
+const LAYERS = {
+  'src/tower': [
+    'operations',
+    'calls',
+    'scheduler',
+    'import',
+    'crew',
+    'doctor',
+    'queries',
+    'landing',
+    'checks',
+    'gates',
+    'worktrees',
+    'runtime',
+    'store',
+    'git',
+    'rules',
+    'config',
+    'model',
+  ],
+  'src/views': [
+    'tree',
+    'pages',
+    'scout',
+    'commands',
+    'planning',
+    'review',
+    'agents',
+    'workbench',
+    'missions',
+    'repositories',
+    'ui',
+  ],
+};
+
+function layerRules([root, layers]) {
+  const inAny = (folders) => `^${root}/(${folders.join('|')})/`;
+  return [
+    ...layers.map((layer, index) =>
+      forbid(
+        `${layer}-imports-only-lower-layers`,
+        { path: inAny([layer]) },
+        { path: `^${root}/`, pathNot: inAny(layers.slice(index)) },
+      ),
+    ),
+    forbid('every-folder-is-a-listed-layer', {}, { path: `^${root}/[^/]+/`, pathNot: inAny(layers) }),
+  ];
+}
+
 module.exports = {
   forbidden: [
     forbid('no-cycles', {}, { circular: true }),
+    ...Object.entries(LAYERS).flatMap(layerRules),
     forbid('platform-stands-alone', { path: '^src/platform/' }, { path: '^src/(?!platform/)' }),
     forbid(
       'tower-and-scout-know-only-ports',

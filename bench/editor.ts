@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Editor } from '../test/support/editor';
 import { scratchFolder } from '../test/support/scratch';
 import { median, ms } from './measure';
-import { Site } from './site';
+import { BenchFixture } from './fixture';
 
 const IDLE_SECONDS = 20;
 
@@ -37,13 +37,13 @@ async function reload(window: Editor, times: string) {
 }
 
 export async function editor(source: string) {
-  const site = await Site.on(Site.clone(source));
-  for (let count = 0; count < 10; count++) await site.completed();
-  await site.stop();
+  const fixture = await BenchFixture.on(BenchFixture.clone(source));
+  for (let count = 0; count < 10; count++) await fixture.completed();
+  await fixture.stop();
   const trace = join(scratchFolder(), 'git-trace');
   const times = join(scratchFolder(), 'times');
   const window = await Editor.start({
-    folder: site.repo.path,
+    folder: fixture.repo.path,
     env: { GIT_TRACE: trace, TOWER_BENCH_TIMES: times },
   });
   try {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { scratchFolder } from '../test/support/scratch';
 import { paired, timed } from './measure';
-import { settle, shell, Site } from './site';
+import { settle, shell, BenchFixture } from './fixture';
 
 const plainGates = ({ branch, tree }) => `
   git merge-base --is-ancestor HEAD ${branch}
@@ -11,9 +11,9 @@ const plainGates = ({ branch, tree }) => `
   git -C '${tree.path}' status --porcelain --branch`;
 
 export async function preflight(source: string, pairs = 31) {
-  const site = await Site.on(Site.clone(source));
-  const job = await site.completed();
-  await settle(site.repo, job.tree);
+  const fixture = await BenchFixture.on(BenchFixture.clone(source));
+  const job = await fixture.completed();
+  await settle(fixture.repo, job.tree);
   // A new commit before each run, so that nothing remembered about the last one can help.
   const afterCommit = (work) => () => {
     job.tree.git('commit', '--quiet', '--allow-empty', '--message', 'More');
@@ -24,17 +24,20 @@ export async function preflight(source: string, pairs = 31) {
       'preflight, against plain git',
       1.2,
       pairs,
-      afterCommit(() => site.call('preflight', { id: job.id })),
-      afterCommit(() => shell(site.repo.path, plainGates(job))),
+      afterCommit(() => fixture.call('preflight', { id: job.id })),
+      afterCommit(() => shell(fixture.repo.path, plainGates(job))),
     ),
   ];
 }
 
 export async function merge(source: string, pairs = 11) {
-  const [ours, theirs] = [await Site.on(Site.clone(source)), await Site.on(Site.clone(source))];
-  const side = (site, work) => async () => {
-    const job = await site.completed();
-    await settle(site.repo, job.tree);
+  const [ours, theirs] = [
+    await BenchFixture.on(BenchFixture.clone(source)),
+    await BenchFixture.on(BenchFixture.clone(source)),
+  ];
+  const side = (fixture, work) => async () => {
+    const job = await fixture.completed();
+    await settle(fixture.repo, job.tree);
     return timed(() => work(job));
   };
   const byTower = side(ours, ({ id }) => ours.call('merge', { id }));
@@ -45,20 +48,20 @@ export async function merge(source: string, pairs = 11) {
 }
 
 export async function spawn(source: string, pairs = 11) {
-  const site = await Site.on(Site.clone(source));
+  const fixture = await BenchFixture.on(BenchFixture.clone(source));
   let made = 0;
   // Otherwise one side waits while the disk takes the other's files.
   const onIdleDisk = (work) => {
-    shell(site.repo.path, 'sync');
+    shell(fixture.repo.path, 'sync');
     return timed(work);
   };
   const byTower = async () => {
-    const { id } = await site.plan();
-    return onIdleDisk(() => site.call('spawn', { id, runtime: 'manual' }));
+    const { id } = await fixture.plan();
+    return onIdleDisk(() => fixture.call('spawn', { id, runtime: 'manual' }));
   };
   const byGit = () =>
     onIdleDisk(() =>
-      shell(site.repo.path, `git worktree add -b plain-${++made} '${join(scratchFolder(), 'tree')}'`),
+      shell(fixture.repo.path, `git worktree add -b plain-${++made} '${join(scratchFolder(), 'tree')}'`),
     );
   return [await paired('spawn (manual), against `git worktree add`', 1.2, pairs, byTower, byGit)];
 }
@@ -66,30 +69,32 @@ export async function spawn(source: string, pairs = 11) {
 export async function land(source: string) {
   const check = 'sleep 5';
   const side = (work) => async () => {
-    const site = await Site.on(Site.clone(source), { checks: { commands: [check], batch: true } });
+    const fixture = await BenchFixture.on(BenchFixture.clone(source), {
+      checks: { commands: [check], batch: true },
+    });
     const jobs = [];
-    while (jobs.length < 8) jobs.push(await site.completed());
-    await settle(site.repo, ...jobs.map(({ tree }) => tree));
-    const base = site.repo.git('branch', '--show-current');
-    const start = site.repo.head();
-    const time = await timed(() => work(site, jobs, base));
-    assert.equal(site.repo.git('rev-list', '--count', '--merges', `${start}..`), '8');
-    await site.stop();
+    while (jobs.length < 8) jobs.push(await fixture.completed());
+    await settle(fixture.repo, ...jobs.map(({ tree }) => tree));
+    const base = fixture.repo.git('branch', '--show-current');
+    const start = fixture.repo.head();
+    const time = await timed(() => work(fixture, jobs, base));
+    assert.equal(fixture.repo.git('rev-list', '--count', '--merges', `${start}..`), '8');
+    await fixture.stop();
     return time;
   };
-  const loop = (site, jobs, base) => {
+  const loop = (fixture, jobs, base) => {
     const steps = jobs.map(
       ({ tree, branch }) =>
         `(cd '${tree.path}'; git rebase ${base}; ${check}); git merge --no-ff --no-edit ${branch}`,
     );
-    shell(site.repo.path, steps.join('\n'));
+    shell(fixture.repo.path, steps.join('\n'));
   };
   return [
     await paired(
       'land 8 missions with a 5 s check, batched, against a shell loop',
       0.4,
       3,
-      side((site) => site.call('land')),
+      side((fixture) => fixture.call('land')),
       side(loop),
       false,
     ),
@@ -98,11 +103,11 @@ export async function land(source: string) {
 
 export async function gateSummary(source: string) {
   const side = async (count: number) => {
-    const site = await Site.on(Site.clone(source));
+    const fixture = await BenchFixture.on(BenchFixture.clone(source));
     const trees = [];
-    while (trees.length < count) trees.push((await site.completed()).tree);
-    await settle(site.repo, ...trees);
-    return () => timed(() => site.call('status', { includeGate: true, limit: 100 }));
+    while (trees.length < count) trees.push((await fixture.completed()).tree);
+    await settle(fixture.repo, ...trees);
+    return () => timed(() => fixture.call('status', { includeGate: true, limit: 100 }));
   };
   return [await paired('gate summary, 100 open missions against 10', 10, 7, await side(100), await side(10))];
 }

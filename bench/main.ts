@@ -6,7 +6,7 @@ import { editor } from './editor';
 import { gateSummary, land, merge, preflight, spawn } from './git';
 import { scale } from './scale';
 import { classifier, holds, probeMemory } from './scout';
-import { generateRepository } from './site';
+import { generateRepository } from './fixture';
 import { bridgeMemory, commandLine, history } from './state';
 
 const USUAL = {

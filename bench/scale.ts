@@ -5,7 +5,7 @@ import { ScriptedDsh } from '../test/support/dsh';
 import { eventually } from '../test/support/scratch';
 import { merge, preflight, spawn } from './git';
 import { timed } from './measure';
-import { generateRepository, Site } from './site';
+import { generateRepository, BenchFixture } from './fixture';
 
 const WORKERS = 16;
 const seconds = (time: number) => `${(time / 1000).toFixed(1)} s`;
@@ -17,12 +17,16 @@ export async function scale() {
   await stopAll();
 
   const dsh = await ScriptedDsh.start();
-  const site = await Site.on(Site.clone(source), { 'spawn.maxLiveWorkers': WORKERS }, dsh.env);
+  const fixture = await BenchFixture.on(
+    BenchFixture.clone(source),
+    { 'spawn.maxLiveWorkers': WORKERS },
+    dsh.env,
+  );
   try {
     let release;
     const allStarted = new Promise((resolve) => (release = resolve));
     const jobs = [];
-    while (jobs.length < WORKERS) jobs.push(await site.plan());
+    while (jobs.length < WORKERS) jobs.push(await fixture.plan());
     for (const { id, scope } of jobs) {
       const edit = { ...bash(`mkdir -p ${scope} && echo ${id} > ${scope}/work.txt`), until: allStarted };
       dsh.model.when(
@@ -33,22 +37,24 @@ export async function scale() {
         say('Over.'),
       );
     }
-    const states = async () => (await site.call('roster')).roster.map(({ state }) => state);
-    const starting = await timed(() => Promise.all(jobs.map(({ id }) => site.call('spawn', { id }))));
+    const states = async () => (await fixture.call('roster')).roster.map(({ state }) => state);
+    const starting = await timed(() => Promise.all(jobs.map(({ id }) => fixture.call('spawn', { id }))));
     assert.deepEqual(await states(), Array(WORKERS).fill('running'));
     release();
     const working = await timed(() =>
       eventually('the workers', async () => (await states()).every((state) => state === 'idle'), 1_800_000),
     );
-    const landing = await timed(async () => assert.equal((await site.call('land')).landed.length, WORKERS));
-    const memory = `${((await site.memory()).rss / 2 ** 20).toFixed(0)} MiB resident in the host`;
+    const landing = await timed(async () =>
+      assert.equal((await fixture.call('land')).landed.length, WORKERS),
+    );
+    const memory = `${((await fixture.memory()).rss / 2 ** 20).toFixed(0)} MiB resident in the host`;
     const measured = `spawn ${seconds(starting)}, edit and commit ${seconds(working)}, land ${seconds(landing)}; ${memory}`;
     return [...rows, { what: `${WORKERS} DSH workers at once`, measured, target: 'all land' }].map((row) => ({
       ...row,
       what: `100,000 files: ${row.what}`,
     }));
   } finally {
-    await site.stop();
+    await fixture.stop();
     await dsh.dispose();
   }
 }

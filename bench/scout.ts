@@ -5,7 +5,7 @@ import { Classifier } from '../src/scout/classifier/classifier';
 import { ScriptedDsh } from '../test/support/dsh';
 import { eventually, scratchFolder } from '../test/support/scratch';
 import { ms, paired, percentile, timed } from './measure';
-import { Site } from './site';
+import { BenchFixture } from './fixture';
 import { growth } from './state';
 
 const SENTENCE = 'I think the second rope supplies the last fifteen minutes in the same way.';
@@ -39,12 +39,12 @@ export async function classifier() {
 /** A host with real DSH, whose probes get whatever `reply` holds at the time. */
 async function withScout(source: string, work) {
   const dsh = await ScriptedDsh.start();
-  const site = await Site.on(Site.clone(source), {}, dsh.env);
+  const fixture = await BenchFixture.on(BenchFixture.clone(source), {}, dsh.env);
   const config = { folder: scratchFolder('probes'), concurrency: 6 };
   const start = (reply, settings) => {
     dsh.model.reset();
     dsh.model.when(() => true, reply);
-    return site.scout({ action: 'start', config: { ...config, ...settings } });
+    return fixture.scout({ action: 'start', config: { ...config, ...settings } });
   };
   const runThrough = async (maxProbes: number, settings = {}) => {
     await start(OLD_STYLE, { maxProbes, ...settings });
@@ -53,23 +53,23 @@ async function withScout(source: string, work) {
       !state || state.launched < maxProbes || state.attempts.some(({ discardAt, live }) => discardAt || live);
     ) {
       await sleep(800);
-      state = await site.scout();
+      state = await fixture.scout();
       assert.ok(!state.lastError, JSON.stringify(state.lastError));
     }
-    await site.scout({ action: 'force-stop' });
+    await fixture.scout({ action: 'force-stop' });
   };
   try {
-    return await work(site, start, runThrough);
+    return await work(fixture, start, runThrough);
   } finally {
-    await site.stop();
+    await fixture.stop();
     await dsh.dispose();
   }
 }
 
 export function holds(source: string) {
-  return withScout(source, async (site, start, runThrough) => {
+  return withScout(source, async (fixture, start, runThrough) => {
     await runThrough(400);
-    await site.restart();
+    await fixture.restart();
     await start(
       hang({
         reasoning: `${SENTENCE} `.replace('I think', 'Perhaps').repeat(2000),
@@ -78,7 +78,7 @@ export function holds(source: string) {
       { maxProbes: 6 },
     );
     const { attempts } = await eventually('six streaming probes', async () => {
-      const state = await site.scout();
+      const state = await fixture.scout();
       return (
         state.orphans === 400 &&
         state.attempts.filter(({ live, preview }) => live && preview).length === 6 &&
@@ -86,7 +86,7 @@ export function holds(source: string) {
       );
     });
     let isSweeping = true;
-    const sweep = site.scout({ action: 'reap' }).finally(() => (isSweeping = false));
+    const sweep = fixture.scout({ action: 'reap' }).finally(() => (isSweeping = false));
     const samples = [];
     while (isSweeping) {
       const lease = { id: attempts.at(-1).id, lease: `lease-${samples.length}` };
@@ -97,8 +97,8 @@ export function holds(source: string) {
         enteredAt: Date.now(),
         observedDiscardAt: null,
       };
-      samples.push(await timed(async () => assert.ok((await site.scout(claim)).review.accepted)));
-      await site.scout({ action: 'release', ...lease });
+      samples.push(await timed(async () => assert.ok((await fixture.scout(claim)).review.accepted)));
+      await fixture.scout({ action: 'release', ...lease });
     }
     await sweep;
     const p99 = percentile(samples, 0.99);
@@ -110,8 +110,8 @@ export function holds(source: string) {
 }
 
 export function probeMemory(source: string) {
-  return withScout(source, async (site, _, runThrough) => {
-    const memoryAfter = (count) => runThrough(count, { autoDelete: true }).then(() => site.memory());
+  return withScout(source, async (fixture, _, runThrough) => {
+    const memoryAfter = (count) => runThrough(count, { autoDelete: true }).then(() => fixture.memory());
     return [
       growth("host's memory, 5,000 probes against 500", await memoryAfter(500), await memoryAfter(4500)),
     ];

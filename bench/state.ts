@@ -1,18 +1,18 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { systemClock } from '../src/platform/clock';
-import { post } from '../src/tower/mail';
+import { post } from '../src/tower/store/mail';
 import { newMission } from '../src/tower/rules/lifecycle';
 import { Store } from '../src/tower/store/store';
 import { cliPath } from '../test/support/cli';
 import { paired, type Row, timed } from './measure';
-import { Site } from './site';
+import { BenchFixture } from './fixture';
 
 /** Fills the archive through the store itself, many records to a write. */
 async function withHistory(source: string, missions: number, messages: number) {
-  const site = await Site.on(Site.clone(source));
-  await site.call('init');
-  const store = new Store(join(site.repo.path, '.git/dsh-tower'), systemClock);
+  const fixture = await BenchFixture.on(BenchFixture.clone(source));
+  await fixture.call('init');
+  const store = new Store(join(fixture.repo.path, '.git/dsh-tower'), systemClock);
   const draft = {
     title: 'Old work',
     kind: 'build',
@@ -34,17 +34,17 @@ async function withHistory(source: string, missions: number, messages: number) {
   });
   // Ten open missions fill the first page on both sides, with the same ten closed ones.
   const open = [];
-  while (open.length < 10) open.push(await site.plan());
-  return { site, id: open[0].id };
+  while (open.length < 10) open.push(await fixture.plan());
+  return { fixture, id: open[0].id };
 }
 
 export async function history(source: string) {
   const sides = [await withHistory(source, 10_000, 100_000), await withHistory(source, 10, 10)];
   const both = (name, argsOf) =>
     sides.map(
-      ({ site, id }) =>
+      ({ fixture, id }) =>
         () =>
-          timed(() => site.call(name, argsOf(id))),
+          timed(() => fixture.call(name, argsOf(id))),
     );
   const against = '10,000 closed missions and 100,000 read messages against 10';
   return [
@@ -66,16 +66,16 @@ const ONLY_GIT = `(async () => {
 })()`;
 
 export async function commandLine(source: string) {
-  const site = await Site.on(Site.clone(source));
-  for (let count = 0; count < 3; count++) await site.completed();
-  await site.plan();
-  await site.stop();
+  const fixture = await BenchFixture.on(BenchFixture.clone(source));
+  for (let count = 0; count < 3; count++) await fixture.completed();
+  await fixture.plan();
+  await fixture.stop();
   // Extra certificates slow every start of Node alike, which would flatter the ratio.
   const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
   const node =
     (...args) =>
     () =>
-      timed(() => execFileSync(process.execPath, args, { cwd: site.repo.path, env }));
+      timed(() => execFileSync(process.execPath, args, { cwd: fixture.repo.path, env }));
   return [
     await paired(
       '`tower status` with no host and 4 open missions, against `node -e 0`',
@@ -106,8 +106,8 @@ export function growth(what: string, early, late): Row {
 }
 
 export async function bridgeMemory(source: string) {
-  const site = await Site.on(Site.clone(source), { 'send.maxPerMinute': 1e6 });
-  const { id } = await site.completed();
+  const fixture = await BenchFixture.on(BenchFixture.clone(source), { 'send.maxPerMinute': 1e6 });
+  const { id } = await fixture.completed();
   const calls = [
     ['status'],
     ['send', { to: 'tower', subject: 'Hello', body: 'There' }],
@@ -116,8 +116,8 @@ export async function bridgeMemory(source: string) {
     ['check', { id }],
   ];
   const memoryAfter = async (count: number) => {
-    for (let made = 0; made < count; made++) await site.call(...calls[made % 50 === 0 ? 4 : made % 4]);
-    return site.memory();
+    for (let made = 0; made < count; made++) await fixture.call(...calls[made % 50 === 0 ? 4 : made % 4]);
+    return fixture.memory();
   };
   return [
     growth("host's memory, 5,000 bridge calls against 500", await memoryAfter(500), await memoryAfter(4500)),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { createProgram } from '../src/cli/program';
 import { ERROR_CODES } from '../src/platform/errors';
-import { BLOCKER_CODES } from '../src/tower/blockers';
+import { BLOCKER_CODES } from '../src/tower/model/blockers';
 import { CONFIG_KEYS, configSchema } from '../src/tower/config/schema';
 import { loadOperation, OPERATION_NAMES } from '../src/tower/registry';
 import { describeTool } from '../src/tower/tools';

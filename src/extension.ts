@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { messageOf } from './platform/errors';
 import { onDemand, type OnDemand } from './platform/on-demand';
 import type { ScoutDispatcher } from './scout/dispatcher';
-import { registerEntrances } from './views/entrances';
+import { registerEntryPoints } from './views/entry-points';
 import type { Features } from './views/features';
 import { Repositories } from './views/repositories/repositories';
 import { RevisionFiles } from './views/review/revision-files';
@@ -32,7 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     ...Object.values(trees),
-    ...registerEntrances({ context, repositories, files, features }),
+    ...registerEntryPoints({ context, repositories, files, features }),
     repositories.onDidChange(() => {
       if (!repositories.all.some(({ isInUse }) => isInUse)) return;
       features().catch((error: unknown) => log(messageOf(error)));

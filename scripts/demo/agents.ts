@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import type { MissionView } from '../../src/tower/presentation';
+import type { MissionView } from '../../src/tower/queries/presentation';
 import { isExclusion, scopeTest } from '../../src/tower/rules/scope';
 import { call, type ModelRequest, type Reply, say, type ScriptedModel } from '../scripted-model';
 import { execute } from '../toolchain/cache';

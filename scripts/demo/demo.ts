@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { TERMINAL } from '../../src/tower/callers';
+import { TERMINAL } from '../../src/tower/model/callers';
 import { Tower } from '../../src/tower/tower';
 import { ScriptedModel, scriptedDshEnvironment } from '../scripted-model';
 import { execute } from '../toolchain/cache';

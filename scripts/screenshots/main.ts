@@ -6,7 +6,7 @@ import { hostLink } from '../../src/bridge/client';
 import { Editor } from '../../test/support/editor';
 import { createRepository, Folder } from '../../test/support/repository';
 import { eventually } from '../../test/support/scratch';
-import { Yard } from '../../test/support/tower';
+import { TowerFixture } from '../../test/support/tower';
 import { startDemo } from '../demo/demo';
 import { MISSIONS } from '../demo/project';
 import { bash, call } from '../scripted-model';
@@ -70,7 +70,7 @@ async function widenSideBar(editor: Editor) {
 
 /** Real workers take the demo's missions to five different states. */
 async function stage({ folder, model }: Awaited<ReturnType<typeof startDemo>>, editor: Editor) {
-  const yard = await Yard.on(new Folder(folder), { hostLink });
+  const fixture = await TowerFixture.on(new Folder(folder), { hostLink });
   const [path, content] = Object.entries(MISSIONS[1].files)[0];
   model.when(
     '# Mission M2',
@@ -81,26 +81,26 @@ async function stage({ folder, model }: Awaited<ReturnType<typeof startDemo>>, e
     ...Array(20).fill(bash('node --test --watch')),
   );
   await editor.row('M1').waitFor();
-  await eventually('the host', () => yard.stateDir.has('bridge.json'));
-  for (const missionId of ['M1', 'M2', 'M3']) await yard.must('spawn', { missionId });
+  await eventually('the host', () => fixture.stateDir.has('bridge.json'));
+  for (const missionId of ['M1', 'M2', 'M3']) await fixture.must('spawn', { missionId });
   const finding = {
     type: 'bug',
     title: 'Negative distances are accepted',
     summary: 'A sample finding.',
     location: 'src/distance.js:1',
   };
-  await yard.must('finding', finding);
+  await fixture.must('finding', finding);
   await editor.row(/M2.*--watch/).waitFor();
   await eventually(
     'the other workers',
-    async () => (await yard.must('roster')).roster.filter(({ state }) => state === 'idle').length === 2,
+    async () => (await fixture.must('roster')).roster.filter(({ state }) => state === 'idle').length === 2,
   );
-  await yard.completed(
+  await fixture.completed(
     { 'src/distance.js': 'export const toKilometres = (miles) => miles * 1.61;\n', 'src/speed.js': '' },
     ['src/speed.js'],
     { title: 'Convert speeds' },
   );
-  await yard.must('check', { missionId: 'M1' });
+  await fixture.must('check', { missionId: 'M1' });
   await editor.row(/M1.*(can merge|可合并)/).waitFor();
 }
 
@@ -121,10 +121,10 @@ async function photographTower(editor: Editor, save: Save) {
 }
 
 async function photographExtremes(editor: Editor, save: Save, locale: Locale) {
-  const yard = await Yard.on(
+  const fixture = await TowerFixture.on(
     createRepository({ 'src/app/main.ts': '', 'src/app/view.ts': '', 'docs/index.md': '' }),
   );
-  await editor.open(yard.repo.path);
+  await editor.open(fixture.repo.path);
   await editor.showTower();
   await editor.command(locale ? 'Tower: 入门' : 'Tower: Get Started');
   await editor.page.locator('.getting-started-step.expanded').waitFor();
@@ -142,9 +142,11 @@ async function photographExtremes(editor: Editor, save: Save, locale: Locale) {
     scope: [`part-${index}`],
   }));
   for (const index of [1, 2, 3, 4, 5, 6]) {
-    await yard.completed({ [`${index}.txt`]: long }, [index > 4 ? `${index}.txt` : 'docs'], { title: long });
+    await fixture.completed({ [`${index}.txt`]: long }, [index > 4 ? `${index}.txt` : 'docs'], {
+      title: long,
+    });
   }
-  await yard.must('plan', { missions });
+  await fixture.must('plan', { missions });
   await editor.row(/194$/).waitFor();
   await editor.setTheme('light');
   await photographBoard(editor, save, '200', locale);

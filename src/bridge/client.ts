@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import { CodedError, ERROR_CODES, type ErrorCode, hasErrno, messageOf } from '../platform/errors';
-import type { Result } from '../tower/operation';
+import type { Result } from '../tower/calls/operation';
 import type { HostLink } from '../tower/tower';
 import { probe } from './probe';
 import { type HostRecord, readRecord } from './record';

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import * as z from 'zod';
-import type { Caller } from '../tower/callers';
+import type { Caller } from '../tower/model/callers';
 import { malformed } from './guards';
 
 /** A request that has passed the guards. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { toCodedError } from '../platform/errors';
-import { ROLES } from '../tower/callers';
+import { ROLES } from '../tower/model/callers';
 import type { Tower } from '../tower/tower';
 import { type Exchange, parseBody } from './exchange';
 

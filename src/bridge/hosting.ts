@@ -89,7 +89,7 @@ export class Hosting {
   private async stand(): Promise<HostRecord> {
     return (
       (await this.sittingHost()) ??
-      this.underLock(async () => (await this.sittingHost()) ?? this.takeOffice())
+      this.underLock(async () => (await this.sittingHost()) ?? this.becomeHost())
     );
   }
 
@@ -102,7 +102,7 @@ export class Hosting {
     return isSitting ? record : undefined;
   }
 
-  private async takeOffice(): Promise<HostRecord> {
+  private async becomeHost(): Promise<HostRecord> {
     const { tower, runtimes, approve } = this.options;
     const last = await readRecord(this.stateDir);
     const server = new BridgeServer(this.options, last?.token ?? randomBytes(32).toString('base64url'));

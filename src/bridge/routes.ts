@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import type { ScoutDispatcher } from '../scout/dispatcher';
-import type { Caller } from '../tower/callers';
+import type { Caller } from '../tower/model/callers';
 import { callTool, toolsFor } from '../tower/tools';
 import type { Tower } from '../tower/tower';
 import { type Handler, parseBody } from './exchange';

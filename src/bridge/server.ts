@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream';
 import { toCodedError } from '../platform/errors';
-import { type Caller, TOWER } from '../tower/callers';
+import { type Caller, TOWER } from '../tower/model/callers';
 import { assertLocal, bearerToken, HttpError, readJson } from './guards';
 import { CHALLENGE_HEADER, type HostRecord, LOOPBACK, PROOF_HEADER, proofOf } from './record';
 import { createRoutes, type Routes, type Services } from './routes';

@@ -3,7 +3,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { type Access, callHostTool, findHost, listHostTools } from '../bridge/client';
 import { createMcpServer, type Toolset } from '../bridge/mcp';
 import { CodedError, toolErrorText } from '../platform/errors';
-import { type Caller, THE_TOWER, TOWER } from '../tower/callers';
+import { type Caller, THE_TOWER, TOWER } from '../tower/model/callers';
 import { callTool, toolsFor } from '../tower/tools';
 import type { Tower } from '../tower/tower';
 import { callerOf, type Session, untilStopped } from './session';

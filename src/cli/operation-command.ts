@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Refusal } from '../tower/blockers';
+import type { Refusal } from '../tower/model/blockers';
 import type { OperationName, OutputOf } from '../tower/registry';
 import { perform } from './perform';
 import type { GlobalOptions } from './session';

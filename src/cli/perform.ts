@@ -1,7 +1,7 @@
 import { config } from 'zod/v4/core';
 import { CodedError } from '../platform/errors';
-import type { Caller } from '../tower/callers';
-import type { Result } from '../tower/operation';
+import type { Result } from '../tower/calls/operation';
+import type { Caller } from '../tower/model/callers';
 import { callerOf, EXIT, type GlobalOptions, withSession } from './session';
 import { Progress } from './terminal/progress';
 

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { Log } from '../platform/events';
-import type { Caller } from '../tower/callers';
+import type { Caller } from '../tower/model/callers';
 import type { Tower } from '../tower/tower';
 import { Screen } from './terminal/screen';
 

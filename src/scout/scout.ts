@@ -6,10 +6,10 @@ import { type Disposable, Emitter, type Log } from '../platform/events';
 import { parseAction } from './actions';
 import { CardActions } from './card-actions';
 import { Cards } from './cards';
-import { Census } from './census';
 import { selfCheck } from './classifier/self-check';
 import { Cleanup } from './cleanup';
 import type { ScoutDispatcher } from './dispatcher';
+import { FolderContents } from './folder-contents';
 import type { ProbeFolder } from './folder/probe-folder';
 import { NOTICES } from './messages';
 import { type Environment, Preparation } from './preparation';
@@ -37,7 +37,7 @@ export class Scout implements ScoutDispatcher {
   private readonly cardActions: CardActions;
   private readonly cleanup: Cleanup;
   private readonly control: RunControl;
-  private census?: Census;
+  private contents?: FolderContents;
   private followed?: ProbeFolder;
   private revision = 0;
   private disposed = false;
@@ -57,9 +57,9 @@ export class Scout implements ScoutDispatcher {
   }
 
   state(): ScoutState {
-    const { census } = this;
+    const { contents } = this;
     const { run } = this.control;
-    if (!this.disposed) census?.countIfDue();
+    if (!this.disposed) contents?.countIfDue();
     const attempts = this.cards.all.map((attempt) => attempt.view());
     return {
       revision: this.revision,
@@ -69,15 +69,15 @@ export class Scout implements ScoutDispatcher {
       pausedBy: run?.pausedBy ?? null,
       config: run?.config ?? this.preparation.settings,
       settingsChanged: !!run?.pausedBy && !isDeepStrictEqual(run.config, this.preparation.settings),
-      folder: census?.folder.path ?? null,
+      folder: contents?.folder.path ?? null,
       launched: run?.launched ?? 0,
       active: attempts.filter(({ live }) => live).length,
       kept: attempts.filter((attempt) => attempt.protected).length,
       tokens: run?.tokens ?? 0,
       ...(run?.scores ?? NO_SCORES),
-      lastError: census?.error ?? run?.lastError ?? null,
-      orphans: census?.orphans ?? 0,
-      busyElsewhere: census?.busyElsewhere ?? false,
+      lastError: contents?.error ?? run?.lastError ?? null,
+      orphans: contents?.orphans ?? 0,
+      busyElsewhere: contents?.busyElsewhere ?? false,
       catalog: this.preparation.catalog,
       attempts,
     };
@@ -125,7 +125,7 @@ export class Scout implements ScoutDispatcher {
     if (typeof folder === 'string' || canGoOn) return;
     const hasChanged = folder !== this.followed;
     this.followed = folder;
-    await (hasChanged ? this.turnTo(folder) : this.census?.survey());
+    await (hasChanged ? this.turnTo(folder) : this.contents?.survey());
   }
 
   async dispose(): Promise<void> {
@@ -190,7 +190,7 @@ export class Scout implements ScoutDispatcher {
   }
 
   private delete(extent: 'clear' | 'delete-all' | 'reap'): Promise<void> {
-    const folder = this.census?.folder;
+    const folder = this.contents?.folder;
     if (!folder) throw new CodedError('config-invalid', NOTICES.noFolder);
     // Only what had finished when the user asked, however long the queue then takes.
     const finished = this.cards.all.filter(
@@ -212,10 +212,15 @@ export class Scout implements ScoutDispatcher {
 
   private async turnTo(folder: ProbeFolder): Promise<void> {
     const { cards, cleanup, options } = this;
-    if (this.census?.folder !== folder) {
-      this.census = new Census(folder, { ...options, cards, cleanup, onChange: () => this.changed() });
+    if (this.contents?.folder !== folder) {
+      this.contents = new FolderContents(folder, {
+        ...options,
+        cards,
+        cleanup,
+        onChange: () => this.changed(),
+      });
     }
-    await this.census.survey();
+    await this.contents.survey();
   }
 
   private changed(): void {

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { CodedError } from '../platform/errors';
-import type { Operation } from './operation';
-import { nearest } from './spelling';
+import type { Operation } from './calls/operation';
+import { nearest } from './model/spelling';
 
 /** Each is loaded when first called: a command runs one, and should not wait for the schemas of all. */
 const registry = {

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import { toolErrorText } from '../platform/errors';
 import { isRecord } from '../platform/records';
-import type { Caller, Role } from './callers';
-import type { Result } from './operation';
+import type { Result } from './calls/operation';
+import type { Caller, Role } from './model/callers';
 import { loadOperation, OPERATION_NAMES, type OperationName } from './registry';
 
 /** MCP clients give up at 60 s. */

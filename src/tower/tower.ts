@@ -4,24 +4,24 @@ import { type Clock, systemClock } from '../platform/clock';
 import { messageOf, toCodedError } from '../platform/errors';
 import type { Disposable, Log } from '../platform/events';
 import { nestsTooDeep } from '../platform/limits';
-import { admit } from './admission';
-import { type Caller, EDITOR, TOWER } from './callers';
+import { admit } from './calls/admission';
+import { callerAt, callerNamed, callerWithToken } from './calls/identity';
+import { LongCalls } from './calls/jobs';
+import type { Operation, Result } from './calls/operation';
 import { type EditorSettings, loadConfig, mirrorSettings } from './config/layers';
 import { type Config, configSchema } from './config/schema';
-import { type Context, type Job, logFile, missionFolder, type Project } from './context';
 import type { HostOptions } from './crew/hosting';
 import type { Supervisor } from './crew/supervisor';
 import type { TranscriptEntry } from './crew/transcript';
 import { Git } from './git/git';
 import { History } from './git/history';
 import { findRepository, type Repository } from './git/repository';
-import { callerAt, callerNamed, callerWithToken } from './identity';
-import { LongCalls } from './long-calls';
-import type { Operation, Result } from './operation';
-import type { MissionDetail, Overview } from './overview';
+import { type Caller, EDITOR, TOWER } from './model/callers';
+import type { MissionDetail, Overview } from './queries/overview';
 import { type InputOf, loadOperation, type OperationName, operationNamed, type OutputOf } from './registry';
+import { type Context, type Job, logFile, missionFolder, type Project } from './runtime/context';
+import { RepositoryWatcher } from './runtime/watcher';
 import { Store } from './store/store';
-import { RepositoryWatcher } from './watcher';
 
 export interface CallOptions {
   /** Cancels the operation at its next safe point. With `patienceMs`, a long one goes on regardless. */
@@ -161,12 +161,12 @@ export class Tower {
   }
 
   async overview(closedShown = 20): Promise<Overview> {
-    const { overview } = await import('./overview');
+    const { overview } = await import('./queries/overview');
     return overview(await this.contextFor(EDITOR), closedShown);
   }
 
   async missionDetail(missionId: string): Promise<MissionDetail> {
-    const { missionDetail } = await import('./overview');
+    const { missionDetail } = await import('./queries/overview');
     return missionDetail(await this.contextFor(EDITOR), missionId);
   }
 

@@ -1,17 +1,19 @@
 import type * as vscode from 'vscode';
 import { registerAgents } from './agents/register';
-import { type Handler, runCommand } from './command';
 import { runPlan } from './commands/landing';
 import { registerCommands } from './commands/register';
-import { commandIds, type PanelType, type Responder } from './entrances';
+import { commandIds, type Responder } from './entry-points';
 import { pickMission } from './missions/pick';
 import { registerPages } from './pages/register';
+import { registerPlanning } from './planning/register';
 import { registerReview } from './review/register';
 import type { RevisionFiles } from './review/revision-files';
 import { registerScout, type ScoutRegistration } from './scout/register';
 import { registerTrees } from './tree/register';
 import type { Trees } from './tree/row-tree';
-import type { Restorer, Workbench } from './workbench';
+import type { PanelType } from './ui/panels';
+import { type Handler, runCommand } from './workbench/run-command';
+import type { Restorer, Workbench } from './workbench/workbench';
 
 interface Parts extends Pick<Workbench, 'context' | 'repositories' | 'runtimes'> {
   channel: vscode.LogOutputChannel;
@@ -19,7 +21,7 @@ interface Parts extends Pick<Workbench, 'context' | 'repositories' | 'runtimes'>
   files: RevisionFiles;
 }
 
-/** All that a person sees of Tower and Scout, behind the entrances that activation has registered. */
+/** All that a person sees of Tower and Scout, behind the entry points that activation has registered. */
 export interface Features extends Responder {
   scout: ScoutRegistration;
 }
@@ -39,6 +41,7 @@ export function startFeatures({ channel, trees, files, ...parts }: Parts): Featu
   workbench.command('tower.showLog', () => channel.show());
   registerTrees(workbench, trees);
   registerCommands(workbench);
+  registerPlanning(workbench);
   registerAgents(workbench);
   registerReview(workbench, files);
   registerPages(workbench);

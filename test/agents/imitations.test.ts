@@ -10,8 +10,8 @@ import { converse, pluginPath, ScriptedDsh } from '../support/dsh';
 import { DshWeb } from '../support/dsh-web';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
-import { hostYard } from './hosted-yard';
+import { TowerFixture } from '../support/tower';
+import { hostFixture } from './hosted-fixture';
 
 const IMITATION = pathToFileURL(join(__dirname, 'imitation.mjs')).href;
 const imitate = (change: string) => ({ insert: [{ id: change, name: IMITATION, config: { change } }] });
@@ -75,23 +75,23 @@ describe("rc.8 with a newer DSH's changes forced on it", () => {
 
   describe('in dsh web', () => {
     let web: DshWeb;
-    let yard: Yard;
+    let fixture: TowerFixture;
 
     async function startWeb(rows: object[]) {
       await dsh.connect();
       // After ours, so that its prepended listeners are the outermost.
       dsh.addRows(rows);
-      [web, yard] = await Promise.all([DshWeb.start(dsh), Yard.create()]);
-      return web.newConversation(yard.repo.path);
+      [web, fixture] = await Promise.all([DshWeb.start(dsh), TowerFixture.create()]);
+      return web.newConversation(fixture.repo.path);
     }
     afterEach(async () => {
       await web.stop();
-      await yard.tower.dispose();
+      await fixture.tower.dispose();
     });
 
     it('leaves an ordinary chat alone and runs Tower mode, with all changes together', async () => {
       const chat = await startWeb(all.flatMap((change) => change.home ?? []));
-      const hosting = await hostYard(yard, {});
+      const hosting = await hostFixture(fixture, {});
       const ordinary = await web.turn(chat);
       assert.ok(ordinary.tools.includes('todo_write') && !ordinary.tools.includes('tower_status'));
       assert.doesNotMatch(ordinary.prompt, /# Tower mode/);
@@ -115,10 +115,10 @@ describe("rc.8 with a newer DSH's changes forced on it", () => {
 
       const silent = createServer((socket) => socket.on('error', () => undefined)).unref();
       await once(silent.listen(0, '127.0.0.1'), 'listening');
-      const hosting = await hostYard(yard, {});
+      const hosting = await hostFixture(fixture, {});
       const record = { ...hosting.record, url: `http://127.0.0.1:${silent.address().port}` };
       await hosting.dispose();
-      yard.stateDir.write({ 'bridge.json': JSON.stringify(record) });
+      fixture.stateDir.write({ 'bridge.json': JSON.stringify(record) });
       await runs();
       silent.close();
 

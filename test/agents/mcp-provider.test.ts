@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { cliPath } from '../support/cli';
-import { Yard } from '../support/tower';
-import { hostYard } from './hosted-yard';
+import { TowerFixture } from '../support/tower';
+import { hostFixture } from './hosted-fixture';
 import { loadWith } from './stand-in-editor';
 
 // The editor lists MCP servers only with its AI features on, and those reach outside. So its API is a stand-in here.
@@ -21,7 +21,7 @@ describe("the provider for the editor's own agents", () => {
   });
 
   it('describes a server for each repository, which an MCP client can use', async () => {
-    const yard = await Yard.create();
+    const fixture = await TowerFixture.create();
     class McpStdioServerDefinition {
       constructor(label, command, args, env) {
         Object.assign(this, { label, command, args, env });
@@ -30,12 +30,12 @@ describe("the provider for the editor's own agents", () => {
     const lm = { registerMcpServerDefinitionProvider: (id, provider) => ({ id, provider }) };
     const [{ id, provider }] = offerTo(
       { lm, McpStdioServerDefinition },
-      { all: [{ name: 'shop', checkout: yard.repo.path }] },
+      { all: [{ name: 'shop', checkout: fixture.repo.path }] },
     );
     const [server] = provider.provideMcpServerDefinitions();
     assert.deepEqual([id, server.label], ['tower', 'Tower (shop)']);
 
-    const hosting = await hostYard(yard, {});
+    const hosting = await hostFixture(fixture, {});
     const client = new Client({ name: 'test', version: '1' });
     try {
       await client.connect(new StdioClientTransport(server));
@@ -43,7 +43,7 @@ describe("the provider for the editor's own agents", () => {
         name: 'tower_plan',
         arguments: { missions: [{ title: 'Cart', scope: ['cart'] }] },
       });
-      assert.equal((await yard.mission('M1')).title, 'Cart');
+      assert.equal((await fixture.mission('M1')).title, 'Cart');
     } finally {
       await client.close();
       await hosting.dispose();

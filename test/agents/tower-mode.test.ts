@@ -6,16 +6,16 @@ import { pluginPath, ScriptedDsh } from '../support/dsh';
 import { DshWeb } from '../support/dsh-web';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
-import { hostYard } from './hosted-yard';
+import { TowerFixture } from '../support/tower';
+import { hostFixture } from './hosted-fixture';
 
 const WRITE_TODOS = call('todo_write', { todos: [{ content: 'Think', status: 'pending' }] });
 
 describe('Tower mode in dsh web', () => {
   let dsh: ScriptedDsh;
   let web: DshWeb;
-  let yard: Yard;
-  let hosting: Awaited<ReturnType<typeof hostYard>>;
+  let fixture: TowerFixture;
+  let hosting: Awaited<ReturnType<typeof hostFixture>>;
   let chat: string;
 
   const requestsOf = (id: string) => dsh.model.requestsFor(({ conversation }) => conversation === id);
@@ -33,14 +33,14 @@ describe('Tower mode in dsh web', () => {
   });
   beforeEach(async () => {
     dsh.model.reset();
-    yard = await Yard.create();
-    hosting = await hostYard(yard, dsh.runtimes);
-    chat = await web.newConversation(yard.repo.path);
+    fixture = await TowerFixture.create();
+    hosting = await hostFixture(fixture, dsh.runtimes);
+    chat = await web.newConversation(fixture.repo.path);
   });
   afterEach(async () => {
     await web.command(chat, '/tower off');
     await hosting.dispose();
-    await yard.tower.dispose();
+    await fixture.tower.dispose();
   });
 
   it('plans two missions from /tower and a goal, spawns workers, waits and lands both', async () => {
@@ -57,7 +57,7 @@ describe('Tower mode in dsh web', () => {
       scope: [`${name}.txt`],
     }));
     const waitThenLand = async () => {
-      const { roster } = await yard.must('roster');
+      const { roster } = await fixture.must('roster');
       if (roster.every(({ state }) => state === 'idle')) return call('tower_land');
       script(waitThenLand);
       return call('tower_wait', { timeoutMs: 1000 });
@@ -70,9 +70,12 @@ describe('Tower mode in dsh web', () => {
     );
 
     assert.equal((await web.command(chat, '/tower Build a shop')).text, 'Tower mode is on.');
-    await eventually('both to land', async () => (await yard.must('status')).counts.merged === 2);
-    assert.deepEqual([yard.repo.read('cart.txt'), yard.repo.read('checkout.txt')], ['cart\n', 'checkout\n']);
-    assert.equal(yard.repo.git('rev-list', '--merges', '--count', 'HEAD'), '2');
+    await eventually('both to land', async () => (await fixture.must('status')).counts.merged === 2);
+    assert.deepEqual(
+      [fixture.repo.read('cart.txt'), fixture.repo.read('checkout.txt')],
+      ['cart\n', 'checkout\n'],
+    );
+    assert.equal(fixture.repo.git('rev-list', '--merges', '--count', 'HEAD'), '2');
     assert.match(requestsOf(chat)[0].prompt, /# Tower mode.*Build a shop/s);
     await web.idle(chat);
   });
@@ -100,7 +103,7 @@ describe('Tower mode in dsh web', () => {
   });
 
   it("takes the repository's own list of denied tools, and applies it to subagents", async () => {
-    yard.configure({ 'mode.denyTools': ['ba*'] });
+    fixture.configure({ 'mode.denyTools': ['ba*'] });
     dsh.model.when(({ conversation }) => conversation !== chat, bash('touch meddling'));
     await web.command(chat, '/tower on');
     await turn(call('subagent', { description: 'Help', prompt: 'Help me', run_in_background: false }));
@@ -108,7 +111,7 @@ describe('Tower mode in dsh web', () => {
       dsh.model.requests.find(({ conversation, results }) => conversation !== chat && results.length > 0),
     );
     assert.match(helper.results[0], /bash is refused in Tower mode/);
-    assert.equal(yard.repo.has('meddling'), false);
+    assert.equal(fixture.repo.has('meddling'), false);
   });
 
   it('lets the model switch the mode only while the configuration allows it', async () => {
@@ -125,7 +128,7 @@ describe('Tower mode in dsh web', () => {
       /"mode":"on".*"total":0.*tower:invalid-argument.*"mode":"off".*"mode":"off"/s,
     );
 
-    yard.configure({ 'mode.allowAgentControl': false });
+    fixture.configure({ 'mode.allowAgentControl': false });
     const barred = await turn(control('enter'));
     assert.match(barred.results[0], /Only the user switches/);
     assert.ok(!barred.tools.includes('tower_control'));
@@ -142,8 +145,8 @@ describe('Tower mode in dsh web', () => {
   });
 
   it('gives a second conversation workspace-busy under the lock', async () => {
-    yard.configure({ 'mode.workspaceLock': true });
-    const second = await web.newConversation(yard.repo.path);
+    fixture.configure({ 'mode.workspaceLock': true });
+    const second = await web.newConversation(fixture.repo.path);
     await web.command(chat, '/tower on');
     assert.match(
       (await web.command(second, '/tower on')).text,
@@ -161,17 +164,17 @@ describe('Tower mode in dsh web', () => {
     await turn();
     await hosting.dispose();
     assert.match((await turn(call('tower_status'))).results[0], /No Tower host runs.*tower serve/);
-    const other = await web.newConversation(yard.repo.path);
+    const other = await web.newConversation(fixture.repo.path);
     assert.match((await web.command(other, '/tower Go')).text, /No Tower host runs.*tower serve/);
     assert.deepEqual([requestsOf(elsewhere), requestsOf(other)], [[], []]);
 
-    hosting = await hostYard(yard, dsh.runtimes);
+    hosting = await hostFixture(fixture, dsh.runtimes);
     assert.match((await turn(call('tower_status'))).results[0], /^\{"ok":true/);
   });
 
   it('wakes for a message to the tower, but not after the user has stopped it', async () => {
-    const { worker } = await yard.start(['a.txt']);
-    const send = (body: string) => yard.must('send', { to: 'tower', subject: 'Question', body }, worker);
+    const { worker } = await fixture.start(['a.txt']);
+    const send = (body: string) => fixture.must('send', { to: 'tower', subject: 'Question', body }, worker);
     script(hang(), say('Here.'));
     await web.command(chat, '/tower on');
     await send('Tabs or spaces?');
@@ -187,12 +190,12 @@ describe('Tower mode in dsh web', () => {
   });
 
   it('keeps the mode through tower_reload, which loads the plugin anew, and through a restart of DSH', async () => {
-    yard.configure({ 'dev.hotReload': true });
+    fixture.configure({ 'dev.hotReload': true });
     await web.command(chat, '/tower on');
     const edited = readFileSync(pluginPath(), 'utf8').replace('Tower mode is ${action}.', 'Reloaded.');
     new Folder(dsh.home).write({ 'tower-mode/plugin.mjs': edited });
     assert.match((await turn(call('tower_reload'))).results[0], /reloads within/);
-    const other = await web.newConversation(yard.repo.path);
+    const other = await web.newConversation(fixture.repo.path);
     await eventually(
       'the reload',
       async () => (await web.command(other, '/tower off'))?.text === 'Reloaded.',

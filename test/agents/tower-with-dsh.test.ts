@@ -3,37 +3,38 @@ import { bash, call, hang, say } from '../../scripts/scripted-model';
 import { ScriptedDsh } from '../support/dsh';
 import { Folder } from '../support/repository';
 import { eventually } from '../support/scratch';
-import { codesOf, Yard } from '../support/tower';
+import { codesOf, TowerFixture } from '../support/tower';
 
 const commit = (message: string) => call('tower_commit', { message });
 const complete = (report = 'Finished.') => call('tower_complete', { report });
 
 describe('Tower with real DSH agents', () => {
   let dsh: ScriptedDsh;
-  let yard: Yard;
+  let fixture: TowerFixture;
   let host: { stop(): Promise<void> };
 
-  const startHost = async () => (host = await yard.tower.host({ runtimes: dsh.runtimes, mcpUrl: '' }));
-  const agent = async (name: string) => (await yard.must('roster')).roster.find((row) => row.name === name);
+  const startHost = async () => (host = await fixture.tower.host({ runtimes: dsh.runtimes, mcpUrl: '' }));
+  const agent = async (name: string) =>
+    (await fixture.must('roster')).roster.find((row) => row.name === name);
   const reaches = (name: string, state: string) =>
     eventually(`${name} to be ${state}`, async () => (await agent(name))?.state === state);
   const spawn = async (missionId: string, role = 'worker') =>
-    new Folder((await yard.must('spawn', { missionId, role })).worktree.path);
+    new Folder((await fixture.must('spawn', { missionId, role })).worktree.path);
 
   before(async () => (dsh = await ScriptedDsh.start()));
   after(() => dsh.dispose());
   beforeEach(async () => {
     dsh.model.reset();
-    yard = await Yard.create({ 'price.txt': 'ten\n' });
+    fixture = await TowerFixture.create({ 'price.txt': 'ten\n' });
     await startHost();
   });
   afterEach(async () => {
     await host.stop();
-    await yard.tower.dispose();
+    await fixture.tower.dispose();
   });
 
   it('takes a mission through work, review, fix, second review and merge', async () => {
-    yard.configure({ 'review.requireReview': true });
+    fixture.configure({ 'review.requireReview': true });
     const findings = [{ text: 'It should be 12.', file: 'price.txt', line: 1 }];
     dsh.model
       .when(
@@ -58,17 +59,17 @@ describe('Tower with real DSH agents', () => {
         call('tower_diff'),
         call('tower_review', { status: 'clean', merge: 'merge' }),
       );
-    const id = await yard.plan(['price.txt']);
+    const id = await fixture.plan(['price.txt']);
     const tree = await spawn(id);
     await reaches('worker-m1', 'idle');
-    assert.deepEqual(await yard.gates(id), ['no-review']);
+    assert.deepEqual(await fixture.gates(id), ['no-review']);
 
     await spawn(id, 'reviewer');
-    await eventually('the gates to pass', async () => (await yard.gates(id)).length === 0);
-    const { mergedCommit } = await yard.must('merge', { missionId: id });
+    await eventually('the gates to pass', async () => (await fixture.gates(id)).length === 0);
+    const { mergedCommit } = await fixture.must('merge', { missionId: id });
 
-    assert.equal(yard.repo.read('price.txt'), '12\n');
-    assert.deepEqual(yard.parentsOf(mergedCommit)[1], tree.head());
+    assert.equal(fixture.repo.read('price.txt'), '12\n');
+    assert.deepEqual(fixture.parentsOf(mergedCommit)[1], tree.head());
     // The sandbox refused the plain `git commit`, and the reviewer could not write.
     assert.equal(tree.git('log', '--format=%s'), 'Correct\nRaise\nStart');
     assert.equal(tree.has('meddling.txt'), false);
@@ -79,13 +80,13 @@ describe('Tower with real DSH agents', () => {
 
   it('shows a worker whose turn ends without completing, with its last words', async () => {
     dsh.model.when('# Mission M1', { text: 'I cannot find the price list.', tokens: 30 });
-    const id = await yard.plan(['price.txt']);
+    const id = await fixture.plan(['price.txt']);
     await spawn(id);
     await reaches('worker-m1', 'idle');
     const { attention, lastWords, tokensUsed } = await agent('worker-m1');
     assert.match(attention, /without tower_complete/);
     assert.deepEqual([lastWords, tokensUsed], ['I cannot find the price list.', 30]);
-    assert.equal((await yard.mission(id)).status, 'active');
+    assert.equal((await fixture.mission(id)).status, 'active');
   });
 
   for (const [event, happen] of [
@@ -100,16 +101,16 @@ describe('Tower with real DSH agents', () => {
         commit('Raise'),
         complete(),
       );
-      const id = await yard.plan(['price.txt']);
+      const id = await fixture.plan(['price.txt']);
       await spawn(id);
       await eventually('the second request', () => dsh.model.requests[1]);
       await happen();
       await reaches('worker-m1', 'interrupted');
 
-      assert.deepEqual((await yard.must('adopt', { resume: true })).resumed, ['worker-m1']);
+      assert.deepEqual((await fixture.must('adopt', { resume: true })).resumed, ['worker-m1']);
       await reaches('worker-m1', 'idle');
-      await yard.must('merge', { missionId: id });
-      assert.equal(yard.repo.read('price.txt'), '11\n');
+      await fixture.must('merge', { missionId: id });
+      assert.equal(fixture.repo.read('price.txt'), '11\n');
       assert.equal(new Set(dsh.model.requests.map(({ conversation }) => conversation)).size, 1);
       assert.match(dsh.model.requests.at(-1)!.results[0], /Halfway/);
     });
@@ -128,16 +129,16 @@ describe('Tower with real DSH agents', () => {
       commit('Keep both'),
       complete('Resolved.'),
     );
-    const id = await yard.plan(['price.txt']);
+    const id = await fixture.plan(['price.txt']);
     await spawn(id);
     await reaches('worker-m1', 'idle');
-    yard.repo.commit({ 'price.txt': 'ten euros\n' });
-    assert.deepEqual((await yard.mission(id)).conflicts, [{ with: 'main', files: ['price.txt'] }]);
+    fixture.repo.commit({ 'price.txt': 'ten euros\n' });
+    assert.deepEqual((await fixture.mission(id)).conflicts, [{ with: 'main', files: ['price.txt'] }]);
 
-    await yard.must('send', { to: 'worker-m1', subject: 'Finish', body: 'Please complete.' });
-    await eventually('completion', async () => (await yard.gates(id)).join() === 'stale-base');
-    const { landed } = await yard.must('run');
-    assert.deepEqual([landed, yard.repo.read('price.txt')], [[id], 'eleven euros\n']);
+    await fixture.must('send', { to: 'worker-m1', subject: 'Finish', body: 'Please complete.' });
+    await eventually('completion', async () => (await fixture.gates(id)).join() === 'stale-base');
+    const { landed } = await fixture.must('run');
+    assert.deepEqual([landed, fixture.repo.read('price.txt')], [[id], 'eleven euros\n']);
     const refusals = dsh.model.requests.at(-1)!.results.filter((text) => text.includes('"ok":false'));
     assert.deepEqual(
       refusals.map((text) => codesOf(JSON.parse(text))),
@@ -153,9 +154,9 @@ describe('Tower with real DSH agents', () => {
       call('tower_plan', { missions }),
       say('One will do.'),
     );
-    const proposal = await yard.must('propose', { goal: 'Make more money' });
+    const proposal = await fixture.must('propose', { goal: 'Make more money' });
     assert.deepEqual([proposal.missions[0].title, proposal.summary], ['Raise the price', 'One will do.']);
-    assert.equal((await yard.must('status')).total, 0);
+    assert.equal((await fixture.must('status')).total, 0);
     const { tools, results } = dsh.model.requests.at(-1)!;
     assert.deepEqual(
       tools.filter((name) => /write|edit|bash|spawn|merge/.test(name)),

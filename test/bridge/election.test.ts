@@ -9,22 +9,22 @@ import { readRecord } from '../../src/bridge/record';
 import { serve, stopAll, tower } from '../support/cli';
 import { mcpOverHttp, openWindow, useTool } from '../support/host';
 import { eventually } from '../support/scratch';
-import { failsWith, Yard } from '../support/tower';
+import { failsWith, TowerFixture } from '../support/tower';
 
 const NO_PROCESS = 2 ** 22 + 1;
 
 describe('the election', () => {
-  let yard: Yard;
+  let fixture: TowerFixture;
   const cleanUps: (() => unknown)[] = [];
 
-  beforeEach(async () => (yard = await Yard.create()));
+  beforeEach(async () => (fixture = await TowerFixture.create()));
   afterEach(async () => {
     await stopAll();
     await Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp()));
   });
 
   async function open(options?) {
-    const window = await openWindow(yard.repo.path, options);
+    const window = await openWindow(fixture.repo.path, options);
     cleanUps.push(window.close);
     return window;
   }
@@ -42,7 +42,7 @@ describe('the election', () => {
     return { heard, port, url: `http://127.0.0.1:${port}` };
   }
 
-  const record = (content: object) => yard.stateDir.write({ 'bridge.json': JSON.stringify(content) });
+  const record = (content: object) => fixture.stateDir.write({ 'bridge.json': JSON.stringify(content) });
 
   it('makes one host of many candidates, and one successor at the same address', async () => {
     const windows = await Promise.all(Array.from({ length: 6 }, () => open()));
@@ -55,33 +55,33 @@ describe('the election', () => {
     for (const { hosting } of windows) hosting.onDidChange(() => changes++);
     await hosts()[0].close();
     await eventually('a successor', () => hosts().length > 0);
-    assert.deepEqual(await findHost(yard.stateDir.path), first);
+    assert.deepEqual(await findHost(fixture.stateDir.path), first);
     await Promise.all(windows.filter(({ hosting }) => !hosting.isHost).map(({ close }) => close()));
     assert.deepEqual([hosts().length, changes, windows.flatMap(({ logged }) => logged)], [1, 2, []]);
   });
 
   it('hands over when the host is killed, with the CLI and an MCP client carrying on', async () => {
-    const first = await serve(yard.repo.path);
-    const standby = await serve(yard.repo.path);
+    const first = await serve(fixture.repo.path);
+    const standby = await serve(fixture.repo.path);
     assert.deepEqual([standby.url, standby.token], [first.url, first.token]);
     const client = await mcpOverHttp(first);
     cleanUps.push(() => client.close());
-    const { id } = await yard.completed({ 'a.txt': 'a' });
-    assert.equal((await findHost(yard.stateDir.path)).pid, first.child.pid);
+    const { id } = await fixture.completed({ 'a.txt': 'a' });
+    assert.equal((await findHost(fixture.stateDir.path)).pid, first.child.pid);
 
     await first.kill();
     await eventually('the standby to host', () => standby.stderr.includes('Hosting'));
-    assert.deepEqual(await findHost(yard.stateDir.path), {
+    assert.deepEqual(await findHost(fixture.stateDir.path), {
       url: first.url,
       token: first.token,
       pid: standby.child.pid,
     });
-    assert.equal((await tower(yard.repo.path, ['merge', id])).code, 0);
+    assert.equal((await tower(fixture.repo.path, ['merge', id])).code, 0);
     assert.equal((await useTool(client, 'tower_status')).counts.merged, 1);
 
     await standby.stop();
     assert.equal(standby.code, 0);
-    assert.equal(await findHost(yard.stateDir.path), undefined);
+    assert.equal(await findHost(fixture.stateDir.path), undefined);
   });
 
   for (const [kind, pid, answer] of [
@@ -91,7 +91,7 @@ describe('the election', () => {
     it(`keeps the token from a program that has the old port and ${kind}`, async () => {
       const { url, heard } = await otherProgram(answer);
       record({ url, token: 'the-secret', pid });
-      const [found, window] = await Promise.all([findHost(yard.stateDir.path), open()]);
+      const [found, window] = await Promise.all([findHost(fixture.stateDir.path), open()]);
       const host = await window.hosting.elected;
       assert.equal(found, undefined);
       assert.deepEqual([window.hosting.isHost, host.token, host.url === url], [true, 'the-secret', false]);
@@ -101,17 +101,17 @@ describe('the election', () => {
   }
 
   it("does not take another repository's host for its own", async () => {
-    const neighbour = await openWindow((await Yard.create()).repo.path);
+    const neighbour = await openWindow((await TowerFixture.create()).repo.path);
     cleanUps.push(neighbour.close);
     record({ ...(await neighbour.hosting.elected), token: 'ours' });
-    assert.equal(await findHost(yard.stateDir.path), undefined);
+    assert.equal(await findHost(fixture.stateDir.path), undefined);
   });
 
   it('gets over a damaged record, and the lock of a candidate that died', async () => {
     const lock = { pid: NO_PROCESS, host: hostname(), token: 't' };
-    yard.stateDir.write({ 'bridge.json': '{"url":', 'election.lock': JSON.stringify(lock) });
+    fixture.stateDir.write({ 'bridge.json': '{"url":', 'election.lock': JSON.stringify(lock) });
     const { hosting } = await open();
-    assert.deepEqual(await hosting.elected, await findHost(yard.stateDir.path));
+    assert.deepEqual(await hosting.elected, await findHost(fixture.stateDir.path));
   });
 
   it('reads a stored record, and none that points off this machine', async () => {
@@ -127,24 +127,24 @@ describe('the election', () => {
       'http://127.0.0.1:99999',
     ]) {
       record({ ...sample, url });
-      assert.equal(await readRecord(yard.stateDir.path), undefined);
+      assert.equal(await readRecord(fixture.stateDir.path), undefined);
     }
   });
 
   it('puts a deleted record back', async () => {
     const host = await (await open()).hosting.elected;
-    rmSync(join(yard.stateDir.path, 'bridge.json'));
-    assert.deepEqual(await eventually('the record', () => findHost(yard.stateDir.path)), host);
+    rmSync(join(fixture.stateDir.path, 'bridge.json'));
+    assert.deepEqual(await eventually('the record', () => findHost(fixture.stateDir.path)), host);
   });
 
   it('gives way to a host that started while the record was gone', async () => {
     const first = await open();
     await first.hosting.elected;
-    const rival = await openWindow((await Yard.create()).repo.path);
+    const rival = await openWindow((await TowerFixture.create()).repo.path);
     cleanUps.push(rival.close);
     record(await rival.hosting.elected);
     await eventually('the first to resign', () => !first.hosting.isHost);
-    assert.deepEqual(await findHost(yard.stateDir.path), rival.hosting.record);
+    assert.deepEqual(await findHost(fixture.stateDir.path), rival.hosting.record);
   });
 
   it('says so when the port that was asked for is taken', async () => {

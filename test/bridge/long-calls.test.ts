@@ -1,19 +1,19 @@
 import assert from 'node:assert/strict';
 import { findHost, hostLink } from '../../src/bridge/client';
 import { isAlive } from '../../src/platform/process-tree';
-import { EDITOR, TERMINAL } from '../../src/tower/callers';
+import { EDITOR, TERMINAL } from '../../src/tower/model/callers';
 import { CliProcess, serve, stopAll } from '../support/cli';
 import { heldCheck, mcpOverHttp, openWindow, useTool } from '../support/host';
 import { eventually } from '../support/scratch';
-import { codesOf, failsWith, Yard } from '../support/tower';
+import { codesOf, failsWith, TowerFixture } from '../support/tower';
 
 describe('a long operation', () => {
-  let yard: Yard, check: ReturnType<typeof heldCheck>, id: string, window;
+  let fixture: TowerFixture, check: ReturnType<typeof heldCheck>, id: string, window;
 
   beforeEach(async () => {
     check = heldCheck();
-    yard = await Yard.create(undefined, check.config);
-    ({ id } = await yard.completed({ 'a.txt': 'a' }));
+    fixture = await TowerFixture.create(undefined, check.config);
+    ({ id } = await fixture.completed({ 'a.txt': 'a' }));
   });
 
   afterEach(async () => {
@@ -23,12 +23,12 @@ describe('a long operation', () => {
   });
 
   async function host() {
-    window = await openWindow(yard.repo.path);
+    window = await openWindow(fixture.repo.path);
     return window.hosting.elected;
   }
 
-  const land = (...options: string[]) => new CliProcess(yard.repo.path, ['land', ...options]);
-  const status = async () => (await yard.mission(id)).status;
+  const land = (...options: string[]) => new CliProcess(fixture.repo.path, ['land', ...options]);
+  const status = async () => (await fixture.mission(id)).status;
 
   it('streams its progress, outlives a killed caller, and is followed by the next one', async () => {
     await host();
@@ -73,12 +73,12 @@ describe('a long operation', () => {
       await caller.stop('SIGINT');
       assert.deepEqual([caller.code, codesOf(caller.json)], [130, ['cancelled']]);
       assert.deepEqual([isAlive(pid), await status()], [false, 'completed']);
-      assert.deepEqual((await yard.must('doctor')).problems, []);
+      assert.deepEqual((await fixture.must('doctor')).problems, []);
     });
   }
 
   it('is not run a second time when the host dies under it', async () => {
-    const doomed = await serve(yard.repo.path);
+    const doomed = await serve(fixture.repo.path);
     const caller = land('--json');
     await check.started();
     await doomed.kill();
@@ -89,16 +89,16 @@ describe('a long operation', () => {
   });
 
   it('is answered when the host shuts down under it', async () => {
-    const closing = await serve(yard.repo.path);
-    const landing = hostLink(yard.stateDir.path).call('land', {}, TERMINAL, {});
+    const closing = await serve(fixture.repo.path);
+    const landing = hostLink(fixture.stateDir.path).call('land', {}, TERMINAL, {});
     const pid = await check.started();
     const [result] = await Promise.all([landing, closing.stop('SIGINT')]);
     assert.deepEqual([codesOf(result), closing.code, isAlive(pid)], [['cancelled'], 0, false]);
-    assert.equal(await findHost(yard.stateDir.path), undefined);
+    assert.equal(await findHost(fixture.stateDir.path), undefined);
   });
 
   it('carries errors, an early cancel and a standby window over the link', async () => {
-    const link = hostLink(yard.stateDir.path);
+    const link = hostLink(fixture.stateDir.path);
     assert.equal(await link.call('roster', {}, TERMINAL, {}), undefined);
     await host();
     await failsWith(link.call('merge', { id: 'M9' }, EDITOR, {}), 'mission-not-found');

@@ -4,21 +4,21 @@ import { join } from 'node:path';
 import { createRuntimes } from '../../src/agents/runtimes';
 import { readHostConfig } from '../../src/bridge/client';
 import { createScout } from '../../src/scout/create';
-import { TERMINAL } from '../../src/tower/callers';
+import { TERMINAL } from '../../src/tower/model/callers';
 import { toolsFor } from '../../src/tower/tools';
 import { ask, mcpOverHttp, openWindow, toolNames, useTool } from '../support/host';
 import { scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 const PING = { jsonrpc: '2.0', id: 1, method: 'ping' };
 const POST_ROUTES = ['/mcp', '/tools', '/call', '/cancel', '/rollout-scout'];
 
 describe('the bridge', () => {
   const scoutSettings = { folder: scratchFolder('scout'), allowAgentControl: false };
-  let yard: Yard, window, host, scout, client;
+  let fixture: TowerFixture, window, host, scout, client;
 
   before(async () => {
-    yard = await Yard.create();
+    fixture = await TowerFixture.create();
     const log = () => undefined;
     const { dsh } = createRuntimes({ pluginPath: 'never-started', log });
     scout = await createScout({
@@ -27,7 +27,7 @@ describe('the bridge', () => {
       workspaceFolders: () => [],
       log,
     });
-    window = await openWindow(yard.repo.path, { scout: async () => scout });
+    window = await openWindow(fixture.repo.path, { scout: async () => scout });
     host = await window.hosting.elected;
     client = await mcpOverHttp(host);
   });
@@ -39,8 +39,8 @@ describe('the bridge', () => {
   });
 
   async function newWorker() {
-    const missionId = await yard.plan([`work-${Math.random()}`]);
-    const { token } = await yard.must('spawn', { missionId, runtime: 'manual' });
+    const missionId = await fixture.plan([`work-${Math.random()}`]);
+    const { token } = await fixture.must('spawn', { missionId, runtime: 'manual' });
     return { missionId, url: host.url, token };
   }
 
@@ -54,7 +54,7 @@ describe('the bridge', () => {
   }
 
   it('records its address and token for the user alone', () => {
-    const path = join(yard.stateDir.path, 'bridge.json');
+    const path = join(fixture.stateDir.path, 'bridge.json');
     assert.deepEqual(JSON.parse(readFileSync(path, 'utf8')), {
       url: host.url,
       token: host.token,
@@ -70,7 +70,7 @@ describe('the bridge', () => {
         missions: [{ title: '登录', scope: ['src'] }],
       });
       const { id } = missions[0];
-      assert.equal((await yard.mission(id)).title, '登录');
+      assert.equal((await fixture.mission(id)).title, '登录');
       assert.equal((await useTool(client, 'tower_merge', { mission_id: id })).ok, false);
       assert.match(
         (await useTool(client, 'tower_merge', { id: 'M999' })).error,
@@ -88,7 +88,7 @@ describe('the bridge', () => {
       assert.equal((await useTool(worker, 'tower_mission', { note: 'Mine.' })).mission.id, access.missionId);
       await worker.close();
 
-      await yard.abandon(access.missionId);
+      await fixture.abandon(access.missionId);
       assert.equal((await ask(access, '/mcp', PING)).status, 401);
     });
 
@@ -128,7 +128,7 @@ describe('the bridge', () => {
     });
 
     it("serves the configuration, and Scout's state and actions", async () => {
-      yard.configure({ spawn: { maxLiveWorkers: 7 } });
+      fixture.configure({ spawn: { maxLiveWorkers: 7 } });
       assert.equal((await readHostConfig(host))['spawn.maxLiveWorkers'], 7);
       assert.deepEqual(JSON.parse((await ask(host, '/rollout-scout')).text).attempts, []);
       assert.equal(

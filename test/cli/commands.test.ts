@@ -4,13 +4,13 @@ import { version } from '../../package.json';
 import { CliProcess, tower } from '../support/cli';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
-import { codesOf, Yard } from '../support/tower';
+import { codesOf, TowerFixture } from '../support/tower';
 
 describe('the tower command', () => {
-  let yard: Yard;
-  beforeEach(async () => (yard = await Yard.create({ 'src/a.txt': 'a\n' })));
+  let fixture: TowerFixture;
+  beforeEach(async () => (fixture = await TowerFixture.create({ 'src/a.txt': 'a\n' })));
 
-  const run = (...args: string[]) => tower(yard.repo.path, args);
+  const run = (...args: string[]) => tower(fixture.repo.path, args);
 
   /** Runs a command for people, and gives what it printed. */
   async function expectIn(folder: string, code: number, pattern: RegExp, ...args: string[]) {
@@ -21,7 +21,7 @@ describe('the tower command', () => {
     return stdout;
   }
   const expect = (code: number, pattern: RegExp, ...args: string[]) =>
-    expectIn(yard.repo.path, code, pattern, ...args);
+    expectIn(fixture.repo.path, code, pattern, ...args);
 
   it('takes a mission from a title to merged, and back', async () => {
     await expect(0, /No missions yet on main/, 'status');
@@ -40,35 +40,35 @@ describe('the tower command', () => {
     await expectIn(inside, 0, /M1 is completed/, 'complete', '-m', 'Done');
     await expectIn(inside, 2, /not-authorized.*you are worker-m1/, 'merge', 'M1');
 
-    yard.repo.commit({ 'other.txt': 'o' });
+    fixture.repo.commit({ 'other.txt': 'o' });
     await expect(0, /-Very small fix\n[^]*\n-a\n\+b\n$/, 'diff', 'M1');
     await expect(1, /stale-base.*\n.*Run `tower rebase`/, 'preflight', 'M1');
     await expect(0, /Rebased/, 'rebase', 'M1');
     await expect(0, /Merged M1 as/, 'merge', 'm1');
-    assert.equal(yard.repo.read('src/a.txt'), 'b\n');
+    assert.equal(fixture.repo.read('src/a.txt'), 'b\n');
     await expect(0, /Reverted[^]*back as M2/, 'undo', 'M1');
-    assert.equal(yard.repo.read('src/a.txt'), 'a\n');
+    assert.equal(fixture.repo.read('src/a.txt'), 'a\n');
     await expect(0, /M2 is abandoned/, 'abandon', 'M2', 'Not needed');
     await expect(0, /Removed the worktree of M2/, 'teardown');
   });
 
   it('checks, reviews and pushes', async () => {
-    yard.configure({ checks: { commands: ['git --version'] }, review: { requireReview: true } });
-    const { id, branch } = await yard.completed({ 'b.txt': 'b' });
-    const { worker: reviewer } = await yard.spawn(id, { role: 'reviewer' });
+    fixture.configure({ checks: { commands: ['git --version'] }, review: { requireReview: true } });
+    const { id, branch } = await fixture.completed({ 'b.txt': 'b' });
+    const { worker: reviewer } = await fixture.spawn(id, { role: 'reviewer' });
     const remote = new Folder(scratchFolder());
     remote.git('init', '--bare');
-    yard.repo.git('remote', 'add', 'origin', remote.path);
+    fixture.repo.git('remote', 'add', 'origin', remote.path);
 
     await expect(1, /M1 no-review/, 'land');
     await expect(0, /recorded/, 'review', '--as', reviewer.name, '--status', 'clean', '--merge', 'merge');
     await expect(0, /git --version/, 'check', id);
     await expect(0, /Pushed/, 'push', id);
-    assert.equal(remote.git('rev-parse', branch), yard.repo.git('rev-parse', branch));
+    assert.equal(remote.git('rev-parse', branch), fixture.repo.git('rev-parse', branch));
   });
 
   it('carries messages and findings, with no escape code from either', async () => {
-    const { worker } = await yard.start(['src'], { title: '\x1b[31mRed\x9b2J\x1b]0;title\x07 text' });
+    const { worker } = await fixture.start(['src'], { title: '\x1b[31mRed\x9b2J\x1b]0;title\x07 text' });
     await expect(0, /Sent to tower/, 'send', 'tower', '\x1b[2JHello', 'A\rB\x08', '--as', worker.name);
     await expect(0, /Recorded F1/, 'finding', 'bug', '\x1b[1mSlow', '--mission', 'm1');
     const outputs = await Promise.all([
@@ -83,18 +83,18 @@ describe('the tower command', () => {
   });
 
   it('repairs a corrupt state only when told how', async () => {
-    await yard.plan(['a']);
-    await yard.plan(['b']);
-    yard.stateDir.write({ 'state.json': '{"torn' });
+    await fixture.plan(['a']);
+    await fixture.plan(['b']);
+    fixture.stateDir.write({ 'state.json': '{"torn' });
     await expect(2, /state-corrupt/, 'status');
     await expect(0, /state-corrupt[^]*--restore/, 'doctor', '--fix');
     await expect(0, /Replaced the state[^]*No problems/, 'doctor', '--restore', 'last-good');
-    assert.equal((await yard.mission('M1')).status, 'planned');
+    assert.equal((await fixture.mission('M1')).status, 'planned');
   });
 
   it('answers `call` with one JSON document, and exits 0, 1 or 2', async () => {
     const input = JSON.stringify({ missions: [{ title: 'Work', scope: ['src'] }] });
-    const planned = await tower(scratchFolder(), ['-C', yard.repo.path, 'call', 'tower_plan', '-'], {
+    const planned = await tower(scratchFolder(), ['-C', fixture.repo.path, 'call', 'tower_plan', '-'], {
       input,
     });
     assert.deepEqual([planned.code, planned.json.missions[0].id, planned.stderr], [0, 'M1', '']);
@@ -126,8 +126,8 @@ describe('the tower command', () => {
   });
 
   it('writes large output whole into a slow pipe, and minds no reader that leaves', async () => {
-    const { id } = await yard.completed({ 'large.txt': 'line of text\n'.repeat(100_000) });
-    const [slow, impatient] = [1, 2].map(() => new CliProcess(yard.repo.path, ['diff', id]));
+    const { id } = await fixture.completed({ 'large.txt': 'line of text\n'.repeat(100_000) });
+    const [slow, impatient] = [1, 2].map(() => new CliProcess(fixture.repo.path, ['diff', id]));
     slow.child.stdout.on(
       'data',
       () => setTimeout(() => slow.child.stdout.resume(), 5) && slow.child.stdout.pause(),

@@ -13,7 +13,7 @@ describe('tower import', () => {
     theirs.saveProject();
   });
 
-  const run = (...args: string[]) => tower(theirs.yard.repo.path, args);
+  const run = (...args: string[]) => tower(theirs.fixture.repo.path, args);
 
   /** Pipes stand in for the terminal, which only some systems could make here. */
   function answering(input: string) {
@@ -23,7 +23,7 @@ describe('tower import', () => {
       NODE_OPTIONS: `--require ${JSON.stringify(join(folder.path, 'terminal.cjs'))}`,
       NO_COLOR: '1',
     };
-    return tower(theirs.yard.repo.path, ['import'], { input, env });
+    return tower(theirs.fixture.repo.path, ['import'], { input, env });
   }
 
   it('is offered, shows its plan, and imports only with --yes where it cannot ask', async () => {
@@ -41,7 +41,7 @@ describe('tower import', () => {
     assert.equal((await run('import', '--yes', '--json')).json.outcome, 'imported');
     assert.match((await run('import', '--yes')).stdout, /nothing of dsh-tower to import/);
     assert.equal((await run('land')).code, 0);
-    assert.equal(theirs.yard.repo.read('src/login.ts'), 'login\n');
+    assert.equal(theirs.fixture.repo.read('src/login.ts'), 'login\n');
   });
 
   it('asks on a terminal, and takes only yes for yes', async () => {
@@ -55,7 +55,7 @@ describe('tower import', () => {
   });
 
   it('exits 1 while dsh-tower is at work', async () => {
-    theirs.yard.stateDir.write({ 'tower.lock': '{"pid":1}' });
+    theirs.fixture.stateDir.write({ 'tower.lock': '{"pid":1}' });
     const refused = await run('import', '--yes', '--json');
     assert.deepEqual([refused.code, codesOf(refused.json)], [1, ['dsh-tower-busy']]);
     assert.match((await run('import')).stdout, /dsh-tower-busy.*tower\.lock.*\n.*\/tower off/);

@@ -5,13 +5,13 @@ import { toolsFor } from '../../src/tower/tools';
 import { cliPath, serve, stopAll, tower } from '../support/cli';
 import { useTool } from '../support/host';
 import { scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 describe('tower mcp', () => {
   const clients: Client[] = [];
-  let yard: Yard;
+  let fixture: TowerFixture;
 
-  beforeEach(async () => (yard = await Yard.create()));
+  beforeEach(async () => (fixture = await TowerFixture.create()));
   afterEach(() => Promise.all([stopAll(), ...clients.splice(0).map((client) => client.close())]));
 
   async function connect(folder: string, args: string[] = [], env = {}) {
@@ -25,36 +25,36 @@ describe('tower mcp', () => {
   }
 
   it('works with no host, and finds each one that comes', async () => {
-    const client = await connect(yard.repo.path);
+    const client = await connect(fixture.repo.path);
     assert.deepEqual((await client.listTools()).tools, await toolsFor('tower'));
     await useTool(client, 'tower_plan', { missions: [{ title: 'Work', scope: ['a'] }] });
     // With nothing open it starts no agent, but only a host may run a plan at all.
-    await yard.abandon('M1');
+    await fixture.abandon('M1');
     const run = () => useTool(client, 'tower_run');
     assert.match((await run()).error, /^\[tower:spawn-unavailable\] No host/);
 
-    const first = await serve(yard.repo.path);
+    const first = await serve(fixture.repo.path);
     assert.equal((await run()).ok, true);
     await first.kill();
     assert.equal((await useTool(client, 'tower_status')).total, 1);
-    await serve(yard.repo.path, { args: ['--port', '0'] });
+    await serve(fixture.repo.path, { args: ['--port', '0'] });
     assert.equal((await run()).ok, true);
   });
 
   it('is a worker by its folder, its name or its token, until it retires', async () => {
-    const missionId = await yard.plan(['a']);
-    const { name, token, worktree } = await yard.must('spawn', { missionId, runtime: 'manual' });
+    const missionId = await fixture.plan(['a']);
+    const { name, token, worktree } = await fixture.must('spawn', { missionId, runtime: 'manual' });
     const workers = await Promise.all([
       connect(worktree.path),
-      connect(yard.repo.path, ['--as', name]),
-      connect(yard.repo.path, [], { TOWER_CALLER: token }),
+      connect(fixture.repo.path, ['--as', name]),
+      connect(fixture.repo.path, [], { TOWER_CALLER: token }),
     ]);
     for (const worker of workers) {
       assert.deepEqual((await worker.listTools()).tools, await toolsFor('worker'));
       assert.match((await useTool(worker, 'tower_land')).error, /^\[tower:not-authorized\]/);
     }
-    await yard.abandon(missionId);
-    await yard.must('teardown');
+    await fixture.abandon(missionId);
+    await fixture.must('teardown');
     for (const worker of workers) {
       assert.match((await useTool(worker, 'tower_inbox')).error, /^\[tower:not-authorized\]/);
     }
@@ -62,7 +62,7 @@ describe('tower mcp', () => {
 
   it('answers a script that closes its input at once, and then exits', async () => {
     const request = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'tower_status' } };
-    const { code, json } = await tower(yard.repo.path, ['mcp'], { input: `${JSON.stringify(request)}\n` });
+    const { code, json } = await tower(fixture.repo.path, ['mcp'], { input: `${JSON.stringify(request)}\n` });
     assert.deepEqual([code, JSON.parse(json.result.content[0].text).base], [0, 'main']);
   });
 });

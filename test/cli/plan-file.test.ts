@@ -6,7 +6,7 @@ import { readPlan } from '../../src/cli/plan-file';
 import { tower } from '../support/cli';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
-import { failsWith, Yard } from '../support/tower';
+import { failsWith, TowerFixture } from '../support/tower';
 
 const missions = [{ title: 'Café 登录', scope: ['src', '!src/old'] }];
 const YAML = '- title: Café 登录\n  scope:\n    - src\n    - "!src/old"\n';
@@ -71,12 +71,12 @@ describe('a plan file', () => {
   });
 
   it('comes from the standard input, and is stored whole or not at all', async () => {
-    const yard = await Yard.create();
-    const plan = (input: string) => tower(yard.repo.path, ['plan', '-'], { input });
+    const fixture = await TowerFixture.create();
+    const plan = (input: string) => tower(fixture.repo.path, ['plan', '-'], { input });
     const wrong = await plan(`${YAML}- titel: B\n`);
     assert.equal(wrong.code, 2);
     assert.match(wrong.stderr, /Nothing was stored[^]*\n {2}missions\[1\].*titel.*title/);
     assert.match((await plan(YAML)).stdout, /M1 +planned +Café 登录/);
-    assert.deepEqual((await yard.mission('M1')).scope, missions[0].scope);
+    assert.deepEqual((await fixture.mission('M1')).scope, missions[0].scope);
   });
 });

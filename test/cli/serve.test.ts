@@ -4,7 +4,7 @@ import { serve, stopAll, tower } from '../support/cli';
 import { ScriptedDsh } from '../support/dsh';
 import { ask } from '../support/host';
 import { eventually, scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 describe('tower serve', () => {
   let dsh: ScriptedDsh;
@@ -15,8 +15,8 @@ describe('tower serve', () => {
   });
 
   it('runs a plan with a real DSH worker, serves Scout, and stops at Ctrl-C', async () => {
-    const yard = await Yard.create();
-    await yard.plan(['greeting.txt'], { title: 'Write the greeting' });
+    const fixture = await TowerFixture.create();
+    await fixture.plan(['greeting.txt'], { title: 'Write the greeting' });
     dsh.model.when(
       'Write the greeting',
       call('write', { file_path: 'greeting.txt', content: 'Hello\n' }),
@@ -24,12 +24,12 @@ describe('tower serve', () => {
       call('tower_complete', { report: 'Greeted.' }),
       say('Done.'),
     );
-    const host = await serve(yard.repo.path, { env: dsh.env });
+    const host = await serve(fixture.repo.path, { env: dsh.env });
     assert.equal(host.stdout, `${JSON.stringify({ url: host.url, token: host.token })}\n`);
 
-    const run = await tower(yard.repo.path, ['run']);
+    const run = await tower(fixture.repo.path, ['run']);
     assert.deepEqual([run.code, run.stdout], [0, '✓ Landed M1.\n'], run.stderr);
-    assert.equal(yard.repo.read('greeting.txt'), 'Hello\n');
+    assert.equal(fixture.repo.read('greeting.txt'), 'Hello\n');
     assert.equal(JSON.parse((await ask(host, '/rollout-scout')).text).running, false);
 
     await host.stop('SIGINT');
@@ -37,18 +37,18 @@ describe('tower serve', () => {
   });
 
   describe('with DSH named in the configuration', () => {
-    let yard: Yard, host;
+    let fixture: TowerFixture, host;
     const says = async (line: string, input?: string) => {
-      const run = await tower(yard.repo.path, line.split(' '), { input });
+      const run = await tower(fixture.repo.path, line.split(' '), { input });
       assert.equal(run.code, 0, run.stderr);
       return run.stdout;
     };
 
     before(async () => {
-      yard = await Yard.create(undefined, { 'agents.dsh.command': dsh.command });
+      fixture = await TowerFixture.create(undefined, { 'agents.dsh.command': dsh.command });
       const home = scratchFolder('home');
       const env = { ...dsh.env, PATH: process.env.PATH, HOME: home, USERPROFILE: home };
-      host = await serve(yard.repo.path, { env });
+      host = await serve(fixture.repo.path, { env });
     });
     after(() => host.stop());
 

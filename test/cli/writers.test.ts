@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { tower } from '../support/cli';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 const [PROCESSES, WRITES] = [8, 100];
 
 describe('many writers', () => {
   it('loses none of 100 writes from each of eight processes at once, and repeats no id', async () => {
-    const yard = await Yard.create();
+    const fixture = await TowerFixture.create();
     const titlesOf = (writer: number) => Array.from({ length: WRITES }, (_, write) => `${writer}.${write}`);
     const request = (title: string) => {
       const params = { name: 'tower_finding', arguments: { type: 'idea', title, summary: 'x' } };
@@ -15,7 +15,7 @@ describe('many writers', () => {
     // With no host, each `tower mcp` writes the state itself.
     const writers = await Promise.all(
       Array.from({ length: PROCESSES }, (_, writer) =>
-        tower(yard.repo.path, ['mcp'], { input: titlesOf(writer).map(request).join('') }),
+        tower(fixture.repo.path, ['mcp'], { input: titlesOf(writer).map(request).join('') }),
       ),
     );
 
@@ -29,7 +29,7 @@ describe('many writers', () => {
       told.filter(({ isError }) => isError),
       [],
     );
-    const { findings } = await yard.must('findings', { limit: 1000 });
+    const { findings } = await fixture.must('findings', { limit: 1000 });
     const pairs = (list) => list.map(({ id, title }) => `${id} ${title}`).sort();
     assert.deepEqual(pairs(findings), pairs(told.map(({ content }) => JSON.parse(content[0].text).finding)));
     for (const key of ['id', 'title']) {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { REFERENCE, reference } from '../../scripts/reference';
 import { ROOT } from '../../scripts/toolchain/cache';
 import { ERROR_CODES } from '../../src/platform/errors';
-import { BLOCKER_CODES } from '../../src/tower/blockers';
+import { BLOCKER_CODES } from '../../src/tower/model/blockers';
 
 const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
 const docs = readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));

@@ -9,11 +9,11 @@ import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 describe('agents in the editor', () => {
   let dsh: ScriptedDsh;
-  let yard: Yard;
+  let fixture: TowerFixture;
   let editor: Editor;
 
   const work = (file: string) => [
@@ -35,10 +35,10 @@ describe('agents in the editor', () => {
 
   before(async () => {
     dsh = await ScriptedDsh.start();
-    yard = await Yard.create();
+    fixture = await TowerFixture.create();
     const env = { ...dsh.env, DEEPSEEK_API_KEY: undefined };
     editor = await Editor.start({
-      folder: yard.repo.path,
+      folder: fixture.repo.path,
       env,
       settings: { 'terminal.integrated.gpuAcceleration': 'off', 'files.autoSave': 'off' },
     });
@@ -100,12 +100,12 @@ describe('agents in the editor', () => {
     await editor.input.press('Escape');
     await editor.accept('were not created', 'Show Them Again');
     await editor.quickInput.getByText('3 Selected').waitFor();
-    assert.equal((await yard.must('status')).total, 0);
+    assert.equal((await fixture.must('status')).total, 0);
     await editor.quickInput.getByRole('button', { name: 'OK' }).click();
-    await eventually('three merges', async () => (await yard.must('status')).counts.merged === 3);
-    assert.equal((await yard.must('status')).total, 3);
-    assert.equal(yard.repo.git('ls-files'), 'README.md\ncart.txt\ncheckout.txt\nreceipt.txt');
-    assert.equal(yard.repo.git('rev-list', '--first-parent', '--merges', '--count', 'HEAD'), '3');
+    await eventually('three merges', async () => (await fixture.must('status')).counts.merged === 3);
+    assert.equal((await fixture.must('status')).total, 3);
+    assert.equal(fixture.repo.git('ls-files'), 'README.md\ncart.txt\ncheckout.txt\nreceipt.txt');
+    assert.equal(fixture.repo.git('rev-list', '--first-parent', '--merges', '--count', 'HEAD'), '3');
   });
 
   it("asks about a worker's requests to leave its sandbox", async () => {
@@ -118,7 +118,7 @@ describe('agents in the editor', () => {
       escalate(`touch ${outside}/allowed`, 'Second try.'),
       escalate(`: ${'long '.repeat(200)}; touch ${outside}/reviewed`, 'Third try.'),
     );
-    const missionId = await yard.plan(['far.txt'], { title: 'Reach out' });
+    const missionId = await fixture.plan(['far.txt'], { title: 'Reach out' });
     await editor.command('Tower: Spawn Worker');
     await editor.pick('Reach out');
 
@@ -139,7 +139,7 @@ describe('agents in the editor', () => {
   });
 
   it('opens a terminal in which `tower` acts as the worker', async () => {
-    const { id, tree } = await yard.start(['port.txt'], { title: 'By hand' });
+    const { id, tree } = await fixture.start(['port.txt'], { title: 'By hand' });
     await editor.showTower();
     await editor.contextMenu(editor.row(`${id} By hand`), 'Open Terminal in Worktree');
     await editor.page
@@ -149,7 +149,7 @@ describe('agents in the editor', () => {
       `echo $TOWER_PORT > port.txt; tower call commit '{"message":"By hand"}'\n`,
     );
     await eventually('the commit', () => tree.git('log', '-1', '--format=%s') === 'By hand');
-    assert.equal(Number(tree.read('port.txt')), (await yard.mission(id)).worktree.port);
+    assert.equal(Number(tree.read('port.txt')), (await fixture.mission(id)).worktree.port);
   });
 
   it('copies MCP configurations that work', async () => {
@@ -166,7 +166,7 @@ describe('agents in the editor', () => {
     const { tools } = await client.listTools().finally(() => client.close());
     assert.ok(tools.some(({ name }) => name === 'tower_land'));
 
-    const { url, token } = (await findHost(yard.stateDir.path))!;
+    const { url, token } = (await findHost(fixture.stateDir.path))!;
     assert.deepEqual(JSON.parse(await copy('HTTP', 'keep it out')).mcpServers.tower, {
       type: 'http',
       url: `${url}/mcp`,
@@ -197,7 +197,7 @@ describe('agents in the editor', () => {
     await editor.choices.filter({ hasText: /Gemini CLI.*not tested/ }).waitFor();
     await editor.screenshot('agents-presets');
     await editor.pick(/Qwen Code.*tested with/);
-    await eventually('the settings', async () => (await yard.tower.config())['spawn.runtime'] === 'acp');
-    assert.equal((await yard.tower.config())['agents.acp.command'], 'qwen');
+    await eventually('the settings', async () => (await fixture.tower.config())['spawn.runtime'] === 'acp');
+    assert.equal((await fixture.tower.config())['agents.acp.command'], 'qwen');
   });
 });

@@ -7,24 +7,24 @@ import which from 'which';
 import { Editor, photographFailure } from '../support/editor';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 describe("the tree's commands", () => {
   const spy = scratchFolder();
   const gitCalls = () => readFileSync(join(spy, 'calls'), 'utf8');
-  let yard: Yard;
+  let fixture: TowerFixture;
   let editor: Editor;
 
   before(async () => {
     const git = `#!/bin/sh\necho "$@" >> "${spy}/calls"\nexec "${which.sync('git')}" "$@"\n`;
     writeFileSync(join(spy, 'git'), git, { mode: 0o755 });
-    yard = await Yard.create({
+    fixture = await TowerFixture.create({
       'package.json': '{"scripts":{"test":"exit 0"}}',
       'package-lock.json': 'torn',
       'a.txt': 'a\n',
     });
     editor = await Editor.start({
-      folder: yard.repo.path,
+      folder: fixture.repo.path,
       settings: { 'tower.spawn.runtime': 'manual' },
       env: { PATH: spy + delimiter + process.env.PATH },
     });
@@ -33,15 +33,15 @@ describe("the tree's commands", () => {
   });
   afterEach(async function () {
     await photographFailure(editor, this.currentTest);
-    yard.configure({});
-    for (const { id, status } of (await yard.must('status')).missions) {
-      if (status !== 'merged' && status !== 'abandoned') await yard.abandon(id);
+    fixture.configure({});
+    for (const { id, status } of (await fixture.must('status')).missions) {
+      if (status !== 'merged' && status !== 'abandoned') await fixture.abandon(id);
     }
     await editor.clearNotifications();
   });
   after(() => editor?.stop());
 
-  const worktreeOf = async (id: string) => new Folder((await yard.mission(id)).worktree.path);
+  const worktreeOf = async (id: string) => new Folder((await fixture.mission(id)).worktree.path);
 
   it('first use offers set-up and checks; a failed set-up is retried for the same worker', async () => {
     await editor.page
@@ -53,7 +53,7 @@ describe("the tree's commands", () => {
     await editor.pick(/Use This Scope.*1 file/);
     await editor.answer('Anything else', '');
 
-    yard.configure({ 'spawn.runtime': 'dsh' });
+    fixture.configure({ 'spawn.runtime': 'dsh' });
     await editor.onMission('Spawn Worker With…', 'M1');
     await editor.pick('By Hand');
     await editor.asked('Set-up and Checks');
@@ -65,10 +65,10 @@ describe("the tree's commands", () => {
       .getByText(/^npm\s(error|ERR)/)
       .first()
       .waitFor();
-    assert.deepEqual((await yard.tower.config())['checks.commands'], ['npm run test']);
-    assert.deepEqual((await yard.must('roster')).roster, []);
+    assert.deepEqual((await fixture.tower.config())['checks.commands'], ['npm run test']);
+    assert.deepEqual((await fixture.must('roster')).roster, []);
 
-    yard.configure({ 'worktrees.setup': ['echo prepared'], 'spawn.runtime': 'dsh' });
+    fixture.configure({ 'worktrees.setup': ['echo prepared'], 'spawn.runtime': 'dsh' });
     await editor.clickRow('Retry Set-up');
     await editor.row(/M1.*by hand/).waitFor();
     await editor.panel.getByText(/^prepared$/).waitFor();
@@ -76,8 +76,8 @@ describe("the tree's commands", () => {
   });
 
   it('work by hand: tasks, commit, discard, complete, checks, merge and undo', async () => {
-    yard.configure({ 'checks.commands': ['echo checked'] });
-    const { id, tree } = await yard.start(['a.txt'], { title: 'By hand', tasks: ['Needless'] });
+    fixture.configure({ 'checks.commands': ['echo checked'] });
+    const { id, tree } = await fixture.start(['a.txt'], { title: 'By hand', tasks: ['Needless'] });
     await editor.onMission('Add Task…', id);
     await editor.answer('What is the task?', 'Edit a');
     await editor.expand(/By hand.*0\/2/);
@@ -104,23 +104,23 @@ describe("the tree's commands", () => {
     await editor.accept('Checks have not run', 'Run Checks');
     await editor.clickOnRow(/By hand.*can merge/, 'Merge');
     await editor.notification(`Merged ${id}`).waitFor();
-    assert.equal(yard.repo.read('a.txt'), 'edited\n');
+    assert.equal(fixture.repo.read('a.txt'), 'edited\n');
     await editor.accept(`Merged ${id}`, 'Undo');
     await editor.notification(`Undid ${id}`).waitFor();
-    assert.equal(yard.repo.read('a.txt'), 'a\n');
+    assert.equal(fixture.repo.read('a.txt'), 'a\n');
   });
 
   it('scope requests, blockers, pause, notes, and abandon with its undo', async () => {
-    const { id, worker } = await yard.start(['a.txt'], { title: 'Asking' });
-    await yard.must('mission', { scope: ['docs'] }, worker);
+    const { id, worker } = await fixture.start(['a.txt'], { title: 'Asking' });
+    await fixture.must('mission', { scope: ['docs'] }, worker);
     await editor.clickRow(/^Grant Scope/);
-    await eventually('the grant', async () => (await yard.mission(id)).scope.includes('docs'));
+    await eventually('the grant', async () => (await fixture.mission(id)).scope.includes('docs'));
     await editor.onMission('Edit Scope…', id);
     await editor.pick(/^a\.txt/);
     await editor.pick(/Use This Scope.*0 files/);
-    await eventually('the new scope', async () => (await yard.mission(id)).scope.join() === 'docs');
+    await eventually('the new scope', async () => (await fixture.mission(id)).scope.join() === 'docs');
 
-    await yard.must('mission', { blocker: 'Which colour?' }, worker);
+    await fixture.must('mission', { blocker: 'Which colour?' }, worker);
     await editor.row('Which colour?').waitFor();
     await editor.clickRow(/^Resume/);
     await editor.contextMenu(editor.row(/Asking.*by hand/), 'Pause');
@@ -128,43 +128,46 @@ describe("the tree's commands", () => {
     await editor.answer('Why is it abandoned?', 'Wrong idea');
     await editor.accept(`Abandoned ${id}`, 'Undo');
     await editor.row(/Asking.*Has no worker/).waitFor();
-    const { notes, blockers } = await yard.mission(id);
+    const { notes, blockers } = await fixture.mission(id);
     assert.deepEqual([notes, blockers], [['Wrong idea'], []]);
   });
 
   it('a conflict shows before either mission completes, and git alone updates the tree', async () => {
     const [left, right] = [
-      await yard.start(['a.txt'], { title: 'Left' }),
-      await yard.start(['a.txt'], { title: 'Right' }),
+      await fixture.start(['a.txt'], { title: 'Left' }),
+      await fixture.start(['a.txt'], { title: 'Right' }),
     ];
     left.tree.commit({ 'a.txt': 'left\n' });
     right.tree.commit({ 'a.txt': 'right\n' });
     await editor.expand(/Left.*\+1 −1/);
     await editor.row(`Conflicts with ${right.id}`).waitFor();
 
-    await yard.complete(left);
-    await yard.complete(right);
+    await fixture.complete(left);
+    await fixture.complete(right);
     await editor.row(/^Waiting/).waitFor();
     await editor.clickOnRow(/Left.*can merge/, 'Merge');
     await editor.notification(`Now in conflict with it: ${right.id}`).waitFor();
     await editor.clickRow('Resolve Conflicts');
-    await eventually('the conflict in the worktree', async () => (await yard.mission(right.id)).resolving);
+    await eventually('the conflict in the worktree', async () => (await fixture.mission(right.id)).resolving);
     assert.match(right.tree.read('a.txt'), /<<<<<<</);
   });
 
   it('Land All shows progress, stops on Cancel, and finishes when run again', async () => {
     const gate = join(scratchFolder(), 'open');
-    yard.configure({ 'checks.commands': [`until test -e "${gate}"; do sleep 0.1; done`] });
-    const [one, two] = [await yard.completed({ 'one.txt': '1' }), await yard.completed({ 'two.txt': '2' })];
+    fixture.configure({ 'checks.commands': [`until test -e "${gate}"; do sleep 0.1; done`] });
+    const [one, two] = [
+      await fixture.completed({ 'one.txt': '1' }),
+      await fixture.completed({ 'two.txt': '2' }),
+    ];
     await editor.clickOnRow(/^Ready to Merge2/, 'Land All');
     await editor.accept(`Landing: ${one.id}: until`, 'Cancel');
     await editor.notification(`Not landed: ${one.id} (Cancelled), ${two.id} (Cancelled)`).waitFor();
-    assert.equal(yard.repo.has('one.txt'), false);
+    assert.equal(fixture.repo.has('one.txt'), false);
 
     writeFileSync(gate, '');
     await editor.command('Tower: Land All');
     await editor.notification(`Landed ${one.id}, ${two.id}.`).waitFor();
-    assert.ok(yard.repo.has('one.txt') && yard.repo.has('two.txt'));
+    assert.ok(fixture.repo.has('one.txt') && fixture.repo.has('two.txt'));
 
     const { path } = await worktreeOf(one.id);
     await editor.clickOnRow(/^Closed/, 'Clean Up');
@@ -176,9 +179,9 @@ describe("the tree's commands", () => {
   it('Rebase and Push Branch', async () => {
     const remote = new Folder(scratchFolder());
     remote.git('init', '--bare');
-    yard.repo.git('remote', 'add', 'origin', remote.path);
-    const { id, branch, tree } = await yard.completed({ 'pushed.txt': 'p' });
-    yard.repo.commit({ 'later.txt': 'l' });
+    fixture.repo.git('remote', 'add', 'origin', remote.path);
+    const { id, branch, tree } = await fixture.completed({ 'pushed.txt': 'p' });
+    fixture.repo.commit({ 'later.txt': 'l' });
     await editor.onMission('Push Branch', id);
     await editor.accept('Behind the base', 'Rebase');
     await editor.contextMenu(editor.row(new RegExp(`${id} .*can merge`)), 'Push Branch');
@@ -188,12 +191,12 @@ describe("the tree's commands", () => {
   });
 
   it('Add Note, Spawn Reviewer, Open Worktree and Set Base', async () => {
-    const { id, tree } = await yard.completed({ 'noted.txt': 'n' });
+    const { id, tree } = await fixture.completed({ 'noted.txt': 'n' });
     await editor.onMission('Add Note…', id);
     await editor.answer('What is the note?', 'Mind the gap');
     await editor.onMission('Spawn Reviewer', id);
     await editor.notification(`The worktree of ${id} is ready`).waitFor();
-    const { mission, agents } = await yard.tower.missionDetail(id);
+    const { mission, agents } = await fixture.tower.missionDetail(id);
     assert.deepEqual([mission.notes, agents.at(-1).role], [['Mind the gap'], 'reviewer']);
 
     const opening = editor.page.waitForEvent('popup');
@@ -218,8 +221,8 @@ describe("the tree's commands", () => {
     await editor.pick('fixed');
     await editor.row(/F1.*fixed/).waitFor();
 
-    await yard.must('inbox', { limit: 1000 });
-    await yard.must('send', { to: 'tower', subject: 'Look here', body: 'The whole story' });
+    await fixture.must('inbox', { limit: 1000 });
+    await fixture.must('send', { to: 'tower', subject: 'Look here', body: 'The whole story' });
     await editor.sideBar.getByText('Inbox (1)').click();
     await editor.clickRow('Look here');
     await editor.page
@@ -235,8 +238,8 @@ describe("the tree's commands", () => {
 
   it('HTML, Markdown links and command links are inert in rows, tooltips and notifications', async () => {
     const bait = '<b>x</b> [go](command:workbench.action.quit) $(zap)';
-    const { id, worker } = await yard.start(['a.txt'], { title: bait, context: bait, tasks: [bait] });
-    await yard.must('mission', { blocker: bait }, worker);
+    const { id, worker } = await fixture.start(['a.txt'], { title: bait, context: bait, tasks: [bait] });
+    await fixture.must('mission', { blocker: bait }, worker);
     const assertInert = async (place) => {
       await place.waitFor();
       assert.ok((await place.textContent()).replaceAll('\u200b', '').includes(bait));
@@ -254,7 +257,7 @@ describe("the tree's commands", () => {
   });
 
   it('starts no git process while nothing changes', async () => {
-    await yard.completed({ 'idle.txt': 'i' }, undefined, { title: 'Idle' });
+    await fixture.completed({ 'idle.txt': 'i' }, undefined, { title: 'Idle' });
     await editor.row(/Idle.*can merge/).waitFor();
     await editor.expand('Idle');
     await editor.expand(/^Changes/);
@@ -271,23 +274,23 @@ describe("the tree's commands", () => {
   });
 
   it('a wrong configuration, a corrupt state and a dead lock each have their way out', async () => {
-    yard.configure({ 'checks.comands': [] });
+    fixture.configure({ 'checks.comands': [] });
     await editor.clickRow('Open Configuration');
     await editor.page.locator('.editor-instance .squiggly-warning').waitFor({ state: 'attached' });
-    yard.configure({});
+    fixture.configure({});
 
-    const id = await yard.plan(['a.txt'], { title: 'Survivor' });
-    await yard.must('mission', { missionId: id, note: 'So that the last good copy has it.' });
-    yard.stateDir.write({ 'state.json': '{ torn' });
+    const id = await fixture.plan(['a.txt'], { title: 'Survivor' });
+    await fixture.must('mission', { missionId: id, note: 'So that the last good copy has it.' });
+    fixture.stateDir.write({ 'state.json': '{ torn' });
     await editor.clickRow('Recover State…');
     await editor.pick('Restore the Last Good Copy');
     await editor.row('Survivor').waitFor();
 
-    yard.stateDir.write({
+    fixture.stateDir.write({
       'state.lock': JSON.stringify({ pid: 2 ** 22 + 1, host: hostname(), token: 'dead' }),
     });
     await editor.command('Tower: Doctor');
     await editor.accept('state.lock is held by', 'Repair');
-    await eventually('the repair', () => !yard.stateDir.has('state.lock'));
+    await eventually('the repair', () => !fixture.stateDir.has('state.lock'));
   });
 });

@@ -8,17 +8,17 @@ import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 describe('missions with real DSH workers, in the packaged extension', () => {
   let dsh: ScriptedDsh;
-  let yard: Yard;
+  let fixture: TowerFixture;
   let editor: Editor;
 
   before(async () => {
     dsh = await ScriptedDsh.start();
-    yard = await Yard.create({ 'README.md': 'Hello\n', 'src/a.js': 'a\n', 'src/b.js': 'b\n' });
-    editor = await Editor.start({ folder: yard.repo.path, env: dsh.env });
+    fixture = await TowerFixture.create({ 'README.md': 'Hello\n', 'src/a.js': 'a\n', 'src/b.js': 'b\n' });
+    editor = await Editor.start({ folder: fixture.repo.path, env: dsh.env });
     await editor.showTower();
   });
   afterEach(function () {
@@ -54,19 +54,22 @@ describe('missions with real DSH workers, in the packaged extension', () => {
     assert.match(request.prompt, /Be polite\./);
     assert.match(request.results[1], /index\.lock/, 'the sandbox keeps plain git from writing');
 
-    const before = yard.repo.head();
+    const before = fixture.repo.head();
     await editor.clickOnRow('M1', 'Preflight');
     await editor.notification('M1 passes every gate').waitFor();
     await editor.clickOnRow('M1', 'Merge');
     await editor.notification('Merged M1 into main.').getByRole('button', { name: 'Undo' }).waitFor();
-    assert.deepEqual(yard.parentsOf('main'), [before, yard.repo.git('rev-parse', 'tower/m1-add-a-greeting')]);
-    assert.equal(yard.repo.read('src/hello.js'), 'hello\n');
+    assert.deepEqual(fixture.parentsOf('main'), [
+      before,
+      fixture.repo.git('rev-parse', 'tower/m1-add-a-greeting'),
+    ]);
+    assert.equal(fixture.repo.read('src/hello.js'), 'hello\n');
   });
 
   it('a mission that strays is refused, and the tree shows the file and what to do', async () => {
-    const id = await yard.plan(['src/a.js'], { title: 'Stray' });
+    const id = await fixture.plan(['src/a.js'], { title: 'Stray' });
     const commitPastTower = async () => {
-      new Folder((await yard.mission(id)).worktree.path).commit({
+      new Folder((await fixture.mission(id)).worktree.path).commit({
         'src/a.js': 'A\n',
         'README.md': 'Strayed\n',
       });
@@ -80,15 +83,15 @@ describe('missions with real DSH workers, in the packaged extension', () => {
     await editor.statusItem(/Tower\s+1/).waitFor();
     assert.equal(await editor.page.locator('.activitybar .badge-content:visible').innerText(), '1');
 
-    const before = yard.repo.head();
+    const before = fixture.repo.head();
     await editor.clickOnRow('M2', 'Merge');
     await editor.notification('Outside the scope: README.md').waitFor();
-    assert.equal(yard.repo.head(), before);
+    assert.equal(fixture.repo.head(), before);
 
     await editor.clickRow('Widen Scope');
     await editor.row(/M2 Stray.*can merge/).waitFor();
-    assert.deepEqual((await yard.mission(id)).scope, ['src/a.js', 'README.md']);
-    await yard.abandon(id);
+    assert.deepEqual((await fixture.mission(id)).scope, ['src/a.js', 'README.md']);
+    await fixture.abandon(id);
   });
 
   it('real DSH, as an MCP client of the bridge, plans a mission that appears in the tree', async () => {
@@ -96,7 +99,7 @@ describe('missions with real DSH workers, in the packaged extension', () => {
       'Plan it',
       call('tower_plan', { missions: [{ title: 'Planned over MCP', scope: ['docs'] }] }),
     );
-    const { url, token } = JSON.parse(yard.stateDir.read('bridge.json'));
+    const { url, token } = JSON.parse(fixture.stateDir.read('bridge.json'));
     const headers = { Authorization: `Bearer ${token}` };
     const config = {
       serverName: 'tower',
@@ -139,12 +142,12 @@ describe('missions with real DSH workers, in the packaged extension', () => {
   });
 
   it("Run Plan takes any mission through the demo's worker and reviewer", async () => {
-    yard.configure({ 'review.requireReview': true });
-    await yard.plan(['lib/**/*.{js,ts}'], { title: 'Anything', tasks: ['One', 'Two'], deps: ['M3'] });
+    fixture.configure({ 'review.requireReview': true });
+    await fixture.plan(['lib/**/*.{js,ts}'], { title: 'Anything', tasks: ['One', 'Two'], deps: ['M3'] });
     await editor.row(/M4 Anything.*after M3 · 0\/2/).waitFor();
     await editor.clickOnRow(/^Planned/, 'Run Plan');
     await editor.notification('Landed M3, M4.').waitFor();
-    assert.equal(yard.repo.read('lib/m4.js'), '// Scripted worker, for M4: Anything\n');
+    assert.equal(fixture.repo.read('lib/m4.js'), '// Scripted worker, for M4: Anything\n');
     assert.ok(dsh.model.requestsFor(({ tools }) => tools.includes('tower_review')).length > 0);
   });
 });

@@ -5,13 +5,13 @@ import { seriousViolations } from '../support/accessibility';
 import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
 import { eventually } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 const HOSTILE = '<img src=x onerror=alert(1)><b>bold</b> [run](command:workbench.action.closeWindow)';
 
 describe('the mission page and the board in the real editor', () => {
   let dsh: ScriptedDsh;
-  let yard: Yard;
+  let fixture: TowerFixture;
   let editor: Editor;
 
   const page = () => editor.webview();
@@ -41,11 +41,11 @@ describe('the mission page and the board in the real editor', () => {
 
   before(async () => {
     dsh = await ScriptedDsh.start();
-    yard = await Yard.create(
+    fixture = await TowerFixture.create(
       { 'prices.txt': 'apple=1\n' },
       { 'checks.commands': ['echo All prices add up'], 'worktrees.setup': ['echo Shelves are stocked'] },
     );
-    editor = await Editor.start({ folder: yard.repo.path, env: dsh.env });
+    editor = await Editor.start({ folder: fixture.repo.path, env: dsh.env });
   });
   afterEach(function () {
     return photographFailure(editor, this.currentTest);
@@ -65,11 +65,13 @@ describe('the mission page and the board in the real editor', () => {
   });
 
   it('draws dependencies and predicted conflicts as they arise', async () => {
-    const first = await yard.start(['prices.txt'], { title: `Raise ${HOSTILE}`, context: HOSTILE });
+    const first = await fixture.start(['prices.txt'], { title: `Raise ${HOSTILE}`, context: HOSTILE });
     first.tree.commit({ 'prices.txt': 'apple=2\n', 'stray.txt': '' });
-    await yard.must('complete', { report: `Raised. ${HOSTILE}` }, first.worker);
-    (await yard.start(['prices.txt'], { title: 'Lower prices' })).tree.commit({ 'prices.txt': 'apple=0\n' });
-    await yard.plan(['sign.txt'], { title: 'Paint a sign', tasks: ['Choose words', 'Paint'] });
+    await fixture.must('complete', { report: `Raised. ${HOSTILE}` }, first.worker);
+    (await fixture.start(['prices.txt'], { title: 'Lower prices' })).tree.commit({
+      'prices.txt': 'apple=0\n',
+    });
+    await fixture.plan(['sign.txt'], { title: 'Paint a sign', tasks: ['Choose words', 'Paint'] });
 
     await card('M3').getByText('planned').waitFor();
     await card('M1').getByText('Conflicts with M2').waitFor();
@@ -107,7 +109,7 @@ describe('the mission page and the board in the real editor', () => {
     await tabTo(button('Run Checks'));
     await editor.page.keyboard.press('Enter');
     await gates('passed').getByText('Checks pass').waitFor();
-    assert.deepEqual(await yard.gates('M1'), []);
+    assert.deepEqual(await fixture.gates('M1'), []);
     await button('Merge').waitFor();
 
     await page().getByText('Check log').click();
@@ -120,7 +122,7 @@ describe('the mission page and the board in the real editor', () => {
 
   it('shows reviews, and has no serious accessibility violation in any theme', async () => {
     const findings = [{ file: 'prices.txt', line: 1, text: HOSTILE }];
-    await yard.review('M1', { status: 'p2', merge: 'fix-then-merge', findings });
+    await fixture.review('M1', { status: 'p2', merge: 'fix-then-merge', findings });
     await region('Reviews').getByText(`prices.txt:1 ${HOSTILE}`).waitFor();
     await assertInert();
     await assertAccessible();

@@ -5,7 +5,7 @@ import { commentOn, diffComment, diffEntries, diffLine } from '../pages/diff-edi
 import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
 import { eventually } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 const HOSTILE = '<b>bold</b> [run](command:workbench.action.closeWindow)';
 
@@ -18,7 +18,7 @@ const work = (command: string) => [
 
 describe('reviewing in the real editor', () => {
   let dsh: ScriptedDsh;
-  let yard: Yard;
+  let fixture: TowerFixture;
   let editor: Editor;
 
   const entries = () => diffEntries(editor);
@@ -30,7 +30,7 @@ describe('reviewing in the real editor', () => {
     await editor.command('View: Close All Editors');
     await editor.page.locator('.editor-group-container.empty').first().waitFor();
   };
-  const detail = (id: string) => yard.tower.missionDetail(id);
+  const detail = (id: string) => fixture.tower.missionDetail(id);
   const isResting = (id: string) =>
     eventually(`${id} to rest`, async () => {
       const { mission, agents } = await detail(id);
@@ -39,11 +39,11 @@ describe('reviewing in the real editor', () => {
 
   before(async () => {
     dsh = await ScriptedDsh.start();
-    yard = await Yard.create(
+    fixture = await TowerFixture.create(
       { 'prices.txt': 'apple=1\npear=2\n', 'old.txt': 'obsolete\n', 'notes.txt': 'first\n' },
       { 'merge.requireApproval': true },
     );
-    editor = await Editor.start({ folder: yard.repo.path, env: dsh.env });
+    editor = await Editor.start({ folder: fixture.repo.path, env: dsh.env });
   });
   afterEach(function () {
     return photographFailure(editor, this.currentTest);
@@ -57,7 +57,7 @@ describe('reviewing in the real editor', () => {
     dsh.model
       .when('You are worker-m1', ...work("printf 'apple=1\\npear=30\\n' > prices.txt; echo sale > label.txt"))
       .when('prices.txt:2: A pear costs 3.', ...work("printf 'apple=1\\npear=3\\n' > prices.txt"));
-    await yard.plan(['prices.txt', 'label.txt'], { title: 'Raise prices' });
+    await fixture.plan(['prices.txt', 'label.txt'], { title: 'Raise prices' });
     await editor.onMission('Spawn Worker', 'M1');
     await isResting('M1');
 
@@ -75,7 +75,7 @@ describe('reviewing in the real editor', () => {
     await isResting('M1');
     const fixed = await detail('M1');
     assert.deepEqual(fixed.reviews[0].findings, [{ file: 'prices.txt', line: 2, text: 'A pear costs 3.' }]);
-    assert.deepEqual(await yard.gates('M1'), ['approval-required']);
+    assert.deepEqual(await fixture.gates('M1'), ['approval-required']);
   });
 
   it('shows the changes since the review, then approves, merges and undoes', async () => {
@@ -88,20 +88,20 @@ describe('reviewing in the real editor', () => {
     await press('Approve');
     await editor.accept(`Approved M1 at ${fixed.range.after.slice(0, 8)}`, 'Merge');
     await editor.notification('Merged M1').waitFor();
-    assert.equal(yard.repo.read('prices.txt'), 'apple=1\npear=3\n');
+    assert.equal(fixture.repo.read('prices.txt'), 'apple=1\npear=3\n');
     await editor.accept('Merged M1', 'Undo');
     await editor.notification('Undid M1').waitFor();
-    assert.equal(yard.repo.read('prices.txt'), 'apple=1\npear=2\n');
+    assert.equal(fixture.repo.read('prices.txt'), 'apple=1\npear=2\n');
   });
 
   describe('a mission done by hand', () => {
     let job;
 
     before(async () => {
-      job = await yard.start(['notes.txt', 'old.txt', 'new.txt'], { title: 'Tidy notes' });
+      job = await fixture.start(['notes.txt', 'old.txt', 'new.txt'], { title: 'Tidy notes' });
       job.tree.git('rm', 'old.txt');
       job.tree.commit({ 'notes.txt': 'second\n' });
-      await yard.complete(job);
+      await fixture.complete(job);
       await closeEditors();
     });
 
@@ -143,7 +143,7 @@ describe('reviewing in the real editor', () => {
       await press('Approve');
       await editor.notification(`has since moved on to ${newer.slice(0, 8)}`).waitFor();
       assert.equal((await detail(job.id)).reviews[0].commit, shown);
-      assert.deepEqual(await yard.gates(job.id), ['approval-required']);
+      assert.deepEqual(await fixture.gates(job.id), ['approval-required']);
     });
 
     it('shows the newer work first when asked to approve again', async () => {
@@ -154,8 +154,8 @@ describe('reviewing in the real editor', () => {
 
     it('lists findings and review findings in Problems, as text', async () => {
       const finding = { type: 'bug', title: `Rounding ${HOSTILE}`, summary: 'Off by one.' };
-      await yard.must('finding', { ...finding, location: 'prices.txt:2' });
-      await yard.review(job.id, {
+      await fixture.must('finding', { ...finding, location: 'prices.txt:2' });
+      await fixture.review(job.id, {
         status: 'p1',
         merge: 'hold',
         findings: [{ file: 'new.txt', line: 1, text: 'Who needs this?' }],
@@ -167,13 +167,13 @@ describe('reviewing in the real editor', () => {
       assert.equal(await rounding.locator('b, a[href*=command], [data-href]').count(), 0);
       await problems.filter({ hasText: 'Who needs this?' }).click();
       await editor.page.getByRole('tab', { name: 'new.txt' }).waitFor();
-      await yard.must('findings', { id: 'F1', status: 'fixed' });
+      await fixture.must('findings', { id: 'F1', status: 'fixed' });
       await rounding.waitFor({ state: 'hidden' });
     });
 
     it('asks before a merge would leave a comment unsent, and Undo brings the comment back', async () => {
-      const { id } = await yard.completed({ 'late.txt': 'too late\n' });
-      yard.configure({});
+      const { id } = await fixture.completed({ 'late.txt': 'too late\n' });
+      fixture.configure({});
       await closeEditors();
       await editor.onMission('Show Changes', id);
       await commentOn(editor, 'too late', 'One more thing.');
@@ -184,8 +184,11 @@ describe('reviewing in the real editor', () => {
       await editor.confirm('Merge');
       await editor.accept(`Merged ${id}`, 'Undo');
       await editor.notification(`Undid ${id}`).waitFor();
-      const [draft] = await new Drafts(yard.stateDir.path, assert.fail).list();
-      assert.deepEqual([draft.missionId, draft.text], [(await yard.mission(id)).undoneBy, 'One more thing.']);
+      const [draft] = await new Drafts(fixture.stateDir.path, assert.fail).list();
+      assert.deepEqual(
+        [draft.missionId, draft.text],
+        [(await fixture.mission(id)).undoneBy, 'One more thing.'],
+      );
     });
 
     it('asks which mission and what to change when no diff is in front', async () => {
@@ -194,7 +197,7 @@ describe('reviewing in the real editor', () => {
       await editor.pick('Tidy notes');
       await editor.answer('What should the worker change?', 'Drop new.txt.');
       await editor.notification(`sent to ${job.worker.name}`).waitFor();
-      const { messages } = await yard.must('inbox', {}, job.worker);
+      const { messages } = await fixture.must('inbox', {}, job.worker);
       assert.match(messages.at(-1).body, /Drop new\.txt\./);
     });
   });

@@ -5,7 +5,7 @@ import chinese from '../../package.nls.zh-cn.json';
 import { Editor, photographFailure } from '../support/editor';
 import { createRepository, Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 import { DshTower } from '../tower/dsh-tower';
 
 describe('any workspace, in Chinese', () => {
@@ -102,11 +102,11 @@ describe('folders', () => {
   });
 
   it('a tree that first opens to show a new mission has every group filled', async () => {
-    const yard = await Yard.create();
-    const { worker } = await yard.start(['a.txt']);
-    await yard.must('mission', { blocker: 'Which colour?' }, worker);
-    await yard.start(['b.txt'], { title: 'Under way' });
-    await editor.open(yard.repo.path);
+    const fixture = await TowerFixture.create();
+    const { worker } = await fixture.start(['a.txt']);
+    await fixture.must('mission', { blocker: 'Which colour?' }, worker);
+    await fixture.start(['b.txt'], { title: 'Under way' });
+    await editor.open(fixture.repo.path);
     await editor.statusItem(/Tower\s+1/).waitFor();
     assert.equal(await editor.row('Which colour?').count(), 0);
     await editor.command('Tower: New Mission…');
@@ -120,12 +120,12 @@ describe('folders', () => {
   it("a repository of dsh-tower's offers the import, which shows its plan and asks", async () => {
     const theirs = await DshTower.create();
     theirs.saveProject();
-    await editor.open(theirs.yard.repo.path);
+    await editor.open(theirs.fixture.repo.path);
     await editor.showTower();
     await editor.row('Import from dsh-tower…').click();
     await editor.asked('Import from dsh-tower, as the plan says?');
     await editor.page.locator('.editor-instance').getByText('Not carried over').waitFor();
-    assert.equal(theirs.yard.stateDir.has('before-import'), false);
+    assert.equal(theirs.fixture.stateDir.has('before-import'), false);
 
     await editor.pick('Import');
     await editor.notification('Imported.').waitFor();
@@ -135,7 +135,7 @@ describe('folders', () => {
 
   it('each repository of a workspace has its own missions, and a worktree adds none', async () => {
     const [api, web] = await Promise.all(
-      ['api', 'web'].map((name) => Yard.on(createRepository(undefined, name))),
+      ['api', 'web'].map((name) => TowerFixture.on(createRepository(undefined, name))),
     );
     const { tree } = await api.completed({ 'api.txt': 'a' }, undefined, { title: 'In the api' });
     await web.completed({ 'web.txt': 'w' }, undefined, { title: 'On the web' });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { EDITOR } from '../../src/tower/callers';
+import { EDITOR } from '../../src/tower/model/callers';
 import {
   asReviewed,
   committedDifferences,
@@ -13,19 +13,19 @@ import { asFinding, Drafts } from '../../src/views/review/drafts';
 import { parseLocation, remarksIn } from '../../src/views/review/remarks';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 describe('the changes to review', () => {
   it('leaves out of "since the review" whatever a rebase brought in', async () => {
-    const yard = await Yard.create({ 'a.txt': '1\n2\n3\n4\n5\n', 'b.txt': 'b\n' });
-    const { history } = yard.tower;
-    const job = await yard.start(['*.txt']);
+    const fixture = await TowerFixture.create({ 'a.txt': '1\n2\n3\n4\n5\n', 'b.txt': 'b\n' });
+    const { history } = fixture.tower;
+    const job = await fixture.start(['*.txt']);
     const reviewed = job.tree.commit({ 'a.txt': 'one\n2\n3\n4\n5\n', 'seen.txt': 'seen\n' });
     job.tree.commit({ 'a.txt': 'ONE\n2\n3\n4\n5\n' });
-    yard.repo.commit({ 'a.txt': '1\n2\n3\n4\nfive\n', 'b.txt': 'theirs\n' });
-    await yard.must('rebase', { missionId: job.id });
+    fixture.repo.commit({ 'a.txt': '1\n2\n3\n4\nfive\n', 'b.txt': 'theirs\n' });
+    await fixture.must('rebase', { missionId: job.id });
 
-    const { range } = await yard.tower.missionDetail(job.id);
+    const { range } = await fixture.tower.missionDetail(job.id);
     const before = await asReviewed(history, reviewed, range);
     const differences = await committedDifferences(history, { before, after: range.after });
     assert.deepEqual(
@@ -36,13 +36,13 @@ describe('the changes to review', () => {
   });
 
   it('tells new, changed and deleted uncommitted files apart', async () => {
-    const yard = await Yard.create({ 'changed.txt': '', 'deleted.txt': '' });
-    const job = await yard.start(['*.txt']);
+    const fixture = await TowerFixture.create({ 'changed.txt': '', 'deleted.txt': '' });
+    const job = await fixture.start(['*.txt']);
     job.tree.git('rm', 'deleted.txt');
     job.tree.write({ 'changed.txt': 'x', 'new #1?.txt': 'x' });
     const commit = job.tree.head();
-    const summary = await yard.tower.missionDetail(job.id);
-    const differences = await uncommittedDifferences(yard.tower.history, summary, commit);
+    const summary = await fixture.tower.missionDetail(job.id);
+    const differences = await uncommittedDifferences(fixture.tower.history, summary, commit);
     assert.deepEqual(
       Object.fromEntries(differences.map(({ path, before, after }) => [path, [before, after]])),
       {
@@ -131,30 +131,27 @@ describe('findings in Problems', () => {
   });
 
   it("places each in its mission's worktree or in the checkout, and drops those that name no file there", async () => {
-    const yard = await Yard.create({ 'a.txt': 'a\n' });
-    const job = await yard.completed({ 'a.txt': 'b\n' });
-    new Folder(yard.repo.path).write({ '../outside.txt': '' });
+    const fixture = await TowerFixture.create({ 'a.txt': 'a\n' });
+    const job = await fixture.completed({ 'a.txt': 'b\n' });
+    new Folder(fixture.repo.path).write({ '../outside.txt': '' });
     const finding = { type: 'bug', title: 'Wrong', summary: 'It is.' };
-    await yard.must('finding', { ...finding, location: 'a.txt:1', severity: 'high' }, job.worker);
+    await fixture.must('finding', { ...finding, location: 'a.txt:1', severity: 'high' }, job.worker);
     for (const location of ['./a.txt', 'the login flow', '../outside.txt']) {
-      await yard.must('finding', { ...finding, location });
+      await fixture.must('finding', { ...finding, location });
     }
     const review = { missionId: job.id, findings: [{ text: 'Why?', file: 'a.txt', line: 3 }, 'In general'] };
     const remarks = async () =>
-      (await remarksIn(await yard.tower.overview(), yard.repo.path)).map(({ code, path, line, level }) => [
-        code,
-        path,
-        line,
-        level,
-      ]);
+      (await remarksIn(await fixture.tower.overview(), fixture.repo.path)).map(
+        ({ code, path, line, level }) => [code, path, line, level],
+      );
 
-    await yard.must('review', { ...review, status: 'p2', merge: 'hold' }, EDITOR);
+    await fixture.must('review', { ...review, status: 'p2', merge: 'hold' }, EDITOR);
     assert.deepEqual(await remarks(), [
       ['F1', join(job.tree.path, 'a.txt'), 1, 'Error'],
-      ['F2', join(yard.repo.path, 'a.txt'), undefined, 'Warning'],
+      ['F2', join(fixture.repo.path, 'a.txt'), undefined, 'Warning'],
       ['M1', join(job.tree.path, 'a.txt'), 3, 'Warning'],
     ]);
-    await yard.must('review', { ...review, status: 'clean', merge: 'merge' }, EDITOR);
+    await fixture.must('review', { ...review, status: 'clean', merge: 'merge' }, EDITOR);
     assert.equal((await remarks()).length, 2);
   });
 });

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { bash, call, hang, say } from '../../scripts/scripted-model';
-import { hostYard } from '../agents/hosted-yard';
+import { hostFixture } from '../agents/hosted-fixture';
 import { converse, ScriptedDsh } from '../support/dsh';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 describe('dsh --profile acp', () => {
   let dsh: ScriptedDsh;
@@ -19,9 +19,9 @@ describe('dsh --profile acp', () => {
     // DSH refuses to start in a folder with such a file.
     const files = { '.env': 'DEEPSEEK_BASE_URL=http://127.0.0.1:1\n' };
     const config = { 'spawn.runtime': 'acp', 'agents.acp.command': 'dsh', 'review.requireReview': true };
-    const yard = await Yard.create(files, config);
+    const fixture = await TowerFixture.create(files, config);
     const env = { DSH_PERMISSION_MODE: 'danger-full-access' };
-    const hosting = await hostYard(yard, dsh.createRuntimes({ env }));
+    const hosting = await hostFixture(fixture, dsh.createRuntimes({ env }));
     const outside = scratchFolder();
     const escalation = { sandbox_permissions: 'workspace-write', justification: 'It is needed.' };
     dsh.model
@@ -40,19 +40,19 @@ describe('dsh --profile acp', () => {
         call('tower_review', { status: 'clean', merge: 'merge' }),
       );
 
-    const missionId = await yard.plan(['price.txt']);
-    const tree = new Folder((await yard.must('spawn', { missionId })).worktree.path);
-    await eventually('the work', async () => (await yard.gates(missionId)).join() === 'no-review');
-    await yard.must('spawn', { missionId, role: 'reviewer' });
-    await eventually('the review', async () => (await yard.gates(missionId)).length === 0);
+    const missionId = await fixture.plan(['price.txt']);
+    const tree = new Folder((await fixture.must('spawn', { missionId })).worktree.path);
+    await eventually('the work', async () => (await fixture.gates(missionId)).join() === 'no-review');
+    await fixture.must('spawn', { missionId, role: 'reviewer' });
+    await eventually('the review', async () => (await fixture.gates(missionId)).length === 0);
     assert.deepEqual([tree.git('status', '--porcelain'), readdirSync(outside)], ['', []]);
     const { results, tools } = dsh.model.requestsFor('You are reviewer-m1').at(-1)!;
     assert.match(results[1], /11.*read-only/is);
     assert.ok(!tools.includes('tower_control'), "Connect DSH's row would give it the tower's tools");
 
-    await yard.must('merge', { missionId });
-    assert.equal(yard.repo.read('price.txt'), '11\n');
-    await yard.tower.dispose();
+    await fixture.must('merge', { missionId });
+    assert.equal(fixture.repo.read('price.txt'), '11\n');
+    await fixture.tower.dispose();
     await hosting.dispose();
   });
 

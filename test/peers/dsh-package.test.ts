@@ -13,13 +13,13 @@ import { ScriptedDsh } from '../support/dsh';
 import { DshWeb } from '../support/dsh-web';
 import { launchBrowser } from '../support/editor-browser';
 import { eventually, scratchFolder } from '../support/scratch';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 for (const release of ['pinned', 'newest'] as const) {
   describe(`the package for dsh plugin add, on the ${release} DSH`, () => {
     let dsh: ScriptedDsh;
     let web: DshWeb;
-    let yard: Yard;
+    let fixture: TowerFixture;
     let chat: string;
 
     async function startWeb() {
@@ -27,9 +27,9 @@ for (const release of ['pinned', 'newest'] as const) {
       web = await DshWeb.start(
         dsh,
         { PATH: [dirname(process.execPath), process.env.PATH].join(delimiter) },
-        yard.repo.path,
+        fixture.repo.path,
       );
-      chat = await web.newConversation(yard.repo.path);
+      chat = await web.newConversation(fixture.repo.path);
     }
 
     before(async () => {
@@ -47,10 +47,10 @@ for (const release of ['pinned', 'newest'] as const) {
       const env = { ...dsh.wholeEnv, PATH, npm_config_offline: 'true', npm_config_update_notifier: 'false' };
       execFileSync(program, args, { cwd: scratchFolder(), env, stdio: 'pipe' });
     });
-    beforeEach(async () => (yard = await Yard.create({ '.env': 'DATABASE=mine\n' })));
+    beforeEach(async () => (fixture = await TowerFixture.create({ '.env': 'DATABASE=mine\n' })));
     afterEach(async () => {
       await web.stop();
-      await yard.tower.dispose();
+      await fixture.tower.dispose();
     });
     after(() => dsh.dispose());
 
@@ -69,29 +69,29 @@ for (const release of ['pinned', 'newest'] as const) {
           async () => {
             await eventually(
               'the worker',
-              async () => (await yard.must('roster')).roster[0].state === 'idle',
+              async () => (await fixture.must('roster')).roster[0].state === 'idle',
             );
             return call('tower_land');
           },
         );
       await startWeb();
       assert.match((await web.command(chat, '/tower Build a shop')).text, /Type \/tower serve to start one/);
-      assert.deepEqual([dsh.model.requests, await findHost(yard.stateDir.path)], [[], undefined]);
+      assert.deepEqual([dsh.model.requests, await findHost(fixture.stateDir.path)], [[], undefined]);
 
       assert.match(
         (await web.command(chat, '/tower serve')).text,
         /runs until this DSH ends\. Tower mode is on/,
       );
-      await eventually('the merge', async () => (await yard.must('status')).counts.merged);
-      assert.equal(yard.repo.read('cart.txt'), 'cart\n');
+      await eventually('the merge', async () => (await fixture.must('status')).counts.merged);
+      assert.equal(fixture.repo.read('cart.txt'), 'cart\n');
       assert.match((await web.command(chat, '/tower serve')).text, /runs already\.$/);
       const tower = join(dsh.home, 'profiles/web/node_modules/.bin/tower');
       assert.match(
-        execFileSync(tower, ['status', 'M1'], { cwd: yard.repo.path, encoding: 'utf8' }),
+        execFileSync(tower, ['status', 'M1'], { cwd: fixture.repo.path, encoding: 'utf8' }),
         /merged/,
       );
 
-      const { pid } = (await findHost(yard.stateDir.path))!;
+      const { pid } = (await findHost(fixture.stateDir.path))!;
       process.kill(web.process.pid, 'SIGKILL');
       await eventually('the end of the host', () => !isAlive(pid));
     });
@@ -100,7 +100,7 @@ for (const release of ['pinned', 'newest'] as const) {
     if (release === 'pinned') {
       it("asks in DSH's page, where a new conversation shows no command's result", async () => {
         await startWeb();
-        await web.call('workspace.create', { path: yard.repo.path });
+        await web.call('workspace.create', { path: fixture.repo.path });
         const browser = await launchBrowser();
         try {
           const page = await browser.newPage({ locale: 'en-US' });

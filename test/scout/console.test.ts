@@ -5,7 +5,7 @@ import { buildSync } from 'esbuild';
 import type { Browser, Page } from 'playwright-core';
 import { NOTICES, PROBLEMS } from '../../src/scout/messages';
 import { DEFAULT_CONFIG } from '../../src/scout/settings';
-import { pageHtml } from '../../src/views/webview/page-html';
+import { pageHtml } from '../../src/views/ui/page-html';
 import { launchBrowser } from '../support/editor-browser';
 import { Controls } from '../support/editor-controls';
 import { eventually, scratchFolder } from '../support/scratch';

@@ -1,7 +1,7 @@
 // A program: runs one operation and kills itself with SIGKILL at the given step, or prints how many steps there are.
 import childProcess from 'node:child_process';
 import fs from 'node:fs/promises';
-import { TERMINAL } from '../../src/tower/callers';
+import { TERMINAL } from '../../src/tower/model/callers';
 import { Tower } from '../../src/tower/tower';
 
 const [fatalStep, name, args] = process.argv.slice(2);

@@ -1,27 +1,27 @@
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TERMINAL } from '../../src/tower/callers';
+import { TERMINAL } from '../../src/tower/model/callers';
 import { Tower } from '../../src/tower/tower';
 import { createRepository, Folder } from './repository';
 
 type Files = Record<string, string | Buffer>;
 
 /** A real repository with a Tower on it, and the steps that most tests share. */
-export class Yard {
+export class TowerFixture {
   private constructor(
     readonly repo: Folder,
     readonly tower: Tower,
   ) {}
 
   static async create(files?: Record<string, string>, config?: object, options?) {
-    const yard = await Yard.on(createRepository(files), options);
-    if (config) yard.configure(config);
-    return yard;
+    const fixture = await TowerFixture.on(createRepository(files), options);
+    if (config) fixture.configure(config);
+    return fixture;
   }
 
   static async on(repo: Folder, options?) {
-    return new Yard(repo, await Tower.open(repo.path, options));
+    return new TowerFixture(repo, await Tower.open(repo.path, options));
   }
 
   get stateDir() {

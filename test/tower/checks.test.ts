@@ -1,46 +1,48 @@
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
 import { isAlive } from '../../src/platform/process-tree';
-import { TERMINAL } from '../../src/tower/callers';
+import { TERMINAL } from '../../src/tower/model/callers';
 import { FakeClock } from '../support/fake-clock';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { codesOf, Yard } from '../support/tower';
+import { codesOf, TowerFixture } from '../support/tower';
 import { withChecks } from './with-checks';
 
 describe('checks', () => {
   it('run once for a tree that passed, and again for other commands', async () => {
-    const { yard, runs } = await withChecks();
-    const { id, tree } = await yard.completed({ a: 'a' });
-    assert.equal((await yard.must('check', { id })).cached, false);
+    const { fixture, runs } = await withChecks();
+    const { id, tree } = await fixture.completed({ a: 'a' });
+    assert.equal((await fixture.must('check', { id })).cached, false);
     tree.git('commit', '--amend', '-m', 'The same tree');
-    assert.deepEqual([(await yard.must('check', { id })).cached, runs()], [true, 1]);
-    yard.configure({ 'checks.commands': ['node check.cjs', 'exit 0'] });
-    assert.deepEqual(await yard.gates(id), ['checks-missing']);
+    assert.deepEqual([(await fixture.must('check', { id })).cached, runs()], [true, 1]);
+    fixture.configure({ 'checks.commands': ['node check.cjs', 'exit 0'] });
+    assert.deepEqual(await fixture.gates(id), ['checks-missing']);
   });
 
   it('give no receipt for uncommitted work, or for a run that changed tracked files', async () => {
-    const yard = await Yard.create(undefined, { 'checks.commands': ['echo formatted > README.md'] });
-    const { id, tree } = await yard.completed({ a: 'a' });
-    assert.deepEqual((await yard.call('check', { id })).blockers[0].files, ['README.md']);
-    assert.deepEqual(codesOf(await yard.call('check', { id })), ['worktree-dirty']);
+    const fixture = await TowerFixture.create(undefined, {
+      'checks.commands': ['echo formatted > README.md'],
+    });
+    const { id, tree } = await fixture.completed({ a: 'a' });
+    assert.deepEqual((await fixture.call('check', { id })).blockers[0].files, ['README.md']);
+    assert.deepEqual(codesOf(await fixture.call('check', { id })), ['worktree-dirty']);
     tree.git('restore', '.');
-    assert.deepEqual(await yard.gates(id), ['checks-missing']);
+    assert.deepEqual(await fixture.gates(id), ['checks-missing']);
   });
 
   it('do not run on edits that are hidden from git', async () => {
-    const { yard, runs } = await withChecks();
-    const { id, tree } = await yard.completed({ bad: '' });
+    const { fixture, runs } = await withChecks();
+    const { id, tree } = await fixture.completed({ bad: '' });
     tree.git('update-index', '--assume-unchanged', 'check.cjs');
     tree.write({ 'check.cjs': '' });
-    assert.deepEqual([codesOf(await yard.call('check', { id })), runs()], [['worktree-dirty'], 0]);
+    assert.deepEqual([codesOf(await fixture.call('check', { id })), runs()], [['worktree-dirty'], 0]);
   });
 
   it('do not send a mission back for the files that they leave', async () => {
-    const yard = await Yard.create(undefined, { 'checks.commands': ['echo ok > junit.xml'] });
-    const { id } = await yard.completed({ a: 'a' });
-    assert.match((await yard.call('land')).blockers[0].remedy, /\.gitignore/);
-    assert.equal((await yard.mission(id)).status, 'completed');
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': ['echo ok > junit.xml'] });
+    const { id } = await fixture.completed({ a: 'a' });
+    assert.match((await fixture.call('land')).blockers[0].remedy, /\.gitignore/);
+    assert.equal((await fixture.mission(id)).status, 'completed');
   });
 
   it('come after a new set-up when the base has changed a lockfile', async () => {
@@ -48,19 +50,22 @@ describe('checks', () => {
       'worktrees.setup': ['git hash-object yarn.lock > installed'],
       'checks.commands': ['git hash-object yarn.lock | cmp - installed'],
     };
-    const yard = await Yard.create({ 'yarn.lock': 'v1', '.gitignore': 'installed' }, commands);
-    const { id } = await yard.completed({ a: 'a' });
-    yard.repo.commit({ 'yarn.lock': 'v2' });
-    assert.deepEqual((await yard.must('land')).landed, [id]);
+    const fixture = await TowerFixture.create({ 'yarn.lock': 'v1', '.gitignore': 'installed' }, commands);
+    const { id } = await fixture.completed({ a: 'a' });
+    fixture.repo.commit({ 'yarn.lock': 'v2' });
+    assert.deepEqual((await fixture.must('land')).landed, [id]);
   });
 
   it('keep the start and the end of a long log', async () => {
     const command = `node -e "console.log('first'); console.log('x'.repeat(5e6)); console.log('last'); process.exitCode = 1"`;
-    const yard = await Yard.create(undefined, { 'checks.commands': [command] });
-    const { id } = await yard.completed({ a: 'a' });
-    assert.match((await yard.call('check', { id })).blockers[0].detail, /exited with 1[^]*last$/);
-    assert.ok(statSync(yard.tower.logFile(id, 'checks')).size < 1.1 * 2 ** 20);
-    assert.match((await yard.tower.missionDetail(id)).logs.checks, /\nfirst\n[^]*bytes left out[^]*last\n$/);
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': [command] });
+    const { id } = await fixture.completed({ a: 'a' });
+    assert.match((await fixture.call('check', { id })).blockers[0].detail, /exited with 1[^]*last$/);
+    assert.ok(statSync(fixture.tower.logFile(id, 'checks')).size < 1.1 * 2 ** 20);
+    assert.match(
+      (await fixture.tower.missionDetail(id)).logs.checks,
+      /\nfirst\n[^]*bytes left out[^]*last\n$/,
+    );
   });
 
   for (const [key, operation, args] of [
@@ -70,16 +75,17 @@ describe('checks', () => {
     describe(`no process of ${key} survives`, () => {
       /** Starts a command with a child that ignores SIGTERM, and one that leaves the process group. */
       async function running({ signal = undefined, clock = undefined, ending = 'wait' } = {}) {
-        const yard = await Yard.create(undefined, undefined, { clock });
-        const id = operation === 'check' ? (await yard.completed({ a: 'a' })).id : await yard.plan(['a']);
+        const fixture = await TowerFixture.create(undefined, undefined, { clock });
+        const id =
+          operation === 'check' ? (await fixture.completed({ a: 'a' })).id : await fixture.plan(['a']);
         const notes = new Folder(scratchFolder());
         const daemon = `node -p "const c = require('child_process').spawn('sleep', ['600'], { detached: true, stdio: 'ignore' }); c.unref(); String(c.pid)"`;
         const command = `(trap '' TERM; sleep 600) & echo $$ $! $(${daemon}) > '${notes.path}/all'; mv '${notes.path}/all' '${notes.path}/pids'; ${ending}`;
-        yard.configure({ [key]: [command], 'checks.timeoutMs': 600_000 });
-        const result = yard.call(operation, { id, ...args }, TERMINAL, { signal });
+        fixture.configure({ [key]: [command], 'checks.timeoutMs': 600_000 });
+        const result = fixture.call(operation, { id, ...args }, TERMINAL, { signal });
         await eventually('the command', () => notes.has('pids'));
         return {
-          yard,
+          fixture,
           id,
           result,
           survivors: () => notes.read('pids').trim().split(' ').map(Number).filter(isAlive),
@@ -103,8 +109,8 @@ describe('checks', () => {
       });
 
       it('a teardown from elsewhere', async () => {
-        const { yard, id, result, survivors } = await running();
-        const other = await Yard.on(yard.repo);
+        const { fixture, id, result, survivors } = await running();
+        const other = await TowerFixture.on(fixture.repo);
         await other.abandon(id);
         assert.equal((await other.must('teardown')).decisions[0].action, 'removed');
         assert.deepEqual([survivors(), codesOf(await result)], [[], ['cancelled']]);

@@ -7,14 +7,14 @@ import { buildSync } from 'esbuild';
 import { isAlive } from '../../src/platform/process-tree';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { failsWith, Yard } from '../support/tower';
+import { failsWith, TowerFixture } from '../support/tower';
 
 const FILES = { 'a.txt': 'a\n', 'b.txt': 'b\n', 'mine.txt': 'mine\n' };
 const program = join(scratchFolder(), 'crashing-tower.js');
 
-async function runChild(yard, step, name, args) {
+async function runChild(fixture, step, name, args) {
   const child = spawn(process.execPath, [program, String(step), name, JSON.stringify(args)], {
-    cwd: yard.repo.path,
+    cwd: fixture.repo.path,
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   let output = '';
@@ -23,9 +23,9 @@ async function runChild(yard, step, name, args) {
   return output ? JSON.parse(output) : 'killed';
 }
 
-function recover(yard) {
+function recover(fixture) {
   return eventually('recovery', async () => {
-    const { problems } = await yard.must('doctor', { fix: true });
+    const { problems } = await fixture.must('doctor', { fix: true });
     const lasting = problems.filter(
       ({ code }) => !['git-still-running', 'stale-lock', 'interrupted'].includes(code),
     );
@@ -35,29 +35,35 @@ function recover(yard) {
 }
 
 /** State and git tell the same story. */
-async function assertAgreement(yard) {
-  const { missions } = await yard.must('status');
+async function assertAgreement(fixture) {
+  const { missions } = await fixture.must('status');
   const listed =
-    yard.repo.git('worktree', 'list', '--porcelain').match(/(?<=^branch refs\/heads\/)tower\/.*/gm) ?? [];
+    fixture.repo.git('worktree', 'list', '--porcelain').match(/(?<=^branch refs\/heads\/)tower\/.*/gm) ?? [];
   assert.deepEqual(listed.sort(), missions.flatMap(({ worktree }) => worktree?.branch ?? []).sort());
-  assert.equal(yard.repo.git('worktree', 'list').split('\n').length, listed.length + 1);
-  const merges = yard.repo.git('rev-list', '--merges', '--first-parent', 'main').split('\n').filter(Boolean);
+  assert.equal(fixture.repo.git('worktree', 'list').split('\n').length, listed.length + 1);
+  const merges = fixture.repo
+    .git('rev-list', '--merges', '--first-parent', 'main')
+    .split('\n')
+    .filter(Boolean);
   assert.deepEqual(merges.sort(), missions.flatMap(({ mergedCommit }) => mergedCommit ?? []).sort());
   assert.deepEqual(
     missions.flatMap(({ busy }) => busy ?? []),
     [],
   );
-  assert.equal(yard.repo.git('status', '--porcelain'), ' M mine.txt\n?? notes.txt');
-  assert.deepEqual([yard.repo.read('mine.txt'), yard.repo.read('notes.txt')], ['edited\n', 'untracked\n']);
+  assert.equal(fixture.repo.git('status', '--porcelain'), ' M mine.txt\n?? notes.txt');
+  assert.deepEqual(
+    [fixture.repo.read('mine.txt'), fixture.repo.read('notes.txt')],
+    ['edited\n', 'untracked\n'],
+  );
 }
 
-function assertReachable(yard, commit) {
-  assert.ok(yard.repo.git('for-each-ref', '--contains', commit), `${commit} is on no ref`);
+function assertReachable(fixture, commit) {
+  assert.ok(fixture.repo.git('for-each-ref', '--contains', commit), `${commit} is on no ref`);
 }
 
-async function assertWorkIsBack(yard, files) {
-  if (!(await yard.mission('M1')).undoneBy) await yard.must('undo', { id: 'M1' });
-  const { total, missions } = await yard.must('status');
+async function assertWorkIsBack(fixture, files) {
+  if (!(await fixture.mission('M1')).undoneBy) await fixture.must('undo', { id: 'M1' });
+  const { total, missions } = await fixture.must('status');
   assert.deepEqual([total, missions[0].id, missions[0].status], [2, 'M2', 'active']);
   const tree = new Folder(missions[0].worktree.path);
   assert.deepEqual(
@@ -66,105 +72,105 @@ async function assertWorkIsBack(yard, files) {
   );
 }
 
-async function abandonedWithUnsavedWork(yard) {
-  const job = await yard.completed({ 'a.txt': 'theirs\n' });
+async function abandonedWithUnsavedWork(fixture) {
+  const job = await fixture.completed({ 'a.txt': 'theirs\n' });
   job.tree.write({ 'unsaved.txt': 'unsaved' });
-  await yard.abandon(job.id);
+  await fixture.abandon(job.id);
   return job;
 }
 
 /** Each scenario sets a scene, names the call to crash, and then finishes the job and looks at the result. */
 const SCENARIOS = {
   spawn: {
-    prepare: (yard) => yard.plan(['a.txt']),
+    prepare: (fixture) => fixture.plan(['a.txt']),
     call: ['spawn', { id: 'M1', runtime: 'manual' }],
-    async finish(yard) {
-      const { worktree } = await yard.mission('M1');
-      if (!worktree) assert.equal(yard.repo.git('branch', '--list', 'tower/*'), '');
-      const { tree } = await yard.spawn('M1', { takeover: true });
+    async finish(fixture) {
+      const { worktree } = await fixture.mission('M1');
+      if (!worktree) assert.equal(fixture.repo.git('branch', '--list', 'tower/*'), '');
+      const { tree } = await fixture.spawn('M1', { takeover: true });
       assert.deepEqual([tree.read('a.txt'), tree.git('status', '--porcelain')], ['a\n', '']);
     },
   },
   rebase: {
-    async prepare(yard) {
-      const job = await yard.completed({ 'a.txt': 'theirs\n' });
-      yard.repo.commit({ 'b.txt': 'moved\n' });
+    async prepare(fixture) {
+      const job = await fixture.completed({ 'a.txt': 'theirs\n' });
+      fixture.repo.commit({ 'b.txt': 'moved\n' });
       return { ...job, tip: job.tree.head() };
     },
     call: ['rebase', { id: 'M1' }],
-    async finish(yard, { tip, tree }) {
-      assertReachable(yard, tip);
+    async finish(fixture, { tip, tree }) {
+      assertReachable(fixture, tip);
       assert.equal(tree.git('status', '--porcelain'), '');
-      await yard.must('land');
-      assert.deepEqual([yard.repo.read('a.txt'), yard.repo.read('b.txt')], ['theirs\n', 'moved\n']);
+      await fixture.must('land');
+      assert.deepEqual([fixture.repo.read('a.txt'), fixture.repo.read('b.txt')], ['theirs\n', 'moved\n']);
     },
   },
   merge: {
-    prepare: (yard) => yard.completed({ 'a.txt': 'theirs\n', 'new.txt': 'new' }),
+    prepare: (fixture) => fixture.completed({ 'a.txt': 'theirs\n', 'new.txt': 'new' }),
     call: ['merge', { id: 'M1' }],
-    async finish(yard) {
-      await yard.must('merge', { id: 'M1' });
-      assert.equal(yard.repo.read('a.txt'), 'theirs\n');
+    async finish(fixture) {
+      await fixture.must('merge', { id: 'M1' });
+      assert.equal(fixture.repo.read('a.txt'), 'theirs\n');
     },
   },
   teardown: {
     prepare: abandonedWithUnsavedWork,
     call: ['teardown', { force: true }],
-    async finish(yard, { tree }) {
-      await yard.must('teardown', { force: true });
+    async finish(fixture, { tree }) {
+      await fixture.must('teardown', { force: true });
       assert.equal(existsSync(tree.path) || existsSync(`${tree.path}.removing`), false);
-      await assertWorkIsBack(yard, { 'a.txt': 'theirs\n', 'unsaved.txt': 'unsaved' });
+      await assertWorkIsBack(fixture, { 'a.txt': 'theirs\n', 'unsaved.txt': 'unsaved' });
     },
   },
   'undo of a merge': {
-    async prepare(yard) {
-      await yard.completed({ 'a.txt': 'theirs\n' });
-      await yard.must('merge', { id: 'M1' });
+    async prepare(fixture) {
+      await fixture.completed({ 'a.txt': 'theirs\n' });
+      await fixture.must('merge', { id: 'M1' });
     },
     call: ['undo', { id: 'M1' }],
-    async finish(yard) {
-      await assertWorkIsBack(yard, { 'a.txt': 'theirs\n' });
+    async finish(fixture) {
+      await assertWorkIsBack(fixture, { 'a.txt': 'theirs\n' });
       assert.deepEqual(
-        [yard.repo.read('a.txt'), yard.repo.git('rev-list', '--count', '--first-parent', 'main')],
+        [fixture.repo.read('a.txt'), fixture.repo.git('rev-list', '--count', '--first-parent', 'main')],
         ['a\n', '3'],
       );
     },
   },
   'undo of an abandonment': {
-    async prepare(yard) {
-      await abandonedWithUnsavedWork(yard);
-      await yard.must('teardown', { force: true });
+    async prepare(fixture) {
+      await abandonedWithUnsavedWork(fixture);
+      await fixture.must('teardown', { force: true });
     },
     call: ['undo', { id: 'M1' }],
-    finish: (yard) => assertWorkIsBack(yard, { 'a.txt': 'theirs\n', 'unsaved.txt': 'unsaved' }),
+    finish: (fixture) => assertWorkIsBack(fixture, { 'a.txt': 'theirs\n', 'unsaved.txt': 'unsaved' }),
   },
   'a batched landing': {
-    async prepare(yard) {
-      yard.configure({ checks: { commands: ['exit 0'], batch: true } });
-      await yard.completed({ 'a.txt': 'one\n' });
-      await yard.completed({ 'b.txt': 'two\n' });
+    async prepare(fixture) {
+      fixture.configure({ checks: { commands: ['exit 0'], batch: true } });
+      await fixture.completed({ 'a.txt': 'one\n' });
+      await fixture.completed({ 'b.txt': 'two\n' });
     },
     call: ['land', {}],
     // Landing again is all that it should take.
-    recover: (yard) =>
+    recover: (fixture) =>
       eventually('the landing', () =>
-        yard.call('land').then(
+        fixture.call('land').then(
           ({ ok }) => ok,
           () => false,
         ),
       ),
-    async finish(yard) {
-      assert.deepEqual([yard.repo.read('a.txt'), yard.repo.read('b.txt')], ['one\n', 'two\n']);
-      assert.deepEqual((await yard.must('doctor')).problems, []);
+    async finish(fixture) {
+      assert.deepEqual([fixture.repo.read('a.txt'), fixture.repo.read('b.txt')], ['one\n', 'two\n']);
+      assert.deepEqual((await fixture.must('doctor')).problems, []);
     },
   },
 };
 
 async function scene(prepare) {
-  const yard = await Yard.create(FILES);
-  const facts = await prepare(yard);
-  yard.repo.write({ 'mine.txt': 'edited\n', 'notes.txt': 'untracked\n' });
-  return { yard, facts };
+  const fixture = await TowerFixture.create(FILES);
+  const facts = await prepare(fixture);
+  fixture.repo.write({ 'mine.txt': 'edited\n', 'notes.txt': 'untracked\n' });
+  return { fixture, facts };
 }
 
 describe('a process killed', () => {
@@ -183,20 +189,20 @@ describe('a process killed', () => {
   for (const [name, scenario] of Object.entries(SCENARIOS)) {
     it(`at each step of ${name} loses nothing`, async function () {
       this.timeout(600_000);
-      const { yard, facts } = await scene(scenario.prepare);
-      const [world, pristine] = [dirname(yard.repo.path), join(scratchFolder(), 'pristine')];
+      const { fixture, facts } = await scene(scenario.prepare);
+      const [world, pristine] = [dirname(fixture.repo.path), join(scratchFolder(), 'pristine')];
       cpSync(world, pristine, { recursive: true });
-      const { steps, result } = await runChild(yard, 0, ...scenario.call);
+      const { steps, result } = await runChild(fixture, 0, ...scenario.call);
       assert.ok(result.ok && steps >= 5, JSON.stringify({ steps, result }));
 
       for (let step = 1; step <= steps; step++) {
         rmSync(world, { recursive: true });
         cpSync(pristine, world, { recursive: true });
         try {
-          assert.equal(await runChild(yard, step, ...scenario.call), 'killed');
-          await (scenario.recover ?? recover)(yard);
-          await assertAgreement(yard);
-          await scenario.finish(yard, facts);
+          assert.equal(await runChild(fixture, step, ...scenario.call), 'killed');
+          await (scenario.recover ?? recover)(fixture);
+          await assertAgreement(fixture);
+          await scenario.finish(fixture, facts);
         } catch (cause) {
           throw new Error(`Killed at step ${step} of ${steps}: ${cause.message}`, { cause });
         }
@@ -214,24 +220,24 @@ describe('a process killed', () => {
     `${lockNaming('$PPID')}\nkill -9 $(echo "$lock" | grep -o '^{"pid":[0-9]*' | cut -d: -f2)\n${rest}`;
 
   it('along with git, in the middle of a merge, gets its checkout back', async () => {
-    const { yard } = await scene(SCENARIOS.merge.prepare);
-    const hook = yard.hook('pre-merge-commit', killTower('kill -9 $PPID'));
-    assert.equal(await runChild(yard, 0, 'merge', { id: 'M1' }), 'killed');
-    assert.match(yard.repo.git('status', '--porcelain'), /^M {2}a\.txt/);
-    await recover(yard);
-    await assertAgreement(yard);
+    const { fixture } = await scene(SCENARIOS.merge.prepare);
+    const hook = fixture.hook('pre-merge-commit', killTower('kill -9 $PPID'));
+    assert.equal(await runChild(fixture, 0, 'merge', { id: 'M1' }), 'killed');
+    assert.match(fixture.repo.git('status', '--porcelain'), /^M {2}a\.txt/);
+    await recover(fixture);
+    await assertAgreement(fixture);
     rmSync(hook);
-    await SCENARIOS.merge.finish(yard);
+    await SCENARIOS.merge.finish(fixture);
   });
 
   it('along with git, in the middle of a rebase, keeps what was edited since', async () => {
-    const { yard, facts } = await scene(SCENARIOS.rebase.prepare);
-    const hook = yard.hook('post-commit', killTower('kill -9 $PPID'));
-    assert.equal(await runChild(yard, 0, 'rebase', { id: 'M1' }), 'killed');
+    const { fixture, facts } = await scene(SCENARIOS.rebase.prepare);
+    const hook = fixture.hook('post-commit', killTower('kill -9 $PPID'));
+    assert.equal(await runChild(fixture, 0, 'rebase', { id: 'M1' }), 'killed');
     rmSync(hook);
     facts.tree.write({ 'mine.txt': 'edited since', 'since.txt': 'new' });
-    await recover(yard);
-    await assertAgreement(yard);
+    await recover(fixture);
+    await assertAgreement(fixture);
     assert.deepEqual(
       [facts.tree.head(), facts.tree.git('status', '--porcelain')],
       [facts.tip, ' M mine.txt\n?? since.txt'],
@@ -239,57 +245,57 @@ describe('a process killed', () => {
   });
 
   it('is not repaired while its git still runs', async () => {
-    const { yard } = await scene(SCENARIOS.merge.prepare);
-    yard.hook('pre-merge-commit', killTower('until [ -e .git/go ]; do sleep 0.05; done'));
-    await runChild(yard, 0, 'merge', { id: 'M1' });
+    const { fixture } = await scene(SCENARIOS.merge.prepare);
+    fixture.hook('pre-merge-commit', killTower('until [ -e .git/go ]; do sleep 0.05; done'));
+    await runChild(fixture, 0, 'merge', { id: 'M1' });
     assert.deepEqual(
-      (await yard.must('doctor', { fix: true })).problems.map(({ code }) => code),
+      (await fixture.must('doctor', { fix: true })).problems.map(({ code }) => code),
       ['git-still-running'],
     );
-    await failsWith(yard.abandon('M1'), 'workspace-busy');
-    yard.repo.write({ '.git/go': '' });
-    await recover(yard);
-    await assertAgreement(yard);
+    await failsWith(fixture.abandon('M1'), 'workspace-busy');
+    fixture.repo.write({ '.git/go': '' });
+    await recover(fixture);
+    await assertAgreement(fixture);
   });
 
   it('leaves no check running once its worktree is torn down', async () => {
-    const { yard } = await scene(SCENARIOS.merge.prepare);
+    const { fixture } = await scene(SCENARIOS.merge.prepare);
     const pids = new Folder(scratchFolder());
-    yard.configure({
+    fixture.configure({
       'checks.commands': [
         `sleep 600 & echo $! > '${pids.path}/pid'; ${lockNaming('$$')}; kill -9 $PPID; wait`,
       ],
     });
-    assert.equal(await runChild(yard, 0, 'check', { id: 'M1' }), 'killed');
+    assert.equal(await runChild(fixture, 0, 'check', { id: 'M1' }), 'killed');
     assert.equal(isAlive(Number(pids.read('pid'))), true);
-    await yard.abandon('M1');
-    assert.equal((await yard.must('teardown')).decisions[0].action, 'removed');
+    await fixture.abandon('M1');
+    assert.equal((await fixture.must('teardown')).decisions[0].action, 'removed');
     assert.equal(isAlive(Number(pids.read('pid'))), false);
   });
 
   it('leaves alone the commit with which the user concluded its merge', async () => {
-    const { yard } = await scene(SCENARIOS.merge.prepare);
-    const hook = yard.hook('commit-msg', killTower('kill -9 $PPID'));
-    await runChild(yard, 0, 'merge', { id: 'M1' });
+    const { fixture } = await scene(SCENARIOS.merge.prepare);
+    const hook = fixture.hook('commit-msg', killTower('kill -9 $PPID'));
+    await runChild(fixture, 0, 'merge', { id: 'M1' });
     rmSync(hook);
-    yard.repo.git('commit', '--all', '--no-edit');
-    const theirs = yard.repo.head();
-    await recover(yard);
-    assert.deepEqual([yard.repo.head(), (await yard.mission('M1')).mergedCommit], [theirs, theirs]);
+    fixture.repo.git('commit', '--all', '--no-edit');
+    const theirs = fixture.repo.head();
+    await recover(fixture);
+    assert.deepEqual([fixture.repo.head(), (await fixture.mission('M1')).mergedCommit], [theirs, theirs]);
   });
 
   it('leaves alone a conflict that the user has got into since', async () => {
-    const { yard } = await scene(SCENARIOS.merge.prepare);
-    const { repo } = yard;
-    yard.hook('pre-merge-commit', killTower('kill -9 $PPID'));
-    await runChild(yard, 0, 'merge', { id: 'M1' });
+    const { fixture } = await scene(SCENARIOS.merge.prepare);
+    const { repo } = fixture;
+    fixture.hook('pre-merge-commit', killTower('kill -9 $PPID'));
+    await runChild(fixture, 0, 'merge', { id: 'M1' });
     repo.git('reset', '--hard');
     const picked = repo.commit({ 'a.txt': 'one\n' });
     repo.commit({ 'a.txt': 'two\n' });
     assert.throws(() => repo.git('cherry-pick', picked));
-    await recover(yard);
+    await recover(fixture);
     assert.deepEqual(
-      [repo.git('status', '--porcelain'), (await yard.mission('M1')).status],
+      [repo.git('status', '--porcelain'), (await fixture.mission('M1')).status],
       ['UU a.txt', 'completed'],
     );
   });

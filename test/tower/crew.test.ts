@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { bash, call, hang, say } from '../../scripts/scripted-model';
-import { TOWER } from '../../src/tower/callers';
+import { TOWER } from '../../src/tower/model/callers';
 import { ScriptedDsh } from '../support/dsh';
 import { eventually } from '../support/scratch';
-import { codesOf, failsWith, Yard } from '../support/tower';
+import { codesOf, failsWith, TowerFixture } from '../support/tower';
 
 const work = (command: string) => [
   bash(command),
@@ -13,40 +13,40 @@ const work = (command: string) => [
 ];
 
 describe('the crew', () => {
-  let dsh, yard, host;
-  const agent = async (name) => (await yard.must('roster')).roster.find((row) => row.name === name);
+  let dsh, fixture, host;
+  const agent = async (name) => (await fixture.must('roster')).roster.find((row) => row.name === name);
   const reaches = (name, state) =>
     eventually(`${name} to be ${state}`, async () => (await agent(name))?.state === state);
   const asked = (text) => eventually(`the model to hear "${text}"`, () => dsh.model.requestsFor(text)[0]);
   const tell = (to, subject, caller = TOWER, more = {}) =>
-    yard.must('send', { to, subject, body: '', ...more }, caller);
-  const spawn = async (scope) => yard.must('spawn', { id: await yard.plan([scope]) });
+    fixture.must('send', { to, subject, body: '', ...more }, caller);
+  const spawn = async (scope) => fixture.must('spawn', { id: await fixture.plan([scope]) });
 
   before(async () => (dsh = await ScriptedDsh.start()));
   after(() => dsh.dispose());
   beforeEach(async () => {
     dsh.model.reset();
-    yard = await Yard.create();
-    host = await yard.tower.host({ runtimes: dsh.runtimes, mcpUrl: '' });
+    fixture = await TowerFixture.create();
+    host = await fixture.tower.host({ runtimes: dsh.runtimes, mcpUrl: '' });
   });
   afterEach(async () => {
     await host.stop();
-    await yard.tower.dispose();
+    await fixture.tower.dispose();
   });
 
   it('runs no more workers than allowed, and pausing one from elsewhere makes room', async () => {
-    yard.configure({ 'spawn.maxLiveWorkers': 1 });
+    fixture.configure({ 'spawn.maxLiveWorkers': 1 });
     dsh.model.when('You are worker-m1', hang());
     await spawn('a');
     const request = await asked('You are worker-m1');
     await failsWith(spawn('b'), 'worker-limit');
-    await yard.start(['c']);
+    await fixture.start(['c']);
 
-    await (await Yard.on(yard.repo)).must('mission', { id: 'M1', status: 'paused' });
+    await (await TowerFixture.on(fixture.repo)).must('mission', { id: 'M1', status: 'paused' });
     await reaches('worker-m1', 'interrupted');
     await eventually('the abort', () => request.state === 'aborted');
-    await yard.must('spawn', { id: 'M2' });
-    await yard.must('mission', { id: 'M1', status: 'active' });
+    await fixture.must('spawn', { id: 'M2' });
+    await fixture.must('mission', { id: 'M1', status: 'active' });
     await asked('M1 is active again');
   });
 
@@ -57,7 +57,7 @@ describe('the crew', () => {
     await tell('worker-m1', 'Change of plan', TOWER, { interrupt: true });
     await asked('Change of plan');
 
-    assert.equal((await yard.must('interrupt', { to: 'worker-m1' })).stopped, true);
+    assert.equal((await fixture.must('interrupt', { to: 'worker-m1' })).stopped, true);
     await tell('worker-m1', 'Carry on');
     // By the time that another worker has had a whole turn, a wake-up would have happened.
     await spawn('b');
@@ -66,29 +66,29 @@ describe('the crew', () => {
       [(await agent('worker-m1')).state, dsh.model.requestsFor('Carry on')],
       ['interrupted', []],
     );
-    await yard.must('adopt', { resume: true });
+    await fixture.must('adopt', { resume: true });
     await asked('Carry on');
   });
 
   it('blocks a mission at spawn.maxWakes', async () => {
-    yard.configure({ 'spawn.maxWakes': 1 });
+    fixture.configure({ 'spawn.maxWakes': 1 });
     await spawn('a');
     await reaches('worker-m1', 'idle');
     await tell('worker-m1', 'First nudge');
     await asked('First nudge');
     await reaches('worker-m1', 'idle');
     await tell('worker-m1', 'Second nudge');
-    await eventually('the block', async () => (await yard.mission('M1')).status === 'blocked');
+    await eventually('the block', async () => (await fixture.mission('M1')).status === 'blocked');
     assert.deepEqual(dsh.model.requestsFor('Second nudge'), []);
-    assert.match((await yard.mission('M1')).blockers[0], /spawn\.maxWakes/);
+    assert.match((await fixture.mission('M1')).blockers[0], /spawn\.maxWakes/);
   });
 
   it('stops a worker at spawn.maxTokens', async () => {
-    yard.configure({ 'spawn.maxTokens': 5000 });
+    fixture.configure({ 'spawn.maxTokens': 5000 });
     dsh.model.when('You are worker-m1', { ...call('tower_status'), tokens: 6000 }, hang());
     await spawn('a');
     await reaches('worker-m1', 'interrupted');
-    assert.match((await yard.mission('M1')).blockers[0], /spawn\.maxTokens/);
+    assert.match((await fixture.mission('M1')).blockers[0], /spawn\.maxTokens/);
     assert.ok((await agent('worker-m1')).tokensUsed >= 6000);
   });
 
@@ -96,17 +96,17 @@ describe('the crew', () => {
     dsh.model.when('You are worker-m1', hang());
     await spawn('a');
     const request = await asked('You are worker-m1');
-    await yard.abandon('M1');
+    await fixture.abandon('M1');
     await eventually('the abort', () => request.state === 'aborted');
     assert.equal((await agent('worker-m1')).state, 'retired');
   });
 
   it('leaves a mission planned, with no worktree, when its agent cannot start', async () => {
-    yard.configure({ 'agents.dsh.command': 'no-such-dsh' });
+    fixture.configure({ 'agents.dsh.command': 'no-such-dsh' });
     await failsWith(spawn('a'), 'spawn-unavailable');
-    const { status, worktree, owner } = await yard.mission('M1');
+    const { status, worktree, owner } = await fixture.mission('M1');
     assert.deepEqual(
-      [status, worktree, owner, yard.repo.git('branch', '--list', 'tower/*')],
+      [status, worktree, owner, fixture.repo.git('branch', '--list', 'tower/*')],
       ['planned', null, null, ''],
     );
   });
@@ -115,7 +115,7 @@ describe('the crew', () => {
     const checks = {
       commands: ['git diff --quiet 4b825dc642cb6eb9a060e54bf8d69288fbee4904 HEAD -- b/broken'],
     };
-    yard.configure({ 'spawn.maxLiveWorkers': 2, 'review.requireReview': true, checks });
+    fixture.configure({ 'spawn.maxLiveWorkers': 2, 'review.requireReview': true, checks });
     const clean = [call('tower_review', { status: 'clean', merge: 'merge' }), say('Fine.')];
     dsh.model
       .when('You are worker-m1', ...work('mkdir a; echo one > a/x'))
@@ -129,13 +129,13 @@ describe('the crew', () => {
       { title: 'Needs one', scope: ['c'], deps: ['one'] },
       { title: 'Never finishes', scope: ['d'] },
     ];
-    await yard.must('plan', { missions });
+    await fixture.must('plan', { missions });
 
-    const { landed, failed } = await yard.call('run');
+    const { landed, failed } = await fixture.call('run');
     assert.deepEqual([landed, failed.map(({ missionId }) => missionId)], [['M1', 'M2', 'M3'], ['M4']]);
     assert.ok(codesOf(failed[0]).includes('mission-not-completed'));
     assert.deepEqual(
-      [yard.repo.read('c/x'), yard.repo.has('b/mended'), yard.repo.has('b/broken')],
+      [fixture.repo.read('c/x'), fixture.repo.has('b/mended'), fixture.repo.has('b/broken')],
       ['one\n', true, false],
     );
   });

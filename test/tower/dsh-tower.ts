@@ -1,16 +1,16 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Folder } from '../support/repository';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 export const AT = Date.UTC(2026, 9, 20);
 
 /** A real repository as the dsh-tower plugin leaves it. The records follow its format, and none is its own. */
 export class DshTower {
-  private constructor(readonly yard: Yard) {}
+  private constructor(readonly fixture: TowerFixture) {}
 
   static async create() {
-    return new DshTower(await Yard.create({ 'README.md': 'Hello\n', 'src/main.ts': 'main\n' }));
+    return new DshTower(await TowerFixture.create({ 'README.md': 'Hello\n', 'src/main.ts': 'main\n' }));
   }
 
   mission(id: string, fields = {}) {
@@ -31,7 +31,7 @@ export class DshTower {
 
   /** A completed mission with a real branch and worktree, which has committed these files. */
   build(id: string, files: Record<string, string>, fields = {}) {
-    const { repo } = this.yard;
+    const { repo } = this.fixture;
     const path = join(dirname(repo.path), '.dsh-tower-worktrees', '0123456789ab', `wt-${id}`);
     const worktree = { path, branch: `tower/${id.toLowerCase()}-work`, baseCommit: repo.head() };
     repo.git('worktree', 'add', '-b', worktree.branch, path);
@@ -42,7 +42,7 @@ export class DshTower {
 
   /** A mission that was merged, and whose worktree and branch were then removed. */
   merged(id: string, files: Record<string, string>) {
-    const { repo } = this.yard;
+    const { repo } = this.fixture;
     const mission = this.build(id, files);
     repo.git('merge', '--no-ff', '--message', `Merge ${id}`, mission.worktree.branch);
     repo.git('worktree', 'remove', mission.worktree.path);
@@ -55,7 +55,7 @@ export class DshTower {
     return {
       ...{ id: `R${seq}`, seq, missionId: mission.id, round: 1, reviewer: 'critic', at: AT },
       ...{ status: 'clean', mergeVerdict: 'merge', findings: 'none' },
-      reviewedCommit: mission.mergedCommit ?? this.yard.repo.git('rev-parse', mission.worktree.branch),
+      reviewedCommit: mission.mergedCommit ?? this.fixture.repo.git('rev-parse', mission.worktree.branch),
       ...fields,
     };
   }
@@ -71,7 +71,7 @@ export class DshTower {
   save(state: object, others: Record<string, object> = {}) {
     const files = { 'state.json': { schemaVersion: 5, base: 'main', missions: [], ...state }, ...others };
     for (const [name, data] of Object.entries(files)) {
-      this.yard.stateDir.write({ [name]: JSON.stringify(data, null, 2) });
+      this.fixture.stateDir.write({ [name]: JSON.stringify(data, null, 2) });
     }
   }
 
@@ -105,12 +105,12 @@ export class DshTower {
         ...archiveOf([{ mission: old, reviews: [this.review(1, old)], findings: [this.finding(5)] }]),
       },
     );
-    this.yard.stateDir.write({ 'activity.jsonl': `{"at":${AT},"event":"init"}\n` });
+    this.fixture.stateDir.write({ 'activity.jsonl': `{"at":${AT},"event":"init"}\n` });
   }
 
   /** Every file under the state folder, or under a folder in it. */
   files(folder = '') {
-    const root = join(this.yard.stateDir.path, folder);
+    const root = join(this.fixture.stateDir.path, folder);
     const names = readdirSync(root, { recursive: true, encoding: 'utf8' });
     return Object.fromEntries(
       names

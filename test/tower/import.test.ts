@@ -5,19 +5,19 @@ import { rmSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { mock } from 'node:test';
-import { EDITOR } from '../../src/tower/callers';
+import { EDITOR } from '../../src/tower/model/callers';
 import { Folder } from '../support/repository';
-import { codesOf, failsWith, type Yard } from '../support/tower';
+import { codesOf, failsWith, type TowerFixture } from '../support/tower';
 import { archiveOf, AT, DshTower } from './dsh-tower';
 
 describe('importing from dsh-tower', () => {
   let theirs: DshTower;
-  let yard: Yard;
-  beforeEach(async () => ({ yard } = theirs = await DshTower.create()));
+  let fixture: TowerFixture;
+  beforeEach(async () => ({ fixture } = theirs = await DshTower.create()));
 
-  const importAll = () => yard.must('import', { yes: true });
+  const importAll = () => fixture.must('import', { yes: true });
   const statuses = async () =>
-    Object.fromEntries((await yard.must('status')).missions.map(({ id, status }) => [id, status]));
+    Object.fromEntries((await fixture.must('status')).missions.map(({ id, status }) => [id, status]));
 
   for (const schemaVersion of [1, 3, 5]) {
     it(`takes over version ${schemaVersion}, and a completed mission lands`, async () => {
@@ -33,34 +33,34 @@ describe('importing from dsh-tower', () => {
         },
         { 'config.json': { review: schemaVersion === 5 ? { mode: 'required' } : { requireReview: true } } },
       );
-      yard.repo.commit({ 'meanwhile.txt': 'the base has moved' });
+      fixture.repo.commit({ 'meanwhile.txt': 'the base has moved' });
       await failsWith(
-        yard.call('land'),
+        fixture.call('land'),
         schemaVersion === 5 ? 'config-invalid' : 'state-unsupported',
         /`tower import`/,
       );
 
       assert.equal((await importAll()).outcome, 'imported');
-      assert.equal((await yard.tower.config())['review.requireReview'], true);
-      assert.deepEqual((await yard.must('doctor')).problems, []);
-      assert.deepEqual((await yard.must('land')).landed, ['M1']);
-      assert.equal(yard.repo.read('src/new.ts'), 'new\n');
-      await yard.must('teardown');
-      assert.equal(yard.repo.git('worktree', 'list').split('\n').length, 1);
+      assert.equal((await fixture.tower.config())['review.requireReview'], true);
+      assert.deepEqual((await fixture.must('doctor')).problems, []);
+      assert.deepEqual((await fixture.must('land')).landed, ['M1']);
+      assert.equal(fixture.repo.read('src/new.ts'), 'new\n');
+      await fixture.must('teardown');
+      assert.equal(fixture.repo.git('worktree', 'list').split('\n').length, 1);
     });
   }
 
   it('changes nothing in a preview, keeps the originals, and has nothing to do the second time', async () => {
     theirs.saveProject();
-    const [before, refs] = [theirs.files(), yard.repo.git('for-each-ref')];
-    const preview = await yard.must('import');
+    const [before, refs] = [theirs.files(), fixture.repo.git('for-each-ref')];
+    const preview = await fixture.must('import');
     assert.deepEqual(theirs.files(), before);
     assert.deepEqual(preview.counts, { missions: 3, reviews: 2, findings: 2, messages: 1 });
     assert.match(preview.leftBehind.join('\n'), /archive\.afterDays[^]*agents w-M4/);
 
     assert.deepEqual(await importAll(), { ...preview, outcome: 'imported' });
     assert.deepEqual(theirs.files('before-import'), before);
-    assert.equal(yard.repo.git('for-each-ref'), refs);
+    assert.equal(fixture.repo.git('for-each-ref'), refs);
     const after = theirs.files();
     assert.equal((await importAll()).outcome, 'nothing-to-import');
     assert.deepEqual(theirs.files(), after);
@@ -68,22 +68,22 @@ describe('importing from dsh-tower', () => {
 
   it('reuses no id, lists every mission, and starts no agent', async () => {
     theirs.saveProject();
-    const index = JSON.parse(yard.stateDir.read('archive/index.json'));
+    const index = JSON.parse(fixture.stateDir.read('archive/index.json'));
     index.missions.push({ id: 'M9' });
-    yard.stateDir.write({ 'archive/index.json': JSON.stringify(index) });
+    fixture.stateDir.write({ 'archive/index.json': JSON.stringify(index) });
     assert.match((await importAll()).leftBehind.join('\n'), /M9: the archive lists/);
     assert.deepEqual(await statuses(), { M3: 'completed', M4: 'active', M1: 'merged' });
-    assert.deepEqual((await yard.must('status', { offset: 2 })).missions[0].id, 'M1');
-    assert.deepEqual((await yard.must('roster')).roster, []);
+    assert.deepEqual((await fixture.must('status', { offset: 2 })).missions[0].id, 'M1');
+    assert.deepEqual((await fixture.must('roster')).roster, []);
 
-    assert.equal(await yard.plan(['lib']), 'M10');
-    assert.equal((await yard.must('finding', { type: 'bug', title: 'A', summary: 'B' })).finding.id, 'F6');
-    const { review } = await yard.must('review', { id: 'M3', status: 'clean', merge: 'merge' }, EDITOR);
+    assert.equal(await fixture.plan(['lib']), 'M10');
+    assert.equal((await fixture.must('finding', { type: 'bug', title: 'A', summary: 'B' })).finding.id, 'F6');
+    const { review } = await fixture.must('review', { id: 'M3', status: 'clean', merge: 'merge' }, EDITOR);
     assert.equal(review.id, 'R3');
-    const { worker } = await yard.spawn('M4');
-    await yard.must('send', { to: 'tower', subject: 'Back', body: 'At work.' }, worker);
+    const { worker } = await fixture.spawn('M4');
+    await fixture.must('send', { to: 'tower', subject: 'Back', body: 'At work.' }, worker);
     assert.deepEqual(
-      (await yard.must('inbox')).messages.map(({ id }) => id),
+      (await fixture.must('inbox')).messages.map(({ id }) => id),
       ['msg-6', 'N7'],
     );
   });
@@ -96,10 +96,10 @@ describe('importing from dsh-tower', () => {
       archiveOf([stale]),
     );
     await importAll();
-    const { total, missions } = await yard.must('status');
+    const { total, missions } = await fixture.must('status');
     assert.deepEqual([total, missions[0].notes], [1, ['newer']]);
     assert.deepEqual(
-      (await yard.must('findings')).findings.map(({ status }) => status),
+      (await fixture.must('findings')).findings.map(({ status }) => status),
       ['fixed'],
     );
   });
@@ -121,14 +121,16 @@ describe('importing from dsh-tower', () => {
       { 'config.json': { review: { mode: 'required' } } },
     );
     await importAll();
-    assert.deepEqual(await yard.gates('M1'), ['tip-moved']);
+    assert.deepEqual(await fixture.gates('M1'), ['tip-moved']);
     for (const id of ['M2', 'M3']) {
-      assert.deepEqual(await yard.gates(id), ['not-clean', 'review-not-approved']);
+      assert.deepEqual(await fixture.gates(id), ['not-clean', 'review-not-approved']);
     }
-    assert.deepEqual((await yard.tower.missionDetail('M2')).reviews.at(-1).findings, [{ text: 'It leaks.' }]);
-    assert.deepEqual(await yard.gates('M4'), []);
-    yard.configure({ 'merge.requireApproval': true });
-    assert.deepEqual(await yard.gates('M4'), ['approval-required']);
+    assert.deepEqual((await fixture.tower.missionDetail('M2')).reviews.at(-1).findings, [
+      { text: 'It leaks.' },
+    ]);
+    assert.deepEqual(await fixture.gates('M4'), []);
+    fixture.configure({ 'merge.requireApproval': true });
+    assert.deepEqual(await fixture.gates('M4'), ['approval-required']);
   });
 
   it('holds a mission to the scope that it had', async () => {
@@ -138,7 +140,7 @@ describe('importing from dsh-tower', () => {
       missions: [theirs.build('M1', Object.fromEntries(files.map((name) => [name, name])), { scope })],
     });
     await importAll();
-    const { blockers } = await yard.call('preflight', { id: 'M1' });
+    const { blockers } = await fixture.call('preflight', { id: 'M1' });
     assert.deepEqual(
       blockers.map(({ code, files }) => [code, files]),
       [['out-of-scope', ['app/i/x', 'lib/deep/b.ts']]],
@@ -155,11 +157,11 @@ describe('importing from dsh-tower', () => {
     theirs.save({ schemaVersion: 3, base: null, missions });
     assert.match((await importAll()).leftBehind.join('\n'), /M1: its status[^]*The base branch/);
     assert.deepEqual(await statuses(), { M1: 'blocked', M2: 'active', M3: 'abandoned', M4: 'completed' });
-    assert.deepEqual((await yard.must('land')).landed, ['M4']);
+    assert.deepEqual((await fixture.must('land')).landed, ['M4']);
   });
 
   it('closes a completed survey with its result, and lets an unfinished one start again', async () => {
-    const survey = { kind: 'survey', scope: [], readCommit: yard.repo.head() };
+    const survey = { kind: 'survey', scope: [], readCommit: fixture.repo.head() };
     const result = { paths: ['src/main.ts'], symbols: [], notes: 'It is the cache.', plan: null };
     const missions = [
       theirs.mission('M1', {
@@ -175,27 +177,27 @@ describe('importing from dsh-tower', () => {
     await importAll();
     assert.deepEqual(await statuses(), { M1: 'merged', M2: 'planned', M3: 'completed' });
     assert.equal(
-      (await yard.mission('M1')).report,
+      (await fixture.mission('M1')).report,
       'Found it.\n\npaths:\n- src/main.ts\n\nnotes:\n- It is the cache.',
     );
-    await yard.complete(await yard.spawn('M2'));
-    assert.deepEqual((await yard.must('land')).landed, ['M2', 'M3']);
+    await fixture.complete(await fixture.spawn('M2'));
+    assert.deepEqual((await fixture.must('land')).landed, ['M2', 'M3']);
   });
 
   it('blocks what dsh-tower would not have merged: unaccepted deliverables, and an unknown dependency', async () => {
     const artifact = { kind: 'artifact', artifacts: ['src/report.pdf'] };
     const accepted = theirs.build('M2', { 'src/b': 'b' }, artifact);
-    accepted.acceptance = { by: 'human', tip: yard.repo.git('rev-parse', accepted.worktree.branch) };
+    accepted.acceptance = { by: 'human', tip: fixture.repo.git('rev-parse', accepted.worktree.branch) };
     const waiting = theirs.build('M3', { 'src/c': 'c' }, { deps: ['M4'] });
     theirs.save({ missions: [theirs.build('M1', { 'src/a': 'a' }, artifact), accepted, waiting] });
     assert.match((await importAll()).leftBehind.join('\n'), /deliverables of M1, M2\. In its place/);
-    assert.deepEqual(await yard.gates('M2'), ['approval-required']);
-    yard.configure({});
-    assert.deepEqual((await yard.must('land')).landed, ['M2']);
+    assert.deepEqual(await fixture.gates('M2'), ['approval-required']);
+    fixture.configure({});
+    assert.deepEqual((await fixture.must('land')).landed, ['M2']);
     assert.deepEqual(await statuses(), { M1: 'blocked', M2: 'merged', M3: 'blocked' });
-    assert.equal(await yard.plan(['lib']), 'M5');
-    await yard.must('mission', { id: 'M1', clearBlockers: true, status: 'completed' });
-    assert.deepEqual((await yard.must('land')).landed, ['M1']);
+    assert.equal(await fixture.plan(['lib']), 'M5');
+    await fixture.must('mission', { id: 'M1', clearBlockers: true, status: 'completed' });
+    assert.deepEqual((await fixture.must('land')).landed, ['M1']);
   });
 
   it('hands the next worker the uncommitted files, the notes and the unread messages', async () => {
@@ -209,7 +211,7 @@ describe('importing from dsh-tower', () => {
     ];
     theirs.save({ missions: [mission], messages });
     await importAll();
-    const { briefing, worktree } = await yard.must('spawn', { id: 'M1', runtime: 'manual' });
+    const { briefing, worktree } = await fixture.must('spawn', { id: 'M1', runtime: 'manual' });
     assert.match(briefing, /For beginners[^]*In plain words[^]*Shorter\s+One page\./);
     assert.doesNotMatch(briefing, /Stale/);
     assert.equal(new Folder(worktree.path).read('src/draft.md'), 'unsaved');
@@ -218,7 +220,7 @@ describe('importing from dsh-tower', () => {
   it('can undo what dsh-tower merged or gave up', async () => {
     const merged = theirs.merged('M1', { 'src/a': 'a' });
     const dropped = theirs.build('M2', { 'src/b': 'b' }, { status: 'abandoned', worktreeRemovedAt: AT });
-    yard.repo.git('worktree', 'remove', dropped.worktree.path);
+    fixture.repo.git('worktree', 'remove', dropped.worktree.path);
     theirs.save({
       missions: [merged, dropped, theirs.mission('M3', { status: 'merged', mergedCommit: 'f'.repeat(40) })],
     });
@@ -227,30 +229,30 @@ describe('importing from dsh-tower', () => {
       ['M1', 'src/a'],
       ['M2', 'src/b'],
     ]) {
-      const { mission } = await yard.must('undo', { id });
-      assert.deepEqual([yard.repo.has(file), new Folder(mission.worktree.path).has(file)], [false, true]);
+      const { mission } = await fixture.must('undo', { id });
+      assert.deepEqual([fixture.repo.has(file), new Folder(mission.worktree.path).has(file)], [false, true]);
     }
   });
 
   it("lets doctor bring back a worktree that is gone, without touching another's", async () => {
     const mission = theirs.build('M1', { 'src/a': 'a' }, { worktreeRemovedAt: AT });
-    yard.repo.git('worktree', 'remove', mission.worktree.path);
-    const mine = new Folder(join(yard.repo.path, '..', 'M1-imported'));
-    yard.repo.git('worktree', 'add', '-b', 'mine', mine.path);
+    fixture.repo.git('worktree', 'remove', mission.worktree.path);
+    const mine = new Folder(join(fixture.repo.path, '..', 'M1-imported'));
+    fixture.repo.git('worktree', 'add', '-b', 'mine', mine.path);
     theirs.save({ missions: [mission] });
     await importAll();
-    assert.deepEqual(await yard.gates('M1'), ['worktree-missing']);
-    await yard.must('doctor', { fix: true });
-    await yard.must('land');
-    await yard.must('teardown');
-    assert.deepEqual([yard.repo.has('src/a'), mine.git('branch', '--show-current')], [true, 'mine']);
+    assert.deepEqual(await fixture.gates('M1'), ['worktree-missing']);
+    await fixture.must('doctor', { fix: true });
+    await fixture.must('land');
+    await fixture.must('teardown');
+    assert.deepEqual([fixture.repo.has('src/a'), mine.git('branch', '--show-current')], [true, 'mine']);
   });
 
   describe('its settings', () => {
     async function convert(config: object) {
       theirs.save({}, { 'config.json': config });
       const { settings, leftBehind } = await importAll();
-      const inForce = await yard.tower.config();
+      const inForce = await fixture.tower.config();
       for (const [key, value] of Object.entries(settings)) assert.deepEqual(inForce[key], value);
       return { settings, inForce, leftBehind: leftBehind.join('\n') };
     }
@@ -282,7 +284,7 @@ describe('importing from dsh-tower', () => {
     });
 
     it("never lift the editor's review gate, a test gate or the refusal of a tool", async () => {
-      await yard.tower.mirrorSettings({ common: { 'review.requireReview': true } });
+      await fixture.tower.mirrorSettings({ common: { 'review.requireReview': true } });
       const { inForce, leftBehind } = await convert({
         review: { mode: 'optional', requireReview: false },
         gates: { requireTests: true },
@@ -294,30 +296,30 @@ describe('importing from dsh-tower', () => {
     });
 
     it("are imported by themselves where the missions are Tower's", async () => {
-      await yard.plan(['src']);
-      const state = yard.stateDir.read('state.json');
-      yard.configure({ review: { mode: 'required' } });
+      await fixture.plan(['src']);
+      const state = fixture.stateDir.read('state.json');
+      fixture.configure({ review: { mode: 'required' } });
       assert.deepEqual((await importAll()).settings, { 'review.requireReview': true });
-      assert.equal(yard.stateDir.read('state.json'), state);
+      assert.equal(fixture.stateDir.read('state.json'), state);
     });
   });
 
   it("is neither offered nor run for files that are not dsh-tower's", async () => {
     const unoffered = /^(?!.*tower import)/s;
     assert.equal((await importAll()).outcome, 'nothing-to-import');
-    assert.equal(yard.repo.has('.git/dsh-tower'), false);
-    yard.configure({ review: { requireReveiw: true }, tests: { commands: [] } });
-    await failsWith(yard.call('status'), 'config-invalid', unoffered);
+    assert.equal(fixture.repo.has('.git/dsh-tower'), false);
+    fixture.configure({ review: { requireReveiw: true }, tests: { commands: [] } });
+    await failsWith(fixture.call('status'), 'config-invalid', unoffered);
     assert.equal((await importAll()).outcome, 'nothing-to-import');
-    yard.configure({});
+    fixture.configure({});
     for (const state of [
       { schemaVersion: 6, missions: [] },
       { schemaVersion: 3 },
       { format: 'tower-scout/2' },
     ]) {
-      yard.stateDir.write({ 'state.json': JSON.stringify(state) });
+      fixture.stateDir.write({ 'state.json': JSON.stringify(state) });
       for (const name of ['status', 'import']) {
-        await failsWith(yard.call(name), 'state-unsupported', unoffered);
+        await failsWith(fixture.call(name), 'state-unsupported', unoffered);
       }
     }
   });
@@ -325,7 +327,7 @@ describe('importing from dsh-tower', () => {
   it('refuses while dsh-tower holds a lock or has an unfinished operation', async () => {
     async function assertRefused(detail: RegExp) {
       const before = theirs.files();
-      const result = await yard.call('import', { yes: true });
+      const result = await fixture.call('import', { yes: true });
       assert.deepEqual(codesOf(result), ['dsh-tower-busy']);
       assert.match(result.blockers[0].detail, detail);
       assert.deepEqual(theirs.files(), before);
@@ -336,32 +338,32 @@ describe('importing from dsh-tower', () => {
     }
     for (const name of ['state.lock', 'git.lock', 'tower.lock']) {
       theirs.save({}, { [name]: { token: 't', pid: 2 ** 22 + 1, at: AT } });
-      utimesSync(join(yard.stateDir.path, name), 0, 0);
-      assert.deepEqual((await yard.must('doctor', { fix: true })).fixed, []);
+      utimesSync(join(fixture.stateDir.path, name), 0, 0);
+      assert.deepEqual((await fixture.must('doctor', { fix: true })).fixed, []);
       await assertRefused(new RegExp(name));
-      rmSync(join(yard.stateDir.path, name));
+      rmSync(join(fixture.stateDir.path, name));
     }
   });
 
   it('refuses if dsh-tower writes while the import is being worked out', async () => {
     theirs.save({});
-    const files = mock.method(yard.tower.history, 'files', async () => {
+    const files = mock.method(fixture.tower.history, 'files', async () => {
       theirs.save({ missions: [theirs.mission('M1')] });
       return [];
     });
-    assert.deepEqual(codesOf(await yard.call('import', { yes: true })), ['dsh-tower-busy']);
+    assert.deepEqual(codesOf(await fixture.call('import', { yes: true })), ['dsh-tower-busy']);
     files.mock.restore();
     assert.equal((await importAll()).counts.missions, 1);
   });
 
   it("never overwrites Tower's own records", async () => {
-    await yard.abandon(await yard.plan(['src']));
-    const record = yard.stateDir.read('archive/M1.json');
+    await fixture.abandon(await fixture.plan(['src']));
+    const record = fixture.stateDir.read('archive/M1.json');
     theirs.save({ missions: [theirs.mission('M1', { status: 'abandoned' })] });
-    await failsWith(yard.call('import', { yes: true }), 'state-unsupported', /records of its own/);
-    rmSync(join(yard.stateDir.path, 'state.last-good.json'));
+    await failsWith(fixture.call('import', { yes: true }), 'state-unsupported', /records of its own/);
+    rmSync(join(fixture.stateDir.path, 'state.last-good.json'));
     await importAll();
-    assert.equal(yard.stateDir.read('before-import/archive/M1.json'), record);
+    assert.equal(fixture.stateDir.read('before-import/archive/M1.json'), record);
   });
 
   for (const [how, encode] of Object.entries({
@@ -370,12 +372,12 @@ describe('importing from dsh-tower', () => {
   })) {
     it(`reads files with ${how}, and keeps them byte for byte`, async () => {
       theirs.saveProject();
-      const plain = await yard.must('import');
+      const plain = await fixture.must('import');
       for (const name of Object.keys(theirs.files())) {
-        yard.stateDir.write({ [name]: encode(yard.stateDir.read(name)) });
+        fixture.stateDir.write({ [name]: encode(fixture.stateDir.read(name)) });
       }
       const before = theirs.files();
-      await failsWith(yard.call('status'), 'config-invalid', /`tower import`/);
+      await failsWith(fixture.call('status'), 'config-invalid', /`tower import`/);
       assert.deepEqual(await importAll(), { ...plain, outcome: 'imported' });
       assert.deepEqual(theirs.files('before-import'), before);
     });
@@ -393,17 +395,17 @@ describe('importing from dsh-tower', () => {
       ['config.json', '"required"', '"strict"', 'config-invalid', /review\.mode/],
       ['config.json', /}\s*$/, '', 'config-invalid', /line \d+.*not valid JSON/],
     ]) {
-      const sound = yard.stateDir.read(name);
-      yard.stateDir.write({ [name]: sound.replace(from, to) });
+      const sound = fixture.stateDir.read(name);
+      fixture.stateDir.write({ [name]: sound.replace(from, to) });
       const before = theirs.files();
-      await assert.rejects(yard.call('import', { yes: true }), (error) => {
+      await assert.rejects(fixture.call('import', { yes: true }), (error) => {
         assert.equal(error.code, code);
-        assert.ok(error.message.startsWith(join(yard.stateDir.path, name)), error.message);
+        assert.ok(error.message.startsWith(join(fixture.stateDir.path, name)), error.message);
         for (const part of [cause, /run `tower import` again/]) assert.match(error.message, part);
         return true;
       });
       assert.deepEqual(theirs.files(), before);
-      yard.stateDir.write({ [name]: sound });
+      fixture.stateDir.write({ [name]: sound });
     }
   });
 
@@ -414,9 +416,9 @@ describe('importing from dsh-tower', () => {
     const { rename } = fs;
     let failures = 0;
     for (let hasFailed = true; hasFailed; failures += Number(hasFailed)) {
-      rmSync(yard.stateDir.path, { recursive: true });
+      rmSync(fixture.stateDir.path, { recursive: true });
       for (const [name, bytes] of Object.entries(before)) {
-        yard.stateDir.write({ [name]: Buffer.from(bytes, 'latin1') });
+        fixture.stateDir.write({ [name]: Buffer.from(bytes, 'latin1') });
       }
       // Every write ends in a rename, so failing each in turn leaves all that a crash could.
       let writes = 0;
@@ -428,13 +430,13 @@ describe('importing from dsh-tower', () => {
         ({ message }) => message.startsWith('Disk full'),
       );
       failing.mock.restore();
-      if (hasFailed) await failsWith(yard.call('land'), 'config-invalid', /`tower import`/);
-      yard.stateDir.write({ 'state.lock': JSON.stringify(deadLock) });
+      if (hasFailed) await failsWith(fixture.call('land'), 'config-invalid', /`tower import`/);
+      fixture.stateDir.write({ 'state.lock': JSON.stringify(deadLock) });
 
       assert.equal((await importAll()).outcome, hasFailed ? 'imported' : 'nothing-to-import');
       assert.deepEqual(await statuses(), { M3: 'completed', M4: 'active', M1: 'merged' });
-      assert.equal((await yard.tower.config())['review.requireReview'], true);
-      assert.deepEqual((await yard.must('doctor')).problems, []);
+      assert.equal((await fixture.tower.config())['review.requireReview'], true);
+      assert.deepEqual((await fixture.must('doctor')).problems, []);
       const kept = theirs.files('before-import');
       for (const name of Object.keys(before)) assert.equal(kept[name], before[name], name);
     }

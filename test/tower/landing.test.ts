@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
-import { TERMINAL } from '../../src/tower/callers';
+import { TERMINAL } from '../../src/tower/model/callers';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { codesOf, Yard } from '../support/tower';
+import { codesOf, TowerFixture } from '../support/tower';
 import { withChecks } from './with-checks';
 
-async function completeAll(yard, names) {
+async function completeAll(fixture, names) {
   const jobs = [];
-  for (const name of names) jobs.push(await yard.completed({ [name]: name }));
+  for (const name of names) jobs.push(await fixture.completed({ [name]: name }));
   return jobs;
 }
 
@@ -18,66 +18,66 @@ describe('landing', () => {
   for (const batch of [false, true]) {
     describe(batch ? 'in a batch' : 'one by one', () => {
       it('lands eight missions with one call, each as its own two-parent commit', async () => {
-        const { yard, runs } = await withChecks({ 'checks.batch': batch });
-        const jobs = await completeAll(yard, EIGHT);
-        let previous = yard.repo.head();
-        yard.repo.write({ 'notes.txt': 'mine' });
+        const { fixture, runs } = await withChecks({ 'checks.batch': batch });
+        const jobs = await completeAll(fixture, EIGHT);
+        let previous = fixture.repo.head();
+        fixture.repo.write({ 'notes.txt': 'mine' });
         assert.deepEqual(
-          (await yard.must('land')).landed,
+          (await fixture.must('land')).landed,
           jobs.map(({ id }) => id),
         );
         for (const { id, tree } of jobs) {
-          const { mergedCommit } = await yard.mission(id);
-          assert.deepEqual(yard.parentsOf(mergedCommit), [previous, tree.head()]);
+          const { mergedCommit } = await fixture.mission(id);
+          assert.deepEqual(fixture.parentsOf(mergedCommit), [previous, tree.head()]);
           previous = mergedCommit;
         }
         assert.deepEqual(
-          [yard.repo.head(), runs(), yard.repo.git('status', '--porcelain')],
+          [fixture.repo.head(), runs(), fixture.repo.git('status', '--porcelain')],
           [previous, batch ? 1 : 8, '?? notes.txt'],
         );
-        assert.equal(yard.repo.git('worktree', 'list').split('\n').length, 9);
+        assert.equal(fixture.repo.git('worktree', 'list').split('\n').length, 9);
       });
 
       it('sends back the second of two that fail together, with the output', async () => {
-        const { yard } = await withChecks({ 'checks.batch': batch });
-        const [left, right] = await completeAll(yard, ['left', 'right']);
-        for (const { id } of [left, right]) await yard.must('check', { id });
-        const result = await yard.call('land');
+        const { fixture } = await withChecks({ 'checks.batch': batch });
+        const [left, right] = await completeAll(fixture, ['left', 'right']);
+        for (const { id } of [left, right]) await fixture.must('check', { id });
+        const result = await fixture.call('land');
         assert.deepEqual(
           [result.ok, result.landed, failures(result)],
           [false, [left.id], [[right.id, 'checks-failed']]],
         );
         assert.deepEqual(
-          [yard.repo.has('left'), yard.repo.has('right'), (await yard.mission(right.id)).status],
+          [fixture.repo.has('left'), fixture.repo.has('right'), (await fixture.mission(right.id)).status],
           [true, false, 'active'],
         );
-        assert.match((await yard.must('inbox', {}, right.worker)).messages[0].body, /the tests are red/);
+        assert.match((await fixture.must('inbox', {}, right.worker)).messages[0].body, /the tests are red/);
       });
 
       it('finds one bad mission among eight, and the base never points at it', async () => {
-        const { yard } = await withChecks({ 'checks.batch': batch });
-        await completeAll(yard, EIGHT.with(3, 'bad'));
-        const result = await yard.call('land');
+        const { fixture } = await withChecks({ 'checks.batch': batch });
+        await completeAll(fixture, EIGHT.with(3, 'bad'));
+        const result = await fixture.call('land');
         assert.deepEqual([result.landed.length, failures(result)], [7, [['M4', 'checks-failed']]]);
-        for (const commit of yard.repo.git('reflog', '--format=%H', 'main').split('\n')) {
-          assert.equal(yard.repo.git('ls-tree', commit, 'bad'), '');
+        for (const commit of fixture.repo.git('reflog', '--format=%H', 'main').split('\n')) {
+          assert.equal(fixture.repo.git('ls-tree', commit, 'bad'), '');
         }
       });
 
       it('goes in dependency order, and sets a failure aside with its dependants', async () => {
-        const { yard } = await withChecks({ 'checks.batch': batch });
+        const { fixture } = await withChecks({ 'checks.batch': batch });
         const drafts = [
           { title: 'After the good one', scope: ['a'], deps: ['good'] },
           { title: 'Good', scope: ['b'], key: 'good' },
           { title: 'Strays', scope: ['elsewhere'], key: 'stray' },
           { title: 'After the stray', scope: ['d'], deps: ['stray'] },
         ];
-        for (const [index, { id }] of (await yard.must('plan', { missions: drafts })).missions.entries()) {
-          const job = await yard.spawn(id);
+        for (const [index, { id }] of (await fixture.must('plan', { missions: drafts })).missions.entries()) {
+          const job = await fixture.spawn(id);
           job.tree.commit({ [EIGHT[index]]: 'x' });
-          await yard.complete(job);
+          await fixture.complete(job);
         }
-        const result = await yard.call('land');
+        const result = await fixture.call('land');
         assert.deepEqual(
           [result.landed, failures(result)],
           [
@@ -91,13 +91,13 @@ describe('landing', () => {
       });
 
       it('blocks the one that conflicts, and lands the rest', async () => {
-        const { yard } = await withChecks({ 'checks.batch': batch });
-        await yard.completed({ same: 'one' });
-        await yard.completed({ same: 'two' });
-        await yard.completed({ other: 'x' });
-        const result = await yard.call('land');
+        const { fixture } = await withChecks({ 'checks.batch': batch });
+        await fixture.completed({ same: 'one' });
+        await fixture.completed({ same: 'two' });
+        await fixture.completed({ other: 'x' });
+        const result = await fixture.call('land');
         assert.deepEqual([result.landed, failures(result)], [['M1', 'M3'], [['M2', 'rebase-conflict']]]);
-        assert.equal((await yard.mission('M2')).status, 'blocked');
+        assert.equal((await fixture.mission('M2')).status, 'blocked');
       });
     });
   }
@@ -105,26 +105,26 @@ describe('landing', () => {
   it('does not land a batch whose base or missions changed during the check', async () => {
     const signals = new Folder(scratchFolder());
     const command = `cd '${signals.path}'; touch running; until [ -e go ]; do sleep 0.05; done`;
-    const yard = await Yard.create(undefined, { checks: { commands: [command], batch: true } });
-    await completeAll(yard, ['a', 'b']);
-    const landing = yard.call('land');
+    const fixture = await TowerFixture.create(undefined, { checks: { commands: [command], batch: true } });
+    await completeAll(fixture, ['a', 'b']);
+    const landing = fixture.call('land');
     await eventually('the check', () => signals.has('running'));
-    await yard.abandon('M2');
-    const mine = yard.repo.commit({ mine: 'mine' });
+    await fixture.abandon('M2');
+    const mine = fixture.repo.commit({ mine: 'mine' });
     signals.write({ go: '' });
     assert.deepEqual((await landing).landed, ['M1']);
-    assert.deepEqual([yard.parentsOf('main')[0], yard.repo.has('b')], [mine, false]);
+    assert.deepEqual([fixture.parentsOf('main')[0], fixture.repo.has('b')], [mine, false]);
   });
 
   it('can be cancelled between steps, and finished later', async () => {
-    const yard = await Yard.create();
-    await completeAll(yard, ['a', 'b']);
+    const fixture = await TowerFixture.create();
+    await completeAll(fixture, ['a', 'b']);
     const controller = new AbortController();
-    const result = await yard.call('land', {}, TERMINAL, {
+    const result = await fixture.call('land', {}, TERMINAL, {
       signal: controller.signal,
       onProgress: () => controller.abort(),
     });
     assert.deepEqual([result.landed, failures(result)], [['M1'], [['M2', 'cancelled']]]);
-    assert.deepEqual((await yard.must('land')).landed, ['M2']);
+    assert.deepEqual((await fixture.must('land')).landed, ['M2']);
   });
 });

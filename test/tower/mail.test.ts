@@ -1,43 +1,43 @@
 import assert from 'node:assert/strict';
 import { setImmediate as settle } from 'node:timers/promises';
-import { LongCalls } from '../../src/tower/long-calls';
+import { LongCalls } from '../../src/tower/calls/jobs';
 import { FakeClock } from '../support/fake-clock';
 import { eventually } from '../support/scratch';
-import { failsWith, Yard } from '../support/tower';
+import { failsWith, TowerFixture } from '../support/tower';
 
 const subjects = ({ messages }) => messages.map(({ subject }) => subject);
 
 describe('messages', () => {
   it('reach one or all, and only those returned are marked read', async () => {
-    const yard = await Yard.create();
-    const [{ worker: one }, { worker: two }] = [await yard.start(['a']), await yard.start(['b'])];
-    await yard.must('send', { to: 'all', subject: 'first', body: '' }, one);
-    await yard.must('send', { to: two.name.toUpperCase(), subject: 'second', body: '' });
+    const fixture = await TowerFixture.create();
+    const [{ worker: one }, { worker: two }] = [await fixture.start(['a']), await fixture.start(['b'])];
+    await fixture.must('send', { to: 'all', subject: 'first', body: '' }, one);
+    await fixture.must('send', { to: two.name.toUpperCase(), subject: 'second', body: '' });
     await failsWith(
-      yard.call('send', { to: 'nobody', subject: 'x', body: '' }),
+      fixture.call('send', { to: 'nobody', subject: 'x', body: '' }),
       'invalid-argument',
       /tower_roster/,
     );
     await failsWith(
-      yard.call('send', { to: two.name, subject: 'x', body: '', interrupt: true }, one),
+      fixture.call('send', { to: two.name, subject: 'x', body: '', interrupt: true }, one),
       'not-authorized',
     );
 
     assert.deepEqual(
-      [subjects(await yard.must('inbox', {}, one)), subjects(await yard.must('inbox'))],
+      [subjects(await fixture.must('inbox', {}, one)), subjects(await fixture.must('inbox'))],
       [[], ['first']],
     );
-    assert.deepEqual(subjects(await yard.must('inbox', { limit: 1 }, two)), ['first']);
-    assert.deepEqual(subjects(await yard.must('inbox', {}, two)), ['second']);
-    assert.deepEqual(subjects(await yard.must('inbox', { includeRead: true }, two)), ['first', 'second']);
-    assert.deepEqual(JSON.parse(yard.stateDir.read('state.json')).messages, []);
+    assert.deepEqual(subjects(await fixture.must('inbox', { limit: 1 }, two)), ['first']);
+    assert.deepEqual(subjects(await fixture.must('inbox', {}, two)), ['second']);
+    assert.deepEqual(subjects(await fixture.must('inbox', { includeRead: true }, two)), ['first', 'second']);
+    assert.deepEqual(JSON.parse(fixture.stateDir.read('state.json')).messages, []);
   });
 
   it('are limited per sender and minute', async () => {
     const clock = new FakeClock();
-    const yard = await Yard.create(undefined, { 'send.maxPerMinute': 2 }, { clock });
-    const { worker } = await yard.start(['a']);
-    const send = (caller?) => yard.must('send', { to: 'tower', subject: 'x', body: '' }, caller);
+    const fixture = await TowerFixture.create(undefined, { 'send.maxPerMinute': 2 }, { clock });
+    const { worker } = await fixture.start(['a']);
+    const send = (caller?) => fixture.must('send', { to: 'tower', subject: 'x', body: '' }, caller);
     await send(worker);
     await send(worker);
     await clock.advance(59_999);
@@ -50,19 +50,19 @@ describe('messages', () => {
 
 describe('wait', () => {
   it('ends once for each message, even one that came just before', async () => {
-    const yard = await Yard.create();
-    await yard.must('send', { to: 'tower', subject: 'x', body: '' });
-    assert.equal((await yard.must('wait')).event, 'message');
-    const again = await yard.must('wait', { timeoutMs: 20 });
+    const fixture = await TowerFixture.create();
+    await fixture.must('send', { to: 'tower', subject: 'x', body: '' });
+    assert.equal((await fixture.must('wait')).event, 'message');
+    const again = await fixture.must('wait', { timeoutMs: 20 });
     assert.deepEqual([again.event, again.unread], ['timeout', 1]);
   });
 
   it('ends when another process changes a watched mission', async () => {
     const clock = new FakeClock();
-    const yard = await Yard.create(undefined, undefined, { clock });
-    const [other, watched] = [await yard.plan(['a']), await yard.plan(['b'])];
-    const elsewhere = await Yard.on(yard.repo);
-    const waiting = yard.must('wait', { missionIds: [watched] });
+    const fixture = await TowerFixture.create(undefined, undefined, { clock });
+    const [other, watched] = [await fixture.plan(['a']), await fixture.plan(['b'])];
+    const elsewhere = await TowerFixture.on(fixture.repo);
+    const waiting = fixture.must('wait', { missionIds: [watched] });
     await eventually('the wait to begin', () => clock.hasTimers);
     await elsewhere.abandon(other);
     await elsewhere.abandon(watched);
@@ -72,26 +72,26 @@ describe('wait', () => {
 
 describe('findings', () => {
   it('are recorded, filtered, closed and reopened, and block nothing', async () => {
-    const yard = await Yard.create();
-    const { id, worker } = await yard.completed({ a: 'a' });
-    const { worker: reviewer } = await yard.spawn(id, { role: 'reviewer' });
-    const { finding } = await yard.must(
+    const fixture = await TowerFixture.create();
+    const { id, worker } = await fixture.completed({ a: 'a' });
+    const { worker: reviewer } = await fixture.spawn(id, { role: 'reviewer' });
+    const { finding } = await fixture.must(
       'finding',
       { type: 'vuln', title: 'Open door', summary: 'x', severity: 'critical' },
       reviewer,
     );
-    await yard.must('finding', { type: 'idea', title: 'Other', summary: 'x' });
-    assert.deepEqual([finding.id, finding.missionId, await yard.gates(id)], ['F1', id, []]);
+    await fixture.must('finding', { type: 'idea', title: 'Other', summary: 'x' });
+    assert.deepEqual([finding.id, finding.missionId, await fixture.gates(id)], ['F1', id, []]);
 
-    await failsWith(yard.call('findings', { id: 'F1', status: 'fixed' }, reviewer), 'not-authorized');
-    await failsWith(yard.call('findings', { id: 'F9' }), 'finding-not-found');
-    await yard.must('findings', { id: 'f1', status: 'fixed' }, worker);
+    await failsWith(fixture.call('findings', { id: 'F1', status: 'fixed' }, reviewer), 'not-authorized');
+    await failsWith(fixture.call('findings', { id: 'F9' }), 'finding-not-found');
+    await fixture.must('findings', { id: 'f1', status: 'fixed' }, worker);
     assert.deepEqual(
-      (await yard.must('findings', { status: 'open' }, reviewer)).findings.map((each) => each.id),
+      (await fixture.must('findings', { status: 'open' }, reviewer)).findings.map((each) => each.id),
       ['F2'],
     );
     assert.equal(
-      (await yard.must('findings', { id: 'F1', status: 'open', note: 'Back' })).finding.status,
+      (await fixture.must('findings', { id: 'F1', status: 'open', note: 'Back' })).finding.status,
       'open',
     );
   });

@@ -6,19 +6,19 @@ import { FakeClock } from '../support/fake-clock';
 import { interceptGit, withEnvironment } from '../support/git-shim';
 import { createRepository, Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { codesOf, failsWith, Yard } from '../support/tower';
+import { codesOf, failsWith, TowerFixture } from '../support/tower';
 
 async function ready(options?) {
-  const yard = await Yard.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' }, undefined, options);
-  const job = await yard.completed({ 'a.txt': 'theirs\n', 'new/file.txt': 'new\n' }, ['**']);
-  return { yard, repo: yard.repo, base: yard.repo.head(), ...job };
+  const fixture = await TowerFixture.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' }, undefined, options);
+  const job = await fixture.completed({ 'a.txt': 'theirs\n', 'new/file.txt': 'new\n' }, ['**']);
+  return { fixture, repo: fixture.repo, base: fixture.repo.head(), ...job };
 }
 
-async function assertUntouched({ yard, repo, id, base }, status = 'completed') {
+async function assertUntouched({ fixture, repo, id, base }, status = 'completed') {
   assert.equal(repo.head(), base);
   assert.equal(repo.git('status', '--porcelain', '-uall'), '');
   assert.equal(repo.has('.git/MERGE_HEAD') || repo.has('.git/index.lock') || repo.has('new'), false);
-  const mission = await yard.mission(id);
+  const mission = await fixture.mission(id);
   assert.deepEqual([mission.status, mission.busy], [status, undefined]);
 }
 
@@ -28,7 +28,7 @@ async function assertTimesOut(install: (world, script: string) => unknown) {
   const world = await ready({ clock });
   const notes = new Folder(scratchFolder());
   install(world, `trap '' TERM; sleep 600 & cd '${notes.path}'; echo $$ $! > all; mv all pids; wait`);
-  const result = world.yard.call('merge', { id: world.id, timeoutMs: 3000 });
+  const result = world.fixture.call('merge', { id: world.id, timeoutMs: 3000 });
   await eventually('the script to hang', () => notes.has('pids'));
   await clock.advance(3000);
   assert.deepEqual(codesOf(await result), ['merge-timeout']);
@@ -36,9 +36,9 @@ async function assertTimesOut(install: (world, script: string) => unknown) {
   await assertUntouched(world);
 }
 
-function signWith({ yard, repo }, script: string) {
+function signWith({ fixture, repo }, script: string) {
   repo.git('config', 'commit.gpgSign', 'true');
-  repo.git('config', 'gpg.program', yard.hook('gpg', script));
+  repo.git('config', 'gpg.program', fixture.hook('gpg', script));
 }
 
 describe('merging', () => {
@@ -50,60 +50,60 @@ describe('merging', () => {
   ]) {
     it(`restores the checkout after ${name} (${script}), and a retry works`, async () => {
       const world = await ready();
-      const hook = world.yard.hook(name, script);
-      const { blockers } = await world.yard.call('merge', { id: world.id });
+      const hook = world.fixture.hook(name, script);
+      const { blockers } = await world.fixture.call('merge', { id: world.id });
       assert.equal(blockers[0].code, 'merge-hook-failed');
       assert.match(blockers[0].detail, said);
       await assertUntouched(world);
       rmSync(hook);
-      await world.yard.must('merge', { id: world.id });
+      await world.fixture.must('merge', { id: world.id });
     });
   }
 
   it('is not confused by a file named HEAD', async () => {
-    const yard = await Yard.create({ HEAD: 'a file\n', 'a.txt': 'a\n' });
-    const { id, tree } = await yard.completed({ HEAD: 'changed\n' });
+    const fixture = await TowerFixture.create({ HEAD: 'a file\n', 'a.txt': 'a\n' });
+    const { id, tree } = await fixture.completed({ HEAD: 'changed\n' });
     tree.write({ 'a.txt': 'stray\n' });
-    await yard.must('discard', { missionId: id, paths: ['a.txt'] });
-    const base = yard.repo.commit({ 'later.txt': 'l' });
-    const hook = yard.hook('pre-merge-commit', 'exit 1');
-    assert.deepEqual(codesOf((await yard.call('land')).failed[0]), ['merge-hook-failed']);
-    await assertUntouched({ yard, repo: yard.repo, id, base });
+    await fixture.must('discard', { missionId: id, paths: ['a.txt'] });
+    const base = fixture.repo.commit({ 'later.txt': 'l' });
+    const hook = fixture.hook('pre-merge-commit', 'exit 1');
+    assert.deepEqual(codesOf((await fixture.call('land')).failed[0]), ['merge-hook-failed']);
+    await assertUntouched({ fixture, repo: fixture.repo, id, base });
     rmSync(hook);
-    await yard.must('land');
-    await yard.must('undo', { missionId: id });
-    assert.equal(yard.repo.read('HEAD'), 'a file\n');
+    await fixture.must('land');
+    await fixture.must('undo', { missionId: id });
+    assert.equal(fixture.repo.read('HEAD'), 'a file\n');
   });
 
   it('ends a hook that hangs, with its children', () =>
-    assertTimesOut(({ yard }, script) => yard.hook('pre-merge-commit', script)));
+    assertTimesOut(({ fixture }, script) => fixture.hook('pre-merge-commit', script)));
 
   it('stops a hook that floods its output', async () => {
     const world = await ready();
-    world.yard.hook('pre-merge-commit', 'yes');
-    const { blockers } = await world.yard.call('merge', { id: world.id });
+    world.fixture.hook('pre-merge-commit', 'yes');
+    const { blockers } = await world.fixture.call('merge', { id: world.id });
     assert.equal(blockers[0].code, 'merge-hook-failed');
     assert.ok(blockers[0].detail.length < 10_000);
     await assertUntouched(world);
   });
 
   it('counts a merge that git made and then called a failure', async () => {
-    const { yard, repo, id } = await ready();
-    const result = await interceptGit('--no-ff', 'git "$@"; exit 1', () => yard.must('merge', { id }));
+    const { fixture, repo, id } = await ready();
+    const result = await interceptGit('--no-ff', 'git "$@"; exit 1', () => fixture.must('merge', { id }));
     assert.deepEqual([result.mergedCommit, result.recoveredFromFailure], [repo.head(), true]);
   });
 
   it('counts a merge whose post-merge hook was killed', async () => {
-    const { yard, repo, id } = await ready();
-    yard.hook('post-merge', 'kill -9 $PPID');
-    assert.equal((await yard.must('merge', { id })).recoveredFromFailure, true);
+    const { fixture, repo, id } = await ready();
+    fixture.hook('post-merge', 'kill -9 $PPID');
+    assert.equal((await fixture.must('merge', { id })).recoveredFromFailure, true);
     assert.equal(repo.has('.git/MERGE_HEAD'), false);
   });
 
   it('does not count a merge that git only claimed', async () => {
     const world = await ready();
     assert.equal(
-      (await interceptGit('--no-ff', 'exit 0', () => world.yard.call('merge', { id: world.id }))).ok,
+      (await interceptGit('--no-ff', 'exit 0', () => world.fixture.call('merge', { id: world.id }))).ok,
       false,
     );
     await assertUntouched(world);
@@ -113,7 +113,7 @@ describe('merging', () => {
     const world = await ready();
     for (const word of ['status', 'for-each-ref']) {
       await failsWith(
-        interceptGit(word, 'exit 1', () => world.yard.call('merge', { id: world.id })),
+        interceptGit(word, 'exit 1', () => world.fixture.call('merge', { id: world.id })),
         'git-failed',
       );
     }
@@ -123,7 +123,7 @@ describe('merging', () => {
   it('leaves nothing behind when signing fails', async () => {
     const world = await ready();
     signWith(world, 'exit 2');
-    assert.deepEqual(codesOf(await world.yard.call('merge', { id: world.id })), ['merge-signing-failed']);
+    assert.deepEqual(codesOf(await world.fixture.call('merge', { id: world.id })), ['merge-signing-failed']);
     await assertUntouched(world);
   });
 
@@ -131,12 +131,12 @@ describe('merging', () => {
 
   describe('between the gates and the merge', () => {
     it('a commit on the branch is not merged', async () => {
-      const { yard, repo, id, tree, base } = await ready();
+      const { fixture, repo, id, tree, base } = await ready();
       const gated = tree.head();
       const script = `git -C '${tree.path}' commit -q --allow-empty -m Late; git "$@"`;
-      await interceptGit('--no-ff', script, () => yard.must('merge', { id }));
+      await interceptGit('--no-ff', script, () => fixture.must('merge', { id }));
       assert.notEqual(tree.head(), gated);
-      assert.deepEqual(yard.parentsOf(repo.head()), [base, gated]);
+      assert.deepEqual(fixture.parentsOf(repo.head()), [base, gated]);
     });
 
     for (const [file, codes, status] of [
@@ -147,7 +147,7 @@ describe('merging', () => {
         const world = await ready();
         const script = `echo mine > ${file}; git commit -qam Mine; git rev-parse HEAD > .git/mine; git "$@"`;
         assert.deepEqual(
-          codesOf(await interceptGit('--no-ff', script, () => world.yard.call('merge', { id: world.id }))),
+          codesOf(await interceptGit('--no-ff', script, () => world.fixture.call('merge', { id: world.id }))),
           codes,
         );
         await assertUntouched({ ...world, base: world.repo.read('.git/mine').trim() }, status);
@@ -158,7 +158,7 @@ describe('merging', () => {
     it('a switch of branch gets no merge on either', async () => {
       const world = await ready();
       const result = await interceptGit('--no-ff', 'git switch -qc topic; git "$@"', () =>
-        world.yard.call('merge', { id: world.id }),
+        world.fixture.call('merge', { id: world.id }),
       );
       assert.deepEqual(codesOf(result), ['base-moved']);
       await assertUntouched(world);
@@ -166,9 +166,9 @@ describe('merging', () => {
     });
 
     it('an edit to a file of the merge stays', async () => {
-      const { yard, repo, id, base } = await ready();
+      const { fixture, repo, id, base } = await ready();
       const result = await interceptGit('--no-ff', 'echo mine > a.txt; git "$@"', () =>
-        yard.call('merge', { id }),
+        fixture.call('merge', { id }),
       );
       assert.deepEqual(codesOf(result), ['base-dirty']);
       assert.deepEqual(
@@ -178,24 +178,24 @@ describe('merging', () => {
     });
 
     it('an index.lock is waited for', async () => {
-      const { yard, repo, id } = await ready();
+      const { fixture, repo, id } = await ready();
       const script = 'touch .git/index.lock; git "$@"; code=$?; rm .git/index.lock; exit $code';
-      await interceptGit('--no-ff', script, () => yard.must('merge', { id }));
+      await interceptGit('--no-ff', script, () => fixture.must('merge', { id }));
       assert.deepEqual([repo.read('a.txt'), repo.git('status', '--porcelain')], ['theirs\n', '']);
     });
   });
 
   it('merges one at a time, and reads the status again under the lock', async () => {
-    const { yard, repo, id } = await ready();
-    const second = await yard.completed({ 'c.txt': 'c' });
-    const other = await Yard.on(repo);
+    const { fixture, repo, id } = await ready();
+    const second = await fixture.completed({ 'c.txt': 'c' });
+    const other = await TowerFixture.on(repo);
     const signals = new Folder(scratchFolder());
-    yard.hook(
+    fixture.hook(
       'pre-merge-commit',
       `cd '${signals.path}'; touch running; until [ -e go ]; do sleep 0.05; done`,
     );
 
-    const first = yard.must('merge', { id });
+    const first = fixture.must('merge', { id });
     await eventually('the hook', () => signals.has('running'));
     const [twin, late] = [other.must('merge', { id }), other.call('merge', { id: second.id })];
     await other.abandon(second.id);
@@ -217,69 +217,69 @@ describe('merging', () => {
     };
     for (const [way, bring] of Object.entries(WAYS)) {
       it(`is reconciled from any open status when ${way}, and can be undone`, async () => {
-        const yard = await Yard.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
-        const { id, tree, branch } = await yard.start(['a.txt']);
+        const fixture = await TowerFixture.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+        const { id, tree, branch } = await fixture.start(['a.txt']);
         tree.commit({ 'a.txt': 'theirs\n' });
-        bring(yard.repo, branch);
-        const head = yard.repo.commit({ 'later.txt': 'later' });
+        bring(fixture.repo, branch);
+        const head = fixture.repo.commit({ 'later.txt': 'later' });
 
-        assert.equal((await yard.must('merge', { id })).reconciled, true);
-        assert.deepEqual([yard.repo.head(), (await yard.mission(id)).status], [head, 'merged']);
-        await yard.must('undo', { id });
-        assert.deepEqual([yard.repo.read('a.txt'), yard.repo.read('later.txt')], ['a\n', 'later']);
+        assert.equal((await fixture.must('merge', { id })).reconciled, true);
+        assert.deepEqual([fixture.repo.head(), (await fixture.mission(id)).status], [head, 'merged']);
+        await fixture.must('undo', { id });
+        assert.deepEqual([fixture.repo.read('a.txt'), fixture.repo.read('later.txt')], ['a\n', 'later']);
       });
     }
 
     it('leaves the mission open where later commits change more', async () => {
-      const { yard, repo, id, tree, branch } = await ready();
+      const { fixture, repo, id, tree, branch } = await ready();
       repo.git('merge', '--no-ff', '--no-edit', branch);
       tree.commit({ 'more.txt': 'more' });
-      assert.deepEqual(codesOf(await yard.call('merge', { id })), ['stale-base']);
-      assert.deepEqual((await yard.must('land')).landed, [id]);
+      assert.deepEqual(codesOf(await fixture.call('merge', { id })), ['stale-base']);
+      assert.deepEqual((await fixture.must('land')).landed, [id]);
       assert.equal(repo.read('more.txt'), 'more');
     });
 
     it('is not seen in a branch that only caught up with the base', async () => {
-      const yard = await Yard.create();
-      const { id, tree } = await yard.start(['src']);
-      yard.repo.commit({ 'b.txt': 'b' });
+      const fixture = await TowerFixture.create();
+      const { id, tree } = await fixture.start(['src']);
+      fixture.repo.commit({ 'b.txt': 'b' });
       tree.git('merge', '--ff-only', 'main');
-      assert.deepEqual(codesOf(await yard.call('merge', { id })), ['mission-not-completed']);
+      assert.deepEqual(codesOf(await fixture.call('merge', { id })), ['mission-not-completed']);
     });
   });
 
   describe("the user's settings", () => {
-    async function landTwo(yard) {
-      const first = await yard.completed({ 'a.txt': 'one\n' });
-      const second = await yard.start(['sub']);
+    async function landTwo(fixture) {
+      const first = await fixture.completed({ 'a.txt': 'one\n' });
+      const second = await fixture.start(['sub']);
       second.tree.write({ 'sub/é.txt': 'two\n' });
-      assert.deepEqual(codesOf(await yard.call('complete', { report: 'x' }, second.worker)), [
+      assert.deepEqual(codesOf(await fixture.call('complete', { report: 'x' }, second.worker)), [
         'worktree-dirty',
         'nothing-to-merge',
       ]);
-      await yard.must('commit', { message: 'Two' }, second.worker);
+      await fixture.must('commit', { message: 'Two' }, second.worker);
       second.tree.write({ 'sub/é.txt': 'three\n' });
-      await yard.must('commit', { message: 'fixup! Two' }, second.worker);
-      yard.repo.git('branch', 'bookmark', `${second.branch}~1`);
-      const bookmark = yard.repo.git('rev-parse', 'bookmark');
-      await yard.complete(second);
+      await fixture.must('commit', { message: 'fixup! Two' }, second.worker);
+      fixture.repo.git('branch', 'bookmark', `${second.branch}~1`);
+      const bookmark = fixture.repo.git('rev-parse', 'bookmark');
+      await fixture.complete(second);
       assert.match(
-        (await yard.must('diff', { id: second.id })).patch,
+        (await fixture.must('diff', { id: second.id })).patch,
         /^diff --git a\/sub\/é.txt b\/sub\/é.txt\n/,
       );
 
-      yard.repo.write({ 'README.md': 'edited' });
-      assert.deepEqual((await yard.must('land')).landed, [first.id, second.id]);
+      fixture.repo.write({ 'README.md': 'edited' });
+      assert.deepEqual((await fixture.must('land')).landed, [first.id, second.id]);
       assert.deepEqual(
-        ['a.txt', 'sub/é.txt', 'README.md'].map((name) => yard.repo.read(name)),
+        ['a.txt', 'sub/é.txt', 'README.md'].map((name) => fixture.repo.read(name)),
         ['one\n', 'three\n', 'edited'],
       );
-      assert.equal(yard.repo.git('rev-list', '--count', 'main'), '6');
-      assert.equal(yard.repo.git('rev-parse', 'bookmark'), bookmark);
+      assert.equal(fixture.repo.git('rev-list', '--count', 'main'), '6');
+      assert.equal(fixture.repo.git('rev-parse', 'bookmark'), bookmark);
     }
 
     it('change no result', async () => {
-      const yard = await Yard.create();
+      const fixture = await TowerFixture.create();
       const settings = {
         'branch.main.mergeOptions': '-s ours',
         'pull.twohead': 'ours',
@@ -294,8 +294,8 @@ describe('merging', () => {
         'log.showSignature': 'true',
         'branch.autoSetupMerge': 'always',
       };
-      for (const [key, value] of Object.entries(settings)) yard.repo.git('config', key, value);
-      await withEnvironment({ LANGUAGE: 'de', LC_ALL: 'de_DE.UTF-8' }, () => landTwo(yard));
+      for (const [key, value] of Object.entries(settings)) fixture.repo.git('config', key, value);
+      await withEnvironment({ LANGUAGE: 'de', LC_ALL: 'de_DE.UTF-8' }, () => landTwo(fixture));
     });
 
     it('count for identity from the environment, and not for an inherited GIT_DIR', async () => {
@@ -310,7 +310,7 @@ describe('merging', () => {
         GIT_CONFIG_KEY_0: 'user.email',
         GIT_CONFIG_VALUE_0: 'env@example.invalid',
       };
-      await withEnvironment(inherited, async () => (await Yard.on(repo)).must('merge', { id }));
+      await withEnvironment(inherited, async () => (await TowerFixture.on(repo)).must('merge', { id }));
       assert.equal(repo.git('log', '-1', '--format=%an %ae'), 'From the environment env@example.invalid');
       assert.deepEqual(
         [decoy.git('rev-list', '--count', 'HEAD'), decoy.git('status', '--porcelain')],

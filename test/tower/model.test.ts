@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import fc from 'fast-check';
-import { EDITOR, TERMINAL, TOWER } from '../../src/tower/callers';
+import { EDITOR, TERMINAL, TOWER } from '../../src/tower/model/callers';
 import { Folder } from '../support/repository';
-import { Yard } from '../support/tower';
+import { TowerFixture } from '../support/tower';
 
 const STEPS = Number(process.env.TOWER_MODEL_STEPS ?? 240);
 const SEED = Number(process.env.TOWER_MODEL_SEED ?? 1);
@@ -34,8 +34,8 @@ class World {
   tally = {};
   edits = 0;
 
-  constructor(yard, dice, requireReview) {
-    Object.assign(this, { yard, repo: yard.repo, dice, requireReview, base: yard.repo.head() });
+  constructor(fixture, dice, requireReview) {
+    Object.assign(this, { fixture, repo: fixture.repo, dice, requireReview, base: fixture.repo.head() });
   }
 
   pick(options) {
@@ -198,9 +198,9 @@ class World {
   }
 
   async act(caller, name, args) {
-    const before = this.yard.stateDir.has('state.json') ? this.yard.stateDir.read('state.json') : '';
+    const before = this.fixture.stateDir.has('state.json') ? this.fixture.stateDir.read('state.json') : '';
     const known = this.missions.find(({ id }) => id === args.id);
-    const result = await this.yard.call(name, args, caller).catch((error) => ({ ok: false, error }));
+    const result = await this.fixture.call(name, args, caller).catch((error) => ({ ok: false, error }));
     const said = `${caller.role} ${name} ${JSON.stringify(args)}: ${result.error?.message ?? JSON.stringify(result).slice(0, 300)}`;
     this.tally[result.ok ? name : 'refused'] = (this.tally[result.ok ? name : 'refused'] ?? 0) + 1;
 
@@ -211,14 +211,14 @@ class World {
     assert.doesNotMatch(JSON.stringify(result), /operation-failed|repair-failed/, said);
     if (!mayCall(caller, name, args)) {
       assert.equal(result.error?.code, 'not-authorized', said);
-      assert.equal(this.yard.stateDir.read('state.json'), before, said);
+      assert.equal(this.fixture.stateDir.read('state.json'), before, said);
     }
     if (result.ok && name === 'spawn') {
       this.agents = [
         ...this.agents.filter(
           ({ missionId, role }) => missionId !== args.id || role !== (args.role ?? 'worker'),
         ),
-        await this.yard.tower.callerNamed(result.name),
+        await this.fixture.tower.callerNamed(result.name),
       ];
     }
     for (const { missionId } of result.failed ?? []) this.setAside.add(missionId);
@@ -231,7 +231,7 @@ class World {
 
   async checkInvariants(said, result) {
     const earlier = this.missions;
-    const { missions, total } = await this.yard.must('status', { limit: 100 });
+    const { missions, total } = await this.fixture.must('status', { limit: 100 });
     this.missions = missions;
     assert.equal(new Set(missions.map(({ id }) => id)).size, total, said);
     for (const { id, status } of earlier.filter((mission) => FINAL.includes(mission.status))) {
@@ -287,11 +287,11 @@ describe('random operations by every role', () => {
         commands: ['git diff --quiet 4b825dc642cb6eb9a060e54bf8d69288fbee4904 HEAD -- "*broken"'],
         batch: round % 3 === 0,
       };
-      const yard = await Yard.create(undefined, { review: { requireReview }, checks });
-      yard.repo.write({ 'README.md': "The user's unsaved edit" });
-      const world = Object.assign(new World(yard, dice, requireReview), { tally });
+      const fixture = await TowerFixture.create(undefined, { review: { requireReview }, checks });
+      fixture.repo.write({ 'README.md': "The user's unsaved edit" });
+      const world = Object.assign(new World(fixture, dice, requireReview), { tally });
       for (let step = 0; step < STEPS_PER_REPOSITORY; step++) await world.step();
-      assert.equal(yard.repo.read('README.md'), "The user's unsaved edit");
+      assert.equal(fixture.repo.read('README.md'), "The user's unsaved edit");
     }
     console.log(`      ${JSON.stringify(tally)}`);
     assert.ok(tally.merged >= STEPS / 150 && tally.refused > 0, 'the run was too shallow to show anything');

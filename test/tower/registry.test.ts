@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { ERROR_CODES } from '../../src/platform/errors';
-import { EDITOR, ROLES, TERMINAL, TOWER } from '../../src/tower/callers';
+import { EDITOR, ROLES, TERMINAL, TOWER } from '../../src/tower/model/callers';
 import { loadOperation, OPERATION_NAMES } from '../../src/tower/registry';
 import { callTool, describeTool, toolsFor } from '../../src/tower/tools';
 import { createRepository } from '../support/repository';
-import { failsWith, Yard } from '../support/tower';
+import { failsWith, TowerFixture } from '../support/tower';
 
 /** Who may call what, written out apart from the registry so that a slip there shows here. */
 const TOWER_ONLY = 'init plan spawn run adopt interrupt rebase merge land undo teardown doctor';
@@ -36,18 +36,18 @@ const BAD_VALUES = {
 };
 
 describe('every operation in the registry', () => {
-  let yard, callers;
+  let fixture, callers;
   const fingerprint = () => [
-    yard.stateDir.read('state.json'),
-    yard.repo.git('for-each-ref'),
-    yard.repo.git('status', '--porcelain'),
+    fixture.stateDir.read('state.json'),
+    fixture.repo.git('for-each-ref'),
+    fixture.repo.git('status', '--porcelain'),
   ];
 
   before(async () => {
-    yard = await Yard.create();
-    const { id, worker } = await yard.completed({ 'a.txt': 'a' });
-    const { worker: reviewer } = await yard.spawn(id, { role: 'reviewer' });
-    await yard.completed({ 'b.txt': 'b' });
+    fixture = await TowerFixture.create();
+    const { id, worker } = await fixture.completed({ 'a.txt': 'a' });
+    const { worker: reviewer } = await fixture.spawn(id, { role: 'reviewer' });
+    await fixture.completed({ 'b.txt': 'b' });
     callers = {
       editor: EDITOR,
       terminal: TERMINAL,
@@ -82,15 +82,18 @@ describe('every operation in the registry', () => {
       const before = fingerprint();
       for (const role of ROLES) {
         if (!ALLOWED[role].split(' ').includes(name)) {
-          await failsWith(yard.call(name, valid, callers[role]), 'not-authorized');
+          await failsWith(fixture.call(name, valid, callers[role]), 'not-authorized');
           continue;
         }
         for (const args of bad) {
-          await failsWith(yard.call(name, args, callers[role], { patienceMs: 50_000 }), 'invalid-argument');
+          await failsWith(
+            fixture.call(name, args, callers[role], { patienceMs: 50_000 }),
+            'invalid-argument',
+          );
         }
         if ((await loadOperation(name)).needsMission && !callers[role].missionId) {
           await failsWith(
-            yard.call(name, { ...valid, missionId: '../M9' }, callers[role]),
+            fixture.call(name, { ...valid, missionId: '../M9' }, callers[role]),
             'mission-not-found',
           );
         }
@@ -107,7 +110,7 @@ describe('every operation in the registry', () => {
     ]) {
       for (const name of names.split(' ')) {
         await failsWith(
-          yard.call(
+          fixture.call(
             name,
             { ...sample((await describeTool(name)).inputSchema), missionId: 'M2' },
             callers[role],
@@ -123,7 +126,7 @@ describe('every operation in the registry', () => {
     const before = fingerprint();
     for (const name of OPERATION_NAMES) {
       if ((await loadOperation(name)).writes) continue;
-      await yard
+      await fixture
         .call(name, sample((await describeTool(name)).inputSchema))
         .catch((error) => assert.equal(error.code, 'spawn-unavailable'));
     }
@@ -137,7 +140,7 @@ describe('every operation in the registry', () => {
         ...(name === 'wait' ? { timeoutMs: 0 } : {}),
       };
       for (const role of (await loadOperation(name)).roles) {
-        const { text, isError } = await callTool(yard.tower, `tower_${name}`, args, callers[role]);
+        const { text, isError } = await callTool(fixture.tower, `tower_${name}`, args, callers[role]);
         const code = /^\[tower:([a-z-]+)\] ./.exec(text)?.[1];
         assert.ok(
           isError
@@ -173,17 +176,17 @@ describe('every operation in the registry', () => {
     for (const args of [
       { mission_id: 'm2' },
       { id: 'M2', include_gate: true },
-      { MissionId: 'M2', limit: null, repoRoot: yard.repo.path },
+      { MissionId: 'M2', limit: null, repoRoot: fixture.repo.path },
     ]) {
-      assert.equal((await yard.must('tower_status', args)).missions[0].id, 'M2');
+      assert.equal((await fixture.must('tower_status', args)).missions[0].id, 'M2');
     }
     await failsWith(
-      yard.call('status', { misionId: 'M2' }),
+      fixture.call('status', { misionId: 'M2' }),
       'invalid-argument',
       /nearest known one is missionId/,
     );
-    await failsWith(yard.call('status', { id: 'M1', missionId: 'M2' }), 'invalid-argument', /twice/);
-    await failsWith(yard.call('marge'), 'invalid-argument', /tower_merge/);
-    await failsWith(yard.call('status', { repo_root: createRepository().path }), 'repo-invalid');
+    await failsWith(fixture.call('status', { id: 'M1', missionId: 'M2' }), 'invalid-argument', /twice/);
+    await failsWith(fixture.call('marge'), 'invalid-argument', /tower_merge/);
+    await failsWith(fixture.call('status', { repo_root: createRepository().path }), 'repo-invalid');
   });
 });

@@ -7,7 +7,7 @@ import { parseRawChanges } from '../../src/tower/git/changes';
 import { parseStatus } from '../../src/tower/git/status';
 import { inDependencyOrder } from '../../src/tower/rules/dependencies';
 import { branchName } from '../../src/tower/rules/lifecycle';
-import { Territory } from '../../src/tower/rules/overlap';
+import { ScopeIndex } from '../../src/tower/rules/overlap';
 import { makePlan } from '../../src/tower/rules/planning';
 import { checkGlob, normalizeGlob, scopeTest } from '../../src/tower/rules/scope';
 
@@ -20,9 +20,9 @@ const anyName = fc.string({
 });
 
 function overlap(a, b, tracked = []) {
-  const territory = new Territory(tracked, ['**/yarn.lock']);
-  territory.claim('M1', a);
-  return territory.claim('M2', b).size > 0;
+  const scopes = new ScopeIndex(tracked, ['**/yarn.lock']);
+  scopes.claim('M1', a);
+  return scopes.claim('M2', b).size > 0;
 }
 
 describe('a scope', () => {
@@ -110,7 +110,7 @@ describe('a plan', () => {
         const { missions, problems } = makePlan(full, {
           existing: [],
           lastNumber: 0,
-          territory: new Territory([], []),
+          scopes: new ScopeIndex([], []),
           at: '',
         });
         fc.pre(problems.length === 0);

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { codesOf, failsWith, Yard } from '../support/tower';
+import { codesOf, failsWith, TowerFixture } from '../support/tower';
 
 const FILES = {
   'a.txt': 'a\n',
@@ -14,8 +14,8 @@ const FILES = {
 };
 
 async function ready(changes = { 'a.txt': 'theirs\n', 'new/file.txt': 'new\n' }) {
-  const yard = await Yard.create(FILES);
-  return { yard, repo: yard.repo, ...(await yard.completed(changes, ['**'])) };
+  const fixture = await TowerFixture.create(FILES);
+  return { fixture, repo: fixture.repo, ...(await fixture.completed(changes, ['**'])) };
 }
 
 describe("the user's own work", () => {
@@ -24,14 +24,14 @@ describe("the user's own work", () => {
     ['fails', 'exit 1', ['merge-hook-failed']],
   ]) {
     it(`keeps an unrelated edit, and the stash, when the merge ${outcome}`, async () => {
-      const { yard, repo, id } = await ready();
+      const { fixture, repo, id } = await ready();
       repo.write({ 'b.txt': 'stashed\n' });
       repo.git('stash');
       const stash = repo.git('stash', 'list', '--format=%H');
       repo.write({ 'mine.txt': 'edited\n', 'notes.txt': 'untracked\n', 'key.local': 'ignored\n' });
-      yard.hook('pre-merge-commit', hook);
+      fixture.hook('pre-merge-commit', hook);
 
-      assert.deepEqual(codesOf(await yard.call('merge', { id })), codes);
+      assert.deepEqual(codesOf(await fixture.call('merge', { id })), codes);
       assert.equal(repo.git('status', '--porcelain', '--ignored'), ' M mine.txt\n?? notes.txt\n!! key.local');
       assert.equal(repo.read('mine.txt'), 'edited\n');
       assert.equal(repo.git('stash', 'list', '--format=%H'), stash);
@@ -39,10 +39,10 @@ describe("the user's own work", () => {
   }
 
   it('names the folder and file of an unrelated staged edit', async () => {
-    const { yard, repo, id } = await ready();
+    const { fixture, repo, id } = await ready();
     repo.write({ 'mine.txt': 'staged\n' });
     repo.git('add', 'mine.txt');
-    const [blocker, ...rest] = (await yard.call('preflight', { id })).blockers;
+    const [blocker, ...rest] = (await fixture.call('preflight', { id })).blockers;
     assert.deepEqual([blocker.code, blocker.files, rest], ['base-dirty', ['mine.txt'], []]);
     assert.ok(blocker.detail.includes(repo.path));
   });
@@ -54,46 +54,46 @@ describe("the user's own work", () => {
     ['an ignored file in a folder where a file is to go', 'cache/key.local', 'cache'],
   ]) {
     it(`never overwrites ${what}`, async () => {
-      const yard = await Yard.create(FILES);
-      const job = await yard.start(['**']);
+      const fixture = await TowerFixture.create(FILES);
+      const job = await fixture.start(['**']);
       job.tree.write({ [theirs]: 'theirs' });
       job.tree.git('add', '--force', theirs);
       job.tree.git('commit', '-m', 'Add it');
-      await yard.complete(job);
-      yard.repo.write({ [mine]: 'secret' });
+      await fixture.complete(job);
+      fixture.repo.write({ [mine]: 'secret' });
 
-      const { blockers } = await yard.call('merge', { id: job.id });
+      const { blockers } = await fixture.call('merge', { id: job.id });
       assert.deepEqual(
         blockers.map(({ code, files }) => [code, files]),
         [['base-dirty', [mine]]],
       );
-      assert.equal(yard.repo.read(mine), 'secret');
+      assert.equal(fixture.repo.read(mine), 'secret');
     });
   }
 
   it('lets a tracked file become a folder, and a folder a file', async () => {
-    const yard = await Yard.create({ one: '1', 'two/inner': '2' });
-    const job = await yard.start(['**']);
+    const fixture = await TowerFixture.create({ one: '1', 'two/inner': '2' });
+    const job = await fixture.start(['**']);
     job.tree.git('rm', '-r', 'one', 'two');
     job.tree.commit({ 'one/inner': '1', two: '2' });
-    await yard.complete(job);
-    const hook = yard.hook('pre-merge-commit', 'exit 1');
-    assert.deepEqual(codesOf(await yard.call('merge', { id: job.id })), ['merge-hook-failed']);
-    assert.equal(yard.repo.git('status', '--porcelain'), '');
+    await fixture.complete(job);
+    const hook = fixture.hook('pre-merge-commit', 'exit 1');
+    assert.deepEqual(codesOf(await fixture.call('merge', { id: job.id })), ['merge-hook-failed']);
+    assert.equal(fixture.repo.git('status', '--porcelain'), '');
     rmSync(hook);
-    await yard.must('merge', { id: job.id });
-    assert.equal(yard.repo.read('two'), '2');
+    await fixture.must('merge', { id: job.id });
+    assert.equal(fixture.repo.read('two'), '2');
   });
 
   it('says where the checkout and the base are, and switches nothing', async () => {
-    const { yard, repo, id } = await ready();
+    const { fixture, repo, id } = await ready();
     repo.git('switch', '--detach');
-    assert.match((await yard.call('merge', { id })).blockers[0].detail, /detached HEAD/);
+    assert.match((await fixture.call('merge', { id })).blockers[0].detail, /detached HEAD/);
 
     repo.git('switch', '-c', 'topic');
     const elsewhere = join(scratchFolder(), 'base');
     repo.git('worktree', 'add', elsewhere, 'main');
-    const [blocker] = (await yard.call('merge', { id })).blockers;
+    const [blocker] = (await fixture.call('merge', { id })).blockers;
     assert.equal(blocker.code, 'base-wrong-branch');
     assert.ok(
       blocker.detail.includes('topic') && blocker.detail.includes(elsewhere.replaceAll('\\', '/')),
@@ -104,8 +104,8 @@ describe("the user's own work", () => {
 
   describe('while a hook that then fails is running', () => {
     async function meanwhile(act) {
-      const yard = await Yard.create(FILES);
-      const job = await yard.start(['**']);
+      const fixture = await TowerFixture.create(FILES);
+      const job = await fixture.start(['**']);
       job.tree.git('rm', 'gone.txt');
       job.tree.commit({
         'a.txt': 'theirs\n',
@@ -113,17 +113,17 @@ describe("the user's own work", () => {
         'new/file.txt': 'new\n',
         'new/other.txt': 'other\n',
       });
-      await yard.complete(job);
+      await fixture.complete(job);
       const signals = new Folder(scratchFolder());
-      yard.hook(
+      fixture.hook(
         'pre-merge-commit',
         `cd '${signals.path}'; touch running; until [ -e go ]; do sleep 0.05; done; exit 1`,
       );
-      const merging = yard.call('merge', { id: job.id });
+      const merging = fixture.call('merge', { id: job.id });
       await eventually('the hook', () => signals.has('running'));
-      await act(yard.repo, yard, job);
+      await act(fixture.repo, fixture, job);
       signals.write({ go: '' });
-      return { yard, repo: yard.repo, ...job, codes: codesOf(await merging) };
+      return { fixture, repo: fixture.repo, ...job, codes: codesOf(await merging) };
     }
 
     it('keeps what they edit and stage, also in files of the merge', async () => {
@@ -157,42 +157,42 @@ describe("the user's own work", () => {
     });
 
     it('lets other calls go on, and does not let the mission be abandoned under the merge', async () => {
-      const { yard, id } = await meanwhile(async (_, busy, job) => {
+      const { fixture, id } = await meanwhile(async (_, busy, job) => {
         assert.equal(await busy.plan(['docs']), 'M2');
         await failsWith(busy.abandon(job.id), 'workspace-busy');
       });
-      assert.equal((await yard.mission(id)).status, 'completed');
+      assert.equal((await fixture.mission(id)).status, 'completed');
     });
   });
 
   it('never aborts a merge of their own', async () => {
-    const yard = await Yard.create(FILES);
-    const { repo } = yard;
+    const fixture = await TowerFixture.create(FILES);
+    const { repo } = fixture;
     repo.git('switch', '-c', 'topic');
     const topic = repo.commit({ 'mine.txt': 'topic\n' });
     repo.git('switch', 'main');
-    const { id } = await yard.completed({ 'a.txt': 'theirs\n' });
+    const { id } = await fixture.completed({ 'a.txt': 'theirs\n' });
     repo.git('merge', '--no-ff', '--no-commit', '--strategy=ours', 'topic');
 
-    assert.deepEqual(codesOf(await yard.call('merge', { id })), ['base-dirty']);
+    assert.deepEqual(codesOf(await fixture.call('merge', { id })), ['base-dirty']);
     assert.equal(repo.read('.git/MERGE_HEAD').trim(), topic);
   });
 
   it("waits for the editor's index.lock, and reads without taking it", async () => {
-    const { yard, repo, id } = await ready();
+    const { fixture, repo, id } = await ready();
     repo.write({ '.git/index.lock': '' });
-    assert.deepEqual(await yard.gates(id), []);
-    const merging = yard.must('merge', { id });
+    assert.deepEqual(await fixture.gates(id), []);
+    const merging = fixture.must('merge', { id });
     setTimeout(() => rmSync(join(repo.path, '.git/index.lock')), 400);
     await merging;
     assert.equal(repo.git('status', '--porcelain'), '');
   });
 
   it('gives up on an index.lock that stays, and never deletes it', async () => {
-    const { yard, repo, id } = await ready();
+    const { fixture, repo, id } = await ready();
     repo.write({ '.git/index.lock': 'theirs' });
-    await failsWith(yard.call('merge', { id }), 'git-failed', /index\.lock/);
+    await failsWith(fixture.call('merge', { id }), 'git-failed', /index\.lock/);
     assert.equal(repo.read('.git/index.lock'), 'theirs');
-    assert.equal((await yard.mission(id)).status, 'completed');
+    assert.equal((await fixture.mission(id)).status, 'completed');
   });
 });

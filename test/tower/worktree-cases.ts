@@ -1,4 +1,4 @@
 export const FILES = { 'src/a.txt': 'a\n', '.gitignore': '.env\nnode_modules\n' };
 export const actions = ({ decisions }) => decisions.map(({ action }) => action);
-export const problems = async (yard, args = {}) =>
-  (await yard.must('doctor', args)).problems.map(({ code }) => code);
+export const problems = async (fixture, args = {}) =>
+  (await fixture.must('doctor', args)).problems.map(({ code }) => code);

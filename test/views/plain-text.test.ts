@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { inert, oneLine } from '../../src/views/plain-text';
+import { inert, oneLine } from '../../src/views/ui/plain-text';
 
 describe('outside text in the editor', () => {
   const pieces = fc.constantFrom(

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Glance } from '../../src/views/pages/wire';
+import type { MissionCard } from '../../src/views/pages/wire';
 import { Status } from '../shared/status';
 import { Icon } from '../shared/controls';
 import { t } from '../shared/l10n';
@@ -7,7 +7,7 @@ import { CARD, type Cluster, pathThrough } from './layout';
 
 interface GraphProps {
   cluster: Cluster;
-  missions: ReadonlyMap<string, Glance>;
+  missions: ReadonlyMap<string, MissionCard>;
   onOpen: (id: string) => void;
 }
 
@@ -50,7 +50,7 @@ function at({ x, y }: { x: number; y: number }): { left: string; top: string } {
 }
 
 interface CardProps {
-  mission: Glance;
+  mission: MissionCard;
   place: Cluster['cards'][number];
   onOpen: () => void;
 }

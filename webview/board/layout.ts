@@ -7,14 +7,14 @@ import {
   type NodeLabel,
   type Point,
 } from '@dagrejs/dagre';
-import type { Glance } from '../../src/views/pages/wire';
+import type { MissionCard } from '../../src/views/pages/wire';
 
 export const CARD = { width: 232, height: 96 };
 const MARK = 20;
 /** More conflicts than this in one cluster would be a tangle. The cards still name each of them. */
 const MOST_CONFLICT_LINES = 30;
 
-type Linked = Pick<Glance, 'id' | 'deps'> & { conflicts: { with: string }[] };
+type Linked = Pick<MissionCard, 'id' | 'deps'> & { conflicts: { with: string }[] };
 
 export interface Link {
   kind: 'dependency' | 'conflict';

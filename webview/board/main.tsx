@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Board, BoardApi, Glance, PageEvent, Target } from '../../src/views/pages/wire';
+import type { Board, BoardApi, MissionCard, PageEvent, Target } from '../../src/views/pages/wire';
 import { useLive } from '../shared/use-live';
 import { Banner, Button, Checkbox, Icon, QuietButton, TextField } from '../shared/controls';
 import { Host } from '../shared/host';
@@ -21,10 +21,10 @@ const ZOOM = { least: 40, most: 140, step: 20 };
 
 const host = new Host<BoardApi, PageEvent, { target: Target; view: View }>();
 
-const isOpen = ({ status }: Glance): boolean => status !== 'merged' && status !== 'abandoned';
+const isOpen = ({ status }: MissionCard): boolean => status !== 'merged' && status !== 'abandoned';
 
 /** The missions that match, each with those that it waits for or conflicts with. */
-function chosenBy({ filter, showsClosed }: View, missions: Glance[]): Glance[] {
+function chosenBy({ filter, showsClosed }: View, missions: MissionCard[]): MissionCard[] {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   const listed = missions.filter((mission) => showsClosed || isOpen(mission));
   const matches = listed.filter(({ id, title, statusName, headline }) =>

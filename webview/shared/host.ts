@@ -1,4 +1,4 @@
-import type { FromPage, Requests, ToPage } from '../../src/views/webview/wire';
+import type { FromPage, Requests, ToPage } from '../../src/views/ui/wire';
 
 const editor = acquireVsCodeApi();
 const send = (message: FromPage): void => editor.postMessage(message);

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Glance, MissionStatus } from '../../src/views/pages/wire';
+import type { MissionCard, MissionStatus } from '../../src/views/pages/wire';
 import { Icon } from './controls';
 import './status.css';
 
@@ -14,7 +14,7 @@ const ICONS: Record<MissionStatus, string> = {
 };
 
 /** A status as a shape, a colour and a word, so that any one of them is enough. */
-export function Status({ status, statusName }: Pick<Glance, 'status' | 'statusName'>): JSX.Element {
+export function Status({ status, statusName }: Pick<MissionCard, 'status' | 'statusName'>): JSX.Element {
   return (
     <span class="status" data-status={status}>
       <Icon name={ICONS[status]} />

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Finding } from '../../tower/model';
+import type { Finding } from '../../tower/model/records';
 import { operationCommand, type Success, wholeNumber } from '../operation-command';
 import type { Screen } from '../terminal/screen';
 

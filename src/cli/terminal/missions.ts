@@ -1,5 +1,5 @@
-import type { MissionStatus } from '../../tower/model';
-import type { MissionView } from '../../tower/presentation';
+import type { MissionStatus } from '../../tower/model/records';
+import type { MissionView } from '../../tower/queries/presentation';
 import type { OutputOf } from '../../tower/registry';
 import { showBlockers } from './blockers';
 import { inCommandWords } from './hints';

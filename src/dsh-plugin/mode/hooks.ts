@@ -14,7 +14,7 @@ const PATIENCE_MS = 2000;
 
 /** Hooks Tower mode into every conversation of this DSH. No fault in here reaches one. */
 export function hookIntoConversations(context: Context, mode: TowerMode, tools: ModeTools): void {
-  const isOn = (agent?: Agent): boolean => agent !== undefined && mode.standingOf(agent).mode === 'on';
+  const isOn = (agent?: Agent): boolean => agent !== undefined && mode.modeAndSettingsOf(agent).mode === 'on';
   const promptFor = (agent?: Agent): string => (harmlessly(() => isOn(agent)) ? prompt : '');
 
   async function refresh(agent: Agent): Promise<void> {

@@ -49,7 +49,7 @@ export class ModeTools {
 
   /** Why a conversation may not use a tool, ours or another. Undefined where it may. */
   refusal(agent: Agent, name: string): string | undefined {
-    return (this.has(name) ? refusalOfOwnTool : refusalOfOtherTool)(name, this.mode.standingOf(agent));
+    return (this.has(name) ? refusalOfOwnTool : refusalOfOtherTool)(name, this.mode.modeAndSettingsOf(agent));
   }
 
   givenTo(agent: Agent): Tool[] {
@@ -65,7 +65,7 @@ export class ModeTools {
         (await this.mode.towerOf(caller)).call(tool.name, args, signal),
       );
     }
-    const { mode, settings } = this.mode.standingOf(agent);
+    const { mode, settings } = this.mode.modeAndSettingsOf(agent);
     // A conversation with no Tower in reach is spared the tokens of tools that it cannot use.
     const offered = mode === 'on' || !contact.problem ? [...this.tools.values()] : [];
     const given = this.conversations.get(agent) ?? new ConversationTools(agent);
@@ -90,7 +90,7 @@ export class ModeTools {
 
   private async report(agent: Agent): Promise<object> {
     const { problem } = await this.refresh(agent);
-    const { mode, settings } = this.mode.standingOf(agent);
+    const { mode, settings } = this.mode.modeAndSettingsOf(agent);
     const denyTools = mode === 'off' ? [] : settings['mode.denyTools'];
     return { mode: mode === 'on' ? 'on' : 'off', denyTools, problem };
   }

@@ -1,6 +1,6 @@
 import type { ModeSettings } from './remote-tower';
 
-export interface Standing {
+export interface ModeAndSettings {
   /** `under` is a subagent of a conversation that is in the mode. */
   mode: 'on' | 'under' | 'off';
   settings: ModeSettings;
@@ -15,7 +15,7 @@ const REPLACEMENTS: [RegExp, string][] = [
 ];
 
 /** Why a conversation may not use one of this plugin's tools. Undefined where it may. */
-export function refusalOfOwnTool(name: string, { mode, settings }: Standing): string | undefined {
+export function refusalOfOwnTool(name: string, { mode, settings }: ModeAndSettings): string | undefined {
   if (name === 'tower_mode') return undefined;
   if (mode === 'under') return `${name} is for the tower's own conversation.`;
   if (name === 'tower_control') {
@@ -30,7 +30,7 @@ export function refusalOfOwnTool(name: string, { mode, settings }: Standing): st
 }
 
 /** Why a conversation may not use one of DSH's other tools. Undefined where it may. */
-export function refusalOfOtherTool(name: string, { mode, settings }: Standing): string | undefined {
+export function refusalOfOtherTool(name: string, { mode, settings }: ModeAndSettings): string | undefined {
   if (mode === 'off' || !isDenied(name, settings['mode.denyTools'])) {
     return undefined;
   }

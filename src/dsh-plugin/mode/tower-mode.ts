@@ -3,9 +3,9 @@ import { CodedError, messageOf } from '../../platform/errors';
 import type { Agent, Context } from '../dsh';
 import { storedConversations } from '../releases';
 import { service } from '../services';
-import type { ModeStore, Modes } from './mode-store';
+import type { Modes, ModeStore } from './mode-store';
 import { DEFAULT_SETTINGS, type ModeSettings, RemoteTower } from './remote-tower';
-import type { Standing } from './tool-policy';
+import type { ModeAndSettings } from './tool-policy';
 import { Waker } from './waker';
 
 /** What a look at a conversation's repository found. */
@@ -35,13 +35,13 @@ export class TowerMode {
     return tower;
   }
 
-  standingOf(agent: Agent): Standing {
+  modeAndSettingsOf(agent: Agent): ModeAndSettings {
     const { cwd, origin, parentSession } = agent.session.header;
     const settings = this.settings.get(cwd) ?? DEFAULT_SETTINGS;
     if (this.store.known.has(agent.id)) return { mode: 'on', settings };
     const parent =
       origin === 'subagent' && parentSession && service(this.context, 'agents').get(parentSession);
-    const above = parent ? this.standingOf(parent) : undefined;
+    const above = parent ? this.modeAndSettingsOf(parent) : undefined;
     return above && above.mode !== 'off' ? { ...above, mode: 'under' } : { mode: 'off', settings };
   }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { sleep, systemClock } from '../../platform/clock';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
-import { ImportNeeded } from '../dsh-tower';
+import { ImportNeeded } from '../model/dsh-tower';
 import { parseConfig } from './parse';
 import { type Config, configSchema } from './schema';
 

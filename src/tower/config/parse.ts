@@ -1,6 +1,6 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { CodedError } from '../../platform/errors';
-import { fold, nearest } from '../spelling';
+import { fold, nearest } from '../model/spelling';
 import { type Config, CONFIG_KEYS, type ConfigKey, configSchema } from './schema';
 
 const KEYS = new Map(CONFIG_KEYS.map((key) => [fold(key), key]));

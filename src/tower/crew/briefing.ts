@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readTextIfPresent } from '../../platform/files';
-import type { Project } from '../context';
-import type { Agent, Message, Mission, Worktree } from '../model';
+import type { Agent, Message, Mission, Worktree } from '../model/records';
+import type { Project } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import planner from './prompts/planner.md';
 import reviewer from './prompts/reviewer.md';
@@ -56,12 +56,12 @@ export function briefing(ledger: Ledger, mission: Mission, worktree: Worktree, a
     ...section('Blockers', bullets(mission.blockers)),
     ...section('Conflicts to resolve, then commit', bullets(mission.resolving ?? [])),
     ...section("The worker's report", mission.report && quoted(mission.report)),
-    ...section('Findings of the last review', review && bullets(review.findings.map(describeFinding))),
+    ...section('Findings of the last review', review && bullets(review.findings.map(describeReviewComment))),
     ...section('From the tower', agent.instructions && quoted(agent.instructions)),
   ].join('\n\n');
 }
 
-export function describeFinding({
+export function describeReviewComment({
   text,
   file,
   line,

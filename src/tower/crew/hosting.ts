@@ -1,8 +1,8 @@
 import type { AgentRuntime, PermissionRequest, ToolBox } from '../../agents/runtime';
 import { commandWords } from '../../platform/command-line';
 import { CodedError } from '../../platform/errors';
-import type { Caller } from '../callers';
 import type { Config } from '../config/schema';
+import type { Caller } from '../model/callers';
 
 export type RuntimeName = 'dsh' | 'acp';
 

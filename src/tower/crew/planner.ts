@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CodedError } from '../../platform/errors';
-import type { Caller } from '../callers';
-import type { Context } from '../context';
+import type { Caller } from '../model/callers';
+import type { Context } from '../runtime/context';
 import { rolePrompt } from './briefing';
 import { commandFor, type Hosting, runtimeFor } from './hosting';
 import type { TurnEnd } from './turns';

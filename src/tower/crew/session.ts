@@ -5,11 +5,11 @@ import { CodedError, messageOf } from '../../platform/errors';
 import { tail } from '../../platform/text';
 import { loadConfig } from '../config/layers';
 import type { Config } from '../config/schema';
-import type { Project } from '../context';
-import type { Agent } from '../model';
+import type { Agent } from '../model/records';
+import type { Project } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
-import { requestInterrupt } from '../transitions';
-import { missionEnvironment, requireWorktree } from '../worktrees/site';
+import { requestInterrupt } from '../store/transitions';
+import { missionEnvironment, requireWorktree } from '../worktrees/location';
 import { mailPrompt, rolePrompt } from './briefing';
 import { commandFor, type Hosting, runtimeFor } from './hosting';
 import { hashToken, newToken } from './tokens';
@@ -51,7 +51,7 @@ export class Session {
   }
 
   /** Does what the roster now asks: stop, take note of mail, or wake. Calls that pile up count as one. */
-  tend(): void {
+  syncWithRoster(): void {
     if (this.queue.pendingCount > 0) return;
     this.queue(() => this.follow()).catch((error: unknown) => this.report(error));
   }

@@ -1,16 +1,16 @@
 import { CodedError } from '../../platform/errors';
 import { thisProcess } from '../../platform/lock';
-import { type Refusal, refuse, some } from '../blockers';
-import { isPerson, TOWER_NAME } from '../callers';
-import { type Context, update } from '../context';
-import { underLock } from '../locks';
-import type { Agent, Mission, MissionStatus, Worktree } from '../model';
+import { type Refusal, refuse, some } from '../model/blockers';
+import { isPerson, TOWER_NAME } from '../model/callers';
+import type { Agent, Mission, MissionStatus, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
 import { isRunning, type Ledger } from '../store/ledger';
-import { liftLimit, retire, setStatus } from '../transitions';
+import { liftLimit, retire, setStatus } from '../store/transitions';
 import { createWorktree, withdrawWorktree } from '../worktrees/create';
+import { requireWorktree } from '../worktrees/location';
 import { setUp } from '../worktrees/setup';
-import { requireWorktree } from '../worktrees/site';
 import { briefing, commandLineNote, rolePrompt } from './briefing';
 import { noHost } from './hosting';
 import { hashToken, newToken } from './tokens';
@@ -53,9 +53,9 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
     const token = runtime === 'manual' ? newToken() : undefined;
     try {
       const { agent, text } = await update(locked, (current) => {
-        const enrolled = enrol(locked, current, request);
-        Object.assign(enrolled, { reviewing, tokenHash: token && hashToken(token) });
-        return { agent: enrolled, text: briefing(current, current.mission(id), worktree, enrolled) };
+        const added = addToRoster(locked, current, request);
+        Object.assign(added, { reviewing, tokenHash: token && hashToken(token) });
+        return { agent: added, text: briefing(current, current.mission(id), worktree, added) };
       });
       const spawned: Spawned = {
         ok: true,
@@ -70,7 +70,7 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
           briefing: [text, await rolePrompt(locked, role), commandLineNote(agent)].join('\n\n'),
         };
       }
-      await startOrStrike(locked, agent, text, mission);
+      await startOrWithdraw(locked, agent, text, mission);
       return spawned;
     } catch (error) {
       // A set-up is slow to repeat, so a worktree that has had one stays for the next try.
@@ -82,7 +82,7 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
   });
 }
 
-async function startOrStrike(
+async function startOrWithdraw(
   context: Context,
   { name }: Agent,
   prompt: string,
@@ -91,13 +91,13 @@ async function startOrStrike(
   try {
     await context.crew?.start(name, prompt);
   } catch (error) {
-    await update(context, (ledger) => strike(ledger, name, before.status));
+    await update(context, (ledger) => withdrawAgent(ledger, name, before.status));
     throw error;
   }
 }
 
 /** An agent that never started leaves its mission as it found it. */
-function strike(ledger: Ledger, name: string, status: MissionStatus): void {
+function withdrawAgent(ledger: Ledger, name: string, status: MissionStatus): void {
   const agent = ledger.findAgent(name);
   if (!agent) return;
   const mission = ledger.mission(agent.missionId);
@@ -147,7 +147,7 @@ function assertMaySpawn(context: Context, ledger: Ledger, request: SpawnRequest)
   return mission;
 }
 
-function enrol(context: Context, ledger: Ledger, request: SpawnRequest): Agent {
+function addToRoster(context: Context, ledger: Ledger, request: SpawnRequest): Agent {
   const mission = assertMaySpawn(context, ledger, request);
   const { missionId, role, runtime, instructions } = request;
   const agent: Agent = {

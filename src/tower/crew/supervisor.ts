@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../platform/errors';
 import type { Disposable } from '../../platform/events';
-import type { Caller } from '../callers';
-import type { Context, Crew, Project } from '../context';
-import type { Agent } from '../model';
+import type { Caller } from '../model/callers';
+import type { Agent } from '../model/records';
+import type { Context, Crew, Project } from '../runtime/context';
 import type { Hosting } from './hosting';
 import { runPlanner } from './planner';
 import { Session } from './session';
@@ -96,7 +96,7 @@ export class Supervisor implements Crew {
     const { state } = await this.project.store.read();
     if (!this.subscription) return;
     const serving = state.roster.filter((agent) => agent.runtime !== 'manual' && agent.state !== 'retired');
-    for (const agent of serving) this.sessionOf(agent).tend();
+    for (const agent of serving) this.sessionOf(agent).syncWithRoster();
     if (serving.length > 0) this.cancelTimer ??= this.project.clock.after(LOOK_AGAIN_MS, () => this.look());
 
     const wanted = new Set(serving.map(keyOf));

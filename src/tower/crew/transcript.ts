@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { missionFolder, type Project } from '../context';
+import { missionFolder, type Project } from '../runtime/context';
 import { Journal } from '../store/journal';
 
 const entrySchema = z.object({

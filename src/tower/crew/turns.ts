@@ -1,11 +1,11 @@
 import type { ConversationEvent } from '../../agents/runtime';
 import { thisProcess } from '../../platform/lock';
 import type { Config } from '../config/schema';
-import { markRead, notifyTower } from '../mail';
-import type { Agent, Message, Mission } from '../model';
+import type { Agent, Message, Mission } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import { isRunning, type Ledger } from '../store/ledger';
-import { stopAtLimit } from '../transitions';
+import { markRead, notifyTower } from '../store/mail';
+import { stopAtLimit } from '../store/transitions';
 
 export type TurnEnd = Extract<ConversationEvent, { type: 'turn-end' }>;
 

@@ -1,15 +1,15 @@
 import { toCodedError } from '../../platform/errors';
 import { loadConfig } from '../config/layers';
-import type { Context } from '../context';
 import { dropLandingWorktree, findLandingWorktree, LANDING } from '../landing/batch';
 import { findInBase, reconcile } from '../landing/reconcile';
-import { ifFree, namedLock } from '../locks';
-import type { Mission } from '../model';
+import { isHalfReopened, lockBehind } from '../landing/recovery';
+import type { Mission } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
+import type { Context } from '../runtime/context';
+import { ifFree, namedLock } from '../runtime/locks';
 import { type Ledger, stateOf } from '../store/ledger';
 import { lockProblems } from './lock-problems';
 import { type Diagnosis, FIX } from './problem';
-import { isHalfReopened, lockBehind } from './recovery';
 import { worktreeProblems } from './worktree-problems';
 
 export async function diagnose(context: Context): Promise<Diagnosis[]> {

@@ -1,6 +1,6 @@
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { MissionStatus } from '../model';
+import type { MissionStatus } from '../model/records';
 import type { Ledger } from '../store/ledger';
 
 export interface DiskUse {

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { entryAt } from '../../platform/files';
 import { type FileLock, stillRuns, thisProcess } from '../../platform/lock';
-import type { Context } from '../context';
+import { allLocks } from '../landing/recovery';
+import type { Context } from '../runtime/context';
 import { FIX, type Problem } from './problem';
-import { allLocks } from './recovery';
 
 const MINUTE_MS = 60_000;
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { exists, readTextIfPresent } from '../../platform/files';
-import { type Context, update } from '../context';
 import type { Tip } from '../git/history';
-import type { Mission, Worktree } from '../model';
+import type { Mission, Worktree } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
 import { freePath } from '../worktrees/create';
 import { isLinked, movedTo, relink } from '../worktrees/links';
-import { belongsElsewhere, gitDirOf } from '../worktrees/site';
+import { belongsElsewhere, gitDirOf } from '../worktrees/location';
 import { type Diagnosis, FIX } from './problem';
 
 export async function worktreeProblems(

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { unlessMissing, writeAtomic } from '../../platform/files';
-import { type Refusal, refuse } from '../blockers';
 import { CONFIG_FILE } from '../config/layers';
-import type { Project } from '../context';
+import { type Refusal, refuse } from '../model/blockers';
+import type { Project } from '../runtime/context';
 import { busy } from './busy';
 import { keepHistory, keepOriginal } from './originals';
 import type { ImportPlan } from './plan';

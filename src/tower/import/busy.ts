@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { readTextIfPresent } from '../../platform/files';
 import { processRefSchema } from '../../platform/lock';
-import type { Blocker } from '../blockers';
+import type { Blocker } from '../model/blockers';
 import type { TheirState } from './their-format';
 
 const LOCK_FILES = ['state.lock', 'state.commit.lock', 'git.lock', 'tower.lock'];

@@ -1,5 +1,5 @@
-import { some } from '../blockers';
-import type { Landed, Mission, MissionStatus, Worktree } from '../model';
+import { some } from '../model/blockers';
+import type { Landed, Mission, MissionStatus, Worktree } from '../model/records';
 import { isOpen, newMission } from '../rules/lifecycle';
 import { translateScope } from './scope';
 import type { TheirMission } from './their-format';

@@ -1,7 +1,7 @@
 import { freePort } from '../../platform/ports';
-import type { Project } from '../context';
-import type { Worktree } from '../model';
+import type { Worktree } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
+import type { Project } from '../runtime/context';
 import { type ConvertedMission, convertMission } from './mission';
 import type { TheirRecords } from './read';
 import type { TheirMission } from './their-format';

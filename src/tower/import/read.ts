@@ -5,7 +5,7 @@ import { toDotPath } from 'zod/v4/core';
 import { CodedError, messageOf } from '../../platform/errors';
 import { namesIn } from '../../platform/files';
 import { decodeText } from '../../platform/text';
-import { isDshTowerState } from '../dsh-tower';
+import { isDshTowerState } from '../model/dsh-tower';
 import { parseState } from '../store/format';
 import type { Store } from '../store/store';
 import { archiveIndexSchema, archiveYearSchema, type TheirState, theirStateSchema } from './their-format';

@@ -1,5 +1,5 @@
-import { TOWER_NAME } from '../callers';
-import type { Finding, Message, Review } from '../model';
+import { TOWER_NAME } from '../model/callers';
+import type { Finding, Message, Review } from '../model/records';
 import type { TheirFinding, TheirMessage, TheirReview } from './their-format';
 
 const UNNAMED = 'dsh-tower';

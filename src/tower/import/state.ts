@@ -1,9 +1,9 @@
-import { chooseBase } from '../base';
-import { some } from '../blockers';
-import { TOWER_NAME } from '../callers';
-import type { Context } from '../context';
-import type { Mission, State } from '../model';
+import { some } from '../model/blockers';
+import { TOWER_NAME } from '../model/callers';
+import type { Mission, State } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
+import { chooseBase } from '../runtime/base';
+import type { Context } from '../runtime/context';
 import { emptyState } from '../store/format';
 import { highestMissionNumber } from '../store/start-again';
 import { convertMissions } from './missions';

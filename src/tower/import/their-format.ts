@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { FINDING_STATUSES, FINDING_TYPES, MISSION_STATUSES, SEVERITIES } from '../model';
+import { FINDING_STATUSES, FINDING_TYPES, MISSION_STATUSES, SEVERITIES } from '../model/records';
 
 // What the import reads of dsh-tower's files. Other fields are passed over, and null counts as absent.
 

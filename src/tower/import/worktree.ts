@@ -1,13 +1,17 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
-import type { Project } from '../context';
+import type { Project } from '../runtime/context';
 import { gitNamesFor } from '../worktrees/links';
-import { gitDirOf, type Site } from '../worktrees/site';
+import { gitDirOf, type WorktreeLocation } from '../worktrees/location';
 import type { TheirWorktree } from './their-format';
 
 /** Where a worktree of dsh-tower's is, and which git dir is its own. It stays where it is. */
-export async function locateWorktree(project: Project, id: string, theirs: TheirWorktree): Promise<Site> {
+export async function locateWorktree(
+  project: Project,
+  id: string,
+  theirs: TheirWorktree,
+): Promise<WorktreeLocation> {
   const absolute = (path: string): string => resolve(project.repository.checkout, path);
   const recorded = absolute(theirs.realPath ?? theirs.path);
   const path = (await unlessMissing(realpath(recorded))) ?? recorded;

@@ -1,9 +1,10 @@
-import type { Blocker } from '../blockers';
-import type { Context } from '../context';
+import { checkoutFacts, readCheckout } from '../gates/checkout-facts';
+import { judgeCheckout } from '../gates/gates';
 import { type GitOutcome, waitingForLocks } from '../git/git';
 import { pathsOf } from '../git/status';
-import { judgeCheckout } from '../rules/gates';
-import { checkoutFacts, gitMerge, readCheckout, restoreCheckout } from './checkout';
+import type { Blocker } from '../model/blockers';
+import type { Context } from '../runtime/context';
+import { gitMerge, restoreCheckout } from './checkout';
 import { explainFailure } from './merge-outcome';
 
 /** A fast-forward of the base to a commit that was built and judged elsewhere. */

@@ -2,25 +2,25 @@ import { realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
 import { freePort } from '../../platform/ports';
-import { type Context, update } from '../context';
+import { checkTree } from '../checks/checks';
+import { gatherFacts, readSharedFacts, recordFacts } from '../gates/facts';
+import { type Facts, isMetByLanding, judge, scopeBlocker } from '../gates/gates';
 import type { Git } from '../git/git';
 import type { Commit } from '../git/history';
 import { pathsOf } from '../git/status';
-import { underGitLock } from '../locks';
-import type { IntentOf, Mission } from '../model';
-import { type Facts, isMetByLanding, judge, scopeBlocker } from '../rules/gates';
-import { closeAsMerged } from '../transitions';
+import type { IntentOf, Mission } from '../model/records';
+import { type Context, update } from '../runtime/context';
+import { underGitLock } from '../runtime/locks';
+import { closeAsMerged } from '../store/transitions';
 import { runCommands } from '../worktrees/commands';
 import { copyIgnoredFiles } from '../worktrees/copies';
 import { addWorktree, dropWorktree, freePath, portsInUse } from '../worktrees/create';
 import { gitNamesFor } from '../worktrees/links';
+import { gitIn, withCheckoutHooks, worktreePath } from '../worktrees/location';
 import { outdatesSetup } from '../worktrees/setup';
-import { gitIn, withCheckoutHooks, worktreePath } from '../worktrees/site';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
 import { fastForward, judgeAdvance, settleAdvance } from './advance';
 import { gitMerge } from './checkout';
-import { checkTree } from './checks';
-import { gatherFacts, recordFacts, survey } from './facts';
 import { mergeMessage } from './merge-outcome';
 
 /** The name of the batch's own worktree, of its logs, and of the lock that every landing holds. */
@@ -44,19 +44,19 @@ export async function landBatch(context: Context, missions: readonly Mission[]):
   const baseTip = (await context.history.baseTip(ledger.base)).commit;
   try {
     const path = await freePath(context, LANDING);
-    const site = {
+    const location = {
       ...(await addWorktree(context, path, ['--detach'], baseTip)),
       port: await freePort(portsInUse(ledger)),
     };
     const setUp = async (): Promise<boolean> =>
-      (await runCommands(context, LANDING, site, 'setup')).ended === 'passed';
-    await copyIgnoredFiles(context, site, LANDING);
+      (await runCommands(context, LANDING, location, 'setup')).ended === 'passed';
+    await copyIgnoredFiles(context, location, LANDING);
     if (!(await setUp())) return [];
 
     const chain = await buildChain(
       context,
-      await withCheckoutHooks(context, gitIn(context, site)),
-      site.gitName,
+      await withCheckoutHooks(context, gitIn(context, location)),
+      location.gitName,
       baseTip,
       missions,
     );
@@ -64,7 +64,7 @@ export async function landBatch(context: Context, missions: readonly Mission[]):
     if (!end) return [];
     await initSubmodules(context, path);
     if ((await outdatesSetup(context, baseTip, end.commit)) && !(await setUp())) return [];
-    if (await checkTree(context, LANDING, site, end)) return [];
+    if (await checkTree(context, LANDING, location, end)) return [];
     return await underGitLock(context, (locked) => advanceTo(locked, baseTip, end.commit, chain));
   } finally {
     await dropLandingWorktree(context);
@@ -91,7 +91,7 @@ async function buildChain(
   missions: readonly Mission[],
 ): Promise<Link[]> {
   const ledger = await context.store.read();
-  const shared = survey(context, ledger.base, missions);
+  const shared = readSharedFacts(context, ledger.base, missions);
   const chain: Link[] = [];
   for (const { id } of missions) {
     if (context.signal.aborted) return [];
@@ -128,7 +128,7 @@ async function advanceTo(
   const ledger = await context.store.read();
   const { base } = ledger;
   const advance = { baseTip, target };
-  const shared = survey(
+  const shared = readSharedFacts(
     context,
     base,
     chain.map(({ id }) => ledger.mission(id)),

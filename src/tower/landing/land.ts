@@ -1,21 +1,21 @@
-import { messageOf, toCodedError } from '../../platform/errors';
-import { type Blocker, type BlockerCode, describeBlockers } from '../blockers';
-import { type Context, update } from '../context';
-import { underLock } from '../locks';
-import { notifyAgent } from '../mail';
-import { clearDeadLocks, settleInterrupted } from '../doctor/recovery';
+import { messageOf } from '../../platform/errors';
+import { checkMission } from '../checks/checks';
+import { gatherFacts } from '../gates/facts';
+import { isMetByLanding, judge } from '../gates/gates';
+import { asBlocker, type Blocker, type BlockerCode, describeBlockers } from '../model/blockers';
 import { inDependencyOrder } from '../rules/dependencies';
-import { isMetByLanding, judge } from '../rules/gates';
 import { isOpen } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
+import { waitUntil } from '../runtime/waiting';
 import { isRunning } from '../store/ledger';
-import { setStatus } from '../transitions';
-import { waitUntil } from '../waiting';
+import { notifyAgent } from '../store/mail';
+import { setStatus } from '../store/transitions';
 import { dropLandingWorktree, landBatch, LANDING } from './batch';
-import { checkMission } from './checks';
-import { gatherFacts } from './facts';
 import { mergeMission } from './merge';
 import { rebaseMission } from './rebase';
 import { reconcile } from './reconcile';
+import { clearDeadLocks, settleInterrupted } from './recovery';
 
 export interface Landing {
   landed: string[];
@@ -110,11 +110,6 @@ const CANCELLED: Blocker = {
   detail: 'The landing was cancelled.',
   remedy: 'Call tower_land again.',
 };
-
-export function asBlocker(error: unknown): Blocker {
-  const { code, message } = toCodedError(error);
-  return { code: 'operation-failed', detail: `${code}: ${message}`, remedy: 'Fix that, then try again.' };
-}
 
 /** A mission goes back to its worker only for what a worker can put right. */
 async function tellWorker(context: Context, id: string, blockers: readonly Blocker[]): Promise<void> {

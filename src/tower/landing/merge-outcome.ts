@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { readTextIfPresent } from '../../platform/files';
-import { type Blocker, some } from '../blockers';
-import { type Context, update } from '../context';
 import { classify, gitError, type GitOutcome } from '../git/git';
 import type { Commit } from '../git/history';
 import { rescueRef } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
-import type { IntentOf, Mission } from '../model';
-import { blockOnConflict, closeAsMerged } from '../transitions';
+import { type Blocker, some } from '../model/blockers';
+import type { IntentOf, Mission } from '../model/records';
+import { type Context, update } from '../runtime/context';
+import { blockOnConflict, closeAsMerged } from '../store/transitions';
 import { restoreCheckout } from './checkout';
 
 type MergeIntent = IntentOf<'merge'>;

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import { sleep, systemClock } from '../../platform/clock';
 import { exists } from '../../platform/files';
-import { type Refusal, refuse } from '../blockers';
-import { type Context, update } from '../context';
+import { gatherFacts, recordFacts } from '../gates/facts';
+import { type Facts, judge } from '../gates/gates';
 import { classify, indexLocked, LOCK_RETRY_DELAYS_MS } from '../git/git';
-import { underGitLock } from '../locks';
-import type { IntentOf } from '../model';
-import { type Facts, judge } from '../rules/gates';
+import { type Refusal, refuse } from '../model/blockers';
+import type { IntentOf } from '../model/records';
 import { assertNoIntent, isOpen } from '../rules/lifecycle';
-import { close } from '../transitions';
+import { type Context, update } from '../runtime/context';
+import { underGitLock } from '../runtime/locks';
+import { close } from '../store/transitions';
 import { keepSubmoduleWork } from '../worktrees/submodules';
 import { gitMerge } from './checkout';
-import { gatherFacts, recordFacts } from './facts';
 import { explainFailure, mergeMessage, settleMerge } from './merge-outcome';
 import { reconcile } from './reconcile';
 

@@ -1,19 +1,19 @@
-import { type Blocker, type Refusal, refuse, some } from '../blockers';
-import { type Context, update } from '../context';
+import { gatherFacts, recordFacts } from '../gates/facts';
+import { judgeRebase } from '../gates/gates';
 import { filesInTheWay } from '../git/collisions';
 import { type Git, gitError, waitingForLocks } from '../git/git';
 import { operationUnderWay, readStatus } from '../git/status';
-import { underLock } from '../locks';
-import type { IntentOf, Worktree } from '../model';
-import { judgeRebase } from '../rules/gates';
+import { type Blocker, type Refusal, refuse, some } from '../model/blockers';
+import type { IntentOf, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
-import { blockOnConflict, clearConflictBlockers } from '../transitions';
+import { type Context, update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
+import { blockOnConflict, clearConflictBlockers } from '../store/transitions';
+import { gitDirOf, gitIn, isPresent, withCheckoutHooks } from '../worktrees/location';
 import { rescue } from '../worktrees/rescue';
 import { outdatesSetup } from '../worktrees/setup';
-import { gitDirOf, gitIn, isPresent, withCheckoutHooks } from '../worktrees/site';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
 import { gitMerge } from './checkout';
-import { gatherFacts, recordFacts } from './facts';
 import { reconcile } from './reconcile';
 import { handOverConflict } from './resolution';
 
@@ -52,8 +52,8 @@ export function rebaseMission(context: Context, id: string, resolve = false): Pr
     if (branch.mergeBase === baseTip) return unchanged;
 
     const trial = await locked.history.trialMerge(tip, baseTip);
-    const endangered = await filesInTheWay(worktree.path, await locked.history.changes(tip, trial.tree));
-    if (endangered.length > 0) return refuse(ignoredFilesInTheWay(base, endangered));
+    const inTheWay = await filesInTheWay(worktree.path, await locked.history.changes(tip, trial.tree));
+    if (inTheWay.length > 0) return refuse(ignoredFilesInTheWay(base, inTheWay));
     if (!trial.clean && !resolve) {
       await update(locked, (current) => blockOnConflict(current, current.mission(id), trial.conflicts));
       return refuse(conflict(base, trial.conflicts));

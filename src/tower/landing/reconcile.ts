@@ -1,11 +1,11 @@
-import { type Context, update } from '../context';
 import { literal } from '../git/git';
 import type { Commit } from '../git/history';
-import type { Landed, Mission, Worktree } from '../model';
+import type { Landed, Mission, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
-import { closeAsMerged } from '../transitions';
+import { type Context, update } from '../runtime/context';
+import { closeAsMerged } from '../store/transitions';
 
-interface Sighting extends Landed {
+interface FoundInBase extends Landed {
   commit: string;
 }
 
@@ -18,9 +18,9 @@ export async function reconcile(
   baseTip: string,
   tip: string,
 ): Promise<string | undefined> {
-  const sighting = await findInBase(context, mission, baseTip, tip);
-  if (!sighting) return undefined;
-  const { commit, ...landed } = sighting;
+  const found = await findInBase(context, mission, baseTip, tip);
+  if (!found) return undefined;
+  const { commit, ...landed } = found;
   // A squashed branch is not part of the base, and undo needs it.
   await context.git.run(['update-ref', `refs/tower/landed/${mission.id}`, tip]);
   await update(context, (ledger) => {
@@ -39,7 +39,7 @@ export async function findInBase(
   mission: Mission,
   baseTip: string,
   tip: string,
-): Promise<Sighting | undefined> {
+): Promise<FoundInBase | undefined> {
   const { worktree } = mission;
   if (mission.kind !== 'build' || !worktree || tip === worktree.baseCommit) return undefined;
   const mergeBase = await context.history.mergeBase(baseTip, tip);
@@ -54,7 +54,7 @@ async function asAncestor(
   worktree: Worktree,
   baseTip: string,
   tip: string,
-): Promise<Sighting | undefined> {
+): Promise<FoundInBase | undefined> {
   // A branch that merely caught up with the base is an ancestor too, with no work of its own.
   if (mission.ownTip !== tip && !(await wasCommittedOn(context, worktree.branch, tip))) return undefined;
   const since = await context.history.commits(['--first-parent', `${tip}..${baseTip}`]);
@@ -97,7 +97,7 @@ async function asCopy(
   mergeBase: string,
   baseTip: string,
   tip: string,
-): Promise<Sighting | undefined> {
+): Promise<FoundInBase | undefined> {
   const { history } = context;
   const [own, theirs] = await Promise.all([
     history.changes(mergeBase, tip),

@@ -1,13 +1,11 @@
-import { join } from 'node:path';
-import { entryAt, readTextIfPresent } from '../../platform/files';
-import { type Blocker, some } from '../blockers';
-import { type Context, update } from '../context';
 import { type Git, gitError } from '../git/git';
 import { readStatus } from '../git/status';
-import { notifyAgent, wakeBy } from '../mail';
-import type { Mission } from '../model';
+import { some } from '../model/blockers';
+import type { Mission } from '../model/records';
 import { branchName } from '../rules/lifecycle';
-import { clearConflictBlockers, setStatus } from '../transitions';
+import { type Context, update } from '../runtime/context';
+import { notifyAgent, wakeBy } from '../store/mail';
+import { clearConflictBlockers, setStatus } from '../store/transitions';
 import { gitMerge } from './checkout';
 
 /**
@@ -47,19 +45,4 @@ export async function handOverConflict(
       wake: wakeBy(context.caller),
     });
   });
-}
-
-export async function markersBlocker(
-  folder: string,
-  candidates: readonly string[],
-): Promise<Blocker | undefined> {
-  const files: string[] = [];
-  for (const file of new Set(candidates)) {
-    const path = join(folder, file);
-    const text = (await entryAt(path))?.isFile() ? await readTextIfPresent(path) : undefined;
-    if (text !== undefined && /^(<{7}|>{7})( |$)/m.test(text)) files.push(file);
-  }
-  if (files.length === 0) return undefined;
-  const remedy = 'Finish the resolution, remove the markers, and call tower_commit.';
-  return { code: 'conflict-markers', detail: `Conflict markers are left in ${some(files)}.`, remedy, files };
 }

@@ -1,10 +1,10 @@
-import { type Refusal, refuse, some } from '../blockers';
-import type { Context } from '../context';
 import type { TrialMerge } from '../git/history';
 import { privateCommit } from '../git/snapshot';
 import { pathsOf } from '../git/status';
-import type { Landed, Mission } from '../model';
+import { type Refusal, refuse, some } from '../model/blockers';
+import type { Landed, Mission } from '../model/records';
 import { outsideScope } from '../rules/scope';
+import type { Context } from '../runtime/context';
 
 interface Revert {
   ok: true;

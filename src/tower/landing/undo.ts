@@ -1,14 +1,14 @@
 import { CodedError } from '../../platform/errors';
-import { type Refusal, refuse } from '../blockers';
-import { type Context, update } from '../context';
-import { underGitLock, underLock } from '../locks';
-import type { IntentOf, Landed, Mission, Origin } from '../model';
+import { type Refusal, refuse } from '../model/blockers';
+import type { IntentOf, Landed, Mission, Origin } from '../model/records';
 import { assertNoIntent, isOpen, newMission } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
+import { underGitLock, underLock } from '../runtime/locks';
 import type { Ledger } from '../store/ledger';
-import { setStatus } from '../transitions';
+import { setStatus } from '../store/transitions';
 import { createWorktree } from '../worktrees/create';
-import { setUp } from '../worktrees/setup';
 import { rescue } from '../worktrees/rescue';
+import { setUp } from '../worktrees/setup';
 import { explainStall, fastForward, judgeAdvance, settleAdvance } from './advance';
 import { buildRevert } from './revert';
 

@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { isPerson, THE_TOWER } from '../callers';
-import { update } from '../context';
+import { operation } from '../calls/operation';
+import { anyMissionId } from '../calls/parameters';
 import { briefing } from '../crew/briefing';
 import { noHost } from '../crew/hosting';
 import { isUnfinished } from '../crew/turns';
-import { notifyAgent, wakeBy } from '../mail';
-import { operation } from '../operation';
-import { anyMissionId } from '../parameters';
+import { isPerson, THE_TOWER } from '../model/callers';
+import { update } from '../runtime/context';
 import { stateOf } from '../store/ledger';
-import { retire } from '../transitions';
+import { notifyAgent, wakeBy } from '../store/mail';
+import { retire } from '../store/transitions';
 
 const RESUME =
   'You were interrupted. Look at the worktree to see how far you got, then go on with your mission.';

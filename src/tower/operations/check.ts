@@ -1,7 +1,7 @@
-import { THE_TOWER } from '../callers';
-import { checkMission } from '../landing/checks';
-import { operation } from '../operation';
-import { missionId } from '../parameters';
+import { operation } from '../calls/operation';
+import { missionId } from '../calls/parameters';
+import { checkMission } from '../checks/checks';
+import { THE_TOWER } from '../model/callers';
 
 export const check = operation({
   description:

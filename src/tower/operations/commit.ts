@@ -1,20 +1,20 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CodedError } from '../../platform/errors';
-import { type Blocker, refuse } from '../blockers';
-import { type Context, update } from '../context';
+import { operation } from '../calls/operation';
+import { commitMessage, missionId, paths } from '../calls/parameters';
+import { markersBlocker } from '../gates/conflict-markers';
+import { scopeBlocker, surveyBlocker } from '../gates/gates';
 import { fromStdin, type Git } from '../git/git';
 import { takeSnapshot } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
-import { markersBlocker } from '../landing/resolution';
-import { underLock } from '../locks';
-import type { Mission, Worktree } from '../model';
-import { operation } from '../operation';
-import { commitMessage, missionId, paths } from '../parameters';
-import { scopeBlocker, surveyBlocker } from '../rules/gates';
+import { type Blocker, refuse } from '../model/blockers';
+import type { Mission, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
+import { gitDirOf, gitIn, requireWorktree, withCheckoutHooks } from '../worktrees/location';
 import { selectChanges } from '../worktrees/selection';
-import { gitDirOf, gitIn, requireWorktree, withCheckoutHooks } from '../worktrees/site';
 
 export const commit = operation({
   description: 'Commit your changes. Files outside your scope are refused.',

@@ -1,15 +1,15 @@
 import { CodedError } from '../../platform/errors';
-import { refuse } from '../blockers';
-import { type Caller, isPerson, PEOPLE } from '../callers';
-import { completionBlockers, inspectWork, markCompleted } from '../completion';
-import { update } from '../context';
-import { notifyTower } from '../mail';
-import type { Mission } from '../model';
-import { operation } from '../operation';
-import { filledText, missionId } from '../parameters';
-import { presentMission } from '../presentation';
+import { operation } from '../calls/operation';
+import { filledText, missionId } from '../calls/parameters';
+import { completionBlockers, inspectWork, markCompleted } from '../gates/completion';
+import { refuse } from '../model/blockers';
+import { type Caller, isPerson, PEOPLE } from '../model/callers';
+import type { Mission } from '../model/records';
+import { presentMission } from '../queries/presentation';
 import { assertOpen } from '../rules/lifecycle';
+import { update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
+import { notifyTower } from '../store/mail';
 
 export const complete = operation({
   description:

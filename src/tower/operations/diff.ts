@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
-import { EVERYONE } from '../callers';
+import { operation } from '../calls/operation';
+import { missionId, paths } from '../calls/parameters';
 import { EVERY_CHANGE } from '../git/changes';
 import { literal, splitNul } from '../git/git';
-import { operation } from '../operation';
-import { missionId, paths } from '../parameters';
-import { workRange } from '../work-range';
+import { EVERYONE } from '../model/callers';
+import { workRange } from '../queries/work-range';
 
 export const diff = operation({
   description: "A mission's committed changes against the merge base: files, commits and patch.",

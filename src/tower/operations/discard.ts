@@ -1,16 +1,16 @@
-import { THE_TOWER } from '../callers';
-import { update } from '../context';
+import { operation } from '../calls/operation';
+import { missionId, paths } from '../calls/parameters';
 import { fromStdin } from '../git/git';
 import { removeFile } from '../git/restore';
 import { rescueRef } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
-import { underLock } from '../locks';
-import { operation } from '../operation';
-import { missionId, paths } from '../parameters';
+import { THE_TOWER } from '../model/callers';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
+import { gitDirOf, gitIn, requireWorktree } from '../worktrees/location';
 import { rescue } from '../worktrees/rescue';
 import { selectChanges } from '../worktrees/selection';
-import { gitDirOf, gitIn, requireWorktree } from '../worktrees/site';
 
 export const discard = operation({
   description: 'Drop uncommitted changes in the worktree. They are saved under a rescue ref first.',

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { CodedError, messageOf } from '../../platform/errors';
-import { isPerson, THE_TOWER } from '../callers';
+import { operation } from '../calls/operation';
+import { oneOf } from '../calls/parameters';
 import { diagnose } from '../doctor/diagnosis';
-import type { Problem } from '../doctor/problem';
-import { operation } from '../operation';
-import { oneOf } from '../parameters';
-import { type Attempt, clearDeadLocks, settleInterrupted } from '../doctor/recovery';
-import { startAgain } from '../store/start-again';
 import { diskUse } from '../doctor/disk-use';
+import type { Problem } from '../doctor/problem';
+import { type Attempt, clearDeadLocks, settleInterrupted } from '../landing/recovery';
+import { isPerson, THE_TOWER } from '../model/callers';
+import { startAgain } from '../store/start-again';
 
 export const doctor = operation({
   description:

@@ -1,8 +1,8 @@
-import { EVERYONE } from '../callers';
-import { update } from '../context';
-import { type Finding, FINDING_TYPES, SEVERITIES } from '../model';
-import { operation } from '../operation';
-import { anyMissionId, filledText, line, oneOf, text } from '../parameters';
+import { operation } from '../calls/operation';
+import { anyMissionId, filledText, line, oneOf, text } from '../calls/parameters';
+import { EVERYONE } from '../model/callers';
+import { type Finding, FINDING_TYPES, SEVERITIES } from '../model/records';
+import { update } from '../runtime/context';
 
 export const finding = operation({
   description: 'Record a problem or idea outside the work at hand. It blocks nothing.',

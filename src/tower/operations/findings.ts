@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
-import { EVERYONE } from '../callers';
-import { update } from '../context';
-import { type Finding, FINDING_STATUSES, FINDING_TYPES, SEVERITIES } from '../model';
-import { operation } from '../operation';
-import { anyMissionId, filledText, invalidArguments, line, oneOf } from '../parameters';
+import { operation } from '../calls/operation';
+import { anyMissionId, filledText, line, oneOf } from '../calls/parameters';
+import { EVERYONE } from '../model/callers';
+import { invalidArguments } from '../model/errors';
+import { type Finding, FINDING_STATUSES, FINDING_TYPES, SEVERITIES } from '../model/records';
+import { update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
 interface Listing {

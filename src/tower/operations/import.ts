@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import type { Refusal } from '../blockers';
-import { PEOPLE } from '../callers';
+import { operation } from '../calls/operation';
 import type { Config } from '../config/schema';
 import { applyImport } from '../import/apply';
 import { originalsFolder } from '../import/originals';
 import { planImport } from '../import/plan';
-import type { Mission } from '../model';
-import { operation } from '../operation';
+import type { Refusal } from '../model/blockers';
+import { PEOPLE } from '../model/callers';
+import type { Mission } from '../model/records';
 
 interface ImportReport {
   ok: true;

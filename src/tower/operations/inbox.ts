@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { EVERYONE } from '../callers';
-import { update } from '../context';
-import { markRead } from '../mail';
-import { operation } from '../operation';
+import { operation } from '../calls/operation';
+import { EVERYONE } from '../model/callers';
+import { update } from '../runtime/context';
+import { markRead } from '../store/mail';
 
 export const inbox = operation({
   description: 'Read your unread messages, oldest first. Those returned are marked read.',

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
-import { adoptBase, chooseBase } from '../base';
-import { some } from '../blockers';
-import { THE_TOWER } from '../callers';
-import { update } from '../context';
-import { operation } from '../operation';
-import { line } from '../parameters';
+import { operation } from '../calls/operation';
+import { line } from '../calls/parameters';
+import { some } from '../model/blockers';
+import { THE_TOWER } from '../model/callers';
+import { adoptBase, chooseBase } from '../runtime/base';
+import { update } from '../runtime/context';
 
 export const init = operation({
   description:

@@ -1,10 +1,10 @@
-import { isPerson, THE_TOWER } from '../callers';
-import { update } from '../context';
-import { operation } from '../operation';
-import { line, text } from '../parameters';
+import { operation } from '../calls/operation';
+import { line, text } from '../calls/parameters';
+import { isPerson, THE_TOWER } from '../model/callers';
+import { update } from '../runtime/context';
+import { waitUntil } from '../runtime/waiting';
 import { isRunning } from '../store/ledger';
-import { requestInterrupt } from '../transitions';
-import { waitUntil } from '../waiting';
+import { requestInterrupt } from '../store/transitions';
 
 const STOP_MS = 15_000;
 

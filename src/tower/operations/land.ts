@@ -1,8 +1,8 @@
-import type { Blocker } from '../blockers';
-import { THE_TOWER } from '../callers';
+import { operation } from '../calls/operation';
+import { missionIds } from '../calls/parameters';
 import { type Landing, landMissions } from '../landing/land';
-import { operation } from '../operation';
-import { missionIds } from '../parameters';
+import type { Blocker } from '../model/blockers';
+import { THE_TOWER } from '../model/callers';
 
 export const land = operation({
   description:

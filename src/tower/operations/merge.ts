@@ -1,10 +1,10 @@
 import { messageOf } from '../../platform/errors';
-import { THE_TOWER } from '../callers';
-import type { Context } from '../context';
+import { operation } from '../calls/operation';
+import { milliseconds, missionId } from '../calls/parameters';
 import { mergeMission } from '../landing/merge';
-import { type Conflict, conflictsAmongOpen } from '../landing/radar';
-import { operation } from '../operation';
-import { milliseconds, missionId } from '../parameters';
+import { THE_TOWER } from '../model/callers';
+import { type Conflict, conflictsAmongOpen } from '../queries/radar';
+import type { Context } from '../runtime/context';
 
 export const merge = operation({
   description:

@@ -1,29 +1,20 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
-import { refuse, some } from '../blockers';
-import { type Caller, isPerson, THE_TOWER } from '../callers';
-import { completionBlockers, inspectWork, markCompleted } from '../completion';
-import { update } from '../context';
-import { notifyTower, nudgeWorker } from '../mail';
-import { type Mission, MISSION_STATUSES, type MissionStatus } from '../model';
-import { operation } from '../operation';
-import {
-  filledText,
-  glob,
-  invalidArguments,
-  line,
-  list,
-  missionId,
-  oneOf,
-  oneOrMany,
-  text,
-} from '../parameters';
-import { presentMission } from '../presentation';
+import { operation } from '../calls/operation';
+import { filledText, glob, line, list, missionId, oneOf, oneOrMany, text } from '../calls/parameters';
+import { completionBlockers, inspectWork, markCompleted } from '../gates/completion';
+import { refuse, some } from '../model/blockers';
+import { type Caller, isPerson, THE_TOWER } from '../model/callers';
+import { invalidArguments } from '../model/errors';
+import { type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
+import { presentMission } from '../queries/presentation';
 import { assertCanMove, assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { scopeProblem } from '../rules/planning';
+import { update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
-import { block, close, interruptAll, liftLimit, setStatus } from '../transitions';
+import { notifyTower, nudgeWorker } from '../store/mail';
+import { block, close, interruptAll, liftLimit, setStatus } from '../store/transitions';
 
 const tasks = oneOrMany(
   z.preprocess((name: string | number) => (typeof name === 'number' ? String(name) : name), filledText),

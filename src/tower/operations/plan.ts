@@ -1,15 +1,16 @@
 import * as z from 'zod';
-import { isRecord } from '../../platform/records';
 import { LIMITS } from '../../platform/limits';
-import { adoptBase, chooseBase } from '../base';
-import { THE_TOWER } from '../callers';
-import { update } from '../context';
-import { operation } from '../operation';
-import { fields, filledText, invalidArguments, line, list, oneOf, text } from '../parameters';
-import { previewMission } from '../presentation';
-import { Territory } from '../rules/overlap';
+import { isRecord } from '../../platform/records';
+import { operation } from '../calls/operation';
+import { fields, filledText, line, list, oneOf, text } from '../calls/parameters';
+import { THE_TOWER } from '../model/callers';
+import { invalidArguments } from '../model/errors';
+import { previewMission } from '../queries/presentation';
+import { ScopeIndex } from '../rules/overlap';
 import { makePlan, type Plan } from '../rules/planning';
 import { normalizeGlob } from '../rules/scope';
+import { adoptBase, chooseBase } from '../runtime/base';
+import { update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
 /** A task as a plan gives it, or as tower_status shows it. */
@@ -53,11 +54,11 @@ export const plan = operation({
       tasks: draft.tasks.map((item) => ({ text: item.trim(), status: 'open' as const })),
     }));
     const draw = ({ state, now }: Ledger): Plan => {
-      const territory = new Territory(tracked, context.config['scope.shared']);
+      const scopes = new ScopeIndex(tracked, context.config['scope.shared']);
       const drawn = makePlan(drafts, {
         existing: state.missions,
         lastNumber: state.sequences.mission,
-        territory,
+        scopes,
         at: now,
       });
       if (drawn.problems.length > 0) throw invalidArguments('plan', drawn.problems);

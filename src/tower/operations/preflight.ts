@@ -1,8 +1,8 @@
-import { EVERYONE } from '../callers';
-import { gatherFacts } from '../landing/facts';
-import { operation } from '../operation';
-import { missionId } from '../parameters';
-import { judge } from '../rules/gates';
+import { operation } from '../calls/operation';
+import { missionId } from '../calls/parameters';
+import { gatherFacts } from '../gates/facts';
+import { judge } from '../gates/gates';
+import { EVERYONE } from '../model/callers';
 
 export const preflight = operation({
   description: 'List every gate that stops a mission from merging, each with its remedy. Changes nothing.',

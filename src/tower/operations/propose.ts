@@ -1,8 +1,8 @@
-import { PEOPLE } from '../callers';
+import { operation } from '../calls/operation';
+import { filledText } from '../calls/parameters';
 import { quoted } from '../crew/briefing';
 import { noHost } from '../crew/hosting';
-import { operation } from '../operation';
-import { filledText } from '../parameters';
+import { PEOPLE } from '../model/callers';
 import { missionDrafts } from './plan';
 
 export const propose = operation({

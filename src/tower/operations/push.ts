@@ -1,12 +1,12 @@
 import { CodedError } from '../../platform/errors';
-import { type BlockerCode, refuse } from '../blockers';
-import { PEOPLE } from '../callers';
-import { type Context, update } from '../context';
-import { gatherFacts } from '../landing/facts';
-import { underLock } from '../locks';
-import { operation } from '../operation';
-import { line, missionId } from '../parameters';
-import { judge } from '../rules/gates';
+import { operation } from '../calls/operation';
+import { line, missionId } from '../calls/parameters';
+import { gatherFacts } from '../gates/facts';
+import { judge } from '../gates/gates';
+import { type BlockerCode, refuse } from '../model/blockers';
+import { PEOPLE } from '../model/callers';
+import { type Context, update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
 
 /** A push does not touch the checkout. */
 const BESIDE_THE_POINT: readonly BlockerCode[] = ['base-dirty', 'base-wrong-branch'];

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { THE_TOWER } from '../callers';
+import { operation } from '../calls/operation';
+import { missionId } from '../calls/parameters';
 import { rebaseMission } from '../landing/rebase';
-import { operation } from '../operation';
-import { missionId } from '../parameters';
+import { THE_TOWER } from '../model/callers';
 
 export const rebase = operation({
   description:

@@ -1,14 +1,15 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
-import { type Context, update } from '../context';
-import { describeFinding } from '../crew/briefing';
-import { notifyAgent, notifyTower, wakeBy } from '../mail';
-import type { Mission, Review } from '../model';
-import { operation } from '../operation';
-import { fields, filePath, filledText, invalidArguments, missionId, oneOf, oneOrMany } from '../parameters';
+import { operation } from '../calls/operation';
+import { fields, filePath, filledText, missionId, oneOf, oneOrMany } from '../calls/parameters';
+import { describeReviewComment } from '../crew/briefing';
+import { invalidArguments } from '../model/errors';
+import type { Mission, Review } from '../model/records';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
-import { setStatus, stopAtLimit } from '../transitions';
+import { notifyAgent, notifyTower, wakeBy } from '../store/mail';
+import { setStatus, stopAtLimit } from '../store/transitions';
 
 const located = fields({
   text: filledText.describe('What is wrong, and what would fix it'),
@@ -93,7 +94,9 @@ async function commitSeen(
 }
 
 function listFindings({ findings }: Review): string {
-  return findings.map((finding) => `- ${describeFinding(finding)}`).join('\n') || 'No findings were listed.';
+  return (
+    findings.map((finding) => `- ${describeReviewComment(finding)}`).join('\n') || 'No findings were listed.'
+  );
 }
 
 function sendBack({ caller, config }: Context, ledger: Ledger, mission: Mission, verdict: Review): void {

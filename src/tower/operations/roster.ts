@@ -1,6 +1,6 @@
-import { EVERYONE } from '../callers';
-import { operation } from '../operation';
-import { presentAgent } from '../presentation';
+import { operation } from '../calls/operation';
+import { EVERYONE } from '../model/callers';
+import { presentAgent } from '../queries/presentation';
 
 export const roster = operation({
   description: 'List the agents: name, role, mission, state, last activity and tokens used.',

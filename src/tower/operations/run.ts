@@ -1,9 +1,9 @@
-import { THE_TOWER } from '../callers';
+import { operation } from '../calls/operation';
+import { missionIds } from '../calls/parameters';
 import { noHost } from '../crew/hosting';
-import { PlanRun } from '../crew/run-plan';
-import { operation } from '../operation';
-import { missionIds } from '../parameters';
+import { THE_TOWER } from '../model/callers';
 import { inDependencyOrder } from '../rules/dependencies';
+import { PlanRun } from '../scheduler/run-plan';
 import { presentLanding } from './land';
 
 export const run = operation({

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
-import { EVERYONE, isPerson, THE_TOWER, TOWER_NAME } from '../callers';
-import { type Context, update } from '../context';
-import { post, wakeBy } from '../mail';
-import { operation } from '../operation';
-import { line, text } from '../parameters';
+import { operation } from '../calls/operation';
+import { line, text } from '../calls/parameters';
+import { EVERYONE, isPerson, THE_TOWER, TOWER_NAME } from '../model/callers';
+import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
-import { requestInterrupt } from '../transitions';
+import { post, wakeBy } from '../store/mail';
+import { requestInterrupt } from '../store/transitions';
 
 const MINUTE_MS = 60_000;
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { THE_TOWER } from '../callers';
+import { operation } from '../calls/operation';
+import { line, missionId, oneOf, text } from '../calls/parameters';
 import { spawnAgent } from '../crew/spawn';
-import { operation } from '../operation';
-import { line, missionId, oneOf, text } from '../parameters';
+import { THE_TOWER } from '../model/callers';
 
 export const spawn = operation({
   description:

@@ -1,17 +1,17 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { currentBranch } from '../base';
-import type { Blocker } from '../blockers';
-import { EVERYONE } from '../callers';
-import type { Context } from '../context';
-import { gatherFacts, survey } from '../landing/facts';
-import { conflictsAmongOpen } from '../landing/radar';
-import { type Mission, MISSION_STATUSES, type MissionStatus } from '../model';
-import { operation } from '../operation';
-import { anyMissionId } from '../parameters';
-import { presentMission, previewMission } from '../presentation';
-import { judge } from '../rules/gates';
+import { operation } from '../calls/operation';
+import { anyMissionId } from '../calls/parameters';
+import { gatherFacts, readSharedFacts } from '../gates/facts';
+import { judge } from '../gates/gates';
+import type { Blocker } from '../model/blockers';
+import { EVERYONE } from '../model/callers';
+import type { Mission } from '../model/records';
+import { countMissions, presentMission, previewMission } from '../queries/presentation';
+import { conflictsAmongOpen } from '../queries/radar';
 import { isOpen } from '../rules/lifecycle';
+import { currentBranch } from '../runtime/base';
+import type { Context } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
 interface Gate {
@@ -55,20 +55,13 @@ export const status = operation({
   },
 });
 
-export function countMissions({ state }: Ledger): Record<MissionStatus, number> {
-  const none = Object.fromEntries(MISSION_STATUSES.map((name) => [name, 0])) as Record<MissionStatus, number>;
-  const counts = { ...none, ...state.archived };
-  for (const mission of state.missions) counts[mission.status]++;
-  return counts;
-}
-
 async function gatesOf(
   context: Context,
   ledger: Ledger,
   missions: readonly Mission[],
 ): Promise<Map<string, Gate>> {
   if (missions.length === 0) return new Map();
-  const shared = survey(context, ledger.base, missions);
+  const shared = readSharedFacts(context, ledger.base, missions);
   const limit = pLimit(4);
   const gateOf = async ({ id }: Mission): Promise<[string, Gate]> => {
     const blockers = judge(await gatherFacts(context, ledger, id, shared));

@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { messageOf } from '../../platform/errors';
-import { some } from '../blockers';
-import { THE_TOWER } from '../callers';
-import type { Context } from '../context';
+import { operation } from '../calls/operation';
+import { missionIds } from '../calls/parameters';
 import { rescueRef } from '../git/snapshot';
-import { underLock } from '../locks';
-import type { Mission } from '../model';
-import { operation } from '../operation';
-import { missionIds } from '../parameters';
-import { endOrphanedCommands } from '../doctor/recovery';
+import { endOrphanedCommands } from '../landing/recovery';
+import { some } from '../model/blockers';
+import { THE_TOWER } from '../model/callers';
+import type { Mission } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
+import type { Context } from '../runtime/context';
+import { underLock } from '../runtime/locks';
 import { removeWorktree, takeInventory } from '../worktrees/remove';
 
 interface Decision {

@@ -1,8 +1,8 @@
-import { THE_TOWER } from '../callers';
+import { operation } from '../calls/operation';
+import { missionId } from '../calls/parameters';
 import { undoMission } from '../landing/undo';
-import { operation } from '../operation';
-import { missionId } from '../parameters';
-import { presentMission } from '../presentation';
+import { THE_TOWER } from '../model/callers';
+import { presentMission } from '../queries/presentation';
 
 export const undo = operation({
   description:

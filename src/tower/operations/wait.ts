@@ -1,10 +1,10 @@
-import { EVERYONE } from '../callers';
-import { update } from '../context';
-import type { Mission } from '../model';
-import { operation } from '../operation';
-import { milliseconds, missionIds as missionIdList } from '../parameters';
+import { operation } from '../calls/operation';
+import { milliseconds, missionIds as missionIdList } from '../calls/parameters';
+import { EVERYONE } from '../model/callers';
+import type { Mission } from '../model/records';
+import { update } from '../runtime/context';
+import { waitUntil } from '../runtime/waiting';
 import type { Ledger } from '../store/ledger';
-import { waitUntil } from '../waiting';
 
 const LONGEST_MS = 50_000;
 

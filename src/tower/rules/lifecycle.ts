@@ -1,5 +1,5 @@
 import { CodedError } from '../../platform/errors';
-import type { Mission, MissionStatus } from '../model';
+import type { Mission, MissionStatus } from '../model/records';
 
 /** The moves that `tower_mission` may make. Spawning, completing and merging make the rest. */
 const MOVES: Record<MissionStatus, readonly MissionStatus[]> = {

@@ -13,7 +13,7 @@ interface Claim {
  * Finds scopes that could cover the same file, now or later. In doubt it says yes, since the cost is only
  * an order of merging.
  */
-export class Territory {
+export class ScopeIndex {
   private readonly folders: Set<string>;
   private readonly files: Set<string>;
   private readonly isShared: PathTest;

@@ -1,7 +1,7 @@
-import type { Mission } from '../model';
+import type { Mission } from '../model/records';
 import { reachable } from './dependencies';
 import { isOpen, type MissionDraft, newMission } from './lifecycle';
-import type { Territory } from './overlap';
+import type { ScopeIndex } from './overlap';
 import { checkGlob, isExclusion } from './scope';
 
 export type PlannedDraft = MissionDraft & { key?: string };
@@ -10,7 +10,7 @@ interface Situation {
   existing: readonly Mission[];
   /** Ids are given in order, so every number up to this one names a mission. */
   lastNumber: number;
-  territory: Territory;
+  scopes: ScopeIndex;
   at: string;
 }
 
@@ -28,7 +28,7 @@ export function scopeProblem({ kind, scope }: Pick<Mission, 'kind' | 'scope'>): 
 
 /** Turns drafts into missions, with every problem and warning that they give. */
 export function makePlan(drafts: readonly PlannedDraft[], situation: Situation): Plan {
-  const { existing, lastNumber, territory, at } = situation;
+  const { existing, lastNumber, scopes, at } = situation;
   const problems: string[] = [];
   const idAt = (index: number): string => `M${lastNumber + index + 1}`;
 
@@ -66,25 +66,25 @@ export function makePlan(drafts: readonly PlannedDraft[], situation: Situation):
 
   const unmatched = missions.flatMap(({ id, scope }) =>
     scope
-      .filter((glob) => !isExclusion(glob) && !territory.matchesTrackedFile(glob))
+      .filter((glob) => !isExclusion(glob) && !scopes.matchesTrackedFile(glob))
       .map(
         (glob) => `${id}: ${glob} matches no tracked file. That is fine for new files; otherwise correct it.`,
       ),
   );
   return {
     missions,
-    warnings: [...unmatched, ...orderOverlaps(all, new Set(missions), territory)],
+    warnings: [...unmatched, ...orderOverlaps(all, new Set(missions), scopes)],
     problems,
   };
 }
 
 /** Makes each new build merge after the earlier ones that it overlaps, unless an order exists already. */
-function orderOverlaps(all: Map<string, Mission>, added: Set<Mission>, territory: Territory): string[] {
+function orderOverlaps(all: Map<string, Mission>, added: Set<Mission>, scopes: ScopeIndex): string[] {
   const warnings: string[] = [];
   const depsOf = (id: string): string[] => all.get(id)?.deps ?? [];
   const rank = (id: string): number => Number(id.slice(1));
   for (const mission of [...all.values()].filter(({ kind }) => kind === 'build')) {
-    const rivals = territory.claim(mission.id, mission.scope);
+    const rivals = scopes.claim(mission.id, mission.scope);
     if (!added.has(mission)) continue;
     const before = reachable(mission.id, depsOf);
     for (const rival of [...rivals].sort((a, b) => rank(b) - rank(a))) {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CodedError, hasErrno } from '../../platform/errors';
 import { writeAtomic } from '../../platform/files';
 import { decodeText } from '../../platform/text';
-import { type ArchiveRecord, archiveRecordSchema, type Message, messageSchema } from '../model';
+import { type ArchiveRecord, archiveRecordSchema, type Message, messageSchema } from '../model/records';
 import { Journal } from './journal';
 
 const MAIL_LOOKBACK_BYTES = 4 * 1024 * 1024;

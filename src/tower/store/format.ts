@@ -2,8 +2,8 @@ import { toDotPath } from 'zod/v4/core';
 import { CodedError, messageOf } from '../../platform/errors';
 import { isRecord } from '../../platform/records';
 import { decodeText } from '../../platform/text';
-import { ImportNeeded, isDshTowerState } from '../dsh-tower';
-import { type State, STATE_FORMAT, stateSchema } from '../model';
+import { ImportNeeded, isDshTowerState } from '../model/dsh-tower';
+import { type State, STATE_FORMAT, stateSchema } from '../model/records';
 
 export function emptyState(): State {
   return {

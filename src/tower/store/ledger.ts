@@ -1,6 +1,6 @@
 import { CodedError } from '../../platform/errors';
 import { stillRuns } from '../../platform/lock';
-import type { Activity, Agent, ArchiveRecord, Message, Mission, Review, State } from '../model';
+import type { Activity, Agent, ArchiveRecord, Message, Mission, Review, State } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import type { Archive } from './archive';
 

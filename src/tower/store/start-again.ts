@@ -2,7 +2,7 @@ import { copyFile, readFile } from 'node:fs/promises';
 import { CodedError } from '../../platform/errors';
 import { exists, namesIn, unlessMissing } from '../../platform/files';
 import type { Git } from '../git/git';
-import type { State } from '../model';
+import type { State } from '../model/records';
 import { emptyState, parseState } from './format';
 import type { Store } from './store';
 

@@ -7,7 +7,7 @@ import { CodedError } from '../../platform/errors';
 import { type Disposable, Emitter } from '../../platform/events';
 import { exists, unlessMissing, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
-import { type Activity, activitySchema, type State } from '../model';
+import { type Activity, activitySchema, type State } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import { Archive } from './archive';
 import { emptyState, parseState } from './format';

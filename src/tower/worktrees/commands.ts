@@ -2,11 +2,11 @@ import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { runProcess } from '../../platform/process';
 import { printable, tail } from '../../platform/text';
-import { type Context, type Job, logFile } from '../context';
 import { neutralEnvironment } from '../git/git';
-import type { Worktree } from '../model';
+import type { Worktree } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
-import { missionEnvironment } from './site';
+import { type Context, type Job, logFile } from '../runtime/context';
+import { missionEnvironment } from './location';
 
 export type CommandsOutcome = { ended: 'passed' } | { ended: 'failed' | 'cancelled'; summary: string };
 
@@ -16,7 +16,7 @@ const LOG_HALF_BYTES = 512 * 1024;
 export async function runCommands(
   context: Context,
   id: string,
-  site: Pick<Worktree, 'path' | 'port'>,
+  location: Pick<Worktree, 'path' | 'port'>,
   job: Job,
 ): Promise<CommandsOutcome> {
   const { config, clock } = context;
@@ -33,10 +33,10 @@ export async function runCommands(
         {
           command,
           shell: true,
-          cwd: site.path,
+          cwd: location.path,
           env: {
             ...neutralEnvironment(),
-            ...missionEnvironment(id, site),
+            ...missionEnvironment(id, location),
             TOWER_CHECKOUT: context.repository.checkout,
           },
           timeoutMs: deadline - clock.now(),

@@ -4,14 +4,18 @@ import { cp, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { entryAt, exists, readTextIfPresent, writeAtomic } from '../../platform/files';
-import { type Context, missionFolder, type Project } from '../context';
 import { joinNul, splitNul } from '../git/git';
-import { gitIn, type Site } from './site';
+import { type Context, missionFolder, type Project } from '../runtime/context';
+import { gitIn, type WorktreeLocation } from './location';
 
 const digestsSchema = z.array(z.tuple([z.string(), z.string()]));
 
 /** Copies the ignored files that `worktrees.copy` and `.worktreeinclude` name. It never overwrites one. */
-export async function copyIgnoredFiles(context: Context, site: Site, id: string): Promise<void> {
+export async function copyIgnoredFiles(
+  context: Context,
+  location: WorktreeLocation,
+  id: string,
+): Promise<void> {
   const { checkout } = context.repository;
   const include = (await readTextIfPresent(join(checkout, '.worktreeinclude'))) ?? '';
   const patterns = [...context.config['worktrees.copy'], ...include.split('\n')]
@@ -32,7 +36,7 @@ export async function copyIgnoredFiles(context: Context, site: Site, id: string)
     ...patterns.map((pattern) => `--exclude=${pattern}`),
   ]);
   // A file that the worktree does not ignore would be taken for the mission's work.
-  const ignored = await gitIn(context, site).run(['check-ignore', '-z', '--stdin'], {
+  const ignored = await gitIn(context, location).run(['check-ignore', '-z', '--stdin'], {
     input: joinNul(
       splitNul(named)
         .filter((path) => !path.endsWith('/'))
@@ -42,7 +46,7 @@ export async function copyIgnoredFiles(context: Context, site: Site, id: string)
   });
   const digests = new Map(await recordedDigests(context, id));
   for (const path of splitNul(ignored).map((dotted) => dotted.slice(2))) {
-    const target = join(site.path, path);
+    const target = join(location.path, path);
     if (await exists(target)) continue;
     await cp(join(checkout, path), target, { verbatimSymlinks: true });
     digests.set(path, await digestOf(target));
@@ -51,10 +55,14 @@ export async function copyIgnoredFiles(context: Context, site: Site, id: string)
 }
 
 /** The copied files that someone has changed since. Git ignores them, yet they are work. */
-export async function editedCopies(project: Project, site: Site, id: string): Promise<string[]> {
+export async function editedCopies(
+  project: Project,
+  location: WorktreeLocation,
+  id: string,
+): Promise<string[]> {
   const edited: string[] = [];
   for (const [path, digest] of await recordedDigests(project, id)) {
-    const file = join(site.path, path);
+    const file = join(location.path, path);
     if ((await exists(file)) && (await digestOf(file)) !== digest) edited.push(path);
   }
   return edited;

@@ -3,16 +3,16 @@ import { basename, dirname, join } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { exists, unlessMissing } from '../../platform/files';
 import { freePort } from '../../platform/ports';
-import { type Context, update } from '../context';
 import { requireBase } from '../git/history';
 import { readStatus } from '../git/status';
-import { underLock } from '../locks';
-import type { IntentOf, Mission, Worktree } from '../model';
+import type { IntentOf, Mission, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen, branchName } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
 import type { Ledger } from '../store/ledger';
 import { copyIgnoredFiles } from './copies';
 import { gitNameAt, gitNamesFor } from './links';
-import { gitDirOf, gitIn, type Site, withCheckoutHooks, worktreePath } from './site';
+import { gitDirOf, gitIn, withCheckoutHooks, type WorktreeLocation, worktreePath } from './location';
 import { initSubmodules } from './submodules';
 
 type Creation = IntentOf<'create'>;
@@ -36,9 +36,9 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
     claimed.intent = creation;
   });
   try {
-    const site = await addWorktree(context, path, ['--no-track', '-b', branch], start);
-    if (mission.origin?.files) await layFiles(context, site, mission.origin.files);
-    return await recordWorktree(context, mission.id, creation, site);
+    const location = await addWorktree(context, path, ['--no-track', '-b', branch], start);
+    if (mission.origin?.files) await layFiles(context, location, mission.origin.files);
+    return await recordWorktree(context, mission.id, creation, location);
   } catch (error) {
     await rollBack(context, mission.id, creation);
     throw error;
@@ -64,7 +64,7 @@ export async function addWorktree(
   path: string,
   options: string[],
   start: string,
-): Promise<Site> {
+): Promise<WorktreeLocation> {
   // Git reads every worktree's record while it adds one, and fails on a record that is half written.
   await underLock(context, 'worktrees', async (locked) => {
     const git = await withCheckoutHooks(locked, locked.git);
@@ -75,8 +75,8 @@ export async function addWorktree(
 }
 
 /** Makes the files equal a tree, as uncommitted changes. */
-async function layFiles(context: Context, site: Site, tree: string): Promise<void> {
-  const git = gitIn(context, site);
+async function layFiles(context: Context, location: WorktreeLocation, tree: string): Promise<void> {
+  const git = gitIn(context, location);
   await git.run(['read-tree', '--reset', '-u', tree]);
   await git.run(['reset', '--quiet']);
 }
@@ -85,7 +85,7 @@ async function recordWorktree(
   context: Context,
   id: string,
   creation: Creation,
-  site: Site,
+  location: WorktreeLocation,
 ): Promise<Worktree> {
   const ledger = await context.store.read();
   const { origin } = ledger.mission(id);
@@ -93,7 +93,7 @@ async function recordWorktree(
     ? await context.history.mergeBase((await context.history.baseTip(ledger.base)).commit, origin.commit)
     : creation.start;
   const setup = context.config['worktrees.setup'].length > 0 ? 'pending' : 'done';
-  await copyIgnoredFiles(context, site, id);
+  await copyIgnoredFiles(context, location, id);
   for (;;) {
     const port = await freePort(portsInUse(await context.store.read()));
     const recorded = await update(context, (current): Worktree | undefined => {
@@ -101,7 +101,7 @@ async function recordWorktree(
       const mission = current.mission(id);
       delete mission.intent;
       current.log(mission, `worktree created on ${creation.branch}`);
-      return (mission.worktree = { ...site, branch: creation.branch, baseCommit, port, setup });
+      return (mission.worktree = { ...location, branch: creation.branch, baseCommit, port, setup });
     });
     if (recorded) return recorded;
   }
@@ -150,15 +150,21 @@ export async function withdrawWorktree(context: Context, id: string, worktree: W
 /** After a crash: a worktree in which someone has worked is kept, and any other is rolled back. */
 export async function settleCreation(context: Context, id: string, creation: Creation): Promise<void> {
   const [gitName] = await gitNamesFor(context, creation.path);
-  const site = gitName === undefined ? undefined : { path: creation.path, gitName };
-  if (site && (await holdsWork(context, site, creation))) await recordWorktree(context, id, creation, site);
+  const location = gitName === undefined ? undefined : { path: creation.path, gitName };
+  if (location && (await holdsWork(context, location, creation)))
+    await recordWorktree(context, id, creation, location);
   else await rollBack(context, id, creation);
 }
 
-async function holdsWork(context: Context, site: Site, { start }: Creation): Promise<boolean> {
+async function holdsWork(
+  context: Context,
+  location: WorktreeLocation,
+  { start }: Creation,
+): Promise<boolean> {
   // Git writes the index last, so without one the checkout never finished.
-  const isCheckedOut = (await unlessMissing(readdir(gitDirOf(context, site))))?.includes('index') ?? false;
-  if (!isCheckedOut || !(await exists(site.path))) return false;
-  const { head, entries } = await readStatus(gitIn(context, site));
+  const isCheckedOut =
+    (await unlessMissing(readdir(gitDirOf(context, location))))?.includes('index') ?? false;
+  if (!isCheckedOut || !(await exists(location.path))) return false;
+  const { head, entries } = await readStatus(gitIn(context, location));
   return head !== start || entries.length > 0;
 }

@@ -1,9 +1,9 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { exists, namesIn } from '../../platform/files';
-import type { Project } from '../context';
-import type { Worktree } from '../model';
-import { DEFAULT_ROOT, gitDirOf, gitIn, readLink, type Site } from './site';
+import type { Worktree } from '../model/records';
+import type { Project } from '../runtime/context';
+import { DEFAULT_ROOT, gitDirOf, gitIn, readLink, type WorktreeLocation } from './location';
 
 /** The git dir that a worktree's `.git` file names. Trust it only right after creation. */
 export async function gitNameAt(path: string): Promise<string | undefined> {
@@ -19,13 +19,16 @@ export async function gitNamesFor({ repository }: Project, path: string): Promis
   return names.filter((_, index) => targets[index] === join(path, '.git'));
 }
 
-export async function isLinked(project: Project, site: Site): Promise<boolean> {
-  const [dotGit, gitDir] = [join(site.path, '.git'), gitDirOf(project, site)];
+export async function isLinked(project: Project, location: WorktreeLocation): Promise<boolean> {
+  const [dotGit, gitDir] = [join(location.path, '.git'), gitDirOf(project, location)];
   return (await readLink(dotGit)) === gitDir && (await readLink(join(gitDir, 'gitdir'))) === dotGit;
 }
 
 /** Where a worktree is now, if it moved along with the checkout's parent folder. */
-export async function movedTo({ repository }: Project, { path }: Site): Promise<string | undefined> {
+export async function movedTo(
+  { repository }: Project,
+  { path }: WorktreeLocation,
+): Promise<string | undefined> {
   const moved = join(dirname(repository.checkout), DEFAULT_ROOT, basename(dirname(path)), basename(path));
   return moved !== path && (await exists(moved)) ? moved : undefined;
 }

@@ -1,19 +1,19 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, exists, renamePatiently } from '../../platform/files';
-import { some } from '../blockers';
-import { type Context, update } from '../context';
 import { SUBMODULE_MODE } from '../git/changes';
 import { splitNul } from '../git/git';
 import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus } from '../git/status';
-import { underLock } from '../locks';
-import type { Mission, Worktree } from '../model';
+import { some } from '../model/blockers';
+import type { Mission, Worktree } from '../model/records';
 import { assertNoIntent } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
 import { editedCopies } from './copies';
 import { movedTo } from './links';
+import { gitDirOf, gitIn, isPresent } from './location';
 import { rescue } from './rescue';
-import { gitDirOf, gitIn, isPresent } from './site';
 
 export interface Inventory {
   /** Why the worktree must stay even when forced: it holds what a rescue ref cannot. */
@@ -69,13 +69,13 @@ export async function removeWorktree(context: Context, id: string, worktree: Wor
   });
   try {
     // One rename decides it, so a crash never leaves half a worktree in place.
-    if (await exists(worktree.path)) await renamePatiently(worktree.path, doomedPath(worktree));
+    if (await exists(worktree.path)) await renamePatiently(worktree.path, removalPath(worktree));
   } finally {
     await settleRemoval(context, (await context.store.read()).mission(id), worktree);
   }
 }
 
-function doomedPath({ path }: Worktree): string {
+function removalPath({ path }: Worktree): string {
   return `${path}.removing`;
 }
 
@@ -84,7 +84,7 @@ export async function settleRemoval(context: Context, mission: Mission, worktree
   if (isGone) {
     // This follows no link, and unlike `git worktree prune` it leaves the user's other worktrees alone.
     const erase = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 5 });
-    await erase(doomedPath(worktree));
+    await erase(removalPath(worktree));
     await underLock(context, 'worktrees', () => erase(gitDirOf(context, worktree)));
     await deleteBranchIfSpent(context, mission, worktree);
   }

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { exists } from '../../platform/files';
-import type { Context } from '../context';
 import {
   privateCommit,
   rescueRef,
@@ -9,9 +8,10 @@ import {
   takeSnapshot,
   withScratchIndex,
 } from '../git/snapshot';
-import type { Origin, Worktree } from '../model';
+import type { Origin, Worktree } from '../model/records';
+import type { Context } from '../runtime/context';
 import { editedCopies } from './copies';
-import { gitDirOf, gitIn, isPresent } from './site';
+import { gitDirOf, gitIn, isPresent } from './location';
 import { keepSubmoduleWork } from './submodules';
 
 /**

@@ -1,6 +1,6 @@
-import { some } from '../blockers';
 import type { StatusEntry } from '../git/status';
-import { invalidArguments } from '../parameters';
+import { some } from '../model/blockers';
+import { invalidArguments } from '../model/errors';
 
 /** The uncommitted changes at or under these paths. A path with none is an error, since it is most likely a typo. */
 export function selectChanges(

@@ -1,8 +1,8 @@
-import type { Blocker } from '../blockers';
-import { type Context, logFile, update } from '../context';
 import { pathsOf } from '../git/status';
-import type { Worktree } from '../model';
+import type { Blocker } from '../model/blockers';
+import type { Worktree } from '../model/records';
 import { scopeTest } from '../rules/scope';
+import { type Context, logFile, update } from '../runtime/context';
 import { runCommands } from './commands';
 import { copyIgnoredFiles } from './copies';
 

@@ -1,11 +1,11 @@
 import { cp, readdir } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
-import type { Project } from '../context';
 import { type Git, literal, splitNul } from '../git/git';
 import { privateCommit, rescueRef, takeSnapshot } from '../git/snapshot';
 import { readStatus } from '../git/status';
-import { gitDirOf, type Site } from './site';
+import type { Project } from '../runtime/context';
+import { gitDirOf, type WorktreeLocation } from './location';
 
 /** Checks out a worktree's submodules, from the checkout's copies where it has them: those may hold unpushed commits. */
 export async function initSubmodules(project: Project, path: string): Promise<void> {
@@ -40,9 +40,13 @@ export async function initSubmodules(project: Project, path: string): Promise<vo
 }
 
 /** A worktree's submodules have object stores of their own. This copies their work to the checkout's. */
-export async function keepSubmoduleWork(project: Project, site: Site, id: string): Promise<void> {
+export async function keepSubmoduleWork(
+  project: Project,
+  location: WorktreeLocation,
+  id: string,
+): Promise<void> {
   const { checkout, commonDir } = project.repository;
-  const root = gitDirOf(project, site);
+  const root = gitDirOf(project, location);
   for (const gitDir of await gitDirsUnder(join(root, 'modules'))) {
     const settingsOf = (dir: string): string[] => ['config', '--file', join(dir, 'config')];
     const folder = resolve(
@@ -52,7 +56,7 @@ export async function keepSubmoduleWork(project: Project, site: Site, id: string
     const hasFiles = folder !== gitDir && (await exists(join(folder, '.git')));
     const git = project.git.at(hasFiles ? folder : gitDir, gitDir);
 
-    const inCheckout = join(checkout, relative(site.path, folder));
+    const inCheckout = join(checkout, relative(location.path, folder));
     const isCheckedOut = hasFiles && (await exists(join(inCheckout, '.git')));
     const destination = isCheckedOut ? inCheckout : join(commonDir, relative(root, gitDir));
     if (!(await exists(destination))) {

@@ -8,7 +8,7 @@ import {
 } from '../../agents/dsh/connection';
 import { launchFor } from '../../agents/dsh/launch';
 import { patchFilePath } from '../../agents/dsh/patch-file';
-import type { Workbench } from '../workbench';
+import type { Workbench } from '../workbench/workbench';
 import { dshSettings, pluginPath } from './dsh-settings';
 
 const PREVIEW_SCHEME = 'tower-dsh-patch';

@@ -4,7 +4,7 @@ import type { DshSettings } from '../../agents/dsh/launch';
 import { commandWords } from '../../platform/command-line';
 import { CodedError } from '../../platform/errors';
 import { configSchema } from '../../tower/config/schema';
-import { untrusted } from '../trust';
+import { untrusted } from '../ui/trust';
 import { storedKey } from './stored-key';
 
 export function installFolder(context: vscode.ExtensionContext): string {

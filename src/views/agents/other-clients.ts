@@ -3,11 +3,11 @@ import * as vscode from 'vscode';
 import { commandConfiguration, dshConfiguration, httpConfiguration } from '../../agents/mcp-configurations';
 import { type Access, findHost } from '../../bridge/client';
 import { noHost } from '../../tower/crew/hosting';
-import { missionEnvironment } from '../../tower/worktrees/site';
+import { missionEnvironment } from '../../tower/worktrees/location';
 import type { PickedMission } from '../missions/pick';
-import { tell } from '../offers';
-import { oneLine } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
+import { tell } from '../ui/notifications';
+import { oneLine } from '../ui/plain-text';
 import { writeLauncher } from './tower-launcher';
 
 export async function copyMcpConfiguration(

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { printable } from '../../platform/text';
 import type { HostOptions } from '../../tower/crew/hosting';
-import { inert } from '../plain-text';
+import { inert } from '../ui/plain-text';
 
 type Request = Parameters<NonNullable<HostOptions['approve']>>[0];
 

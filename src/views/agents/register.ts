@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { missionCommand, repositoryCommand } from '../commands/perform';
-import type { Workbench } from '../workbench';
+import { missionCommand, repositoryCommand } from '../workbench/perform';
+import type { Workbench } from '../workbench/workbench';
 import { chooseAcpAgent } from './choose-acp-agent';
 import { copyMcpConfiguration, openTerminal } from './other-clients';
 import { setUpDsh } from './set-up-dsh';
@@ -12,9 +12,6 @@ export function registerAgents(workbench: Workbench): void {
   // These three bring the YAML library, which nothing else needs.
   command('tower.connectDsh', async () => (await import('./connect-dsh')).connectDsh(workbench));
   command('tower.disconnectDsh', async () => (await import('./connect-dsh')).disconnectDsh(workbench));
-  repositoryCommand(workbench, 'planFromGoal', async (repository) =>
-    (await import('./plan-from-goal')).planFromGoal(workbench, repository),
-  );
   repositoryCommand(workbench, 'copyMcpConfiguration', (repository) =>
     copyMcpConfiguration(context, repository),
   );

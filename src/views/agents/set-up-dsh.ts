@@ -5,10 +5,10 @@ import { installDsh } from '../../agents/dsh/install';
 import { checkDsh, testConnection } from '../../agents/dsh/trial';
 import { messageOf } from '../../platform/errors';
 import { printable } from '../../platform/text';
-import { inert } from '../plain-text';
-import type { Workbench } from '../workbench';
+import { inert } from '../ui/plain-text';
+import { cancellably } from '../ui/progress';
+import type { Workbench } from '../workbench/workbench';
 import { installFolder } from './dsh-settings';
-import { cancellably } from './progress';
 import { storedKey, storeKey } from './stored-key';
 
 /** Looks at what is there, mends the first thing that is wrong, and looks again, until DSH works or the person stops. */

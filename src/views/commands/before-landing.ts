@@ -1,11 +1,11 @@
 import { l10n } from 'vscode';
 import type { Log } from '../../platform/events';
-import { some } from '../../tower/blockers';
+import { some } from '../../tower/model/blockers';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { PickedMission } from '../missions/pick';
-import { confirm, tell } from '../offers';
 import type { OpenRepository } from '../repositories/open-repository';
 import { draftsIn } from '../review/drafts';
+import { confirm, tell } from '../ui/notifications';
 
 /** A notification or a question may wait for hours, and the answer is for the `commit` that was spoken of. */
 export async function mayMerge(

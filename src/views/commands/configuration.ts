@@ -3,13 +3,13 @@ import * as vscode from 'vscode';
 import { exists, readTextIfPresent, writeAtomic } from '../../platform/files';
 import { CONFIG_FILE } from '../../tower/config/layers';
 import { parseConfig } from '../../tower/config/parse';
-import { tell } from '../offers';
-import { oneLine } from '../plain-text';
 import type { OpenRepository } from '../repositories/open-repository';
-import type { Workbench } from '../workbench';
+import { tell } from '../ui/notifications';
+import { oneLine } from '../ui/plain-text';
+import { askText } from '../ui/questions';
+import { repositoryCommand } from '../workbench/perform';
+import type { Workbench } from '../workbench/workbench';
 import { EMPTY_CONFIG, withValue } from './config-file';
-import { repositoryCommand } from './perform';
-import { askText } from './questions';
 import { suggestCommands, type Suggestions } from './suggestions';
 
 const { l10n } = vscode;

@@ -1,18 +1,19 @@
 import * as vscode from 'vscode';
-import { type BlockerCode, describeBlockers, some } from '../../tower/blockers';
-import type { AgentView } from '../../tower/presentation';
+import { type BlockerCode, describeBlockers, some } from '../../tower/model/blockers';
+import type { AgentView } from '../../tower/queries/presentation';
 import { isOpen } from '../../tower/rules/lifecycle';
+import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
-import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/standing';
 import { agentActivity, subjectOf } from '../missions/wording';
-import { confirm, tell } from '../offers';
-import type { Target } from '../target';
-import type { Workbench } from '../workbench';
+import { edit } from '../planning/missions';
+import { confirm, tell } from '../ui/notifications';
+import { askText } from '../ui/questions';
+import type { Target } from '../ui/target';
+import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
+import { showRefusal } from '../workbench/refusals';
+import type { Workbench } from '../workbench/workbench';
 import { offerCommandsOnce } from './configuration';
 import type { Documents } from './documents';
-import { missionCommand, perform, repositoryCommand, showRefusal } from './perform';
-import { askText } from './questions';
-import { edit } from './planning';
 
 const { l10n } = vscode;
 

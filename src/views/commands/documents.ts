@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Disposable } from '../../platform/events';
 import { readTextIfPresent } from '../../platform/files';
 import { printable } from '../../platform/text';
-import type { Job } from '../../tower/context';
+import type { Job } from '../../tower/runtime/context';
 import type { PickedMission } from '../missions/pick';
 
 const SCHEME = 'tower-text';

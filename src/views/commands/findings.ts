@@ -1,16 +1,16 @@
 import * as vscode from 'vscode';
-import { type Finding, FINDING_STATUSES } from '../../tower/model';
+import { type Finding, FINDING_STATUSES } from '../../tower/model/records';
 import { checkGlob } from '../../tower/rules/scope';
 import { describeFinding, findingStatusName } from '../missions/wording';
-import { tell } from '../offers';
-import { clip, oneLine } from '../plain-text';
+import { literalGlob, newMission } from '../planning/missions';
 import type { OpenRepository } from '../repositories/open-repository';
 import { parseLocation } from '../review/remarks';
-import type { Target } from '../target';
-import type { Workbench } from '../workbench';
-import { repositoryCommand } from './perform';
-import { askText } from './questions';
-import { literalGlob, newMission } from './planning';
+import { tell } from '../ui/notifications';
+import { clip, oneLine } from '../ui/plain-text';
+import { askText } from '../ui/questions';
+import type { Target } from '../ui/target';
+import { repositoryCommand } from '../workbench/perform';
+import type { Workbench } from '../workbench/workbench';
 
 const { l10n } = vscode;
 

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import type { Refusal } from '../../tower/blockers';
+import type { Refusal } from '../../tower/model/blockers';
 import type { OutputOf } from '../../tower/registry';
 import { isOpen } from '../../tower/rules/lifecycle';
 import { statusName } from '../missions/wording';
-import { tell } from '../offers';
 import type { OpenRepository } from '../repositories/open-repository';
+import { tell } from '../ui/notifications';
+import { perform } from '../workbench/perform';
 import type { Documents } from './documents';
-import { perform } from './perform';
 
 const { l10n } = vscode;
 

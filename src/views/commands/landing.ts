@@ -1,22 +1,23 @@
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
-import { describeBlockers, some } from '../../tower/blockers';
 import type { Landing } from '../../tower/landing/land';
+import { describeBlockers, some } from '../../tower/model/blockers';
 import { isOpen } from '../../tower/rules/lifecycle';
-import { offerSetUp } from '../agents/offer-set-up';
 import type { PickedMission } from '../missions/pick';
 import { remedyFor } from '../missions/remedies';
 import { fileCount, joined, missionLabel } from '../missions/wording';
-import { tell } from '../offers';
+import { edit } from '../planning/missions';
 import type { OpenRepository } from '../repositories/open-repository';
 import { draftsIn } from '../review/drafts';
-import type { Workbench } from '../workbench';
+import { tell } from '../ui/notifications';
+import { offerSetUp } from '../ui/offer-set-up';
+import { askText } from '../ui/questions';
+import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
+import { showRefusal } from '../workbench/refusals';
+import type { Workbench } from '../workbench/workbench';
 import { mayLeaveComments, mayMerge, withOpenDeps } from './before-landing';
 import { offerCommandsOnce } from './configuration';
 import type { Documents } from './documents';
-import { missionCommand, perform, repositoryCommand, showRefusal } from './perform';
-import { askText } from './questions';
-import { edit } from './planning';
 
 const { l10n } = vscode;
 

@@ -1,26 +1,24 @@
 import * as vscode from 'vscode';
-import { tell } from '../offers';
 import { repositoriesMeant } from '../repositories/pick';
-import type { Workbench } from '../workbench';
-import { registerCare } from './care';
+import { tell } from '../ui/notifications';
+import type { Workbench } from '../workbench/workbench';
 import { registerConfiguration } from './configuration';
 import { registerCrew } from './crew';
 import { Documents } from './documents';
 import { registerFindings } from './findings';
 import { registerLanding } from './landing';
-import { registerPlanning } from './planning';
+import { registerMaintenance } from './maintenance';
 import { registerWork } from './work';
 
 export function registerCommands(workbench: Workbench): void {
   const { command, context, repositories } = workbench;
   const documents = new Documents();
   context.subscriptions.push(documents);
-  registerPlanning(workbench);
   registerCrew(workbench, documents);
   registerWork(workbench, documents);
   registerLanding(workbench, documents);
   registerFindings(workbench);
-  registerCare(workbench, documents);
+  registerMaintenance(workbench, documents);
   registerConfiguration(workbench);
 
   command('tower.markRead', async (argument) => {

@@ -2,18 +2,19 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
-import { type Blocker, some } from '../../tower/blockers';
+import { type Blocker, some } from '../../tower/model/blockers';
 import { APPLIES } from '../missions/actions';
+import { workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
-import { workerOf } from '../missions/standing';
 import { missionLabel } from '../missions/wording';
-import { confirm, tell } from '../offers';
-import { oneLine } from '../plain-text';
-import { type Target, targetOf } from '../target';
-import type { Workbench } from '../workbench';
+import { confirm, tell } from '../ui/notifications';
+import { oneLine } from '../ui/plain-text';
+import { withText } from '../ui/questions';
+import { type Target, targetOf } from '../ui/target';
+import { missionCommand } from '../workbench/perform';
+import { showRefusal } from '../workbench/refusals';
+import type { Workbench } from '../workbench/workbench';
 import type { Documents } from './documents';
-import { missionCommand, showRefusal } from './perform';
-import { withText } from './questions';
 
 const { l10n } = vscode;
 

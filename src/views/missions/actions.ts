@@ -1,8 +1,8 @@
-import type { BlockerCode } from '../../tower/blockers';
-import type { MissionStatus } from '../../tower/model';
-import type { MissionSummary } from '../../tower/overview';
+import type { BlockerCode } from '../../tower/model/blockers';
+import type { MissionStatus } from '../../tower/model/records';
+import type { MissionSummary } from '../../tower/queries/overview';
 import { isOpen } from '../../tower/rules/lifecycle';
-import { isAtWork, serving, standingOf, workerOf } from './standing';
+import { groupOf, isAtWork, serving, workerOf } from './groups';
 
 type Test = (summary: MissionSummary) => boolean;
 
@@ -89,7 +89,7 @@ export function actionsFor(summary: MissionSummary): Action[] {
 
 /** The row's buttons: at most three, the likeliest next steps. */
 export function buttonsFor(summary: MissionSummary): Action[] {
-  const needsLanding = standingOf(summary) === 'ready' && summary.blockers.length > 0;
+  const needsLanding = groupOf(summary) === 'ready' && summary.blockers.length > 0;
   const likely: Action[] = is('completed')(summary)
     ? ['showChanges', 'preflight', needsLanding ? 'land' : 'merge']
     : ['retrySetup', 'grantScope', 'spawnWorker', 'resume', 'commit', 'complete', 'showChanges', 'interrupt'];

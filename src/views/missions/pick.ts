@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { MissionSummary } from '../../tower/overview';
-import { tell } from '../offers';
-import { oneLine } from '../plain-text';
+import type { MissionSummary } from '../../tower/queries/overview';
 import type { OpenRepository } from '../repositories/open-repository';
 import { repositoriesMeant } from '../repositories/pick';
 import type { Repositories } from '../repositories/repositories';
-import { type Target, targetOf } from '../target';
+import { tell } from '../ui/notifications';
+import { oneLine } from '../ui/plain-text';
+import { type Target, targetOf } from '../ui/target';
 import { joined, missionDescription, missionLabel } from './wording';
 
 export interface MissionChoice {

@@ -1,7 +1,7 @@
 import { l10n } from 'vscode';
-import type { BlockerCode } from '../../tower/blockers';
-import type { MissionSummary } from '../../tower/overview';
-import type { Offer } from '../offers';
+import type { BlockerCode } from '../../tower/model/blockers';
+import type { MissionSummary } from '../../tower/queries/overview';
+import type { Offer } from '../ui/notifications';
 import { actionsFor, APPLIES } from './actions';
 
 const REVIEW: Offer[] = ['showChanges', 'spawnReviewer'];

@@ -1,10 +1,10 @@
 import { l10n } from 'vscode';
-import type { Finding, MissionStatus } from '../../tower/model';
-import type { MissionSummary } from '../../tower/overview';
-import type { AgentView, MissionView } from '../../tower/presentation';
-import { clip, oneLine } from '../plain-text';
+import type { Finding, MissionStatus } from '../../tower/model/records';
+import type { MissionSummary } from '../../tower/queries/overview';
+import type { AgentView, MissionView } from '../../tower/queries/presentation';
+import { clip, oneLine } from '../ui/plain-text';
+import { groupOf, isAtWork, lastingBlockers, serving, workerOf } from './groups';
 import { remedyFor } from './remedies';
-import { isAtWork, lastingBlockers, serving, standingOf, workerOf } from './standing';
 
 export function missionLabel({ id, title }: MissionView): string {
   return `${id} ${oneLine(title)}`;
@@ -61,16 +61,16 @@ export function agentActivity({ state, step }: AgentView): string {
 /** The one thing to know about a mission just now. */
 export function headline(summary: MissionSummary): string {
   const { mission, blockers, conflicts } = summary;
-  const standing = standingOf(summary);
+  const group = groupOf(summary);
   const [blocker] = lastingBlockers(summary);
   const busy = serving(summary).find(isAtWork);
   const worker = workerOf(summary);
   if (mission.undoneBy) return l10n.t('undone by {0}', mission.undoneBy);
-  if (standing === 'closed' || mission.status === 'paused') return statusName(mission.status);
-  if (standing === 'ready') return blockers.length > 0 ? l10n.t('can land') : l10n.t('can merge');
+  if (group === 'closed' || mission.status === 'paused') return statusName(mission.status);
+  if (group === 'ready') return blockers.length > 0 ? l10n.t('can land') : l10n.t('can merge');
   if (mission.scopeRequest) return l10n.t('Asks for a wider scope');
   if (mission.worktree?.setup === 'failed') return remedyFor('setup-failed').title;
-  if (standing === 'working') {
+  if (group === 'working') {
     const agent = busy ?? worker;
     return agent ? agentActivity(agent) : l10n.t('setting up');
   }
@@ -82,7 +82,7 @@ export function headline(summary: MissionSummary): string {
     return worker ? l10n.t('Stopped before finishing') : l10n.t('Has no worker');
   }
   if (conflicts[0]) return l10n.t('Conflicts with {0}', conflicts[0].with);
-  return standing === 'planned' ? '' : statusName(mission.status);
+  return group === 'planned' ? '' : statusName(mission.status);
 }
 
 export function missionDescription(summary: MissionSummary): string {

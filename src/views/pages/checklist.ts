@@ -1,13 +1,13 @@
 import { l10n } from 'vscode';
 import { tail } from '../../platform/text';
-import { type Blocker, type BlockerCode, some } from '../../tower/blockers';
 import type { Config } from '../../tower/config/schema';
-import type { MissionSummary } from '../../tower/overview';
+import { type Blocker, type BlockerCode, some } from '../../tower/model/blockers';
+import type { MissionSummary } from '../../tower/queries/overview';
 import { isOpen } from '../../tower/rules/lifecycle';
 import { APPLIES } from '../missions/actions';
+import { blockersThatMatter, isMissionId } from '../missions/groups';
 import { remedyFor } from '../missions/remedies';
-import { blockersThatMatter, isMissionId } from '../missions/standing';
-import { commandFor, type Offer } from '../offers';
+import { commandFor, type Offer } from '../ui/notifications';
 import type { Gate, PageAction } from './wire';
 
 /** What a gate asks, whether it is judged for this mission, and the blockers that fail it. */

@@ -1,12 +1,12 @@
 import { printable } from '../../platform/text';
 import type { Config } from '../../tower/config/schema';
-import type { MissionDetail, MissionSummary } from '../../tower/overview';
-import type { AgentView } from '../../tower/presentation';
+import type { MissionDetail, MissionSummary } from '../../tower/queries/overview';
+import type { AgentView } from '../../tower/queries/presentation';
 import { type Action, actionsFor, APPLIES } from '../missions/actions';
-import { isAtWork, serving, standingOf, workerOf } from '../missions/standing';
+import { groupOf, isAtWork, serving, workerOf } from '../missions/groups';
 import { agentActivity, joined } from '../missions/wording';
 import { checklist, requestsOf } from './checklist';
-import { glanceAt } from './glance';
+import { missionCard } from './mission-card';
 import type { MissionPage, PageAgent, PageFile } from './wire';
 
 const MOST_ACTIONS = 4;
@@ -19,7 +19,7 @@ export function describeMission(
   const { mission, reviews, agents, history } = detail;
   const { kind, scope, tasks, context, report, notes, worktree } = mission;
   return {
-    ...glanceAt(detail),
+    ...missionCard(detail),
     kind,
     scope,
     tasks,
@@ -44,7 +44,7 @@ export function nextSteps(summary: MissionSummary): Action[] {
   const likely: Action[] =
     mission.status !== 'completed'
       ? ['spawnWorker', 'resume', ...look, 'commit', 'complete', 'pause', 'undo']
-      : standingOf(summary) === 'ready'
+      : groupOf(summary) === 'ready'
         ? [
             blockers.length > 0 ? 'land' : 'merge',
             ...look,

@@ -1,9 +1,9 @@
 import { l10n } from 'vscode';
 import { toCodedError } from '../../platform/errors';
-import { missionCommand, repositoryCommand } from '../commands/perform';
-import { oneLine } from '../plain-text';
-import type { Workbench } from '../workbench';
-import { glanceAt } from './glance';
+import { oneLine } from '../ui/plain-text';
+import { missionCommand, repositoryCommand } from '../workbench/perform';
+import type { Workbench } from '../workbench/workbench';
+import { missionCard } from './mission-card';
 import { MissionPanel } from './mission-panel';
 import { runFromPage, TowerPanel } from './tower-panel';
 import type { Board, BoardApi } from './wire';
@@ -30,5 +30,10 @@ async function describeBoard(panel: TowerPanel<BoardApi>): Promise<Board> {
   const { name, overview, problem } = await panel.repositoryOf(target);
   if (!overview) throw toCodedError(problem);
   const total = Object.values(overview.counts).reduce((sum, count) => sum + count, 0);
-  return { target, name, missions: overview.missions.map(glanceAt), older: total - overview.missions.length };
+  return {
+    target,
+    name,
+    missions: overview.missions.map(missionCard),
+    older: total - overview.missions.length,
+  };
 }

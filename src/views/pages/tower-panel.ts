@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import { Emitter } from '../../platform/events';
 import type { OpenRepository } from '../repositories/open-repository';
-import { type Target, targetOf } from '../target';
-import { type Handlers, PagePanel } from '../webview/page-panel';
-import type { Requests } from '../webview/wire';
-import type { Workbench } from '../workbench';
+import { type Handlers, PagePanel } from '../ui/page-panel';
+import { type Target, targetOf } from '../ui/target';
+import type { Requests } from '../ui/wire';
+import type { Workbench } from '../workbench/workbench';
 import type { PageEvent } from './wire';
 
 const savedSchema = z.object({ target: z.unknown() });

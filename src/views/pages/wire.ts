@@ -1,5 +1,5 @@
-import type { Activity, Mission, MissionStatus, Review } from '../../tower/model';
-import type { Target } from '../target';
+import type { Activity, Mission, MissionStatus, Review } from '../../tower/model/records';
+import type { Target } from '../ui/target';
 
 export type { MissionStatus, Review, Target };
 
@@ -11,7 +11,7 @@ export interface PageAction {
 }
 
 /** What both pages say of a mission at a glance. Texts from the editor come translated. */
-export interface Glance {
+export interface MissionCard {
   id: string;
   title: string;
   status: MissionStatus;
@@ -48,7 +48,7 @@ export interface PageFile {
 }
 
 export interface MissionPage
-  extends Glance, Pick<Mission, 'kind' | 'scope' | 'tasks' | 'context' | 'report' | 'notes'> {
+  extends MissionCard, Pick<Mission, 'kind' | 'scope' | 'tasks' | 'context' | 'report' | 'notes'> {
   target: Target;
   branch?: string;
   /** The likeliest next steps, the first of them foremost. */
@@ -96,7 +96,7 @@ export interface MissionApi {
 export interface Board {
   target: Target;
   name: string;
-  missions: Glance[];
+  missions: MissionCard[];
   /** Closed missions that are too old to be listed. */
   older: number;
 }

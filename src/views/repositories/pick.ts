@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { tell } from '../offers';
-import { oneLine } from '../plain-text';
-import { targetOf } from '../target';
+import { tell } from '../ui/notifications';
+import { oneLine } from '../ui/plain-text';
+import { targetOf } from '../ui/target';
 import type { OpenRepository } from './open-repository';
 import type { Repositories } from './repositories';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { exists } from '../../platform/files';
 import type { History } from '../../tower/git/history';
-import type { Landed, Review } from '../../tower/model';
-import type { MissionSummary } from '../../tower/overview';
+import type { Landed, Review } from '../../tower/model/records';
+import type { MissionSummary } from '../../tower/queries/overview';
 
 /** One file's change. It lacks `before` where the file is new, and `after` where it is deleted. */
 export interface Difference {

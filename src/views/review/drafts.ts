@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
-import type { Review } from '../../tower/model';
+import type { Review } from '../../tower/model/records';
 import type { OpenRepository } from '../repositories/open-repository';
 
 const draftSchema = z.object({

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { clip, inert } from '../plain-text';
 import type { Repositories } from '../repositories/repositories';
+import { clip, inert } from '../ui/plain-text';
 import { type Remark, remarksIn } from './remarks';
 
 /** The editor cuts a range short at the end of its line. */

@@ -3,27 +3,27 @@ import { messageOf } from '../../platform/errors';
 import { isOpen } from '../../tower/rules/lifecycle';
 import { type Action, APPLIES } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
-import { type Target, targetOf } from '../target';
-import type { Workbench } from '../workbench';
+import { type Target, targetOf } from '../ui/target';
+import type { Workbench } from '../workbench/workbench';
 import { Comments, DraftComment } from './comments';
+import { OpenedDiffs } from './opened-diffs';
 import { Problems } from './problems';
 import { isInWorktree } from './revision';
 import type { RevisionFiles } from './revision-files';
 import { showChanges } from './show-changes';
-import { Showings } from './showings';
 import { Verdicts } from './verdicts';
 
 const { l10n, window, workspace } = vscode;
 
 export function registerReview(workbench: Workbench, files: RevisionFiles): void {
   const { context, repositories, log } = workbench;
-  const showings = new Showings(context.workspaceState);
+  const openedDiffs = new OpenedDiffs(context.workspaceState);
   const comments = new Comments(repositories, log);
   const problems = new Problems(repositories);
-  const verdicts = new Verdicts(showings, comments);
+  const verdicts = new Verdicts(openedDiffs, comments);
 
   const markActiveDiff = (): void => {
-    const { active } = showings;
+    const { active } = openedDiffs;
     const summary = repositories.all
       .find(({ checkout }) => checkout === active?.checkout)
       ?.overview?.missions.find(({ mission }) => mission.id === active?.missionId);
@@ -57,16 +57,17 @@ export function registerReview(workbench: Workbench, files: RevisionFiles): void
   ): void =>
     workbench.command(`tower.${action}`, async (argument) => {
       const named = targetOf(argument);
-      const target = named.missionId || action === 'showChanges' ? named : targetOf(showings.active ?? named);
+      const target =
+        named.missionId || action === 'showChanges' ? named : targetOf(openedDiffs.active ?? named);
       const mission = await workbench.pickMission(target, { placeholder, filter: APPLIES[action] });
       refresh();
       if (mission) await run(mission, target);
     });
   reviewCommand('showChanges', l10n.t('Show the changes of which mission?'), (mission, target) =>
-    showChanges(showings, mission, { files: target.files }),
+    showChanges(openedDiffs, mission, { files: target.files }),
   );
   reviewCommand('showChangesSinceReview', l10n.t('Show what is new in which mission?'), (mission) =>
-    showChanges(showings, mission, { sinceReview: true }),
+    showChanges(openedDiffs, mission, { sinceReview: true }),
   );
   reviewCommand('approve', l10n.t('Approve which mission?'), (mission) => verdicts.approve(mission));
   reviewCommand('requestChanges', l10n.t('Request changes to which mission?'), (mission) =>

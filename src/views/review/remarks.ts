@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { entryAt, isWithin } from '../../platform/files';
-import type { Finding } from '../../tower/model';
-import type { MissionSummary, Overview } from '../../tower/overview';
+import type { Finding } from '../../tower/model/records';
+import type { MissionSummary, Overview } from '../../tower/queries/overview';
 import { isOpen } from '../../tower/rules/lifecycle';
-import { isUnsettled } from '../missions/standing';
+import { isUnsettled } from '../missions/groups';
 
 export interface Place {
   path: string;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { PickedMission } from '../missions/pick';
-import { tell } from '../offers';
-import { clip, oneLine } from '../plain-text';
+import { tell } from '../ui/notifications';
+import { clip, oneLine } from '../ui/plain-text';
 import {
   asReviewed,
   committedDifferences,
@@ -10,8 +10,8 @@ import {
   lastReviewOf,
   uncommittedDifferences,
 } from './comparison';
+import type { OpenedDiffs } from './opened-diffs';
 import { uriOf } from './revision';
-import type { Showings } from './showings';
 
 const { l10n } = vscode;
 
@@ -26,7 +26,7 @@ interface Selection {
 
 /** Opens a mission's changes in the diff editor. False where there are none, which it has then said. */
 export async function showChanges(
-  showings: Showings,
+  openedDiffs: OpenedDiffs,
   picked: PickedMission,
   { sinceReview = false, files }: Selection = {},
 ): Promise<boolean> {
@@ -59,11 +59,11 @@ export async function showChanges(
   const commits = review ? `${short(review.commit)}..${short(range.after)}` : short(range.after);
   const owner = { checkout: repository.checkout, missionId: mission.id };
   const isPartial = files !== undefined && picked.files.some(({ path }) => !files.includes(path));
-  const showing = { ...owner, title: `${mission.id} ${name} (${commits})`, commit: range.after, isPartial };
+  const opened = { ...owner, title: `${mission.id} ${name} (${commits})`, commit: range.after, isPartial };
   const side = ({ path, uncommitted }: Difference, at?: { commit?: string }): vscode.Uri | undefined =>
     at && uriOf({ ...owner, path, uncommitted, ...at });
 
-  await showings.record(showing);
+  await openedDiffs.record(opened);
   if (files && differences.length === 1) {
     const before = first.before ?? { commit: first.uncommitted ? range.after : range.before };
     const after = first.after ?? (first.uncommitted ? {} : { commit: range.after });
@@ -71,17 +71,17 @@ export async function showChanges(
       'vscode.diff',
       side(first, before),
       side(first, after),
-      showing.title,
+      opened.title,
     );
     return true;
   }
   // Each call opens another tab, and the list of uncommitted files in an earlier one is out of date.
-  const earlier = showings.tabsOf(showing);
+  const earlier = openedDiffs.tabsOf(opened);
   if (earlier.length > 0) await vscode.window.tabGroups.close(earlier, true);
   const resources = differences.map((difference) => {
     const [before, after] = [side(difference, difference.before), side(difference, difference.after)];
     return [after ?? before, before, after];
   });
-  await vscode.commands.executeCommand('vscode.changes', showing.title, resources);
+  await vscode.commands.executeCommand('vscode.changes', opened.title, resources);
   return true;
 }

@@ -1,35 +1,35 @@
 import * as vscode from 'vscode';
-import type { Review } from '../../tower/model';
-import { askText } from '../commands/questions';
+import type { Review } from '../../tower/model/records';
+import { groupOf, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { remedyFor } from '../missions/remedies';
-import { standingOf, workerOf } from '../missions/standing';
 import { missionLabel } from '../missions/wording';
-import { confirm, tell } from '../offers';
+import { confirm, tell } from '../ui/notifications';
+import { askText } from '../ui/questions';
 import type { Comments } from './comments';
 import { asFinding, type Draft } from './drafts';
+import type { OpenedDiffs } from './opened-diffs';
 import { short, showChanges } from './show-changes';
-import type { Showings } from './showings';
 
 const { l10n } = vscode;
 
 /** A person's two answers to a mission's work. */
 export class Verdicts {
   constructor(
-    private readonly showings: Showings,
+    private readonly openedDiffs: OpenedDiffs,
     private readonly comments: Comments,
   ) {}
 
   async approve(picked: PickedMission): Promise<void> {
     const { repository, mission, target, range, reviews } = picked;
-    const seen = this.showings.of(target).find(({ isPartial }) => !isPartial);
+    const seen = this.openedDiffs.of(target).find(({ isPartial }) => !isPartial);
     // A survey's work is its report, so there is no diff to see first.
     const commit = picked.files.length === 0 ? range?.after : seen?.commit;
     // Where the person has judged that commit already, they mean the newer one, and must see it first.
     const sinceReview =
       commit !== range?.after && reviews.some((review) => review.byPerson && review.commit === commit);
     if (!commit || sinceReview) {
-      if (await showChanges(this.showings, picked, { sinceReview })) {
+      if (await showChanges(this.openedDiffs, picked, { sinceReview })) {
         tell('info', l10n.t('These are the changes of {0}. Approve them?', mission.id), ['approve'], target);
       }
       return;
@@ -55,7 +55,7 @@ export class Verdicts {
     }
     const approved = l10n.t('Approved {0} at {1}.', mission.id, short(commit));
     const [blocker] = now.blockers;
-    if (!blocker || standingOf(now) === 'ready') {
+    if (!blocker || groupOf(now) === 'ready') {
       tell('info', approved, [blocker ? 'land' : 'merge'], { ...target, commit: now.range?.after });
     } else {
       const { title, offers } = remedyFor(blocker.code, now);
@@ -65,7 +65,7 @@ export class Verdicts {
 
   async requestChanges(picked: PickedMission): Promise<void> {
     const { mission, target } = picked;
-    const commit = this.showings.of(target)[0]?.commit ?? picked.range?.after;
+    const commit = this.openedDiffs.of(target)[0]?.commit ?? picked.range?.after;
     if (!commit) {
       tell('info', l10n.t('{0} has no changes to show.', mission.id));
       return;

@@ -3,10 +3,10 @@ import { messageOf } from '../../platform/errors';
 import { parseAction } from '../../scout/actions';
 import type { ScoutDispatcher } from '../../scout/dispatcher';
 import type { Reply } from '../../scout/wire';
-import { confirm } from '../offers';
-import { inert } from '../plain-text';
-import { PagePanel } from '../webview/page-panel';
-import type { Workbench } from '../workbench';
+import { confirm } from '../ui/notifications';
+import { PagePanel } from '../ui/page-panel';
+import { inert } from '../ui/plain-text';
+import type { Workbench } from '../workbench/workbench';
 import { readSettings, saveSettings } from './settings';
 import type { ConsoleApi, ConsoleEvent } from './wire';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { createScout } from '../../scout/create';
 import type { Scout } from '../../scout/scout';
-import type { Workbench } from '../workbench';
+import type { Workbench } from '../workbench/workbench';
 import { ConsolePanel } from './console-panel';
 import { readSettings } from './settings';
 import { showRunInStatusBar } from './status-bar';

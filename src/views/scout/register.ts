@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { onDemand } from '../../platform/on-demand';
 import type { ScoutDispatcher } from '../../scout/dispatcher';
-import type { Workbench } from '../workbench';
+import type { Workbench } from '../workbench/workbench';
 
 const CONSOLE_VIEW = 'scout.console';
 

@@ -1,15 +1,15 @@
 import { posix } from 'node:path';
 import { l10n, Uri } from 'vscode';
-import type { Blocker, BlockerCode } from '../../tower/blockers';
-import type { MissionSummary } from '../../tower/overview';
+import type { Blocker, BlockerCode } from '../../tower/model/blockers';
+import type { MissionSummary } from '../../tower/queries/overview';
 import { APPLIES } from '../missions/actions';
+import { blockersThatMatter, isMissionId, serving } from '../missions/groups';
 import { remedyFor } from '../missions/remedies';
-import { blockersThatMatter, isMissionId, serving } from '../missions/standing';
 import { fileCount, joined, lineCounts, progress } from '../missions/wording';
-import { clip, oneLine } from '../plain-text';
-import type { Target } from '../target';
+import { clip, oneLine } from '../ui/plain-text';
+import type { Target } from '../ui/target';
+import { commandRows } from './command-rows';
 import { agentRow } from './record-rows';
-import { offerRows } from './offer-rows';
 import { type Row, WARNING } from './row';
 
 /** The diff editor and the mission page have the rest. */
@@ -50,7 +50,7 @@ function requestRows(summary: MissionSummary, target: Target): Row[] {
       label: oneLine(glob),
       icon: 'filter',
     }));
-    const children = [...globs, ...offerRows(['grantScope', 'declineScope'], target)];
+    const children = [...globs, ...commandRows(['grantScope', 'declineScope'], target)];
     rows.push({
       ...OBSTACLE,
       key: 'request',
@@ -61,7 +61,7 @@ function requestRows(summary: MissionSummary, target: Target): Row[] {
   }
   if (worktree?.setup === 'failed') {
     const { title, offers } = remedyFor('setup-failed', summary);
-    rows.push({ ...OBSTACLE, key: 'setup', label: title, children: offerRows(offers, target) });
+    rows.push({ ...OBSTACLE, key: 'setup', label: title, children: commandRows(offers, target) });
   }
   return rows;
 }
@@ -86,7 +86,7 @@ function blockerRow({ code, detail, files = [] }: Blocker, summary: MissionSumma
         icon: 'quote',
       })),
       ...files.slice(0, MOST_BLOCKING_FILES).map((path) => fileRow(path, owner)),
-      ...offerRows(offers, target),
+      ...commandRows(offers, target),
     ],
   };
 }
@@ -102,7 +102,7 @@ function conflictRows(summary: MissionSummary, target: Target): Row[] {
     isExpanded: true,
     children: [
       ...conflict.files.slice(0, MOST_BLOCKING_FILES).map((path) => fileRow(path, target)),
-      ...offerRows(isOffered && !isMissionId(conflict.with) ? ['resolveConflicts'] : [], target),
+      ...commandRows(isOffered && !isMissionId(conflict.with) ? ['resolveConflicts'] : [], target),
     ],
   }));
 }
@@ -162,7 +162,7 @@ function changeRows({ files, uncommitted }: MissionSummary, target: Target): Row
       buttons: actions,
     };
   });
-  const rest = paths.length > MOST_FILES ? offerRows(['showChanges'], target) : [];
+  const rest = paths.length > MOST_FILES ? commandRows(['showChanges'], target) : [];
   const description = joined(fileCount(paths.length), lineCounts(files));
   return [
     {

@@ -1,12 +1,12 @@
 import { l10n } from 'vscode';
-import type { MissionSummary, Overview } from '../../tower/overview';
+import type { MissionSummary, Overview } from '../../tower/queries/overview';
 import { actionsFor, buttonsFor } from '../missions/actions';
-import { isAtWork, type Standing, standingOf, STANDINGS } from '../missions/standing';
+import { groupOf, isAtWork, MISSION_GROUPS, type MissionGroup } from '../missions/groups';
 import { joined, missionDescription, missionLabel, statusName } from '../missions/wording';
 import { detailRows } from './detail-rows';
 import { ERROR, type Row, WARNING } from './row';
 
-const GROUPS: Record<Standing, (ids: string[]) => Omit<Row, 'key'>> = {
+const GROUPS: Record<MissionGroup, (ids: string[]) => Omit<Row, 'key'>> = {
   'needs-you': () => ({ label: l10n.t('Needs You') }),
   ready: (toLand) => ({ label: l10n.t('Ready to Merge'), buttons: ['landAll'], toLand }),
   working: () => ({ label: l10n.t('In Progress') }),
@@ -16,22 +16,22 @@ const GROUPS: Record<Standing, (ids: string[]) => Omit<Row, 'key'>> = {
 };
 
 export function missionRows({ missions, counts }: Overview, checkout: string): Row[] {
-  const standings = missions.map(standingOf);
-  return STANDINGS.flatMap((standing) => {
-    const members = missions.filter((_, index) => standings[index] === standing);
+  const groups = missions.map(groupOf);
+  return MISSION_GROUPS.flatMap((group) => {
+    const members = missions.filter((_, index) => groups[index] === group);
     if (members.length === 0) return [];
-    const total = standing === 'closed' ? counts.merged + counts.abandoned : members.length;
+    const total = group === 'closed' ? counts.merged + counts.abandoned : members.length;
     return {
-      ...GROUPS[standing](members.map(({ mission }) => mission.id)),
-      key: standing,
+      ...GROUPS[group](members.map(({ mission }) => mission.id)),
+      key: group,
       checkout,
       description:
         total > members.length ? l10n.t('latest {0} of {1}', members.length, total) : String(total),
-      isExpanded: standing !== 'closed' || members.length === missions.length,
+      isExpanded: group !== 'closed' || members.length === missions.length,
       children: members.map((summary, index) => {
-        const row = missionRow(summary, standing, checkout);
+        const row = missionRow(summary, group, checkout);
         // Only the first opens, or their details would push the others out of sight. The editor keeps a known key closed.
-        return standing === 'needs-you' && index === 0
+        return group === 'needs-you' && index === 0
           ? { ...row, key: `first ${row.key}`, isExpanded: true }
           : row;
       }),
@@ -39,14 +39,14 @@ export function missionRows({ missions, counts }: Overview, checkout: string): R
   });
 }
 
-function missionRow(summary: MissionSummary, standing: Standing, checkout: string): Row {
+function missionRow(summary: MissionSummary, group: MissionGroup, checkout: string): Row {
   const { mission } = summary;
   const target = { checkout, missionId: mission.id };
   const label = missionLabel(mission);
   const description = missionDescription(summary);
   return {
     ...target,
-    ...iconOf(summary, standing),
+    ...iconOf(summary, group),
     key: mission.id,
     label,
     description,
@@ -59,12 +59,12 @@ function missionRow(summary: MissionSummary, standing: Standing, checkout: strin
     onClick: { title: label, command: 'tower.openMission', arguments: [target] },
     menu: actionsFor(summary),
     buttons: buttonsFor(summary),
-    children: standing === 'closed' ? [] : detailRows(summary, target),
+    children: group === 'closed' ? [] : detailRows(summary, target),
   };
 }
 
-function iconOf({ mission, agents }: MissionSummary, standing: Standing): Pick<Row, 'icon' | 'color'> {
-  switch (standing) {
+function iconOf({ mission, agents }: MissionSummary, group: MissionGroup): Pick<Row, 'icon' | 'color'> {
+  switch (group) {
     case 'needs-you':
       return mission.status === 'blocked'
         ? { icon: 'error', color: ERROR }

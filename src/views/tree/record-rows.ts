@@ -1,14 +1,14 @@
 import { type Command, l10n } from 'vscode';
-import type { Finding } from '../../tower/model';
-import type { MissionSummary, Overview } from '../../tower/overview';
-import type { AgentView } from '../../tower/presentation';
+import type { Finding } from '../../tower/model/records';
+import type { MissionSummary, Overview } from '../../tower/queries/overview';
+import type { AgentView } from '../../tower/queries/presentation';
 import { APPLIES } from '../missions/actions';
-import { isAtWork, isUnsettled, serving } from '../missions/standing';
+import { isAtWork, isUnsettled, serving } from '../missions/groups';
 import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
-import type { Offer } from '../offers';
-import { clip, oneLine } from '../plain-text';
-import type { Target } from '../target';
-import { offerRows } from './offer-rows';
+import type { Offer } from '../ui/notifications';
+import { clip, oneLine } from '../ui/plain-text';
+import type { Target } from '../ui/target';
+import { commandRows } from './command-rows';
 import { type Row, WARNING } from './row';
 
 export function agentRow(agent: AgentView, summary: MissionSummary, mission: Target): Row {
@@ -51,7 +51,7 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
     menu: actions,
     buttons: actions,
     isExpanded: true,
-    children: asks ? [...words, ...offerRows(offers, target)] : [],
+    children: asks ? [...words, ...commandRows(offers, target)] : [],
   };
 }
 

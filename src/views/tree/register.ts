@@ -1,15 +1,15 @@
 import { l10n } from 'vscode';
-import { ImportNeeded } from '../../tower/dsh-tower';
-import type { Overview } from '../../tower/overview';
-import { isUnsettled, standingOf } from '../missions/standing';
-import { waysOutOf } from '../offers';
-import { oneLine } from '../plain-text';
+import { ImportNeeded } from '../../tower/model/dsh-tower';
+import type { Overview } from '../../tower/queries/overview';
+import { groupOf, isUnsettled } from '../missions/groups';
 import type { OpenRepository } from '../repositories/open-repository';
-import { targetOf } from '../target';
-import type { Workbench } from '../workbench';
+import { waysOutOf } from '../ui/errors';
+import { oneLine } from '../ui/plain-text';
+import { targetOf } from '../ui/target';
+import type { Workbench } from '../workbench/workbench';
+import { commandRows } from './command-rows';
 import { missionRows } from './mission-rows';
 import { agentRows, findingRows, inboxRows } from './record-rows';
-import { offerRows } from './offer-rows';
 import { ERROR, type Row } from './row';
 import type { Trees } from './row-tree';
 import { createStatusItem, describeTally, drawStatus, type Tally } from './status-bar';
@@ -43,9 +43,9 @@ export function registerTrees({ context, repositories, command }: Workbench, tre
       overviews.flatMap((overview) => overview.findings.filter(isUnsettled)),
     );
 
-    const standings = overviews.flatMap((overview) => overview.missions.map(standingOf));
-    standings.push(...all.flatMap(({ problem }) => (problem ? (['needs-you'] as const) : [])));
-    const tally: Tally = (wanted) => standings.filter((standing) => standing === wanted).length;
+    const groups = overviews.flatMap((overview) => overview.missions.map(groupOf));
+    groups.push(...all.flatMap(({ problem }) => (problem ? (['needs-you'] as const) : [])));
+    const tally: Tally = (wanted) => groups.filter((group) => group === wanted).length;
     missions.view.badge = { value: tally('needs-you') + tally('ready'), tooltip: describeTally(tally) };
     drawStatus(status, tally);
   }
@@ -88,7 +88,7 @@ function problemRows({ problem, checkout }: OpenRepository): Row[] {
   if (!problem) return [];
   if (problem instanceof ImportNeeded) {
     const label = l10n.t('This repository has used dsh-tower');
-    const children = offerRows(waysOutOf(problem), { checkout });
+    const children = commandRows(waysOutOf(problem), { checkout });
     return [{ key: 'import', label, tooltip: [problem.message], icon: 'info', isExpanded: true, children }];
   }
   const label =
@@ -102,7 +102,7 @@ function problemRows({ problem, checkout }: OpenRepository): Row[] {
     icon: 'quote',
   };
   const offers = waysOutOf(problem);
-  const children = [reason, ...offerRows(offers.length > 0 ? offers : ['doctor'], { checkout })];
+  const children = [reason, ...commandRows(offers.length > 0 ? offers : ['doctor'], { checkout })];
   return [
     {
       key: 'problem',

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Target } from '../target';
+import type { Target } from '../ui/target';
 import { type Row, treeItem } from './row';
 
 /** A row's place in the tree. It outlives the row's look, and is what the editor hands to a command. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { clip, inert } from '../plain-text';
-import type { Target } from '../target';
+import { clip, inert } from '../ui/plain-text';
+import type { Target } from '../ui/target';
 
 /** A node of any of the trees. A command that is run on it takes it as its target. */
 export interface Row extends Target {

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Standing } from '../missions/standing';
+import type { MissionGroup } from '../missions/groups';
 
 const { l10n } = vscode;
 
-export type Tally = (standing: Standing) => number;
+export type Tally = (group: MissionGroup) => number;
 
 /** The counts in words, for a tooltip or a screen reader. */
 export function describeTally(tally: Tally): string {
@@ -30,9 +30,7 @@ export function drawStatus(item: vscode.StatusBarItem, tally: Tally): void {
     ['ready', 'pass'],
     ['working', 'pulse'],
   ] as const;
-  const counts = icons.flatMap(([standing, icon]) =>
-    tally(standing) > 0 ? `$(${icon}) ${tally(standing)}` : [],
-  );
+  const counts = icons.flatMap(([group, icon]) => (tally(group) > 0 ? `$(${icon}) ${tally(group)}` : []));
   item.text = `Tower ${counts.join(' ')}`;
   item.tooltip = describeTally(tally);
   item.accessibilityInformation = { label: `Tower, ${item.tooltip}`, role: 'button' };

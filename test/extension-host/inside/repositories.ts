@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { findHost } from '../../../src/bridge/client';
 import { eventually } from '../../support/scratch';
-import { Yard } from '../../support/tower';
+import { TowerFixture } from '../../support/tower';
 
 const { workspace } = vscode;
 
@@ -18,61 +18,64 @@ async function openFolders(...paths: string[]) {
 }
 
 describe('a repository that is added while the window runs', () => {
-  let yard: Yard;
-  const host = () => findHost(yard.stateDir.path);
+  let fixture: TowerFixture;
+  const host = () => findHost(fixture.stateDir.path);
   const run = (command: string, missionId?: string, more = {}) =>
     vscode.commands.executeCommand(`tower.${command}`, {
-      checkout: yard.tower.repository.checkout,
+      checkout: fixture.tower.repository.checkout,
       missionId,
       ...more,
     });
 
   before(async () => {
-    yard = await Yard.create({ 'a.txt': 'a\n', '.vscode/settings.json': '{ "tower.review.maxRounds": 7 }' });
-    await openFolders(yard.repo.path);
+    fixture = await TowerFixture.create({
+      'a.txt': 'a\n',
+      '.vscode/settings.json': '{ "tower.review.maxRounds": 7 }',
+    });
+    await openFolders(fixture.repo.path);
     await eventually('the bridge', host);
   });
 
   it("has the user's and the checkout's settings mirrored, so that other processes meet the same gates", async () => {
-    const { id } = await yard.completed({ 'gated.txt': 'g' });
+    const { id } = await fixture.completed({ 'gated.txt': 'g' });
     const settings = workspace.getConfiguration('tower');
     await settings.update('review.requireReview', true, vscode.ConfigurationTarget.Global);
-    await eventually('the gate', async () => (await yard.gates(id)).includes('no-review'));
-    assert.equal((await yard.tower.config())['review.maxRounds'], 7);
+    await eventually('the gate', async () => (await fixture.gates(id)).includes('no-review'));
+    assert.equal((await fixture.tower.config())['review.maxRounds'], 7);
     await settings.update('review.requireReview', undefined, vscode.ConfigurationTarget.Global);
-    await eventually('the gate to go', async () => (await yard.gates(id)).length === 0);
+    await eventually('the gate to go', async () => (await fixture.gates(id)).length === 0);
 
     await run('land', id);
-    assert.equal(yard.repo.read('gated.txt'), 'g');
+    assert.equal(fixture.repo.read('gated.txt'), 'g');
   });
 
   it('runs the commands of a row without a question', async () => {
-    const job = await yard.start(['a.txt']);
+    const job = await fixture.start(['a.txt']);
     const { id, tree, worker } = job;
-    await yard.must('mission', { scope: ['docs'], blocker: 'Stuck' }, worker);
+    await fixture.must('mission', { scope: ['docs'], blocker: 'Stuck' }, worker);
     await run('declineScope', id);
     await run('clearBlockers', id);
-    const { scope, scopeRequest, blockers } = await yard.mission(id);
+    const { scope, scopeRequest, blockers } = await fixture.mission(id);
     assert.deepEqual([scope, scopeRequest, blockers], [['a.txt'], undefined, []]);
 
     await run('resume', id);
     tree.commit({ '!odd [1].txt': 'stray' });
-    await yard.complete(job);
+    await fixture.complete(job);
     await run('openFile', id, { files: ['!odd [1].txt'] });
     const opened = vscode.Uri.file(join(tree.path, '!odd [1].txt')).fsPath;
     await eventually('the file', () => vscode.window.activeTextEditor?.document.uri.fsPath === opened);
     await run('sendBack', id);
-    const { status, notes } = await yard.mission(id);
+    const { status, notes } = await fixture.mission(id);
     assert.equal(status, 'active');
     assert.match(notes[0], /out-of-scope.*!odd/);
     await run('widenScope', id);
-    assert.deepEqual(await yard.gates(id), ['mission-not-completed']);
+    assert.deepEqual(await fixture.gates(id), ['mission-not-completed']);
   });
 
   it('shows the logs of checks and set-up', async () => {
-    yard.configure({ 'worktrees.setup': ['echo prepared'], 'checks.commands': ['echo broken && exit 1'] });
-    const { id } = await yard.completed({ 'logged.txt': 'l' });
-    await yard.call('check', { missionId: id });
+    fixture.configure({ 'worktrees.setup': ['echo prepared'], 'checks.commands': ['echo broken && exit 1'] });
+    const { id } = await fixture.completed({ 'logged.txt': 'l' });
+    await fixture.call('check', { missionId: id });
     const shown = (text: RegExp) =>
       workspace.textDocuments.some(
         (document) => document.uri.scheme === 'output' && text.test(document.getText()),
@@ -81,28 +84,28 @@ describe('a repository that is added while the window runs', () => {
     await eventually('the check log', () => shown(/^broken/m));
     await run('showSetupLog', id);
     await eventually('the set-up log', () => shown(/^prepared/m));
-    yard.configure({});
+    fixture.configure({});
   });
 
   it('merges only what a button was offered for', async () => {
     const [moved, left, meant] = [
-      await yard.completed({ 'moved.txt': '1' }),
-      await yard.completed({ 'left.txt': '1' }),
-      await yard.completed({ 'meant.txt': '1' }),
+      await fixture.completed({ 'moved.txt': '1' }),
+      await fixture.completed({ 'left.txt': '1' }),
+      await fixture.completed({ 'meant.txt': '1' }),
     ];
     const commit = moved.tree.head();
     moved.tree.commit({ 'moved.txt': '2' });
     for (const command of ['merge', 'land']) await run(command, moved.id, { commit });
     await run('landAll', undefined, { toLand: [meant.id] });
     const statuses = await Promise.all(
-      [moved, left, meant].map(async ({ id }) => (await yard.mission(id)).status),
+      [moved, left, meant].map(async ({ id }) => (await fixture.mission(id)).status),
     );
     assert.deepEqual(statuses, ['completed', 'completed', 'merged']);
   });
 
   it('does not take a look at one file for a look at the commit', async () => {
-    const { id } = await yard.completed({ 'seen.txt': '1', 'unseen.txt': '2' });
-    const reviews = async () => (await yard.tower.missionDetail(id)).reviews.length;
+    const { id } = await fixture.completed({ 'seen.txt': '1', 'unseen.txt': '2' });
+    const reviews = async () => (await fixture.tower.missionDetail(id)).reviews.length;
     await run('showChanges', id, { files: ['seen.txt'] });
     await run('approve', id);
     assert.equal(await reviews(), 0);
@@ -116,17 +119,21 @@ describe('a repository that is added while the window runs', () => {
   });
 
   it("takes the workspace's settings in a subfolder, and a window on a worktree leaves them in force", async () => {
-    const { id, tree } = await yard.start(['a.txt']);
-    const isRequired = async () => (await yard.tower.config())['merge.requireApproval'];
+    const { id, tree } = await fixture.start(['a.txt']);
+    const isRequired = async () => (await fixture.tower.config())['merge.requireApproval'];
     const setInWorkspace = (value) =>
       workspace
         .getConfiguration('tower')
         .update('merge.requireApproval', value, vscode.ConfigurationTarget.Workspace);
     await setInWorkspace(true);
-    yard.repo.write({ 'sub/.vscode/settings.json': '{ "tower.review.maxRounds": 1 }' });
-    await openFolders(join(yard.repo.path, 'sub'));
+    fixture.repo.write({ 'sub/.vscode/settings.json': '{ "tower.review.maxRounds": 1 }' });
+    await openFolders(join(fixture.repo.path, 'sub'));
     await eventually('the gate', isRequired);
-    assert.equal((await yard.tower.config())['review.maxRounds'], 7, "the checkout's own value counts first");
+    assert.equal(
+      (await fixture.tower.config())['review.maxRounds'],
+      7,
+      "the checkout's own value counts first",
+    );
 
     await openFolders();
     await eventually('the bridge to close', async () => !(await host()));
@@ -138,15 +145,15 @@ describe('a repository that is added while the window runs', () => {
   });
 
   it("never takes a worktree's settings, which an agent can write", async () => {
-    const { id, tree } = await yard.start(['.vscode']);
+    const { id, tree } = await fixture.start(['.vscode']);
     tree.write({
       '.vscode/settings.json': '{ "tower.review.maxRounds": 99, "tower.checks.commands": ["planted"] }',
     });
-    yard.repo.write({ '.vscode/settings.json': '// The user\'s own\n{ "tower.review.maxRounds": 8, }' });
+    fixture.repo.write({ '.vscode/settings.json': '// The user\'s own\n{ "tower.review.maxRounds": 8, }' });
     await openFolders(tree.path);
     await eventually('the bridge', host);
     await run('pause', id);
-    const config = await yard.tower.config();
+    const config = await fixture.tower.config();
     assert.deepEqual([config['review.maxRounds'], config['checks.commands']], [8, []]);
   });
 });

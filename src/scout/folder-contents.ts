@@ -1,0 +1,93 @@
+import type { Clock } from '../platform/clock';
+import { messageOf } from '../platform/errors';
+import type { Log } from '../platform/events';
+import type { Cards } from './cards';
+import { DEFAULT_CRITERIA } from './classifier/classifier';
+import type { Cleanup } from './cleanup';
+import type { ProbeFolder } from './folder/probe-folder';
+
+const RECOUNT_MS = 10_000;
+/** After a reload the old window lingers for a moment. Nothing is counted meanwhile, so looking is cheap. */
+const WHILE_BUSY_MS = 1000;
+
+interface Parts {
+  cards: Cards;
+  cleanup: Cleanup;
+  clock: Clock;
+  log: Log;
+  onChange: () => void;
+}
+
+/** What a folder holds besides this window's cards: earlier catches, orphans, another window's run. */
+export class FolderContents {
+  busyElsewhere = false;
+  error: string | null = null;
+  private orphanIds: string[] = [];
+  private countedAt = -Infinity;
+  private counting = false;
+
+  constructor(
+    readonly folder: ProbeFolder,
+    private readonly parts: Parts,
+  ) {}
+
+  get orphans(): number {
+    const { owned } = this.folder.manifest.lists;
+    return this.busyElsewhere ? 0 : this.orphanIds.filter((id) => owned.has(id)).length;
+  }
+
+  /** Returns at once. The count shows in a later state. */
+  countIfDue(): void {
+    const { clock, log, onChange } = this.parts;
+    const interval = this.busyElsewhere ? WHILE_BUSY_MS : RECOUNT_MS;
+    if (this.counting || clock.now() - this.countedAt < interval) return;
+    this.counting = true;
+    this.countedAt = clock.now();
+    void this.count()
+      .catch((error: unknown) => log(`Scout could not count orphans: ${messageOf(error)}`))
+      .finally(() => {
+        this.counting = false;
+        onChange();
+      });
+  }
+
+  /** Brings back the cards of earlier catches. It needs no DSH, and never rejects. */
+  async survey(): Promise<void> {
+    try {
+      this.busyElsewhere = await this.folder.isBusyElsewhere();
+      await this.folder.manifest.load();
+      // A Keep in a run that is under way may yet be withdrawn.
+      if (!this.busyElsewhere) await this.restoreCatches();
+      this.error = null;
+    } catch (error) {
+      this.error = messageOf(error);
+    }
+  }
+
+  private async count(): Promise<void> {
+    await this.survey();
+    const countable = !this.busyElsewhere && this.error === null;
+    this.orphanIds = countable ? await this.parts.cleanup.orphansOf(this.folder) : [];
+  }
+
+  private async restoreCatches(): Promise<void> {
+    const { folder } = this;
+    const { cards } = this.parts;
+    const lacksCard = (id: string): boolean => folder.manifest.lists.protected.has(id) && !cards.get(id);
+    const missing = [...folder.manifest.lists.protected].filter(lacksCard);
+    if (missing.length === 0) return;
+    const phrases = await folder.phrases().catch(() => DEFAULT_CRITERIA.phrases);
+    const criteria = { ...DEFAULT_CRITERIA, phrases };
+    const found = [];
+    for (const id of missing) {
+      found.push({ id, record: await folder.catches.read(id), label: await folder.samples.labelOf(id) });
+    }
+    const last = Number.MAX_SAFE_INTEGER;
+    found.sort((a, b) => (a.record?.number ?? last) - (b.record?.number ?? last));
+    for (const { id, record, label } of found) {
+      if (!lacksCard(id)) continue;
+      const plan = { id, folder, criteria, model: record?.model ?? {}, autoDelete: false };
+      cards.add(plan, record ?? { retention: 'manual' }).label = label;
+    }
+  }
+}

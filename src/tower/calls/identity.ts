@@ -1,0 +1,47 @@
+import { realpath } from 'node:fs/promises';
+import { CodedError } from '../../platform/errors';
+import { isWithin } from '../../platform/files';
+import { hashToken } from '../crew/tokens';
+import { type Caller, TERMINAL, TOWER, TOWER_NAME } from '../model/callers';
+import type { Agent, Mission } from '../model/records';
+import type { Project } from '../runtime/context';
+
+function asCaller({ role, name, missionId }: Agent): Caller {
+  return { role, name, missionId };
+}
+
+/** Whoever works in a mission's worktree. It need not be on the roster, as after an undo. */
+function workerOf({ id, owner }: Pick<Mission, 'id' | 'owner'>): Caller {
+  return { role: 'worker', name: owner ?? `worker-${id.toLowerCase()}`, missionId: id };
+}
+
+export async function callerAt({ store }: Project, folder: string): Promise<Caller> {
+  const path = await realpath(folder);
+  // On a broken state the caller must still get through, to be told so or to run doctor.
+  const missions = await store.read().then(
+    ({ state }) => state.missions,
+    () => [],
+  );
+  const mission = missions.find(({ worktree }) => worktree && isWithin(worktree.path, path));
+  return mission ? workerOf(mission) : TERMINAL;
+}
+
+export async function callerNamed({ store }: Project, name: string): Promise<Caller> {
+  if (name.toLowerCase() === TOWER_NAME) return TOWER;
+  const ledger = await store.read();
+  const agent = ledger.findAgent(name);
+  if (agent && agent.state !== 'retired') return asCaller(agent);
+  const unlisted = ledger.openMissions.filter(({ worktree, owner }) => worktree && !owner).map(workerOf);
+  const worker = unlisted.find((caller) => caller.name === name);
+  if (worker) return worker;
+  throw new CodedError(
+    'not-authorized',
+    `${agent ? `${name} has retired` : `No agent is called ${name}`}. Use a name from tower_roster, or "tower".`,
+  );
+}
+
+export async function callerWithToken({ store }: Project, token: string): Promise<Caller | undefined> {
+  const hash = hashToken(token);
+  const agent = (await store.read()).state.roster.find(({ tokenHash }) => tokenHash === hash);
+  return agent && asCaller(agent);
+}

@@ -1,0 +1,55 @@
+import type { Blocker } from '../model/blockers';
+import type { Mission } from '../model/records';
+import { assertNoIntent } from '../rules/lifecycle';
+import type { Context } from '../runtime/context';
+import type { Ledger } from '../store/ledger';
+import { notifyAgent } from '../store/mail';
+import { setStatus } from '../store/transitions';
+import { markersBlocker } from './conflict-markers';
+import { gatherFacts } from './facts';
+import { type Facts, judgeCompletion } from './gates';
+
+export interface Work {
+  facts: Facts;
+  markers?: Blocker;
+}
+
+export async function inspectWork(context: Context, ledger: Ledger, id: string): Promise<Work> {
+  const facts = await gatherFacts(context, ledger, id);
+  const { worktree, resolving = [] } = facts.mission;
+  return { facts, markers: worktree ? await markersBlocker(worktree.path, resolving) : undefined };
+}
+
+export function completionBlockers(ledger: Ledger, mission: Mission, { facts, markers }: Work): Blocker[] {
+  const unread = ledger.unreadFor(mission.owner ?? '').length;
+  const mail: Blocker = {
+    code: 'unread-messages',
+    detail: `${mission.owner ?? ''} has ${unread} unread message(s).`,
+    remedy: 'Read them with tower_inbox, act on them, and complete again.',
+  };
+  return [
+    ...judgeCompletion({ ...facts, mission }),
+    ...(markers ? [markers] : []),
+    ...(unread > 0 ? [mail] : []),
+  ];
+}
+
+/** If a reviewer sent the work back, this also hands it the new commit, so that the loop runs by itself. */
+export function markCompleted(ledger: Ledger, mission: Mission, { facts }: Work): void {
+  assertNoIntent(mission);
+  setStatus(ledger, mission, 'completed');
+  delete mission.resolving;
+  delete mission.scopeRequest;
+  const tip = facts.branch?.tip;
+  mission.ownTip = tip;
+  if (mission.worktree && facts.branch) mission.worktree.baseCommit = facts.branch.mergeBase;
+  const reviewer = ledger.agentFor(mission.id, 'reviewer');
+  const verdict = ledger.reviewsOf(mission.id).findLast((review) => review.reviewer === reviewer?.name);
+  if (!verdict || verdict.status === 'clean') return;
+  notifyAgent(ledger, mission, 'reviewer', {
+    subject: `${mission.id} is ready for another review`,
+    body: `Review commit ${tip ?? ''}, then call tower_review. The worker reports:\n${mission.report ?? ''}`,
+    commit: tip,
+    wake: 'automatic',
+  });
+}

@@ -1,0 +1,105 @@
+import { basename, join } from 'node:path';
+import { namesIn } from '../../platform/files';
+import { FileLock, stillRuns } from '../../platform/lock';
+import { killOrphans } from '../../platform/process-tree';
+import { ImportNeeded } from '../model/dsh-tower';
+import type { Intent, Mission } from '../model/records';
+import type { Context } from '../runtime/context';
+import { gitLock, ifFree, lockFolder, namedLock } from '../runtime/locks';
+import { settleCreation } from '../worktrees/create';
+import { settleRemoval } from '../worktrees/remove';
+import { settleBatch } from './batch';
+import { settleMerge } from './merge-outcome';
+import { settleRebase } from './rebase';
+import { reopen, settleUndo } from './undo';
+
+export async function allLocks(context: Context): Promise<FileLock[]> {
+  const names = await namesIn(lockFolder(context));
+  const named = names
+    .filter((name) => name.endsWith('.lock'))
+    .map((name) => new FileLock(join(lockFolder(context), name)));
+  const locks = [context.store.lock, gitLock(context), ...named];
+  const isNotOurs = await context.store.read().then(
+    () => false,
+    (error: unknown) => error instanceof ImportNeeded,
+  );
+  if (!isNotOurs) return locks;
+  // dsh-tower's locks have the same names. One that names no holder of ours may be alive.
+  const holders = await Promise.all(locks.map(async (lock) => (await lock.status())?.holder));
+  return locks.filter((_, index) => holders[index]);
+}
+
+/** The lock that whoever recorded an intent holds until it is settled. */
+export function lockBehind(context: Context, id: string, { kind }: Intent): FileLock {
+  return kind === 'merge' || kind === 'batch' || kind === 'undo' ? gitLock(context) : namedLock(context, id);
+}
+
+/** An undo that stopped between recording the new mission and giving it a worktree. */
+export function isHalfReopened({ status, undoes, intent }: Mission): boolean {
+  return status === 'planned' && undoes !== undefined && !intent;
+}
+
+/** Ends the checks and set-up commands whose Tower process died. A git that it left is allowed to finish. */
+export async function endOrphanedCommands(context: Context): Promise<void> {
+  for (const lock of await allLocks(context)) {
+    const holder = (await lock.status())?.holder;
+    if (!holder?.child?.expendable || stillRuns(holder)) continue;
+    await killOrphans(holder.child);
+    await lock.removeIfDead();
+  }
+}
+
+export async function clearDeadLocks(context: Context): Promise<string[]> {
+  await endOrphanedCommands(context);
+  const cleared: string[] = [];
+  for (const lock of await allLocks(context)) {
+    if (await lock.removeIfDead()) cleared.push(`Removed ${basename(lock.path)}, whose process is gone.`);
+  }
+  return cleared;
+}
+
+/** Runs one repair, which says what it did. One that fails must not keep the others from running. */
+export type Attempt = (repair: () => Promise<string | undefined>) => Promise<unknown>;
+
+/** Finishes or undoes what dead processes left. Work in progress is left alone. */
+export async function settleInterrupted(context: Context, attempt: Attempt): Promise<void> {
+  for (const { id, intent } of (await context.store.read()).state.missions) {
+    if (!intent) continue;
+    await attempt(async () => {
+      const kind = await ifFree(context, lockBehind(context, id, intent), (locked) =>
+        settle(locked, id, intent),
+      );
+      return kind && `Settled the interrupted ${kind} of ${id}. What it replaced is under refs/tower/rescue.`;
+    });
+  }
+  for (const { id } of (await context.store.read()).openMissions.filter(isHalfReopened)) {
+    await attempt(() => reopen(context, id).then(() => `Gave ${id} its worktree.`));
+  }
+}
+
+async function settle(context: Context, id: string, seen: Intent): Promise<Intent['kind'] | undefined> {
+  const ledger = await context.store.read();
+  const mission = ledger.mission(id);
+  const { intent, worktree } = mission;
+  if (intent?.kind !== seen.kind) return undefined;
+  switch (intent.kind) {
+    case 'create':
+      await settleCreation(context, id, intent);
+      break;
+    case 'remove':
+      if (worktree) await settleRemoval(context, mission, worktree);
+      break;
+    case 'rebase':
+      if (worktree) await settleRebase(context, id, worktree);
+      break;
+    case 'merge':
+      await settleMerge(context, id, ledger.base, intent);
+      break;
+    case 'batch':
+      await settleBatch(context, ledger.base, intent);
+      break;
+    case 'undo':
+      await settleUndo(context, id, ledger.base, intent);
+  }
+  return intent.kind;
+}

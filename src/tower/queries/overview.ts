@@ -1,0 +1,155 @@
+import pLimit from 'p-limit';
+import { readTextIfPresent } from '../../platform/files';
+import { printable } from '../../platform/text';
+import { gatherFacts, readSharedFacts, type SharedFacts } from '../gates/facts';
+import { type Facts, judge } from '../gates/gates';
+import type { Change, LineCount } from '../git/changes';
+import { asBlocker, type Blocker } from '../model/blockers';
+import { TOWER_NAME } from '../model/callers';
+import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
+import { covers, isOpen } from '../rules/lifecycle';
+import { type Context, type Job, logFile } from '../runtime/context';
+import type { Ledger } from '../store/ledger';
+import {
+  type AgentView,
+  countMissions,
+  type MissionView,
+  presentAgent,
+  presentMission,
+} from './presentation';
+import { type Conflict, conflictsAmongOpen } from './radar';
+import { workRange } from './work-range';
+
+export type ChangedFile = LineCount & Pick<Change, 'status'>;
+
+export interface MissionSummary {
+  mission: MissionView;
+  agents: AgentView[];
+  reviews: Review[];
+  /** What stops the merge. Empty for a mission that can merge, and for a closed one. */
+  blockers: Blocker[];
+  /** The committed work lies between these two commits. */
+  range?: Landed;
+  files: ChangedFile[];
+  uncommitted: readonly string[];
+  conflicts: Conflict[];
+  checks?: Facts['checks'];
+}
+
+export interface Overview {
+  base: string | null;
+  counts: Record<MissionStatus, number>;
+  /** Every open mission, then the most recently numbered closed ones, which come without files. */
+  missions: MissionSummary[];
+  findings: Finding[];
+  /** The tower's unread messages. Looking at them here does not mark them read. */
+  inbox: Message[];
+}
+
+export interface MissionDetail extends MissionSummary {
+  history: Activity[];
+  logs: { setup?: string; checks?: string };
+  /** The latest reviewed commit, carried through Tower's clean rebases: the left side of "changes since the review". */
+  lastReviewed?: string;
+}
+
+/** All that the mission tree shows, from one look at the checkout. */
+export async function overview(context: Context, closedShown: number): Promise<Overview> {
+  const ledger = await context.store.read();
+  const open = ledger.openMissions;
+  const shared = open.length > 0 ? readSharedFacts(context, ledger.base, open) : undefined;
+  const conflicts = await conflictsAmongOpen(context, ledger, open).catch(
+    () => new Map<string, Conflict[]>(),
+  );
+  const limit = pLimit(4);
+  const summaries = await Promise.all(
+    open.map((mission) => limit(() => summarise(context, ledger, mission, conflicts, shared))),
+  );
+  return {
+    base: ledger.state.base,
+    counts: countMissions(ledger),
+    missions: [
+      ...summaries,
+      ...ledger.page(open.length, closedShown).map((mission) => fromRecords(ledger, mission)),
+    ],
+    findings: ledger.state.findings,
+    inbox: ledger.unreadFor(TOWER_NAME),
+  };
+}
+
+export async function missionDetail(context: Context, id: string): Promise<MissionDetail> {
+  const ledger = await context.store.read();
+  const mission = ledger.mission(id);
+  const readLog = async (job: Job): Promise<string | undefined> => {
+    const text = await readTextIfPresent(logFile(context, id, job));
+    return text && printable(text);
+  };
+  const [summary, history, setup, checks] = await Promise.all([
+    isOpen(mission)
+      ? summarise(context, ledger, mission, await conflictsAmongOpen(context, ledger, [mission]))
+      : withFiles(context, fromRecords(ledger, mission), await workRange(context, ledger, mission)),
+    context.store.history(),
+    readLog('setup'),
+    readLog('checks'),
+  ]);
+  const reviewed = summary.reviews.at(-1)?.commit;
+  const carried = reviewed && mission.rebases.findLast(({ to }) => covers(mission, reviewed, to))?.to;
+  return {
+    ...summary,
+    history: history.filter(({ missionId }) => missionId === id),
+    logs: { setup, checks },
+    lastReviewed: carried ?? reviewed,
+  };
+}
+
+function fromRecords(ledger: Ledger, mission: Mission): MissionSummary {
+  const { roster, reviews } = ledger.record(mission.id);
+  const agents = roster.map(presentAgent);
+  return {
+    mission: presentMission(mission),
+    agents,
+    reviews,
+    blockers: [],
+    range: mission.landed,
+    files: [],
+    uncommitted: [],
+    conflicts: [],
+  };
+}
+
+async function summarise(
+  context: Context,
+  ledger: Ledger,
+  mission: Mission,
+  conflicts: ReadonlyMap<string, Conflict[]>,
+  shared?: SharedFacts,
+): Promise<MissionSummary> {
+  const summary = { ...fromRecords(ledger, mission), conflicts: conflicts.get(mission.id) ?? [] };
+  try {
+    const facts = await gatherFacts(context, ledger, mission.id, shared);
+    const { branch, worktree, checks } = facts;
+    const judged = { ...summary, blockers: judge(facts), uncommitted: worktree?.uncommitted ?? [], checks };
+    return await withFiles(context, judged, branch && { before: branch.mergeBase, after: branch.tip });
+  } catch (error) {
+    // One broken worktree must not empty the tree, nor look ready to merge.
+    return { ...summary, blockers: [asBlocker(error)] };
+  }
+}
+
+async function withFiles(
+  { history }: Context,
+  summary: MissionSummary,
+  range?: Landed,
+): Promise<MissionSummary> {
+  if (!range) return summary;
+  const [changes, counts] = await Promise.all([
+    history.changes(range.before, range.after),
+    history.lineCounts(range.before, range.after),
+  ]);
+  const statuses = new Map(changes.map(({ path, status }) => [path, status]));
+  return {
+    ...summary,
+    range,
+    files: counts.map((count) => ({ ...count, status: statuses.get(count.path) ?? 'modified' })),
+  };
+}

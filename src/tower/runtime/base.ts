@@ -1,0 +1,33 @@
+import { CodedError } from '../../platform/errors';
+import { assertGitIsRecent } from '../git/repository';
+import type { Ledger } from '../store/ledger';
+import type { Context } from './context';
+
+export async function currentBranch({ git }: Context): Promise<string | undefined> {
+  const ref = await git.ask(['symbolic-ref', '--quiet', 'HEAD'], [0, 1]);
+  return ref.replace(/^refs\/heads\//, '') || undefined;
+}
+
+/** The branch that would become the base: the one named, else the checkout's. It must have a commit. */
+export async function chooseBase(context: Context, named?: string): Promise<string> {
+  await assertGitIsRecent(context.git);
+  const base = named ?? (await currentBranch(context));
+  if (base === undefined) {
+    throw new CodedError(
+      'not-initialized',
+      'The checkout is on a detached HEAD. Switch to a branch, or call tower_init with base.',
+    );
+  }
+  if ((await context.history.tips([base])).has(base)) return base;
+  throw base === (await currentBranch(context))
+    ? new CodedError('repo-invalid', `${base} has no commit yet. Make a first commit, then try again.`)
+    : new CodedError(
+        'invalid-argument',
+        `There is no local branch ${base}. Name one that \`git branch\` lists.`,
+      );
+}
+
+export function adoptBase(ledger: Ledger, base: string): void {
+  ledger.state.base = base;
+  ledger.log(undefined, `base set to ${base}`);
+}

@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import type { Clock } from '../../platform/clock';
+import type { Log } from '../../platform/events';
+import type { Config } from '../config/schema';
+import type { Git } from '../git/git';
+import type { History } from '../git/history';
+import type { Repository } from '../git/repository';
+import type { Caller } from '../model/callers';
+import type { Ledger } from '../store/ledger';
+import type { Store } from '../store/store';
+
+/** One repository, and the ports onto it. */
+export interface Project {
+  repository: Repository;
+  /** Runs in the user's checkout. */
+  git: Git;
+  history: History;
+  store: Store;
+  clock: Clock;
+  log: Log;
+}
+
+/** What one call of an operation works with. */
+export interface Context extends Project {
+  config: Config;
+  caller: Caller;
+  signal: AbortSignal;
+  progress: (text: string) => void;
+  /** Present only in the host. */
+  crew?: Crew;
+}
+
+/** The host's running agents. */
+export interface Crew {
+  /** Opens the conversation of an agent on the roster and gives it its first prompt. */
+  start(name: string, prompt: string): Promise<void>;
+  /** Runs one turn of a read-only planner, and returns its last words and its last valid plan. */
+  consult(context: Context, prompt: string): Promise<{ lastWords: string; plan?: unknown }>;
+  /** Takes note of a planner's valid plan. */
+  propose(planner: Caller, plan: unknown): void;
+}
+
+export function update<T>({ store, caller }: Context, change: (ledger: Ledger) => T): Promise<T> {
+  return store.update(caller.name, change);
+}
+
+/** Where a mission's logs and transcripts are kept. */
+export function missionFolder({ repository }: Project, id: string): string {
+  return join(repository.stateDir, 'missions', id);
+}
+
+/** The configured commands that Tower runs in a worktree. */
+export type Job = 'setup' | 'checks';
+
+export function logFile(project: Project, id: string, job: Job): string {
+  return join(missionFolder(project, id), `${job}.log`);
+}

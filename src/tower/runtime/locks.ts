@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { FileLock, type HeldLock } from '../../platform/lock';
+import type { Context, Project } from './context';
+
+type Work<T> = (context: Context) => Promise<T>;
+
+export function gitLock({ repository }: Project): FileLock {
+  return new FileLock(join(repository.stateDir, 'git.lock'));
+}
+
+export function lockFolder({ repository }: Project): string {
+  return join(repository.stateDir, 'locks');
+}
+
+export function namedLock(project: Project, name: string): FileLock {
+  return new FileLock(join(lockFolder(project), `${name}.lock`));
+}
+
+/** Guards the base branch and the user's checkout. Take it after any other lock, never before. */
+export function underGitLock<T>(context: Context, work: Work<T>): Promise<T> {
+  return hold(context, gitLock(context), context.config['merge.timeoutMs'], work);
+}
+
+/** Guards one worktree, by its mission's id, or another named thing such as `landing`. */
+export function underLock<T>(context: Context, name: string, work: Work<T>): Promise<T> {
+  const patienceMs = Math.max(context.config['merge.timeoutMs'], context.config['checks.timeoutMs']);
+  return hold(context, namedLock(context, name), patienceMs, work);
+}
+
+/** Does the work only if nobody holds the lock. */
+export async function ifFree<T>(context: Context, lock: FileLock, work: Work<T>): Promise<T | undefined> {
+  const held = lock.tryAcquire();
+  if (!held) return undefined;
+  try {
+    return await work(sharing(context, held));
+  } finally {
+    held.release();
+  }
+}
+
+function hold<T>(context: Context, lock: FileLock, patienceMs: number, work: Work<T>): Promise<T> {
+  return lock.hold((held) => work(sharing(context, held)), { patienceMs, signal: context.signal });
+}
+
+/** Names each child process in the lock, so that nobody repairs a crash while git is still at work. */
+function sharing(context: Context, held: HeldLock): Context {
+  const outer = context.git.options.onSpawn;
+  return {
+    ...context,
+    git: context.git.with({
+      onSpawn: (child) => {
+        outer?.(child);
+        held.share(child);
+      },
+    }),
+  };
+}

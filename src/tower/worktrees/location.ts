@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import { realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { CodedError } from '../../platform/errors';
+import { entryAt, exists, isWithin, readTextIfPresent } from '../../platform/files';
+import type { Git } from '../git/git';
+import type { Mission, Worktree } from '../model/records';
+import type { Context, Project } from '../runtime/context';
+
+/** Enough to reach a worktree's files and its git dir. */
+export type WorktreeLocation = Pick<Worktree, 'path' | 'gitName'>;
+
+export const DEFAULT_ROOT = '.dsh-tower-worktrees';
+
+export function worktreePath({ repository, config }: Context, name: string): string {
+  const { checkout, commonDir } = repository;
+  const configured = config['worktrees.root'].replace(/^~(?=$|[\\/])/, () => homedir());
+  const root = configured ? resolve(checkout, configured) : join(dirname(checkout), DEFAULT_ROOT);
+  if (isWithin(commonDir, root)) {
+    throw new CodedError(
+      'config-invalid',
+      `worktrees.root lies inside ${commonDir}. Choose a folder outside it.`,
+    );
+  }
+  return join(root, createHash('sha256').update(commonDir).digest('hex').slice(0, 12), name);
+}
+
+export function gitDirOf({ repository }: Project, location: WorktreeLocation): string {
+  return join(repository.commonDir, 'worktrees', location.gitName);
+}
+
+export function gitIn(project: Project, location: WorktreeLocation): Git {
+  return project.git.at(location.path, gitDirOf(project, location));
+}
+
+/** For commands that run hooks. A relative `core.hooksPath` would otherwise be looked up in the worktree. */
+export async function withCheckoutHooks(project: Project, git: Git): Promise<Git> {
+  const hooks = await project.git.ask(['rev-parse', '--path-format=absolute', '--git-path', 'hooks']);
+  return git.with({ config: [...(git.options.config ?? []), `core.hooksPath=${hooks}`] });
+}
+
+/** Where a worktree's `.git` file, or a git dir's `gitdir` file, points. */
+export async function readLink(file: string): Promise<string | undefined> {
+  if (!(await entryAt(file))?.isFile()) return undefined;
+  const target = (await readTextIfPresent(file))?.replace(/^gitdir: /, '').trim();
+  return target ? resolve(dirname(file), target) : undefined;
+}
+
+/** After a repository is copied, the copy's records name worktrees that are still the original's. */
+export async function belongsElsewhere(project: Project, location: WorktreeLocation): Promise<boolean> {
+  const dotGit = join(location.path, '.git');
+  const owner = await readLink(dotGit);
+  if (owner === undefined || (await readLink(join(owner, 'gitdir'))) !== dotGit) return false;
+  return (await realpath(owner)) !== gitDirOf(project, location);
+}
+
+export async function isPresent(project: Project, location: WorktreeLocation): Promise<boolean> {
+  const found = await Promise.all([location.path, gitDirOf(project, location)].map(exists));
+  return found.every(Boolean) && !(await belongsElsewhere(project, location));
+}
+
+/** The mission's worktree. Nothing ever falls back to the checkout. */
+export async function requireWorktree(project: Project, { id, worktree }: Mission): Promise<Worktree> {
+  if (!worktree) {
+    throw new CodedError('invalid-transition', `${id} has no worktree. Start it with tower_spawn.`);
+  }
+  if (await isPresent(project, worktree)) return worktree;
+  throw new CodedError(
+    'invalid-transition',
+    `worktree-missing: ${worktree.path} is gone. Restore it with \`tower doctor --fix\`.`,
+  );
+}
+
+export function missionEnvironment(id: string, { port }: Pick<Worktree, 'port'>): Record<string, string> {
+  return { TOWER_MISSION: id, TOWER_PORT: String(port) };
+}

@@ -1,0 +1,113 @@
+import * as vscode from 'vscode';
+import { some } from '../../tower/model/blockers';
+import { ImportNeeded } from '../../tower/model/dsh-tower';
+import type { OutputOf } from '../../tower/registry';
+import type { OpenRepository } from '../repositories/open-repository';
+import { confirm, type Offer, tell } from '../ui/notifications';
+import { perform, repositoryCommand } from '../workbench/perform';
+import type { Workbench } from '../workbench/workbench';
+import type { Documents } from './documents';
+
+const { l10n } = vscode;
+
+/** Doctor, repairs, cleaning up and importing. */
+export function registerMaintenance(workbench: Workbench, documents: Documents): void {
+  repositoryCommand(workbench, 'doctor', async (repository) => {
+    const report = await perform(repository, l10n.t('Looking for problems'), 'doctor', {});
+    if (report.problems.length + report.worktrees.length > 0) {
+      await documents.show('doctor', describeReport(report));
+    }
+    showVerdict(repository, report, ['repair']);
+  });
+  repositoryCommand(workbench, 'repair', async (repository) => {
+    showVerdict(repository, await perform(repository, l10n.t('Repairing'), 'doctor', { fix: true }), [
+      'doctor',
+    ]);
+  });
+  repositoryCommand(workbench, 'recover', recover);
+  repositoryCommand(workbench, 'cleanUp', cleanUp);
+  repositoryCommand(workbench, 'import', async (repository) =>
+    (await import('./import')).importFromDshTower(repository, documents),
+  );
+}
+
+type Report = OutputOf<'doctor'>;
+
+function describeReport({ problems, worktrees }: Report): string {
+  const found = problems.map(({ code, detail, remedy }) => `${code}: ${detail}\n${remedy}`);
+  const sizes = worktrees.map(
+    ({ missionId, bytes, path }) =>
+      `${missionId.padEnd(6)}${(bytes / 1e6).toFixed(1).padStart(9)} MB  ${path}`,
+  );
+  return [
+    ...found,
+    ...(sizes.length > 0 ? [[l10n.t('Disk use of the worktrees'), ...sizes].join('\n')] : []),
+  ].join('\n\n');
+}
+
+function showVerdict(
+  { checkout, problem }: OpenRepository,
+  { problems, fixed }: Report,
+  otherwise: Offer[],
+): void {
+  if (problems.length === 0) {
+    tell('info', fixed.length > 0 ? fixed.join(' ') : l10n.t('Tower found nothing wrong.'));
+    return;
+  }
+  const has = (...codes: string[]): boolean => problems.some(({ code }) => codes.includes(code));
+  const offers: Offer[] = has('state-corrupt', 'state-unsupported')
+    ? ['recover']
+    : has('config-invalid')
+      ? ['openConfig', 'openSettings']
+      : otherwise;
+  const text = [...fixed, ...problems.map(({ detail }) => detail)].join(' ');
+  tell('warning', text, problem instanceof ImportNeeded ? ['import'] : offers, { checkout });
+}
+
+async function recover(repository: OpenRepository): Promise<void> {
+  await repository.refresh();
+  if (!repository.problem?.code.startsWith('state-')) {
+    tell('info', l10n.t('The state is readable, so there is nothing to recover.'));
+    return;
+  }
+  const items = [
+    {
+      restore: 'last-good',
+      label: l10n.t('Restore the Last Good Copy'),
+      detail: l10n.t('The latest changes to missions may be missing.'),
+    },
+    {
+      restore: 'fresh',
+      label: l10n.t('Start Fresh'),
+      detail: l10n.t('Tower forgets the open missions. Their branches and worktrees stay.'),
+    },
+  ] as const;
+  const choice = await vscode.window.showQuickPick(items, {
+    placeHolder: l10n.t('Either way, the unreadable file is kept.'),
+  });
+  if (choice) {
+    showVerdict(repository, await repository.run('doctor', { restore: choice.restore }), ['repair']);
+  }
+}
+
+async function cleanUp(repository: OpenRepository): Promise<void> {
+  const { decisions } = await repository.run('teardown', { dryRun: true, force: true });
+  const due = decisions.filter(({ action }) => action === 'would-remove');
+  const lines = (listed: typeof decisions): string[] =>
+    listed.map(({ missionId, reason }) => `${missionId}: ${reason}`);
+  if (due.length === 0) {
+    tell('info', [l10n.t('There is no worktree to clean up.'), ...lines(decisions)].join(' '));
+    return;
+  }
+
+  const missionIds = due.map(({ missionId }) => missionId);
+  const promise = l10n.t(
+    'Commits and uncommitted files are saved first, and Undo brings them back. Ignored files are deleted.',
+  );
+  const question = l10n.t('Remove the worktrees of {0}?', some(missionIds));
+  if (!(await confirm(question, [promise, '', ...lines(due)].join('\n'), l10n.t('Remove')))) return;
+  const result = await perform(repository, l10n.t('Cleaning up'), 'teardown', { missionIds, force: true });
+  const kept = [...decisions, ...result.decisions].filter(({ action }) => action === 'kept');
+  if (kept.length > 0) tell('warning', l10n.t('Kept {0}', lines(kept).join(' ')));
+  else tell('info', l10n.t('Removed the worktrees of {0}.', some(missionIds)));
+}

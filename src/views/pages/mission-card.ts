@@ -1,0 +1,22 @@
+import { printable } from '../../platform/text';
+import type { MissionSummary } from '../../tower/queries/overview';
+import { groupOf } from '../missions/groups';
+import { headline, joined, lineCounts, progress, statusName } from '../missions/wording';
+import type { MissionCard } from './wire';
+
+export function missionCard(summary: MissionSummary): MissionCard {
+  const { mission, files, conflicts } = summary;
+  const { id, title, status, deps } = mission;
+  const said = headline(summary);
+  return {
+    id,
+    title: printable(title),
+    status,
+    statusName: statusName(status),
+    headline: said.toLowerCase() === statusName(status) ? '' : said,
+    needsYou: groupOf(summary) === 'needs-you',
+    figures: joined(progress(mission), lineCounts(files)),
+    deps,
+    conflicts,
+  };
+}

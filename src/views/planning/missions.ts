@@ -1,0 +1,160 @@
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
+import * as vscode from 'vscode';
+import { isWithin } from '../../platform/files';
+import { LIMITS } from '../../platform/limits';
+import type { InputOf } from '../../tower/registry';
+import { isExclusion, normalizeGlob, scopeTest } from '../../tower/rules/scope';
+import type { PickedMission } from '../missions/pick';
+import { missionLabel } from '../missions/wording';
+import type { OpenRepository } from '../repositories/open-repository';
+import { pickRepository } from '../repositories/pick';
+import { tell } from '../ui/notifications';
+import { oneLine } from '../ui/plain-text';
+import { askText } from '../ui/questions';
+import type { Target } from '../ui/target';
+import { missionCommand, repositoryCommand } from '../workbench/perform';
+import type { Workbench } from '../workbench/workbench';
+import { pickScope } from './scope-picker';
+
+const { l10n } = vscode;
+
+export function registerMissionEditing(workbench: Workbench): void {
+  repositoryCommand(workbench, 'newMission', (repository) => newMission(repository));
+  workbench.command('tower.newMissionHere', (clicked, selected) =>
+    newMissionHere(workbench, Array.isArray(selected) ? selected : [clicked]),
+  );
+
+  missionCommand(workbench, 'addTask', l10n.t('Add a task to which mission?'), async (mission) => {
+    const taskAdd = await askText(l10n.t('What is the task?'), { title: missionLabel(mission.mission) });
+    if (taskAdd) await edit(mission, { taskAdd });
+  });
+  missionCommand(workbench, 'finishTask', l10n.t('In which mission is the task?'), (mission, target) =>
+    closeTask(mission, target, 'taskDone'),
+  );
+  missionCommand(workbench, 'dropTask', l10n.t('In which mission is the task?'), (mission, target) =>
+    closeTask(mission, target, 'taskDrop'),
+  );
+  missionCommand(workbench, 'addNote', l10n.t('Add a note to which mission?'), async (mission) => {
+    const note = await askText(l10n.t('What is the note?'), { title: missionLabel(mission.mission) });
+    if (note) await edit(mission, { note });
+  });
+
+  const whichScope = l10n.t('Change the scope of which mission?');
+  missionCommand(workbench, 'editScope', whichScope, (mission) => editScope(mission, mission.mission.scope));
+  missionCommand(workbench, 'widenScope', whichScope, widenScope);
+  missionCommand(workbench, 'grantScope', whichScope, (mission) => edit(mission, { grantScope: true }));
+  missionCommand(workbench, 'declineScope', whichScope, (mission) => edit(mission, { grantScope: false }));
+}
+
+export async function edit(
+  { repository, mission }: PickedMission,
+  change: Omit<InputOf<'mission'>, 'missionId'>,
+): Promise<void> {
+  await repository.run('mission', { missionId: mission.id, ...change });
+}
+
+interface Outline {
+  title?: string;
+  scope?: string[];
+  context?: string;
+}
+
+/** Resolves to the new mission's id, unless the person backs out. */
+export async function newMission(
+  repository: OpenRepository,
+  outline: Outline = {},
+): Promise<string | undefined> {
+  const files = await trackedFiles(repository);
+  const step = (number: number): string => l10n.t('New Mission ({0}/{1})', number, outline.context ? 2 : 3);
+  const title = await askText(l10n.t('What should be different afterwards?'), {
+    title: step(1),
+    value: outline.title,
+    placeHolder: l10n.t('For example: Retry uploads that time out'),
+    validateInput: (text) =>
+      text.trim() && Array.from(text).length <= LIMITS.lineChars
+        ? undefined
+        : l10n.t('Give a title of up to {0} characters. Details come later.', LIMITS.lineChars),
+  });
+  if (!title) return undefined;
+  const scope = await pickScope({ title: step(2), files, scope: outline.scope ?? [], allowSurvey: true });
+  if (!scope) return undefined;
+  const prompt = l10n.t('Anything else that the worker should know? This may stay empty.');
+  const context =
+    outline.context ?? (await vscode.window.showInputBox({ title: step(3), prompt, ignoreFocusOut: true }));
+  if (context === undefined) return undefined;
+
+  const kind = scope.length > 0 ? 'build' : 'survey';
+  const { missions, warnings } = await repository.run('plan', {
+    missions: [{ title, scope, kind, context }],
+  });
+  const target = { checkout: repository.checkout, missionId: missions[0]?.id };
+  if (warnings.length > 0) tell('info', warnings.join(' '));
+  await vscode.commands.executeCommand('tower.showMission', target);
+  return target.missionId;
+}
+
+/** From the palette there is no selection, so the open file stands in for one. */
+async function newMissionHere({ repositories }: Workbench, selection: unknown[]): Promise<void> {
+  const chosen = selection.filter((item) => item instanceof vscode.Uri);
+  const active = vscode.window.activeTextEditor?.document.uri;
+  const uris = chosen.length > 0 ? chosen : active?.scheme === 'file' ? [active] : [];
+  // A link in the repository is itself the file that is meant, so only its folder is resolved.
+  const paths = await Promise.all(
+    uris.map(async ({ fsPath }) => join(await realpath(dirname(fsPath)), basename(fsPath))),
+  );
+  const [innermost] = (await repositories.settled())
+    .filter(({ checkout }) => paths[0] && isWithin(checkout, paths[0]))
+    .sort((a, b) => b.checkout.length - a.checkout.length);
+  const repository = innermost ?? (await pickRepository(repositories));
+  if (!repository) return;
+  const inside = paths.filter((path) => isWithin(repository.checkout, path));
+  await newMission(repository, {
+    scope: inside.map((path) => literalGlob(relative(repository.checkout, path) || '.')),
+  });
+}
+
+/** A glob for just this path. A leading `!` would exclude it. */
+export function literalGlob(path: string): string {
+  return normalizeGlob(path).replace(/^!/, '?');
+}
+
+async function trackedFiles(repository: OpenRepository): Promise<readonly string[]> {
+  const { history } = repository.tower;
+  const base = (await repository.current()).base ?? (await repository.run('init', {})).base;
+  return history.files((await history.baseTip(base)).tree);
+}
+
+async function closeTask(
+  mission: PickedMission,
+  target: Target,
+  how: 'taskDone' | 'taskDrop',
+): Promise<void> {
+  const open = mission.mission.tasks.flatMap(({ text, status }, index) =>
+    status === 'open' ? { label: oneLine(text), task: index + 1 } : [],
+  );
+  const task =
+    target.task ?? (await vscode.window.showQuickPick(open, { placeHolder: l10n.t('Which task?') }))?.task;
+  if (task) await edit(mission, { [how]: task });
+}
+
+async function editScope(mission: PickedMission, start: readonly string[]): Promise<void> {
+  const files = new Set([
+    ...(await trackedFiles(mission.repository)),
+    ...mission.files.map(({ path }) => path),
+  ]);
+  const scope = await pickScope({ title: missionLabel(mission.mission), files: [...files], scope: start });
+  if (scope) await edit(mission, { scope });
+}
+
+async function widenScope(mission: PickedMission, { files }: Target): Promise<void> {
+  const strays = files ?? mission.blockers.find(({ code }) => code === 'out-of-scope')?.files ?? [];
+  const added = strays.filter((path) => !scopeTest(mission.mission.scope)(path)).map(literalGlob);
+  const scope = [
+    ...mission.mission.scope.filter((glob) => !added.includes(glob.slice(1)) || !isExclusion(glob)),
+    ...added,
+  ];
+  // Where an exclusion still covers a file, or the list is too long, only a person can say what is meant.
+  if (scope.length <= LIMITS.listItems && strays.every(scopeTest(scope))) await edit(mission, { scope });
+  else await editScope(mission, mission.mission.scope);
+}

@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import * as z from 'zod';
+import type { Target } from '../ui/target';
+
+const KEY = 'tower.review.showings';
+const MOST_KEPT = 200;
+
+const openedDiffSchema = z.object({
+  /** The title of its tab, which is all that the editor tells of a multi-file diff. */
+  title: z.string(),
+  checkout: z.string(),
+  missionId: z.string(),
+  commit: z.string(),
+  /** It left out some of the commit's files. */
+  isPartial: z.boolean().optional(),
+});
+
+export type OpenedDiff = z.infer<typeof openedDiffSchema>;
+
+const isShownIn = (tab: vscode.Tab | undefined, { title }: OpenedDiff): boolean =>
+  tab?.label.startsWith(title) ?? false;
+
+/** Remembers which commit each diff showed, through reloads, so that a verdict is for what was seen. */
+export class OpenedDiffs {
+  constructor(private readonly memory: vscode.Memento) {}
+
+  /** Newest first. */
+  private get all(): OpenedDiff[] {
+    return z.array(openedDiffSchema).catch([]).parse(this.memory.get(KEY));
+  }
+
+  get active(): OpenedDiff | undefined {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    return this.all.find((opened) => isShownIn(tab, opened));
+  }
+
+  /** The mission's diff that is in front, if any is, and then the others from the last opened. */
+  of({ checkout, missionId }: Target): OpenedDiff[] {
+    const { active, all } = this;
+    return [...(active ? [active] : []), ...all].filter(
+      (opened) => opened.checkout === checkout && opened.missionId === missionId,
+    );
+  }
+
+  async record(opened: OpenedDiff): Promise<void> {
+    const others = this.all.filter(({ title }) => title !== opened.title);
+    await this.memory.update(KEY, [opened, ...others].slice(0, MOST_KEPT));
+  }
+
+  tabsOf(opened: OpenedDiff): vscode.Tab[] {
+    return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => isShownIn(tab, opened));
+  }
+}

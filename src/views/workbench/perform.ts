@@ -1,0 +1,68 @@
+import * as vscode from 'vscode';
+import { sleep, systemClock } from '../../platform/clock';
+import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
+import { type Action, APPLIES } from '../missions/actions';
+import type { PickedMission } from '../missions/pick';
+import type { OpenRepository } from '../repositories/open-repository';
+import { pickRepository } from '../repositories/pick';
+import { oneLine } from '../ui/plain-text';
+import { type Target, targetOf } from '../ui/target';
+import type { Workbench } from './workbench';
+
+/** Work that ends sooner shows only the tree's own progress bar. */
+const QUIET_MS = 700;
+
+/** Runs an operation. If it lasts, a notification shows its progress and can cancel it. */
+export async function perform<Name extends OperationName>(
+  repository: OpenRepository,
+  title: string,
+  name: Name,
+  args: InputOf<Name>,
+): Promise<OutputOf<Name>> {
+  const cancel = new AbortController();
+  let message = '';
+  let shown: vscode.Progress<{ message: string }> | undefined;
+  const onProgress = (text: string): void => {
+    message = oneLine(text);
+    shown?.report({ message });
+  };
+  const work = repository.run(name, args, { signal: cancel.signal, onProgress });
+  const ended = Promise.allSettled([work]);
+  // The tree's bar also replaces the badge, which must stay in sight during long work.
+  const inTree = { location: { viewId: 'tower.missions' } };
+  const isOver = await vscode.window.withProgress(inTree, () =>
+    Promise.race([ended, sleep(systemClock, QUIET_MS)]),
+  );
+  if (isOver) return work;
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  return vscode.window.withProgress(options, (progress, token) => {
+    (shown = progress).report({ message });
+    token.onCancellationRequested(() => cancel.abort());
+    return work;
+  });
+}
+
+/** Registers a command that acts on one mission, and asks for it where the argument names none. */
+export function missionCommand(
+  { command, pickMission }: Workbench,
+  action: Action,
+  placeholder: string,
+  run: (mission: PickedMission, target: Target) => unknown,
+): void {
+  command(`tower.${action}`, async (argument) => {
+    const mission = await pickMission(argument, { placeholder, filter: APPLIES[action] });
+    if (mission) await run(mission, targetOf(argument));
+  });
+}
+
+/** Registers a command that acts on one repository, and asks for it where several could be meant. */
+export function repositoryCommand(
+  { command, repositories }: Workbench,
+  name: string,
+  run: (repository: OpenRepository, target: Target) => unknown,
+): void {
+  command(`tower.${name}`, async (argument) => {
+    const repository = await pickRepository(repositories, argument);
+    if (repository) await run(repository, targetOf(argument));
+  });
+}
