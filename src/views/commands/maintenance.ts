@@ -3,7 +3,7 @@ import { some } from '../../tower/model/blockers';
 import { ImportNeeded } from '../../tower/model/dsh-tower';
 import type { OutputOf } from '../../tower/registry';
 import type { OpenRepository } from '../repositories/open-repository';
-import { confirm, type Offer, tell } from '../ui/notifications';
+import { confirm, type CommandName, tell } from '../ui/notifications';
 import { perform, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import type { Documents } from './documents';
@@ -48,20 +48,20 @@ function describeReport({ problems, worktrees }: Report): string {
 function showVerdict(
   { checkout, problem }: OpenRepository,
   { problems, fixed }: Report,
-  otherwise: Offer[],
+  otherwise: CommandName[],
 ): void {
   if (problems.length === 0) {
     tell('info', fixed.length > 0 ? fixed.join(' ') : l10n.t('Tower found nothing wrong.'));
     return;
   }
   const has = (...codes: string[]): boolean => problems.some(({ code }) => codes.includes(code));
-  const offers: Offer[] = has('state-corrupt', 'state-unsupported')
+  const commands: CommandName[] = has('state-corrupt', 'state-unsupported')
     ? ['recover']
     : has('config-invalid')
       ? ['openConfig', 'openSettings']
       : otherwise;
   const text = [...fixed, ...problems.map(({ detail }) => detail)].join(' ');
-  tell('warning', text, problem instanceof ImportNeeded ? ['import'] : offers, { checkout });
+  tell('warning', text, problem instanceof ImportNeeded ? ['import'] : commands, { checkout });
 }
 
 async function recover(repository: OpenRepository): Promise<void> {

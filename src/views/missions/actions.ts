@@ -81,16 +81,16 @@ export const APPLIES = {
   undo: all(not(open), ({ mission }) => mission.undoneBy === undefined),
 } satisfies Record<string, Test>;
 
-export type Action = keyof typeof APPLIES;
+export type MissionCommand = keyof typeof APPLIES;
 
-export function actionsFor(summary: MissionSummary): Action[] {
-  return (Object.keys(APPLIES) as Action[]).filter((action) => APPLIES[action](summary));
+export function actionsFor(summary: MissionSummary): MissionCommand[] {
+  return (Object.keys(APPLIES) as MissionCommand[]).filter((action) => APPLIES[action](summary));
 }
 
 /** The row's buttons: at most three, the likeliest next steps. */
-export function buttonsFor(summary: MissionSummary): Action[] {
+export function buttonsFor(summary: MissionSummary): MissionCommand[] {
   const needsLanding = groupOf(summary) === 'ready' && summary.blockers.length > 0;
-  const likely: Action[] = is('completed')(summary)
+  const likely: MissionCommand[] = is('completed')(summary)
     ? ['showChanges', 'preflight', needsLanding ? 'land' : 'merge']
     : ['retrySetup', 'grantScope', 'spawnWorker', 'resume', 'commit', 'complete', 'showChanges', 'interrupt'];
   return likely.filter((action) => APPLIES[action](summary)).slice(0, 3);

@@ -1,14 +1,14 @@
 import { l10n } from 'vscode';
 import type { BlockerCode } from '../../tower/model/blockers';
 import type { MissionSummary } from '../../tower/queries/overview';
-import type { Offer } from '../ui/notifications';
+import type { CommandName } from '../ui/notifications';
 import { actionsFor, APPLIES } from './actions';
 
-const REVIEW: Offer[] = ['showChanges', 'spawnReviewer'];
-const LOOK: Offer[] = ['showLog'];
+const REVIEW: CommandName[] = ['showChanges', 'spawnReviewer'];
+const LOOK: CommandName[] = ['showLog'];
 
 /** Each refusal as a person reads it, with the commands that deal with it. */
-const REMEDIES: Record<BlockerCode, () => [title: string, offers: Offer[]]> = {
+const REMEDIES: Record<BlockerCode, () => [title: string, commands: CommandName[]]> = {
   'mission-not-completed': () => [l10n.t('Not completed yet'), ['complete']],
   'tasks-open': () => [l10n.t('Tasks are open'), ['finishTask', 'sendBack']],
   'blockers-present': () => [l10n.t('Blocked'), ['resolveConflicts', 'resume']],
@@ -47,8 +47,11 @@ const REMEDIES: Record<BlockerCode, () => [title: string, offers: Offer[]]> = {
 };
 
 /** With a mission, only the commands that it allows just now. */
-export function remedyFor(code: BlockerCode, summary?: MissionSummary): { title: string; offers: Offer[] } {
-  const [title, offers] = REMEDIES[code]();
+export function remedyFor(
+  code: BlockerCode,
+  summary?: MissionSummary,
+): { title: string; commands: CommandName[] } {
+  const [title, commands] = REMEDIES[code]();
   const allowed: string[] = summary ? actionsFor(summary) : [];
-  return { title, offers: offers.filter((offer) => !(offer in APPLIES) || allowed.includes(offer)) };
+  return { title, commands: commands.filter((name) => !(name in APPLIES) || allowed.includes(name)) };
 }

@@ -7,7 +7,7 @@ import { isOpen } from '../../tower/rules/lifecycle';
 import { APPLIES } from '../missions/actions';
 import { blockersThatMatter, isMissionId } from '../missions/groups';
 import { remedyFor } from '../missions/remedies';
-import { commandFor, type Offer } from '../ui/notifications';
+import { commandFor, type CommandName } from '../ui/notifications';
 import type { Gate, PageAction } from './wire';
 
 /** What a gate asks, whether it is judged for this mission, and the blockers that fail it. */
@@ -68,7 +68,7 @@ export function checklist(summary: MissionSummary, config: Config): Gate[] {
 }
 
 function unmet({ code, detail, files }: Blocker, summary: MissionSummary, state: Gate['state']): Gate {
-  const { title, offers } = remedyFor(code, summary);
+  const { title, commands } = remedyFor(code, summary);
   const { blockers, deps } = summary.mission;
   const own: Partial<Record<BlockerCode, string[]>> = {
     'blockers-present': blockers,
@@ -79,7 +79,7 @@ function unmet({ code, detail, files }: Blocker, summary: MissionSummary, state:
     : NEEDS_DETAIL.includes(code)
       ? [tail(detail, MOST_DETAIL_CHARS)]
       : [];
-  return { state, title, details: own[code] ?? general, actions: offers.map(asAction) };
+  return { state, title, details: own[code] ?? general, actions: commands.map(asAction) };
 }
 
 /** What wants an answer without being a gate. */
@@ -87,22 +87,22 @@ export function requestsOf(summary: MissionSummary): Gate[] {
   const { mission, conflicts } = summary;
   if (!isOpen(mission)) return [];
   const requests: Gate[] = [];
-  const ask = (title: string, details: string[], offers: Offer[]): void =>
-    void requests.push({ state: 'failed', title, details, actions: offers.map(asAction) });
+  const ask = (title: string, details: string[], commands: CommandName[]): void =>
+    void requests.push({ state: 'failed', title, details, actions: commands.map(asAction) });
   if (mission.scopeRequest) {
     ask(l10n.t('Asks for a wider scope'), [some(mission.scopeRequest, 200)], ['grantScope', 'declineScope']);
   }
   if (mission.worktree?.setup === 'failed') {
-    const { title, offers } = remedyFor('setup-failed', summary);
-    ask(title, [], offers);
+    const { title, commands } = remedyFor('setup-failed', summary);
+    ask(title, [], commands);
   }
   for (const { with: other, files } of conflicts.filter((conflict) => !isMissionId(conflict.with))) {
-    const offers: Offer[] = APPLIES.resolveConflicts(summary) ? ['resolveConflicts'] : [];
-    ask(l10n.t('Conflicts with {0}', other), [some(files, 10)], offers);
+    const commands: CommandName[] = APPLIES.resolveConflicts(summary) ? ['resolveConflicts'] : [];
+    ask(l10n.t('Conflicts with {0}', other), [some(files, 10)], commands);
   }
   return requests;
 }
 
-function asAction(name: Offer): PageAction {
+function asAction(name: CommandName): PageAction {
   return { name, title: commandFor(name, {}).title };
 }

@@ -2,7 +2,7 @@ import { printable } from '../../platform/text';
 import type { Config } from '../../tower/config/schema';
 import type { MissionDetail, MissionSummary } from '../../tower/queries/overview';
 import type { AgentView } from '../../tower/queries/presentation';
-import { type Action, actionsFor, APPLIES } from '../missions/actions';
+import { type MissionCommand, actionsFor, APPLIES } from '../missions/actions';
 import { groupOf, isAtWork, serving, workerOf } from '../missions/groups';
 import { agentActivity, joined } from '../missions/wording';
 import { checklist, requestsOf } from './checklist';
@@ -37,11 +37,11 @@ export function describeMission(
   };
 }
 
-export function nextSteps(summary: MissionSummary): Action[] {
+export function nextSteps(summary: MissionSummary): MissionCommand[] {
   const { mission, blockers, reviews, files, uncommitted } = summary;
-  const look: Action[] = files.length + uncommitted.length > 0 ? ['showChanges'] : [];
+  const look: MissionCommand[] = files.length + uncommitted.length > 0 ? ['showChanges'] : [];
   const isApproved = reviews.at(-1)?.byPerson && reviews.at(-1)?.status === 'clean';
-  const likely: Action[] =
+  const likely: MissionCommand[] =
     mission.status !== 'completed'
       ? ['spawnWorker', 'resume', ...look, 'commit', 'complete', 'pause', 'undo']
       : groupOf(summary) === 'ready'

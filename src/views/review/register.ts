@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../platform/errors';
 import { isOpen } from '../../tower/rules/lifecycle';
-import { type Action, APPLIES } from '../missions/actions';
+import { type MissionCommand, APPLIES } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
 import { type Target, targetOf } from '../ui/target';
 import type { Workbench } from '../workbench/workbench';
@@ -51,7 +51,7 @@ export function registerReview(workbench: Workbench, files: RevisionFiles): void
 
   /** Without a mission in its argument, a command is for the diff that is in front. */
   const reviewCommand = (
-    action: Action,
+    action: MissionCommand,
     placeholder: string,
     run: (mission: PickedMission, target: Target) => Promise<unknown>,
   ): void =>

@@ -58,8 +58,8 @@ export class Verdicts {
     if (!blocker || groupOf(now) === 'ready') {
       tell('info', approved, [blocker ? 'land' : 'merge'], { ...target, commit: now.range?.after });
     } else {
-      const { title, offers } = remedyFor(blocker.code, now);
-      tell('info', `${approved} ${l10n.t('Still in the way: {0}', title)}`, offers.slice(0, 2), target);
+      const { title, commands } = remedyFor(blocker.code, now);
+      tell('info', `${approved} ${l10n.t('Still in the way: {0}', title)}`, commands.slice(0, 2), target);
     }
   }
 

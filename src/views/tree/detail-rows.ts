@@ -60,14 +60,14 @@ function requestRows(summary: MissionSummary, target: Target): Row[] {
     });
   }
   if (worktree?.setup === 'failed') {
-    const { title, offers } = remedyFor('setup-failed', summary);
-    rows.push({ ...OBSTACLE, key: 'setup', label: title, children: commandRows(offers, target) });
+    const { title, commands } = remedyFor('setup-failed', summary);
+    rows.push({ ...OBSTACLE, key: 'setup', label: title, children: commandRows(commands, target) });
   }
   return rows;
 }
 
 function blockerRow({ code, detail, files = [] }: Blocker, summary: MissionSummary, target: Target): Row {
-  const { title, offers } = remedyFor(code, summary);
+  const { title, commands } = remedyFor(code, summary);
   const reasons = code === 'blockers-present' ? summary.mission.blockers : [];
   // These files are the user's own, and lie in the checkout.
   const owner = code === 'base-dirty' ? { checkout: target.checkout } : target;
@@ -86,7 +86,7 @@ function blockerRow({ code, detail, files = [] }: Blocker, summary: MissionSumma
         icon: 'quote',
       })),
       ...files.slice(0, MOST_BLOCKING_FILES).map((path) => fileRow(path, owner)),
-      ...commandRows(offers, target),
+      ...commandRows(commands, target),
     ],
   };
 }

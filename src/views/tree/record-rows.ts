@@ -5,7 +5,7 @@ import type { AgentView } from '../../tower/queries/presentation';
 import { APPLIES } from '../missions/actions';
 import { isAtWork, isUnsettled, serving } from '../missions/groups';
 import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
-import type { Offer } from '../ui/notifications';
+import type { CommandName } from '../ui/notifications';
 import { clip, oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 import { commandRows } from './command-rows';
@@ -18,7 +18,7 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
   const asks = (canResume && summary.mission.status === 'active') || attention !== undefined;
   const actions = ['sendMessage', ...(isAtWork(agent) ? ['interrupt'] : canResume ? ['resume'] : [])];
   // A worker that waits for scope is woken by the answer.
-  const offers: Offer[] = summary.mission.scopeRequest
+  const commands: CommandName[] = summary.mission.scopeRequest
     ? []
     : canResume
       ? ['resume', 'sendMessage']
@@ -51,7 +51,7 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
     menu: actions,
     buttons: actions,
     isExpanded: true,
-    children: asks ? [...words, ...commandRows(offers, target)] : [],
+    children: asks ? [...words, ...commandRows(commands, target)] : [],
   };
 }
 

@@ -101,8 +101,8 @@ function problemRows({ problem, checkout }: OpenRepository): Row[] {
     tooltip: [problem.message],
     icon: 'quote',
   };
-  const offers = waysOutOf(problem);
-  const children = [reason, ...commandRows(offers.length > 0 ? offers : ['doctor'], { checkout })];
+  const commands = waysOutOf(problem);
+  const children = [reason, ...commandRows(commands.length > 0 ? commands : ['doctor'], { checkout })];
   return [
     {
       key: 'problem',

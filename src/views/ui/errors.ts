@@ -1,10 +1,10 @@
 import { CodedError, type ErrorCode, messageOf } from '../../platform/errors';
 import { ImportNeeded } from '../../tower/model/dsh-tower';
-import { type Offer, tell } from './notifications';
+import { type CommandName, tell } from './notifications';
 import { offerSetUp } from './offer-set-up';
 import type { Target } from './target';
 
-const WAYS_OUT: Partial<Record<ErrorCode, Offer[]>> = {
+const WAYS_OUT: Partial<Record<ErrorCode, CommandName[]>> = {
   'state-locked': ['repair'],
   'workspace-busy': ['repair'],
   'state-corrupt': ['recover'],
@@ -16,7 +16,7 @@ const WAYS_OUT: Partial<Record<ErrorCode, Offer[]>> = {
   'tool-internal': ['doctor', 'showLog'],
 };
 
-export function waysOutOf(error: unknown): Offer[] {
+export function waysOutOf(error: unknown): CommandName[] {
   if (error instanceof ImportNeeded) return ['import'];
   return error instanceof CodedError ? (WAYS_OUT[error.code] ?? []) : ['showLog'];
 }

@@ -5,7 +5,7 @@ import type { Target } from './target';
 const { l10n } = vscode;
 
 /** The commands that are offered as a next step, by their names after `tower.`. */
-const OFFERS = {
+const TITLES = {
   approve: () => l10n.t('Approve'),
   commit: () => l10n.t('Commit…'),
   complete: () => l10n.t('Mark Complete…'),
@@ -46,10 +46,10 @@ const OFFERS = {
   widenScope: () => l10n.t('Widen Scope'),
 };
 
-export type Offer = keyof typeof OFFERS;
+export type CommandName = keyof typeof TITLES;
 
-export function commandFor(offer: Offer, target: Target): vscode.Command {
-  return { title: OFFERS[offer](), command: `tower.${offer}`, arguments: [target] };
+export function commandFor(name: CommandName, target: Target): vscode.Command {
+  return { title: TITLES[name](), command: `tower.${name}`, arguments: [target] };
 }
 
 const SHOW = {
@@ -62,10 +62,10 @@ const SHOW = {
 export function tell(
   level: keyof typeof SHOW,
   text: string,
-  offers: Offer[] = [],
+  commands: CommandName[] = [],
   target: Target = {},
 ): void {
-  const buttons = offers.map((offer) => commandFor(offer, target));
+  const buttons = commands.map((name) => commandFor(name, target));
   void SHOW[level](inert(clip(text, 900)), ...buttons).then(
     (chosen) => chosen && vscode.commands.executeCommand(chosen.command, target),
   );

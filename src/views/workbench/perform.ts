@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { sleep, systemClock } from '../../platform/clock';
 import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
-import { type Action, APPLIES } from '../missions/actions';
+import { type MissionCommand, APPLIES } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
 import type { OpenRepository } from '../repositories/open-repository';
 import { pickRepository } from '../repositories/pick';
@@ -45,7 +45,7 @@ export async function perform<Name extends OperationName>(
 /** Registers a command that acts on one mission, and asks for it where the argument names none. */
 export function missionCommand(
   { command, pickMission }: Workbench,
-  action: Action,
+  action: MissionCommand,
   placeholder: string,
   run: (mission: PickedMission, target: Target) => unknown,
 ): void {

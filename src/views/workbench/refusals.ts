@@ -23,7 +23,7 @@ export function showRefusal(
   log(`${id}: ${describeBlockers(blockers)}`);
   if (blockers.every(({ code }) => code === 'cancelled')) return;
   const summary = repository.overview?.missions.find(({ mission }) => mission.id === id);
-  const offers = new Set(blockers.flatMap(({ code }) => remedyFor(code, summary).offers));
-  tell('warning', `${id} · ${blockers.map(describeBlocker).join(' · ')}`, [...offers].slice(0, 3), target);
+  const commands = new Set(blockers.flatMap(({ code }) => remedyFor(code, summary).commands));
+  tell('warning', `${id} · ${blockers.map(describeBlocker).join(' · ')}`, [...commands].slice(0, 3), target);
   void vscode.commands.executeCommand('tower.showMission', target);
 }
