@@ -1,14 +1,14 @@
+import type { LimitFunction } from 'p-limit';
 import { CodedError } from '../platform/errors';
 import type { Cards } from './cards';
 import { NOTICES } from './messages';
-import type { Sequence } from './sequence';
 import type { ConversationView, HoldAction, Label, Review } from './wire';
 
 /** What a person does to one card. A hold or a Keep takes effect at once, whatever the queue is waiting for. */
 export class CardActions {
   constructor(
     private readonly cards: Cards,
-    private readonly queue: Sequence,
+    private readonly queue: LimitFunction,
   ) {}
 
   review(request: HoldAction): Review {
@@ -36,7 +36,7 @@ export class CardActions {
     const takesTitleAtClose = attempt.isLive;
     await this.setKept(id, true);
     if (takesTitleAtClose) return;
-    await this.queue.run(async () => {
+    await this.queue(async () => {
       if (!attempt.isLive) await attempt.drained();
       if (attempt.ownsResources) return;
       await attempt.plan.folder.whileClaimed(() => attempt.publishTitle(title));
@@ -47,7 +47,7 @@ export class CardActions {
     const attempt = this.cards.require(id);
     const text = attempt.transcript.judged?.text ?? '';
     if (label && text === '') throw new CodedError('invalid-transition', NOTICES.noReasoning);
-    await this.queue.run(() => attempt.plan.folder.samples.label(id, label, text));
+    await this.queue(() => attempt.plan.folder.samples.label(id, label, text));
     attempt.label = label;
   }
 }

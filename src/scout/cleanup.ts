@@ -1,3 +1,4 @@
+import type { LimitFunction } from 'p-limit';
 import type { StoringRuntime } from '../agents/runtime';
 import { CodedError, messageOf } from '../platform/errors';
 import type { Log } from '../platform/events';
@@ -5,7 +6,6 @@ import type { Attempt } from './attempt/attempt';
 import type { Cards } from './cards';
 import type { ProbeFolder } from './folder/probe-folder';
 import { NOTICES } from './messages';
-import type { Sequence } from './sequence';
 
 /** Each batch costs two writes of the manifest. */
 const BATCH = 50;
@@ -42,15 +42,13 @@ export class Cleanup {
   }
 
   /** With `autoDelete`, a discarded probe goes as soon as it has drained. */
-  deleteIfDue(attempt: Attempt, queue: Sequence): void {
+  deleteIfDue(attempt: Attempt, queue: LimitFunction): void {
     const isDue = (): boolean => attempt.fade.discard === 'committed' && isFree(attempt);
     if (!attempt.plan.autoDelete || attempt.deletion.is !== 'none' || !isDue()) return;
     attempt.deletion = { is: 'queued' };
-    queue
-      .run(() => this.deleteCards(isDue() ? [attempt] : []))
-      .catch((error: unknown) => {
-        if (attempt.deletion.is === 'queued') attempt.deletion = { is: 'failed', error: messageOf(error) };
-      });
+    queue(() => this.deleteCards(isDue() ? [attempt] : [])).catch((error: unknown) => {
+      if (attempt.deletion.is === 'queued') attempt.deletion = { is: 'failed', error: messageOf(error) };
+    });
   }
 
   deleteOrphans(folder: ProbeFolder, requireDeletion: () => Promise<void>): Promise<void> {

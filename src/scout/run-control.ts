@@ -1,10 +1,10 @@
+import type { LimitFunction } from 'p-limit';
 import { CodedError } from '../platform/errors';
 import type { Cards } from './cards';
 import type { ProbeFolder, Release } from './folder/probe-folder';
 import { NOTICES } from './messages';
 import type { Preparation } from './preparation';
 import { Run } from './run';
-import type { Sequence } from './sequence';
 import { checkAgainstCatalog, chooseModel, SettingsError } from './settings';
 
 /** Claims the folder and begins, unless Scout was paused or stopped since the spending was asked for. */
@@ -18,7 +18,7 @@ export class RunControl {
 
   constructor(
     private readonly cards: Cards,
-    private readonly queue: Sequence,
+    private readonly queue: LimitFunction,
     private readonly preparation: Preparation,
   ) {
     cards.placeFreed.on(() => this.run?.pump());
@@ -86,7 +86,7 @@ export class RunControl {
       release?.();
       throw new CodedError('invalid-transition', NOTICES.overtaken);
     };
-    return this.queue.run(() => {
+    return this.queue(() => {
       requireWanted();
       return job(async (folder, spend) => {
         const release = await folder.claim();

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import type { Clock } from '../platform/clock';
 import { CodedError, messageOf } from '../platform/errors';
@@ -14,7 +15,6 @@ import type { ProbeFolder } from './folder/probe-folder';
 import { NOTICES } from './messages';
 import { type Environment, Preparation } from './preparation';
 import { RunControl } from './run-control';
-import { Sequence } from './sequence';
 import { SettingsError } from './settings';
 import { NO_SCORES } from './tally';
 import { callTool, describeTools } from './tools';
@@ -30,7 +30,7 @@ export interface ScoutOptions extends Environment {
  * Keep, pause, force stop) take effect at once, whatever the queue is waiting for.
  */
 export class Scout implements ScoutDispatcher {
-  private readonly queue = new Sequence();
+  private readonly queue = pLimit(1);
   private readonly changes = new Emitter();
   private readonly preparation: Preparation;
   private readonly cards: Cards;
@@ -197,7 +197,7 @@ export class Scout implements ScoutDispatcher {
       ({ isLive, plan }) =>
         !isLive && (extent === 'clear' || (extent === 'delete-all' && plan.folder === folder)),
     );
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       if (finished.some(({ isDeletable }) => isDeletable)) await this.requireDeletion();
       await this.cleanup.deleteCards(finished);
       if (extent !== 'clear') await this.cleanup.deleteOrphans(folder, () => this.requireDeletion());

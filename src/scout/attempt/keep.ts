@@ -1,7 +1,7 @@
+import pLimit from 'p-limit';
 import { messageOf } from '../../platform/errors';
 import type { CatchRecord } from '../folder/catches';
 import type { ProbeFolder } from '../folder/probe-folder';
-import { Sequence } from '../sequence';
 import type { Retention } from './status';
 
 interface Owner {
@@ -16,7 +16,7 @@ export class Keep {
   /** Whether the disk agrees with `retention` yet. */
   saved = true;
   error?: string;
-  private readonly writes = new Sequence();
+  private readonly writes = pLimit(1);
 
   constructor(
     private readonly owner: Owner,
@@ -31,7 +31,7 @@ export class Keep {
     const listed = folder.setKept(id, retention !== 'none');
     // The sequence below reports this failure, but may get to it later than Node's check for unhandled ones.
     listed.catch(() => undefined);
-    return this.writes.run(async () => {
+    return this.writes(async () => {
       try {
         await listed;
         await this.writeRecord();
@@ -52,7 +52,7 @@ export class Keep {
   }
 
   written(): Promise<void> {
-    return this.writes.idle();
+    return this.writes(() => undefined);
   }
 
   private writeRecord(): Promise<void> {

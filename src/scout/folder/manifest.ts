@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
 import { parseJsonc } from '../../platform/jsonc';
 import { describeIssues } from '../issues';
-import { Sequence } from '../sequence';
 
 const VERSION = 3;
 
@@ -20,7 +20,7 @@ export type Lists = Record<'owned' | 'protected' | 'deleting', Set<string>>;
 export class Manifest {
   readonly path: string;
   private readonly lock: FileLock;
-  private readonly order = new Sequence();
+  private readonly order = pLimit(1);
   private cache: { text?: string; lists: Lists; others: object } = { lists: toLists(), others: {} };
 
   constructor(folder: string) {
@@ -34,12 +34,12 @@ export class Manifest {
   }
 
   load(): Promise<void> {
-    return this.order.run(() => this.read());
+    return this.order(() => this.read());
   }
 
   /** Applies a change to the file as it is now, which another window may have written. */
   update<T>(change: (lists: Lists) => T): Promise<T> {
-    return this.order.run(async () => {
+    return this.order(async () => {
       await this.lock.removeIfDead();
       return this.lock.hold(async () => {
         await this.read();
