@@ -4,9 +4,13 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import type { TextContent } from '@modelcontextprotocol/sdk/types.js';
 import { hostLink } from '../../src/bridge/client';
 import { type HostingOptions, seekHosting } from '../../src/bridge/hosting';
+import type { OperationName } from '../../src/tower/registry';
 import { Tower } from '../../src/tower/tower';
+import type { Arguments } from './operation-types';
 import { Folder } from './repository';
 import { eventually, scratchFolder } from './scratch';
 
@@ -33,10 +37,25 @@ export async function toolNames(client: Client) {
   return (await client.listTools()).tools.map(({ name }) => name);
 }
 
+type ToolArguments<Tool> = Tool extends `tower_${infer Name extends OperationName}`
+  ? Arguments<Name>
+  : object;
+
 /** A tool's JSON result, or `{error}` with its text. */
-export async function useTool(client: Client, name: string, args = {}, options?) {
-  const { content, isError } = await client.callTool({ name, arguments: args }, undefined, options);
-  return isError ? { error: content[0].text } : JSON.parse(content[0].text);
+export function useTool<Tool extends `tower_${OperationName}` | `scout_${string}`>(
+  client: Client,
+  name: Tool,
+  args?: ToolArguments<Tool>,
+  options?: RequestOptions,
+) {
+  return useToolUntyped(client, name, args, options);
+}
+
+/** For a name or arguments that are wrong on purpose. */
+export async function useToolUntyped(client: Client, name: string, args = {}, options?: RequestOptions) {
+  const result = await client.callTool({ name, arguments: args }, undefined, options);
+  const [{ text }] = result.content as TextContent[];
+  return result.isError ? { error: text } : JSON.parse(text);
 }
 
 /** One plain request. Unlike `fetch`, it may set any header. A header that is undefined is left out. */

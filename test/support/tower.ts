@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { CodedError } from '../../src/platform/errors';
 import { TERMINAL } from '../../src/tower/model/callers';
-import { Tower } from '../../src/tower/tower';
+import type { OperationName } from '../../src/tower/registry';
+import { type CallOptions, Tower, type TowerOptions } from '../../src/tower/tower';
+import type { Answer, Arguments, Success } from './operation-types';
 import { createRepository, Folder } from './repository';
 
 type Files = Record<string, string | Buffer>;
+type Draft = Partial<Extract<Arguments<'plan'>['missions'], unknown[]>[number]>;
 
 /** A real repository with a Tower on it, and the steps that most tests share. */
 export class TowerFixture {
@@ -14,13 +18,13 @@ export class TowerFixture {
     readonly tower: Tower,
   ) {}
 
-  static async create(files?: Record<string, string>, config?: object, options?) {
+  static async create(files?: Record<string, string>, config?: object, options?: TowerOptions) {
     const fixture = await TowerFixture.on(createRepository(files), options);
     if (config) fixture.configure(config);
     return fixture;
   }
 
-  static async on(repo: Folder, options?) {
+  static async on(repo: Folder, options?: TowerOptions) {
     return new TowerFixture(repo, await Tower.open(repo.path, options));
   }
 
@@ -33,35 +37,45 @@ export class TowerFixture {
   }
 
   /** Calls an operation as a person at the command line, unless told otherwise. */
-  call(name: string, args: object = {}, caller = TERMINAL, options?) {
-    return this.tower.run(name, args, caller, options);
+  call<Name extends OperationName>(
+    name: Name,
+    args?: Arguments<Name>,
+    caller = TERMINAL,
+    options?: CallOptions,
+  ) {
+    return this.callUntyped(name, args, caller, options) as Promise<Answer<Name>>;
   }
 
   /** The same, where anything but success fails the test. */
-  async must(name: string, args: object = {}, caller = TERMINAL) {
-    const result = await this.call(name, args, caller);
+  async must<Name extends OperationName>(name: Name, args?: Arguments<Name>, caller = TERMINAL) {
+    const result = await this.callUntyped(name, args, caller);
     assert.ok(result.ok, `${name}: ${JSON.stringify(result)}`);
-    return result;
+    return result as Success<Name>;
   }
 
-  async plan(scope: string[], draft = {}) {
+  /** For input that is wrong on purpose, and for an operation that is chosen while the test runs. */
+  callUntyped(name: string, args: unknown = {}, caller = TERMINAL, options?: CallOptions) {
+    return this.tower.call(name, args, caller, options);
+  }
+
+  async plan(scope: string[], draft: Draft = {}) {
     const { missions } = await this.must('plan', { missions: [{ title: 'Work', scope, ...draft }] });
     return missions[0].id;
   }
 
   /** A planned mission with a manual worker. */
-  async start(scope: string[], draft = {}) {
+  async start(scope: string[], draft: Draft = {}) {
     return this.spawn(await this.plan(scope, draft));
   }
 
-  async spawn(id: string, args = {}) {
+  async spawn(id: string, args: Arguments<'spawn'> = {}) {
     const spawned = await this.must('spawn', { missionId: id, runtime: 'manual', early: true, ...args });
     const { path, branch } = spawned.worktree;
     return { id, branch, tree: new Folder(path), worker: await this.tower.callerNamed(spawned.name) };
   }
 
   /** A mission that has committed these files and is completed. */
-  async completed(files: Files, scope = Object.keys(files), draft = {}) {
+  async completed(files: Files, scope = Object.keys(files), draft: Draft = {}) {
     const job = await this.start(scope, draft);
     job.tree.commit(files);
     await this.complete(job);
@@ -73,7 +87,7 @@ export class TowerFixture {
     await this.must('complete', { report: 'Done.' }, worker);
   }
 
-  async review(id: string, verdict = {}) {
+  async review(id: string, verdict: Partial<Arguments<'review'>> = {}) {
     const { worker: reviewer } = await this.spawn(id, { role: 'reviewer' });
     return this.must('review', { status: 'clean', merge: 'merge', ...verdict }, reviewer);
   }
@@ -109,7 +123,7 @@ export function codesOf(result) {
 }
 
 export function failsWith(call: Promise<unknown>, code: string, message?: RegExp) {
-  return assert.rejects(call, (error) => {
+  return assert.rejects(call, (error: CodedError) => {
     assert.equal(error.code, code, error.message);
     if (message) assert.match(error.message, message);
     return true;
