@@ -3,6 +3,23 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+const RAW_GIT_METHODS = ['run', 'ask', 'answer', 'attempt', 'withConfig', 'withEnvironment'];
+
+/** Goes by the type of the object, because other classes have a `run` too and a `Git` can have any name. */
+const noRawGit = {
+  meta: {
+    messages: { raw: 'Git.{{name}} is only for src/tower/git. Call a typed verb from there, or add one.' },
+  },
+  create: (context) => ({
+    MemberExpression(node) {
+      const name = node.property.name ?? node.property.value;
+      if (!RAW_GIT_METHODS.includes(name)) return;
+      const type = context.sourceCode.parserServices.getTypeAtLocation(node.object).getNonNullableType();
+      if (type.getSymbol()?.name === 'Git') context.report({ node, messageId: 'raw', data: { name } });
+    },
+  }),
+};
+
 export default defineConfig(
   { ignores: ['dist', '.cache', 'test/fixtures'] },
   js.configs.recommended,
@@ -19,6 +36,26 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',
         { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/tower/git/**'],
+    plugins: { tower: { rules: { 'no-raw-git': noRawGit } } },
+    rules: {
+      'tower/no-raw-git': 'error',
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '(^|/)git/[^/]+$',
+              importNamePattern: '^(fromStdin|literal|splitNul|joinNul|gitError|EVERY_CHANGE|parse[A-Z].*)$',
+              message: "Only src/tower/git builds git's arguments and parses its output.",
+            },
+          ],
+        },
       ],
     },
   },

@@ -1,6 +1,7 @@
-import { join } from 'node:path';
-import { exists, readTextIfPresent } from '../../platform/files';
+import { exists } from '../../platform/files';
 import type { Tip } from '../git/history';
+import { lastLoggedHead } from '../git/reflog';
+import { branchRef, moveRef } from '../git/refs';
 import type { Mission, Worktree } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
@@ -65,14 +66,9 @@ async function placeWorktree(context: Context, id: string, worktree: Worktree): 
   return `Repaired the worktree of ${id}, at ${worktree.path}.`;
 }
 
-/** The worktree's own reflog outlives the branch, and ends at its last commit. */
 async function restoreBranch(context: Context, mission: Mission, worktree: Worktree): Promise<string> {
-  const reflog = (await readTextIfPresent(join(gitDirOf(context, worktree), 'logs', 'HEAD'))) ?? '';
-  const logged = reflog
-    .split('\n')
-    .map((entry) => entry.split(' ')[1] ?? '')
-    .findLast((id) => /[1-9a-f]/.test(id));
+  const logged = await lastLoggedHead(gitDirOf(context, worktree));
   const commit = logged ?? mission.ownTip ?? worktree.baseCommit;
-  await context.git.run(['update-ref', `refs/heads/${worktree.branch}`, commit, '']);
+  await moveRef(context.git, branchRef(worktree.branch), { from: null, to: commit });
   return `Restored ${worktree.branch} at ${commit.slice(0, 8)}.`;
 }

@@ -1,7 +1,7 @@
 import type { Change } from '../git/changes';
 import { filesInTheWay } from '../git/collisions';
-import { splitNul } from '../git/git';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
+import { worktreeOfBranch } from '../git/worktrees';
 import type { Context } from '../runtime/context';
 import type { CheckoutFacts } from './gates';
 
@@ -19,16 +19,8 @@ export async function readCheckout(context: Context, base: string): Promise<Chec
     branch,
     entries,
     underWay,
-    baseIsAt: branch === base ? undefined : await whereIs(context, base),
+    baseIsAt: branch === base ? undefined : await worktreeOfBranch(context.git, base),
   };
-}
-
-async function whereIs({ git }: Context, branch: string): Promise<string | undefined> {
-  const lines = splitNul(await git.run(['worktree', 'list', '--porcelain', '-z']));
-  const position = lines.indexOf(`branch refs/heads/${branch}`);
-  return lines
-    .findLast((line, index) => index < position && line.startsWith('worktree '))
-    ?.slice('worktree '.length);
 }
 
 /** What these changes to the base would mean for the checkout. */

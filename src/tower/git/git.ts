@@ -6,12 +6,12 @@ import type { ProcessTree } from '../../platform/process-tree';
 import { printable } from '../../platform/text';
 
 export interface GitOptions {
-  /** Named for a worktree, so that a rewritten `.git` file cannot redirect us. */
+  /** Given for a worktree, because an agent could rewrite its `.git` file to point at another repository. */
   gitDir?: string;
   config?: readonly string[];
   env?: NodeJS.ProcessEnv;
   timeoutMs?: number;
-  /** What the deadline runs on. */
+  /** The clock that measures `timeoutMs`. */
   clock?: Clock;
   onSpawn?: (child: ProcessTree) => void;
 }
@@ -28,7 +28,7 @@ export interface GitOutcome {
   exitCode: number | null;
   stopped: ProcessResult['stopped'];
   stdout: Buffer;
-  /** All that git said, fit to show. */
+  /** The end of standard output and of standard error, without control characters. */
   output: string;
 }
 
@@ -37,30 +37,47 @@ export type GitFailure = 'timeout' | 'locked' | 'signing' | 'identity' | 'overwr
 const DEFAULT_TIMEOUT_MS = 900_000;
 export const LOCK_RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 2000];
 
-const REDIRECTING =
+const REDIRECTING_VARIABLES =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|REFLOG_ACTION|\w+_PATHSPECS)$/i;
 
-/** This process's environment, less what would point git at another repository. */
+/** This process's environment, without the variables that would point git at another repository. */
 export function neutralEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !REDIRECTING_VARIABLES.test(name)),
+  );
 }
 
-/** The one place that starts git. */
+/**
+ * The one place that starts git. Code outside this folder passes a `Git` to the typed verbs beside this file.
+ * Lint keeps it from calling the methods that take raw arguments, configuration or environment.
+ */
 export class Git {
   constructor(
     readonly folder: string,
     readonly options: GitOptions = {},
   ) {}
 
-  with(options: GitOptions): Git {
+  with(options: Pick<GitOptions, 'timeoutMs' | 'onSpawn'>): Git {
     return new Git(this.folder, { ...this.options, ...options });
+  }
+
+  /** Adds `key=value` settings, which override the user's. */
+  withConfig(settings: readonly string[]): Git {
+    return new Git(this.folder, { ...this.options, config: [...(this.options.config ?? []), ...settings] });
+  }
+
+  withEnvironment(env: NodeJS.ProcessEnv): Git {
+    return new Git(this.folder, { ...this.options, env });
   }
 
   at(folder: string, gitDir?: string): Git {
     return new Git(folder, { ...this.options, gitDir });
   }
 
-  /** For quick questions that run no hook or filter. simple-git is slow to return an empty answer. */
+  /**
+   * Runs a quick query through simple-git. Use `run` if it may start a hook or filter,
+   * or often prints nothing: simple-git is slow then.
+   */
   async ask(args: readonly string[], accept: readonly number[] = [0]): Promise<string> {
     await this.assertFolderExists();
     // Loaded on first use, so that a plain `tower status` starts without it.
@@ -92,6 +109,7 @@ export class Git {
     return (await this.answer(args, options)).stdout.toString();
   }
 
+  /** Like `run`, but returns the exit code and the raw bytes too. */
   async answer(args: readonly string[], options: RunOptions = {}): Promise<GitOutcome> {
     const outcome = await waitingForLocks(() => this.attempt(args, options));
     const isCutShort = outcome.stopped === 'overflow' && options.maxBytes !== undefined;
@@ -180,12 +198,17 @@ const ADVICE: Record<GitFailure, string> = {
   other: 'Fix what git names, then try again.',
 };
 
-export function gitError(args: readonly string[], outcome: GitOutcome): CodedError {
+/** A git command that failed. Its message is for people, and its `cause` for code. */
+export class GitError extends CodedError {
+  declare readonly cause: GitOutcome & { args: readonly string[] };
+}
+
+export function gitError(args: readonly string[], outcome: GitOutcome): GitError {
   const failure = classify(outcome);
   const how = outcome.stopped
     ? `was stopped (${outcome.stopped})`
     : `exited with ${outcome.exitCode ?? 'a signal'}`;
-  return new CodedError(
+  return new GitError(
     failure === 'timeout' ? 'git-timeout' : 'git-failed',
     [`git ${args[0] ?? ''} ${how}.`, outcome.output, ADVICE[failure]].filter(Boolean).join('\n'),
     { cause: { args, ...outcome } },

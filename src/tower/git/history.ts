@@ -7,7 +7,7 @@ import {
   parseLineCounts,
   parseRawChanges,
 } from './changes';
-import { type Git, gitError, splitNul } from './git';
+import { type Git, gitError, literal, splitNul } from './git';
 
 export interface Tip {
   commit: string;
@@ -17,6 +17,17 @@ export interface Tip {
 export interface Commit extends Tip {
   parents: string[];
   message: string;
+}
+
+export interface CommitRange {
+  tip: string;
+  /** Leaves out this commit and its ancestors. */
+  excluding?: string;
+  /** At a merge, follows only the branch that was merged into. */
+  firstParent?: boolean;
+  limit?: number;
+  /** Only the commits that change one of these exact paths. */
+  paths?: readonly string[];
 }
 
 export interface TrialMerge {
@@ -61,12 +72,23 @@ export class History {
     return id.trim() || undefined;
   }
 
-  /** The newest commits that `rev-list` selects. The `--` keeps a file named HEAD from making that ambiguous. */
-  async commits(selection: readonly string[], paths: readonly string[] = []): Promise<Commit[]> {
+  /** The commit that a name stands for. Throws where there is none. */
+  async commitAt(name: string): Promise<Commit | undefined> {
+    return (await this.commits({ tip: name, limit: 1 }))[0];
+  }
+
+  /** Newest first. */
+  async commits({ tip, excluding, firstParent, limit, paths = [] }: CommitRange): Promise<Commit[]> {
+    const selection = [
+      ...(firstParent ? ['--first-parent'] : []),
+      ...(limit === undefined ? [] : [`--max-count=${limit}`]),
+      excluding === undefined ? tip : `${excluding}..${tip}`,
+      // Without this, a file named HEAD would make the range ambiguous.
+      '--',
+      ...paths.map(literal),
+    ];
     const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %T %P%n%B%x00'];
-    const records = (await this.git.run(['rev-list', ...format, ...selection, '--', ...paths]))
-      .split('\0\n')
-      .filter(Boolean);
+    const records = (await this.git.run(['rev-list', ...format, ...selection])).split('\0\n').filter(Boolean);
     return records.map((record) => {
       const [header = '', ...lines] = record.split('\n');
       const [commit = '', tree = '', ...parents] = header.trim().split(' ');
@@ -106,7 +128,7 @@ export class History {
     return this.remember(`changes ${from} ${to}`, () => this.compare(from, to));
   }
 
-  /** Has one git process find the `changes` of many pairs of commits, ahead of the questions. */
+  /** Fetches the `changes` of many pairs of commits with one git process, so that later calls find them remembered. */
   prepareChanges(pairs: readonly (readonly [from: string, to: string])[]): void {
     const unknown = pairs.filter(([from, to]) => from !== to && !this.memo.has(`changes ${from} ${to}`));
     if (unknown.length < 2) return;
@@ -114,7 +136,7 @@ export class History {
     const lists = this.git
       .run(['diff-tree', ...EVERY_CHANGE, '--stdin', '--always'], { input })
       .then(parseChangeLists)
-      // One bad pair fails them all, and git passes over some without a word. Then each is asked by itself.
+      // One bad pair can fail the whole command, or be skipped silently. Then each pair is compared separately.
       .then(
         (all) => (all.length === unknown.length ? all : []),
         () => [],

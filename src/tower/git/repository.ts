@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
-import { Git } from './git';
+import { Git, GitError } from './git';
 
 export interface Repository {
   /** The user's main working tree. */
@@ -23,7 +23,7 @@ export async function findRepository(folder: string): Promise<Repository> {
     '--show-toplevel',
   ];
   const paths = (await git.run(question).catch(notARepository(folder))).replace(/\n$/, '');
-  // A git from before 2.31 repeats the option that it does not know.
+  // A git from before 2.31 does not know `--path-format`, and prints it back.
   if (paths.startsWith('--')) await assertGitIsRecent(git);
   const [commonDir = '', gitDir, top = ''] = await Promise.all(
     paths.split('\n').map((path) => realpath(path)),
@@ -35,8 +35,8 @@ export async function findRepository(folder: string): Promise<Repository> {
 
 function notARepository(folder: string): (error: unknown) => never {
   return (error) => {
-    if (!(error instanceof CodedError) || error.code !== 'git-failed') throw error;
-    const reason = error.message.split('\n').slice(1, -1).join('\n').trim();
+    if (!(error instanceof GitError) || error.code !== 'git-failed') throw error;
+    const reason = error.cause.output;
     throw new CodedError(
       'repo-invalid',
       `${folder} is not in a git working tree (${reason}). Open a repository, or run \`git init\` and make a first commit.`,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { exists } from '../../platform/files';
 import { ancestry } from '../rules/scope';
 import { type Change, EVERY_CHANGE, parseRawChanges, SUBMODULE_MODE } from './changes';
+import { rebuildIndex } from './files';
 import { fromStdin, type Git, joinNul, splitNul } from './git';
 import { withScratchIndex } from './snapshot';
 import { pathsOf, readStatus } from './status';
@@ -11,7 +12,7 @@ import { pathsOf, readStatus } from './status';
  * Takes an unfinished merge out of a working tree, path by path. An index entry or a file goes back to
  * HEAD only while it still equals the merge's result, so whatever the user changed meanwhile stays.
  */
-export async function takeOut(git: Git, result: string, paths: ReadonlySet<string>): Promise<void> {
+export async function removeMergeResult(git: Git, result: string, paths: ReadonlySet<string>): Promise<void> {
   const diff = async (...args: string[]): Promise<Change[]> =>
     parseRawChanges(await git.run([...args, '--']));
   const toHead = (await diff('diff-tree', ...EVERY_CHANGE, result, 'HEAD')).filter(({ path }) =>
@@ -49,7 +50,7 @@ async function restoreFiles(git: Git, toHead: readonly Change[]): Promise<void> 
   const missing: string[] = [];
   for (const path of pathsThatAre('added')) if (!(await exists(join(git.folder, path)))) missing.push(path);
   await withScratchIndex(git, undefined, async (scratch) => {
-    await scratch.run(['read-tree', 'HEAD']);
+    await rebuildIndex(scratch);
     await scratch.run(['checkout-index', '--force', '-z', '--stdin'], {
       input: joinNul(pathsThatAre('modified')),
     });

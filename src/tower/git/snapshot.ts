@@ -2,32 +2,11 @@ import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
+import { commitTreeAsTower } from './commits';
+import { stagedTree } from './files';
 import { fromStdin, type Git, joinNul, splitNul } from './git';
+import { moveRef } from './refs';
 import { pathsOf, readStatus } from './status';
-
-// Saving work must not fail for want of a name or a signing key.
-const TOWER_IDENTITY = {
-  GIT_AUTHOR_NAME: 'Tower',
-  GIT_AUTHOR_EMAIL: 'tower@localhost',
-  GIT_COMMITTER_NAME: 'Tower',
-  GIT_COMMITTER_EMAIL: 'tower@localhost',
-};
-
-/** Makes a commit that is Tower's own bookkeeping and lands on no branch. */
-export async function privateCommit(
-  git: Git,
-  tree: string,
-  parents: readonly string[],
-  message: string,
-): Promise<string> {
-  const args = [
-    'commit-tree',
-    '--no-gpg-sign',
-    tree,
-    ...[...new Set(parents)].flatMap((parent) => ['-p', parent]),
-  ];
-  return (await git.with({ env: TOWER_IDENTITY }).run(args, { input: message })).trim();
-}
 
 /** Runs git on an index of its own, which starts as a copy of `from` or else empty. */
 export async function withScratchIndex<T>(
@@ -44,7 +23,7 @@ export async function withScratchIndex<T>(
       // Git trusts only entries older than the index, so the copy must not look newer.
       await utimes(index, original.atime, original.mtime);
     }
-    return await work(git.with({ env: { GIT_INDEX_FILE: index } }));
+    return await work(git.withEnvironment({ GIT_INDEX_FILE: index }));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
@@ -90,9 +69,9 @@ export function takeSnapshot(
   gitDir: string,
   alsoIgnored: readonly string[] = [],
 ): Promise<Snapshot> {
-  const tolerant = git.with({ config: [...(git.options.config ?? []), 'core.safecrlf=false'] });
+  const tolerant = git.withConfig(['core.safecrlf=false']);
   return withScratchIndex(tolerant, join(gitDir, 'index'), async (scratch) => {
-    const staged = (await scratch.run(['write-tree'], { accept: [0, 128] })).trim() || undefined;
+    const staged = await stagedTree(scratch);
     await unhide(scratch);
     // Exit 1 means that some path could not be added: a nested repository with no commit, which removal keeps.
     await scratch.run(['add', '--all', '--sparse', '--ignore-errors'], { accept: [0, 1] });
@@ -101,7 +80,7 @@ export function takeSnapshot(
   });
 }
 
-/** Points a ref at a commit of the snapshot that also keeps these commits, and whatever the ref held before. */
+/** Commits a snapshot under a ref. The commits in `keep` and the ref's old value become its parents, so none is lost. */
 export async function saveUnder(
   git: Git,
   ref: string,
@@ -112,9 +91,11 @@ export async function saveUnder(
   const earlier = (await git.run(['rev-parse', '--quiet', '--verify', ref], { accept: [0, 1] })).trim();
   const { staged, files } = snapshot;
   const index =
-    staged && staged !== files ? await privateCommit(git, staged, keep.slice(0, 1), 'Staged changes') : '';
-  const commit = await privateCommit(git, files, [...keep, index, earlier].filter(Boolean), why);
-  await git.run(['update-ref', ref, commit, earlier]);
+    staged && staged !== files
+      ? await commitTreeAsTower(git, staged, keep.slice(0, 1), 'Staged changes')
+      : '';
+  const commit = await commitTreeAsTower(git, files, [...keep, index, earlier].filter(Boolean), why);
+  await moveRef(git, ref, { from: earlier || null, to: commit });
   return commit;
 }
 

@@ -1,10 +1,12 @@
 import { checkoutFacts, readCheckout } from '../gates/checkout-facts';
 import { judgeCheckout } from '../gates/gates';
 import { type GitOutcome, waitingForLocks } from '../git/git';
+import { hasDiverged, mergeFastForward } from '../git/merge';
+import { branchRef } from '../git/refs';
 import { pathsOf } from '../git/status';
 import type { Blocker } from '../model/blockers';
 import type { Context } from '../runtime/context';
-import { gitMerge, restoreCheckout } from './checkout';
+import { restoreCheckout } from './checkout';
 import { explainFailure } from './merge-outcome';
 
 /** A fast-forward of the base to a commit that was built and judged elsewhere. */
@@ -26,17 +28,17 @@ export async function judgeAdvance(
 }
 
 export function fastForward({ git }: Context, base: string, { target }: Advance): Promise<GitOutcome> {
-  return waitingForLocks(() => gitMerge(git, base, ['--ff-only', '--no-verify-signatures', target]));
+  return waitingForLocks(() => mergeFastForward(git, { into: base, commit: target }));
 }
 
-/** Whether the base got there. If it did not, the checkout is as it was. */
+/** Returns whether the base reached the target. If it did not, this puts the checkout back as it was. */
 export async function settleAdvance(
   context: Context,
   id: string,
   base: string,
   { baseTip, target }: Advance,
 ): Promise<boolean> {
-  if (await context.history.contains(`refs/heads/${base}`, target)) return true;
+  if (await context.history.contains(branchRef(base), target)) return true;
   await restoreCheckout(
     context,
     id,
@@ -46,8 +48,8 @@ export async function settleAdvance(
   return false;
 }
 
-export function explainStall(outcome: GitOutcome): Blocker {
-  return /not possible to fast-forward/i.test(outcome.output)
+export function explainFailedAdvance(outcome: GitOutcome): Blocker {
+  return hasDiverged(outcome)
     ? { code: 'base-moved', detail: 'The base moved meanwhile. Nothing was changed.', remedy: 'Try again.' }
     : explainFailure(outcome);
 }

@@ -5,8 +5,10 @@ import { freePort } from '../../platform/ports';
 import { checkTree } from '../checks/checks';
 import { gatherFacts, readSharedFacts, recordFacts } from '../gates/facts';
 import { type Facts, isMetByLanding, judge, scopeBlocker } from '../gates/gates';
+import { resetHard } from '../git/files';
 import type { Git } from '../git/git';
 import type { Commit } from '../git/history';
+import { mergeAndCommit } from '../git/merge';
 import { pathsOf } from '../git/status';
 import type { IntentOf, Mission } from '../model/records';
 import { type Context, update } from '../runtime/context';
@@ -20,12 +22,12 @@ import { gitIn, withCheckoutHooks, worktreePath } from '../worktrees/location';
 import { outdatesSetup } from '../worktrees/setup';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
 import { fastForward, judgeAdvance, settleAdvance } from './advance';
-import { gitMerge } from './checkout';
 import { mergeMessage } from './merge-outcome';
 
 /** The name of the batch's own worktree, of its logs, and of the lock that every landing holds. */
 export const LANDING = 'landing';
 
+/** One mission's merge in the batch. Each is made on top of the one before. */
 interface Link {
   id: string;
   tip: string;
@@ -45,7 +47,7 @@ export async function landBatch(context: Context, missions: readonly Mission[]):
   try {
     const path = await freePath(context, LANDING);
     const location = {
-      ...(await addWorktree(context, path, ['--detach'], baseTip)),
+      ...(await addWorktree(context, { path, start: baseTip })),
       port: await freePort(portsInUse(ledger)),
     };
     const setUp = async (): Promise<boolean> =>
@@ -101,8 +103,8 @@ async function buildChain(
 
     context.progress(`${id}: adding to the batch`);
     const before = chain.at(-1)?.merge.commit ?? baseTip;
-    await gitMerge(git, ledger.base, ['--no-ff', '--commit', '-m', mergeMessage(mission), branch.tip]);
-    const [merge] = await context.history.commits(['--max-count=1', `worktrees/${gitName}/HEAD`]);
+    await mergeAndCommit(git, { into: ledger.base, commit: branch.tip }, mergeMessage(mission));
+    const merge = await context.history.commitAt(`worktrees/${gitName}/HEAD`);
     const files =
       merge?.parents.join() === [before, branch.tip].join()
         ? pathsOf(await context.history.changes(before, merge.commit))
@@ -112,7 +114,7 @@ async function buildChain(
       await keepSubmoduleWork(context, mission.worktree, id);
       chain.push({ id, tip: branch.tip, before, merge });
     } else {
-      await git.run(['reset', '--quiet', '--hard', before, '--']);
+      await resetHard(git, before);
     }
   }
   return chain;

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
-import { readTextIfPresent } from '../../platform/files';
-import { classify, gitError, type GitOutcome } from '../git/git';
+import { classify, type GitOutcome } from '../git/git';
 import type { Commit } from '../git/history';
+import { commitBeingMerged, mergeError, quitMerge } from '../git/merge';
+import { ANY_VALUE, branchRef, moveRef } from '../git/refs';
 import { rescueRef } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import { type Blocker, some } from '../model/blockers';
@@ -23,8 +23,8 @@ function trailer(id: string): string {
 }
 
 /**
- * Lets the repository, and not git's exit status, say what became of a merge. Either the mission is
- * recorded as merged, or the merge is taken out of the checkout. Recovery after a crash is the same call.
+ * Finds out what became of a merge from the repository, since git's exit status can mislead. Either the mission
+ * is recorded as merged, or the merge is taken out of the checkout. Recovery after a crash calls this too.
  */
 export async function settleMerge(
   context: Context,
@@ -34,13 +34,17 @@ export async function settleMerge(
   outcome?: GitOutcome,
 ): Promise<Settlement> {
   const { baseTip, tip, tree } = intent;
-  const since = await context.history.commits(['--first-parent', `${baseTip}..refs/heads/${base}`]);
+  const since = await context.history.commits({
+    tip: branchRef(base),
+    excluding: baseTip,
+    firstParent: true,
+  });
   const merge = since.find(
     (commit) => commit.tree === tree && commit.parents.join() === [baseTip, tip].join(),
   );
   if (merge) {
-    // Git leaves this behind when it is stopped in the post-merge hook.
-    if ((await mergeHead(context)) === tip) await context.git.run(['merge', '--quit']);
+    // A git that is stopped in the post-merge hook has made the commit, but still counts the merge as unfinished.
+    if ((await commitBeingMerged(context.repository.commonDir)) === tip) await quitMerge(context.git);
     await update(context, (ledger) => {
       const mission = ledger.mission(id);
       mission.ownTip = tip;
@@ -59,10 +63,6 @@ export async function settleMerge(
   return { blockers };
 }
 
-async function mergeHead({ repository }: Context): Promise<string | undefined> {
-  return (await readTextIfPresent(join(repository.commonDir, 'MERGE_HEAD')))?.trim();
-}
-
 async function undoMerge(
   context: Context,
   id: string,
@@ -72,7 +72,7 @@ async function undoMerge(
 ): Promise<{ blockers: Blocker[]; conflicts: string[] }> {
   const { git, history } = context;
   const { baseTip, tip } = intent;
-  const merging = await mergeHead(context);
+  const merging = await commitBeingMerged(context.repository.commonDir);
   const underWay = await operationUnderWay(context.repository.commonDir);
   if (underWay !== undefined && merging !== tip) {
     const detail = `A ${underWay} of your own is under way in ${git.folder}. It was left alone.`;
@@ -92,7 +92,7 @@ async function undoMerge(
   const result =
     withdrawn?.tree ?? (head === baseTip ? intent.tree : (await history.trialMerge('HEAD', tip)).tree);
   await restoreCheckout(context, id, result, new Set([...paths, ...conflicts]));
-  if (merging !== undefined) await git.run(['merge', '--quit']);
+  if (merging !== undefined) await quitMerge(git);
 
   const blockers: Blocker[] = [];
   if (withdrawn || head !== baseTip || branch !== base) {
@@ -114,24 +114,18 @@ async function undoMerge(
   return { blockers, conflicts };
 }
 
-/** Steps HEAD back over our own merge where git made it on a commit that was not gated. Nobody else's commit moves. */
+/** If the checkout moved after the gates ran, git merged onto a commit that they never saw. This takes back only that merge. */
 async function withdrawUngatedMerge(
   { git, history }: Context,
   id: string,
   tip: string,
 ): Promise<Commit | undefined> {
-  const [head] = await history.commits(['--max-count=1', 'HEAD']);
+  const head = await history.commitAt('HEAD');
   const [before, merged] = head?.parents ?? [];
   if (!head || !before || merged !== tip || !head.message.includes(trailer(id))) return undefined;
-  await git.run(['update-ref', rescueRef(`${id}-ungated`), head.commit]);
-  await git.run([
-    'update-ref',
-    '-m',
-    `tower: take back the ungated merge of ${id}`,
-    'HEAD',
-    before,
-    head.commit,
-  ]);
+  await moveRef(git, rescueRef(`${id}-ungated`), { from: ANY_VALUE, to: head.commit });
+  const reflogMessage = `tower: take back the ungated merge of ${id}`;
+  await moveRef(git, 'HEAD', { from: head.commit, to: before, reflogMessage });
   return head;
 }
 
@@ -155,7 +149,7 @@ export function explainFailure(outcome: GitOutcome): Blocker {
       return { code: 'base-dirty', detail: said, remedy: 'Commit or move these files, then merge again.' };
     case 'locked':
     case 'identity':
-      throw gitError(['merge'], outcome);
+      throw mergeError(outcome);
     case 'other':
       return {
         code: 'merge-hook-failed',

@@ -4,6 +4,7 @@ import { exists } from '../../platform/files';
 import { gatherFacts, recordFacts } from '../gates/facts';
 import { type Facts, judge } from '../gates/gates';
 import { classify, indexLocked, LOCK_RETRY_DELAYS_MS } from '../git/git';
+import { mergeAndCommit } from '../git/merge';
 import { type Refusal, refuse } from '../model/blockers';
 import type { IntentOf } from '../model/records';
 import { assertNoIntent, isOpen } from '../rules/lifecycle';
@@ -11,7 +12,6 @@ import { type Context, update } from '../runtime/context';
 import { underGitLock } from '../runtime/locks';
 import { close } from '../store/transitions';
 import { keepSubmoduleWork } from '../worktrees/submodules';
-import { gitMerge } from './checkout';
 import { explainFailure, mergeMessage, settleMerge } from './merge-outcome';
 import { reconcile } from './reconcile';
 
@@ -61,22 +61,19 @@ async function tryMerge(
   if (reconciled) return { ok: true, mergedCommit: reconciled, reconciled: true };
   const blockers = judge(facts);
   if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
-  if (mission.kind === 'survey') return (await commitTo(context, facts)) ?? { ok: true, mergedCommit: null };
+  if (mission.kind === 'survey') {
+    return (await recheckAndRecord(context, facts)) ?? { ok: true, mergedCommit: null };
+  }
   if (await exists(indexLock(context))) return 'index-locked';
 
   await keepSubmoduleWork(context, mission.worktree, id);
   const intent: IntentOf<'merge'> = { kind: 'merge', baseTip, tip: branch.tip, tree: branch.tree };
-  const refusal = await commitTo(context, facts, intent);
+  const refusal = await recheckAndRecord(context, facts, intent);
   if (refusal) return refusal;
 
   context.progress(`${id}: merging`);
-  const outcome = await gitMerge(context.git.with({ timeoutMs }), base, [
-    '--no-ff',
-    '--commit',
-    '-m',
-    mergeMessage(mission),
-    branch.tip,
-  ]);
+  const git = context.git.with({ timeoutMs });
+  const outcome = await mergeAndCommit(git, { into: base, commit: branch.tip }, mergeMessage(mission));
   const settlement = await settleMerge(context, id, base, intent, outcome);
   if (settlement.merged !== undefined) {
     return {
@@ -90,7 +87,11 @@ async function tryMerge(
 }
 
 /** Judges the records once more under the state lock, then records the intent, or closes a survey. */
-function commitTo(context: Context, facts: Facts, intent?: IntentOf<'merge'>): Promise<Refusal | undefined> {
+function recheckAndRecord(
+  context: Context,
+  facts: Facts,
+  intent?: IntentOf<'merge'>,
+): Promise<Refusal | undefined> {
   return update(context, (ledger) => {
     const records = recordFacts(ledger, facts.mission.id);
     const blockers = judge({ ...facts, ...records });

@@ -1,7 +1,11 @@
 import { gatherFacts, recordFacts } from '../gates/facts';
 import { judgeRebase } from '../gates/gates';
 import { filesInTheWay } from '../git/collisions';
-import { type Git, gitError, waitingForLocks } from '../git/git';
+import { forceSwitchBranch, trySwitchBranch } from '../git/files';
+import { type Git, waitingForLocks } from '../git/git';
+import { mergeAndCommit, mergeError } from '../git/merge';
+import { rebaseDetached, tryAbandonRebase } from '../git/rebase';
+import { ANY_VALUE, attachHead, branchRef, moveRef } from '../git/refs';
 import { operationUnderWay, readStatus } from '../git/status';
 import { type Blocker, type Refusal, refuse, some } from '../model/blockers';
 import type { IntentOf, Worktree } from '../model/records';
@@ -13,7 +17,6 @@ import { gitDirOf, gitIn, isPresent, withCheckoutHooks } from '../worktrees/loca
 import { rescue } from '../worktrees/rescue';
 import { outdatesSetup } from '../worktrees/setup';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
-import { gitMerge } from './checkout';
 import { reconcile } from './reconcile';
 import { handOverConflict } from './resolution';
 
@@ -76,7 +79,7 @@ export function rebaseMission(context: Context, id: string, resolve = false): Pr
     locked.progress(`${id}: rebasing`);
     let newTip: string;
     try {
-      await locked.git.run(['update-ref', `refs/tower/before-rebase/${id}/${tip}`, tip]);
+      await moveRef(locked.git, `refs/tower/before-rebase/${id}/${tip}`, { from: ANY_VALUE, to: tip });
       const git = await withCheckoutHooks(locked, gitIn(locked, worktree));
       if (!trial.clean) {
         await handOverConflict(locked, git, mission, baseTip, trial.conflicts);
@@ -111,25 +114,19 @@ async function replay(
 ): Promise<boolean> {
   const { baseTip, tip, tree } = intent;
   if (!(await isSafeToReplay(context, worktree, intent))) return false;
-  const options = [
-    '--merge',
-    '--strategy=ort',
-    '--no-autosquash',
-    '--no-autostash',
-    '--no-update-refs',
-    '--no-fork-point',
-  ];
-  const config = [...(git.options.config ?? []), 'rerere.enabled=false', 'rebase.rebaseMerges=false'];
-  const outcome = await git.with({ config }).attempt(['rebase', '--quiet', ...options, baseTip, tip]);
-  if (outcome.stopped) throw gitError(['rebase'], outcome);
+  const isFinished = await rebaseDetached(git, { tip, onto: baseTip });
 
-  const [head] = await context.history.commits(['--max-count=1', `worktrees/${worktree.gitName}/HEAD`]);
-  const stands = outcome.exitCode === 0 && head?.tree === tree;
-  if (stands) {
-    await git.run(['update-ref', '-m', 'tower: rebase', `refs/heads/${worktree.branch}`, head.commit, tip]);
+  const head = await context.history.commitAt(`worktrees/${worktree.gitName}/HEAD`);
+  const isRebased = isFinished && head?.tree === tree;
+  if (isRebased) {
+    await moveRef(git, branchRef(worktree.branch), {
+      from: tip,
+      to: head.commit,
+      reflogMessage: 'tower: rebase',
+    });
   }
   await returnToBranch(context, id, worktree);
-  return stands;
+  return isRebased;
 }
 
 /** A rebase drops what merge commits added, and overwrites an ignored file that any step of it tracks. */
@@ -138,7 +135,7 @@ async function isSafeToReplay(
   worktree: Worktree,
   { baseTip, tip }: RebaseIntent,
 ): Promise<boolean> {
-  const own = await history.commits([`--max-count=${MOST_COMMITS_REPLAYED + 1}`, `${baseTip}..${tip}`]);
+  const own = await history.commits({ tip, excluding: baseTip, limit: MOST_COMMITS_REPLAYED + 1 });
   if (own.length > MOST_COMMITS_REPLAYED || own.some(({ parents }) => parents.length > 1)) return false;
   for (const step of [baseTip, ...own.map(({ commit }) => commit)]) {
     if ((await filesInTheWay(worktree.path, await history.changes(tip, step))).length > 0) return false;
@@ -154,30 +151,27 @@ async function mergeBaseIn(
 ): Promise<void> {
   const message = `Merge ${base} into ${branch}`;
   const outcome = await waitingForLocks(() =>
-    gitMerge(git, branch, ['--no-ff', '--commit', '-m', message, baseTip]),
+    mergeAndCommit(git, { into: branch, commit: baseTip }, message),
   );
-  if (outcome.exitCode !== 0) throw gitError(['merge'], outcome);
+  if (outcome.exitCode !== 0) throw mergeError(outcome);
 }
 
 /** Ends whatever a rebase left unfinished. Edits made meanwhile are carried along if they can be, and always rescued. */
 async function returnToBranch(context: Context, id: string, worktree: Worktree): Promise<void> {
   const git = gitIn(context, worktree);
-  const ref = `refs/heads/${worktree.branch}`;
   const [underWay, status, tip] = await Promise.all([
     operationUnderWay(gitDirOf(context, worktree)),
     readStatus(git, 'tracked'),
-    context.history.resolve(ref),
+    context.history.resolve(branchRef(worktree.branch)),
   ]);
   const isMidway = underWay !== undefined || status.entries.some(({ index }) => index !== '.');
   if (!isMidway && status.head === tip) {
-    if (status.branch === undefined) await git.run(['symbolic-ref', 'HEAD', ref]);
+    if (status.branch === undefined) await attachHead(git, worktree.branch);
     return;
   }
   await rescue(context, id, worktree, 'saved before an unfinished rebase was undone');
-  await git.attempt(['rebase', '--quit']);
-  const isClear = (await git.attempt(['reset', '--quiet', '--merge'])).exitCode === 0;
-  if (isClear && (await git.attempt(['checkout', '--quiet', worktree.branch, '--'])).exitCode === 0) return;
-  await git.run(['checkout', '--quiet', '--force', worktree.branch, '--']);
+  if ((await tryAbandonRebase(git)) && (await trySwitchBranch(git, worktree.branch))) return;
+  await forceSwitchBranch(git, worktree.branch);
 }
 
 /** Finishes or undoes the recorded rebase, if one is left, and returns the branch's tip. */
@@ -188,18 +182,18 @@ export async function settleRebase(context: Context, id: string, worktree: Workt
   const tip = (await context.history.tips([worktree.branch])).get(worktree.branch);
   if (intent?.kind !== 'rebase') return tip?.commit ?? '';
 
-  const stands = tip?.tree === intent.tree && (await context.history.contains(tip.commit, intent.baseTip));
+  const isRebased = tip?.tree === intent.tree && (await context.history.contains(tip.commit, intent.baseTip));
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
     delete mission.intent;
-    if (!stands || !mission.worktree) return;
+    if (!isRebased || !mission.worktree) return;
     mission.worktree.baseCommit = intent.baseTip;
     mission.rebases.push({ from: intent.tip, to: tip.commit });
     if (mission.ownTip === intent.tip) mission.ownTip = tip.commit;
     clearConflictBlockers(mission);
     ledger.log(mission, `rebased onto ${intent.baseTip.slice(0, 8)}`);
   });
-  if (stands && isThere) {
+  if (isRebased && isThere) {
     await keepSubmoduleWork(context, worktree, id);
     await initSubmodules(context, worktree.path);
   }

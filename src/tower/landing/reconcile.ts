@@ -1,5 +1,6 @@
-import { literal } from '../git/git';
 import type { Commit } from '../git/history';
+import { recentTips, wasCommittedOn } from '../git/reflog';
+import { ANY_VALUE, moveRef } from '../git/refs';
 import type { Landed, Mission, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
@@ -21,8 +22,8 @@ export async function reconcile(
   const found = await findInBase(context, mission, baseTip, tip);
   if (!found) return undefined;
   const { commit, ...landed } = found;
-  // A squashed branch is not part of the base, and undo needs it.
-  await context.git.run(['update-ref', `refs/tower/landed/${mission.id}`, tip]);
+  // After a squash the base does not hold the branch's commits. This ref keeps them for undo.
+  await moveRef(context.git, `refs/tower/landed/${mission.id}`, { from: ANY_VALUE, to: tip });
   await update(context, (ledger) => {
     const current = ledger.mission(mission.id);
     assertOpen(current);
@@ -43,12 +44,12 @@ export async function findInBase(
   const { worktree } = mission;
   if (mission.kind !== 'build' || !worktree || tip === worktree.baseCommit) return undefined;
   const mergeBase = await context.history.mergeBase(baseTip, tip);
-  if (mergeBase === tip) return asAncestor(context, mission, worktree, baseTip, tip);
-  return mergeBase === baseTip ? undefined : asCopy(context, mission, mergeBase, baseTip, tip);
+  if (mergeBase === tip) return findAsAncestor(context, mission, worktree, baseTip, tip);
+  return mergeBase === baseTip ? undefined : findAsCopy(context, mission, mergeBase, baseTip, tip);
 }
 
 /** Merged by hand, or fast-forwarded. */
-async function asAncestor(
+async function findAsAncestor(
   context: Context,
   mission: Mission,
   worktree: Worktree,
@@ -56,8 +57,8 @@ async function asAncestor(
   tip: string,
 ): Promise<FoundInBase | undefined> {
   // A branch that merely caught up with the base is an ancestor too, with no work of its own.
-  if (mission.ownTip !== tip && !(await wasCommittedOn(context, worktree.branch, tip))) return undefined;
-  const since = await context.history.commits(['--first-parent', `${tip}..${baseTip}`]);
+  if (mission.ownTip !== tip && !(await wasCommittedOn(context.git, worktree.branch, tip))) return undefined;
+  const since = await context.history.commits({ tip: baseTip, excluding: tip, firstParent: true });
   const merge = since.findLast(({ parents }) => parents.indexOf(tip) > 0);
   return merge?.parents[0]
     ? { commit: merge.commit, before: merge.parents[0], after: merge.commit }
@@ -66,32 +67,17 @@ async function asAncestor(
 
 /** Where a fast-forwarded branch left the base. It may have been rebased by hand since Tower last saw it. */
 async function forkPoint(context: Context, { baseCommit }: Worktree, tip: string): Promise<string> {
-  const { history, store } = context;
+  const { git, history, store } = context;
   const { base } = await store.read();
-  for (const { commit } of await reflogOf(context, base)) {
+  for (const commit of await recentTips(git, base)) {
     const fork = await history.mergeBase(commit, tip);
     if (fork !== tip) return (await history.contains(fork, baseCommit)) ? fork : baseCommit;
   }
   return baseCommit;
 }
 
-async function wasCommittedOn(context: Context, branch: string, tip: string): Promise<boolean> {
-  const making = /^(commit|cherry-pick|revert|am|rebase.*\(finish\)|merge .*: Merge made)/;
-  const log = await reflogOf(context, branch);
-  const entry = log.find(({ commit, reason }) => commit === tip && making.test(reason));
-  // A rebase of a branch with nothing of its own ends on the commit that it was rebased onto.
-  return entry !== undefined && !entry.reason.endsWith(`onto ${tip}`);
-}
-
-/** Newest first. */
-async function reflogOf({ git }: Context, branch: string): Promise<{ commit: string; reason: string }[]> {
-  const format = ['--no-show-signature', '--format=%H %gs', '--max-count=200'];
-  const log = await git.run(['log', '--walk-reflogs', ...format, `refs/heads/${branch}`, '--']);
-  return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', reason = '']) => ({ commit, reason }));
-}
-
 /** Squashed, or rebased elsewhere: merging the branch now would change nothing. */
-async function asCopy(
+async function findAsCopy(
   context: Context,
   mission: Mission,
   mergeBase: string,
@@ -106,19 +92,25 @@ async function asCopy(
   const changedInBase = new Set(theirs.map(({ path }) => path));
   if (own.length === 0 || !own.every(({ path }) => changedInBase.has(path))) return undefined;
 
-  const holdsIt = async ({ commit, tree }: Commit): Promise<boolean> => {
+  const holdsTheWork = async ({ commit, tree }: Commit): Promise<boolean> => {
     const trial = await history.trialMerge(commit, tip);
     return trial.clean && trial.tree === tree;
   };
-  const candidates = await history.commits(['--max-count=1', baseTip]);
+  const candidates = await history.commits({ tip: baseTip, limit: 1 });
   // The base may have built on a pull request since, which makes the branch look like a conflict.
   if (mission.pushed?.commit === tip && (await history.conflicts(baseTip, tip)).length > 0) {
-    const paths = own.slice(0, 100).map(({ path }) => literal(path));
-    const range = ['--first-parent', `--max-count=${MOST_COMMITS_SEARCHED}`, `${mergeBase}..${baseTip}`];
-    candidates.push(...(await history.commits(range, paths)));
+    const paths = own.slice(0, 100).map(({ path }) => path);
+    const range = {
+      tip: baseTip,
+      excluding: mergeBase,
+      firstParent: true,
+      limit: MOST_COMMITS_SEARCHED,
+      paths,
+    };
+    candidates.push(...(await history.commits(range)));
   }
   for (const candidate of candidates) {
-    if (await holdsIt(candidate)) return { commit: candidate.commit, before: mergeBase, after: tip };
+    if (await holdsTheWork(candidate)) return { commit: candidate.commit, before: mergeBase, after: tip };
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
-import { type Git, gitError } from '../git/git';
+import type { Git } from '../git/git';
+import { mergeError, mergeWithoutCommit } from '../git/merge';
 import { readStatus } from '../git/status';
 import { some } from '../model/blockers';
 import type { Mission } from '../model/records';
@@ -6,7 +7,6 @@ import { branchName } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { notifyAgent, wakeBy } from '../store/mail';
 import { clearConflictBlockers, setStatus } from '../store/transitions';
-import { gitMerge } from './checkout';
 
 /**
  * Leaves the conflicts in the worktree and briefs the worker. It is a merge and not a rebase, so there is
@@ -19,13 +19,10 @@ export async function handOverConflict(
   baseTip: string,
   files: string[],
 ): Promise<void> {
-  const outcome = await gitMerge(git, mission.worktree?.branch ?? branchName(mission), [
-    '--no-ff',
-    '--no-commit',
-    baseTip,
-  ]);
+  const branch = mission.worktree?.branch ?? branchName(mission);
+  const outcome = await mergeWithoutCommit(git, { into: branch, commit: baseTip });
   const { entries } = await readStatus(git, 'tracked');
-  if (!entries.some(({ index }) => index === 'U')) throw gitError(['merge'], outcome);
+  if (!entries.some(({ index }) => index === 'U')) throw mergeError(outcome);
   await update(context, (ledger) => {
     const current = ledger.mission(mission.id);
     delete current.intent;

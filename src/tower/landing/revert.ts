@@ -1,5 +1,5 @@
+import { commitTreeAsTower, commitTreeAsUser } from '../git/commits';
 import type { TrialMerge } from '../git/history';
-import { privateCommit } from '../git/snapshot';
 import { pathsOf } from '../git/status';
 import { type Refusal, refuse, some } from '../model/blockers';
 import type { Landed, Mission } from '../model/records';
@@ -22,7 +22,7 @@ export async function buildRevert(
   mission: Mission,
   { before, after }: Landed,
 ): Promise<Revert | Refusal> {
-  const { history, config } = context;
+  const { git, history, config } = context;
   const refusal = (why: string, files: string[]): Refusal =>
     refuse({
       code: 'revert-conflict',
@@ -49,8 +49,8 @@ export async function buildRevert(
 
   const subject = `${mission.id}: ${mission.title.replace(/\s+/g, ' ')}`;
   const message = `Revert ${subject}\n\nThis reverts commit ${mission.mergedCommit ?? after}.\n`;
-  const target = reapplied ? tip.commit : await commitAsUser(context, reverted.tree, tip.commit, message);
-  const redo = await commitAsUser(context, (reapplied ?? tip).tree, target, `Reapply ${subject}\n`);
+  const target = reapplied ? tip.commit : await commitTreeAsUser(git, reverted.tree, tip.commit, message);
+  const redo = await commitTreeAsUser(git, (reapplied ?? tip).tree, target, `Reapply ${subject}\n`);
   return { ok: true, baseTip: tip.commit, target, redo };
 }
 
@@ -61,18 +61,7 @@ async function applyChange(
   from: string,
   to: string,
 ): Promise<TrialMerge> {
-  const ancestor = await privateCommit(git, `${from}^{tree}`, [], 'from');
-  const ours = await privateCommit(git, tree, [ancestor], 'onto');
-  return history.trialMerge(ours, await privateCommit(git, `${to}^{tree}`, [ancestor], 'to'));
-}
-
-async function commitAsUser(
-  { git }: Context,
-  tree: string,
-  parent: string,
-  message: string,
-): Promise<string> {
-  const signs = await git.run(['config', '--type=bool', 'commit.gpgSign'], { accept: [0, 1] });
-  const args = ['commit-tree', ...(signs.trim() === 'true' ? ['--gpg-sign'] : []), tree, '-p', parent];
-  return (await git.run(args, { input: message })).trim();
+  const ancestor = await commitTreeAsTower(git, `${from}^{tree}`, [], 'from');
+  const ours = await commitTreeAsTower(git, tree, [ancestor], 'onto');
+  return history.trialMerge(ours, await commitTreeAsTower(git, `${to}^{tree}`, [ancestor], 'to'));
 }

@@ -1,4 +1,5 @@
 import { CodedError } from '../../platform/errors';
+import { ANY_VALUE, moveRef } from '../git/refs';
 import { type Refusal, refuse } from '../model/blockers';
 import type { IntentOf, Landed, Mission, Origin } from '../model/records';
 import { assertNoIntent, isOpen, newMission } from '../rules/lifecycle';
@@ -9,7 +10,7 @@ import { setStatus } from '../store/transitions';
 import { createWorktree } from '../worktrees/create';
 import { rescue } from '../worktrees/rescue';
 import { setUp } from '../worktrees/setup';
-import { explainStall, fastForward, judgeAdvance, settleAdvance } from './advance';
+import { explainFailedAdvance, fastForward, judgeAdvance, settleAdvance } from './advance';
 import { buildRevert } from './revert';
 
 export interface Undone {
@@ -64,7 +65,7 @@ async function revert(
   const blockers = isRevertedAlready ? [] : await judgeAdvance(context, base, intent);
   if (blockers.length > 0) return refuse(...blockers);
 
-  await context.git.run(['update-ref', `refs/tower/origin/${mission.id}`, redo]);
+  await moveRef(context.git, `refs/tower/origin/${mission.id}`, { from: ANY_VALUE, to: redo });
   if (isRevertedAlready) {
     return {
       ok: true,
@@ -76,7 +77,7 @@ async function revert(
   });
   const outcome = await fastForward(context, base, intent);
   const successor = await settleUndo(context, mission.id, base, intent);
-  return successor ? { ok: true, successor, commit: target } : refuse(explainStall(outcome));
+  return successor ? { ok: true, successor, commit: target } : refuse(explainFailedAdvance(outcome));
 }
 
 /** Returns the new mission's id if the revert reached the base. */

@@ -1,11 +1,12 @@
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { operation } from '../calls/operation';
 import { commitMessage, missionId, paths } from '../calls/parameters';
 import { markersBlocker } from '../gates/conflict-markers';
 import { scopeBlocker, surveyBlocker } from '../gates/gates';
-import { fromStdin, type Git } from '../git/git';
+import { commitStaged } from '../git/commits';
+import { stageFiles } from '../git/files';
+import { headCommit } from '../git/refs';
 import { takeSnapshot } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
 import { type Blocker, refuse } from '../model/blockers';
@@ -68,10 +69,13 @@ export const commit = operation({
         (await strayBlocker(locked, ledger.base, mission, worktree, chosen, isMerge));
       if (blocker) return refuse(blocker);
 
-      const unstaged = chosen.filter(({ file }) => file !== '.');
-      if (unstaged.length > 0) await git.run(...fromStdin(['add', '--all', '--sparse'], pathsOf(unstaged)));
-      await commitChosen(locked, git, message, chosen.length < entries.length ? chosen : undefined);
-      const tip = (await git.ask(['rev-parse', 'HEAD'])).trim();
+      await stageFiles(git, pathsOf(chosen.filter(({ file }) => file !== '.')));
+      await commitStaged(git, {
+        message,
+        messageFile: join(gitDirOf(locked, worktree), 'TOWER_COMMIT_MESSAGE'),
+        only: chosen.length < entries.length ? pathsOf(chosen.filter(isKnownToGit)) : undefined,
+      });
+      const tip = await headCommit(git);
       await update(locked, (current) => {
         const committed = current.mission(id);
         committed.ownTip = tip;
@@ -81,18 +85,9 @@ export const commit = operation({
     }),
 });
 
-async function commitChosen(
-  context: Context,
-  git: Git,
-  message: string,
-  part?: readonly StatusEntry[],
-): Promise<void> {
-  // Windows bounds the length of a command line, and standard input carries the paths.
-  const file = join(git.options.gitDir ?? context.repository.stateDir, 'TOWER_COMMIT_MESSAGE');
-  await writeFile(file, message);
-  const args = ['commit', '--quiet', '--cleanup=whitespace', '--file', file];
-  const known = part?.filter((entry) => entry.index !== 'A' || entry.file !== 'D');
-  await (known ? git.run(...fromStdin([...args, '--only'], pathsOf(known))) : git.run(args));
+/** A file that was staged as new and then deleted is in neither HEAD nor the index now, so git would refuse its path. */
+function isKnownToGit({ index, file }: StatusEntry): boolean {
+  return index !== 'A' || file !== 'D';
 }
 
 /** A file outside the scope may be committed only to put it back as the base has it. */
@@ -111,7 +106,7 @@ async function strayBlocker(
   const git = gitIn(context, worktree);
   const [{ files }, tip, baseTip] = await Promise.all([
     takeSnapshot(git, gitDirOf(context, worktree)),
-    git.ask(['rev-parse', isMerge ? 'MERGE_HEAD' : 'HEAD']),
+    headCommit(git, isMerge ? 'MERGE_HEAD' : 'HEAD'),
     history.baseTip(base),
   ]);
   const differing = new Set(

@@ -3,8 +3,7 @@ import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
 import { operation } from '../calls/operation';
 import { missionId, paths } from '../calls/parameters';
-import { EVERY_CHANGE } from '../git/changes';
-import { literal, splitNul } from '../git/git';
+import { changedPaths, readPatch } from '../git/diffs';
 import { EVERYONE } from '../model/callers';
 import { workRange } from '../queries/work-range';
 
@@ -33,30 +32,20 @@ export const diff = operation({
       );
     }
     const { before, after } = range;
-    const selection = [before, after, '--', ...only.map(literal)];
-    const patchFormat = [
-      '-r',
-      '--patch',
-      '--find-renames',
-      '--no-ext-diff',
-      '--no-textconv',
-      '--no-color',
-      '--ignore-submodules=none',
-    ];
-    const [names, commits, patch] = await Promise.all([
-      git.run(['diff-tree', ...EVERY_CHANGE, '--name-only', ...selection]),
-      history.commits(['--max-count=200', `${before}..${after}`]),
-      git.answer(['diff-tree', ...patchFormat, ...selection], { maxBytes: maxBytes + 1 }),
+    const comparison = { from: before, to: after, paths: only };
+    const [files, commits, patch] = await Promise.all([
+      changedPaths(git, comparison),
+      history.commits({ tip: after, excluding: before, limit: 200 }),
+      readPatch(git, comparison, maxBytes),
     ]);
     return {
       ok: true as const,
       mergeBase: before,
       tip: after,
-      files: splitNul(names),
+      files,
       commits: commits.map(({ commit, message }) => ({ commit, subject: message.split('\n')[0] ?? '' })),
-      // Streaming holds back a character that the cut would split.
-      patch: new TextDecoder().decode(patch.stdout.subarray(0, maxBytes), { stream: true }),
-      truncated: patch.stdout.length > maxBytes,
+      patch: patch.text,
+      truncated: patch.truncated,
     };
   },
 });

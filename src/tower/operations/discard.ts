@@ -1,6 +1,8 @@
 import { operation } from '../calls/operation';
 import { missionId, paths } from '../calls/parameters';
-import { fromStdin } from '../git/git';
+import { restoreFromIndex, unstageFiles } from '../git/files';
+import { quitMerge } from '../git/merge';
+import { headCommit } from '../git/refs';
 import { removeFile } from '../git/restore';
 import { rescueRef } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
@@ -30,23 +32,22 @@ export const discard = operation({
       assertNoIntent(mission);
       const worktree = await requireWorktree(locked, mission);
       const git = gitIn(locked, worktree);
-      // A nested repository is more than a rescue ref can hold, so it stays.
+      // A nested repository is left alone, because a rescue ref cannot save it.
       const chosen = selectChanges('discard', (await readStatus(git)).entries, only).filter(
         ({ path }) => !path.endsWith('/'),
       );
       await rescue(locked, id, worktree, 'saved before a discard');
 
-      const tracked = chosen.filter(({ file }) => file !== '?');
-      if (tracked.length > 0) await git.run(...fromStdin(['reset', '--quiet', 'HEAD'], pathsOf(tracked)));
-      const inHead = new Set(await locked.history.files(await git.ask(['rev-parse', 'HEAD'])));
+      await unstageFiles(git, pathsOf(chosen.filter(({ file }) => file !== '?')));
+      const inHead = new Set(await locked.history.files(await headCommit(git)));
       const files = pathsOf(chosen.filter(({ submodule }) => !submodule));
       for (const path of files.filter((file) => !inHead.has(file))) await removeFile(worktree.path, path);
       const restorable = files.filter((file) => inHead.has(file));
-      if (restorable.length > 0) await git.run(...fromStdin(['restore', '--worktree'], restorable));
+      await restoreFromIndex(git, restorable);
 
       // With all of its changes gone, a merge that was being resolved is given up too.
       const isMerge = (await operationUnderWay(gitDirOf(locked, worktree))) === 'merge';
-      if (isMerge && only.includes('.')) await git.run(['merge', '--quit']);
+      if (isMerge && only.includes('.')) await quitMerge(git);
       await update(locked, (ledger) => ledger.log(ledger.mission(id), `discarded ${files.length} file(s)`));
       return {
         ok: true as const,

@@ -3,6 +3,7 @@ import { operation } from '../calls/operation';
 import { line, missionId } from '../calls/parameters';
 import { gatherFacts } from '../gates/facts';
 import { judge } from '../gates/gates';
+import { listRemotes, pushBranch, upstreamRemote } from '../git/remotes';
 import { type BlockerCode, refuse } from '../model/blockers';
 import { PEOPLE } from '../model/callers';
 import { type Context, update } from '../runtime/context';
@@ -32,12 +33,13 @@ export const push = operation({
       if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
 
       const remote = await chooseRemote(locked, ledger.base, named);
-      const ref = `refs/heads/${mission.worktree.branch}`;
-      // After a rebase this replaces our own last push, and never what someone else has added to it.
-      const lease =
-        mission.pushed?.remote === remote ? [`--force-with-lease=${ref}:${mission.pushed.commit}`] : [];
-      const { git } = locked;
-      const { output } = await git.answer(['push', ...lease, '--', remote, `${branch.tip}:${ref}`]);
+      const output = await pushBranch(locked.git, {
+        remote,
+        branch: mission.worktree.branch,
+        commit: branch.tip,
+        // After a rebase this replaces our own last push, and never what someone else has added to it.
+        replacing: mission.pushed?.remote === remote ? mission.pushed.commit : undefined,
+      });
       await update(locked, (current) => {
         const pushed = current.mission(id);
         pushed.pushed = { remote, commit: branch.tip };
@@ -49,9 +51,13 @@ export const push = operation({
 });
 
 async function chooseRemote({ git }: Context, base: string, named?: string): Promise<string> {
-  const remotes = (await git.run(['remote'])).split('\n').filter(Boolean);
-  const upstream = (await git.run(['config', `branch.${base}.remote`], { accept: [0, 1] })).trim();
-  const remote = named ?? [upstream, 'origin', ...remotes].find((name) => remotes.includes(name));
+  const remotes = await listRemotes(git);
+  const upstream = await upstreamRemote(git, base);
+  const remote =
+    named ??
+    remotes.find((name) => name === upstream) ??
+    remotes.find((name) => name === 'origin') ??
+    remotes[0];
   if (remote !== undefined && remotes.includes(remote)) return remote;
   throw new CodedError(
     'invalid-argument',

@@ -1,11 +1,11 @@
 import { CodedError } from '../../platform/errors';
+import { checkedOutBranch } from '../git/refs';
 import { assertGitIsRecent } from '../git/repository';
 import type { Ledger } from '../store/ledger';
 import type { Context } from './context';
 
-export async function currentBranch({ git }: Context): Promise<string | undefined> {
-  const ref = await git.ask(['symbolic-ref', '--quiet', 'HEAD'], [0, 1]);
-  return ref.replace(/^refs\/heads\//, '') || undefined;
+export function currentBranch({ git }: Context): Promise<string | undefined> {
+  return checkedOutBranch(git);
 }
 
 /** The branch that would become the base: the one named, else the checkout's. It must have a commit. */

@@ -2,6 +2,7 @@ import { copyFile, readFile } from 'node:fs/promises';
 import { CodedError } from '../../platform/errors';
 import { exists, namesIn, unlessMissing } from '../../platform/files';
 import type { Git } from '../git/git';
+import { towerRefs } from '../git/refs';
 import type { State } from '../model/records';
 import { emptyState, parseState } from './format';
 import type { Store } from './store';
@@ -38,10 +39,10 @@ async function lastGood({ lastGoodFile }: Store): Promise<State> {
 
 /** Ids are never reused, so numbering goes on after every trace of an earlier mission. */
 export async function highestMissionNumber(store: Store, git: Git): Promise<number> {
-  const refs = await git.run(['for-each-ref', '--format=%(refname)', 'refs/heads/tower', 'refs/tower']);
+  const refs = await towerRefs(git);
   const archived = await namesIn(store.archive.folder);
   const logged = (await store.history()).flatMap(({ missionId }) => missionId ?? []);
-  return [...refs.split('\n'), ...archived, ...logged].reduce(
+  return [...refs, ...archived, ...logged].reduce(
     (highest, name) => Math.max(highest, Number(/(?:^|\/)m(\d{1,9})\b/i.exec(name)?.[1] ?? 0)),
     0,
   );

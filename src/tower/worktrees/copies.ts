@@ -4,7 +4,7 @@ import { cp, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { entryAt, exists, readTextIfPresent, writeAtomic } from '../../platform/files';
-import { joinNul, splitNul } from '../git/git';
+import { ignoredAmong, untrackedFilesMatching } from '../git/files';
 import { type Context, missionFolder, type Project } from '../runtime/context';
 import { gitIn, type WorktreeLocation } from './location';
 
@@ -28,30 +28,17 @@ export async function copyIgnoredFiles(
     .filter((pattern) => pattern !== '' && !pattern.startsWith('#'));
   if (patterns.length === 0) return;
 
-  const named = await context.git.run([
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    ...patterns.map((pattern) => `--exclude=${pattern}`),
-  ]);
+  const named = await untrackedFilesMatching(context.git, patterns);
   // A file that the worktree does not ignore would be taken for the mission's work.
-  const ignored = await gitIn(context, location).run(['check-ignore', '-z', '--stdin'], {
-    input: joinNul(
-      splitNul(named)
-        .filter((path) => !path.endsWith('/'))
-        .map((path) => `./${path}`),
-    ),
-    accept: [0, 1],
-  });
+  const ignored = await ignoredAmong(gitIn(context, location), named);
   const digests = new Map(await recordedDigests(context, id));
-  for (const path of splitNul(ignored).map((dotted) => dotted.slice(2))) {
+  for (const path of ignored) {
     const target = join(location.path, path);
     if (await exists(target)) continue;
     await cp(join(checkout, path), target, { verbatimSymlinks: true });
     digests.set(path, await digestOf(target));
   }
-  await writeAtomic(recordOf(context, id), JSON.stringify([...digests]));
+  await writeAtomic(digestsFile(context, id), JSON.stringify([...digests]));
 }
 
 /** The copied files that someone has changed since. Git ignores them, yet they are work. */
@@ -68,12 +55,12 @@ export async function editedCopies(
   return edited;
 }
 
-function recordOf(project: Project, id: string): string {
+function digestsFile(project: Project, id: string): string {
   return join(missionFolder(project, id), 'copied.json');
 }
 
 async function recordedDigests(project: Project, id: string): Promise<[string, string][]> {
-  return digestsSchema.parse(JSON.parse((await readTextIfPresent(recordOf(project, id))) ?? '[]'));
+  return digestsSchema.parse(JSON.parse((await readTextIfPresent(digestsFile(project, id))) ?? '[]'));
 }
 
 async function digestOf(file: string): Promise<string> {

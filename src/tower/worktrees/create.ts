@@ -3,8 +3,11 @@ import { basename, dirname, join } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { exists, unlessMissing } from '../../platform/files';
 import { freePort } from '../../platform/ports';
+import { checkOutAsChanges } from '../git/files';
 import { requireBase } from '../git/history';
+import { branchRef, moveRef } from '../git/refs';
 import { readStatus } from '../git/status';
+import { checkOutWorktree, type NewWorktree } from '../git/worktrees';
 import type { IntentOf, Mission, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen, branchName } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
@@ -36,8 +39,8 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
     claimed.intent = creation;
   });
   try {
-    const location = await addWorktree(context, path, ['--no-track', '-b', branch], start);
-    if (mission.origin?.files) await layFiles(context, location, mission.origin.files);
+    const location = await addWorktree(context, { path, start, newBranch: branch });
+    if (mission.origin?.files) await checkOutAsChanges(gitIn(context, location), mission.origin.files);
     return await recordWorktree(context, mission.id, creation, location);
   } catch (error) {
     await rollBack(context, mission.id, creation);
@@ -59,26 +62,15 @@ export async function freePath(context: Context, name: string): Promise<string> 
   throw new CodedError('git-failed', `${path} exists already. Move it away, then try again.`);
 }
 
-export async function addWorktree(
-  context: Context,
-  path: string,
-  options: string[],
-  start: string,
-): Promise<WorktreeLocation> {
+export async function addWorktree(context: Context, worktree: NewWorktree): Promise<WorktreeLocation> {
+  const { path } = worktree;
   // Git reads every worktree's record while it adds one, and fails on a record that is half written.
   await underLock(context, 'worktrees', async (locked) => {
     const git = await withCheckoutHooks(locked, locked.git);
-    await git.run(['worktree', 'add', '--quiet', ...options, '--', path, start]);
+    await checkOutWorktree(git, worktree);
     await initSubmodules(locked, path);
   });
   return { path, gitName: (await gitNameAt(path)) ?? basename(path) };
-}
-
-/** Makes the files equal a tree, as uncommitted changes. */
-async function layFiles(context: Context, location: WorktreeLocation, tree: string): Promise<void> {
-  const git = gitIn(context, location);
-  await git.run(['read-tree', '--reset', '-u', tree]);
-  await git.run(['reset', '--quiet']);
 }
 
 async function recordWorktree(
@@ -123,8 +115,8 @@ export async function dropWorktree(context: Context, path: string): Promise<void
 
 async function rollBack(context: Context, id: string, { path, branch, start }: Creation): Promise<void> {
   await dropWorktree(context, path);
-  if ((await context.history.resolve(`refs/heads/${branch}`)) === start) {
-    await context.git.run(['update-ref', '-d', `refs/heads/${branch}`, start]);
+  if ((await context.history.resolve(branchRef(branch))) === start) {
+    await moveRef(context.git, branchRef(branch), { from: start, to: null });
   }
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
@@ -151,9 +143,9 @@ export async function withdrawWorktree(context: Context, id: string, worktree: W
 export async function settleCreation(context: Context, id: string, creation: Creation): Promise<void> {
   const [gitName] = await gitNamesFor(context, creation.path);
   const location = gitName === undefined ? undefined : { path: creation.path, gitName };
-  if (location && (await holdsWork(context, location, creation)))
+  if (location && (await holdsWork(context, location, creation))) {
     await recordWorktree(context, id, creation, location);
-  else await rollBack(context, id, creation);
+  } else await rollBack(context, id, creation);
 }
 
 async function holdsWork(

@@ -1,6 +1,7 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { exists, namesIn } from '../../platform/files';
+import { checkOutIndex, rebuildIndex } from '../git/files';
 import type { Worktree } from '../model/records';
 import type { Project } from '../runtime/context';
 import { DEFAULT_ROOT, gitDirOf, gitIn, readLink, type WorktreeLocation } from './location';
@@ -43,11 +44,11 @@ export async function relink(project: Project, worktree: Worktree): Promise<void
     await writeFile(join(gitDir, 'commondir'), '../..\n');
   }
   await writeFile(join(gitDir, 'gitdir'), `${dotGit.replaceAll('\\', '/')}\n`);
-  // Not recursive: a repository that someone made here is theirs, and removing it fails.
+  // Not recursive: if `.git` is a folder, someone made a repository here, and this must fail rather than delete it.
   await rm(dotGit, { force: true });
   await writeFile(dotGit, `gitdir: ${gitDir.replaceAll('\\', '/')}\n`);
 
   const git = gitIn(project, worktree);
-  if (!hadGitDir) await git.run(['read-tree', 'HEAD']);
-  if (!hadFiles) await git.run(['checkout-index', '--all', '--index']);
+  if (!hadGitDir) await rebuildIndex(git);
+  if (!hadFiles) await checkOutIndex(git);
 }

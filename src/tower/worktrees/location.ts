@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { entryAt, exists, isWithin, readTextIfPresent } from '../../platform/files';
 import type { Git } from '../git/git';
+import { hooksFolder, withHooksFrom } from '../git/settings';
 import type { Mission, Worktree } from '../model/records';
 import type { Context, Project } from '../runtime/context';
 
@@ -36,8 +37,7 @@ export function gitIn(project: Project, location: WorktreeLocation): Git {
 
 /** For commands that run hooks. A relative `core.hooksPath` would otherwise be looked up in the worktree. */
 export async function withCheckoutHooks(project: Project, git: Git): Promise<Git> {
-  const hooks = await project.git.ask(['rev-parse', '--path-format=absolute', '--git-path', 'hooks']);
-  return git.with({ config: [...(git.options.config ?? []), `core.hooksPath=${hooks}`] });
+  return withHooksFrom(git, await hooksFolder(project.git));
 }
 
 /** Where a worktree's `.git` file, or a git dir's `gitdir` file, points. */

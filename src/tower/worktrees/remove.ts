@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, exists, renamePatiently } from '../../platform/files';
-import { SUBMODULE_MODE } from '../git/changes';
-import { splitNul } from '../git/git';
+import { submodulesInIndex } from '../git/files';
+import { branchRef, tryDeleteBranch } from '../git/refs';
 import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus } from '../git/status';
 import { some } from '../model/blockers';
@@ -41,11 +41,9 @@ export async function takeInventory(context: Context, id: string, worktree: Work
   const git = gitIn(context, worktree);
   const { entries } = await readStatus(git, 'ignored');
   const edited = [...(await editedCopies(context, worktree, id)), ...(await hiddenEdits(git, gitDir))];
-  const gitlinks = splitNul(await git.run(['ls-files', '--stage', '-z']))
-    .filter((record) => record.startsWith(SUBMODULE_MODE))
-    .map((record) => record.slice(record.indexOf('\t') + 1));
+  const submodules = await submodulesInIndex(git);
   const repositories: string[] = [];
-  for (const folder of ['.', ...gitlinks, ...pathsOf(entries).filter((path) => path.endsWith('/'))]) {
+  for (const folder of ['.', ...submodules, ...pathsOf(entries).filter((path) => path.endsWith('/'))]) {
     if ((await entryAt(join(worktree.path, folder, '.git')))?.isDirectory()) repositories.push(folder);
   }
   return {
@@ -68,7 +66,7 @@ export async function removeWorktree(context: Context, id: string, worktree: Wor
     mission.intent = { kind: 'remove' };
   });
   try {
-    // One rename decides it, so a crash never leaves half a worktree in place.
+    // The folder is renamed before it is deleted, so a crash never leaves half a worktree at its path.
     if (await exists(worktree.path)) await renamePatiently(worktree.path, removalPath(worktree));
   } finally {
     await settleRemoval(context, (await context.store.read()).mission(id), worktree);
@@ -86,7 +84,7 @@ export async function settleRemoval(context: Context, mission: Mission, worktree
     const erase = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 5 });
     await erase(removalPath(worktree));
     await underLock(context, 'worktrees', () => erase(gitDirOf(context, worktree)));
-    await deleteBranchIfSpent(context, mission, worktree);
+    await deleteBranchUnlessUnmerged(context, mission, worktree);
   }
   await update(context, (ledger) => {
     const current = ledger.mission(mission.id);
@@ -97,13 +95,13 @@ export async function settleRemoval(context: Context, mission: Mission, worktree
   });
 }
 
-/** A branch goes only if it holds nothing but what was merged. Git itself refuses one that is checked out. */
-async function deleteBranchIfSpent(
+/** Deletes the branch if it has no commits of its own, or exactly those that were merged. */
+async function deleteBranchUnlessUnmerged(
   context: Context,
   mission: Mission,
   { branch, baseCommit }: Worktree,
 ): Promise<void> {
-  const tip = await context.history.resolve(`refs/heads/${branch}`);
-  const isSpent = tip === baseCommit || (mission.status === 'merged' && tip === mission.ownTip);
-  if (tip !== undefined && isSpent) await context.git.attempt(['branch', '--delete', '--force', branch]);
+  const tip = await context.history.resolve(branchRef(branch));
+  const hasNoUnmergedWork = tip === baseCommit || (mission.status === 'merged' && tip === mission.ownTip);
+  if (tip !== undefined && hasNoUnmergedWork) await tryDeleteBranch(context.git, branch);
 }

@@ -1,13 +1,9 @@
 import { join } from 'node:path';
 import { exists } from '../../platform/files';
-import {
-  privateCommit,
-  rescueRef,
-  saveUnder,
-  type Snapshot,
-  takeSnapshot,
-  withScratchIndex,
-} from '../git/snapshot';
+import { commitTreeAsTower, treeOf } from '../git/commits';
+import { stagedTree } from '../git/files';
+import { branchRef } from '../git/refs';
+import { rescueRef, saveUnder, type Snapshot, takeSnapshot, withScratchIndex } from '../git/snapshot';
 import type { Origin, Worktree } from '../model/records';
 import type { Context } from '../runtime/context';
 import { editedCopies } from './copies';
@@ -26,7 +22,7 @@ export async function rescue(
 ): Promise<Origin | undefined> {
   const { history, git } = context;
   const [tip, ownHead] = await Promise.all([
-    history.resolve(`refs/heads/${worktree.branch}`),
+    history.resolve(branchRef(worktree.branch)),
     history.resolve(`worktrees/${worktree.gitName}/HEAD`),
   ]);
   const head = ownHead ?? tip ?? ((await exists(worktree.path)) ? worktree.baseCommit : undefined);
@@ -40,7 +36,7 @@ export async function rescue(
   }
 
   // HEAD had left the branch. Both lines of work come back: the branch as commits, the rest as changes.
-  const detached = await privateCommit(git, snapshot.files, [head], why);
+  const detached = await commitTreeAsTower(git, snapshot.files, [head], why);
   const { tree } = await history.trialMerge(tip, detached);
   await saveUnder(git, `refs/tower/origin/${id}`, { files: tree }, [tip], `${id}: ${why}`);
   return { commit: tip, files: tree };
@@ -53,10 +49,6 @@ async function snapshotOf(context: Context, id: string, worktree: Worktree, head
   }
   // The folder was deleted by hand, but its index may still hold staged work.
   const index = join(gitDir, 'index');
-  const staged = (await exists(index))
-    ? await withScratchIndex(context.git, index, (scratch) =>
-        scratch.run(['write-tree'], { accept: [0, 128] }),
-      )
-    : '';
-  return { files: staged.trim() || (await context.git.run(['rev-parse', `${head}^{tree}`])).trim() };
+  const staged = (await exists(index)) ? await withScratchIndex(context.git, index, stagedTree) : undefined;
+  return { files: staged ?? (await treeOf(context.git, head)) };
 }

@@ -1,9 +1,14 @@
 import { cp, readdir } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
-import { type Git, literal, splitNul } from '../git/git';
-import { privateCommit, rescueRef, takeSnapshot } from '../git/snapshot';
+import { commitTreeAsTower } from '../git/commits';
+import type { Git } from '../git/git';
+import { localTips } from '../git/refs';
+import { copyCommitsTo, fetchLocalWork, originUrl, setOriginUrl } from '../git/remotes';
+import { unsetWorkingTreeSetting, workingTreeSetting } from '../git/settings';
+import { rescueRef, takeSnapshot } from '../git/snapshot';
 import { readStatus } from '../git/status';
+import { declaredSubmodules, updateAllSubmodules, updateSubmoduleFrom } from '../git/submodules';
 import type { Project } from '../runtime/context';
 import { gitDirOf, type WorktreeLocation } from './location';
 
@@ -11,32 +16,17 @@ import { gitDirOf, type WorktreeLocation } from './location';
 export async function initSubmodules(project: Project, path: string): Promise<void> {
   if (!(await exists(join(path, '.gitmodules')))) return;
   const git = project.git.at(path);
-  const listing = await git.run(['config', '-z', '--file', '.gitmodules', '--get-regexp', '\\.path$'], {
-    accept: [0, 1],
-  });
-  for (const record of splitNul(listing)) {
-    const [key = '', folder = ''] = record.split('\n');
-    const local = join(project.repository.checkout, folder);
-    if (!(await exists(join(local, '.git'))) || !(await exists(join(path, folder)))) continue;
-    if (await exists(join(path, folder, '.git'))) {
-      await git
-        .at(join(path, folder))
-        .run([
-          'fetch',
-          '--quiet',
-          '--no-tags',
-          '--no-recurse-submodules',
-          local,
-          'HEAD',
-          '+refs/tower/*:refs/tower/*',
-        ]);
-    }
-    const config = [`${key.replace(/path$/, 'url')}=${local}`, 'protocol.file.allow=always'];
-    await git.with({ config }).run(['submodule', 'update', '--init', '--', literal(folder)]);
-    const origin = (await git.at(local).run(['config', 'remote.origin.url'], { accept: [0, 1] })).trim();
-    if (origin) await git.at(join(path, folder)).run(['config', 'remote.origin.url', origin]);
+  for (const submodule of await declaredSubmodules(git)) {
+    const inCheckout = join(project.repository.checkout, submodule.path);
+    const inWorktree = join(path, submodule.path);
+    if (!(await exists(join(inCheckout, '.git'))) || !(await exists(inWorktree))) continue;
+    if (await exists(join(inWorktree, '.git'))) await fetchLocalWork(git.at(inWorktree), inCheckout);
+    await updateSubmoduleFrom(git, submodule, inCheckout);
+    // A clone of the checkout's copy has that copy as its origin, so it is given the real one.
+    const origin = await originUrl(git.at(inCheckout));
+    if (origin) await setOriginUrl(git.at(inWorktree), origin);
   }
-  await git.run(['submodule', 'update', '--init', '--recursive']);
+  await updateAllSubmodules(git);
 }
 
 /** A worktree's submodules have object stores of their own. This copies their work to the checkout's. */
@@ -48,11 +38,7 @@ export async function keepSubmoduleWork(
   const { checkout, commonDir } = project.repository;
   const root = gitDirOf(project, location);
   for (const gitDir of await gitDirsUnder(join(root, 'modules'))) {
-    const settingsOf = (dir: string): string[] => ['config', '--file', join(dir, 'config')];
-    const folder = resolve(
-      gitDir,
-      (await project.git.run([...settingsOf(gitDir), 'core.worktree'], { accept: [0, 1] })).trim(),
-    );
+    const folder = resolve(gitDir, (await workingTreeSetting(project.git, gitDir)) ?? '');
     const hasFiles = folder !== gitDir && (await exists(join(folder, '.git')));
     const git = project.git.at(hasFiles ? folder : gitDir, gitDir);
 
@@ -64,31 +50,17 @@ export async function keepSubmoduleWork(
         recursive: true,
         filter: (source) => source !== join(gitDir, 'modules'),
       });
-      await project.git.run([...settingsOf(destination), '--unset', 'core.worktree'], { accept: [0, 5] });
+      await unsetWorkingTreeSetting(project.git, destination);
     }
-    const commits = [...(await tipsOf(git)), ...(hasFiles ? await uncommittedWork(git, gitDir) : [])];
-    const refspecs = [...new Set(commits)].map((commit) => `${commit}:${rescueRef(id)}/${commit}`);
-    await git.run([
-      'push',
-      '--quiet',
-      '--no-verify',
-      '--no-signed',
-      '--no-follow-tags',
-      '--recurse-submodules=no',
-      destination,
-      ...refspecs,
-    ]);
+    const commits = [...(await localTips(git)), ...(hasFiles ? await uncommittedWork(git, gitDir) : [])];
+    await copyCommitsTo(git, destination, commits, rescueRef(id));
   }
-}
-
-async function tipsOf(git: Git): Promise<string[]> {
-  return (await git.run(['rev-parse', 'HEAD', '--branches', '--glob=refs/stas[h]'])).trim().split('\n');
 }
 
 async function uncommittedWork(git: Git, gitDir: string): Promise<string[]> {
   const { head, entries } = await readStatus(git);
   if (head === undefined || entries.length === 0) return [];
-  return [await privateCommit(git, (await takeSnapshot(git, gitDir)).files, [head], 'Uncommitted work')];
+  return [await commitTreeAsTower(git, (await takeSnapshot(git, gitDir)).files, [head], 'Uncommitted work')];
 }
 
 async function gitDirsUnder(folder: string): Promise<string[]> {

@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import type { CodedError } from '../../platform/errors';
+import { readTextIfPresent } from '../../platform/files';
+import { type Git, gitError, type GitOutcome } from './git';
+
+export interface Merge {
+  /** The branch whose `mergeOptions` setting must not apply: the one that the merge is meant for. */
+  into: string;
+  commit: string;
+}
+
+/** Merges a commit into HEAD, always with a merge commit. The caller judges a failure. */
+export function mergeAndCommit(git: Git, merge: Merge, message: string): Promise<GitOutcome> {
+  return runMerge(git, merge, ['--no-ff', '--commit', '-m', message]);
+}
+
+/** Merges a commit into the index and the files, and leaves the merge open, conflicts included. */
+export function mergeWithoutCommit(git: Git, merge: Merge): Promise<GitOutcome> {
+  return runMerge(git, merge, ['--no-ff', '--no-commit']);
+}
+
+export function mergeFastForward(git: Git, merge: Merge): Promise<GitOutcome> {
+  return runMerge(git, merge, ['--ff-only', '--no-verify-signatures']);
+}
+
+/** Whether `mergeFastForward` failed because HEAD has commits that the target lacks. */
+export function hasDiverged({ output }: GitOutcome): boolean {
+  return /not possible to fast-forward/i.test(output);
+}
+
+export function mergeError(outcome: GitOutcome): CodedError {
+  return gitError(['merge'], outcome);
+}
+
+/** The commit that an unfinished merge is bringing in. */
+export async function commitBeingMerged(gitDir: string): Promise<string | undefined> {
+  return (await readTextIfPresent(join(gitDir, 'MERGE_HEAD')))?.trim();
+}
+
+/** Makes git forget an unfinished merge. The index and the files stay as they are. */
+export async function quitMerge(git: Git): Promise<void> {
+  await git.run(['merge', '--quit']);
+}
+
+/** Overrides every setting of the user's that could change what is merged. Their hooks and signing still apply. */
+function runMerge(git: Git, { into, commit }: Merge, mode: readonly string[]): Promise<GitOutcome> {
+  const options = ['--no-edit', '--no-autostash', '--no-squash', '--no-stat', '--no-log', '--strategy=ort'];
+  return git
+    .withConfig([`branch.${into}.mergeOptions=`, 'rerere.enabled=false'])
+    .attempt(['merge', ...options, ...mode, commit]);
+}

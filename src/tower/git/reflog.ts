@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import { readTextIfPresent } from '../../platform/files';
+import type { Git } from './git';
+import { branchRef } from './refs';
+
+interface ReflogEntry {
+  commit: string;
+  reason: string;
+}
+
+/** The reasons that git logs when it makes a commit, as opposed to moving to one that exists. */
+const MAKES_A_COMMIT = /^(commit|cherry-pick|revert|am|rebase.*\(finish\)|merge .*: Merge made)/;
+
+/** The commits that a branch has pointed at, newest first. */
+export async function recentTips(git: Git, branch: string): Promise<string[]> {
+  return (await readReflog(git, branch)).map(({ commit }) => commit);
+}
+
+/** Whether a commit was made on this branch, and did not just reach it by a fast-forward or a reset. */
+export async function wasCommittedOn(git: Git, branch: string, commit: string): Promise<boolean> {
+  const log = await readReflog(git, branch);
+  const made = log.find((entry) => entry.commit === commit && MAKES_A_COMMIT.test(entry.reason));
+  // Rebasing a branch that has no commits of its own makes none: it ends on the commit that it was rebased onto.
+  return made !== undefined && !made.reason.endsWith(`onto ${commit}`);
+}
+
+/** The last commit in the reflog of a worktree's HEAD. That log is still there after its branch is deleted. */
+export async function lastLoggedHead(gitDir: string): Promise<string | undefined> {
+  const log = (await readTextIfPresent(join(gitDir, 'logs', 'HEAD'))) ?? '';
+  // An id of all zeros records a deletion.
+  return log
+    .split('\n')
+    .map((entry) => entry.split(' ')[1] ?? '')
+    .findLast((id) => /[1-9a-f]/.test(id));
+}
+
+async function readReflog(git: Git, branch: string): Promise<ReflogEntry[]> {
+  const format = ['--no-show-signature', '--format=%H %gs', '--max-count=200'];
+  const log = await git.run(['log', '--walk-reflogs', ...format, branchRef(branch), '--']);
+  return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', reason = '']) => ({ commit, reason }));
+}

@@ -1,0 +1,32 @@
+import { type Git, literal, splitNul } from './git';
+
+export interface Submodule {
+  /** Its section in the configuration, such as `submodule.vendor`. */
+  section: string;
+  path: string;
+}
+
+/** The submodules that `.gitmodules` declares. */
+export async function declaredSubmodules(git: Git): Promise<Submodule[]> {
+  const args = ['config', '-z', '--file', '.gitmodules', '--get-regexp', '\\.path$'];
+  return splitNul(await git.run(args, { accept: [0, 1] })).map((record) => {
+    const [key = '', path = ''] = record.split('\n');
+    return { section: key.replace(/\.path$/, ''), path };
+  });
+}
+
+/** Checks out a submodule from a repository on this disk, in place of its configured URL. */
+export async function updateSubmoduleFrom(
+  git: Git,
+  { section, path }: Submodule,
+  source: string,
+): Promise<void> {
+  await git
+    .withConfig([`${section}.url=${source}`, 'protocol.file.allow=always'])
+    .run(['submodule', 'update', '--init', '--', literal(path)]);
+}
+
+/** Checks out every submodule, nested ones too, at the commit that is recorded for it. */
+export async function updateAllSubmodules(git: Git): Promise<void> {
+  await git.run(['submodule', 'update', '--init', '--recursive']);
+}
