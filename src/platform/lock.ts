@@ -46,6 +46,7 @@ interface WaitOptions {
 }
 
 const PATIENCE_MS = 5000;
+const ORPHAN_POLL_MS = 20;
 
 /** A lock between processes. It is never taken from its holder; `removeIfDead` is a deliberate repair. */
 export class FileLock {
@@ -96,6 +97,23 @@ export class FileLock {
     if (holder) return { holder, alive: stillRuns(holder) || (!!holder.child && isAlive(holder.child.pid)) };
     const file = await entryAt(this.path);
     return file && { alive: Date.now() - file.mtimeMs < PATIENCE_MS };
+  }
+
+  /** Whether the holder is dead and a child of it still runs. */
+  async hasOrphan(): Promise<boolean> {
+    const status = await this.status();
+    return !!status?.holder && status.alive && !stillRuns(status.holder);
+  }
+
+  /** Waits for that child to end. After that, `removeIfDead` can clear the lock. */
+  async waitForOrphan({ patienceMs = PATIENCE_MS, signal }: WaitOptions = {}): Promise<void> {
+    const deadline = this.clock.now() + patienceMs;
+    while (await this.hasOrphan()) {
+      if (this.clock.now() >= deadline || signal?.aborted) {
+        throw this.refusal({ ...(await this.status()), alive: true });
+      }
+      await sleep(this.clock, ORPHAN_POLL_MS);
+    }
   }
 
   async removeIfDead(): Promise<boolean> {

@@ -1,37 +1,20 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync, existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { buildSync } from 'esbuild';
 import { isAlive } from '../../src/platform/process-tree';
+import { TERMINAL } from '../../src/tower/model/callers';
+import { gitHasEnded, runCrashing } from '../support/crash';
+import { interceptGit } from '../support/git-shim';
 import { Folder } from '../support/repository';
-import { eventually, scratchFolder } from '../support/scratch';
+import { scratchFolder } from '../support/scratch';
 import { failsWith, TowerFixture } from '../support/tower';
 
+const UNTIL_GO = 'until [ -e .git/go ]; do sleep 0.05; done';
 const FILES = { 'a.txt': 'a\n', 'b.txt': 'b\n', 'mine.txt': 'mine\n' };
-const program = join(scratchFolder(), 'crashing-tower.js');
 
-async function runChild(fixture, step, name, args) {
-  const child = spawn(process.execPath, [program, String(step), name, JSON.stringify(args)], {
-    cwd: fixture.repo.path,
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  let output = '';
-  child.stdout.on('data', (chunk) => (output += chunk));
-  await once(child, 'close');
-  return output ? JSON.parse(output) : 'killed';
-}
-
-function recover(fixture) {
-  return eventually('recovery', async () => {
-    const { problems } = await fixture.must('doctor', { fix: true });
-    const lasting = problems.filter(
-      ({ code }) => !['git-still-running', 'stale-lock', 'interrupted'].includes(code),
-    );
-    assert.deepEqual(lasting, []);
-    return problems.length === 0;
-  });
+async function recover(fixture) {
+  await gitHasEnded(fixture);
+  assert.deepEqual((await fixture.must('doctor', { fix: true })).problems, []);
 }
 
 /** State and git tell the same story. */
@@ -79,8 +62,18 @@ async function abandonedWithUnsavedWork(fixture) {
   return job;
 }
 
-/** Each scenario sets a scene, names the call to crash, and then finishes the job and looks at the result. */
-const SCENARIOS = {
+interface Scenario {
+  /** Sets the scene. What it returns is given to `finish`. */
+  prepare(fixture: TowerFixture): Promise<unknown>;
+  /** The call to crash. */
+  call: [name: string, args: object];
+  /** In place of `doctor --fix`. */
+  recover?(fixture: TowerFixture): Promise<unknown>;
+  /** Finishes the job, and looks at the result. */
+  finish(fixture: TowerFixture, facts?): Promise<void>;
+}
+
+const SCENARIOS: Record<string, Scenario> = {
   spawn: {
     prepare: (fixture) => fixture.plan(['a.txt']),
     call: ['spawn', { id: 'M1', runtime: 'manual' }],
@@ -151,14 +144,8 @@ const SCENARIOS = {
       await fixture.completed({ 'b.txt': 'two\n' });
     },
     call: ['land', {}],
-    // Landing again is all that it should take.
-    recover: (fixture) =>
-      eventually('the landing', () =>
-        fixture.call('land').then(
-          ({ ok }) => ok,
-          () => false,
-        ),
-      ),
+    // Landing again is all that it takes, even while the git of the killed process still runs.
+    recover: (fixture) => fixture.must('land'),
     async finish(fixture) {
       assert.deepEqual([fixture.repo.read('a.txt'), fixture.repo.read('b.txt')], ['one\n', 'two\n']);
       assert.deepEqual((await fixture.must('doctor')).problems, []);
@@ -174,32 +161,20 @@ async function scene(prepare) {
 }
 
 describe('a process killed', () => {
-  before(() => {
-    const entryPoints = [join(__dirname, '../support/crashing-tower.ts')];
-    buildSync({
-      entryPoints,
-      outfile: program,
-      bundle: true,
-      platform: 'node',
-      mainFields: ['module', 'main'],
-      loader: { '.md': 'text' },
-    });
-  });
-
   for (const [name, scenario] of Object.entries(SCENARIOS)) {
     it(`at each step of ${name} loses nothing`, async function () {
       this.timeout(600_000);
       const { fixture, facts } = await scene(scenario.prepare);
       const [world, pristine] = [dirname(fixture.repo.path), join(scratchFolder(), 'pristine')];
       cpSync(world, pristine, { recursive: true });
-      const { steps, result } = await runChild(fixture, 0, ...scenario.call);
+      const { steps, result } = await runCrashing(fixture, 0, ...scenario.call);
       assert.ok(result.ok && steps >= 5, JSON.stringify({ steps, result }));
 
       for (let step = 1; step <= steps; step++) {
         rmSync(world, { recursive: true });
         cpSync(pristine, world, { recursive: true });
         try {
-          assert.equal(await runChild(fixture, step, ...scenario.call), 'killed');
+          assert.equal(await runCrashing(fixture, step, ...scenario.call), 'killed');
           await (scenario.recover ?? recover)(fixture);
           await assertAgreement(fixture);
           await scenario.finish(fixture, facts);
@@ -222,7 +197,7 @@ describe('a process killed', () => {
   it('along with git, in the middle of a merge, gets its checkout back', async () => {
     const { fixture } = await scene(SCENARIOS.merge.prepare);
     const hook = fixture.hook('pre-merge-commit', killTower('kill -9 $PPID'));
-    assert.equal(await runChild(fixture, 0, 'merge', { id: 'M1' }), 'killed');
+    assert.equal(await runCrashing(fixture, 0, 'merge', { id: 'M1' }), 'killed');
     assert.match(fixture.repo.git('status', '--porcelain'), /^M {2}a\.txt/);
     await recover(fixture);
     await assertAgreement(fixture);
@@ -233,7 +208,7 @@ describe('a process killed', () => {
   it('along with git, in the middle of a rebase, keeps what was edited since', async () => {
     const { fixture, facts } = await scene(SCENARIOS.rebase.prepare);
     const hook = fixture.hook('post-commit', killTower('kill -9 $PPID'));
-    assert.equal(await runChild(fixture, 0, 'rebase', { id: 'M1' }), 'killed');
+    assert.equal(await runCrashing(fixture, 0, 'rebase', { id: 'M1' }), 'killed');
     rmSync(hook);
     facts.tree.write({ 'mine.txt': 'edited since', 'since.txt': 'new' });
     await recover(fixture);
@@ -246,8 +221,8 @@ describe('a process killed', () => {
 
   it('is not repaired while its git still runs', async () => {
     const { fixture } = await scene(SCENARIOS.merge.prepare);
-    fixture.hook('pre-merge-commit', killTower('until [ -e .git/go ]; do sleep 0.05; done'));
-    await runChild(fixture, 0, 'merge', { id: 'M1' });
+    fixture.hook('pre-merge-commit', killTower(UNTIL_GO));
+    await runCrashing(fixture, 0, 'merge', { id: 'M1' });
     assert.deepEqual(
       (await fixture.must('doctor', { fix: true })).problems.map(({ code }) => code),
       ['git-still-running'],
@@ -255,6 +230,30 @@ describe('a process killed', () => {
     await failsWith(fixture.abandon('M1'), 'workspace-busy');
     fixture.repo.write({ '.git/go': '' });
     await recover(fixture);
+    await assertAgreement(fixture);
+  });
+
+  it('is repaired by one doctor when its git ends during the repair', async () => {
+    const { fixture } = await scene(SCENARIOS.merge.prepare);
+    fixture.hook('pre-merge-commit', killTower(UNTIL_GO));
+    await runCrashing(fixture, 0, 'merge', { id: 'M1' });
+    const { pid } = JSON.parse(fixture.stateDir.read('git.lock')).child;
+    // Doctor asks git for the branches only after it has found the lock still in use.
+    const endGit = `touch .git/go; while ps -o stat= -p ${pid} | grep -qv Z; do sleep 0.02; done; git "$@"`;
+    const { problems } = await interceptGit('for-each-ref', endGit, () =>
+      fixture.must('doctor', { fix: true }),
+    );
+    assert.deepEqual(problems, []);
+    await assertAgreement(fixture);
+  });
+
+  it('is followed by a landing that waits for its git, and then finishes its work', async () => {
+    const { fixture } = await scene(SCENARIOS.merge.prepare);
+    fixture.hook('pre-merge-commit', killTower(UNTIL_GO));
+    await runCrashing(fixture, 0, 'land', {});
+    const onProgress = (text) => /^Waiting for git/.test(text) && fixture.repo.write({ '.git/go': '' });
+    assert.deepEqual((await fixture.call('land', {}, TERMINAL, { onProgress })).landed, ['M1']);
+    assert.deepEqual((await fixture.must('doctor')).problems, []);
     await assertAgreement(fixture);
   });
 
@@ -266,7 +265,7 @@ describe('a process killed', () => {
         `sleep 600 & echo $! > '${pids.path}/pid'; ${lockNaming('$$')}; kill -9 $PPID; wait`,
       ],
     });
-    assert.equal(await runChild(fixture, 0, 'check', { id: 'M1' }), 'killed');
+    assert.equal(await runCrashing(fixture, 0, 'check', { id: 'M1' }), 'killed');
     assert.equal(isAlive(Number(pids.read('pid'))), true);
     await fixture.abandon('M1');
     assert.equal((await fixture.must('teardown')).decisions[0].action, 'removed');
@@ -276,7 +275,7 @@ describe('a process killed', () => {
   it('leaves alone the commit with which the user concluded its merge', async () => {
     const { fixture } = await scene(SCENARIOS.merge.prepare);
     const hook = fixture.hook('commit-msg', killTower('kill -9 $PPID'));
-    await runChild(fixture, 0, 'merge', { id: 'M1' });
+    await runCrashing(fixture, 0, 'merge', { id: 'M1' });
     rmSync(hook);
     fixture.repo.git('commit', '--all', '--no-edit');
     const theirs = fixture.repo.head();
@@ -288,7 +287,7 @@ describe('a process killed', () => {
     const { fixture } = await scene(SCENARIOS.merge.prepare);
     const { repo } = fixture;
     fixture.hook('pre-merge-commit', killTower('kill -9 $PPID'));
-    await runChild(fixture, 0, 'merge', { id: 'M1' });
+    await runCrashing(fixture, 0, 'merge', { id: 'M1' });
     repo.git('reset', '--hard');
     const picked = repo.commit({ 'a.txt': 'one\n' });
     repo.commit({ 'a.txt': 'two\n' });

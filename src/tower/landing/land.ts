@@ -15,7 +15,7 @@ import { dropLandingWorktree, landBatch, LANDING } from './batch';
 import { mergeMission } from './merge';
 import { rebaseMission } from './rebase';
 import { reconcile } from './reconcile';
-import { clearDeadLocks, settleInterrupted } from './recovery';
+import { clearDeadLocks, settleInterrupted, waitForOrphanedGit } from './recovery';
 
 export interface Landing {
   landed: string[];
@@ -42,6 +42,7 @@ export async function landMissions(context: Context, ids?: readonly string[]): P
   const before = await context.store.read();
   const named = ids?.map((id) => before.mission(id));
   const chosen = named ?? before.openMissions.filter(({ status }) => status === 'completed');
+  await waitForOrphanedGit(context);
   await clearDeadLocks(context);
   await settleInterrupted(context, (repair) =>
     repair().catch((error: unknown) => context.log(messageOf(error))),

@@ -8,7 +8,7 @@ import type { Context } from '../runtime/context';
 import { gitLock, ifFree, lockFolder, namedLock } from '../runtime/locks';
 import { settleCreation } from '../worktrees/create';
 import { settleRemoval } from '../worktrees/remove';
-import { settleBatch } from './batch';
+import { LANDING, settleBatch } from './batch';
 import { settleMerge } from './merge-outcome';
 import { settleRebase } from './rebase';
 import { reopen, settleUndo } from './undo';
@@ -46,6 +46,16 @@ export async function endOrphanedCommands(context: Context): Promise<void> {
     if (!holder?.child?.expendable || stillRuns(holder)) continue;
     await killOrphans(holder.child);
     await lock.removeIfDead();
+  }
+}
+
+/** A git that outlives its Tower process keeps that process's locks in use, and nothing can be settled until it ends. */
+export async function waitForOrphanedGit(context: Context): Promise<void> {
+  await endOrphanedCommands(context);
+  for (const lock of [namedLock(context, LANDING), gitLock(context)]) {
+    if (!(await lock.hasOrphan())) continue;
+    context.progress('Waiting for git to finish what an interrupted operation started');
+    await lock.waitForOrphan({ patienceMs: context.config['merge.timeoutMs'], signal: context.signal });
   }
 }
 

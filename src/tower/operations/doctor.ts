@@ -4,7 +4,7 @@ import { operation } from '../calls/operation';
 import { oneOf } from '../calls/parameters';
 import { diagnose } from '../doctor/diagnosis';
 import { diskUse } from '../doctor/disk-use';
-import type { Problem } from '../doctor/problem';
+import type { Diagnosis, Problem } from '../doctor/problem';
 import { type Attempt, clearDeadLocks, settleInterrupted } from '../landing/recovery';
 import { isPerson, THE_TOWER } from '../model/callers';
 import { startAgain } from '../store/start-again';
@@ -37,22 +37,30 @@ export const doctor = operation({
       () => false,
     );
     const failures = new Set<string>();
-    if (fix && isReadable) {
-      const attempt: Attempt = async (repair) => {
-        const done = await repair().catch((error: unknown) => void failures.add(messageOf(error)));
-        if (done) fixed.push(done);
-      };
-      const repairAll = async (): Promise<void> => {
-        for (const { repair } of await diagnose(context)) if (repair) await attempt(repair);
-      };
+    const attempt: Attempt = async (repair) => {
+      const done = await repair().catch((error: unknown) => void failures.add(messageOf(error)));
+      if (done) fixed.push(done);
+    };
+    const repairDiagnosed = async (): Promise<void> => {
+      for (const { repair } of await diagnose(context)) if (repair) await attempt(repair);
+    };
+    const repairAll = async (): Promise<Diagnosis[]> => {
       // Settling a crashed operation needs its worktree in reach, and may bring a merge to light.
-      await repairAll();
+      await repairDiagnosed();
       await settleInterrupted(context, attempt);
-      await repairAll();
+      await repairDiagnosed();
+      return diagnose(context);
+    };
+    const repairs = fix && isReadable;
+    let left = await (repairs ? repairAll() : diagnose(context));
+    // A git that outlived its Tower process has ended during the repairs, so its locks can now be cleared.
+    if (repairs && left.some(({ code }) => code === 'stale-lock')) {
+      fixed.push(...(await clearDeadLocks(context)));
+      left = await repairAll();
     }
     const remedy = 'Fix that, then run `tower doctor --fix` again.';
     const failed = [...failures].map((detail): Problem => ({ code: 'repair-failed', detail, remedy }));
-    const problems = (await diagnose(context)).map(({ repair, ...problem }) => problem);
+    const problems = left.map(({ repair, ...problem }) => problem);
     return {
       ok: true as const,
       problems: [...failed, ...problems],
