@@ -33,6 +33,7 @@ const LAYERS = {
     'missions',
     'repositories',
     'ui',
+    'contributions',
   ],
 };
 

@@ -1,20 +1,13 @@
 import * as vscode from 'vscode';
 import { offerToEditorAgents } from './agents/mcp-provider';
+import { COMMAND_IDS, type CommandId } from './contributions/commands';
 import type { Repositories } from './repositories/repositories';
 import type { RevisionFiles } from './review/revision-files';
 import { PANELS, type PanelType } from './ui/panels';
 
-/** Rows and notifications run these. They are not in the palette. */
-const UNLISTED_COMMANDS = ['tower.showMission', 'tower.showText', 'tower.showCheckout'];
-
-export function commandIds({ extension }: vscode.ExtensionContext): string[] {
-  const { contributes } = extension.packageJSON as { contributes: { commands: { command: string }[] } };
-  return [...contributes.commands.map(({ command }) => command), ...UNLISTED_COMMANDS];
-}
-
-/** What lies behind the entry points. */
+/** Answers the entry points, once it has been loaded. */
 export interface Responder {
-  run(command: string, args: unknown[]): Promise<void>;
+  run(command: CommandId, args: unknown[]): Promise<void>;
   restore(type: PanelType, panel: vscode.WebviewPanel, saved: unknown): Promise<void>;
 }
 
@@ -28,7 +21,7 @@ interface Parts {
 /** Every way in which the editor may call on the extension. All must be there when activation returns. */
 export function registerEntryPoints({ context, repositories, files, features }: Parts): vscode.Disposable[] {
   return [
-    ...commandIds(context).map((id) =>
+    ...COMMAND_IDS.map((id) =>
       vscode.commands.registerCommand(id, async (...args: unknown[]) => (await features()).run(id, args)),
     ),
     ...PANELS.map((type) =>

@@ -2,7 +2,8 @@ import type * as vscode from 'vscode';
 import { registerAgents } from './agents/register';
 import { runPlan } from './commands/landing';
 import { registerCommands } from './commands/register';
-import { commandIds, type Responder } from './entry-points';
+import { COMMAND_IDS, type CommandId } from './contributions/commands';
+import type { Responder } from './entry-points';
 import { pickMission } from './missions/pick';
 import { registerPages } from './pages/register';
 import { registerPlanning } from './planning/register';
@@ -27,7 +28,7 @@ export interface Features extends Responder {
 }
 
 export function startFeatures({ channel, trees, files, ...parts }: Parts): Features {
-  const handlers = new Map<string, Handler>();
+  const handlers = new Map<CommandId, Handler>();
   const restorers = new Map<PanelType, Restorer>();
   const workbench: Workbench = {
     ...parts,
@@ -47,7 +48,7 @@ export function startFeatures({ channel, trees, files, ...parts }: Parts): Featu
   registerPages(workbench);
   const scout = registerScout(workbench);
 
-  const unhandled = commandIds(parts.context).filter((id) => !handlers.has(id));
+  const unhandled = COMMAND_IDS.filter((id) => !handlers.has(id));
   if (unhandled.length > 0) throw new Error(`No feature handles ${unhandled.join(', ')}.`);
   return {
     run: (id, args) => runCommand(id, () => handlers.get(id)?.(...args), args[0], workbench.log),

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
+import { commandTitles } from '../../scripts/manifest/commands';
 import { ROOT } from '../../scripts/toolchain/cache';
 import { NOTICES, PROBLEMS } from '../../src/scout/messages';
 
@@ -47,10 +48,12 @@ describe('the Chinese translation', () => {
     const sources = [...filesIn('src'), ...filesIn('webview')].filter((file) => /\.tsx?$/.test(file));
     const bundle = Object.assign({}, ...filesIn('l10n/zh-cn').map((file) => JSON.parse(read(file))));
     assertTranslated(
-      [...sources.flatMap(textsIn), ...Object.values(PROBLEMS), ...Object.values(NOTICES)].map((text) => [
-        text,
-        text,
-      ]),
+      [
+        ...sources.flatMap(textsIn),
+        ...commandTitles(),
+        ...Object.values(PROBLEMS),
+        ...Object.values(NOTICES),
+      ].map((text) => [text, text]),
       bundle,
     );
   });

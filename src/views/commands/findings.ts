@@ -5,6 +5,7 @@ import { describeFinding, findingStatusName } from '../missions/wording';
 import { literalGlob, newMission } from '../planning/missions';
 import type { OpenRepository } from '../repositories/open-repository';
 import { parseLocation } from '../review/remarks';
+import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { clip, oneLine } from '../ui/plain-text';
 import { askText } from '../ui/questions';
@@ -57,7 +58,7 @@ async function newFinding(repository: OpenRepository): Promise<void> {
   const summary = choice && (await askText(l10n.t('What did you notice?')));
   if (!choice || !summary) return;
   await repository.run('finding', { type: choice.type, title: clip(summary.trim(), 200), summary });
-  await vscode.commands.executeCommand('tower.findings.focus');
+  await execute('tower.findings.focus');
 }
 
 async function pickFinding(repository: OpenRepository, { findingId }: Target): Promise<Finding | undefined> {

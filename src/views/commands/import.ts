@@ -4,6 +4,7 @@ import type { OutputOf } from '../../tower/registry';
 import { isOpen } from '../../tower/rules/lifecycle';
 import { statusName } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
+import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { perform } from '../workbench/perform';
 import type { Documents } from './documents';
@@ -23,7 +24,7 @@ export async function importFromDshTower(repository: OpenRepository, documents: 
   );
   if (!choice || !(await run(repository, true))) return;
   tell('info', l10n.t('Imported. Turn the dsh-tower plugin off, since it cannot read these files now.'));
-  await vscode.commands.executeCommand('tower.missions.focus');
+  await execute('tower.missions.focus');
 }
 
 /** Undefined, after saying why, if it is refused or has nothing to do. */

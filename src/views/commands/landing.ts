@@ -9,6 +9,7 @@ import { fileCount, joined, missionLabel } from '../missions/wording';
 import { edit } from '../planning/missions';
 import type { OpenRepository } from '../repositories/open-repository';
 import { draftsIn } from '../review/drafts';
+import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { offerSetUp } from '../ui/offer-set-up';
 import { askText } from '../ui/questions';
@@ -157,7 +158,7 @@ async function undo(log: Log, picked: PickedMission): Promise<void> {
   await draftsIn(repository, log).move(mission.id, result.mission.id);
   const target = { ...picked.target, missionId: result.mission.id };
   tell('info', l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id));
-  await vscode.commands.executeCommand('tower.showMission', target);
+  await execute('tower.showMission', target);
 }
 
 async function land(log: Log, repository: OpenRepository, missionIds?: string[]): Promise<void> {

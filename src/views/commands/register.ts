@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { repositoriesMeant } from '../repositories/pick';
+import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import type { Workbench } from '../workbench/workbench';
 import { registerConfiguration } from './configuration';
@@ -32,7 +33,7 @@ export function registerCommands(workbench: Workbench): void {
   command('tower.refresh', async () => {
     await repositories.scan();
     await Promise.all(repositories.all.map((repository) => repository.refresh()));
-    await vscode.commands.executeCommand('tower.missions.focus');
+    await execute('tower.missions.focus');
   });
   command('tower.getStarted', () =>
     vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`),

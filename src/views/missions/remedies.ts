@@ -1,7 +1,7 @@
 import { l10n } from 'vscode';
 import type { BlockerCode } from '../../tower/model/blockers';
 import type { MissionSummary } from '../../tower/queries/overview';
-import type { CommandName } from '../ui/notifications';
+import type { CommandName } from '../contributions/commands';
 import { actionsFor, APPLIES } from './actions';
 
 const REVIEW: CommandName[] = ['showChanges', 'spawnReviewer'];

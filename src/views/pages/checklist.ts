@@ -4,10 +4,11 @@ import type { Config } from '../../tower/config/schema';
 import { type Blocker, type BlockerCode, some } from '../../tower/model/blockers';
 import type { MissionSummary } from '../../tower/queries/overview';
 import { isOpen } from '../../tower/rules/lifecycle';
+import type { CommandName } from '../contributions/commands';
 import { APPLIES } from '../missions/actions';
 import { blockersThatMatter, isMissionId } from '../missions/groups';
 import { remedyFor } from '../missions/remedies';
-import { commandFor, type CommandName } from '../ui/notifications';
+import { commandFor } from '../ui/commands';
 import type { Gate, PageAction } from './wire';
 
 /** What a gate asks, whether it is judged for this mission, and the blockers that fail it. */

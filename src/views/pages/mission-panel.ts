@@ -9,10 +9,10 @@ import { actionsFor } from '../missions/actions';
 import { serving } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { missionLabel, subjectOf } from '../missions/wording';
+import { describeCommand, execute } from '../ui/commands';
 import { clip } from '../ui/plain-text';
 import { type Target, targetOf } from '../ui/target';
 import type { Workbench } from '../workbench/workbench';
-import { contributed } from './manifest';
 import { agentToFollow, describeMission, nextSteps } from './mission-page';
 import { runFromPage, TowerPanel } from './tower-panel';
 import type { MissionApi, MissionPage, Output } from './wire';
@@ -31,7 +31,8 @@ function unsentKey({ checkout, agent }: Target): string {
 /** Answers the mission page, and tells it when the mission's transcripts and logs grow. */
 export class MissionPanel {
   private readonly panel: TowerPanel<MissionApi>;
-  private offered = new Set<string>();
+  /** The commands that the page may run. */
+  private offered: string[] = [];
   private watcher?: Disposable;
   /** The agents that served at the last look. */
   private serving: string[] = [];
@@ -73,8 +74,8 @@ export class MissionPanel {
     const remedies = [...page.requests, ...page.gates].flatMap(({ actions }) =>
       actions.map(({ name }) => name),
     );
-    this.offered = new Set([...page.allowed, ...remedies, 'showCheckLog']);
-    const actions = contributed(this.workbench.context, nextSteps(detail));
+    this.offered = [...page.allowed, ...remedies, 'showCheckLog'];
+    const actions = nextSteps(detail).map(describeCommand);
     return {
       ...page,
       target: { checkout, missionId },
@@ -118,12 +119,12 @@ export class MissionPanel {
     const { tower } = await this.panel.repositoryOf(target);
     const detail = await tower.missionDetail(target.missionId ?? '');
     const names = actionsFor(detail).filter((name) => name !== 'openMission');
-    const items = contributed(this.workbench.context, names).map(({ name, title, icon = 'blank' }) => ({
+    const items = names.map(describeCommand).map(({ name, title, icon = 'blank' }) => ({
       name,
       label: `$(${icon}) ${title}`,
     }));
     const chosen = await vscode.window.showQuickPick(items, { placeHolder: missionLabel(detail.mission) });
-    if (chosen) await vscode.commands.executeCommand(`tower.${chosen.name}`, target);
+    if (chosen) await execute(`tower.${chosen.name}`, target);
   }
 
   private async send({ target, text, interrupt }: z.infer<typeof sendSchema>): Promise<void> {

@@ -8,8 +8,6 @@ import { MissionPanel } from './mission-panel';
 import { runFromPage, TowerPanel } from './tower-panel';
 import type { Board, BoardApi } from './wire';
 
-const BOARD_ACTIONS = new Set(['openMission', 'newMission']);
-
 export function registerPages(workbench: Workbench): void {
   const missionPanel = new MissionPanel(workbench);
   missionCommand(workbench, 'openMission', l10n.t('Open which mission?'), (mission, { agent }) =>
@@ -18,7 +16,7 @@ export function registerPages(workbench: Workbench): void {
 
   const boardPanel: TowerPanel<BoardApi> = new TowerPanel<BoardApi>(workbench, 'board', {
     board: () => describeBoard(boardPanel),
-    run: (params) => runFromPage(params, BOARD_ACTIONS),
+    run: (params) => runFromPage(params, ['openMission', 'newMission']),
   });
   repositoryCommand(workbench, 'openBoard', ({ checkout, name }) =>
     boardPanel.show({ checkout }, l10n.t('Board: {0}', oneLine(name))),

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
 import { Emitter } from '../../platform/events';
+import { COMMAND_IDS } from '../contributions/commands';
 import type { OpenRepository } from '../repositories/open-repository';
+import { execute } from '../ui/commands';
 import { type Handlers, PagePanel } from '../ui/page-panel';
 import { type Target, targetOf } from '../ui/target';
 import type { Requests } from '../ui/wire';
@@ -77,8 +79,9 @@ export class TowerPanel<Api extends Requests<Api>> {
 }
 
 /** Runs the Tower command that a page asks for, which must be one of those that it was offered. */
-export async function runFromPage(params: unknown, offered: ReadonlySet<string>): Promise<void> {
+export async function runFromPage(params: unknown, offered: readonly string[]): Promise<void> {
   const { name, target } = runSchema.parse(params);
-  if (!offered.has(name)) throw new Error(vscode.l10n.t('That action is no longer available.'));
-  await vscode.commands.executeCommand(`tower.${name}`, targetOf(target));
+  const id = COMMAND_IDS.find((each) => each === `tower.${name}`);
+  if (!id || !offered.includes(name)) throw new Error(vscode.l10n.t('That action is no longer available.'));
+  await execute(id, targetOf(target));
 }

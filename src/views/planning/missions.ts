@@ -9,6 +9,7 @@ import type { PickedMission } from '../missions/pick';
 import { missionLabel } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
 import { pickRepository } from '../repositories/pick';
+import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
 import { askText } from '../ui/questions';
@@ -90,7 +91,7 @@ export async function newMission(
   });
   const target = { checkout: repository.checkout, missionId: missions[0]?.id };
   if (warnings.length > 0) tell('info', warnings.join(' '));
-  await vscode.commands.executeCommand('tower.showMission', target);
+  await execute('tower.showMission', target);
   return target.missionId;
 }
 

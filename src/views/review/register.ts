@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../platform/errors';
 import { isOpen } from '../../tower/rules/lifecycle';
-import { type MissionCommand, APPLIES } from '../missions/actions';
+import type { CommandId, MissionCommand } from '../contributions/commands';
+import { APPLIES } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
 import { type Target, targetOf } from '../ui/target';
 import type { Workbench } from '../workbench/workbench';
@@ -51,15 +52,15 @@ export function registerReview(workbench: Workbench, files: RevisionFiles): void
 
   /** Without a mission in its argument, a command is for the diff that is in front. */
   const reviewCommand = (
-    action: MissionCommand,
+    name: MissionCommand,
     placeholder: string,
     run: (mission: PickedMission, target: Target) => Promise<unknown>,
   ): void =>
-    workbench.command(`tower.${action}`, async (argument) => {
+    workbench.command(`tower.${name}`, async (argument) => {
       const named = targetOf(argument);
       const target =
-        named.missionId || action === 'showChanges' ? named : targetOf(openedDiffs.active ?? named);
-      const mission = await workbench.pickMission(target, { placeholder, filter: APPLIES[action] });
+        named.missionId || name === 'showChanges' ? named : targetOf(openedDiffs.active ?? named);
+      const mission = await workbench.pickMission(target, { placeholder, filter: APPLIES[name] });
       refresh();
       if (mission) await run(mission, target);
     });
@@ -77,7 +78,7 @@ export function registerReview(workbench: Workbench, files: RevisionFiles): void
 }
 
 function registerCommentCommands({ command }: Workbench, comments: Comments): void {
-  const onDraft = (id: string, run: (comment: DraftComment) => unknown): void =>
+  const onDraft = (id: CommandId, run: (comment: DraftComment) => unknown): void =>
     command(id, (comment) => comment instanceof DraftComment && run(comment));
   command('tower.addComment', (reply) => isReply(reply) && comments.add(reply));
   onDraft('tower.editComment', (comment) => comments.setMode(comment, vscode.CommentMode.Editing));

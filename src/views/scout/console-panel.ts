@@ -3,6 +3,7 @@ import { messageOf } from '../../platform/errors';
 import { parseAction } from '../../scout/actions';
 import type { ScoutDispatcher } from '../../scout/dispatcher';
 import type { Reply } from '../../scout/wire';
+import { execute } from '../ui/commands';
 import { confirm } from '../ui/notifications';
 import { PagePanel } from '../ui/page-panel';
 import { inert } from '../ui/plain-text';
@@ -29,9 +30,9 @@ export class ConsolePanel {
         state: () => scout.state(),
         dispatch: (action) => this.dispatch(action),
         settings: readSettings,
-        editProfile: () => void vscode.commands.executeCommand('scout.editProfile'),
+        editProfile: () => void execute('scout.editProfile'),
         setUpDsh: async () => {
-          await vscode.commands.executeCommand('tower.setUpDsh');
+          await execute('tower.setUpDsh');
           this.page.emit('dsh-set-up');
         },
       },

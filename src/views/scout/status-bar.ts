@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { ScoutDispatcher } from '../../scout/dispatcher';
 import type { ScoutState } from '../../scout/wire';
+import type { CommandId } from '../contributions/commands';
 
 /** Scout changes with every chunk that streams in. */
 const REDRAW_MS = 500;
@@ -8,7 +9,7 @@ const REDRAW_MS = 500;
 export function showRunInStatusBar(scout: ScoutDispatcher): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('scout.run', vscode.StatusBarAlignment.Left);
   item.name = 'Scout';
-  item.command = 'scout.openConsole';
+  item.command = 'scout.openConsole' satisfies CommandId;
   let timer: NodeJS.Timeout | undefined;
   const listener = scout.onDidChange(() => {
     timer ??= setTimeout(() => {

@@ -1,4 +1,5 @@
-import { commandFor, type CommandName } from '../ui/notifications';
+import type { CommandName } from '../contributions/commands';
+import { commandFor } from '../ui/commands';
 import type { Target } from '../ui/target';
 import type { Row } from './row';
 

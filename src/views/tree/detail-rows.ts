@@ -112,8 +112,8 @@ function taskRows({ mission }: MissionSummary, target: Target): Row[] {
     const look = {
       open: {
         icon: 'circle-large-outline',
-        menu: ['finishTask', 'dropTask'],
-        buttons: ['finishTask', 'dropTask'],
+        menu: ['finishTask', 'dropTask'] as const,
+        buttons: ['finishTask', 'dropTask'] as const,
       },
       done: { icon: 'pass', color: 'testing.iconPassed' },
       dropped: { icon: 'circle-slash', description: l10n.t('dropped') },
@@ -149,7 +149,7 @@ function changeRows({ files, uncommitted }: MissionSummary, target: Target): Row
   const children = paths.slice(0, MOST_FILES).map((path): Row => {
     const row = fileRow(path, target);
     const file = committed.get(path);
-    const actions = ['openFile', ...(dirty.has(path) ? ['discard'] : [])];
+    const actions = dirty.has(path) ? (['openFile', 'discard'] as const) : (['openFile'] as const);
     return {
       ...row,
       description: joined(

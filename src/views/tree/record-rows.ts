@@ -1,11 +1,12 @@
-import { type Command, l10n } from 'vscode';
+import { l10n } from 'vscode';
 import type { Finding } from '../../tower/model/records';
 import type { MissionSummary, Overview } from '../../tower/queries/overview';
 import type { AgentView } from '../../tower/queries/presentation';
+import type { CommandName, RowButtonCommand, RowMenuCommand } from '../contributions/commands';
 import { APPLIES } from '../missions/actions';
 import { isAtWork, isUnsettled, serving } from '../missions/groups';
 import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
-import type { CommandName } from '../ui/notifications';
+import type { OwnCommand } from '../ui/commands';
 import { clip, oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 import { commandRows } from './command-rows';
@@ -16,7 +17,9 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
   const target = { ...mission, agent: name };
   const canResume = APPLIES.resume(summary) && !isAtWork(agent) && state !== 'manual';
   const asks = (canResume && summary.mission.status === 'active') || attention !== undefined;
-  const actions = ['sendMessage', ...(isAtWork(agent) ? ['interrupt'] : canResume ? ['resume'] : [])];
+  const actions: (RowMenuCommand & RowButtonCommand)[] = ['sendMessage'];
+  if (isAtWork(agent)) actions.push('interrupt');
+  else if (canResume) actions.push('resume');
   // A worker that waits for scope is woken by the answer.
   const commands: CommandName[] = summary.mission.scopeRequest
     ? []
@@ -119,6 +122,6 @@ export function findingRows({ findings }: Overview, checkout: string): Row[] {
   });
 }
 
-function showText(name: string, paragraphs: string[]): Command {
+function showText(name: string, paragraphs: string[]): OwnCommand {
   return { title: name, command: 'tower.showText', arguments: [name, paragraphs.join('\n\n')] };
 }

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import type { RowButtonCommand, RowMenuCommand } from '../contributions/commands';
+import type { OwnCommand } from '../ui/commands';
 import { clip, inert } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 
@@ -14,10 +16,10 @@ export interface Row extends Target {
   color?: string;
   /** Gives the row the icon of this file. */
   resource?: vscode.Uri;
-  onClick?: vscode.Command;
+  onClick?: OwnCommand;
   /** Commands, by their names after `tower.`, for its menu and for its buttons. */
-  menu?: readonly string[];
-  buttons?: readonly string[];
+  menu?: readonly RowMenuCommand[];
+  buttons?: readonly RowButtonCommand[];
   children?: Row[];
   isExpanded?: boolean;
 }

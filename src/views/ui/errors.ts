@@ -1,6 +1,7 @@
 import { CodedError, type ErrorCode, messageOf } from '../../platform/errors';
 import { ImportNeeded } from '../../tower/model/dsh-tower';
-import { type CommandName, tell } from './notifications';
+import type { CommandName } from '../contributions/commands';
+import { tell } from './notifications';
 import { offerSetUp } from './offer-set-up';
 import type { Target } from './target';
 

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { sleep, systemClock } from '../../platform/clock';
 import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
-import { type MissionCommand, APPLIES } from '../missions/actions';
+import type { CommandName, MissionCommand } from '../contributions/commands';
+import { APPLIES } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
 import type { OpenRepository } from '../repositories/open-repository';
 import { pickRepository } from '../repositories/pick';
@@ -45,12 +46,12 @@ export async function perform<Name extends OperationName>(
 /** Registers a command that acts on one mission, and asks for it where the argument names none. */
 export function missionCommand(
   { command, pickMission }: Workbench,
-  action: MissionCommand,
+  name: MissionCommand,
   placeholder: string,
   run: (mission: PickedMission, target: Target) => unknown,
 ): void {
-  command(`tower.${action}`, async (argument) => {
-    const mission = await pickMission(argument, { placeholder, filter: APPLIES[action] });
+  command(`tower.${name}`, async (argument) => {
+    const mission = await pickMission(argument, { placeholder, filter: APPLIES[name] });
     if (mission) await run(mission, targetOf(argument));
   });
 }
@@ -58,7 +59,7 @@ export function missionCommand(
 /** Registers a command that acts on one repository, and asks for it where several could be meant. */
 export function repositoryCommand(
   { command, repositories }: Workbench,
-  name: string,
+  name: CommandName,
   run: (repository: OpenRepository, target: Target) => unknown,
 ): void {
   command(`tower.${name}`, async (argument) => {

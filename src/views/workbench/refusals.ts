@@ -1,8 +1,8 @@
-import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
 import { type Blocker, describeBlockers, some } from '../../tower/model/blockers';
 import type { PickedMission } from '../missions/pick';
 import { remedyFor } from '../missions/remedies';
+import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { clip, oneLine } from '../ui/plain-text';
 
@@ -25,5 +25,5 @@ export function showRefusal(
   const summary = repository.overview?.missions.find(({ mission }) => mission.id === id);
   const commands = new Set(blockers.flatMap(({ code }) => remedyFor(code, summary).commands));
   tell('warning', `${id} · ${blockers.map(describeBlocker).join(' · ')}`, [...commands].slice(0, 3), target);
-  void vscode.commands.executeCommand('tower.showMission', target);
+  void execute('tower.showMission', target);
 }

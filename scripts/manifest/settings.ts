@@ -1,13 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { format, resolveConfig } from 'prettier';
 import * as z from 'zod';
-import { configSchema } from '../src/tower/config/schema';
-import { ROOT } from './toolchain/cache';
+import { configSchema } from '../../src/tower/config/schema';
 
 type Schema = z.core.JSONSchema.BaseSchema;
-
-const read = (file: string) => JSON.parse(readFileSync(join(ROOT, file), 'utf8'));
 
 function keySchemas() {
   const { properties } = z.toJSONSchema(configSchema, {
@@ -44,16 +38,15 @@ function asSetting([key, { anyOf, ...schema }]: [string, Schema], order: number)
   ];
 }
 
-/** The files that follow from the configuration's schema, as they should be now. */
-export function derivedFiles(): Record<string, unknown> {
+/** What follows from the configuration's schema: the editor's settings, and the schema of `config.json`. */
+export function settingContributions() {
   const keys = keySchemas();
-  const manifest = read('package.json');
-  manifest.contributes.configuration[0].properties = Object.fromEntries(keys.map(asSetting));
-  const descriptions = keys.map(([key, { description }]) => [`setting.tower.${key}`, description]);
   return {
-    'package.json': manifest,
-    'package.nls.json': { ...read('package.nls.json'), ...Object.fromEntries(descriptions) },
-    'media/config.schema.json': {
+    properties: Object.fromEntries(keys.map(asSetting)),
+    descriptions: Object.fromEntries(
+      keys.map(([key, { description }]) => [`setting.tower.${key}`, description]),
+    ),
+    fileSchema: {
       $schema: 'http://json-schema.org/draft-07/schema#',
       title: 'Tower configuration',
       allowComments: true,
@@ -61,14 +54,4 @@ export function derivedFiles(): Record<string, unknown> {
       ...section([['$schema', { type: 'string' }], ...keys]),
     },
   };
-}
-
-export async function main() {
-  for (const [file, content] of Object.entries(derivedFiles())) {
-    const filepath = join(ROOT, file);
-    writeFileSync(
-      filepath,
-      await format(JSON.stringify(content, null, 2), { ...(await resolveConfig(filepath)), filepath }),
-    );
-  }
 }
