@@ -315,7 +315,7 @@ describe('importing from dsh-tower', () => {
     for (const state of [
       { schemaVersion: 6, missions: [] },
       { schemaVersion: 3 },
-      { format: 'tower-scout/2' },
+      { format: 'tower-scout/99' },
     ]) {
       fixture.stateDir.write({ 'state.json': JSON.stringify(state) });
       for (const name of ['status', 'import']) {

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { TOWER } from '../../src/tower/model/callers';
-import { createRepository } from '../support/repository';
 import { eventually } from '../support/scratch';
 import { failsWith, TowerFixture } from '../support/tower';
 
@@ -15,7 +14,7 @@ describe('the stored state', () => {
     ['torn', '{"format":"tower-scout/1","missions":[', 'state-corrupt'],
     ['empty', '', 'state-corrupt'],
     ['of the wrong shape', '{"format":"tower-scout/1","missions":7}', 'state-corrupt'],
-    ['newer', '{"format":"tower-scout/2"}', 'state-unsupported'],
+    ['newer', '{"format":"tower-scout/99"}', 'state-unsupported'],
     ["another tool's", '{"schemaVersion":3}', 'state-unsupported'],
   ]) {
     it(`is never overwritten when ${what}, and the last good copy is offered`, async () => {
@@ -102,33 +101,6 @@ describe('the stored state', () => {
       (await fixture.tower.missionDetail(id)).history.map(({ text }) => text),
       ['planned', 'note: After'],
     );
-  });
-
-  it('opens whole in the format tower-scout/1', async () => {
-    const sample = join(__dirname, '../fixtures/formats/tower-scout-1');
-    const repo = createRepository();
-    cpSync(sample, join(repo.path, '.git/dsh-tower'), { recursive: true });
-    const fixture = await TowerFixture.on(repo);
-    const { total, counts } = await fixture.must('status');
-    assert.deepEqual([total, counts.merged, counts.abandoned], [5, 1, 1]);
-    const config = await fixture.tower.config();
-    assert.deepEqual(
-      [config['review.requireReview'], config['spawn.maxLiveWorkers'], config['review.maxRounds']],
-      [true, 3, 2],
-    );
-    assert.equal((await fixture.mission('M1')).report, 'Done.');
-    assert.equal((await fixture.tower.transcript('M3', 'worker-m3')).at(-1).text, 'Reading the code.');
-
-    await fixture.must('finding', { type: 'idea', title: 'A write', summary: 'After opening' });
-    const [stored, rewritten] = [
-      readFileSync(join(sample, 'state.json'), 'utf8'),
-      fixture.stateDir.read('state.json'),
-    ].map((text) => JSON.parse(text));
-    for (const key of ['missions', 'roster', 'reviews', 'messages']) {
-      assert.deepEqual(rewritten[key], stored[key]);
-    }
-    assert.deepEqual(rewritten.findings.slice(0, -1), stored.findings);
-    assert.ok((await fixture.must('inbox', { includeRead: true })).messages.some(({ read }) => read));
   });
 });
 

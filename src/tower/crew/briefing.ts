@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { readTextIfPresent } from '../../platform/files';
+import { render } from '../../platform/phrase';
 import type { Agent, Message, Mission, Worktree } from '../model/records';
 import type { Project } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
@@ -53,7 +54,7 @@ export function briefing(ledger: Ledger, mission: Mission, worktree: Worktree, a
     ...section('Context', mission.context && quoted(mission.context)),
     ...surveys.flatMap(({ id, report }) => section(`Report of survey ${id}`, report && quoted(report))),
     ...section('Notes', bullets(mission.notes)),
-    ...section('Blockers', bullets(mission.blockers)),
+    ...section('Blockers', bullets(mission.blockers.map(({ text }) => render(text)))),
     ...section('Conflicts to resolve, then commit', bullets(mission.resolving ?? [])),
     ...section("The worker's report", mission.report && quoted(mission.report)),
     ...section('Findings of the last review', review && bullets(review.findings.map(describeReviewComment))),

@@ -1,3 +1,4 @@
+import { render } from '../../platform/phrase';
 import type { Config } from '../config/schema';
 import { type Blocker, type BlockerCode, some } from '../model/blockers';
 import type { Mission, Review } from '../model/records';
@@ -61,7 +62,7 @@ const unblocked: Gate = ({ mission }) =>
   mission.blockers.length > 0 &&
   blocker(
     'blockers-present',
-    `Blocked by: ${some(mission.blockers)}`,
+    `Blocked by: ${some(mission.blockers.map(({ text }) => render(text)))}`,
     'Resolve this, then call tower_mission with clearBlockers.',
   );
 

@@ -1,3 +1,4 @@
+import { firstFew, phrase, type Phrase } from '../../platform/phrase';
 import { some } from '../model/blockers';
 import type { Landed, Mission, MissionStatus, Worktree } from '../model/records';
 import { isOpen, newMission } from '../rules/lifecycle';
@@ -36,7 +37,7 @@ export function convertMission(theirs: TheirMission, facts: MissionFacts): Conve
     worktree,
     mergedCommit,
     updatedAt: theirs.updatedAt,
-    blockers: [...theirs.blockers],
+    blockers: theirs.blockers.map((text) => ({ setBy: 'person', text })),
     notes: notesOf(theirs, scope),
     report: reportOf(theirs),
   };
@@ -50,8 +51,8 @@ export function convertMission(theirs: TheirMission, facts: MissionFacts): Conve
   }
 
   const leftBehind: string[] = [];
-  const hold = (reason: string): void => {
-    mission.blockers.push(reason);
+  const hold = (text: Phrase): void => {
+    mission.blockers.push({ setBy: 'tower', text });
     if (mission.status === 'active' || mission.status === 'completed') mission.status = 'blocked';
   };
   if (mission.status !== theirs.status) {
@@ -62,11 +63,11 @@ export function convertMission(theirs: TheirMission, facts: MissionFacts): Conve
     leftBehind.push(`the scope ${some(inexact)}. The files that match it now stand in for it.`);
   }
   if (unknownDeps.length > 0) {
-    hold(`It depended on ${some(unknownDeps)}, of which dsh-tower has no record.`);
+    hold(phrase('It depended on {0}, of which dsh-tower has no record.', firstFew(unknownDeps)));
     leftBehind.push(`its dependency on ${some(unknownDeps)}, which has no record. A blocker says so.`);
   }
   if (theirs.kind === 'artifact' && (tip === undefined || theirs.acceptance?.tip !== tip)) {
-    hold('In dsh-tower a person had to accept its deliverables. Look at them before it merges.');
+    hold(phrase('In dsh-tower a person had to accept its deliverables. Look at them before it merges.'));
   }
   return { mission, leftBehind: leftBehind.map((what) => `${id}: ${what}`) };
 }

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-
-export const STATE_FORMAT = 'tower-scout/1';
+import type { Text } from '../../platform/phrase';
 
 export const MISSION_STATUSES = [
   'planned',
@@ -15,6 +14,21 @@ export type MissionStatus = (typeof MISSION_STATUSES)[number];
 
 const strings = z.array(z.string());
 const count = z.int().nonnegative();
+
+export const textSchema: z.ZodType<Text, Text> = z.union([
+  z.string(),
+  z.object({ template: z.string(), values: z.array(z.union([z.number(), z.lazy(() => textSchema)])) }),
+]);
+
+export const BLOCK_SOURCES = ['tower', 'limit', 'person'] as const;
+
+/** Why a mission is blocked. `person` stands for any caller, an agent included. */
+const blockReason = z.object({
+  setBy: z.enum(BLOCK_SOURCES),
+  text: textSchema,
+  /** Tower removes it once the branch has caught up with the base. */
+  endsWithRebase: z.boolean().optional(),
+});
 
 const worktree = z.object({
   path: z.string(),
@@ -54,7 +68,7 @@ const mission = z.object({
   context: z.string(),
   status: z.enum(MISSION_STATUSES),
   owner: z.string().nullable(),
-  blockers: strings,
+  blockers: z.array(blockReason),
   notes: strings,
   worktree: worktree.nullable(),
   report: z.string().nullable(),
@@ -153,8 +167,11 @@ export const messageSchema = z.object({
   announced: z.boolean().optional(),
 });
 
+const versionFields = { format: z.string(), oldestWriter: count };
+
+/** The stored schemas only check. They have no defaults or transforms, since the data is kept as it was read. */
 export const stateSchema = z.object({
-  format: z.literal(STATE_FORMAT),
+  ...versionFields,
   base: z.string().nullable(),
   missions: z.array(mission),
   roster: z.array(agent),
@@ -167,7 +184,12 @@ export const stateSchema = z.object({
   sendRates: z.array(z.object({ sender: z.string(), since: z.number(), count })),
 });
 
-export const archiveRecordSchema = z.object({ mission, roster: z.array(agent), reviews: z.array(review) });
+export const archiveRecordSchema = z.object({
+  ...versionFields,
+  mission,
+  roster: z.array(agent),
+  reviews: z.array(review),
+});
 
 export const activitySchema = z.object({
   at: z.string(),
@@ -178,6 +200,8 @@ export const activitySchema = z.object({
 
 export type State = z.infer<typeof stateSchema>;
 export type Mission = z.infer<typeof mission>;
+export type BlockReason = z.infer<typeof blockReason>;
+export type MissionRecords = Pick<ArchiveRecord, 'mission' | 'roster' | 'reviews'>;
 export type Worktree = z.infer<typeof worktree>;
 export type Origin = z.infer<typeof origin>;
 export type Landed = z.infer<typeof landed>;

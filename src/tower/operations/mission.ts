@@ -111,7 +111,7 @@ function applyEdits(ledger: Ledger, target: Mission, edit: Edit, caller: Caller)
     if (caller.role === 'worker' && target.status === 'blocked') setStatus(ledger, target, 'active');
   }
   if (edit.blocker !== undefined) {
-    block(ledger, target, edit.blocker);
+    block(ledger, target, { setBy: 'person', text: edit.blocker });
     if (caller.role === 'worker') notifyTower(ledger, target, `${target.id} is blocked`, edit.blocker);
   }
   if (edit.scope && caller.role === 'worker') requestScope(ledger, target, edit.scope, edit.note);

@@ -1,10 +1,12 @@
+import { render } from '../../platform/phrase';
 import { type Agent, type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
 import { Ledger, stateOf } from '../store/ledger';
 
 export type MissionView = Omit<
   Mission,
-  'spent' | 'rebases' | 'ownTip' | 'landed' | 'rescue' | 'origin' | 'intent'
+  'spent' | 'rebases' | 'ownTip' | 'landed' | 'rescue' | 'origin' | 'intent' | 'blockers'
 > & {
+  blockers: string[];
   /** The git operation that is under way on it. */
   busy?: string;
 };
@@ -13,7 +15,8 @@ export type AgentView = Omit<Agent, 'tokenHash' | 'host' | 'instructions' | 'int
 
 /** A mission without Tower's bookkeeping. */
 export function presentMission(mission: Mission): MissionView {
-  const { spent, rebases, ownTip, landed, rescue, origin, intent, ...shown } = mission;
+  const { spent, rebases, ownTip, landed, rescue, origin, intent, ...rest } = mission;
+  const shown = { ...rest, blockers: mission.blockers.map(({ text }) => render(text)) };
   return intent ? { ...shown, busy: intent.kind } : shown;
 }
 

@@ -29,6 +29,7 @@ export function underLock<T>(context: Context, name: string, work: Work<T>): Pro
 
 /** Does the work only if nobody holds the lock. */
 export async function ifFree<T>(context: Context, lock: FileLock, work: Work<T>): Promise<T | undefined> {
+  await context.store.assertWritable();
   const held = lock.tryAcquire();
   if (!held) return undefined;
   try {
@@ -38,7 +39,8 @@ export async function ifFree<T>(context: Context, lock: FileLock, work: Work<T>)
   }
 }
 
-function hold<T>(context: Context, lock: FileLock, patienceMs: number, work: Work<T>): Promise<T> {
+async function hold<T>(context: Context, lock: FileLock, patienceMs: number, work: Work<T>): Promise<T> {
+  await context.store.assertWritable();
   return lock.hold((held) => work(sharing(context, held)), { patienceMs, signal: context.signal });
 }
 

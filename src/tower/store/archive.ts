@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CodedError, hasErrno } from '../../platform/errors';
 import { writeAtomic } from '../../platform/files';
-import { decodeText } from '../../platform/text';
-import { type ArchiveRecord, archiveRecordSchema, type Message, messageSchema } from '../model/records';
+import type { Opened } from '../../platform/stored-format';
+import { type ArchiveRecord, type Message, messageSchema } from '../model/records';
+import { parseArchiveRecord } from './format';
 import { Journal } from './journal';
+import { TOWER_FORMAT } from './migrations';
 
 const MAIL_LOOKBACK_BYTES = 4 * 1024 * 1024;
 
@@ -14,16 +15,7 @@ export class Archive {
 
   /** Synchronous, so that a change to the state can look up a dependency without leaving the lock. */
   record(id: string): ArchiveRecord | undefined {
-    if (!/^M\d{1,15}$/.test(id)) return undefined;
-    const file = join(this.folder, `${id}.json`);
-    try {
-      return archiveRecordSchema.parse(JSON.parse(decodeText(readFileSync(file))));
-    } catch (cause) {
-      if (hasErrno(cause, 'ENOENT')) return undefined;
-      throw new CodedError('state-corrupt', `${file} cannot be read. Restore it, or move it away.`, {
-        cause,
-      });
-    }
+    return /^M\d{1,15}$/.test(id) ? this.read(id)?.opened.data : undefined;
   }
 
   missionIds(): string[] {
@@ -31,8 +23,11 @@ export class Archive {
     return names.flatMap((name) => /^(M\d+)\.json$/.exec(name)?.[1] ?? []);
   }
 
-  save(record: ArchiveRecord): Promise<void> {
-    return writeAtomic(join(this.folder, `${record.mission.id}.json`), JSON.stringify(record));
+  async save(record: ArchiveRecord): Promise<void> {
+    const file = this.fileOf(record.mission.id);
+    const earlier = this.read(record.mission.id);
+    if (earlier) await TOWER_FORMAT.prepareToWrite(file, earlier.opened, earlier.bytes);
+    await writeAtomic(file, JSON.stringify({ ...earlier?.opened.data, ...record }));
   }
 
   async saveMessages(messages: readonly Message[]): Promise<void> {
@@ -43,6 +38,17 @@ export class Archive {
 
   recentMessages(to: string): Promise<Message[]> {
     return this.mailbox(to).latest(MAIL_LOOKBACK_BYTES);
+  }
+
+  private fileOf(id: string): string {
+    return join(this.folder, `${id}.json`);
+  }
+
+  private read(id: string): { bytes: Buffer; opened: Opened<ArchiveRecord> } | undefined {
+    const file = this.fileOf(id);
+    if (!existsSync(file)) return undefined;
+    const bytes = readFileSync(file);
+    return { bytes, opened: parseArchiveRecord(bytes, file) };
   }
 
   private mailbox(name: string): Journal<Message> {

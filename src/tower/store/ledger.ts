@@ -1,6 +1,6 @@
 import { CodedError } from '../../platform/errors';
 import { stillRuns } from '../../platform/lock';
-import type { Activity, Agent, ArchiveRecord, Message, Mission, Review, State } from '../model/records';
+import type { Activity, Agent, Message, Mission, MissionRecords, Review, State } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import type { Archive } from './archive';
 
@@ -38,10 +38,11 @@ export class Ledger {
   }
 
   /** A mission with its agents and reviews, wherever it is kept. */
-  record(id: string): ArchiveRecord {
+  record(id: string): MissionRecords {
     const mission = this.state.missions.find((candidate) => candidate.id === id);
     const archived = mission ? undefined : this.archive.record(id);
-    return archived ?? { mission: this.mission(id), roster: this.agentsOf(id), reviews: this.reviewsOf(id) };
+    if (archived) return { mission: archived.mission, roster: archived.roster, reviews: archived.reviews };
+    return { mission: this.mission(id), roster: this.agentsOf(id), reviews: this.reviewsOf(id) };
   }
 
   /** Takes a mission out of the archive so that it can be changed. It returns there by itself. */

@@ -5,6 +5,7 @@ import type { Git } from '../git/git';
 import { towerRefs } from '../git/refs';
 import type { State } from '../model/records';
 import { emptyState, parseState } from './format';
+import { TOWER_FORMAT } from './migrations';
 import type { Store } from './store';
 
 /** Replaces an unreadable state, and returns where the old file was put. */
@@ -33,7 +34,11 @@ export function startAgain(store: Store, git: Git, from: 'last-good' | 'fresh'):
 
 async function lastGood({ lastGoodFile }: Store): Promise<State> {
   const bytes = await unlessMissing(readFile(lastGoodFile));
-  if (bytes) return parseState(bytes, lastGoodFile);
+  if (bytes) {
+    const opened = parseState(bytes, lastGoodFile);
+    await TOWER_FORMAT.prepareToWrite(lastGoodFile, opened, bytes);
+    return opened.data;
+  }
   throw new CodedError('state-corrupt', 'There is no last good copy. Run `tower doctor --restore fresh`.');
 }
 

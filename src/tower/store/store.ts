@@ -7,14 +7,21 @@ import { CodedError } from '../../platform/errors';
 import { type Disposable, Emitter } from '../../platform/events';
 import { exists, unlessMissing, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
+import { assertWritable, type Opened } from '../../platform/stored-format';
 import { type Activity, activitySchema, type State } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import { Archive } from './archive';
 import { emptyState, parseState } from './format';
 import { Journal } from './journal';
 import { Ledger } from './ledger';
+import { TOWER_FORMAT } from './migrations';
 
 const ACTIVITY_BYTES = 4 * 1024 * 1024;
+
+interface StateFile {
+  bytes: Buffer;
+  opened: Opened<State>;
+}
 
 /** The state on disk. Any process may read it at any time, and may change it under the lock. */
 export class Store {
@@ -26,7 +33,7 @@ export class Store {
   private readonly queue = pLimit(1);
   private readonly changes = new Emitter();
   private watching?: { watcher: FSWatcher; listeners: number };
-  private lastRead?: { bytes: Buffer; state: State };
+  private lastRead?: StateFile;
 
   constructor(
     private readonly folder: string,
@@ -43,16 +50,18 @@ export class Store {
 
   /** Readers share what this returns, so they must not change it. */
   async read(): Promise<Ledger> {
-    return new Ledger(await this.load(), this.archive, this.timestamp());
+    return new Ledger((await this.load())?.opened.data ?? emptyState(), this.archive, this.timestamp());
   }
 
   /** Applies a change whole or, if it throws, not at all. It is synchronous, so the lock is held briefly. */
   update<T>(actor: string, change: (ledger: Ledger) => T): Promise<T> {
     return this.exclusively(async () => {
-      const before = JSON.stringify(await this.load());
+      const stored = await this.load();
+      const before = JSON.stringify(stored?.opened.data ?? emptyState());
       const ledger = new Ledger(JSON.parse(before) as State, this.archive, this.timestamp(), actor);
       const result = change(ledger);
       if (JSON.stringify(ledger.state) !== before) {
+        if (stored) await TOWER_FORMAT.prepareToWrite(this.file, stored.opened, stored.bytes);
         // The archive must never be ahead of the state for a mission that the state does not hold.
         if (ledger.hasRecalled) await this.save(ledger.state);
         await this.moveToArchive(ledger);
@@ -61,6 +70,12 @@ export class Store {
       await this.activity.append(ledger.activity);
       return result;
     });
+  }
+
+  /** For work that changes git first and the state afterwards. */
+  async assertWritable(): Promise<void> {
+    const stored = await this.load();
+    if (stored) assertWritable(this.file, stored.opened);
   }
 
   exclusively<T>(work: () => Promise<T>): Promise<T> {
@@ -112,15 +127,16 @@ export class Store {
     return watcher.on('error', () => this.changes.emit());
   }
 
-  private async load(): Promise<State> {
+  /** Undefined where Tower has stored nothing yet. */
+  private async load(): Promise<StateFile | undefined> {
     const bytes = await unlessMissing(readFile(this.file));
     if (!bytes) return this.whenMissing();
-    if (!this.lastRead?.bytes.equals(bytes)) this.lastRead = { bytes, state: parseState(bytes, this.file) };
-    return this.lastRead.state;
+    if (!this.lastRead?.bytes.equals(bytes)) this.lastRead = { bytes, opened: parseState(bytes, this.file) };
+    return this.lastRead;
   }
 
-  private async whenMissing(): Promise<State> {
-    if (!(await exists(this.lastGoodFile))) return emptyState();
+  private async whenMissing(): Promise<StateFile | undefined> {
+    if (!(await exists(this.lastGoodFile))) return undefined;
     if (await exists(this.file)) return this.load();
     throw new CodedError(
       'state-corrupt',
@@ -144,7 +160,11 @@ export class Store {
       ),
     );
     for (const { id, status } of settled) {
-      await this.archive.save(ledger.record(id));
+      await this.archive.save({
+        format: state.format,
+        oldestWriter: state.oldestWriter,
+        ...ledger.record(id),
+      });
       state.archived[status === 'merged' ? 'merged' : 'abandoned']++;
     }
     await this.archive.saveMessages([...filed]);

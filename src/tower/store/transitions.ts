@@ -1,5 +1,6 @@
-import { some } from '../model/blockers';
-import type { Agent, Landed, Mission, MissionStatus } from '../model/records';
+import { isDeepStrictEqual } from 'node:util';
+import { firstFew, phrase, render } from '../../platform/phrase';
+import type { Agent, BlockReason, Landed, Mission, MissionStatus } from '../model/records';
 import { isRunning, type Ledger } from './ledger';
 import { notifyTower } from './mail';
 
@@ -10,39 +11,40 @@ export function setStatus(ledger: Ledger, mission: Mission, status: MissionStatu
   for (const agent of ledger.agentsOf(mission.id)) delete agent.attention;
 }
 
-export function block(ledger: Ledger, mission: Mission, reason: string): void {
-  if (!mission.blockers.includes(reason)) mission.blockers.push(reason);
-  ledger.log(mission, `blocker: ${reason}`);
+export function block(ledger: Ledger, mission: Mission, reason: BlockReason): void {
+  if (!mission.blockers.some((other) => isDeepStrictEqual(other, reason))) mission.blockers.push(reason);
+  ledger.log(mission, `blocker: ${render(reason.text)}`);
   if (mission.status === 'active' || mission.status === 'completed') setStatus(ledger, mission, 'blocked');
 }
 
-const CONFLICT_PREFIX = 'Conflicts with ';
-
 export function blockOnConflict(ledger: Ledger, mission: Mission, files: readonly string[]): void {
   clearConflictBlockers(mission);
-  block(ledger, mission, `${CONFLICT_PREFIX}${ledger.base} in ${some(files)}.`);
+  const text = phrase('Conflicts with {0} in {1}.', ledger.base, firstFew(files));
+  block(ledger, mission, { setBy: 'tower', text, endsWithRebase: true });
 }
 
 export function clearConflictBlockers(mission: Mission): void {
-  mission.blockers = mission.blockers.filter((reason) => !reason.startsWith(CONFLICT_PREFIX));
+  mission.blockers = mission.blockers.filter(({ endsWithRebase }) => !endsWithRebase);
 }
-
-const LIMIT_PREFIX = 'Reached the limit ';
 
 /** Stops the spending on a mission until a person sets it active again. */
 export function stopAtLimit(ledger: Ledger, mission: Mission, setting: string, value: number): void {
   if (mission.limitReached) return;
   mission.limitReached = true;
-  const reason = `${LIMIT_PREFIX}${setting} (${value}). A person must set the mission active to go on.`;
-  block(ledger, mission, reason);
+  const text = phrase(
+    'Reached the limit {0} ({1}). A person must set the mission active to go on.',
+    setting,
+    value,
+  );
+  block(ledger, mission, { setBy: 'limit', text });
   interruptAll(ledger, mission);
-  notifyTower(ledger, mission, `${mission.id} reached a limit`, reason);
+  notifyTower(ledger, mission, `${mission.id} reached a limit`, render(text));
 }
 
 export function liftLimit(mission: Mission): void {
   if (!mission.limitReached) return;
   delete mission.limitReached;
-  mission.blockers = mission.blockers.filter((reason) => !reason.startsWith(LIMIT_PREFIX));
+  mission.blockers = mission.blockers.filter(({ setBy }) => setBy !== 'limit');
   mission.spent = { rounds: 0, wakes: 0, tokens: 0 };
 }
 
