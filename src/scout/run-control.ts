@@ -30,7 +30,7 @@ export class RunControl {
     return this.spend(async (begin) => {
       if (this.run?.isRunning) throw new CodedError('invalid-transition', NOTICES.alreadyRunning);
       const { config, folder, criteria } = await this.preparation.prepare(overrides);
-      await folder.manifest.load();
+      await folder.manifest.loadForWriting();
       const catalog = await this.preparation.askCatalog();
       const problems = checkAgainstCatalog(config, catalog);
       if (problems.length > 0) throw new SettingsError(problems);

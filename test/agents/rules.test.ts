@@ -63,6 +63,18 @@ describe('stored modes', () => {
     }
   });
 
+  it('keeps the fields that a newer release has added', async () => {
+    const newer = { ...JSON.parse(sample), theme: 'dark' };
+    newer.conversations['session-1'].goal = { text: 'Ship it' };
+    const home = homeWith(JSON.stringify(newer));
+    const mode = { stateDir: '/repo', since: 'today' };
+    await new ModeStore(home.path).update((modes) => modes.set('another', mode));
+    assert.deepEqual(JSON.parse(home.read('tower-mode/modes.json')), {
+      ...newer,
+      conversations: { ...newer.conversations, another: mode },
+    });
+  });
+
   it('loses no change when several processes write', async () => {
     const home = scratchFolder();
     const mode = { stateDir: '', since: '' };

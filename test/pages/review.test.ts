@@ -81,6 +81,15 @@ describe('draft comments', () => {
     });
   });
 
+  it('keeps the fields that a newer release has added', async () => {
+    const folder = new Folder(scratchFolder());
+    const newer = { ...draft, id: randomUUID(), at: '1', replies: [{ text: 'Agreed.' }] };
+    const file = `review-drafts/${newer.id}.json`;
+    folder.write({ [file]: JSON.stringify(newer) });
+    await new Drafts(folder.path, assert.fail).move('M1', 'M2');
+    assert.deepEqual(JSON.parse(folder.read(file)), { ...newer, missionId: 'M2' });
+  });
+
   it('keeps those of two windows, and reports a damaged one without removing it', async () => {
     const folder = new Folder(scratchFolder());
     const log: string[] = [];

@@ -6,9 +6,10 @@ import { FileLock } from '../../platform/lock';
 
 const FORMAT = 'tower-scout-modes/1';
 
-const fileSchema = z.object({
+/** Loose, so that a write keeps the fields that a newer release has added. */
+const fileSchema = z.looseObject({
   format: z.literal(FORMAT),
-  conversations: z.record(z.string(), z.object({ stateDir: z.string(), since: z.string() })),
+  conversations: z.record(z.string(), z.looseObject({ stateDir: z.string(), since: z.string() })),
 });
 
 /** The conversations that are in Tower mode, by id, each with its repository's state folder. */
@@ -25,9 +26,7 @@ export class ModeStore {
   }
 
   async read(): Promise<Modes> {
-    const text = await readTextIfPresent(this.path);
-    this.known = new Map(text === undefined ? [] : Object.entries(this.parse(text).conversations));
-    return new Map(this.known);
+    return (await this.load()).modes;
   }
 
   /** Several DSH processes may share one home. */
@@ -35,12 +34,19 @@ export class ModeStore {
     const lock = new FileLock(`${this.path}.lock`);
     await lock.removeIfDead();
     await lock.hold(async () => {
-      const modes = await this.read();
+      const { stored, modes } = await this.load();
       await change(modes);
-      const file = { format: FORMAT, conversations: Object.fromEntries(modes) };
+      const file = { ...stored, format: FORMAT, conversations: Object.fromEntries(modes) };
       await writeAtomic(this.path, `${JSON.stringify(file, null, 2)}\n`);
       this.known = modes;
     });
+  }
+
+  private async load(): Promise<{ stored?: object; modes: Modes }> {
+    const text = await readTextIfPresent(this.path);
+    const stored = text === undefined ? undefined : this.parse(text);
+    this.known = new Map(Object.entries(stored?.conversations ?? {}));
+    return { stored, modes: new Map(this.known) };
   }
 
   private parse(text: string): z.infer<typeof fileSchema> {

@@ -149,7 +149,6 @@ export class Attempt {
     const { plan, title, judgement, findings, meter, transcript } = this;
     const { number, model } = plan;
     return {
-      version: 1,
       number,
       title,
       model,

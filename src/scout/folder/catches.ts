@@ -2,6 +2,13 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { type Opened, StoredFormat } from '../../platform/stored-format';
+import { withUnknownFields } from './unknown-fields';
+
+/** To change the format, add a migration here. */
+const FORMAT = new StoredFormat(1);
+
+const versionSchema = z.looseObject({ version: z.number() });
 
 const judgementSchema = z.union([
   z.object({
@@ -13,7 +20,6 @@ const judgementSchema = z.union([
 ]);
 
 const recordSchema = z.object({
-  version: z.literal(1),
   number: z.int().positive(),
   title: z.string().optional(),
   retention: z.enum(['automatic', 'manual']),
@@ -32,18 +38,37 @@ export class CatchRecords {
   constructor(private readonly folder: string) {}
 
   /** Undefined where the record is missing or unreadable; the card then comes back bare. */
-  read(id: string): Promise<CatchRecord | undefined> {
-    return readTextIfPresent(this.pathOf(id))
-      .then((text) => recordSchema.parse(JSON.parse(text ?? '')))
-      .catch(() => undefined);
+  async read(id: string): Promise<CatchRecord | undefined> {
+    return recordSchema.safeParse((await this.load(id))?.opened?.data).data;
   }
 
-  write(id: string, record: CatchRecord): Promise<void> {
-    return writeAtomic(this.pathOf(id), JSON.stringify(record));
+  async write(id: string, record: CatchRecord): Promise<void> {
+    const path = this.pathOf(id);
+    const file = await this.load(id);
+    if (file) {
+      // A newer release's record stays as it is. That is no failure, since the Keep does not depend on it.
+      if (!file.opened?.isWritable) return;
+      await FORMAT.prepareToWrite(path, file.opened, file.text);
+    }
+    const stored = file?.opened?.data;
+    const version = Math.max(file?.opened?.version ?? 0, FORMAT.version);
+    const whole = withUnknownFields({ version, ...record }, stored, recordSchema.safeParse(stored).data);
+    await writeAtomic(path, JSON.stringify(whole));
   }
 
   remove(id: string): Promise<void> {
     return rm(this.pathOf(id), { force: true });
+  }
+
+  /** Undefined where the file is missing or damaged. `opened` is missing where its version cannot be read. */
+  private async load(id: string): Promise<{ text: string; opened?: Opened } | undefined> {
+    try {
+      const text = (await readTextIfPresent(this.pathOf(id))) ?? '';
+      const stored = versionSchema.parse(JSON.parse(text));
+      return { text, opened: FORMAT.open(stored, stored.version) };
+    } catch {
+      return undefined;
+    }
   }
 
   private pathOf(id: string): string {

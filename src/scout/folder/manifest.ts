@@ -5,23 +5,31 @@ import { CodedError } from '../../platform/errors';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
 import { parseJsonc } from '../../platform/jsonc';
+import { assertWritable, type Opened, StoredFormat } from '../../platform/stored-format';
 import { describeIssues } from '../issues';
 
-const VERSION = 3;
+/** To change the format, add a migration here. The first release reads version 3 and no other. */
+const FORMAT = new StoredFormat(3);
 
 /** An id also names files, so it may hold nothing that leads out of a folder. */
 const idsSchema = z.array(z.string().regex(/^\w[\w.-]*$/, 'is not a conversation id'));
-const versionSchema = z.object({ version: z.number() });
-const manifestSchema = z.looseObject({ owned: idsSchema, protected: idsSchema, deleting: idsSchema });
+const versionSchema = z.looseObject({ version: z.number() });
+const manifestSchema = z.object({ owned: idsSchema, protected: idsSchema, deleting: idsSchema });
 
 export type Lists = Record<'owned' | 'protected' | 'deleting', Set<string>>;
+
+interface Content {
+  lists: Lists;
+  /** Absent while there is no file. `opened.data` also has the fields that this release does not know. */
+  file?: { text: string; opened: Opened };
+}
 
 /** The record of which conversations in a folder are Scout's own, and which of those are kept. */
 export class Manifest {
   readonly path: string;
   private readonly lock: FileLock;
   private readonly order = pLimit(1);
-  private cache: { text?: string; lists: Lists; others: object } = { lists: toLists(), others: {} };
+  private cache: Content = { lists: toLists() };
 
   constructor(folder: string) {
     this.path = join(folder, '.rollout-scout.json');
@@ -37,13 +45,20 @@ export class Manifest {
     return this.order(() => this.read());
   }
 
+  /** Also rejects where only a newer release may change the file. */
+  async loadForWriting(): Promise<void> {
+    await this.load();
+    if (this.cache.file) assertWritable(this.path, this.cache.file.opened);
+  }
+
   /** Applies a change to the file as it is now, which another window may have written. */
   update<T>(change: (lists: Lists) => T): Promise<T> {
     return this.order(async () => {
       await this.lock.removeIfDead();
       return this.lock.hold(async () => {
         await this.read();
-        const { others } = this.cache;
+        const { file } = this.cache;
+        if (file) await FORMAT.prepareToWrite(this.path, file.opened, file.text);
         const lists = toLists(this.cache.lists);
         const result = change(lists);
         const ids = {
@@ -51,9 +66,11 @@ export class Manifest {
           protected: [...lists.protected],
           deleting: [...lists.deleting],
         };
-        const text = `${JSON.stringify({ version: VERSION, ...ids, ...others }, null, 2)}\n`;
-        if (text !== this.cache.text) await writeAtomic(this.path, text);
-        this.cache = { text, lists, others };
+        const version = Math.max(file?.opened.version ?? 0, FORMAT.version);
+        const data = { ...file?.opened.data, version, ...ids };
+        const text = `${JSON.stringify(data, null, 2)}\n`;
+        if (text !== file?.text) await writeAtomic(this.path, text);
+        this.cache = { lists, file: { text, opened: { data, version, isWritable: true } } };
         return result;
       });
     });
@@ -61,29 +78,28 @@ export class Manifest {
 
   private async read(): Promise<void> {
     const text = await readTextIfPresent(this.path);
-    if (text === undefined) this.cache = { lists: toLists(), others: {} };
-    else if (text !== this.cache.text) this.cache = { text, ...this.parse(text) };
+    if (text === undefined) this.cache = { lists: toLists() };
+    else if (text !== this.cache.file?.text) this.cache = this.parse(text);
   }
 
-  private parse(text: string): { lists: Lists; others: object } {
+  private parse(text: string): Content {
     const corrupt = (flaw: string): CodedError =>
       new CodedError(
         'state-corrupt',
         `${this.path} cannot be read: ${flaw}. Scout starts and deletes nothing here until you repair it or move it away.`,
       );
-    const json = parseJsonc(text, corrupt);
-    const version = versionSchema.safeParse(json).data?.version;
-    if (version === undefined) throw corrupt('its version is missing or is not a number');
-    if (version !== VERSION) {
+    const stored = versionSchema.safeParse(parseJsonc(text, corrupt)).data;
+    if (!stored) throw corrupt('its version is missing or is not a number');
+    const opened = FORMAT.open(stored, stored.version);
+    if (!opened) {
       throw new CodedError(
         'state-unsupported',
-        `${this.path} has version ${version}, and this release reads version ${VERSION}. Update the extension, or choose another folder.`,
+        `${this.path} has version ${stored.version}, and this release reads version ${FORMAT.version}. Update the extension, or choose another folder.`,
       );
     }
-    const parsed = manifestSchema.safeParse(json);
+    const parsed = manifestSchema.safeParse(opened.data);
     if (!parsed.success) throw corrupt(describeIssues(parsed.error));
-    const { owned, protected: kept, deleting, ...others } = parsed.data;
-    return { lists: toLists({ owned, protected: kept, deleting }), others };
+    return { lists: toLists(parsed.data), file: { text, opened } };
   }
 }
 

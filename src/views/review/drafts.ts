@@ -22,6 +22,9 @@ const draftSchema = z.object({
   at: z.string(),
 });
 
+/** A draft that is edited or moved keeps the fields that a newer release gave it. */
+const storedSchema = draftSchema.loose();
+
 /** A review comment that has not been sent. */
 export type Draft = z.infer<typeof draftSchema>;
 
@@ -45,7 +48,7 @@ export class Drafts {
       .map((name) => join(this.folder, name))) {
       try {
         const text = await readTextIfPresent(file);
-        if (text !== undefined) drafts.push(draftSchema.parse(JSON.parse(text)));
+        if (text !== undefined) drafts.push(storedSchema.parse(JSON.parse(text)));
       } catch (error) {
         this.log(`${file} is not a review comment: ${messageOf(error)}`);
       }
