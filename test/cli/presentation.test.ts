@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parameterFor } from '../../src/cli/operation-command';
 import { createProgram } from '../../src/cli/program';
 import { inCommandWords } from '../../src/cli/terminal/hints';
-import { Screen } from '../../src/cli/terminal/screen';
+import { clip, Screen } from '../../src/cli/terminal/screen';
 import { OPERATION_NAMES } from '../../src/tower/registry';
 import { describeTool } from '../../src/tower/tools';
 
@@ -96,6 +96,10 @@ describe('the screen', () => {
       printed({ columns: 24 }, (screen) => screen.table(['TITLE', 'NONE', 'ID'], rows)).split('\n'),
       ['TITLE                 ID', '修复登录              a', 'Two lines and a gre…  b', ''],
     );
+  });
+
+  it('cuts between whole characters, however many code points they have', () => {
+    assert.deepEqual([clip('修复登录', 6), clip('👩‍💻👩‍💻👩‍💻', 5), clip('ที่นี่ดี', 3)], ['修复…', '👩‍💻👩‍💻…', 'ที่นี่ดี']);
   });
 
   it('passes on no control character', () => {

@@ -1,5 +1,4 @@
-import { oneLine } from './screen';
-import { clip } from './width';
+import { clip, oneLine } from './screen';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;

@@ -1,10 +1,10 @@
+import stringWidth from 'string-width';
 import { printable } from '../../platform/text';
-import { clip, widthOf } from './width';
 
 const STYLES = { plain: 0, bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
 export type Style = keyof typeof STYLES;
 
-/** Text, with or without a style. Styles are kept apart from text so that no text can carry one. */
+/** Text, with or without a style. The style is given apart, so that escape codes in the text can be removed. */
 export type Span = string | readonly [Style, string];
 
 const GAP = '  ';
@@ -16,6 +16,19 @@ function partsOf(span: Span): readonly [Style, string] {
 
 export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, ' ').trim();
+}
+
+/** Cuts text to so many cells of a terminal, between whole characters, and marks the cut. */
+export function clip(text: string, most: number): string {
+  if (stringWidth(text) <= most) return text;
+  let kept = '';
+  let used = 0;
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    used += stringWidth(segment);
+    if (used >= most) break;
+    kept += segment;
+  }
+  return `${kept}…`;
 }
 
 /** The only way to a person's terminal. Escape codes in the text it is given are removed. */
@@ -65,7 +78,7 @@ export class Screen {
       )
       .map((cells) => cells.map(([style, text]) => ({ style, text: oneLine(text) })))
       .filter(([, ...cells]) => cells.some(({ text }) => text !== ''))
-      .map((cells) => ({ cells, width: Math.max(...cells.map(({ text }) => widthOf(text))) }));
+      .map((cells) => ({ cells, width: Math.max(...cells.map(({ text }) => stringWidth(text))) }));
 
     const room = (this.stream.columns || Infinity) - GAP.length * (columns.length - 1);
     while (columns.reduce((sum, { width }) => sum + width, 0) > room) {
@@ -76,7 +89,7 @@ export class Screen {
     for (let row = 0; row <= rows.length; row++) {
       const cells = columns.map(({ cells: { [row]: cell }, width }) => {
         const text = clip(cell?.text ?? '', width);
-        return this.paint([cell?.style ?? 'plain', text]) + ' '.repeat(width - widthOf(text));
+        return this.paint([cell?.style ?? 'plain', text]) + ' '.repeat(width - stringWidth(text));
       });
       this.stream.write(`${cells.join(GAP).trimEnd()}\n`);
     }
