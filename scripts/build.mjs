@@ -1,47 +1,89 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
-import { buildInChunks } from './bundling/chunks.mjs';
-import { buildLaunched } from './bundling/launched.mjs';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { relative } from 'node:path';
+import * as esbuild from 'esbuild';
+import * as rolldown from 'rolldown';
 
 const sourcemap = process.argv.includes('--sourcemap');
-const common = {
-  bundle: true,
-  minify: !sourcemap,
-  sourcemap,
-  logLevel: 'warning',
-  loader: { '.md': 'text', '.ttf': 'file' },
+
+/**
+ * The files of a program. Each takes the modules whose paths match and all that they import, unless the start or
+ * a file above it has them. So every module exists once, and `instanceof` holds across files.
+ */
+const EXTENSION_FILES = {
+  'extension-core':
+    /^src\/(tower\/|bridge\/hosting|views\/(repositories\/|agents\/(runtimes|permission-prompt)))|\/simple-git\//,
+  'extension-dsh': /^src\/agents\/dsh\//,
+  'extension-views': /^src\/views\//,
+  'extension-mcp': /^src\/bridge\//,
+  'extension-acp': /^src\/agents\/acp\//,
+};
+const CLI_FILES = {
+  'cli-main': /^src\/(cli\/main|tower\/|bridge\/client)/,
+  'cli-rest': /./,
 };
 
 /** Zod's messages in other languages would be a fifth of a bundle, and nothing selects one. */
 const englishZod = {
   name: 'english-zod',
-  setup(bundler) {
-    const contents = "export { default as en } from './en.js';";
-    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents }));
+  load: {
+    filter: { id: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ },
+    handler: () => "export { default as en } from './en.js';",
   },
 };
-const node = {
-  ...common,
-  platform: 'node',
-  target: 'node20',
-  mainFields: ['module', 'main'],
-  plugins: [englishZod],
-};
 
-const pages = ['board', 'mission', 'scout'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page }));
+function buildForNode(input, output) {
+  return rolldown.build({
+    input,
+    platform: 'node',
+    external: ['vscode'],
+    resolve: { mainFields: ['module', 'main'] },
+    moduleTypes: { '.md': 'text' },
+    transform: { target: 'node20' },
+    plugins: [englishZod],
+    // Both warn of ways to split the code that are not used here, where the files are chosen by the tables above.
+    checks: { ineffectiveDynamicImport: false, ineffectiveChunkOptimization: false },
+    output: { minify: !sourcemap, sourcemap, comments: { legal: true }, ...output },
+  });
+}
+
+/** CommonJS, which the editor requires. A module runs when it is first imported, not when its file loads. */
+function buildInFiles(name, entry, files) {
+  const groups = Object.entries(files).map(([file, paths]) => ({
+    name: file,
+    test: (path) => paths.test(relative('.', path).replaceAll('\\', '/')),
+  }));
+  return buildForNode(
+    { [name]: entry },
+    {
+      dir: 'dist',
+      format: 'cjs',
+      dynamicImportInCjs: false,
+      strictExecutionOrder: true,
+      chunkFileNames: ({ name: file }) => (file in files ? '[name].js' : `${name}-[name].js`),
+      codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }, ...groups] },
+    },
+  );
+}
 
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 await Promise.all([
-  buildInChunks({ ...node, entryPoints: ['src/extension.ts'], outdir: 'dist', external: ['vscode'] }),
-  buildLaunched(node, {
-    launcher: 'src/cli/launcher.ts',
-    program: 'src/cli/main.ts',
-    outfile: 'dist/cli.js',
+  buildInFiles('extension', 'src/extension.ts', EXTENSION_FILES),
+  buildInFiles('cli', 'src/cli/bin.ts', CLI_FILES),
+  buildForNode('src/dsh-plugin/index.ts', { file: 'dist/dsh-plugin.mjs', codeSplitting: false }),
+  // The pages have style sheets and a font, which esbuild bundles and Rolldown does not.
+  esbuild.build({
+    entryPoints: ['board', 'mission', 'scout'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page })),
+    outdir: 'dist/webview',
+    target: 'es2022',
+    bundle: true,
+    minify: !sourcemap,
+    sourcemap,
+    logLevel: 'warning',
+    loader: { '.ttf': 'file' },
   }),
-  build({ ...node, entryPoints: ['src/dsh-plugin/index.ts'], outfile: 'dist/dsh-plugin.mjs', format: 'esm' }),
-  build({ ...common, entryPoints: pages, outdir: 'dist/webview', target: 'es2022' }),
 ]);
+chmodSync('dist/cli.js', 0o755);
 
 // Set Up DSH installs from these. Under their own names, packers would leave them out.
 for (const file of ['package.json', 'package-lock.json']) {

@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { stringify } from 'yaml';
@@ -25,7 +25,10 @@ const MANIFEST = {
 export function packForDsh(destination: string): string {
   const folder = mkdtempSync(join(tmpdir(), 'tower-pack-'));
   try {
-    for (const file of ['dist/cli.js', 'dist/dsh-plugin.mjs', 'LICENSE']) {
+    const built = readdirSync(join(ROOT, 'dist')).filter((file) =>
+      /^(cli.*\.js|dsh-plugin\.mjs)$/.test(file),
+    );
+    for (const file of [...built.map((name) => `dist/${name}`), 'LICENSE']) {
       cpSync(join(ROOT, file), join(folder, basename(file)));
     }
     const config: PluginConfig = { packaged: true };

@@ -21,6 +21,8 @@ describe('the packages', () => {
     for (const file of ['dist/extension.js', 'dist/cli.js', 'dist/dsh-plugin.mjs']) {
       assert.ok(files.includes(file), file);
     }
+    // The build gives each `import()` a file of its own, unless its tables say where the module belongs.
+    assert.ok(files.filter((file) => /^dist\/[^/]+$/.test(file)).length <= 16);
   });
 
   it('the tarball installs a `tower` that takes a mission to merged', () => {
