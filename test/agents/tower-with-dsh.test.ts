@@ -3,7 +3,7 @@ import { bash, call, hang, say } from '../../scripts/scripted-model';
 import { ScriptedDsh } from '../support/dsh';
 import { Folder } from '../support/repository';
 import { eventually } from '../support/scratch';
-import { codesOf, TowerFixture } from '../support/tower';
+import { failsWith, TowerFixture } from '../support/tower';
 
 const commit = (message: string) => call('tower_commit', { message });
 const complete = (report = 'Finished.') => call('tower_complete', { report });
@@ -116,33 +116,13 @@ describe('Tower with real DSH agents', () => {
     });
   }
 
-  it('sees a conflict coming, has the worker resolve it, and lands it', async () => {
-    dsh.model.when(
-      '# Mission M1',
-      bash('echo eleven > price.txt'),
-      commit('Raise'),
-      say('Nearly there.'),
-      complete(),
-      say('Over.'),
-      commit('Too early'),
-      bash('echo eleven euros > price.txt'),
-      commit('Keep both'),
-      complete('Resolved.'),
-    );
-    const id = await fixture.plan(['price.txt']);
-    await spawn(id);
-    await reaches('worker-m1', 'idle');
-    fixture.repo.commit({ 'price.txt': 'ten euros\n' });
-    assert.deepEqual((await fixture.mission(id)).conflicts, [{ with: 'main', files: ['price.txt'] }]);
-
-    await fixture.must('send', { to: 'worker-m1', subject: 'Finish', body: 'Please complete.' });
-    await eventually('completion', async () => (await fixture.gates(id)).join() === 'stale-base');
-    const { landed } = await fixture.must('run');
-    assert.deepEqual([landed, fixture.repo.read('price.txt')], [[id], 'eleven euros\n']);
-    const refusals = dsh.model.requests.at(-1)!.results.filter((text) => text.includes('"ok":false'));
+  it('leaves a mission planned, with no worktree, when its agent cannot start', async () => {
+    fixture.configure({ 'agents.dsh.command': 'no-such-dsh' });
+    await failsWith(spawn(await fixture.plan(['a'])), 'spawn-unavailable');
+    const { status, worktree, owner } = await fixture.mission('M1');
     assert.deepEqual(
-      refusals.map((text) => codesOf(JSON.parse(text))),
-      [['conflict-markers']],
+      [status, worktree, owner, fixture.repo.git('branch', '--list', 'tower/*')],
+      ['planned', null, null, ''],
     );
   });
 

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { eventually } from './scratch';
+import { eventually, offlineEnvironment } from './scratch';
 
 const ROOT = join(__dirname, '../..');
 let isBuilt = process.env.TOWER_VSIX !== undefined;
@@ -29,7 +29,10 @@ export class CliProcess {
   stderr = '';
 
   constructor(cwd: string, args: string[], { input, env }: Options = {}) {
-    this.child = spawn(process.execPath, [cliPath(), ...args], { cwd, env: { ...process.env, ...env } });
+    this.child = spawn(process.execPath, [cliPath(), ...args], {
+      cwd,
+      env: { ...offlineEnvironment(), ...env },
+    });
     this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
     // The command may refuse its input without reading all of it.

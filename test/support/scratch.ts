@@ -28,6 +28,11 @@ export function scratchFolder(name = 'case') {
   return mkdtempSync(join(root, `${name}-`));
 }
 
+/** For a Node child that needs no TLS. With extra certificates to read, Node takes three times as long to start. */
+export function offlineEnvironment(): NodeJS.ProcessEnv {
+  return { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+}
+
 /** Polls until the probe gives something truthy, and returns that. */
 export async function eventually<T>(
   what: string,

@@ -15,7 +15,7 @@ describe('checks', () => {
     assert.equal((await fixture.must('check', { id })).cached, false);
     tree.git('commit', '--amend', '-m', 'The same tree');
     assert.deepEqual([(await fixture.must('check', { id })).cached, runs()], [true, 1]);
-    fixture.configure({ 'checks.commands': ['node check.cjs', 'exit 0'] });
+    fixture.configure({ 'checks.commands': ['sh check.sh', 'exit 0'] });
     assert.deepEqual(await fixture.gates(id), ['checks-missing']);
   });
 
@@ -33,8 +33,8 @@ describe('checks', () => {
   it('do not run on edits that are hidden from git', async () => {
     const { fixture, runs } = await withChecks();
     const { id, tree } = await fixture.completed({ bad: '' });
-    tree.git('update-index', '--assume-unchanged', 'check.cjs');
-    tree.write({ 'check.cjs': '' });
+    tree.git('update-index', '--assume-unchanged', 'check.sh');
+    tree.write({ 'check.sh': '' });
     assert.deepEqual([codesOf(await fixture.call('check', { id })), runs()], [['worktree-dirty'], 0]);
   });
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { bash, call, hang, say } from '../../scripts/scripted-model';
 import { TOWER } from '../../src/tower/model/callers';
-import { ScriptedDsh } from '../support/dsh';
 import { eventually } from '../support/scratch';
+import { ScriptedAgent } from '../support/scripted-agent';
 import { codesOf, failsWith, TowerFixture } from '../support/tower';
 
 const work = (command: string) => [
@@ -13,21 +13,19 @@ const work = (command: string) => [
 ];
 
 describe('the crew', () => {
-  let dsh, fixture, host;
+  let script: ScriptedAgent, fixture: TowerFixture, host;
   const agent = async (name) => (await fixture.must('roster')).roster.find((row) => row.name === name);
   const reaches = (name, state) =>
     eventually(`${name} to be ${state}`, async () => (await agent(name))?.state === state);
-  const asked = (text) => eventually(`the model to hear "${text}"`, () => dsh.model.requestsFor(text)[0]);
+  const asked = (text) => eventually(`an agent to hear "${text}"`, () => script.requestsFor(text)[0]);
   const tell = (to, subject, caller = TOWER, more = {}) =>
     fixture.must('send', { to, subject, body: '', ...more }, caller);
   const spawn = async (scope) => fixture.must('spawn', { id: await fixture.plan([scope]) });
 
-  before(async () => (dsh = await ScriptedDsh.start()));
-  after(() => dsh.dispose());
   beforeEach(async () => {
-    dsh.model.reset();
+    script = new ScriptedAgent();
     fixture = await TowerFixture.create();
-    host = await fixture.tower.host({ runtimes: dsh.runtimes, mcpUrl: '' });
+    host = await fixture.tower.host({ runtimes: { dsh: script }, mcpUrl: '' });
   });
   afterEach(async () => {
     await host.stop();
@@ -36,7 +34,7 @@ describe('the crew', () => {
 
   it('runs no more workers than allowed, and pausing one from elsewhere makes room', async () => {
     fixture.configure({ 'spawn.maxLiveWorkers': 1 });
-    dsh.model.when('You are worker-m1', hang());
+    script.when('You are worker-m1', hang());
     await spawn('a');
     const request = await asked('You are worker-m1');
     await failsWith(spawn('b'), 'worker-limit');
@@ -51,7 +49,7 @@ describe('the crew', () => {
   });
 
   it('lets an agent wake a worker, unless a person stopped it', async () => {
-    dsh.model.when('You are worker-m1', hang(), hang());
+    script.when('You are worker-m1', hang(), hang());
     await spawn('a');
     await asked('You are worker-m1');
     await tell('worker-m1', 'Change of plan', TOWER, { interrupt: true });
@@ -62,10 +60,7 @@ describe('the crew', () => {
     // By the time that another worker has had a whole turn, a wake-up would have happened.
     await spawn('b');
     await reaches('worker-m2', 'idle');
-    assert.deepEqual(
-      [(await agent('worker-m1')).state, dsh.model.requestsFor('Carry on')],
-      ['interrupted', []],
-    );
+    assert.deepEqual([(await agent('worker-m1')).state, script.requestsFor('Carry on')], ['interrupted', []]);
     await fixture.must('adopt', { resume: true });
     await asked('Carry on');
   });
@@ -79,13 +74,13 @@ describe('the crew', () => {
     await reaches('worker-m1', 'idle');
     await tell('worker-m1', 'Second nudge');
     await eventually('the block', async () => (await fixture.mission('M1')).status === 'blocked');
-    assert.deepEqual(dsh.model.requestsFor('Second nudge'), []);
+    assert.deepEqual(script.requestsFor('Second nudge'), []);
     assert.match((await fixture.mission('M1')).blockers[0], /spawn\.maxWakes/);
   });
 
   it('stops a worker at spawn.maxTokens', async () => {
     fixture.configure({ 'spawn.maxTokens': 5000 });
-    dsh.model.when('You are worker-m1', { ...call('tower_status'), tokens: 6000 }, hang());
+    script.when('You are worker-m1', { ...call('tower_status'), tokens: 6000 }, hang());
     await spawn('a');
     await reaches('worker-m1', 'interrupted');
     assert.match((await fixture.mission('M1')).blockers[0], /spawn\.maxTokens/);
@@ -93,7 +88,7 @@ describe('the crew', () => {
   });
 
   it('stops the worker of an abandoned mission', async () => {
-    dsh.model.when('You are worker-m1', hang());
+    script.when('You are worker-m1', hang());
     await spawn('a');
     const request = await asked('You are worker-m1');
     await fixture.abandon('M1');
@@ -101,13 +96,34 @@ describe('the crew', () => {
     assert.equal((await agent('worker-m1')).state, 'retired');
   });
 
-  it('leaves a mission planned, with no worktree, when its agent cannot start', async () => {
-    fixture.configure({ 'agents.dsh.command': 'no-such-dsh' });
-    await failsWith(spawn('a'), 'spawn-unavailable');
-    const { status, worktree, owner } = await fixture.mission('M1');
+  it('sees a conflict coming, has the worker resolve it, and lands it', async () => {
+    script.when(
+      '# Mission M1',
+      bash('echo eleven > price.txt'),
+      call('tower_commit', { message: 'Raise' }),
+      say('Nearly there.'),
+      call('tower_complete', { report: 'Finished.' }),
+      say('Over.'),
+      call('tower_commit', { message: 'Too early' }),
+      bash('echo eleven euros > price.txt'),
+      call('tower_commit', { message: 'Keep both' }),
+      call('tower_complete', { report: 'Resolved.' }),
+    );
+    fixture.repo.commit({ 'price.txt': 'ten\n' });
+    const id = await fixture.plan(['price.txt']);
+    await fixture.must('spawn', { id });
+    await reaches('worker-m1', 'idle');
+    fixture.repo.commit({ 'price.txt': 'ten euros\n' });
+    assert.deepEqual((await fixture.mission(id)).conflicts, [{ with: 'main', files: ['price.txt'] }]);
+
+    await fixture.must('send', { to: 'worker-m1', subject: 'Finish', body: 'Please complete.' });
+    await eventually('completion', async () => (await fixture.gates(id)).join() === 'stale-base');
+    const { landed } = await fixture.must('run');
+    assert.deepEqual([landed, fixture.repo.read('price.txt')], [[id], 'eleven euros\n']);
+    const refusals = script.requests.at(-1).results.filter((text) => text.includes('"ok":false'));
     assert.deepEqual(
-      [status, worktree, owner, fixture.repo.git('branch', '--list', 'tower/*')],
-      ['planned', null, null, ''],
+      refusals.map((text) => codesOf(JSON.parse(text))),
+      [['conflict-markers']],
     );
   });
 
@@ -117,7 +133,7 @@ describe('the crew', () => {
     };
     fixture.configure({ 'spawn.maxLiveWorkers': 2, 'review.requireReview': true, checks });
     const clean = [call('tower_review', { status: 'clean', merge: 'merge' }), say('Fine.')];
-    dsh.model
+    script
       .when('You are worker-m1', ...work('mkdir a; echo one > a/x'))
       .when('You are worker-m2', ...work('mkdir b; touch b/broken'), ...work('mv b/broken b/mended'))
       .when('You are worker-m3', ...work('mkdir c; cp a/x c/x'))

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
@@ -7,12 +6,11 @@ import { TowerFixture } from '../support/tower';
 export async function withChecks(settings = {}) {
   const tally = new Folder(scratchFolder());
   tally.write({ runs: '' });
-  const script = `const { appendFileSync, existsSync: has } = require('fs');
-    appendFileSync(${JSON.stringify(join(tally.path, 'runs'))}, 'x');
-    if (has('bad') || (has('left') && has('right'))) { console.log('the tests are red'); process.exit(1); }`;
+  const script = `printf x >> '${tally.path}/runs'
+    if [ -e bad ] || { [ -e left ] && [ -e right ]; }; then echo 'the tests are red'; exit 1; fi`;
   const fixture = await TowerFixture.create(
-    { 'check.cjs': script },
-    { 'checks.commands': ['node check.cjs'], ...settings },
+    { 'check.sh': script },
+    { 'checks.commands': ['sh check.sh'], ...settings },
   );
   return { fixture, runs: () => tally.read('runs').length };
 }
