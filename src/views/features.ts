@@ -10,6 +10,7 @@ import { registerPlanning } from './planning/register';
 import { registerReview } from './review/register';
 import type { RevisionFiles } from './review/revision-files';
 import { registerScout, type ScoutRegistration } from './scout/register';
+import { withLostRow } from './tree/lost-row';
 import { registerTrees } from './tree/register';
 import type { Trees } from './tree/row-tree';
 import type { PanelType } from './ui/panels';
@@ -51,7 +52,10 @@ export function startFeatures({ channel, trees, files, ...parts }: Parts): Featu
   const unhandled = COMMAND_IDS.filter((id) => !handlers.has(id));
   if (unhandled.length > 0) throw new Error(`No feature handles ${unhandled.join(', ')}.`);
   return {
-    run: (id, args) => runCommand(id, () => handlers.get(id)?.(...args), args[0], workbench.log),
+    run: (id, given) => {
+      const args = withLostRow(trees, id, given);
+      return runCommand(id, () => handlers.get(id)?.(...args), args[0], workbench.log);
+    },
     restore: async (type, panel, saved) => restorers.get(type)?.(panel, saved),
     scout,
   };

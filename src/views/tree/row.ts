@@ -27,7 +27,7 @@ export interface Row extends Target {
 export const WARNING = 'list.warningForeground';
 export const ERROR = 'list.errorForeground';
 
-export function treeItem(row: Row, id: string): vscode.TreeItem {
+export function treeItem(row: Row, id: string, command?: vscode.Command): vscode.TreeItem {
   const { label, description, icon, color, menu = [], buttons = [] } = row;
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const paragraphs = (row.tooltip ?? [label, description]).flatMap((text) =>
@@ -41,7 +41,7 @@ export function treeItem(row: Row, id: string): vscode.TreeItem {
     accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
     iconPath: icon ? new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined) : undefined,
     resourceUri: row.resource,
-    command: row.onClick,
+    command,
     // The `when` clauses of the manifest's menus look for these words.
     contextValue: [
       ...menu.map((name) => `tower-${name}`),
