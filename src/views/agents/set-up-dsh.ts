@@ -7,6 +7,7 @@ import { messageOf } from '../../platform/errors';
 import { printable } from '../../platform/text';
 import { inert } from '../ui/plain-text';
 import { cancellably } from '../ui/progress';
+import { askText } from '../ui/questions';
 import type { Workbench } from '../workbench/workbench';
 import { installFolder } from './dsh-settings';
 import { storedKey, storeKey } from './stored-key';
@@ -58,13 +59,12 @@ function causeOf(problem: string): string {
 }
 
 async function askForKey({ context }: Workbench): Promise<boolean> {
-  const key = await vscode.window.showInputBox({
+  const prompt = vscode.l10n.t(
+    "Your DeepSeek API key. It is kept in the editor's secret storage and given only to DSH.",
+  );
+  const key = await askText(prompt, {
     title: vscode.l10n.t('Set Up DSH'),
-    prompt: vscode.l10n.t(
-      "Your DeepSeek API key. It is kept in the editor's secret storage and given only to DSH.",
-    ),
     password: true,
-    ignoreFocusOut: true,
     validateInput: (text) =>
       /^[!-~]+$/.test(text.trim()) ? undefined : vscode.l10n.t('Paste the key alone, without spaces.'),
   });

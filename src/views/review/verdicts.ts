@@ -75,7 +75,7 @@ export class Verdicts {
     const summary = await (length > 0
       ? askText(l10n.t('Line comments to send: {0}. Add an overall comment if you like.', length), {
           title,
-          validateInput: undefined,
+          validateInput: () => undefined,
         })
       : askText(l10n.t('What should the worker change?'), { title }));
     if (summary === undefined) return;

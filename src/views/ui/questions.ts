@@ -1,13 +1,31 @@
 import * as vscode from 'vscode';
 
-/** Asks for text that must not be blank. */
-export async function askText(
-  prompt: string,
-  options: vscode.InputBoxOptions = {},
-): Promise<string | undefined> {
-  const validateInput = (text: string): string | undefined =>
-    text.trim() ? undefined : vscode.l10n.t('Type something, or press Escape to cancel.');
-  return vscode.window.showInputBox({ prompt, ignoreFocusOut: true, validateInput, ...options });
+interface TextOptions extends Pick<vscode.InputBoxOptions, 'title' | 'value' | 'placeHolder' | 'password'> {
+  /** Says what is wrong with a text, if anything. */
+  validateInput?: (text: string) => string | undefined;
+}
+
+function refuseBlank(text: string): string | undefined {
+  return text.trim() ? undefined : vscode.l10n.t('Type something, or press Escape to cancel.');
+}
+
+/**
+ * Asks for text, which by default must not be blank.
+ * `showInputBox` would drop the text if anything opened between Enter and our answer to its validation.
+ */
+export function askText(prompt: string, options: TextOptions = {}): Promise<string | undefined> {
+  const { validateInput = refuseBlank, placeHolder, value = '', ...look } = options;
+  const box = vscode.window.createInputBox();
+  Object.assign(box, { ...look, prompt, value, placeholder: placeHolder, ignoreFocusOut: true });
+  const validate = (): string | undefined => (box.validationMessage = validateInput(box.value));
+  return new Promise<string | undefined>((resolve) => {
+    box.onDidChangeValue(validate);
+    box.onDidAccept(() => {
+      if (!validate()) resolve(box.value);
+    });
+    box.onDidHide(() => resolve(undefined));
+    box.show();
+  }).finally(() => box.dispose());
 }
 
 const unused = new Map<string, string>();
@@ -16,7 +34,7 @@ const unused = new Map<string, string>();
 export async function withText(
   topic: readonly string[],
   prompt: string,
-  options: vscode.InputBoxOptions,
+  options: TextOptions,
   use: (text: string) => Promise<boolean>,
 ): Promise<void> {
   const key = JSON.stringify(topic);
