@@ -3,21 +3,17 @@ import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import { createProgram } from '../src/cli/program';
 import { ERROR_CODES } from '../src/platform/errors';
-import { BLOCKER_CODES } from '../src/tower/model/blockers';
 import { CONFIG_KEYS, configSchema } from '../src/tower/config/schema';
+import { BLOCKERS } from '../src/tower/gates/table';
 import { loadOperation, OPERATION_NAMES } from '../src/tower/registry';
 import { describeTool } from '../src/tower/tools';
+import { code, table } from './reference/markdown';
+import { resultTable, shapeSections } from './reference/results';
 import { ROOT } from './toolchain/cache';
 
 export const REFERENCE = join(ROOT, 'docs/reference.md');
 
 const read = (file: string) => JSON.parse(readFileSync(join(ROOT, file), 'utf8'));
-const code = (text: string) => `\`${text}\``;
-
-function table(headings: string[], rows: string[][]) {
-  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return rows.length === 0 ? '' : [headings, headings.map(() => '---'), ...rows].map(line).join('\n');
-}
 
 function typeOf(schema): string {
   return schema.enum?.map(code).join(', ') ?? (schema.items ? `${typeOf(schema.items)}[]` : schema.type);
@@ -34,11 +30,12 @@ function parameterRows(schema, prefix = ''): string[][] {
 
 async function operation(name) {
   const { description, inputSchema } = await describeTool(name);
-  const { roles } = await loadOperation(name);
+  const { roles, output } = await loadOperation(name);
   return [
     `### tower_${name}`,
     `${description} Roles: ${roles.join(', ')}.`,
     table(['parameter', 'type', '', 'meaning'], parameterRows(inputSchema)),
+    resultTable(output),
   ].join('\n\n');
 }
 
@@ -83,15 +80,18 @@ export async function reference() {
     "Made from the source by `npm run reference`. Scout's settings and actions are in [Scout](scout.md).",
     '## Operations',
     'Parameters may also be written in snake_case, `id` stands for `missionId`, and every operation takes `repoRoot`. ' +
-      'A worker or reviewer may leave out its own `missionId`. [Tower](tower.md#operations) explains the roles and results.',
+      'A worker or reviewer may leave out its own `missionId`. Every result has `ok`. [Tower](tower.md#operations) explains the roles, refusals and errors.',
     ...(await Promise.all(OPERATION_NAMES.map(operation))),
+    '## Shapes',
+    'The objects that several results hold.',
+    ...shapeSections(),
     '## Configuration',
     'Keys of `config.json`. In the editor, each is a setting with the prefix `tower.`.',
     configuration(),
     '## Errors',
     codes(ERROR_CODES),
     '## Blockers',
-    codes(BLOCKER_CODES),
+    codes(Object.fromEntries(Object.entries(BLOCKERS).map(([name, { meaning }]) => [name, meaning]))),
     '## Command line',
     'Every command also takes `--json`, `--as`, `-C` and `--help`.',
     table(['command', 'does', 'options'], commandRows(createProgram())),

@@ -1,3 +1,5 @@
+import type { Need } from '../platform/errors';
+
 /** The port through which Tower and Scout run conversations, whatever agent is behind them. */
 export interface AgentRuntime {
   /** Rejects with `spawn-unavailable`, and the fix, where the agent cannot run. Sends no prompt. */
@@ -75,7 +77,7 @@ export type ConversationEvent =
   /** Tokens spent since the last such event. */
   | { type: 'usage'; tokens: number }
   /** Exactly one for each `prompt`, also where the agent's process dies. */
-  | { type: 'turn-end'; outcome: 'completed' | 'aborted' | 'error'; error?: string }
+  | { type: 'turn-end'; outcome: 'completed' | 'aborted' | 'error'; error?: string; needs?: Need }
   /** The agent's process is gone. It follows any `turn-end`; open the conversation again with `resume`. */
   | { type: 'lost'; reason: string };
 

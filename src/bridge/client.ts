@@ -4,8 +4,11 @@ import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
-import { CodedError, ERROR_CODES, type ErrorCode, hasErrno, messageOf } from '../platform/errors';
+import { CodedError, ERROR_CODES, type ErrorCode, hasErrno, messageOf, NEEDS } from '../platform/errors';
+import { whenAborted } from '../platform/events';
+import { step, type Step } from '../platform/remedy';
 import type { Result } from '../tower/calls/operation';
+import { REPAIR } from '../tower/model/steps';
 import type { HostLink } from '../tower/tower';
 import { probe } from './probe';
 import { type HostRecord, readRecord } from './record';
@@ -16,6 +19,8 @@ export type Access = Pick<HostRecord, 'url' | 'token'>;
 const errorSchema = z.object({
   code: z.custom<ErrorCode>((code) => typeof code === 'string' && code in ERROR_CODES).catch('tool-internal'),
   message: z.string(),
+  steps: z.array(z.custom<Step>()).optional(),
+  needs: z.enum(NEEDS).optional().catch(undefined),
 });
 const eventSchema = z.object({
   progress: z.string().optional(),
@@ -48,20 +53,26 @@ export function hostLink(stateDir: string, leaving?: AbortSignal): HostLink {
       const id = randomUUID();
       // Only a click in the host's own window counts as the editor.
       const role = caller.role === 'editor' ? 'terminal' : caller.role;
-      const body = { id, name, arguments: args, caller: { ...caller, role }, cancelled: signal?.aborted };
+      const body = {
+        id,
+        name,
+        arguments: args,
+        caller: { ...caller, role },
+        cancelled: signal?.aborted,
+        unworded: true,
+      };
       const response = await send(host, '/call', body, leaving);
       if (!response) return undefined;
 
       // If the host cannot hear this, the call's own stream breaks too, and reports it.
       const cancel = (): void => void ask(host, '/cancel', { id }).catch(() => undefined);
-      signal?.addEventListener('abort', cancel);
-      if (signal?.aborted) cancel();
+      const stopListening = whenAborted(signal, cancel);
       try {
         return await follow(response, onProgress);
       } catch (error) {
         throw error instanceof CodedError ? error : lostContact(error, leaving);
       } finally {
-        signal?.removeEventListener('abort', cancel);
+        stopListening();
       }
     },
   };
@@ -91,7 +102,7 @@ async function follow(response: IncomingMessage, onProgress?: (text: string) => 
   for await (const line of createInterface({ input: response })) {
     const { progress, result, error } = eventSchema.parse(JSON.parse(line));
     if (result) return result;
-    if (error) throw new CodedError(error.code, error.message);
+    if (error) throw new CodedError(error.code, error.message, { steps: error.steps, needs: error.needs });
     if (progress !== undefined) onProgress?.(progress);
   }
   throw new Error('the answer broke off');
@@ -125,9 +136,13 @@ async function send(
 }
 
 function lostContact(cause: unknown, leaving?: AbortSignal): CodedError {
-  const message = leaving?.aborted
-    ? 'Stopped waiting. The operation goes on in the host; ask again to follow it.'
-    : `The host went away during the call (${messageOf(cause)}), so it may be done in part or in full. ` +
-      'Run `tower doctor --fix` and look at `tower status` before you try again.';
-  return new CodedError('spawn-unavailable', message, { cause });
+  if (leaving?.aborted) {
+    const message = 'Stopped waiting. The operation goes on in the host; ask again to follow it.';
+    return new CodedError('spawn-unavailable', message, { cause });
+  }
+  return new CodedError(
+    'spawn-unavailable',
+    `The host went away during the call (${messageOf(cause)}), so it may be done in part or in full.`,
+    { cause, steps: [REPAIR, step('Look at the missions before you try again.', 'status')] },
+  );
 }

@@ -4,8 +4,8 @@ import type { ScoutDispatcher } from '../scout/dispatcher';
 import type { Caller } from '../tower/model/callers';
 import { callTool, toolsFor } from '../tower/tools';
 import type { Tower } from '../tower/tower';
+import { CallRoutes } from './call-routes';
 import { type Handler, parseBody } from './exchange';
-import { ForwardedCalls } from './forwarded-calls';
 import { HttpError } from './guards';
 import type { Toolset } from './mcp';
 
@@ -45,7 +45,7 @@ export function createRoutes(services: Services): Routes {
 
 function routeTable(services: Services): Record<string, Route> {
   const { tower, scout } = services;
-  const calls = new ForwardedCalls(tower);
+  const calls = new CallRoutes(tower);
   return {
     '/mcp': {
       isOpenToAgents: true,
@@ -68,7 +68,7 @@ function routeTable(services: Services): Record<string, Route> {
       },
     },
     '/config': { methods: { GET: () => tower.config() } },
-    '/call': { methods: { POST: (exchange) => calls.run(exchange) } },
+    '/call': { methods: { POST: (exchange) => calls.call(exchange) } },
     '/cancel': { methods: { POST: (exchange) => calls.cancel(exchange) } },
     ...(scout && {
       '/rollout-scout': {

@@ -71,10 +71,9 @@ export class BridgeServer {
       const reply = await handle({ caller, body, request, response, callerLeft: departure.signal });
       if (reply) sendJson(request, response, 200, reply);
     } catch (error) {
-      const { code, message } = toCodedError(error);
       const { status, headers } = error instanceof HttpError ? error : { status: 500, headers: {} };
       if (response.headersSent) response.destroy();
-      else sendJson(request, response, status, { ok: false, error: { code, message } }, headers);
+      else sendJson(request, response, status, { ok: false, error: toCodedError(error) }, headers);
     }
   }
 
@@ -85,7 +84,9 @@ export class BridgeServer {
     if (token === undefined) throw unknown('Send Authorization: Bearer, with the token in bridge.json.');
     if (isSameSecret(token, this.token)) return TOWER;
     const agent = await this.services.tower.callerWithToken(token).catch((error: unknown) => {
-      throw unknown(`The token cannot be checked (${toCodedError(error).code}). Run \`tower doctor\`.`);
+      throw unknown(
+        `The token cannot be checked (${toCodedError(error).code}). The tower must repair its state.`,
+      );
     });
     if (!agent) throw unknown('The token is unknown, or its agent has retired. Ask the tower for a new one.');
     return agent;

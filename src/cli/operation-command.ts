@@ -1,13 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Refusal } from '../tower/model/blockers';
+import type { RefusalView } from '../tower/calls/output';
 import type { OperationName, OutputOf } from '../tower/registry';
+import { parameterFor } from './parameter-names';
 import { perform } from './perform';
 import type { GlobalOptions } from './session';
 import { showBlockers } from './terminal/blockers';
 import { printJson, Screen } from './terminal/screen';
 
 export type Given = Record<string, unknown>;
-export type Success<Name extends OperationName> = Exclude<OutputOf<Name>, Refusal>;
+export type Success<Name extends OperationName> = Exclude<OutputOf<Name>, RefusalView>;
 
 interface Declaration<Name extends OperationName> {
   /** By default the operation's. */
@@ -18,11 +19,6 @@ interface Declaration<Name extends OperationName> {
   show: (screen: Screen, result: Success<Name>, args: Given) => void;
   /** `show` also takes a refusal, because part of the work may be done. */
   showsRefusals?: boolean;
-}
-
-/** The name of an argument or option, as the operations spell it. */
-export function parameterFor(name: string): string {
-  return name.replace(/^mission(s?)$/, 'missionId$1');
 }
 
 /**
@@ -36,14 +32,13 @@ export function operationCommand<Name extends OperationName>(
 ): Command {
   const command = program.command(name).description(summary);
   return command.action(async () => {
-    const globals = program.opts<GlobalOptions>();
     const given = collect(command);
     const args = (await prepare?.(given)) ?? given;
-    const result = await perform(operation, args, globals);
+    const result = await perform(program, operation, args);
     const screen = new Screen(process.stdout);
-    if (globals.json) printJson(result);
+    if (program.opts<GlobalOptions>().json) printJson(result);
     else if (result.ok || showsRefusals) show(screen, result as Success<Name>, args);
-    else showBlockers(screen, (result as Refusal).blockers);
+    else showBlockers(screen, (result as RefusalView).blockers);
   });
 }
 

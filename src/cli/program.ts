@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { CodedError, toCodedError } from '../platform/errors';
+import { PLAIN_VOICE } from '../platform/remedy';
 import { addAgentCommands } from './commands/agents';
 import { addFindingCommands } from './commands/findings';
 import { addLandingCommands } from './commands/landing';
@@ -10,8 +11,8 @@ import { addScoutCommands } from './commands/scout';
 import { addUpkeepCommands } from './commands/upkeep';
 import { addWorkCommands } from './commands/work';
 import { EXIT, type GlobalOptions } from './session';
-import { inCommandWords, listProblems } from './terminal/hints';
 import { printJson, Screen } from './terminal/screen';
+import { terminalVoice } from './terminal/voice';
 
 const EPILOGUE = `
 A first mission:
@@ -58,18 +59,15 @@ export async function runProgram(args: readonly string[]): Promise<void> {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
-    const { code, message } = error instanceof CommanderError ? misuse(error, chosen) : toCodedError(error);
+    const coded = error instanceof CommanderError ? misuse(error, chosen) : toCodedError(error);
+    // An error from outside an operation has not been worded yet.
+    const worded = coded.voice === PLAIN_VOICE ? coded.reworded(terminalVoice(program)) : coded;
     process.exitCode ??= EXIT.error;
     const isForProgram = chosen === 'call' || (chosen === 'serve' && !process.stdout.isTTY);
     if (isForProgram || (args.includes('--json') && chosen !== 'mcp')) {
-      printJson({ ok: false, error: { code, message } });
+      printJson({ ok: false, error: worded });
     } else {
-      const screen = new Screen(process.stderr);
-      screen.line(
-        ['red', 'error'],
-        ['dim', ` [${code}] `],
-        inCommandWords(code === 'invalid-argument' ? listProblems(message) : message),
-      );
+      new Screen(process.stderr).line(['red', 'error'], ['dim', ` [${worded.code}] `], worded.message);
     }
   }
 }

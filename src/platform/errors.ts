@@ -1,3 +1,5 @@
+import { type Action, PLAIN_VOICE, type Remedy, step, type Step, type Voice, wordRemedy } from './remedy';
+
 /** Every code that a caller can meet, with what it means. Programs match on these, so none may go. */
 export const ERROR_CODES = {
   'invalid-argument': 'A parameter is missing, unknown, of the wrong type or past a limit.',
@@ -23,26 +25,67 @@ export const ERROR_CODES = {
 
 export type ErrorCode = keyof typeof ERROR_CODES;
 
+/** What an agent needs in order to run, and the editor's Set Up DSH can supply. */
+export const NEEDS = ['dsh', 'api-key'] as const;
+export type Need = (typeof NEEDS)[number];
+
+interface CodedErrorOptions extends ErrorOptions {
+  /** By default, what the cause needs. */
+  needs?: Need;
+  /** The next steps, where one of them is an operation. Without them, `detail` names the next step. */
+  steps?: readonly Step[];
+  voice?: Voice;
+}
+
 /** The one error type. Its message names the cause and the next step. */
 export class CodedError extends Error {
+  readonly steps: readonly Step[];
+  readonly voice: Voice;
+  readonly remedy: string;
+  readonly actions: Action[];
+  readonly needs?: Need;
+
   constructor(
     readonly code: ErrorCode,
-    message: string,
-    options?: ErrorOptions,
+    readonly detail: string,
+    { steps = [], voice = PLAIN_VOICE, needs, ...options }: CodedErrorOptions = {},
   ) {
-    super(message, options);
+    const { remedy, actions } = wordRemedy(steps, voice);
+    super(remedy ? detail + voice.separator + remedy : detail, options);
+    this.steps = steps;
+    this.voice = voice;
+    this.remedy = remedy;
+    this.actions = actions;
+    this.needs = needs ?? needOf(options.cause);
+  }
+
+  /** The same error, worded for another reader. */
+  reworded(voice: Voice, steps = this.steps): CodedError {
+    return steps.length === 0
+      ? this
+      : new CodedError(this.code, this.detail, { steps, voice, needs: this.needs, cause: this.cause });
+  }
+
+  /** What a program gets of it. */
+  toJSON(): { code: ErrorCode; message: string } & Remedy {
+    const { code, message, remedy, actions } = this;
+    return { code, message, remedy, actions };
   }
 }
+
+export const RUN_DOCTOR = step('Look for problems, then try again.', 'doctor');
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+export function needOf(error: unknown): Need | undefined {
+  return error instanceof CodedError ? error.needs : undefined;
+}
+
 export function toCodedError(error: unknown): CodedError {
   if (error instanceof CodedError) return error;
-  return new CodedError('tool-internal', `${messageOf(error)}. Run \`tower doctor\`, then try again.`, {
-    cause: error,
-  });
+  return new CodedError('tool-internal', `${messageOf(error)}.`, { cause: error, steps: [RUN_DOCTOR] });
 }
 
 /** An error as a model reads it in a tool's result. */

@@ -17,3 +17,10 @@ export class Emitter<T = void> {
 
 /** Where background work reports, since it has no caller to throw to. */
 export type Log = (line: string) => void;
+
+/** Calls the listener when the signal aborts, or at once if it has. Returns a function that stops listening. */
+export function whenAborted(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (signal?.aborted) listener();
+  signal?.addEventListener('abort', listener);
+  return () => signal?.removeEventListener('abort', listener);
+}

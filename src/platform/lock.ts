@@ -7,6 +7,7 @@ import { type Clock, sleep, systemClock } from './clock';
 import { CodedError, hasErrno } from './errors';
 import { entryAt, readTextIfPresent } from './files';
 import { isAlive, type ProcessTree } from './process-tree';
+import { step } from './remedy';
 
 export const processRefSchema = z.object({ pid: z.int().positive(), host: z.string() });
 export type ProcessRef = z.infer<typeof processRefSchema>;
@@ -148,10 +149,11 @@ export class FileLock {
 
   private refusal({ holder, alive }: LockStatus): CodedError {
     const who = holder ? `process ${holder.pid} on ${holder.host}` : 'an unknown process';
-    const advice = alive
-      ? 'which is still running. Try again when it has finished, or run `tower doctor`'
-      : 'which is no longer running. Run `tower doctor --fix` to remove the lock';
-    return new CodedError('state-locked', `${basename(this.path)} is held by ${who}, ${advice}.`);
+    const held = `${basename(this.path)} is held by ${who}, which is ${alive ? 'still' : 'no longer'} running.`;
+    const steps = alive
+      ? [step('Try again when it has finished.'), step('If it seems stuck, look for problems.', 'doctor')]
+      : [step('Have Tower remove the lock.', 'doctor', { fix: true })];
+    return new CodedError('state-locked', held, { steps });
   }
 }
 

@@ -25,9 +25,21 @@ export function firstFew(items: readonly Text[], shown = 5): Phrase {
   return items.length > shown ? phrase('{0} and {1} more', list, items.length - shown) : list;
 }
 
+/** `firstFew`, for a sentence that is not a phrase. */
+export function listFirstFew(items: readonly string[], shown?: number): string {
+  return render(firstFew(items, shown));
+}
+
 export function render(text: Text | number, translate: Translate = (template) => template): string {
   if (typeof text !== 'object') return String(text);
   return translate(text.template).replace(/\{(\d+)\}/g, (_, index: string) =>
     render(text.values[Number(index)] ?? '', translate),
   );
+}
+
+/** The text up to its first line break, which is where a command's output begins. */
+export function firstLine(text: Text): Text {
+  if (typeof text === 'string') return text.split('\n')[0] ?? '';
+  const values = text.values.map((value) => (typeof value === 'number' ? value : firstLine(value)));
+  return { template: text.template.split('\n')[0] ?? '', values };
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Need } from '../platform/errors';
 import type { Attempt, AttemptPlan, Launcher } from './attempt/attempt';
 import type { Ending } from './attempt/turn';
 import type { Cards } from './cards';
@@ -15,7 +16,7 @@ type Phase = { is: 'running'; release: Release } | { is: 'paused'; by: PauseCaus
 export class Run implements Launcher {
   launched = 0;
   tokens = 0;
-  lastError: string | null = null;
+  lastError?: { error: string; needs?: Need };
   private phase: Phase = { is: 'stopped' };
   private failuresInARow = 0;
   private readonly attempts = new Set<Attempt>();
@@ -43,7 +44,7 @@ export class Run implements Launcher {
   proceed(release: Release): void {
     this.enter({ is: 'running', release });
     this.failuresInARow = 0;
-    this.lastError = null;
+    this.lastError = undefined;
     this.pump();
   }
 
@@ -76,7 +77,7 @@ export class Run implements Launcher {
   onSpend(tokens: number): void {
     this.tokens += tokens;
     if (this.tokens < (this.config.maxTokens ?? Infinity)) return;
-    this.lastError = NOTICES.tokenLimit;
+    this.lastError = { error: NOTICES.tokenLimit };
     this.stop();
   }
 
@@ -87,7 +88,7 @@ export class Run implements Launcher {
   onEnd(ending: Ending): void {
     this.failuresInARow = ending.as === 'failed' ? this.failuresInARow + 1 : 0;
     if (ending.as === 'failed' && this.failuresInARow >= FAILURES_TO_PAUSE) {
-      this.lastError = ending.error;
+      this.lastError = ending;
       this.pause('failures');
     }
     this.cards.placeFreed.emit();

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import type { Clock } from '../platform/clock';
-import { CodedError, messageOf } from '../platform/errors';
+import { CodedError, messageOf, needOf } from '../platform/errors';
 import { type Disposable, Emitter, type Log } from '../platform/events';
 import { parseAction } from './actions';
 import { CardActions } from './card-actions';
@@ -75,7 +75,8 @@ export class Scout implements ScoutDispatcher {
       kept: attempts.filter((attempt) => attempt.protected).length,
       tokens: run?.tokens ?? 0,
       ...(run?.scores ?? NO_SCORES),
-      lastError: contents?.error ?? run?.lastError ?? null,
+      lastError: contents?.error ?? run?.lastError?.error ?? null,
+      needsSetUp: !contents?.error && run?.lastError?.needs !== undefined,
       orphans: contents?.orphans ?? 0,
       busyElsewhere: contents?.busyElsewhere ?? false,
       catalog: this.preparation.catalog,
@@ -92,7 +93,13 @@ export class Scout implements ScoutDispatcher {
       this.changed();
       const code = error instanceof CodedError ? error.code : 'tool-internal';
       const problems = error instanceof SettingsError ? error.problems : [];
-      return { error: messageOf(error), code, problems, state: this.state() };
+      return {
+        error: messageOf(error),
+        code,
+        problems,
+        needsSetUp: needOf(error) !== undefined,
+        state: this.state(),
+      };
     }
   }
 

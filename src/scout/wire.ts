@@ -98,6 +98,8 @@ export interface AttemptView {
   label: Label | null;
   tokens: number;
   error: string | null;
+  /** Whether Set Up DSH can mend `error`. */
+  needsSetUp: boolean;
 }
 
 /** Totals of the latest run. They outlive its cards. */
@@ -134,6 +136,8 @@ export interface ScoutState extends Tally {
   launched: number;
   active: number;
   lastError: string | null;
+  /** Whether Set Up DSH can mend `lastError`. */
+  needsSetUp: boolean;
   orphans: number;
   /** Whether another window or `tower serve` is using the folder. */
   busyElsewhere: boolean;
@@ -195,6 +199,8 @@ export interface Refusal {
   error: string;
   code: ErrorCode;
   problems: Problem[];
+  /** Whether Set Up DSH can mend `error`. */
+  needsSetUp: boolean;
   state: ScoutState;
 }
 

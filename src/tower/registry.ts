@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { CodedError } from '../platform/errors';
 import type { Operation } from './calls/operation';
+import type { Caller, Role } from './model/callers';
 import { nearest } from './model/spelling';
 
 /** Each is loaded when first called: a command runs one, and should not wait for the schemas of all. */
@@ -40,9 +41,7 @@ const registry = {
 export type OperationName = keyof typeof registry;
 type Declared<Name extends OperationName> = Awaited<ReturnType<(typeof registry)[Name]>>;
 export type InputOf<Name extends OperationName> = z.input<Declared<Name>['input']>;
-export type OutputOf<Name extends OperationName> = Awaited<
-  ReturnType<ReturnType<Declared<Name>['prepare']>['run']>
->;
+export type OutputOf<Name extends OperationName> = z.output<Declared<Name>['output']>;
 
 export const OPERATION_NAMES = Object.keys(registry) as OperationName[];
 
@@ -50,13 +49,24 @@ export function loadOperation(name: OperationName): Promise<Operation> {
   return registry[name]();
 }
 
+export async function findOperation(name: string): Promise<Operation | undefined> {
+  const known = OPERATION_NAMES.find((each) => each === name);
+  return known && loadOperation(known);
+}
+
+export async function operationsFor(role: Role): Promise<OperationName[]> {
+  const operations = await Promise.all(OPERATION_NAMES.map(loadOperation));
+  return OPERATION_NAMES.filter((_, index) => operations[index]?.roles.includes(role));
+}
+
 /** Accepts `plan` and `tower_plan` alike. */
-export function operationNamed(given: string): OperationName {
+export async function operationNamed(given: string, { role }: Caller): Promise<OperationName> {
   const bare = given.toLowerCase().replace(/^tower[_-]/, '');
   const name = OPERATION_NAMES.find((known) => known === bare);
   if (name) return name;
+  const prefix = bare.length < given.length ? 'tower_' : '';
   throw new CodedError(
     'invalid-argument',
-    `There is no operation ${given.slice(0, 100)}. The nearest is tower_${nearest(bare, OPERATION_NAMES)}.`,
+    `There is no operation ${given.slice(0, 100)}. The nearest is ${prefix}${nearest(bare, await operationsFor(role))}.`,
   );
 }

@@ -1,22 +1,30 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import { toolErrorText } from '../platform/errors';
-import { isRecord } from '../platform/records';
-import type { Result } from './calls/operation';
+import type { Voice } from '../platform/remedy';
+import type { Follower } from './calls/jobs';
+import { mayGive, type Operation, type Result } from './calls/operation';
 import type { Caller, Role } from './model/callers';
-import { loadOperation, OPERATION_NAMES, type OperationName } from './registry';
+import { loadOperation, type OperationName, operationsFor } from './registry';
 
 /** MCP clients give up at 60 s. */
 const PATIENCE_MS = 50_000;
 
 interface Callable {
-  call(
-    name: string,
-    args: unknown,
-    caller: Caller,
-    options: { signal?: AbortSignal; patienceMs?: number },
-  ): Promise<Result>;
+  call(name: string, args: unknown, caller: Caller, options: Follower & { voice: Voice }): Promise<Result>;
 }
+
+/** Names the tool, and the parameters that make the difference. The action itself has the rest. */
+export const TOOL_VOICE: Voice = {
+  separator: ' ',
+  instruct(sentence, { operation, arguments: { missionId, missionIds, ...others } }) {
+    const parameters = Object.entries(others).map(([name, value]) =>
+      ['status', 'role', 'runtime'].includes(name) ? `${name} "${String(value)}"` : name,
+    );
+    const how = parameters.length > 0 ? ` with ${parameters.join(', ')}` : '';
+    return `${sentence.replace(/\.$/, '')} (tower_${operation}${how}).`;
+  },
+};
 
 const listings = new Map<Role, Promise<ToolDescription[]>>();
 
@@ -27,20 +35,16 @@ export function toolsFor(role: Role): Promise<ToolDescription[]> {
 }
 
 async function listTools(role: Role): Promise<ToolDescription[]> {
-  const tools = [];
-  for (const name of OPERATION_NAMES) {
-    if ((await loadOperation(name)).roles.includes(role)) tools.push(await describeTool(name, role));
-  }
-  return tools;
+  return Promise.all((await operationsFor(role)).map((name) => describeTool(name, role)));
 }
 
 export async function describeTool(name: OperationName, role?: Role): Promise<ToolDescription> {
-  const { description, input } = await loadOperation(name);
+  const operation = await loadOperation(name);
   const {
     $schema,
     required = [],
     ...schema
-  } = z.toJSONSchema(input, {
+  } = z.toJSONSchema(operation.input, {
     io: 'input',
     override: ({ jsonSchema }) => {
       // These say nothing to a model, and every call pays for them.
@@ -53,11 +57,11 @@ export async function describeTool(name: OperationName, role?: Role): Promise<To
   const hasOwnMission = role === 'worker' || role === 'reviewer';
   const needed = required.filter((key) => !(hasOwnMission && key === 'missionId'));
   const properties = Object.entries(schema.properties ?? {}).filter(
-    ([, property]) => !(isRecord(property) && isOutOfReach(String(property.description), role)),
+    ([parameter]) => role === undefined || mayGive(role, operation, parameter),
   );
   return {
     name: `tower_${name}`,
-    description,
+    description: operation.description + (await describeNext(operation, role)),
     inputSchema: {
       type: 'object',
       properties: Object.fromEntries(properties),
@@ -66,12 +70,10 @@ export async function describeTool(name: OperationName, role?: Role): Promise<To
   };
 }
 
-/** A role is not shown the parameters that it would be refused. */
-function isOutOfReach(description: string, role?: Role): boolean {
-  if (role === undefined || role === 'editor') return false;
-  if (description.startsWith('Editor only')) return true;
-  if (description.startsWith('People only')) return role !== 'terminal';
-  return description.startsWith('Tower only') && (role === 'worker' || role === 'reviewer');
+async function describeNext({ next = [] }: Operation, role?: Role): Promise<string> {
+  const available: readonly string[] = role === undefined ? next : await operationsFor(role);
+  const tools = next.filter((name) => available.includes(name)).map((name) => `tower_${name}`);
+  return tools.length > 0 ? ` Next: ${tools.join(' or ')}.` : '';
 }
 
 /** An operation as a model sees it: JSON, or an error that starts with its code. */
@@ -84,7 +86,9 @@ export async function callTool(
 ): Promise<ToolResult> {
   try {
     return {
-      text: JSON.stringify(await tower.call(name, args, caller, { signal, patienceMs: PATIENCE_MS })),
+      text: JSON.stringify(
+        await tower.call(name, args, caller, { signal, patienceMs: PATIENCE_MS, voice: TOOL_VOICE }),
+      ),
       isError: false,
     };
   } catch (error) {

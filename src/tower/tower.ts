@@ -1,13 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import { mkdirSync, watch } from 'node:fs';
 import { type Clock, systemClock } from '../platform/clock';
-import { messageOf, toCodedError } from '../platform/errors';
-import type { Disposable, Log } from '../platform/events';
+import { messageOf } from '../platform/errors';
+import { type Disposable, type Log, whenAborted } from '../platform/events';
 import { nestsTooDeep } from '../platform/limits';
+import { PLAIN_VOICE, type Unworded, type Voice } from '../platform/remedy';
 import { admit } from './calls/admission';
 import { callerAt, callerNamed, callerWithToken } from './calls/identity';
-import { LongCalls } from './calls/jobs';
+import { type Follower, Jobs } from './calls/jobs';
 import type { Operation, Result } from './calls/operation';
+import { wordError, wordResult } from './calls/wording';
 import { type EditorSettings, loadConfig, mirrorSettings } from './config/layers';
 import { type Config, configSchema } from './config/schema';
 import type { HostOptions } from './crew/hosting';
@@ -18,28 +20,36 @@ import { History } from './git/history';
 import { findRepository, type Repository } from './git/repository';
 import { type Caller, EDITOR, TOWER } from './model/callers';
 import type { MissionDetail, Overview } from './queries/overview';
-import { type InputOf, loadOperation, type OperationName, operationNamed, type OutputOf } from './registry';
+import {
+  findOperation,
+  type InputOf,
+  loadOperation,
+  type OperationName,
+  operationNamed,
+  type OutputOf,
+} from './registry';
 import { type Context, type Job, logFile, missionFolder, type Project } from './runtime/context';
 import { RepositoryWatcher } from './runtime/watcher';
 import { Store } from './store/store';
 
-export interface CallOptions {
+export interface CallOptions extends Follower {
   /** Cancels the operation at its next safe point. With `patienceMs`, a long one goes on regardless. */
   signal?: AbortSignal;
-  onProgress?: (text: string) => void;
-  /** After this long, a long operation answers `in-progress` and goes on. */
-  patienceMs?: number;
+  /** Words this call's remedies, in place of the Tower's own voice. */
+  voice?: Voice;
 }
 
 /** The way to the process that hosts the repository. */
 export interface HostLink {
-  /** Undefined where no host runs. */
+  /** Gives the result unworded. Undefined where no host runs. */
   call(name: string, args: unknown, caller: Caller, options: CallOptions): Promise<Result | undefined>;
 }
 
 export interface TowerOptions {
   clock?: Clock;
   log?: Log;
+  /** How the front end words remedies. */
+  voice?: Voice;
   hostLink?: (stateDir: string) => HostLink;
 }
 
@@ -51,24 +61,25 @@ export class Tower {
   readonly repository: Repository;
   /** For reading commits: their changes, and the content of their files. */
   readonly history: History;
-  private readonly longCalls: LongCalls;
+  private readonly jobs: Jobs;
   private readonly lifetime = new AbortController();
   private readonly running = new Set<Promise<unknown>>();
   private supervisor?: Supervisor;
 
   private constructor(
     private readonly project: Project,
+    private readonly voice: Voice,
     private readonly hostLink?: HostLink,
   ) {
     this.repository = project.repository;
     this.history = project.history;
-    this.longCalls = new LongCalls(project.clock);
+    this.jobs = new Jobs(project.clock);
     setMaxListeners(0, this.lifetime.signal);
   }
 
   static async open(
     folder: string,
-    { clock = systemClock, log = () => undefined, hostLink }: TowerOptions = {},
+    { clock = systemClock, log = () => undefined, voice = PLAIN_VOICE, hostLink }: TowerOptions = {},
   ): Promise<Tower> {
     const repository = await findRepository(folder);
     const git = new Git(repository.checkout, { clock });
@@ -80,16 +91,17 @@ export class Tower {
       clock,
       log,
     };
-    return new Tower(project, hostLink?.(repository.stateDir));
+    return new Tower(project, voice, hostLink?.(repository.stateDir));
   }
 
   /** Runs an operation on arguments from outside. A refusal is a result; anything else is a `CodedError`. */
   async call(name: string, args: unknown, caller: Caller, options: CallOptions = {}): Promise<Result> {
-    try {
-      return await this.track(this.dispatch(operationNamed(name), args, caller, options));
-    } catch (error) {
-      throw toCodedError(error);
-    }
+    return this.worded(this.callUnworded(name, args, caller, options), caller, options.voice);
+  }
+
+  /** For a caller in another process, which words the result in its own voice. */
+  callUnworded(name: string, args: unknown, caller: Caller, options: CallOptions = {}): Promise<Result> {
+    return this.track(this.dispatch(name, args, caller, options));
   }
 
   /** `call`, with the types that the registry gives. */
@@ -162,12 +174,12 @@ export class Tower {
 
   async overview(closedShown = 20): Promise<Overview> {
     const { overview } = await import('./queries/overview');
-    return overview(await this.contextFor(EDITOR), closedShown);
+    return this.worded<Overview>(overview(await this.contextFor(EDITOR), closedShown), EDITOR);
   }
 
   async missionDetail(missionId: string): Promise<MissionDetail> {
     const { missionDetail } = await import('./queries/overview');
-    return missionDetail(await this.contextFor(EDITOR), missionId);
+    return this.worded<MissionDetail>(missionDetail(await this.contextFor(EDITOR), missionId), EDITOR);
   }
 
   async transcript(missionId: string, agent: string): Promise<TranscriptEntry[]> {
@@ -193,20 +205,33 @@ export class Tower {
     await Promise.allSettled(this.running);
   }
 
+  private async worded<T>(work: Promise<Unworded<T>>, caller: Caller, voice = this.voice): Promise<T> {
+    const reader = { caller, voice, findOperation };
+    const result = await work.catch(async (error: unknown) => Promise.reject(await wordError(error, reader)));
+    return wordResult<T>(result, reader);
+  }
+
   private async dispatch(
-    name: OperationName,
+    given: string,
     args: unknown,
     caller: Caller,
     options: CallOptions,
   ): Promise<Result> {
+    const name = await operationNamed(given, caller);
     const operation = await loadOperation(name);
     const { long, perishable } = operation;
-    const { patienceMs, signal } = options;
-    if (!long || patienceMs === undefined) return this.execute(name, operation, args, caller, options);
-    const key = `${caller.role} ${caller.name} ${name} ${keyOf(args)}`;
-    const request = { key, isShared: long === 'shared', perishable, patienceMs, signal };
-    return this.longCalls.follow(request, (onProgress) =>
-      this.track(this.execute(name, operation, args, caller, { onProgress })),
+    const { signal, leaving, patienceMs } = options;
+    const polls = long !== undefined && patienceMs !== undefined;
+    if (!polls && !leaving) return this.execute(name, operation, args, caller, options);
+    return this.jobs.follow(
+      {
+        key: `${caller.role} ${caller.name} ${name} ${keyOf(args)}`,
+        long,
+        perishable,
+        start: (signal, onProgress) =>
+          this.track(this.execute(name, operation, args, caller, { signal, onProgress })),
+      },
+      polls ? { patienceMs, leaving: signal } : options,
     );
   }
 
@@ -232,15 +257,13 @@ export class Tower {
     // `AbortSignal.any` would leave a trace of every call on the lifetime's signal.
     const cancellation = new AbortController();
     const cancel = (): void => cancellation.abort();
-    const signals = [this.lifetime.signal, ...(options.signal ? [options.signal] : [])];
-    for (const signal of signals) signal.addEventListener('abort', cancel);
-    if (signals.some(({ aborted }) => aborted)) cancel();
+    const listeners = [this.lifetime.signal, options.signal].map((signal) => whenAborted(signal, cancel));
     try {
       return await invocation.run(
         await this.contextFor(caller, config, { ...options, signal: cancellation.signal }),
       );
     } finally {
-      for (const signal of signals) signal.removeEventListener('abort', cancel);
+      for (const stopListening of listeners) stopListening();
     }
   }
 

@@ -145,7 +145,7 @@ describe('the copy of DSH that Set Up DSH installs', () => {
     assert.match(replaces, /did not start: it exited with 1.*Cannot find my modules$/s);
 
     installFolder = join(scratchFolder(), 'dsh');
-    await assert.rejects(runtimeWith(broken).catalog(), /Cannot find my modules\nRun "Tower: Set Up DSH"/);
+    await assert.rejects(runtimeWith(broken).catalog(), /Cannot find my modules Run "Tower: Set Up DSH"/);
     home.write({ 'cordis.patch.yml': 'not: a list' });
     await assert.rejects(runtimeWith(broken).catalog(), /Cannot find my modules$/);
   });

@@ -84,7 +84,7 @@ describe('Tower with real DSH agents', () => {
     await spawn(id);
     await reaches('worker-m1', 'idle');
     const { attention, lastWords, tokensUsed } = await agent('worker-m1');
-    assert.match(attention, /without tower_complete/);
+    assert.match(attention, /without completing the mission/);
     assert.deepEqual([lastWords, tokensUsed], ['I cannot find the price list.', 30]);
     assert.equal((await fixture.mission(id)).status, 'active');
   });

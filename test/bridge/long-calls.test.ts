@@ -84,7 +84,7 @@ describe('a long operation', () => {
     await doomed.kill();
     await caller.ended;
     assert.equal(caller.code, 2);
-    assert.match(caller.json.error.message, /host went away.*tower doctor --fix/);
+    assert.match(caller.json.error.message, /host went away.*tower doctor --fix/s);
     assert.deepEqual([check.runs().length, await status()], [1, 'completed']);
   });
 

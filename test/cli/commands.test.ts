@@ -26,13 +26,20 @@ describe('the tower command', () => {
   it('takes a mission from a title to merged, and back', async () => {
     await expect(0, /No missions yet on main/, 'status');
     await expect(0, /M1 +planned +Fix it +0\/1/, 'new', 'Fix it', '--scope', 'src', '--task', 'Edit');
-    await expect(2, /No host runs.*--runtime manual/, 'spawn', 'm1');
+    await expect(2, /No host runs.*tower spawn M1 --runtime manual/s, 'spawn', 'm1');
     const { worktree } = (await run('spawn', 'm1', '--runtime', 'manual', '--json')).json;
     new Folder(worktree.path).write({ 'src/a.txt': 'b\n', 'stray.txt': 'x' });
 
     const inside = join(worktree.path, 'src');
     await expect(2, /Run it in the mission's worktree/, 'commit', '-m', 'Fix');
-    await expectIn(inside, 1, /out-of-scope.*stray\.txt.*\n.*`tower discard`/, 'commit', '-m', 'Fix');
+    await expectIn(
+      inside,
+      1,
+      /out-of-scope.*stray\.txt.*\n.*`tower discard \.\.\/stray\.txt /,
+      'commit',
+      '-m',
+      'Fix',
+    );
     await expectIn(inside, 0, /1 file.*refs\/tower\/rescue/, 'discard', '../stray.txt');
     await expectIn(inside, 0, /Committed 1 file/, 'commit', 'a.txt', '-m', '-Very small fix');
     await expectIn(inside, 1, /tasks-open.*\n.*--task-done/, 'complete', '-m', 'Done');
@@ -42,7 +49,7 @@ describe('the tower command', () => {
 
     fixture.repo.commit({ 'other.txt': 'o' });
     await expect(0, /-Very small fix\n[^]*\n-a\n\+b\n$/, 'diff', 'M1');
-    await expect(1, /stale-base.*\n.*Run `tower rebase`/, 'preflight', 'M1');
+    await expect(1, /stale-base.*\n.*`tower rebase M1`/, 'preflight', 'M1');
     await expect(0, /Rebased/, 'rebase', 'M1');
     await expect(0, /Merged M1 as/, 'merge', 'm1');
     assert.equal(fixture.repo.read('src/a.txt'), 'b\n');

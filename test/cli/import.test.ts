@@ -28,7 +28,7 @@ describe('tower import', () => {
 
   it('is offered, shows its plan, and imports only with --yes where it cannot ask', async () => {
     const before = theirs.files();
-    assert.match((await run('status')).stderr, /dsh-tower plugin.*Run `tower import`/);
+    assert.match((await run('status')).stderr, /dsh-tower plugin.*`tower import`/s);
     const { stdout } = await run('import');
     assert.match(
       stdout,

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { parameterFor } from '../../src/cli/operation-command';
+import { parameterFor } from '../../src/cli/parameter-names';
 import { createProgram } from '../../src/cli/program';
-import { inCommandWords } from '../../src/cli/terminal/hints';
 import { clip, Screen } from '../../src/cli/terminal/screen';
 import { OPERATION_NAMES } from '../../src/tower/registry';
 import { describeTool } from '../../src/tower/tools';
+import { RELEASED_OPERATIONS } from '../support/released-roles';
 
 function printed(terminal: object, print: (screen: Screen) => void, env = {}) {
   const [saved, chunks] = [process.env, []];
@@ -21,8 +21,8 @@ function printed(terminal: object, print: (screen: Screen) => void, env = {}) {
 describe('the commands', () => {
   const { commands } = createProgram();
 
-  it('cover every operation, each with help', () => {
-    for (const name of OPERATION_NAMES) {
+  it('cover every released operation, each with help', () => {
+    for (const name of RELEASED_OPERATIONS) {
       assert.ok(
         commands.some((command) => command.name() === name),
         name,
@@ -48,31 +48,6 @@ describe('the commands', () => {
       strangers.push(...unknown.map((name) => `${command.name()} ${name}`));
     }
     assert.deepEqual(strangers, ['plan file', 'diff nameOnly', 'review finding']);
-  });
-});
-
-describe('a hint', () => {
-  it('names the command for every tool', () => {
-    for (const name of OPERATION_NAMES) {
-      assert.equal(inCommandWords(`Call tower_${name}.`), `Run \`tower ${name}\`.`);
-    }
-  });
-
-  it('turns parameters into options', () => {
-    assert.equal(
-      inCommandWords('Or call tower_init with base and reanchor.'),
-      'Or run `tower init --base --reanchor`.',
-    );
-    assert.equal(
-      inCommandWords('Use tower_mission with clearBlockers.'),
-      'Use `tower mission --clear-blockers`.',
-    );
-    assert.equal(inCommandWords('Pass early to start.'), 'Pass --early to start.');
-  });
-
-  it('leaves file names alone', () => {
-    const detail = 'Uncommitted: src/tower_plan, tower_run.py, tower_status/a, tower_landing, my_tower_diff.';
-    assert.equal(inCommandWords(detail), detail);
   });
 });
 

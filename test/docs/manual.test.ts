@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { REFERENCE, reference } from '../../scripts/reference';
 import { ROOT } from '../../scripts/toolchain/cache';
 import { ERROR_CODES } from '../../src/platform/errors';
-import { BLOCKER_CODES } from '../../src/tower/model/blockers';
+import { FAILURES } from '../../src/tower/gates/table/failures';
 
 const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
 const docs = readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
@@ -14,10 +14,10 @@ describe('the manual', () => {
     assert.equal(readFileSync(REFERENCE, 'utf8'), await reference());
   });
 
-  it('says what to do about every code', () => {
+  it("says what to do about every code but a gate's, whose row has its remedy", () => {
     const page = read('docs/troubleshooting.md');
     assert.deepEqual(
-      Object.keys({ ...ERROR_CODES, ...BLOCKER_CODES }).filter((code) => !page.includes(`\`${code}\``)),
+      Object.keys({ ...ERROR_CODES, ...FAILURES }).filter((code) => !page.includes(`\`${code}\``)),
       [],
     );
   });

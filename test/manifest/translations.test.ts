@@ -13,11 +13,14 @@ const filesIn = (folder: string) =>
 const slots = (text: string) =>
   text.match(/\{\d+\}|\$\([\w~-]+\)|\(command:[\w.]+\)|#[\w.]+#/g)?.sort() ?? [];
 
-/** The literal first argument of every `t(…)` and `l10n.t(…)` in a source file. */
+/** The literal first argument of every `t(…)`, `l10n.t(…)`, `phrase(…)` and `step(…)` in a source file. */
 function textsIn(file: string) {
   const texts: string[] = [];
   const visit = (node: ts.Node) => {
-    if (ts.isCallExpression(node) && /^((vscode\.)?l10n\.)?t$/.test(node.expression.getText())) {
+    if (
+      ts.isCallExpression(node) &&
+      /^(((vscode\.)?l10n\.)?t|phrase|step)$/.test(node.expression.getText())
+    ) {
       const [text] = node.arguments;
       if (text && ts.isStringLiteralLike(text)) texts.push(text.text);
       else {

@@ -52,7 +52,7 @@ export function useTool<Tool extends `tower_${OperationName}` | `scout_${string}
 }
 
 /** For a name or arguments that are wrong on purpose. */
-export async function useToolUntyped(client: Client, name: string, args = {}, options?: RequestOptions) {
+async function useToolUntyped(client: Client, name: string, args = {}, options?: RequestOptions) {
   const result = await client.callTool({ name, arguments: args }, undefined, options);
   const [{ text }] = result.content as TextContent[];
   return result.isError ? { error: text } : JSON.parse(text);

@@ -1,15 +1,21 @@
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createProgram } from '../../src/cli/program';
+import { terminalVoice } from '../../src/cli/terminal/voice';
 import type { CodedError } from '../../src/platform/errors';
-import { TERMINAL } from '../../src/tower/model/callers';
+import { isPerson, TERMINAL } from '../../src/tower/model/callers';
 import type { OperationName } from '../../src/tower/registry';
+import { TOOL_VOICE } from '../../src/tower/tools';
 import { type CallOptions, Tower, type TowerOptions } from '../../src/tower/tower';
+import { keepingContract } from './contract';
 import type { Answer, Arguments, Success } from './operation-types';
 import { createRepository, Folder } from './repository';
 
 type Files = Record<string, string | Buffer>;
 type Draft = Partial<Extract<Arguments<'plan'>['missions'], unknown[]>[number]>;
+
+const TERMINAL_VOICE = terminalVoice(createProgram());
 
 /** A real repository with a Tower on it, and the steps that most tests share. */
 export class TowerFixture {
@@ -54,8 +60,9 @@ export class TowerFixture {
   }
 
   /** For input that is wrong on purpose, and for an operation that is chosen while the test runs. */
-  callUntyped(name: string, args: unknown = {}, caller = TERMINAL, options?: CallOptions) {
-    return this.tower.call(name, args, caller, options);
+  async callUntyped(name: string, args: unknown = {}, caller = TERMINAL, options?: CallOptions) {
+    const voice = isPerson(caller) ? TERMINAL_VOICE : TOOL_VOICE;
+    return keepingContract(name, caller, this.tower.call(name, args, caller, { voice, ...options }));
   }
 
   async plan(scope: string[], draft: Draft = {}) {

@@ -12,7 +12,8 @@ const CASES = {
   'tasks-open': { spoil: (fixture, { id }) => fixture.must('mission', { id, taskAdd: 'One more thing' }) },
   'blockers-present': {
     // Adding a blocker also blocks the mission, so this gate fails alone only on an edited state.
-    spoil: (fixture) => editState(fixture, (state) => state.missions[0].blockers.push('No key')),
+    spoil: (fixture) =>
+      editState(fixture, (state) => state.missions[0].blockers.push({ setBy: 'person', text: 'No key' })),
   },
   'worktree-missing': { spoil: (_, { tree }) => rmSync(tree.path, { recursive: true }) },
   'branch-missing': { spoil: ({ repo }, { branch }) => repo.git('update-ref', '-d', `refs/heads/${branch}`) },

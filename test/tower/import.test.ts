@@ -401,7 +401,7 @@ describe('importing from dsh-tower', () => {
       await assert.rejects(fixture.call('import', { yes: true }), (error) => {
         assert.equal(error.code, code);
         assert.ok(error.message.startsWith(join(fixture.stateDir.path, name)), error.message);
-        for (const part of [cause, /run `tower import` again/]) assert.match(error.message, part);
+        for (const part of [cause, /import again: `tower import`/]) assert.match(error.message, part);
         return true;
       });
       assert.deepEqual(theirs.files(), before);

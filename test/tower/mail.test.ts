@@ -1,6 +1,4 @@
 import assert from 'node:assert/strict';
-import { setImmediate as settle } from 'node:timers/promises';
-import { LongCalls } from '../../src/tower/calls/jobs';
 import { FakeClock } from '../support/fake-clock';
 import { eventually } from '../support/scratch';
 import { failsWith, TowerFixture } from '../support/tower';
@@ -16,7 +14,7 @@ describe('messages', () => {
     await failsWith(
       fixture.call('send', { to: 'nobody', subject: 'x', body: '' }),
       'invalid-argument',
-      /tower_roster/,
+      /`tower roster`/,
     );
     await failsWith(
       fixture.call('send', { to: two.name, subject: 'x', body: '', interrupt: true }, one),
@@ -94,38 +92,5 @@ describe('findings', () => {
       (await fixture.must('findings', { id: 'F1', status: 'open', note: 'Back' })).finding.status,
       'open',
     );
-  });
-});
-
-describe('a long call', () => {
-  it('outlives its caller, who gets its progress and then its result, from one run', async () => {
-    const clock = new FakeClock();
-    const calls = new LongCalls(clock);
-    const finishers = [];
-    const ask = (perishable = false) =>
-      calls.follow({ key: 'merge', isShared: false, perishable, patienceMs: 50_000 }, (progress) => {
-        progress('merging');
-        return new Promise((resolve) => finishers.push(resolve));
-      });
-
-    const first = ask();
-    await clock.advance(50_000);
-    assert.deepEqual([(await first).ok, (await first).blockers[0].detail], [false, 'merging']);
-    finishers[0]({ ok: true, run: 1 });
-    await settle();
-    assert.deepEqual([await ask(), finishers.length], [{ ok: true, run: 1 }, 1]);
-
-    const next = ask();
-    finishers[1]({ ok: true, run: 2 });
-    assert.equal((await next).run, 2);
-
-    // A check's verdict is about a commit that may have been replaced since.
-    void ask(true);
-    await clock.advance(50_000);
-    finishers[2]({ ok: true, run: 3 });
-    await settle();
-    const fresh = ask(true);
-    finishers[3]({ ok: true, run: 4 });
-    assert.equal((await fresh).run, 4);
   });
 });

@@ -35,7 +35,7 @@ describe('plan', () => {
     await failsWith(
       fixture.call('plan', { missions }),
       'invalid-argument',
-      /\[1\]\.scope.*absolute.*\[2\]\.deps: M77.*Hen.*cycle.*Egg/,
+      /\[1\]\.scope.*absolute.*\[2\]\.deps: M77.*Hen.*cycle.*Egg/s,
     );
     await failsWith(
       fixture.call('plan', { missions: [{ title: ' ', scope: ['/abs'], scop: 1 }] }),
@@ -67,7 +67,11 @@ describe('plan', () => {
   it('holds a spawn back for a declared dependency, unless early', async () => {
     const fixture = await TowerFixture.create();
     const id = await fixture.plan(['b'], { deps: [await fixture.plan(['a'])] });
-    await failsWith(fixture.spawn(id, { early: false }), 'invalid-transition', /M1.*early/);
+    await failsWith(
+      fixture.spawn(id, { early: false }),
+      'invalid-transition',
+      /M1.*tower spawn M2 .*--early/s,
+    );
     await fixture.spawn(id, { early: true });
   });
 

@@ -59,6 +59,19 @@ describe('rebase', () => {
     assert.equal(tree.read('other.local'), 'precious');
   });
 
+  it("keeps a worker's blocker, however it is worded", async () => {
+    const fixture = await TowerFixture.create(FILES);
+    const { id, tree, worker } = await fixture.start(['a.txt']);
+    tree.commit({ 'a.txt': 'theirs\n' });
+    const blockers = ['Conflicts with the billing spec', 'Conflicts with main in a.txt.'];
+    for (const blocker of blockers) await fixture.must('mission', { blocker }, worker);
+    const base = fixture.repo.commit({ 'b.txt': 'moved\n' });
+
+    assert.deepEqual(fixture.parentsOf((await fixture.must('rebase', { id })).newTip), [base]);
+    const mission = await fixture.mission(id);
+    assert.deepEqual([mission.status, mission.blockers], ['blocked', blockers]);
+  });
+
   it('refuses over uncommitted work', async () => {
     const fixture = await TowerFixture.create(FILES);
     const { id, tree } = await fixture.completed({ 'a.txt': 'theirs\n' });

@@ -1,22 +1,13 @@
 import assert from 'node:assert/strict';
 import { ERROR_CODES } from '../../src/platform/errors';
+import { rolePrompt } from '../../src/tower/crew/briefing';
 import { EDITOR, ROLES, TERMINAL, TOWER } from '../../src/tower/model/callers';
 import { loadOperation, OPERATION_NAMES } from '../../src/tower/registry';
 import { callTool, describeTool, toolsFor } from '../../src/tower/tools';
+import { toolsNamedIn } from '../support/contract';
+import { ALLOWED, RELEASED_OPERATIONS } from '../support/released-roles';
 import { createRepository } from '../support/repository';
 import { failsWith, TowerFixture } from '../support/tower';
-
-/** Who may call what, written out apart from the registry so that a slip there shows here. */
-const TOWER_ONLY = 'init plan spawn run adopt interrupt rebase merge land undo teardown doctor';
-const ANYONE = 'status roster send inbox wait diff finding findings preflight';
-const ALLOWED = {
-  tower: `${TOWER_ONLY} ${ANYONE} mission discard check`,
-  terminal: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push import`,
-  editor: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push import review`,
-  worker: `${ANYONE} mission discard check complete commit`,
-  reviewer: `${ANYONE} review`,
-  planner: 'plan status',
-};
 
 /** A value that the schema accepts, with only what is required. */
 function sample(schema) {
@@ -81,7 +72,7 @@ describe('every operation in the registry', () => {
       ];
       const before = fingerprint();
       for (const role of ROLES) {
-        if (!ALLOWED[role].split(' ').includes(name)) {
+        if (!(await loadOperation(name)).roles.includes(role)) {
           await failsWith(fixture.call(name, valid, callers[role]), 'not-authorized');
           continue;
         }
@@ -160,7 +151,10 @@ describe('every operation in the registry', () => {
       ]);
     for (const role of ROLES) {
       assert.deepEqual(
-        (await toolsFor(role)).map(({ name }) => name.slice('tower_'.length)).sort(),
+        (await toolsFor(role))
+          .map(({ name }) => name.slice('tower_'.length))
+          .filter((name) => RELEASED_OPERATIONS.includes(name))
+          .sort(),
         ALLOWED[role].split(' ').sort(),
       );
       assert.deepEqual(
@@ -170,6 +164,20 @@ describe('every operation in the registry', () => {
     }
     assert.ok(JSON.stringify(await toolsFor('tower')).length <= 16_000);
     assert.ok(JSON.stringify(await toolsFor('worker')).length <= 8_000);
+  });
+
+  it('names to an agent, in its tools and its prompt, only the tools of its role', async () => {
+    for (const role of ['tower', 'planner', 'worker', 'reviewer'] as const) {
+      const tools = await toolsFor(role);
+      const prompt = role === 'tower' ? '' : await rolePrompt({ repository: fixture.tower.repository }, role);
+      const named = toolsNamedIn(JSON.stringify(tools) + prompt).map((name) => `tower_${name}`);
+      assert.deepEqual(
+        named,
+        tools.map(({ name }) => name),
+        role,
+      );
+    }
+    assert.match((await describeTool('plan', 'tower')).description, /Next: tower_spawn or tower_run\.$/);
   });
 
   it('takes other spellings, and names the nearest parameter or operation', async () => {
@@ -186,7 +194,8 @@ describe('every operation in the registry', () => {
       /nearest known one is missionId/,
     );
     await failsWith(fixture.call('status', { id: 'M1', missionId: 'M2' }), 'invalid-argument', /twice/);
-    await failsWith(fixture.call('marge'), 'invalid-argument', /tower_merge/);
+    await failsWith(fixture.call('marge'), 'invalid-argument', /nearest is merge/);
+    await failsWith(fixture.callUntyped('tower_marge', {}, TOWER), 'invalid-argument', /tower_merge/);
     await failsWith(fixture.call('status', { repo_root: createRepository().path }), 'repo-invalid');
   });
 });

@@ -1,11 +1,13 @@
 import type { JSX } from 'preact';
 import type { Output, TranscriptEntry } from '../../src/views/pages/wire';
 import { Icon, QuietButton } from '../shared/controls';
-import { t } from '../shared/l10n';
+import { t, translateMessage } from '../shared/l10n';
 import { Link } from './parts';
 import { useFollowing } from './use-following';
 
+/** A longer prompt, as every briefing is, starts folded. */
 const LONG_PROMPT_CHARS = 400;
+const LONG_PROMPT_LINES = 6;
 const PREVIEW_CHARS = 200;
 
 interface TranscriptProps {
@@ -44,11 +46,11 @@ function Entry({ kind, text, tool = '', isError }: TranscriptEntry): JSX.Element
       return (
         <p class="entry item">
           <Icon name={isError ? 'error' : 'info'} />
-          <span class="prose">{text === 'Interrupted.' ? t('Interrupted.') : text}</span>
+          <span class="prose">{translateMessage(text)}</span>
         </p>
       );
     case 'prompt':
-      if (text.length <= LONG_PROMPT_CHARS && !text.startsWith('# Mission')) {
+      if (text.length <= LONG_PROMPT_CHARS && text.split('\n').length <= LONG_PROMPT_LINES) {
         return <p class="entry prompt prose">{text}</p>;
       }
       return <Folded kind={kind} icon="mail" name={t('Prompt')} text={text} />;

@@ -48,11 +48,11 @@ export function Conversation({ card, link, onBack }: ConversationProps): JSX.Ele
             <Entry key={index} entry={entry} />
           ))}
           {conversation?.entries.length === 0 && <p class="muted">{t('The earlier messages are in DSH.')}</p>}
-          {card.error && <ErrorBanner message={card.error} />}
+          {card.error && <ErrorBanner error={card.error} needsSetUp={card.needsSetUp} />}
         </div>
       </div>
       <div class="composer">
-        {refusal && <ErrorBanner message={refusal} onDismiss={link.dismissRefusal} />}
+        {refusal && <ErrorBanner {...refusal} onDismiss={link.dismissRefusal} />}
         {card.protected ? (
           <Composer card={card} act={act} />
         ) : (

@@ -1,27 +1,24 @@
 import type { JSX } from 'preact';
 import type { ScoutState } from '../../src/scout/wire';
-import type { SetUpHint } from '../../src/views/scout/wire';
 import { Banner, Button } from '../shared/controls';
 import { t, translateMessage } from '../shared/l10n';
 import { host } from './host';
 import type { Form } from './use-form';
 import type { ScoutLink } from './use-scout';
 
-const SET_UP_HINT: SetUpHint = '"Tower: Set Up DSH"';
-
-export function ErrorBanner({
-  message,
-  onDismiss,
-}: {
-  message: string;
+interface ErrorProps {
+  error: string;
+  needsSetUp: boolean;
   onDismiss?: () => void;
-}): JSX.Element {
-  const action = message.includes(SET_UP_HINT) && (
+}
+
+export function ErrorBanner({ error, needsSetUp, onDismiss }: ErrorProps): JSX.Element {
+  const action = needsSetUp && (
     <Button onClick={() => void host.request('setUpDsh')}>{t('Set Up DSH')}</Button>
   );
   return (
     <Banner kind="error" action={action} onDismiss={onDismiss}>
-      {translateMessage(message)}
+      {translateMessage(error)}
     </Banner>
   );
 }
@@ -44,10 +41,10 @@ export function Notices({
   );
   return (
     <div class="notices">
-      {refusal && refusal !== state.lastError && (
-        <ErrorBanner message={refusal} onDismiss={link.dismissRefusal} />
+      {refusal && refusal.error !== state.lastError && (
+        <ErrorBanner {...refusal} onDismiss={link.dismissRefusal} />
       )}
-      {state.lastError && <ErrorBanner message={state.lastError} />}
+      {state.lastError && <ErrorBanner error={state.lastError} needsSetUp={state.needsSetUp} />}
       {state.busyElsewhere && !refusal && (
         <Banner kind="warning">
           {t('Another window is using this folder. Stop Scout there, or choose another folder.')}

@@ -1,5 +1,13 @@
 import { useEffect, useMemo, useReducer, useState } from 'preact/hooks';
-import type { Action, ConversationView, Extras, Problem, Reply, ScoutState } from '../../src/scout/wire';
+import type {
+  Action,
+  ConversationView,
+  Extras,
+  Problem,
+  Refusal,
+  Reply,
+  ScoutState,
+} from '../../src/scout/wire';
 import { messageOf } from '../shared/errors';
 import { Holds } from './holds';
 import { host } from './host';
@@ -20,7 +28,7 @@ export interface ScoutLink {
   state?: ScoutState;
   conversation?: ConversationView;
   /** Why the last action was refused, unless a field says so. */
-  refusal?: string;
+  refusal?: Pick<Refusal, 'error' | 'needsSetUp'>;
   dismissRefusal: () => void;
   act: Act;
   holds: Holds;
@@ -30,7 +38,7 @@ export interface ScoutLink {
 export function useScout(openId: string | undefined): ScoutLink {
   const [state, setState] = useState<ScoutState>();
   const [conversation, setConversation] = useState<ConversationView>();
-  const [refusal, setRefusal] = useState<string>();
+  const [refusal, setRefusal] = useState<ScoutLink['refusal']>();
   const [, redraw] = useReducer((count: number) => count + 1, 0);
 
   const link = useMemo(() => {
@@ -46,8 +54,9 @@ export function useScout(openId: string | undefined): ScoutLink {
       const reply = await send(action).catch((error: unknown) => ({
         error: messageOf(error),
         problems: [],
+        needsSetUp: false,
       }));
-      setRefusal('error' in reply && reply.problems.length === 0 ? reply.error : undefined);
+      setRefusal('error' in reply && reply.problems.length === 0 ? reply : undefined);
       return 'error' in reply
         ? { ok: false, problems: reply.problems }
         : { ...reply, ok: true, problems: [] };

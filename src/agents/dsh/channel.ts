@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { messageOf } from '../../platform/errors';
+import { CodedError, messageOf, type Need, needOf } from '../../platform/errors';
 
 type Methods = Record<string, (params: never) => unknown>;
 
@@ -15,7 +15,7 @@ type Message =
   | { kind: 'call'; id: number; method: string; params: unknown }
   | { kind: 'notice'; method: string; params: unknown }
   | { kind: 'result'; id: number; value: unknown }
-  | { kind: 'failure'; id: number; message: string }
+  | { kind: 'failure'; id: number; message: string; needs?: Need }
   | { kind: 'cancel'; id: number };
 
 // DSH and its other plugins print to the same stream, so a message says that it is one.
@@ -100,7 +100,7 @@ export class Channel<Remote extends Methods, Local extends Methods> {
         this.outgoing.get(message.id)?.resolve(message.value);
         break;
       case 'failure':
-        this.outgoing.get(message.id)?.reject(new Error(message.message));
+        this.outgoing.get(message.id)?.reject(errorFrom(message));
     }
     this.outgoing.delete(message.id);
   }
@@ -112,7 +112,7 @@ export class Channel<Remote extends Methods, Local extends Methods> {
       const value: unknown = await this.handlers[method]?.(params as never, answering.signal);
       this.send({ kind: 'result', id, value });
     } catch (error) {
-      this.send({ kind: 'failure', id, message: messageOf(error) });
+      this.send({ kind: 'failure', id, message: messageOf(error), needs: needOf(error) });
     } finally {
       this.incoming.delete(id);
     }
@@ -120,6 +120,10 @@ export class Channel<Remote extends Methods, Local extends Methods> {
 }
 
 const NEVER = new AbortController().signal;
+
+function errorFrom({ message, needs }: { message: string; needs?: Need }): Error {
+  return needs ? new CodedError('spawn-unavailable', message, { needs }) : new Error(message);
+}
 
 function parse(json: string): Message | undefined {
   try {

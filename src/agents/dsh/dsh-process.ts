@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { sleep, systemClock } from '../../platform/clock';
-import { CodedError, messageOf } from '../../platform/errors';
+import { CodedError, messageOf, needOf } from '../../platform/errors';
 import type { AgentProcess } from '../agent-process';
-import { ADVICE, SET_UP_COMMAND } from './advice';
+import { ADVICE, replaceableDsh } from './advice';
 import { Channel, type Handlers } from './channel';
 import { dshHome } from './home';
 import type { DshLaunch } from './launch';
@@ -50,10 +50,9 @@ export async function startDsh(
       });
       return { ...copy, replaces: problem };
     }
-    const advises =
-      launch.couldInstall && !problem.includes(SET_UP_COMMAND) && (await copyCouldRun(launch, problem));
-    const message = advises ? `${problem}\n${ADVICE.installCopy}` : problem;
-    throw new CodedError('spawn-unavailable', message, { cause: error });
+    if (needOf(error) === 'dsh') throw error;
+    if (launch.couldInstall && (await copyCouldRun(launch, problem))) throw replaceableDsh(problem, error);
+    throw new CodedError('spawn-unavailable', problem, { cause: error });
   }
 }
 

@@ -8,7 +8,7 @@ import { CodedError } from '../../platform/errors';
 import { exists, readTextIfPresent } from '../../platform/files';
 import { runProcess } from '../../platform/process';
 import { findProgram } from '../find-program';
-import { ADVICE, OLDEST_NODE } from './advice';
+import { ADVICE, dshNotFound, OLDEST_NODE } from './advice';
 
 /** DSH's script, from the folder into which it was installed. */
 export const DSH_SCRIPT = join('node_modules', '@deepseek-ai', 'dsh', 'lib', 'bin.js');
@@ -29,11 +29,11 @@ export function manifestIn(folder: string): Promise<z.infer<typeof manifestSchem
 export async function locateDsh(command: string[], env: NodeJS.ProcessEnv): Promise<string[]> {
   const [program = 'dsh', ...args] = command;
   const found = isScript(program) && (await exists(program)) ? program : await findProgram(program, env);
-  if (!found) throw unavailable(ADVICE.missing(program));
+  if (!found) throw dshNotFound(program);
 
   if (/^node(\.exe)?$/i.test(basename(found))) {
     const script = args.find(isScript);
-    if (script && !(await exists(script))) throw unavailable(ADVICE.missing(script));
+    if (script && !(await exists(script))) throw dshNotFound(script);
     // DSH starts in a folder of its own, where a relative path would lead nowhere.
     const node = await firstUsableNode([found], env, script);
     return [node, ...args.map((arg) => (arg === script ? resolve(arg) : arg))];
@@ -74,15 +74,12 @@ async function firstUsableNode(
     if (version && satisfies(version, stated ?? `>=${OLDEST_NODE}`)) return node;
     seen.push(`${node} is ${version ?? 'not working'}`);
   }
-  throw unavailable(
+  throw new CodedError(
+    'spawn-unavailable',
     ADVICE.wrongNode(stated ?? `${OLDEST_NODE} or newer`, seen.join(', ') || 'there is none on PATH'),
   );
 }
 
 function isScript(path: string): boolean {
   return /\.[cm]?js$/.test(path);
-}
-
-function unavailable(message: string): CodedError {
-  return new CodedError('spawn-unavailable', message);
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { CodedError } from '../../platform/errors';
+import { CodedError, type Need } from '../../platform/errors';
 import type { Conversation, ConversationEvent } from '../runtime';
 import type { DshRuntime } from './dsh-runtime';
 import { workFolder } from './home';
@@ -11,19 +11,21 @@ export function checkDsh(dsh: DshRuntime): Promise<void> {
 
 /** Sends the model one short request, and rejects unless it starts to answer. */
 export function testConnection(dsh: DshRuntime, signal: AbortSignal): Promise<void> {
-  let settle: (problem?: string) => void;
-  const outcome = new Promise<string | undefined>((resolve) => (settle = resolve));
+  let settle: (problem?: { error?: string; needs?: Need }) => void;
+  const outcome = new Promise<Parameters<typeof settle>[0]>((resolve) => (settle = resolve));
   const onEvent = (event: ConversationEvent): void => {
     // The first word proves the connection, and the rest would only cost tokens.
     if (event.type === 'reasoning' || event.type === 'text') settle();
-    if (event.type === 'turn-end') settle(event.error ?? 'The model gave no answer. Try again.');
+    if (event.type === 'turn-end') settle(event);
   };
-  signal.addEventListener('abort', () => settle('The test was cancelled.'));
+  signal.addEventListener('abort', () => settle({ error: 'The test was cancelled.' }));
   const ask = async (conversation: Conversation): Promise<void> => {
     signal.throwIfAborted();
     await conversation.prompt('Answer with the one word "ready".');
     const problem = await outcome;
-    if (problem) throw new CodedError('spawn-unavailable', problem);
+    if (!problem) return;
+    const { error = 'The model gave no answer. Try again.', needs } = problem;
+    throw new CodedError('spawn-unavailable', error, { needs });
   };
   return inThrowaway(dsh, ask, onEvent);
 }

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { isOpen } from '../../tower/rules/lifecycle';
-import type { OutputOf } from '../../tower/registry';
 import type { Success } from '../operation-command';
 import { perform } from '../perform';
 import { EXIT, type GlobalOptions } from '../session';
@@ -14,15 +13,13 @@ export function addImportCommand(program: Command): void {
     .command('import')
     .description("Take over the dsh-tower plugin's missions and settings; it shows its plan first")
     .option('-y, --yes', 'import without asking')
-    .action(({ yes }: { yes?: boolean }) => runImport(yes, program.opts<GlobalOptions>()));
+    .action(({ yes }: { yes?: boolean }) => runImport(program, yes));
 }
 
-async function runImport(yes: boolean | undefined, globals: GlobalOptions): Promise<void> {
-  const call = (args: object): Promise<OutputOf<'import'>> =>
-    perform('import', args, globals) as Promise<OutputOf<'import'>>;
+async function runImport(program: Command, yes?: boolean): Promise<void> {
   const screen = new Screen(process.stdout);
-  let result = await call({ yes });
-  if (globals.json) {
+  let result = await perform(program, 'import', { yes });
+  if (program.opts<GlobalOptions>().json) {
     printJson(result);
     return;
   }
@@ -30,7 +27,7 @@ async function runImport(yes: boolean | undefined, globals: GlobalOptions): Prom
   if (result.ok && result.outcome === 'preview' && canAsk() && (await askYesOrNo('Import?'))) {
     // The preview has set the exit status, which is now the import's to set.
     if (process.exitCode === EXIT.done) process.exitCode = undefined;
-    result = await call({ yes: true });
+    result = await perform(program, 'import', { yes: true });
   }
 
   if (!result.ok) showBlockers(screen, result.blockers);

@@ -9,7 +9,6 @@ import {
   wholeNumber,
 } from '../operation-command';
 import { log } from '../session';
-import { inCommandWords } from '../terminal/hints';
 import { showMission, showMissions, showStatus } from '../terminal/missions';
 import type { Screen } from '../terminal/screen';
 import { counted } from '../terminal/wording';
@@ -93,7 +92,7 @@ function addPlanning(program: Command): void {
 function showPlan(screen: Screen, { missions, warnings, dryRun }: Success<'plan'>): void {
   showMissions(screen, missions);
   screen.line();
-  for (const warning of warnings) screen.warn(inCommandWords(warning));
+  for (const warning of warnings) screen.warn(warning);
   const what = counted(missions.length, 'mission');
   screen.done(dryRun ? `The plan is valid: ${what}. Nothing was stored.` : `Planned ${what}.`);
   if (!dryRun) {

@@ -10,12 +10,12 @@ export function addProgramCommands(program: Command): void {
   program
     .command('call')
     .description('Run any operation, and print its result as one JSON document')
-    .argument('<operation>', 'such as plan or tower_plan')
+    .argument('<operation>', 'such as plan')
     .argument('[json]', 'its arguments; - reads the standard input')
     .action(async (operation: string, json?: string) => {
       const text = json === '-' ? await readInput('-') : json;
       const args = text === undefined ? {} : parseJsonInput(text, 'The arguments');
-      printJson(await perform(operation, args, { ...program.opts<GlobalOptions>(), json: true }));
+      printJson(await perform(program, operation, args, { json: true }));
     });
 
   program

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { operationCommand, type Success } from '../operation-command';
 import { showBlockers } from '../terminal/blockers';
-import { inCommandWords } from '../terminal/hints';
 import type { Screen } from '../terminal/screen';
 import { byteSize } from '../terminal/wording';
 import { addImportCommand } from './import';
@@ -35,8 +34,8 @@ export function addUpkeepCommands(program: Command): void {
 
 function showDecisions(screen: Screen, { decisions }: Success<'teardown'>): void {
   if (decisions.length === 0) screen.line('No closed mission has a worktree.');
-  for (const { missionId, action, reason } of decisions) {
-    if (action === 'kept') screen.warn(`Kept ${missionId}. ${inCommandWords(reason)}`);
+  for (const { missionId, action, reason, remedy } of decisions) {
+    if (action === 'kept') screen.warn(`Kept ${missionId}. ${reason} ${remedy}`.trimEnd());
     else if (action === 'removed') screen.done(`Removed the worktree of ${missionId}. ${reason}`);
     else screen.line(`Would remove the worktree of ${missionId}. ${reason}`);
   }
@@ -53,7 +52,7 @@ function showDiagnosis(screen: Screen, { problems, fixed, worktrees }: Success<'
     screen.table(['MISSION', 'STATUS', 'SIZE', 'WORKTREE'], rows);
     screen.line();
   }
-  for (const repair of fixed) screen.done(inCommandWords(repair));
+  for (const repair of fixed) screen.done(repair);
   showBlockers(screen, problems);
   if (problems.length === 0) screen.done('No problems found.');
 }

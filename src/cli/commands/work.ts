@@ -1,7 +1,4 @@
-import { realpath } from 'node:fs/promises';
-import { dirname, join, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { exists } from '../../platform/files';
 import { LIMITS } from '../../platform/limits';
 import { textOrInput } from '../input';
 import {
@@ -12,6 +9,7 @@ import {
   type Success,
   wholeNumber,
 } from '../operation-command';
+import { pathFromRoot } from '../paths';
 import { log } from '../session';
 import type { Screen, Style } from '../terminal/screen';
 import { counted, shortCommit } from '../terminal/wording';
@@ -19,9 +17,9 @@ import { counted, shortCommit } from '../terminal/wording';
 export function addWorkCommands(program: Command): void {
   operationCommand(program, 'diff', {
     summary: "Show a mission's commits and changes",
-    prepare: async ({ nameOnly, ...given }) => ({
+    prepare: ({ nameOnly, ...given }) => ({
       maxBytes: nameOnly ? 0 : LIMITS.requestBytes,
-      ...(await withPathsFromRoot(given)),
+      ...withPathsFromRoot(given),
     }),
     show: (screen, diff, { maxBytes }) =>
       maxBytes === 0 ? screen.lines(diff.files.map((file) => [file])) : showDiff(screen, diff),
@@ -34,7 +32,7 @@ export function addWorkCommands(program: Command): void {
   operationCommand(program, 'commit', {
     summary: 'In a worktree: commit the changes, unless they leave the scope',
     prepare: async (given) => ({
-      ...(await withPathsFromRoot(given)),
+      ...withPathsFromRoot(given),
       message: await textOrInput(given.message),
     }),
     show: (screen, { commit, files }) =>
@@ -89,15 +87,11 @@ export function addWorkCommands(program: Command): void {
     .option('--finding <text>', 'what must change; repeat for more', repeated);
 }
 
-/** People name files from where they stand, as with git. Operations take them from the top of the tree. */
-async function withPathsFromRoot(given: Given): Promise<Given> {
+function withPathsFromRoot(given: Given): Given {
   if (!Array.isArray(given.paths)) return given;
-  const here = await realpath('.');
-  let root = here;
-  while (dirname(root) !== root && !(await exists(join(root, '.git')))) root = dirname(root);
   return {
     ...given,
-    paths: given.paths.map((path) => (path === '' ? '' : relative(root, resolve(here, String(path))) || '.')),
+    paths: given.paths.map((path) => (path === '' ? '' : pathFromRoot(String(path)))),
   };
 }
 

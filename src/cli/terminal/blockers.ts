@@ -1,25 +1,20 @@
-import { inCommandWords } from './hints';
+import type { BlockerView } from '../../tower/queries/results';
 import type { Screen } from './screen';
 
-/** A gate's blocker, or a problem that doctor found. */
-interface Obstacle {
-  code: string;
-  detail: string;
-  remedy: string;
-  files?: string[];
-}
+/** A blocker, or a problem that doctor found. */
+type Shown = Omit<BlockerView, 'code'> & { code: string };
 
 const FILES_SHOWN = 50;
 
-export function showBlockers(screen: Screen, blockers: readonly Obstacle[], missionId?: string): void {
+export function showBlockers(screen: Screen, blockers: readonly Shown[], missionId?: string): void {
   for (const { code, detail, remedy, files = [] } of blockers) {
     const [headline = '', ...output] = detail.split('\n');
-    screen.line(['red', `✗ ${missionId ? `${missionId} ` : ''}${code}`], `: ${inCommandWords(headline)}`);
+    screen.line(['red', `✗ ${missionId ? `${missionId} ` : ''}${code}`], `: ${headline}`);
     if (output.length > 0) screen.indented(output.join('\n'), 'dim');
     if (files.some((file) => !detail.includes(file))) {
       const rest = files.length - FILES_SHOWN;
       screen.indented([...files.slice(0, FILES_SHOWN), ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n'));
     }
-    screen.indented(`→ ${inCommandWords(remedy)}`, 'cyan');
+    screen.indented(remedy.replace(/^/gm, '→ '), 'cyan');
   }
 }

@@ -1,8 +1,7 @@
 import type { MissionStatus } from '../../tower/model/records';
-import type { MissionView } from '../../tower/queries/presentation';
+import type { MissionView } from '../../tower/queries/results';
 import type { OutputOf } from '../../tower/registry';
 import { showBlockers } from './blockers';
-import { inCommandWords } from './hints';
 import type { Screen, Span, Style } from './screen';
 import { shortCommit } from './wording';
 
@@ -68,7 +67,7 @@ function noteOn({
 }: Listed): Span {
   if (status === 'merged' || status === 'abandoned') return '';
   const urgent = blocker ?? attention ?? (scopeRequest && `asks for ${scopeRequest.join(', ')}`);
-  if (urgent) return ['yellow', inCommandWords(urgent).slice(0, 200)];
+  if (urgent) return ['yellow', urgent.slice(0, 200)];
   if (busy) return `${busy} under way`;
   if (conflicts.length > 0) {
     return ['yellow', `conflicts with ${conflicts.map((each) => each.with).join(', ')}`];
@@ -95,7 +94,7 @@ export function showMission(screen: Screen, mission: Listed): void {
 
   const sections = {
     Attention: mission.attention,
-    Blockers: mission.blockers.map(inCommandWords).join('\n'),
+    Blockers: mission.blockers.join('\n'),
     Conflicts: conflicts.map((conflict) => `${conflict.with}: ${conflict.files.join(', ')}`).join('\n'),
     Tasks: tasks.map((task, index) => `${TASK_MARKS[task.status]} ${index + 1}. ${task.text}`).join('\n'),
     Context: mission.context,

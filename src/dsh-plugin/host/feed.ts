@@ -1,5 +1,6 @@
 import { ADVICE } from '../../agents/dsh/advice';
 import type { ConversationEvent } from '../../agents/runtime';
+import type { Need } from '../../platform/errors';
 import type { Chunk, Context, Session, SessionEvent, TurnEndReason, Usage } from '../dsh';
 import { onChunk, toolOutcomeOf } from '../releases';
 
@@ -31,7 +32,7 @@ export class Feed {
     this.inputs.clear();
     if (kind === 'completed' || kind === 'aborted') return { type: 'turn-end', outcome: kind };
     const message = error?.message ?? `DSH ended the turn: ${kind}.`;
-    return { type: 'turn-end', outcome: 'error', error: withAdvice(message, error?.code) };
+    return { type: 'turn-end', outcome: 'error', ...withAdvice(message, error?.code) };
   }
 
   private onEvent(context: Context, session: Session, event: SessionEvent): void {
@@ -71,9 +72,10 @@ export class Feed {
   }
 }
 
-function withAdvice(message: string, code = ''): string {
-  if (code === 'AUTH' || code.endsWith('_CREDENTIAL')) return ADVICE.badKey(message);
-  return /^ACCOUNT_(SIGN_IN|TOKEN)_/.test(code) ? ADVICE.signIn(message) : message;
+function withAdvice(message: string, code = ''): { error: string; needs?: Need } {
+  if (code === 'AUTH' || code.endsWith('_CREDENTIAL'))
+    {return { error: ADVICE.badKey(message), needs: 'api-key' };}
+  return { error: /^ACCOUNT_(SIGN_IN|TOKEN)_/.test(code) ? ADVICE.signIn(message) : message };
 }
 
 function sum({ inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }: Usage): number {

@@ -1,4 +1,4 @@
-import { ADVICE } from '../../agents/dsh/advice';
+import { ADVICE, keyNotFound } from '../../agents/dsh/advice';
 import type { Catalog } from '../../agents/runtime';
 import type { Context, ModelChoice } from '../dsh';
 import { settingsOf } from '../releases';
@@ -29,7 +29,7 @@ export async function chooseModel(context: Context, wanted: Partial<ModelChoice>
   if (!providers.includes(provider)) throw new Error(ADVICE.noProvider(provider, providers));
   // Where this check itself fails, the first turn says whether a key is missing.
   const missing = await missingKeyOf(context, provider).catch(() => undefined);
-  if (missing) throw new Error(ADVICE.noKey(missing));
+  if (missing) throw keyNotFound(missing);
   const model = wanted.model || usual.model;
   // Another model may not know the effort that the user chose for the usual one.
   const usualEffort =

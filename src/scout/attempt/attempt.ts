@@ -142,6 +142,7 @@ export class Attempt {
       label: this.label,
       tokens: this.meter.total,
       error: deletionError ?? this.keep.error ?? (ending?.as === 'failed' ? ending.error : null),
+      needsSetUp: ending?.as === 'failed' && ending.needs !== undefined,
     };
   }
 

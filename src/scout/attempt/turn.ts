@@ -1,6 +1,6 @@
 import type { Conversation, ConversationEvent } from '../../agents/runtime';
 import type { Clock } from '../../platform/clock';
-import { messageOf } from '../../platform/errors';
+import { messageOf, type Need, needOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { NOTICES } from '../messages';
 
@@ -8,7 +8,7 @@ const WATCHDOG_MS = 240_000;
 const REAPER_MS = 10_000;
 
 export type Execution = 'starting' | 'running' | 'cancelling' | 'ended';
-export type Ending = { as: 'completed' | 'cancelled' } | { as: 'failed'; error: string };
+export type Ending = { as: 'completed' | 'cancelled' } | { as: 'failed'; error: string; needs?: Need };
 export type Output = Extract<ConversationEvent, { type: 'reasoning' | 'text' | 'usage' }>;
 
 interface TurnPlan {
@@ -78,7 +78,8 @@ export class Turn {
 
   private async run(): Promise<void> {
     const ended = new Promise<void>((resolve) => (this.markEnded = resolve));
-    const fail = (error: unknown): void => this.end({ as: 'failed', error: messageOf(error) });
+    const fail = (error: unknown): void =>
+      this.end({ as: 'failed', error: messageOf(error), needs: needOf(error) });
     await this.begin(fail).catch(fail);
     await ended;
 
@@ -131,7 +132,7 @@ export class Turn {
   }
 }
 
-function endingOf({ outcome, error }: Extract<ConversationEvent, { type: 'turn-end' }>): Ending {
-  if (outcome === 'error') return { as: 'failed', error: error ?? 'The provider reported an error.' };
+function endingOf({ outcome, error, needs }: Extract<ConversationEvent, { type: 'turn-end' }>): Ending {
+  if (outcome === 'error') return { as: 'failed', error: error ?? 'The provider reported an error.', needs };
   return { as: outcome === 'completed' ? 'completed' : 'cancelled' };
 }

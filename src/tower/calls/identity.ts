@@ -4,15 +4,16 @@ import { isWithin } from '../../platform/files';
 import { hashToken } from '../crew/tokens';
 import { type Caller, TERMINAL, TOWER, TOWER_NAME } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
+import { LIST_AGENTS } from '../model/steps';
+import { workerNameOf } from '../rules/lifecycle';
 import type { Project } from '../runtime/context';
 
 function asCaller({ role, name, missionId }: Agent): Caller {
   return { role, name, missionId };
 }
 
-/** Whoever works in a mission's worktree. It need not be on the roster, as after an undo. */
-function workerOf({ id, owner }: Pick<Mission, 'id' | 'owner'>): Caller {
-  return { role: 'worker', name: owner ?? `worker-${id.toLowerCase()}`, missionId: id };
+function workerOf(mission: Mission): Caller {
+  return { role: 'worker', name: workerNameOf(mission), missionId: mission.id };
 }
 
 export async function callerAt({ store }: Project, folder: string): Promise<Caller> {
@@ -36,7 +37,8 @@ export async function callerNamed({ store }: Project, name: string): Promise<Cal
   if (worker) return worker;
   throw new CodedError(
     'not-authorized',
-    `${agent ? `${name} has retired` : `No agent is called ${name}`}. Use a name from tower_roster, or "tower".`,
+    `${agent ? `${name} has retired` : `No agent is called ${name}`}. Use a name from the roster, or "tower".`,
+    { steps: [LIST_AGENTS] },
   );
 }
 

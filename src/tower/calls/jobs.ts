@@ -1,73 +1,116 @@
 import type { Clock } from '../../platform/clock';
-import { refuse } from '../model/blockers';
-import type { Result } from './operation';
+import { whenAborted } from '../../platform/events';
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import { type Refusal, refuse } from '../gates/blockers';
+import type { Operation, Result } from './operation';
 
-interface LongCall {
+interface Job {
+  key: string;
   result: Promise<Result>;
-  progress: string;
-  /** Whether a caller left without the result, and may come back for it. */
+  cancellation: AbortController;
+  progress?: string;
+  followers: Set<Follower>;
+  /** A caller ran out of patience, and may come back for the result. */
   isOwed: boolean;
+  endedAt?: number;
 }
 
-interface Request {
-  /** Equal for calls that ask the same of the same caller. */
-  key: string;
-  isShared: boolean;
-  perishable?: boolean;
-  patienceMs: number;
-  /** Says that the caller has gone. The operation goes on. */
+/** A caller that waits for a job. */
+export interface Follower {
+  /** Cancels the job. */
   signal?: AbortSignal;
+  /** Says that the caller has gone. The job goes on. */
+  leaving?: AbortSignal;
+  /** For a caller that polls: after this long it is told `in-progress`, and asks again. */
+  patienceMs?: number;
+  onProgress?: (text: string) => void;
+}
+
+interface Request extends Pick<Operation, 'long' | 'perishable'> {
+  /** Equal for calls in which the same caller asks the same. */
+  key: string;
+  start: (signal: AbortSignal, onProgress: (text: string) => void) => Promise<Result>;
 }
 
 const KEEP_RESULT_MS = 300_000;
 
-/** Lets an operation outlive its caller's timeout. Asking again gives its progress, or its result. */
-export class LongCalls {
-  private readonly calls = new Map<string, LongCall & { endedAt?: number }>();
+/**
+ * The operations that may outlive their callers, whether those are tools that time out or other processes
+ * that exit. Whoever asks the same again follows the job that runs, and starts no second one.
+ */
+export class Jobs {
+  private readonly jobs = new Set<Job>();
 
   constructor(private readonly clock: Clock) {}
 
-  async follow(
-    request: Request,
-    start: (onProgress: (text: string) => void) => Promise<Result>,
-  ): Promise<Result> {
-    const { key, isShared, patienceMs, signal } = request;
+  async follow(request: Request, follower: Follower): Promise<Result> {
+    const { signal, leaving, patienceMs } = follower;
     this.forgetOldResults();
-    const known = this.calls.get(key);
-    const isSpoilt = request.perishable && known?.endedAt !== undefined;
-    const call = known && !isSpoilt && (known.isOwed || isShared) ? known : this.begin(key, start);
+    const job = [...this.jobs].findLast((known) => canJoin(known, request, follower)) ?? this.start(request);
+    job.followers.add(follower);
+    if (job.progress !== undefined) follower.onProgress?.(job.progress);
 
-    let giveUp = (): void => undefined;
-    const impatience = new Promise<undefined>((resolve) => (giveUp = () => resolve(undefined)));
-    const cancelTimer = this.clock.after(patienceMs, giveUp);
-    signal?.addEventListener('abort', giveUp);
+    let stopWaiting = (): void => undefined;
+    const stopped = new Promise<undefined>((resolve) => (stopWaiting = () => resolve(undefined)));
+    const cleanUps = [
+      whenAborted(signal, () => job.cancellation.abort()),
+      whenAborted(leaving, stopWaiting),
+      ...(patienceMs === undefined ? [] : [this.clock.after(patienceMs, stopWaiting)]),
+    ];
     let isAnswered = true;
     try {
-      const result = await Promise.race([call.result, impatience]);
+      const result = await Promise.race([job.result, stopped]);
       if (result) return result;
       isAnswered = false;
-      call.isOwed = true;
-      const remedy = 'Call it again with the same arguments for its result.';
-      const pending = { ...refuse({ code: 'in-progress', detail: call.progress, remedy }), pending: true };
-      return pending;
+      job.isOwed ||= patienceMs !== undefined;
+      return stillRunning(job);
     } finally {
-      cancelTimer();
-      signal?.removeEventListener('abort', giveUp);
-      if (isAnswered && this.calls.get(key) === call) this.calls.delete(key);
+      for (const cleanUp of cleanUps) cleanUp();
+      job.followers.delete(follower);
+      if (isAnswered) this.jobs.delete(job);
     }
   }
 
-  private begin(key: string, start: (onProgress: (text: string) => void) => Promise<Result>): LongCall {
-    const status = { progress: 'Still running.', isOwed: false, endedAt: undefined as number | undefined };
-    const call = Object.assign(status, { result: start((text) => (status.progress = text)) });
-    void Promise.allSettled([call.result]).then(() => (call.endedAt = this.clock.now()));
-    this.calls.set(key, call);
-    return call;
+  private start({ key, start }: Request): Job {
+    const state: Omit<Job, 'result'> = {
+      key,
+      cancellation: new AbortController(),
+      followers: new Set(),
+      isOwed: false,
+    };
+    const onProgress = (text: string): void => {
+      state.progress = text;
+      for (const follower of state.followers) follower.onProgress?.(text);
+    };
+    const job = Object.assign(state, { result: start(state.cancellation.signal, onProgress) });
+    void Promise.allSettled([job.result]).then(() => {
+      job.endedAt = this.clock.now();
+      if (!job.isOwed) this.jobs.delete(job);
+    });
+    this.jobs.add(job);
+    return job;
   }
 
   private forgetOldResults(): void {
-    for (const [key, { endedAt }] of this.calls) {
-      if (endedAt !== undefined && this.clock.now() - endedAt > KEEP_RESULT_MS) this.calls.delete(key);
+    for (const job of this.jobs) {
+      if (job.endedAt !== undefined && this.clock.now() - job.endedAt > KEEP_RESULT_MS) this.jobs.delete(job);
     }
   }
+}
+
+/** A caller that does not poll takes over only a job that nobody follows, since its Ctrl-C cancels that job. */
+function canJoin(job: Job, { key, long, perishable }: Request, { patienceMs }: Follower): boolean {
+  if (job.key !== key) return false;
+  const polls = patienceMs !== undefined;
+  if (job.endedAt !== undefined) return polls && !perishable;
+  return job.followers.size === 0 || (polls && (job.isOwed || long === 'shared'));
+}
+
+function stillRunning({ progress }: Job): Refusal & { pending: true } {
+  const remedy = [step('Call it again with the same arguments for its result.')];
+  return {
+    ...refuse({ code: 'in-progress', detail: progress ?? phrase('Still running.'), remedy }),
+    pending: true,
+  };
 }

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
+import type { Unworded } from '../../platform/remedy';
 import type { Config } from '../config/schema';
-import type { Role } from '../model/callers';
+import type { Caller, Role } from '../model/callers';
 import type { Context } from '../runtime/context';
 import { fields, missionId, parseArguments } from './parameters';
 
@@ -9,8 +10,10 @@ export interface Result {
 }
 
 interface Traits {
-  /** Read by models: short, and naming the next step. */
+  /** Read by models: short, and naming no tool that one of its roles lacks. */
   description: string;
+  /** The operations that usually follow. A model is told of those that its role has. */
+  next?: readonly string[];
   roles: readonly Role[];
   writes: boolean;
   /**
@@ -22,28 +25,33 @@ interface Traits {
   perishable?: boolean;
   /** A worker or reviewer may name only its own mission. */
   ownMissionOnly?: boolean;
+  /** Parameters that only some of its roles may give. The others are not shown them. */
+  restricted?: Readonly<Record<string, readonly Role[]>>;
   /** It must work while the configuration is broken, and then sees the defaults. */
   survivesBadConfig?: boolean;
 }
 
 interface Declaration<Shape extends z.ZodRawShape, Output> extends Traits {
   input: Shape;
+  /** What callers get. Tests hold every result to it, and the reference is made from it. */
+  output: z.ZodType<Output>;
   needsHost?(input: z.output<z.ZodObject<Shape>>, config: Config): boolean;
-  run(context: Context, input: z.output<z.ZodObject<Shape>>): Promise<Output>;
+  run(context: Context, input: z.output<z.ZodObject<Shape>>): Promise<Unworded<NoInfer<Output>>>;
 }
 
 /** An operation with its arguments checked, ready to run. */
-export interface Invocation<Output> {
+export interface Invocation {
   missionId?: unknown;
   needsHost(config: Config): boolean;
-  run(context: Context): Promise<Output>;
+  run(context: Context): Promise<Result>;
 }
 
 export interface Operation<Input = unknown, Output extends Result = Result> extends Traits {
   input: z.ZodType<unknown, Input>;
+  output: z.ZodType<Output>;
   /** Whether `missionId` is required. A worker or reviewer that leaves it out means its own. */
   needsMission: boolean;
-  prepare(name: string, args: unknown): Invocation<Output>;
+  prepare(args: unknown): Invocation;
 }
 
 /** Declares an operation. Every front end is made from these, so none can skip a role check or a gate. */
@@ -55,8 +63,8 @@ export function operation<Shape extends z.ZodRawShape, Output extends Result>(
     ...declaration,
     input,
     needsMission: declaration.input.missionId === missionId,
-    prepare(name, args) {
-      const parsed = parseArguments(name, input, args);
+    prepare(args) {
+      const parsed = parseArguments(input, args);
       return {
         missionId: 'missionId' in parsed ? parsed.missionId : undefined,
         needsHost: (config) => declaration.needsHost?.(parsed, config) ?? false,
@@ -64,4 +72,22 @@ export function operation<Shape extends z.ZodRawShape, Output extends Result>(
       };
     },
   };
+}
+
+export function mayGive(role: Role, { restricted }: Operation, parameter: string): boolean {
+  return restricted?.[parameter]?.includes(role) ?? true;
+}
+
+/** Whether the caller's role allows this call. The mission's state may still refuse it. */
+export function mayCall(
+  { role, missionId }: Caller,
+  operation: Operation,
+  args: Record<string, unknown>,
+): boolean {
+  const isOthersMission = missionId !== undefined && (args.missionId ?? missionId) !== missionId;
+  return (
+    operation.roles.includes(role) &&
+    Object.keys(args).every((parameter) => mayGive(role, operation, parameter)) &&
+    !(operation.ownMissionOnly && isOthersMission)
+  );
 }

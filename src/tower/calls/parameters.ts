@@ -124,13 +124,9 @@ export function milliseconds(most: number): z.ZodInt {
   return z.int().min(0).max(most, `over the limit of ${most} ms`);
 }
 
-export function parseArguments<Schema extends z.ZodType>(
-  operation: string,
-  schema: Schema,
-  args: unknown,
-): z.output<Schema> {
+export function parseArguments<Schema extends z.ZodType>(schema: Schema, args: unknown): z.output<Schema> {
   if (nestsTooDeep(args)) {
-    throw invalidArguments(operation, [`nested deeper than the limit of ${LIMITS.jsonDepth}`]);
+    throw invalidArguments([`nested deeper than the limit of ${LIMITS.jsonDepth}`]);
   }
   const parsed = schema.safeParse(args, {
     error: (issue) =>
@@ -138,7 +134,6 @@ export function parseArguments<Schema extends z.ZodType>(
   });
   if (parsed.success) return parsed.data;
   throw invalidArguments(
-    operation,
     parsed.error.issues.map(({ path, message }) => `${toDotPath(path) || 'arguments'}: ${message}`),
   );
 }

@@ -1,17 +1,20 @@
+import { firstFew, joinTexts, phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import { type Blocker, type Refusal, refuse } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
-import { checksFailed, judgeWorktree } from '../gates/gates';
+import { judge } from '../gates/judge';
+import { checksFailed, checkStep } from '../gates/objections';
 import type { Tip } from '../git/history';
 import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus } from '../git/status';
-import { type Blocker, type Refusal, refuse, some } from '../model/blockers';
 import type { Worktree } from '../model/records';
 import { assertOpen } from '../rules/lifecycle';
 import { type Context, logFile, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { readReceipt, writeReceipt } from '../store/receipts';
-import { runCommands } from '../worktrees/commands';
 import { gitDirOf, gitIn, type WorktreeLocation } from '../worktrees/location';
-import { setUp } from '../worktrees/setup';
+import { runCommands } from './commands';
+import { setUp } from './setup';
 
 export interface Checked {
   ok: true;
@@ -29,7 +32,7 @@ export function checkMission(context: Context, id: string): Promise<Checked | Re
     const mission = ledger.mission(id);
     assertOpen(mission);
     const facts = await gatherFacts(locked, ledger, id);
-    const blockers = judgeWorktree(facts);
+    const blockers = judge(facts, 'checks');
     if (blockers.length > 0 || !facts.branch || !mission.worktree) return refuse(...blockers);
 
     const { tip, tree } = facts.branch;
@@ -58,17 +61,20 @@ export async function checkTree(
   if ((await readReceipt(context, tip.tree))?.passed) return undefined;
   const hidden = await hiddenEdits(gitIn(context, location), gitDirOf(context, location));
   if (hidden.length > 0) {
-    const detail = `Edited, but hidden from git by skip-worktree or assume-unchanged: ${some(hidden)}.`;
+    const detail = phrase(
+      'Edited, but hidden from git by skip-worktree or assume-unchanged: {0}.',
+      firstFew(hidden),
+    );
     return {
       code: 'worktree-dirty',
       detail,
-      remedy: 'Commit or revert them, so that the checks see what would merge.',
+      remedy: [step('Commit or revert them, so that the checks see what would merge.')],
       files: hidden,
     };
   }
   const outcome = await runCommands(context, id, location, 'checks');
   if (outcome.ended === 'cancelled') {
-    return { code: 'cancelled', detail: outcome.summary, remedy: 'Call tower_check again.' };
+    return { code: 'cancelled', detail: outcome.summary, remedy: [checkStep(id)] };
   }
 
   const { head, entries } = await readStatus(gitIn(context, location));
@@ -76,20 +82,19 @@ export async function checkTree(
   if (head !== tip.commit || files.length > 0) {
     const what =
       files.length > 0
-        ? `Tracked files changed while the checks ran: ${some(files)}.`
-        : 'HEAD moved while the checks ran.';
+        ? phrase(
+            'Tracked files changed while the checks ran: {0}. The run counts for nothing.',
+            firstFew(files),
+          )
+        : phrase('HEAD moved while the checks ran. The run counts for nothing.');
     return {
       code: 'checks-failed',
-      detail: [
-        `${what} The run counts for nothing.`,
-        ...(outcome.ended === 'failed' ? [outcome.summary] : []),
-      ].join('\n'),
-      remedy:
-        'Commit or discard those changes, and call tower_check again. A check must not write tracked files.',
+      detail: joinTexts([what, ...(outcome.ended === 'failed' ? [outcome.summary] : [])], '\n'),
+      remedy: [step('Commit or discard those changes. A check must not write tracked files.'), checkStep(id)],
       files,
     };
   }
   const passed = outcome.ended === 'passed';
   await writeReceipt(context, tip.tree, passed, passed ? 'All checks passed.' : outcome.summary);
-  return passed ? undefined : checksFailed(outcome.summary);
+  return passed ? undefined : { code: 'checks-failed', ...checksFailed(id, outcome.summary) };
 }

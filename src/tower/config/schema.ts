@@ -104,7 +104,10 @@ export const configSchema = z.object({
   'mode.denyTools': strings
     .default(COMPETING_TOOLS)
     .describe('DSH tools that are refused in Tower mode. A * matches any text.'),
-  'dev.hotReload': z.boolean().default(false).describe('Offer tower_reload in Tower mode.'),
+  'dev.hotReload': z
+    .boolean()
+    .default(false)
+    .describe('Let the agent in Tower mode reload the plugin, its prompt and its configuration.'),
 });
 
 export type Config = z.output<typeof configSchema>;

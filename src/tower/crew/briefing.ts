@@ -74,7 +74,7 @@ export function describeReviewComment({
   return file ? `${file}${line ? `:${line}` : ''}: ${text}` : text;
 }
 
-/** For someone in a terminal, who has the `tower` command and no tools. */
+/** For an agent in a terminal, which has the `tower` command and no tools. */
 export function commandLineNote({ name }: Agent): string {
   return (
     '## Calling Tower\n\nEach `tower_…` tool is also a command. For example, `tower_status` is ' +

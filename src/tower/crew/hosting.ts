@@ -1,6 +1,7 @@
 import type { AgentRuntime, PermissionRequest, ToolBox } from '../../agents/runtime';
 import { commandWords } from '../../platform/command-line';
 import { CodedError } from '../../platform/errors';
+import { step, type Step } from '../../platform/remedy';
 import type { Config } from '../config/schema';
 import type { Caller } from '../model/callers';
 
@@ -26,7 +27,7 @@ export function runtimeFor({ runtimes }: Hosting, name: RuntimeName): AgentRunti
   if (runtime) return runtime;
   throw new CodedError(
     'spawn-unavailable',
-    `This host cannot run ${name} agents. Spawn with runtime "manual".`,
+    `This host cannot run ${name} agents. Choose another runtime, such as manual.`,
   );
 }
 
@@ -34,9 +35,8 @@ export function commandFor(config: Config, name: RuntimeName): string[] | undefi
   return commandWords(config[`agents.${name}.command`]);
 }
 
-export function noHost(): CodedError {
-  return new CodedError(
-    'spawn-unavailable',
-    'No host runs for this repository. Open it in the editor, run `tower serve`, or spawn with runtime "manual".',
-  );
+export function noHost(...otherSteps: Step[]): CodedError {
+  return new CodedError('spawn-unavailable', 'No host runs for this repository.', {
+    steps: [step('Open it in the editor, or run `tower serve`.'), ...otherSteps],
+  });
 }

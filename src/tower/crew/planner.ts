@@ -46,11 +46,12 @@ export async function runPlanner(
   try {
     if (signal.aborted) return '';
     await conversation.prompt(prompt);
-    const { outcome, error } = await ended;
+    const { outcome, error, needs } = await ended;
     if (outcome !== 'error') return words.trim();
     throw new CodedError(
       'spawn-unavailable',
       `The planner failed: ${error ?? 'no reason given'}. Fix that, then try again.`,
+      { needs },
     );
   } finally {
     signal.removeEventListener('abort', cancel);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { Conversation, ConversationEvent } from '../../agents/runtime';
 import { CodedError, messageOf } from '../../platform/errors';
+import { phrase, render } from '../../platform/phrase';
 import { tail } from '../../platform/text';
 import { loadConfig } from '../config/layers';
 import type { Config } from '../config/schema';
@@ -201,7 +202,7 @@ export class Session {
     if (end.outcome !== 'completed') {
       this.transcript.add({
         kind: 'notice',
-        text: end.error ?? 'Interrupted.',
+        text: end.error ?? render(phrase('Interrupted.')),
         isError: end.outcome === 'error',
       });
     }

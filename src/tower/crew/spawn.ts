@@ -1,8 +1,12 @@
 import { CodedError } from '../../platform/errors';
 import { thisProcess } from '../../platform/lock';
-import { type Refusal, refuse, some } from '../model/blockers';
+import { listFirstFew } from '../../platform/phrase';
+import { step, type Step } from '../../platform/remedy';
+import { setUp } from '../checks/setup';
+import { type Refusal, refuse } from '../gates/blockers';
 import { isPerson, TOWER_NAME } from '../model/callers';
 import type { Agent, Mission, MissionStatus, Worktree } from '../model/records';
+import { liftLimitStep } from '../model/steps';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
@@ -10,7 +14,6 @@ import { isRunning, type Ledger } from '../store/ledger';
 import { liftLimit, retire, setStatus } from '../store/transitions';
 import { createWorktree, withdrawWorktree } from '../worktrees/create';
 import { requireWorktree } from '../worktrees/location';
-import { setUp } from '../worktrees/setup';
 import { briefing, commandLineNote, rolePrompt } from './briefing';
 import { noHost } from './hosting';
 import { hashToken, newToken } from './tokens';
@@ -25,7 +28,7 @@ export interface SpawnRequest extends Pick<
   early?: boolean;
 }
 
-export interface Spawned {
+interface Spawned {
   ok: true;
   name: string;
   missionId: string;
@@ -37,7 +40,11 @@ export interface Spawned {
 export async function spawnAgent(context: Context, request: SpawnRequest): Promise<Spawned | Refusal> {
   const { missionId: id, runtime, role } = request;
   assertMaySpawn(context, await context.store.read(), request);
-  if (runtime !== 'manual' && !context.crew) throw noHost();
+  if (runtime !== 'manual' && !context.crew) {
+    throw noHost(
+      step('To do the work by hand, start no agent.', 'spawn', { missionId: id, role, runtime: 'manual' }),
+    );
+  }
 
   return underLock(context, id, async (locked) => {
     const ledger = await locked.store.read();
@@ -112,7 +119,9 @@ function assertMaySpawn(context: Context, ledger: Ledger, request: SpawnRequest)
   const mission = ledger.mission(id);
   assertOpen(mission);
   assertNoIntent(mission);
-  const refusal = (message: string): CodedError => new CodedError('invalid-transition', message);
+  const refusal = (message: string, ...steps: Step[]): CodedError =>
+    new CodedError('invalid-transition', message, { steps });
+  const again = { missionId: id, role, runtime };
   if (role === 'reviewer' && mission.status !== 'completed') {
     throw refusal(
       `${id} is ${mission.status}. A reviewer needs a completed mission, so wait for its worker.`,
@@ -121,28 +130,30 @@ function assertMaySpawn(context: Context, ledger: Ledger, request: SpawnRequest)
   const waitingFor = ledger.openDepsOf(mission).filter((dep) => !mission.orderDeps.includes(dep));
   if (!mission.worktree && waitingFor.length > 0 && !request.early) {
     throw refusal(
-      `${id} depends on ${some(waitingFor)}, which must merge first. Pass early to start without that work.`,
+      `${id} depends on ${listFirstFew(waitingFor)}, which must merge first.`,
+      step('It can also start now, without that work.', 'spawn', { ...again, early: true }),
     );
   }
   const incumbent = ledger.agentFor(id, role);
   const isAtWork = role === 'worker' && mission.status === 'active' && incumbent?.state !== 'interrupted';
   if (incumbent && (isRunning(incumbent) || isAtWork) && !request.takeover) {
     throw refusal(
-      `${id} has the ${role} ${incumbent.name} already. Message it with tower_send, or pass takeover to replace it.`,
+      `${id} has the ${role} ${incumbent.name} already.`,
+      step('Send it a message.', 'send', { to: incumbent.name, subject: 'Go on', body: '' }),
+      step('If it has to go, replace it.', 'spawn', { ...again, takeover: true }),
     );
   }
   if (mission.limitReached && !isPerson(context.caller)) {
-    throw new CodedError('not-authorized', `${id} reached a limit. Ask a person to set it active.`);
+    throw new CodedError('not-authorized', `${id} reached a limit.`, { steps: [liftLimitStep(id)] });
   }
   if (name !== undefined && ([TOWER_NAME, 'all'].includes(name.toLowerCase()) || ledger.findAgent(name))) {
     throw new CodedError('invalid-argument', `The name ${name} is taken. Choose another, or leave it out.`);
   }
   if (role === 'worker' && runtime !== 'manual' && !hasWorkerSlot(ledger, context.config, incumbent)) {
     const most = context.config['spawn.maxLiveWorkers'];
-    throw new CodedError(
-      'worker-limit',
-      `${most} workers are running. Wait with tower_wait, or raise spawn.maxLiveWorkers.`,
-    );
+    throw new CodedError('worker-limit', `${most} workers are running.`, {
+      steps: [step('Wait for one to finish, or raise spawn.maxLiveWorkers.', 'wait')],
+    });
   }
   return mission;
 }

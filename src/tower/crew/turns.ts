@@ -80,7 +80,7 @@ export function endTurn(ledger: Ledger, agent: Agent, end: TurnEnd, lastWords: s
     askForAttention(
       ledger,
       agent,
-      `Its turn ended without ${agent.role === 'worker' ? 'tower_complete' : 'tower_review'}.`,
+      `Its turn ended without ${agent.role === 'worker' ? 'completing the mission' : 'a verdict'}.`,
     );
   }
 }

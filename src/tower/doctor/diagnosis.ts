@@ -1,26 +1,25 @@
 import { toCodedError } from '../../platform/errors';
+import { step } from '../../platform/remedy';
 import { loadConfig } from '../config/layers';
 import { dropLandingWorktree, findLandingWorktree, LANDING } from '../landing/batch';
 import { findInBase, reconcile } from '../landing/reconcile';
 import { isHalfReopened, lockBehind } from '../landing/recovery';
 import type { Mission } from '../model/records';
+import { REPAIR, REPLACE_MISSING_BASE } from '../model/steps';
 import { isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { ifFree, namedLock } from '../runtime/locks';
 import { type Ledger, stateOf } from '../store/ledger';
 import { lockProblems } from './lock-problems';
-import { type Diagnosis, FIX } from './problem';
+import type { Diagnosis } from './problem';
 import { worktreeProblems } from './worktree-problems';
 
 export async function diagnose(context: Context): Promise<Diagnosis[]> {
   const problems: Diagnosis[] = await lockProblems(context);
   const report = (error: unknown): undefined => {
-    const { code, message } = toCodedError(error);
-    problems.push({
-      code,
-      detail: message,
-      remedy: 'Do what the detail says, then run `tower doctor` again.',
-    });
+    const { code, detail, steps } = toCodedError(error);
+    const lookAgain = step('Do what the detail says, then look again.', 'doctor');
+    problems.push({ code, detail, remedy: steps.length > 0 ? steps : [lookAgain] });
     return undefined;
   };
   await loadConfig(context.repository.stateDir).catch(report);
@@ -43,7 +42,7 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
     problems.push({
       code: 'base-missing',
       detail: `The base branch ${ledger.base} is gone.`,
-      remedy: 'Restore it, or call tower_init with base and reanchor.',
+      remedy: REPLACE_MISSING_BASE,
     });
   }
   for (const mission of missions) {
@@ -56,7 +55,7 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
       found.push({
         code: 'interrupted',
         detail: `The ${intent?.kind ?? 'undo'} of ${id} was cut short.`,
-        remedy: FIX,
+        remedy: [REPAIR],
       });
     }
     if (worktree && intent?.kind !== 'remove') {
@@ -69,8 +68,10 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
     problems.push(...found.map((problem) => ({ ...problem, missionId: id })));
   }
   for (const { name, missionId } of roster.filter((agent) => stateOf(agent) !== agent.state)) {
-    const remedy =
-      'Open the repository in the editor or run `tower serve`, then call tower_adopt with resume.';
+    const remedy = [
+      step('Open the repository in the editor, or run `tower serve`.'),
+      step('Then resume the agent.', 'adopt', { missionId, resume: true }),
+    ];
     problems.push({ code: 'agent-interrupted', detail: `${name} went with its host.`, remedy, missionId });
   }
   return [...problems, ...(await leftoverLanding(context))];
@@ -88,7 +89,12 @@ async function unrecordedMerge(
     return `Recorded ${mission.id} as merged.`;
   };
   return [
-    { code: 'already-merged', detail: `The base holds all the work of ${mission.id}.`, remedy: FIX, repair },
+    {
+      code: 'already-merged',
+      detail: `The base holds all the work of ${mission.id}.`,
+      remedy: [REPAIR],
+      repair,
+    },
   ];
 }
 
@@ -99,5 +105,7 @@ async function leftoverLanding(context: Context): Promise<Diagnosis[]> {
     await ifFree(context, lock, dropLandingWorktree);
     return `Removed ${path}.`;
   };
-  return [{ code: 'interrupted', detail: `A landing left its worktree at ${path}.`, remedy: FIX, repair }];
+  return [
+    { code: 'interrupted', detail: `A landing left its worktree at ${path}.`, remedy: [REPAIR], repair },
+  ];
 }

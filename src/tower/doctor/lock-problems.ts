@@ -1,9 +1,12 @@
 import { basename } from 'node:path';
 import { entryAt } from '../../platform/files';
 import { type FileLock, stillRuns, thisProcess } from '../../platform/lock';
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
 import { allLocks } from '../landing/recovery';
+import { REPAIR } from '../model/steps';
 import type { Context } from '../runtime/context';
-import { FIX, type Problem } from './problem';
+import type { Problem } from './problem';
 
 const MINUTE_MS = 60_000;
 
@@ -21,17 +24,17 @@ async function problemOf(lock: FileLock, longestMs: number): Promise<Problem | u
   if (!status || !file) return undefined;
   const { holder, alive } = status;
   const held = `${basename(lock.path)} is held by process ${holder?.pid ?? 'unknown'}`;
-  if (!alive) return { code: 'stale-lock', detail: `${held}, which is gone.`, remedy: FIX };
+  if (!alive) return { code: 'stale-lock', detail: `${held}, which is gone.`, remedy: [REPAIR] };
   if (!holder) return undefined;
   if (!stillRuns(holder)) {
     const detail = `${held}, which is gone. Its child, process ${holder.child?.pid ?? ''}, still runs.`;
-    return { code: 'git-still-running', detail, remedy: `Wait for it, or end it. Then: ${FIX}` };
+    return { code: 'git-still-running', detail, remedy: [step('Wait for it, or end it.'), REPAIR] };
   }
   // A machine that was renamed or restarted makes a dead holder look alive, and only a person can tell.
   if (holder.host === thisProcess().host && Date.now() - file.mtimeMs < longestMs) return undefined;
   return {
     code: 'doubtful-lock',
     detail: `${held} on ${holder.host}, since ${file.mtime.toISOString()}.`,
-    remedy: `If no Tower is at work there, delete ${lock.path}. Then: ${FIX}`,
+    remedy: [step(phrase('If no Tower is at work there, delete {0}.', lock.path)), REPAIR],
   };
 }

@@ -3,12 +3,13 @@ import type { Tip } from '../git/history';
 import { lastLoggedHead } from '../git/reflog';
 import { branchRef, moveRef } from '../git/refs';
 import type { Mission, Worktree } from '../model/records';
+import { REPAIR } from '../model/steps';
 import { isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { freePath } from '../worktrees/create';
 import { isLinked, movedTo, relink } from '../worktrees/links';
 import { belongsElsewhere, gitDirOf } from '../worktrees/location';
-import { type Diagnosis, FIX } from './problem';
+import type { Diagnosis } from './problem';
 
 export async function worktreeProblems(
   context: Context,
@@ -20,7 +21,7 @@ export async function worktreeProblems(
   const branch = {
     code: 'branch-missing',
     detail: `The branch ${worktree.branch} is gone.`,
-    remedy: FIX,
+    remedy: [REPAIR],
     repair,
   };
   const folder = await folderProblem(context, mission, worktree);
@@ -36,7 +37,7 @@ async function folderProblem(
   const problem = (code: string, detail: string, place: () => Promise<string> | string): Diagnosis => ({
     code,
     detail,
-    remedy: FIX,
+    remedy: [REPAIR],
     repair: async () => placeWorktree(context, mission.id, { ...worktree, path: await place() }),
   });
   if (found === undefined) {

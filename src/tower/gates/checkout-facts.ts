@@ -3,7 +3,18 @@ import { filesInTheWay } from '../git/collisions';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
 import { worktreeOfBranch } from '../git/worktrees';
 import type { Context } from '../runtime/context';
-import type { CheckoutFacts } from './gates';
+
+export interface CheckoutFacts {
+  path: string;
+  /** Undefined on a detached HEAD. */
+  branch?: string;
+  /** The worktree that has the base checked out, where the checkout has not. */
+  baseIsAt?: string;
+  underWay?: string;
+  staged: readonly string[];
+  /** Files of the user's that the change would overwrite. */
+  inTheWay: readonly string[];
+}
 
 export type CheckoutState = Omit<CheckoutFacts, 'staged' | 'inTheWay'> & { entries: StatusEntry[] };
 

@@ -1,13 +1,16 @@
-import type { Blocker } from '../model/blockers';
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
 import type { Mission } from '../model/records';
+import { byWorker } from '../model/steps';
 import { assertNoIntent } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { notifyAgent } from '../store/mail';
 import { setStatus } from '../store/transitions';
+import type { Blocker } from './blockers';
 import { markersBlocker } from './conflict-markers';
-import { gatherFacts } from './facts';
-import { type Facts, judgeCompletion } from './gates';
+import { type Facts, gatherFacts } from './facts';
+import { judge } from './judge';
 
 export interface Work {
   facts: Facts;
@@ -24,11 +27,11 @@ export function completionBlockers(ledger: Ledger, mission: Mission, { facts, ma
   const unread = ledger.unreadFor(mission.owner ?? '').length;
   const mail: Blocker = {
     code: 'unread-messages',
-    detail: `${mission.owner ?? ''} has ${unread} unread message(s).`,
-    remedy: 'Read them with tower_inbox, act on them, and complete again.',
+    detail: phrase('{0} has {1} unread message(s).', mission.owner ?? '', unread),
+    remedy: [byWorker(facts.manualWorker, step('Read them, act on them, and complete again.', 'inbox'))],
   };
   return [
-    ...judgeCompletion({ ...facts, mission }),
+    ...judge({ ...facts, mission }, 'completion'),
     ...(markers ? [markers] : []),
     ...(unread > 0 ? [mail] : []),
   ];
@@ -48,7 +51,7 @@ export function markCompleted(ledger: Ledger, mission: Mission, { facts }: Work)
   if (!verdict || verdict.status === 'clean') return;
   notifyAgent(ledger, mission, 'reviewer', {
     subject: `${mission.id} is ready for another review`,
-    body: `Review commit ${tip ?? ''}, then call tower_review. The worker reports:\n${mission.report ?? ''}`,
+    body: `Review commit ${tip ?? ''}, then give your verdict. The worker reports:\n${mission.report ?? ''}`,
     commit: tip,
     wake: 'automatic',
   });

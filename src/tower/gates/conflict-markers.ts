@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { entryAt, readTextIfPresent } from '../../platform/files';
-import { type Blocker, some } from '../model/blockers';
+import { firstFew, phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import type { Blocker } from './blockers';
 
 export async function markersBlocker(
   folder: string,
@@ -13,6 +15,10 @@ export async function markersBlocker(
     if (text !== undefined && /^(<{7}|>{7})( |$)/m.test(text)) files.push(file);
   }
   if (files.length === 0) return undefined;
-  const remedy = 'Finish the resolution, remove the markers, and call tower_commit.';
-  return { code: 'conflict-markers', detail: `Conflict markers are left in ${some(files)}.`, remedy, files };
+  return {
+    code: 'conflict-markers',
+    detail: phrase('Conflict markers are left in {0}.', firstFew(files)),
+    remedy: [step('Finish the resolution, remove the markers, and commit.')],
+    files,
+  };
 }

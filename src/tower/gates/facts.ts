@@ -1,13 +1,36 @@
+import type { Text } from '../../platform/phrase';
+import type { Config } from '../config/schema';
 import type { Change } from '../git/changes';
 import { requireBase, type Tip } from '../git/history';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
-import type { Mission } from '../model/records';
+import type { Mission, Review } from '../model/records';
+import { workerNameOf } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { isRunning, type Ledger } from '../store/ledger';
 import { readReceipt } from '../store/receipts';
 import { gitDirOf, gitIn, isPresent } from '../worktrees/location';
-import { checkoutFacts, type CheckoutState, readCheckout } from './checkout-facts';
-import type { Facts, GitFacts, RecordFacts } from './gates';
+import { type CheckoutFacts, checkoutFacts, type CheckoutState, readCheckout } from './checkout-facts';
+
+export interface RecordFacts {
+  mission: Mission;
+  reviews: readonly Review[];
+  openDeps: readonly string[];
+  runningAgents: readonly string[];
+  /** The name under which a person does the work. Undefined where an agent that Tower runs does it. */
+  manualWorker?: string;
+}
+
+export interface GitFacts {
+  base: string;
+  baseTip: string;
+  checkout: CheckoutFacts;
+  branch?: { tip: string; tree: string; mergeBase: string; changedFiles: readonly string[] };
+  worktree?: { branch?: string; underWay?: string; uncommitted: readonly string[] };
+  /** The receipt for the tip's tree and the configured commands. */
+  checks?: { passed: boolean; summary: Text };
+}
+
+export type Facts = RecordFacts & GitFacts & { config: Config };
 
 /** What several missions can be judged against after one look at git. */
 export interface SharedFacts {
@@ -26,7 +49,9 @@ export function readSharedFacts(context: Context, base: string, missions: readon
 export function recordFacts(ledger: Ledger, id: string): RecordFacts {
   const { mission, roster, reviews } = ledger.record(id);
   const runningAgents = roster.filter(isRunning).map(({ name }) => name);
-  return { mission, reviews, runningAgents, openDeps: ledger.openDepsOf(mission) };
+  const worker = ledger.agentFor(id, 'worker');
+  const manualWorker = (worker?.runtime ?? 'manual') === 'manual' ? workerNameOf(mission) : undefined;
+  return { mission, reviews, runningAgents, manualWorker, openDeps: ledger.openDepsOf(mission) };
 }
 
 /** Asks git once for all that the gates judge. Any git error is thrown, so none can read as a pass. */

@@ -1,4 +1,5 @@
 import { CodedError } from '../../platform/errors';
+import { REPLACE_MISSING_BASE } from '../model/steps';
 import {
   type Change,
   EVERY_CHANGE,
@@ -206,8 +207,7 @@ export class History {
 export function requireBase(tips: ReadonlyMap<string, Tip>, base: string): Tip {
   const tip = tips.get(base);
   if (tip) return tip;
-  throw new CodedError(
-    'repo-invalid',
-    `The base branch ${base} does not exist. Restore it, or choose another with tower_init, base and reanchor.`,
-  );
+  throw new CodedError('repo-invalid', `The base branch ${base} does not exist.`, {
+    steps: REPLACE_MISSING_BASE,
+  });
 }

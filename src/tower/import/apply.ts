@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { unlessMissing, writeAtomic } from '../../platform/files';
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
 import { CONFIG_FILE } from '../config/layers';
-import { type Refusal, refuse } from '../model/blockers';
+import { type Refusal, refuse } from '../gates/blockers';
 import type { Project } from '../runtime/context';
 import { busy } from './busy';
 import { keepHistory, keepOriginal } from './originals';
@@ -26,7 +28,7 @@ export function applyImport(
   return store.exclusively(async () => {
     for (const { file, bytes } of originals) {
       if ((await unlessMissing(readFile(file)))?.equals(bytes)) continue;
-      return refuse(busy(`${file} changed during the import.`, 'Quit DSH, then run `tower import` again.'));
+      return refuse(busy(phrase('{0} changed during the import.', file), step('Quit DSH.')));
     }
     for (const { file, bytes } of originals) await keepOriginal(stateDir, basename(file), bytes);
     if (records) {

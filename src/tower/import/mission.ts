@@ -1,5 +1,4 @@
-import { firstFew, phrase, type Phrase } from '../../platform/phrase';
-import { some } from '../model/blockers';
+import { firstFew, listFirstFew, phrase, type Phrase } from '../../platform/phrase';
 import type { Landed, Mission, MissionStatus, Worktree } from '../model/records';
 import { isOpen, newMission } from '../rules/lifecycle';
 import { translateScope } from './scope';
@@ -60,11 +59,13 @@ export function convertMission(theirs: TheirMission, facts: MissionFacts): Conve
     leftBehind.push(`its status, ${theirs.status}, since ${why}.`);
   }
   if (inexact.length > 0) {
-    leftBehind.push(`the scope ${some(inexact)}. The files that match it now stand in for it.`);
+    leftBehind.push(`the scope ${listFirstFew(inexact)}. The files that match it now stand in for it.`);
   }
   if (unknownDeps.length > 0) {
     hold(phrase('It depended on {0}, of which dsh-tower has no record.', firstFew(unknownDeps)));
-    leftBehind.push(`its dependency on ${some(unknownDeps)}, which has no record. A blocker says so.`);
+    leftBehind.push(
+      `its dependency on ${listFirstFew(unknownDeps)}, which has no record. A blocker says so.`,
+    );
   }
   if (theirs.kind === 'artifact' && (tip === undefined || theirs.acceptance?.tip !== tip)) {
     hold(phrase('In dsh-tower a person had to accept its deliverables. Look at them before it merges.'));

@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { CodedError } from '../../platform/errors';
 import { unlessMissing } from '../../platform/files';
+import { listFirstFew } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
 import { decodeText } from '../../platform/text';
 import { isDshTowerConfig } from '../config/dsh-tower-keys';
 import { CONFIG_FILE } from '../config/layers';
 import { parseConfig } from '../config/parse';
 import type { Config } from '../config/schema';
-import { type Refusal, refuse, some } from '../model/blockers';
+import { type Refusal, refuse } from '../gates/blockers';
 import { isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { parseState } from '../store/format';
@@ -49,7 +51,7 @@ export async function planImport(context: Context): Promise<ImportPlan | Refusal
 
 /** Only a person may accept an artifact mission. An agent can clear a blocker, but cannot approve. */
 function withApproval(config: ImportPlan['config'], artifacts: { id: string }[]): ImportPlan['config'] {
-  const ids = some(artifacts.map(({ id }) => id));
+  const ids = listFirstFew(artifacts.map(({ id }) => id));
   const note =
     `The rule that a person accepts the deliverables of ${ids}. In its place merge.requireApproval is on, ` +
     'so each merge waits for your approval in the editor. Turn it off once they are closed.';
@@ -88,11 +90,15 @@ function asOurs(text: string, file: string): Partial<Config> | undefined {
 async function assertNoRecordsOfOurs({ lastGoodFile }: Store): Promise<void> {
   const bytes = await unlessMissing(readFile(lastGoodFile));
   if (!bytes || Object.values(parseState(bytes, lastGoodFile).data.sequences).every((last) => last === 0))
-    return;
+    {return;}
   throw new CodedError(
     'state-unsupported',
-    `Tower has records of its own in ${lastGoodFile}, and they cannot be combined with dsh-tower's. ` +
-      "To go on with Tower's, run `tower doctor --restore last-good`. " +
-      "To go on with dsh-tower's, move that file away and run `tower import` again.",
+    `Tower has records of its own in ${lastGoodFile}, and they cannot be combined with dsh-tower's.`,
+    {
+      steps: [
+        step("To go on with Tower's, restore the last good copy.", 'doctor', { restore: 'last-good' }),
+        step("To go on with dsh-tower's, move that file away and import again.", 'import'),
+      ],
+    },
   );
 }

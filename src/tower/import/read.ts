@@ -6,6 +6,7 @@ import { CodedError, messageOf } from '../../platform/errors';
 import { namesIn } from '../../platform/files';
 import { decodeText } from '../../platform/text';
 import { isDshTowerState } from '../model/dsh-tower';
+import { IMPORT_AGAIN } from '../model/steps';
 import { parseState } from '../store/format';
 import type { Store } from '../store/store';
 import { archiveIndexSchema, archiveYearSchema, type TheirState, theirStateSchema } from './their-format';
@@ -82,6 +83,7 @@ function check<T>(schema: z.ZodType<T>, data: unknown, file: string, advice: str
 function damaged(file: string, why: string, advice: string): CodedError {
   return new CodedError(
     'state-corrupt',
-    `${file} cannot be imported (${why}). Nothing was changed. ${advice}, then run \`tower import\` again.`,
+    `${file} cannot be imported (${why}). Nothing was changed. ${advice}.`,
+    { steps: [IMPORT_AGAIN] },
   );
 }

@@ -5,6 +5,7 @@ import { isRecord } from '../../platform/records';
 import { settingsIn } from '../config/dsh-tower-keys';
 import { configKeyFor } from '../config/parse';
 import { type Config, type ConfigKey, configSchema } from '../config/schema';
+import { IMPORT_AGAIN } from '../model/steps';
 
 export interface ConvertedSettings {
   settings: Partial<Config>;
@@ -26,7 +27,8 @@ export function convertSettings(text: string, file: string): ConvertedSettings {
   const invalid = (flaw: string): CodedError =>
     new CodedError(
       'config-invalid',
-      `${file} cannot be imported (${flaw}). Nothing was changed. Correct it, then run \`tower import\` again.`,
+      `${file} cannot be imported (${flaw}). Nothing was changed. Correct it.`,
+      { steps: [IMPORT_AGAIN] },
     );
   const check = <T>(schema: z.ZodType<T>, key: string, value: unknown): T => {
     const parsed = schema.safeParse(value);

@@ -1,4 +1,4 @@
-import { some } from '../model/blockers';
+import { listFirstFew } from '../../platform/phrase';
 import { TOWER_NAME } from '../model/callers';
 import type { Mission, State } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
@@ -80,12 +80,12 @@ function losses({ base, roster, reviews, lostIds }: TheirRecords, missions: read
     .map(({ id }) => id);
   return [
     !base && 'The base branch, which dsh-tower did not record. It is now the branch of your checkout.',
-    lostIds.length > 0 && `${some(lostIds)}: the archive lists them, but holds no record of them.`,
-    strays.length > 0 && `Reviews whose mission has no record: ${some(strays)}.`,
+    lostIds.length > 0 && `${listFirstFew(lostIds)}: the archive lists them, but holds no record of them.`,
+    strays.length > 0 && `Reviews whose mission has no record: ${listFirstFew(strays)}.`,
     unrevertable.length > 0 &&
-      `The merge commits of ${some(unrevertable)}, which were not found. Undo cannot revert their work.`,
+      `The merge commits of ${listFirstFew(unrevertable)}, which were not found. Undo cannot revert their work.`,
     agents.length > 0 &&
-      `The agents ${some(agents)}. None is resumed: spawn a worker to go on with a mission.`,
+      `The agents ${listFirstFew(agents)}. None is resumed: spawn a worker to go on with a mission.`,
     'The activity log, batches, leases, test results and survey sandboxes.',
     "Messages, except those that you or an open mission's worker have not read.",
     "Settings made in DSH's profile or on its Plugins page. If you required reviews or tests there, set review.requireReview or checks.commands.",

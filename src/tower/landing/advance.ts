@@ -1,10 +1,12 @@
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import type { Blocker } from '../gates/blockers';
 import { checkoutFacts, readCheckout } from '../gates/checkout-facts';
-import { judgeCheckout } from '../gates/gates';
+import { judgeCheckout } from '../gates/judge';
 import { type GitOutcome, waitingForLocks } from '../git/git';
 import { hasDiverged, mergeFastForward } from '../git/merge';
 import { branchRef } from '../git/refs';
 import { pathsOf } from '../git/status';
-import type { Blocker } from '../model/blockers';
 import type { Context } from '../runtime/context';
 import { restoreCheckout } from './checkout';
 import { explainFailure } from './merge-outcome';
@@ -50,6 +52,10 @@ export async function settleAdvance(
 
 export function explainFailedAdvance(outcome: GitOutcome): Blocker {
   return hasDiverged(outcome)
-    ? { code: 'base-moved', detail: 'The base moved meanwhile. Nothing was changed.', remedy: 'Try again.' }
+    ? {
+        code: 'base-moved',
+        detail: phrase('The base moved meanwhile. Nothing was changed.'),
+        remedy: [step('Try again.')],
+      }
     : explainFailure(outcome);
 }

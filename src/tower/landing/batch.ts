@@ -3,8 +3,11 @@ import { dirname, join } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
 import { freePort } from '../../platform/ports';
 import { checkTree } from '../checks/checks';
-import { gatherFacts, readSharedFacts, recordFacts } from '../gates/facts';
-import { type Facts, isMetByLanding, judge, scopeBlocker } from '../gates/gates';
+import { runCommands } from '../checks/commands';
+import { outdatesSetup } from '../checks/setup';
+import { type Facts, gatherFacts, readSharedFacts, recordFacts } from '../gates/facts';
+import { isMetByLanding, judge } from '../gates/judge';
+import { leftItsScope } from '../gates/objections';
 import { resetHard } from '../git/files';
 import type { Git } from '../git/git';
 import type { Commit } from '../git/history';
@@ -14,12 +17,10 @@ import type { IntentOf, Mission } from '../model/records';
 import { type Context, update } from '../runtime/context';
 import { underGitLock } from '../runtime/locks';
 import { closeAsMerged } from '../store/transitions';
-import { runCommands } from '../worktrees/commands';
 import { copyIgnoredFiles } from '../worktrees/copies';
 import { addWorktree, dropWorktree, freePath, portsInUse } from '../worktrees/create';
 import { gitNamesFor } from '../worktrees/links';
 import { gitIn, withCheckoutHooks, worktreePath } from '../worktrees/location';
-import { outdatesSetup } from '../worktrees/setup';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
 import { fastForward, judgeAdvance, settleAdvance } from './advance';
 import { mergeMessage } from './merge-outcome';
@@ -110,7 +111,7 @@ async function buildChain(
         ? pathsOf(await context.history.changes(before, merge.commit))
         : [];
     // Git follows renames, so a merge can write where the branch did not.
-    if (merge && files.length > 0 && !scopeBlocker(mission, files, context.config)) {
+    if (merge && files.length > 0 && !leftItsScope(mission, files, context.config)) {
       await keepSubmoduleWork(context, mission.worktree, id);
       chain.push({ id, tip: branch.tip, before, merge });
     } else {

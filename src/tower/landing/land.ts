@@ -1,8 +1,11 @@
 import { messageOf } from '../../platform/errors';
+import { phrase, render } from '../../platform/phrase';
 import { checkMission } from '../checks/checks';
+import { asBlocker, type Blocker } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
-import { isMetByLanding, judge } from '../gates/gates';
-import { asBlocker, type Blocker, type BlockerCode, describeBlockers } from '../model/blockers';
+import { isMetByLanding, judge } from '../gates/judge';
+import { BLOCKERS } from '../gates/table/index';
+import { landStep } from '../model/steps';
 import { inDependencyOrder } from '../rules/dependencies';
 import { isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
@@ -24,19 +27,6 @@ export interface Landing {
 
 /** A worker says its last words after `tower_complete`, which is no reason to set its mission aside. */
 const LAST_WORDS_MS = 60_000;
-
-const FOR_THE_WORKER: readonly BlockerCode[] = [
-  'checks-failed',
-  'out-of-scope',
-  'read-only-survey',
-  'tasks-open',
-];
-const WORTH_TELLING: readonly BlockerCode[] = [
-  ...FOR_THE_WORKER,
-  'rebase-conflict',
-  'merge-conflict',
-  'merge-hook-failed',
-];
 
 export async function landMissions(context: Context, ids?: readonly string[]): Promise<Landing> {
   const before = await context.store.read();
@@ -74,7 +64,7 @@ async function landOne(context: Context, id: string): Promise<Blocker[]> {
   const ledger = await context.store.read();
   const mission = ledger.mission(id);
   if (mission.status === 'merged') return [];
-  if (context.signal.aborted) return [CANCELLED];
+  if (context.signal.aborted) return [cancelled(id)];
 
   const facts = await gatherFacts(context, ledger, id);
   if (
@@ -91,12 +81,12 @@ async function landOne(context: Context, id: string): Promise<Blocker[]> {
 
   const isStale = blockers.some(({ code }) => code === 'stale-base');
   const needsChecks = mission.kind === 'build' && context.config['checks.commands'].length > 0;
-  for (const step of [
+  for (const stage of [
     ...(isStale ? [rebaseMission] : []),
     ...(needsChecks ? [checkMission] : []),
     mergeMission,
   ]) {
-    const result = isCancelled(context) ? { ok: false, blockers: [CANCELLED] } : await step(context, id);
+    const result = isCancelled(context) ? { ok: false, blockers: [cancelled(id)] } : await stage(context, id);
     if (!result.ok) return result.blockers;
   }
   return [];
@@ -106,26 +96,26 @@ function isCancelled({ signal }: Context): boolean {
   return signal.aborted;
 }
 
-const CANCELLED: Blocker = {
-  code: 'cancelled',
-  detail: 'The landing was cancelled.',
-  remedy: 'Call tower_land again.',
-};
+function cancelled(id: string): Blocker {
+  return { code: 'cancelled', detail: phrase('The landing was cancelled.'), remedy: [landStep(id)] };
+}
 
 /** A mission goes back to its worker only for what a worker can put right. */
 async function tellWorker(context: Context, id: string, blockers: readonly Blocker[]): Promise<void> {
-  const has = (codes: readonly BlockerCode[]): boolean => blockers.some(({ code }) => codes.includes(code));
-  if (!has(WORTH_TELLING) || has(['mission-not-completed'])) return;
+  const outcomes = blockers.flatMap(({ code }) => BLOCKERS[code].workerIs ?? []);
+  if (outcomes.length === 0 || blockers.some(({ code }) => code === 'mission-not-completed')) return;
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
     if (!isOpen(mission)) return;
-    const goesBack = mission.status === 'completed' && has(FOR_THE_WORKER);
+    const goesBack = mission.status === 'completed' && outcomes.includes('sent-back');
     if (goesBack) setStatus(ledger, mission, 'active');
     ledger.log(mission, `did not land: ${blockers.map(({ code }) => code).join(', ')}`);
     notifyAgent(ledger, mission, 'worker', {
       subject: `${id} did not land`,
-      body:
-        describeBlockers(blockers) + (goesBack ? '\n\nPut this right, then call tower_complete again.' : ''),
+      body: [
+        ...blockers.map(({ code, detail }) => `${code}: ${render(detail)}`),
+        ...(goesBack ? ['Put this right, then complete the mission again.'] : []),
+      ].join('\n\n'),
       wake: goesBack ? 'automatic' : undefined,
     });
   });

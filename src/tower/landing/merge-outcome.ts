@@ -1,11 +1,15 @@
+import { firstFew, phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import type { Blocker } from '../gates/blockers';
+import { branchOrDetached } from '../gates/objections';
 import { classify, type GitOutcome } from '../git/git';
 import type { Commit } from '../git/history';
 import { commitBeingMerged, mergeError, quitMerge } from '../git/merge';
 import { ANY_VALUE, branchRef, moveRef } from '../git/refs';
 import { rescueRef } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
-import { type Blocker, some } from '../model/blockers';
 import type { IntentOf, Mission } from '../model/records';
+import { landStep, resolveStep } from '../model/steps';
 import { type Context, update } from '../runtime/context';
 import { blockOnConflict, closeAsMerged } from '../store/transitions';
 import { restoreCheckout } from './checkout';
@@ -75,9 +79,9 @@ async function undoMerge(
   const merging = await commitBeingMerged(context.repository.commonDir);
   const underWay = await operationUnderWay(context.repository.commonDir);
   if (underWay !== undefined && merging !== tip) {
-    const detail = `A ${underWay} of your own is under way in ${git.folder}. It was left alone.`;
+    const detail = phrase('A {0} of your own is under way in {1}. It was left alone.', underWay, git.folder);
     return {
-      blockers: [{ code: 'base-dirty', detail, remedy: 'Finish it, then merge again.' }],
+      blockers: [{ code: 'base-dirty', detail, remedy: [step('Finish it, then merge again.')] }],
       conflicts: [],
     };
   }
@@ -97,17 +101,25 @@ async function undoMerge(
   const blockers: Blocker[] = [];
   if (withdrawn || head !== baseTip || branch !== base) {
     const gitDid = withdrawn
-      ? `Git made the merge ${withdrawn.commit.slice(0, 8)}, which no gate had seen, so it was taken back.`
-      : 'Git made no merge commit.';
-    const detail = `The checkout moved to ${branch ?? 'a detached HEAD'} at ${head?.slice(0, 8) ?? 'no commit'} during the merge. ${gitDid}`;
-    blockers.push({ code: 'base-moved', detail, remedy: 'Call tower_land, which rebases and merges again.' });
+      ? phrase(
+          'Git made the merge {0}, which no gate had seen, so it was taken back.',
+          withdrawn.commit.slice(0, 8),
+        )
+      : phrase('Git made no merge commit.');
+    const at = head?.slice(0, 8) ?? phrase('no commit');
+    const detail = phrase(
+      'The checkout moved to {0} at {1} during the merge. {2}',
+      branchOrDetached(branch),
+      at,
+      gitDid,
+    );
+    blockers.push({ code: 'base-moved', detail, remedy: [landStep(id)] });
   }
   if (conflicts.length > 0) {
-    const remedy = 'Call tower_rebase with resolve.';
     blockers.push({
       code: 'merge-conflict',
-      detail: `Conflicts in ${some(conflicts)}.`,
-      remedy,
+      detail: phrase('Conflicts in {0}.', firstFew(conflicts)),
+      remedy: [resolveStep(id)],
       files: conflicts,
     });
   }
@@ -131,22 +143,28 @@ async function withdrawUngatedMerge(
 
 /** Why git made no commit, where the repository itself shows no reason. */
 export function explainFailure(outcome: GitOutcome): Blocker {
-  const said = outcome.output || 'Git printed nothing.';
+  const said = outcome.output || phrase('Git printed nothing.');
   switch (classify(outcome)) {
     case 'timeout':
       return {
         code: 'merge-timeout',
-        detail: `The merge passed its deadline and was stopped. ${said}`,
-        remedy: 'Fix the hook or unlock the signing key that it waited for, or raise timeoutMs.',
+        detail: phrase('The merge passed its deadline and was stopped. {0}', said),
+        remedy: [
+          step('Fix the hook or unlock the signing key that it waited for, or raise merge.timeoutMs.'),
+        ],
       };
     case 'signing':
       return {
         code: 'merge-signing-failed',
         detail: said,
-        remedy: 'Make `git commit -S` work, then merge again.',
+        remedy: [step('Make `git commit -S` work, then merge again.')],
       };
     case 'overwrite':
-      return { code: 'base-dirty', detail: said, remedy: 'Commit or move these files, then merge again.' };
+      return {
+        code: 'base-dirty',
+        detail: said,
+        remedy: [step('Commit or move these files, then merge again.')],
+      };
     case 'locked':
     case 'identity':
       throw mergeError(outcome);
@@ -154,7 +172,7 @@ export function explainFailure(outcome: GitOutcome): Blocker {
       return {
         code: 'merge-hook-failed',
         detail: said,
-        remedy: 'Fix what the hook reports, then merge again.',
+        remedy: [step('Fix what the hook reports, then merge again.')],
       };
   }
 }

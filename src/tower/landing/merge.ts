@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { sleep, systemClock } from '../../platform/clock';
 import { exists } from '../../platform/files';
-import { gatherFacts, recordFacts } from '../gates/facts';
-import { type Facts, judge } from '../gates/gates';
+import { type Refusal, refuse } from '../gates/blockers';
+import { type Facts, gatherFacts, recordFacts } from '../gates/facts';
+import { judge } from '../gates/judge';
 import { classify, indexLocked, LOCK_RETRY_DELAYS_MS } from '../git/git';
 import { mergeAndCommit } from '../git/merge';
-import { type Refusal, refuse } from '../model/blockers';
 import type { IntentOf } from '../model/records';
 import { assertNoIntent, isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';

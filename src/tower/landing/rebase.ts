@@ -1,5 +1,9 @@
+import { firstFew, phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import { outdatesSetup } from '../checks/setup';
+import { type Blocker, type Refusal, refuse } from '../gates/blockers';
 import { gatherFacts, recordFacts } from '../gates/facts';
-import { judgeRebase } from '../gates/gates';
+import { judge } from '../gates/judge';
 import { filesInTheWay } from '../git/collisions';
 import { forceSwitchBranch, trySwitchBranch } from '../git/files';
 import { type Git, waitingForLocks } from '../git/git';
@@ -7,15 +11,14 @@ import { mergeAndCommit, mergeError } from '../git/merge';
 import { rebaseDetached, tryAbandonRebase } from '../git/rebase';
 import { ANY_VALUE, attachHead, branchRef, moveRef } from '../git/refs';
 import { operationUnderWay, readStatus } from '../git/status';
-import { type Blocker, type Refusal, refuse, some } from '../model/blockers';
 import type { IntentOf, Worktree } from '../model/records';
+import { resolveStep } from '../model/steps';
 import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { blockOnConflict, clearConflictBlockers } from '../store/transitions';
 import { gitDirOf, gitIn, isPresent, withCheckoutHooks } from '../worktrees/location';
 import { rescue } from '../worktrees/rescue';
-import { outdatesSetup } from '../worktrees/setup';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
 import { reconcile } from './reconcile';
 import { handOverConflict } from './resolution';
@@ -44,7 +47,7 @@ export function rebaseMission(context: Context, id: string, resolve = false): Pr
     const facts = await gatherFacts(locked, ledger, id);
     const { base, baseTip, branch } = facts;
     const { worktree } = mission;
-    const blockers = judgeRebase(facts);
+    const blockers = judge(facts, 'rebase');
     if (blockers.length > 0 || !branch || !worktree) return refuse(...blockers);
 
     const { tip } = branch;
@@ -59,7 +62,7 @@ export function rebaseMission(context: Context, id: string, resolve = false): Pr
     if (inTheWay.length > 0) return refuse(ignoredFilesInTheWay(base, inTheWay));
     if (!trial.clean && !resolve) {
       await update(locked, (current) => blockOnConflict(current, current.mission(id), trial.conflicts));
-      return refuse(conflict(base, trial.conflicts));
+      return refuse(conflict(id, base, trial.conflicts));
     }
 
     const intent: RebaseIntent = { kind: 'rebase', baseTip, tip, tree: trial.tree };
@@ -68,7 +71,7 @@ export function rebaseMission(context: Context, id: string, resolve = false): Pr
       const records = recordFacts(current, id);
       assertOpen(records.mission);
       assertNoIntent(records.mission);
-      const found = judgeRebase({ ...facts, ...records });
+      const found = judge({ ...facts, ...records }, 'rebase');
       if (found.length > 0) return found;
       records.mission.intent = intent;
       if (needsSetup && records.mission.worktree) records.mission.worktree.setup = 'pending';
@@ -94,14 +97,14 @@ export function rebaseMission(context: Context, id: string, resolve = false): Pr
   });
 }
 
-function conflict(base: string, files: string[]): Blocker {
-  const remedy = 'Call tower_rebase with resolve to hand the conflict to the worker.';
-  return { code: 'rebase-conflict', detail: `Conflicts with ${base} in ${some(files)}.`, remedy, files };
+function conflict(id: string, base: string, files: string[]): Blocker {
+  const detail = phrase('Conflicts with {0} in {1}.', base, firstFew(files));
+  return { code: 'rebase-conflict', detail, remedy: [resolveStep(id)], files };
 }
 
 function ignoredFilesInTheWay(base: string, files: string[]): Blocker {
-  const detail = `${base} now tracks what is ignored in the worktree: ${some(files)}.`;
-  return { code: 'worktree-dirty', detail, remedy: 'Move these files out of the worktree.', files };
+  const detail = phrase('{0} now tracks what is ignored in the worktree: {1}.', base, firstFew(files));
+  return { code: 'worktree-dirty', detail, remedy: [step('Move these files out of the worktree.')], files };
 }
 
 /** Rebases on a detached HEAD, and moves the branch only to a result with exactly the expected tree. */

@@ -1,7 +1,7 @@
+import { listFirstFew } from '../../platform/phrase';
 import type { Git } from '../git/git';
 import { mergeError, mergeWithoutCommit } from '../git/merge';
 import { readStatus } from '../git/status';
-import { some } from '../model/blockers';
 import type { Mission } from '../model/records';
 import { branchName } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
@@ -28,7 +28,7 @@ export async function handOverConflict(
     delete current.intent;
     current.resolving = files;
     clearConflictBlockers(current);
-    ledger.log(current, `conflicts handed to the worker: ${some(files)}`);
+    ledger.log(current, `conflicts handed to the worker: ${listFirstFew(files)}`);
     if (current.blockers.length === 0 && ['blocked', 'completed'].includes(current.status)) {
       setStatus(ledger, current, 'active');
     }
@@ -38,7 +38,7 @@ export async function handOverConflict(
         `${ledger.base} is being merged into your branch, and these files conflict:\n` +
         files.map((file) => `- ${file}\n`).join('') +
         'Edit each so that it keeps the intent of both sides, and remove the conflict markers. ' +
-        'Then call tower_commit, and tower_complete again.',
+        'Then commit, and complete the mission again.',
       wake: wakeBy(context.caller),
     });
   });

@@ -1,7 +1,9 @@
+import { firstFew, phrase, type Phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import { type Refusal, refuse } from '../gates/blockers';
 import { commitTreeAsTower, commitTreeAsUser } from '../git/commits';
 import type { TrialMerge } from '../git/history';
 import { pathsOf } from '../git/status';
-import { type Refusal, refuse, some } from '../model/blockers';
 import type { Landed, Mission } from '../model/records';
 import { outsideScope } from '../rules/scope';
 import type { Context } from '../runtime/context';
@@ -23,11 +25,11 @@ export async function buildRevert(
   { before, after }: Landed,
 ): Promise<Revert | Refusal> {
   const { git, history, config } = context;
-  const refusal = (why: string, files: string[]): Refusal =>
+  const refusal = (why: Phrase, files: string[]): Refusal =>
     refuse({
       code: 'revert-conflict',
-      detail: `${why}: ${some(files)}. Nothing was changed.`,
-      remedy: 'Undo the later missions first, or revert by hand.',
+      detail: phrase('{0}: {1}. Nothing was changed.', why, firstFew(files)),
+      remedy: [step('Undo the later missions first, or revert by hand.')],
       files,
     });
   // Work that was merged by hand passed no gate, so the range may take in commits that are not its own.
@@ -37,7 +39,7 @@ export async function buildRevert(
     config['scope.shared'],
   );
   if (strays.length > 0) {
-    return refusal(`The undo would change files outside the scope of ${mission.id}`, strays);
+    return refusal(phrase('The undo would change files outside the scope of {0}', mission.id), strays);
   }
 
   const tip = await history.baseTip(base);
@@ -45,7 +47,8 @@ export async function buildRevert(
   const isRevertedAlready = reverted.tree === tip.tree;
   const reapplied = isRevertedAlready ? await applyChange(context, tip.tree, before, after) : undefined;
   const conflicted = [reverted, reapplied].find((trial) => trial?.clean === false);
-  if (conflicted) return refusal(`Later changes on ${base} conflict with the undo`, conflicted.conflicts);
+  if (conflicted)
+    {return refusal(phrase('Later changes on {0} conflict with the undo', base), conflicted.conflicts);}
 
   const subject = `${mission.id}: ${mission.title.replace(/\s+/g, ' ')}`;
   const message = `Revert ${subject}\n\nThis reverts commit ${mission.mergedCommit ?? after}.\n`;

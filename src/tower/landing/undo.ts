@@ -1,6 +1,7 @@
 import { CodedError } from '../../platform/errors';
+import { setUp } from '../checks/setup';
+import { type Refusal, refuse } from '../gates/blockers';
 import { ANY_VALUE, moveRef } from '../git/refs';
-import { type Refusal, refuse } from '../model/blockers';
 import type { IntentOf, Landed, Mission, Origin } from '../model/records';
 import { assertNoIntent, isOpen, newMission } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
@@ -9,7 +10,6 @@ import type { Ledger } from '../store/ledger';
 import { setStatus } from '../store/transitions';
 import { createWorktree } from '../worktrees/create';
 import { rescue } from '../worktrees/rescue';
-import { setUp } from '../worktrees/setup';
 import { explainFailedAdvance, fastForward, judgeAdvance, settleAdvance } from './advance';
 import { buildRevert } from './revert';
 

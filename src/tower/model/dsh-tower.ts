@@ -1,5 +1,6 @@
 import { CodedError } from '../../platform/errors';
 import { isRecord } from '../../platform/records';
+import { step } from '../../platform/remedy';
 
 // The dsh-tower plugin keeps its files in our folder, under our names. This tells them from ours.
 
@@ -8,11 +9,9 @@ const NEWEST_DSH_TOWER_VERSION = 5;
 /** An error about a file of dsh-tower's, which `tower import` puts right. */
 export class ImportNeeded extends CodedError {
   constructor(code: 'state-unsupported' | 'config-invalid', file: string) {
-    super(
-      code,
-      `${file} was written for the dsh-tower plugin, and was left as it is. ` +
-        'Run `tower import` to take it over: it shows its plan first, and keeps the originals.',
-    );
+    super(code, `${file} was written for the dsh-tower plugin, and was left as it is.`, {
+      steps: [step('Import it. The import shows its plan first, and keeps the originals.', 'import')],
+    });
   }
 }
 

@@ -1,12 +1,12 @@
 import { CodedError } from '../../platform/errors';
-import { some } from './blockers';
 
-export function invalidArguments(operation: string, problems: readonly string[]): CodedError {
+const MOST_PROBLEMS_SHOWN = 100;
+
+export function invalidArguments(problems: readonly string[]): CodedError {
+  const rest = problems.length - MOST_PROBLEMS_SHOWN;
+  const lines = [...problems.slice(0, MOST_PROBLEMS_SHOWN), ...(rest > 0 ? [`and ${rest} more`] : [])];
   return new CodedError(
     'invalid-argument',
-    `${some(
-      problems.map((problem) => `(${problem})`),
-      100,
-    )}. Nothing was stored. Correct this and call tower_${operation} again.`,
+    ['Nothing was stored. Correct this and try again:', ...lines].join('\n  '),
   );
 }

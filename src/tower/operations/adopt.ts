@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { anyMissionId } from '../calls/parameters';
 import { briefing } from '../crew/briefing';
 import { noHost } from '../crew/hosting';
 import { isUnfinished } from '../crew/turns';
 import { isPerson, THE_TOWER } from '../model/callers';
+import { stringsField } from '../queries/results';
 import { update } from '../runtime/context';
 import { stateOf } from '../store/ledger';
 import { notifyAgent, wakeBy } from '../store/mail';
@@ -22,6 +24,10 @@ export const adopt = operation({
     resume: z.boolean().optional().describe('Resume them instead of retiring them'),
     missionId: anyMissionId.optional().describe("Only this mission's agents"),
   },
+  output: success({
+    resumed: stringsField('Agents that were resumed'),
+    retired: stringsField('Agents that were retired'),
+  }),
   needsHost: ({ resume }) => resume ?? false,
   async run(context, { resume, missionId }) {
     const { caller } = context;

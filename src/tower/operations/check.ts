@@ -1,7 +1,10 @@
+import * as z from 'zod';
 import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
 import { missionId } from '../calls/parameters';
 import { checkMission } from '../checks/checks';
 import { THE_TOWER } from '../model/callers';
+import { stringField, stringsField } from '../queries/results';
 
 export const check = operation({
   description:
@@ -12,5 +15,12 @@ export const check = operation({
   perishable: true,
   ownMissionOnly: true,
   input: { missionId },
+  output: successOrRefusal({
+    passed: z.literal(true).describe('A failure is a refusal'),
+    tree: stringField('The tree that was checked'),
+    cached: z.boolean().describe('It had passed before, so nothing ran'),
+    commands: stringsField('The configured checks'),
+    log: stringField('The file with their output'),
+  }),
   run: (context, { missionId: id }) => checkMission(context, id),
 });

@@ -1,16 +1,20 @@
 import { join } from 'node:path';
 import { CodedError } from '../../platform/errors';
+import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
 import { commitMessage, missionId, paths } from '../calls/parameters';
+import { type Blocker, refuse } from '../gates/blockers';
 import { markersBlocker } from '../gates/conflict-markers';
-import { scopeBlocker, surveyBlocker } from '../gates/gates';
+import type { Objection } from '../gates/gate';
+import { leftItsScope, offItsBranch, surveyChanged, widenScopeStep } from '../gates/objections';
 import { commitStaged } from '../git/commits';
 import { stageFiles } from '../git/files';
 import { headCommit } from '../git/refs';
 import { takeSnapshot } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
-import { type Blocker, refuse } from '../model/blockers';
 import type { Mission, Worktree } from '../model/records';
+import { stringField, stringsField } from '../queries/results';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
@@ -28,6 +32,7 @@ export const commit = operation({
     paths: paths.optional().describe('Only these files or folders; default all'),
     missionId,
   },
+  output: successOrRefusal({ commit: stringField('The new commit'), files: stringsField('The files in it') }),
   run: (context, { missionId: id, message, paths: only }) =>
     underLock(context, id, async (locked) => {
       const ledger = await locked.store.read();
@@ -40,25 +45,16 @@ export const commit = operation({
         readStatus(git),
         operationUnderWay(gitDirOf(locked, worktree)),
       ]);
-      if (branch !== worktree.branch || (underWay ?? 'merge') !== 'merge') {
-        const detail = underWay
-          ? `A ${underWay} is under way in the worktree.`
-          : `The worktree is on ${branch ?? 'a detached HEAD'}.`;
-        return refuse({
-          code: 'worktree-dirty',
-          detail,
-          remedy: `Get it back onto ${worktree.branch} first.`,
-        });
-      }
-
-      // A merge can only be committed whole.
+      // A merge can be committed, but only whole.
       const isMerge = underWay === 'merge';
-      const chosen = only?.length && !isMerge ? selectChanges('commit', entries, only) : entries;
+      const astray = offItsBranch({ branch, underWay: isMerge ? undefined : underWay }, worktree.branch);
+      if (astray) return refuse({ code: 'worktree-dirty', ...astray });
+
+      const chosen = only?.length && !isMerge ? selectChanges(entries, only) : entries;
       if (chosen.length === 0 && !isMerge) {
-        throw new CodedError(
-          'invalid-argument',
-          'Nothing is uncommitted. Edit files first, or call tower_complete.',
-        );
+        throw new CodedError('invalid-argument', 'Nothing is uncommitted.', {
+          steps: [step('Edit files first, or complete the mission.', 'complete', { missionId: id })],
+        });
       }
       const conflicted = [
         ...(mission.resolving ?? []),
@@ -81,7 +77,7 @@ export const commit = operation({
         committed.ownTip = tip;
         current.log(committed, `committed ${tip.slice(0, 8)}: ${message.split('\n')[0] ?? ''}`);
       });
-      return { ok: true as const, commit: tip, files: pathsOf(chosen) };
+      return { ok: true, commit: tip, files: pathsOf(chosen) };
     }),
 });
 
@@ -100,8 +96,9 @@ async function strayBlocker(
   isMerge: boolean,
 ): Promise<Blocker | undefined> {
   const { config, history } = context;
-  const judge = (files: string[]): Blocker | false =>
-    mission.kind === 'build' ? scopeBlocker(mission, files, config) : surveyBlocker(files);
+  const isBuild = mission.kind === 'build';
+  const judge = (files: string[]): Objection | false =>
+    isBuild ? leftItsScope(mission, files, config) : surveyChanged(mission, files);
   if (!judge(pathsOf(chosen))) return undefined;
   const git = gitIn(context, worktree);
   const [{ files }, tip, baseTip] = await Promise.all([
@@ -112,10 +109,13 @@ async function strayBlocker(
   const differing = new Set(
     pathsOf(await history.changes(await history.mergeBase(baseTip.commit, tip), files)),
   );
-  const blocker = judge(pathsOf(chosen).filter((path) => differing.has(path) || path.endsWith('/')));
-  if (!blocker) return undefined;
-  return {
-    ...blocker,
-    remedy: 'Drop them with tower_discard, leave them out with paths, or ask for scope with tower_mission.',
-  };
+  const objection = judge(pathsOf(chosen).filter((path) => differing.has(path) || path.endsWith('/')));
+  if (!objection) return undefined;
+  const strays = objection.files ?? [];
+  const remedy = [
+    step('If the changes are not wanted, discard them.', 'discard', { missionId: mission.id, paths: strays }),
+    step('To leave them out, commit only the other paths.'),
+    ...(isBuild ? [widenScopeStep(mission, strays)] : []),
+  ];
+  return { code: isBuild ? 'out-of-scope' : 'read-only-survey', ...objection, remedy };
 }

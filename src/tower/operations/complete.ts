@@ -1,11 +1,15 @@
 import { CodedError } from '../../platform/errors';
+import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
 import { filledText, missionId } from '../calls/parameters';
+import { refuse } from '../gates/blockers';
 import { completionBlockers, inspectWork, markCompleted } from '../gates/completion';
-import { refuse } from '../model/blockers';
 import { type Caller, isPerson, PEOPLE } from '../model/callers';
 import type { Mission } from '../model/records';
+import { activateStep, spawnStep } from '../model/steps';
 import { presentMission } from '../queries/presentation';
+import { missionResult } from '../queries/results';
 import { assertOpen } from '../rules/lifecycle';
 import { update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
@@ -18,6 +22,7 @@ export const complete = operation({
   writes: true,
   ownMissionOnly: true,
   input: { missionId, report: filledText.describe('What changed, how you verified it, what you left') },
+  output: successOrRefusal({ mission: missionResult.describe('The mission as it is now') }),
   async run(context, { missionId: id, report }) {
     const before = await context.store.read();
     completable(before, id, context.caller);
@@ -29,7 +34,7 @@ export const complete = operation({
       mission.report = report;
       markCompleted(ledger, mission, work);
       if (!isPerson(context.caller)) notifyTower(ledger, mission, `${id} is completed`, report);
-      return { ok: true as const, mission: presentMission(mission) };
+      return { ok: true, mission: presentMission(mission) };
     });
   },
 });
@@ -39,15 +44,19 @@ function completable(ledger: Ledger, id: string, caller: Caller): Mission {
   const worker = ledger.agentFor(id, 'worker');
   assertOpen(mission);
   if (isPerson(caller) && worker && worker.runtime !== 'manual') {
-    throw new CodedError(
-      'not-authorized',
-      `Only ${worker.name} can complete ${id}. To finish it yourself, spawn a manual worker with takeover.`,
-    );
+    throw new CodedError('not-authorized', `Only ${worker.name} can complete ${id}.`, {
+      steps: [
+        step('To finish it yourself, take its place.', 'spawn', {
+          missionId: id,
+          runtime: 'manual',
+          takeover: true,
+        }),
+      ],
+    });
   }
   // Completing again renews the report. With blockers, the refusal names them.
   const isBlocked = mission.status === 'blocked' && mission.blockers.length > 0;
   if (mission.status === 'active' || mission.status === 'completed' || isBlocked) return mission;
-  const advice =
-    mission.status === 'planned' ? 'Start it with tower_spawn.' : 'The tower must set it active first.';
-  throw new CodedError('invalid-transition', `${id} is ${mission.status}. ${advice}`);
+  const next = mission.status === 'planned' ? spawnStep(id) : activateStep(id);
+  throw new CodedError('invalid-transition', `${id} is ${mission.status}.`, { steps: [next] });
 }

@@ -2,9 +2,12 @@ import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { missionId, paths } from '../calls/parameters';
 import { changedPaths, readPatch } from '../git/diffs';
 import { EVERYONE } from '../model/callers';
+import { spawnStep } from '../model/steps';
+import { stringField, stringsField } from '../queries/results';
 import { workRange } from '../queries/work-range';
 
 export const diff = operation({
@@ -21,15 +24,24 @@ export const diff = operation({
       .default(65_536)
       .describe('Longest patch'),
   },
+  output: success({
+    mergeBase: stringField('Where the branch left the base'),
+    tip: stringField('Its last commit'),
+    files: stringsField('The changed files'),
+    commits: z
+      .array(z.object({ commit: stringField('Its id'), subject: stringField('Its first line') }))
+      .describe('Up to 200, newest first'),
+    patch: stringField('The changes'),
+    truncated: z.boolean().describe('The patch was cut at `maxBytes`'),
+  }),
   async run(context, { missionId: id, paths: only = [], maxBytes }) {
     const { git, history, store } = context;
     const ledger = await store.read();
     const range = await workRange(context, ledger, ledger.mission(id));
     if (!range) {
-      throw new CodedError(
-        'invalid-transition',
-        `${id} has no branch to compare. Start it with tower_spawn.`,
-      );
+      throw new CodedError('invalid-transition', `${id} has no branch to compare.`, {
+        steps: [spawnStep(id)],
+      });
     }
     const { before, after } = range;
     const comparison = { from: before, to: after, paths: only };
@@ -39,7 +51,7 @@ export const diff = operation({
       readPatch(git, comparison, maxBytes),
     ]);
     return {
-      ok: true as const,
+      ok: true,
       mergeBase: before,
       tip: after,
       files,

@@ -1,4 +1,5 @@
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { missionId, paths } from '../calls/parameters';
 import { restoreFromIndex, unstageFiles } from '../git/files';
 import { quitMerge } from '../git/merge';
@@ -7,6 +8,7 @@ import { removeFile } from '../git/restore';
 import { rescueRef } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import { THE_TOWER } from '../model/callers';
+import { stringField, stringsField } from '../queries/results';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
@@ -25,6 +27,11 @@ export const discard = operation({
       .refine((given) => given.length > 0, 'must name a path')
       .describe('Files or folders; "." for all'),
   },
+  output: success({
+    discarded: stringsField('Files that were put back'),
+    rescueRef: stringField('Where the changes are saved'),
+    uncommitted: stringsField('Files that are still changed'),
+  }),
   run: (context, { missionId: id, paths: only }) =>
     underLock(context, id, async (locked) => {
       const mission = (await locked.store.read()).mission(id);
@@ -33,7 +40,7 @@ export const discard = operation({
       const worktree = await requireWorktree(locked, mission);
       const git = gitIn(locked, worktree);
       // A nested repository is left alone, because a rescue ref cannot save it.
-      const chosen = selectChanges('discard', (await readStatus(git)).entries, only).filter(
+      const chosen = selectChanges((await readStatus(git)).entries, only).filter(
         ({ path }) => !path.endsWith('/'),
       );
       await rescue(locked, id, worktree, 'saved before a discard');
@@ -50,7 +57,7 @@ export const discard = operation({
       if (isMerge && only.includes('.')) await quitMerge(git);
       await update(locked, (ledger) => ledger.log(ledger.mission(id), `discarded ${files.length} file(s)`));
       return {
-        ok: true as const,
+        ok: true,
         discarded: files,
         rescueRef: rescueRef(id),
         uncommitted: pathsOf((await readStatus(git)).entries),

@@ -1,12 +1,15 @@
 import * as z from 'zod';
 import { CodedError, messageOf } from '../../platform/errors';
+import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { oneOf } from '../calls/parameters';
 import { diagnose } from '../doctor/diagnosis';
 import { diskUse } from '../doctor/disk-use';
 import type { Diagnosis, Problem } from '../doctor/problem';
 import { type Attempt, clearDeadLocks, settleInterrupted } from '../landing/recovery';
-import { isPerson, THE_TOWER } from '../model/callers';
+import { isPerson, PEOPLE, THE_TOWER } from '../model/callers';
+import { missionStatus, remedyFields, stringField, stringsField } from '../queries/results';
 import { startAgain } from '../store/start-again';
 
 export const doctor = operation({
@@ -14,6 +17,7 @@ export const doctor = operation({
     'Find what is wrong after a crash, a move or a deletion, and report disk use. fix makes the repairs that lose nothing.',
   roles: THE_TOWER,
   writes: true,
+  restricted: { restore: PEOPLE },
   survivesBadConfig: true,
   input: {
     fix: z.boolean().optional().describe('Repair what can be repaired'),
@@ -21,6 +25,29 @@ export const doctor = operation({
       .optional()
       .describe('People only. Replace an unreadable state, keeping the old file'),
   },
+  output: success({
+    problems: z
+      .array(
+        z.object({
+          code: stringField('Its kind'),
+          detail: stringField('What is wrong'),
+          ...remedyFields,
+          missionId: stringField('The mission concerned').optional(),
+        }),
+      )
+      .describe('What is still wrong'),
+    fixed: stringsField('What was repaired'),
+    worktrees: z
+      .array(
+        z.object({
+          missionId: stringField('Its mission'),
+          status: missionStatus,
+          path: stringField('Its folder'),
+          bytes: z.int().describe('Its size'),
+        }),
+      )
+      .describe('Disk use'),
+  }),
   async run(context, { fix, restore }) {
     const { store, git, caller } = context;
     if (restore && !isPerson(caller)) {
@@ -58,11 +85,11 @@ export const doctor = operation({
       fixed.push(...(await clearDeadLocks(context)));
       left = await repairAll();
     }
-    const remedy = 'Fix that, then run `tower doctor --fix` again.';
+    const remedy = [step('Fix that, then repair again.', 'doctor', { fix: true })];
     const failed = [...failures].map((detail): Problem => ({ code: 'repair-failed', detail, remedy }));
     const problems = left.map(({ repair, ...problem }) => problem);
     return {
-      ok: true as const,
+      ok: true,
       problems: [...failed, ...problems],
       fixed,
       worktrees: isReadable ? await diskUse(await store.read()) : [],

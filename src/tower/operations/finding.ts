@@ -1,7 +1,9 @@
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { anyMissionId, filledText, line, oneOf, text } from '../calls/parameters';
 import { EVERYONE } from '../model/callers';
 import { type Finding, FINDING_TYPES, SEVERITIES } from '../model/records';
+import { findingResult } from '../queries/results';
 import { update } from '../runtime/context';
 
 export const finding = operation({
@@ -18,6 +20,7 @@ export const finding = operation({
     suggestedFix: text.optional().describe('What would fix it'),
     missionId: anyMissionId.optional().describe('Related mission; default yours'),
   },
+  output: success({ finding: findingResult.describe('As recorded') }),
   run: (context, input) =>
     update(context, (ledger) => {
       const { caller } = context;
@@ -35,6 +38,6 @@ export const finding = operation({
       };
       ledger.state.findings.push(recorded);
       ledger.log(mission, `finding ${id}: ${input.title}`);
-      return { ok: true as const, finding: recorded };
+      return { ok: true, finding: findingResult.parse(recorded) };
     }),
 });

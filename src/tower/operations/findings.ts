@@ -1,20 +1,16 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
+import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { anyMissionId, filledText, line, oneOf } from '../calls/parameters';
 import { EVERYONE } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { type Finding, FINDING_STATUSES, FINDING_TYPES, SEVERITIES } from '../model/records';
+import { askTheTower } from '../model/steps';
+import { findingResult } from '../queries/results';
 import { update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
-
-interface Listing {
-  ok: true;
-  findings: Finding[];
-  total: number;
-  /** The one that `id` named. */
-  finding?: Finding;
-}
 
 export const findings = operation({
   description: 'List findings. With id, read one, or change it with status or note.',
@@ -30,22 +26,32 @@ export const findings = operation({
     offset: z.int().min(0).default(0).describe('Findings to skip'),
     limit: z.int().min(1).max(1000, 'over the limit of 1000').default(100).describe('Findings to list'),
   },
-  async run(context, { id, note, offset, limit, ...filters }): Promise<Listing> {
+  output: success({
+    findings: z.array(findingResult).describe('Those listed'),
+    total: z.int().describe('All that match'),
+    finding: findingResult.optional().describe('The one that `id` named'),
+  }),
+  async run(context, { id, note, offset, limit, ...filters }) {
     const { status } = filters;
     if (id === undefined) {
-      if (note !== undefined) throw invalidArguments('findings', ['note: needs the id of a finding']);
+      if (note !== undefined) throw invalidArguments(['note: needs the id of a finding']);
       const matches = (await context.store.read()).state.findings.filter((each) =>
         (['status', 'type', 'severity', 'missionId'] as const).every(
           (key) => (filters[key] ?? each[key]) === each[key],
         ),
       );
-      return { ok: true, findings: matches.slice(offset, offset + limit), total: matches.length };
+      return {
+        ok: true,
+        findings: matches.slice(offset, offset + limit).map((each) => findingResult.parse(each)),
+        total: matches.length,
+      };
     }
     if (status === undefined && note === undefined) return only(lookUp(await context.store.read(), id));
     if (context.caller.role === 'reviewer') {
       throw new CodedError(
         'not-authorized',
-        'A reviewer may read and record findings, but not change them. Tell the tower with tower_send.',
+        'A reviewer may read and record findings, but not change them.',
+        { steps: askTheTower(context.caller) },
       );
     }
     return update(context, (ledger) => {
@@ -58,12 +64,15 @@ export const findings = operation({
   },
 });
 
-function only(finding: Finding): Listing {
+function only(stored: Finding): { ok: true; finding: Finding; findings: Finding[]; total: number } {
+  const finding = findingResult.parse(stored);
   return { ok: true, finding, findings: [finding], total: 1 };
 }
 
 function lookUp({ state }: Ledger, id: string): Finding {
   const found = state.findings.find((each) => each.id === id.toUpperCase());
   if (found) return found;
-  throw new CodedError('finding-not-found', `There is no finding ${id}. List them with tower_findings.`);
+  throw new CodedError('finding-not-found', `There is no finding ${id}.`, {
+    steps: [step('List the findings.', 'findings')],
+  });
 }

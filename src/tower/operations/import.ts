@@ -1,26 +1,11 @@
 import * as z from 'zod';
 import { operation } from '../calls/operation';
-import type { Config } from '../config/schema';
+import { successOrRefusal } from '../calls/output';
 import { applyImport } from '../import/apply';
 import { originalsFolder } from '../import/originals';
 import { planImport } from '../import/plan';
-import type { Refusal } from '../model/blockers';
 import { PEOPLE } from '../model/callers';
-import type { Mission } from '../model/records';
-
-interface ImportReport {
-  ok: true;
-  outcome: 'nothing-to-import' | 'preview' | 'imported';
-  /** Null where no missions are taken over. */
-  base: string | null;
-  missions: Pick<Mission, 'id' | 'title' | 'status'>[];
-  counts: Record<'missions' | 'reviews' | 'findings' | 'messages', number>;
-  settings: Partial<Config>;
-  /** What cannot be carried over. */
-  leftBehind: string[];
-  /** The folder for the copies of dsh-tower's files. */
-  originals: string;
-}
+import { missionResult, stringField, stringsField } from '../queries/results';
 
 export const importDshTower = operation({
   description:
@@ -29,7 +14,20 @@ export const importDshTower = operation({
   writes: true,
   survivesBadConfig: true,
   input: { yes: z.boolean().optional().describe('Import. Without it, only say what would happen') },
-  async run(context, { yes }): Promise<ImportReport | Refusal> {
+  output: successOrRefusal({
+    outcome: z.enum(['nothing-to-import', 'preview', 'imported']).describe('What happened'),
+    base: stringField('Null where no missions are taken over').nullable(),
+    missions: z
+      .array(missionResult.pick({ id: true, title: true, status: true }))
+      .describe('The missions taken over'),
+    counts: z
+      .record(z.enum(['missions', 'reviews', 'findings', 'messages']), z.int())
+      .describe('How many of each'),
+    settings: z.record(z.string(), z.unknown()).describe('The settings taken over'),
+    leftBehind: stringsField('What cannot be carried over'),
+    originals: stringField("The folder for the copies of dsh-tower's files"),
+  }),
+  async run(context, { yes }) {
     const plan = await planImport(context);
     if (!plan.ok) return plan;
     const { records, config } = plan;

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { EVERYONE } from '../model/callers';
+import { messageResult } from '../queries/results';
 import { update } from '../runtime/context';
 import { markRead } from '../store/mail';
 
@@ -12,6 +14,10 @@ export const inbox = operation({
     limit: z.int().min(1).max(1000, 'over the limit of 1000').default(20).describe('Most messages to return'),
     includeRead: z.boolean().optional().describe('Fill up with the latest read ones'),
   },
+  output: success({
+    messages: z.array(messageResult).describe('Oldest first'),
+    unread: z.int().describe('Messages that are still unread'),
+  }),
   async run(context, { limit, includeRead }) {
     const { name } = context.caller;
     const earlier = includeRead ? await context.store.archive.recentMessages(name) : [];
@@ -24,8 +30,8 @@ export const inbox = operation({
     });
     // A crash between the archive's write and the state's can leave a message in both.
     const unique = new Map(
-      [...earlier, ...fresh].map(({ wake, announced, ...message }) => [message.id, message]),
+      [...earlier, ...fresh].map((message) => [message.id, messageResult.parse(message)]),
     );
-    return { ok: true as const, messages: [...unique.values()].slice(-limit), unread };
+    return { ok: true, messages: [...unique.values()].slice(-limit), unread };
   },
 });

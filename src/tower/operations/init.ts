@@ -1,9 +1,12 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
+import { listFirstFew, phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { line } from '../calls/parameters';
-import { some } from '../model/blockers';
 import { THE_TOWER } from '../model/callers';
+import { stringField } from '../queries/results';
 import { adoptBase, chooseBase } from '../runtime/base';
 import { update } from '../runtime/context';
 
@@ -16,6 +19,11 @@ export const init = operation({
     base: line.optional().describe('Base branch; default the current one'),
     reanchor: z.boolean().optional().describe('Change the base; every mission must be closed'),
   },
+  output: success({
+    base: stringField('The base branch'),
+    created: z.boolean().describe('This call chose the first base'),
+    repoRoot: stringField('The main checkout'),
+  }),
   async run(context, { base: named, reanchor }) {
     const known = (await context.store.read()).state.base;
     const base =
@@ -27,18 +35,17 @@ export const init = operation({
       if (open.length > 0) {
         throw new CodedError(
           'invalid-transition',
-          `The base is ${ledger.base}, and ${some(open)} must be merged or abandoned before it changes.`,
+          `The base is ${ledger.base}, and ${listFirstFew(open)} must be merged or abandoned before it changes.`,
         );
       }
       if (current !== null && !reanchor) {
-        throw new CodedError(
-          'invalid-argument',
-          `The base is ${current}. Pass reanchor to change it to ${base}.`,
-        );
+        throw new CodedError('invalid-argument', `The base is ${current}.`, {
+          steps: [step(phrase('If you mean to, change it to {0}.', base), 'init', { base, reanchor: true })],
+        });
       }
       adoptBase(ledger, base);
       return current === null;
     });
-    return { ok: true as const, base, created, repoRoot: context.repository.checkout };
+    return { ok: true, base, created, repoRoot: context.repository.checkout };
   },
 });

@@ -1,6 +1,9 @@
+import * as z from 'zod';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { line, text } from '../calls/parameters';
 import { isPerson, THE_TOWER } from '../model/callers';
+import { stringField } from '../queries/results';
 import { update } from '../runtime/context';
 import { waitUntil } from '../runtime/waiting';
 import { isRunning } from '../store/ledger';
@@ -14,6 +17,11 @@ export const interrupt = operation({
   writes: true,
   survivesBadConfig: true,
   input: { to: line.describe("The agent's name"), reason: text.optional().describe('Why, for the history') },
+  output: success({
+    name: stringField('The agent'),
+    wasRunning: z.boolean().describe('It was in a turn'),
+    stopped: z.boolean().describe('It has stopped by now'),
+  }),
   async run(context, { to, reason }) {
     const { name, wasRunning } = await update(context, (ledger) => {
       const agent = ledger.agent(to);
@@ -27,6 +35,6 @@ export const interrupt = operation({
       STOP_MS,
       (ledger) => !ledger.findAgent(name)?.interruptRequested,
     );
-    return { ok: true as const, name, wasRunning, stopped: stopped ?? false };
+    return { ok: true, name, wasRunning, stopped: stopped ?? false };
   },
 });

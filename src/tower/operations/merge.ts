@@ -1,9 +1,12 @@
+import * as z from 'zod';
 import { messageOf } from '../../platform/errors';
 import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
 import { milliseconds, missionId } from '../calls/parameters';
 import { mergeMission } from '../landing/merge';
 import { THE_TOWER } from '../model/callers';
 import { type Conflict, conflictsAmongOpen } from '../queries/radar';
+import { conflictResult, stringField } from '../queries/results';
 import type { Context } from '../runtime/context';
 
 export const merge = operation({
@@ -16,6 +19,16 @@ export const merge = operation({
     missionId,
     timeoutMs: milliseconds(86_400_000).min(1).optional().describe('Deadline for git and its hooks'),
   },
+  output: successOrRefusal({
+    mergedCommit: stringField('Null for a survey').nullable(),
+    reconciled: z.literal(true).optional().describe('The base held the work already'),
+    recoveredFromFailure: z
+      .literal(true)
+      .optional()
+      .describe('Git reported a failure, but made the right commit'),
+    alreadyMerged: z.literal(true).optional().describe('It was merged before'),
+    conflicts: z.array(conflictResult).describe('Open missions that now conflict with the base'),
+  }),
   async run(context, { missionId: id, timeoutMs }) {
     const [result, conflicts] = await Promise.all([
       mergeMission(context, id, timeoutMs),

@@ -1,14 +1,17 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
+import { listFirstFew } from '../../platform/phrase';
 import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
 import { filledText, glob, line, list, missionId, oneOf, oneOrMany, text } from '../calls/parameters';
+import { refuse } from '../gates/blockers';
 import { completionBlockers, inspectWork, markCompleted } from '../gates/completion';
-import { refuse, some } from '../model/blockers';
 import { type Caller, isPerson, THE_TOWER } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
 import { presentMission } from '../queries/presentation';
+import { missionResult } from '../queries/results';
 import { assertCanMove, assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { scopeProblem } from '../rules/planning';
 import { update } from '../runtime/context';
@@ -38,14 +41,18 @@ const input = {
   context: text.optional().describe('Tower only. New context'),
 };
 
+const TOWER_ONLY = ['status', 'grantScope', 'title', 'context'] as const;
+
 type Edit = z.output<z.ZodObject<typeof input>>;
 
 export const mission = operation({
   description: "Change a mission's tasks, notes, blockers, scope or status.",
   roles: [...THE_TOWER, 'worker'],
   writes: true,
+  restricted: Object.fromEntries(TOWER_ONLY.map((name) => [name, THE_TOWER])),
   ownMissionOnly: true,
   input,
+  output: successOrRefusal({ mission: missionResult.describe('The mission as it is now') }),
   async run(context, edit) {
     const { caller } = context;
     assertAuthorised(caller, edit);
@@ -71,19 +78,17 @@ export const mission = operation({
       applyEdits(ledger, target, edit, caller);
       if (work) markCompleted(ledger, target, work);
       else if (status !== undefined && status !== target.status) move(ledger, target, status, edit, caller);
-      return { ok: true as const, mission: presentMission(target) };
+      return { ok: true, mission: presentMission(target) };
     });
   },
 });
 
 function assertAuthorised({ role }: Caller, edit: Edit): void {
-  const forbidden = (['status', 'grantScope', 'title', 'context'] as const).filter(
-    (key) => edit[key] !== undefined,
-  );
+  const forbidden = TOWER_ONLY.filter((key) => edit[key] !== undefined);
   if (role !== 'worker' || forbidden.length === 0) return;
   throw new CodedError(
     'not-authorized',
-    `Only the tower may set ${some(forbidden)}. Use blocker to stop, or tower_complete to finish.`,
+    `Only the tower may set ${listFirstFew(forbidden)}. To stop, set a blocker. To finish, complete the mission.`,
   );
 }
 
@@ -122,7 +127,7 @@ function editedTasks({ id, tasks: current }: Mission, edit: Edit): Mission['task
   const added = (edit.taskAdd ?? []).map((item) => ({ text: item.trim(), status: 'open' as const }));
   const edited: Mission['tasks'] = [...structuredClone(current), ...added];
   if (edited.length > LIMITS.listItems) {
-    throw invalidArguments('mission', [`taskAdd: over the limit of ${LIMITS.listItems} tasks`]);
+    throw invalidArguments([`taskAdd: over the limit of ${LIMITS.listItems} tasks`]);
   }
   for (const [key, status] of [
     ['taskDone', 'done'],
@@ -133,12 +138,12 @@ function editedTasks({ id, tasks: current }: Mission, edit: Edit): Mission['task
       const named = edited.filter((task) => task.text.toLowerCase() === wanted);
       const task = named.find((twin) => twin.status === 'open') ?? named[0] ?? edited[Number(wanted) - 1];
       const known =
-        some(
+        listFirstFew(
           edited.map((each, index) => `${index + 1}. ${each.text.slice(0, 80)}`),
           20,
         ) || 'none';
       if (!task) {
-        throw invalidArguments('mission', [
+        throw invalidArguments([
           `${key}: ${id} has no task "${wanted.slice(0, 80)}"; its tasks are ${known}`,
         ]);
       }
@@ -152,15 +157,15 @@ function requestScope(ledger: Ledger, target: Mission, globs: string[], why = ''
   const wanted = globs.filter((each) => !target.scope.includes(each));
   if (wanted.length === 0) return;
   target.scopeRequest = wanted;
-  ledger.log(target, `asked for scope: ${some(wanted)}`);
-  const body = `${wanted.join(', ')}\n${why}\nAnswer with tower_mission and grantScope.`;
+  ledger.log(target, `asked for scope: ${listFirstFew(wanted)}`);
+  const body = `${wanted.join(', ')}\n${why}\nGrant or decline the request on the mission.`;
   notifyTower(ledger, target, `${target.id} asks for a wider scope`, body);
 }
 
 function decideScope(ledger: Ledger, target: Mission, { scope, grantScope }: Edit, caller: Caller): void {
   const request = target.scopeRequest;
   if (grantScope !== undefined && !request) {
-    throw invalidArguments('mission', [`grantScope: ${target.id} has no scope request`]);
+    throw invalidArguments([`grantScope: ${target.id} has no scope request`]);
   }
   const granted = grantScope ? (request ?? []) : [];
   target.scope = [
@@ -173,9 +178,9 @@ function decideScope(ledger: Ledger, target: Mission, { scope, grantScope }: Edi
     target.scope.length > LIMITS.listItems
       ? `over the limit of ${LIMITS.listItems} globs`
       : scopeProblem(target);
-  if (problem) throw invalidArguments('mission', [`scope: ${problem}`]);
+  if (problem) throw invalidArguments([`scope: ${problem}`]);
   delete target.scopeRequest;
-  ledger.log(target, `scope: ${some(target.scope)}`);
+  ledger.log(target, `scope: ${listFirstFew(target.scope)}`);
   if (!request) return;
   const subject = grantScope === false ? 'Your scope request was declined' : 'Your scope has changed';
   nudgeWorker(ledger, target, caller, subject, `The scope is: ${target.scope.join(', ')}`);
@@ -186,7 +191,7 @@ function move(ledger: Ledger, target: Mission, status: MissionStatus, { note }: 
     throw new CodedError('invalid-transition', `${target.id} changed meanwhile. Try again.`);
   }
   if (status === 'abandoned') {
-    if (note === undefined) throw invalidArguments('mission', ['note: say why the mission is abandoned']);
+    if (note === undefined) throw invalidArguments(['note: say why the mission is abandoned']);
     close(ledger, target, status);
     return;
   }
@@ -200,7 +205,7 @@ function move(ledger: Ledger, target: Mission, status: MissionStatus, { note }: 
     target,
     caller,
     `${target.id} is active again`,
-    note ?? 'Go on with it, and call tower_complete when it is done.',
+    note ?? 'Go on with it, and complete it when it is done.',
   );
 }
 

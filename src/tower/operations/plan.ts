@@ -2,10 +2,12 @@ import * as z from 'zod';
 import { LIMITS } from '../../platform/limits';
 import { isRecord } from '../../platform/records';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { fields, filledText, line, list, oneOf, text } from '../calls/parameters';
 import { THE_TOWER } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { previewMission } from '../queries/presentation';
+import { missionResult, stringsField } from '../queries/results';
 import { ScopeIndex } from '../rules/overlap';
 import { makePlan, type Plan } from '../rules/planning';
 import { normalizeGlob } from '../rules/scope';
@@ -37,14 +39,19 @@ export const missionDrafts = list(
 ).refine((missions) => missions.length > 0, 'must list a mission');
 
 export const plan = operation({
-  description:
-    'Create missions, all or none. Overlapping builds are ordered by a dependency. Next: tower_spawn or tower_run.',
+  description: 'Create missions, all or none. Overlapping builds are ordered by a dependency.',
+  next: ['spawn', 'run'],
   roles: [...THE_TOWER, 'planner'],
   writes: true,
   input: {
     missions: missionDrafts.describe('The missions'),
     dryRun: z.boolean().optional().describe('Check the plan and store nothing'),
   },
+  output: success({
+    dryRun: z.boolean().describe('Nothing was stored'),
+    missions: z.array(missionResult).describe('The new missions'),
+    warnings: stringsField('Overlaps, and globs that match nothing'),
+  }),
   async run(context, input) {
     const before = await context.store.read();
     const base = before.state.base ?? (await chooseBase(context));
@@ -61,7 +68,7 @@ export const plan = operation({
         scopes,
         at: now,
       });
-      if (drawn.problems.length > 0) throw invalidArguments('plan', drawn.problems);
+      if (drawn.problems.length > 0) throw invalidArguments(drawn.problems);
       return drawn;
     };
     const store = (ledger: Ledger): Plan => {
@@ -77,6 +84,6 @@ export const plan = operation({
     const dryRun = isPlanner || (input.dryRun ?? false);
     const { missions, warnings } = dryRun ? draw(before) : await update(context, store);
     if (isPlanner) context.crew?.propose(context.caller, input.missions);
-    return { ok: true as const, dryRun, missions: missions.map(previewMission), warnings };
+    return { ok: true, dryRun, missions: missions.map(previewMission), warnings };
   },
 });

@@ -1,14 +1,21 @@
 import { operation } from '../calls/operation';
+import { verdict } from '../calls/output';
 import { missionId } from '../calls/parameters';
 import { gatherFacts } from '../gates/facts';
-import { judge } from '../gates/gates';
+import { judge } from '../gates/judge';
 import { EVERYONE } from '../model/callers';
+import { stringField, stringsField } from '../queries/results';
 
 export const preflight = operation({
   description: 'List every gate that stops a mission from merging, each with its remedy. Changes nothing.',
   roles: EVERYONE,
   writes: false,
   input: { missionId },
+  output: verdict({
+    changedFiles: stringsField('Files that the branch changes'),
+    baseTip: stringField("The base's commit"),
+    branchTip: stringField("The branch's commit").nullable(),
+  }),
   async run(context, { missionId: id }) {
     const facts = await gatherFacts(context, await context.store.read(), id);
     const blockers = judge(facts);

@@ -1,17 +1,31 @@
+import * as z from 'zod';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { filledText } from '../calls/parameters';
 import { quoted } from '../crew/briefing';
 import { noHost } from '../crew/hosting';
 import { PEOPLE } from '../model/callers';
+import { missionResult, stringField, stringsField } from '../queries/results';
 import { missionDrafts } from './plan';
 
 export const propose = operation({
-  description:
-    'Have a read-only agent study the repository and propose missions for a goal. Stores nothing. Next: tower_plan.',
+  description: 'Have a read-only agent study the repository and propose missions for a goal. Stores nothing.',
+  next: ['plan'],
   roles: PEOPLE,
   writes: false,
   long: 'shared',
   input: { goal: filledText.describe('What you want done') },
+  output: success({
+    missions: z
+      .array(
+        missionResult.pick({ title: true, scope: true, kind: true, deps: true, context: true }).extend({
+          tasks: stringsField('Checkable steps'),
+          key: stringField('Its name in `deps`').optional(),
+        }),
+      )
+      .describe('A plan, or none'),
+    summary: stringField("The planner's last words"),
+  }),
   needsHost: () => true,
   async run(context, { goal }) {
     if (!context.crew) throw noHost();
@@ -20,7 +34,7 @@ export const propose = operation({
       `Plan missions for this goal.\n\n${quoted(goal)}`,
     );
     return {
-      ok: true as const,
+      ok: true,
       missions: plan === undefined ? [] : missionDrafts.parse(plan),
       summary: lastWords,
     };

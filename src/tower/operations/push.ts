@@ -1,16 +1,16 @@
 import { CodedError } from '../../platform/errors';
+import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
 import { line, missionId } from '../calls/parameters';
+import { refuse } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
-import { judge } from '../gates/gates';
+import { judge } from '../gates/judge';
 import { listRemotes, pushBranch, upstreamRemote } from '../git/remotes';
-import { type BlockerCode, refuse } from '../model/blockers';
 import { PEOPLE } from '../model/callers';
+import { stringField } from '../queries/results';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
-
-/** A push does not touch the checkout. */
-const BESIDE_THE_POINT: readonly BlockerCode[] = ['base-dirty', 'base-wrong-branch'];
 
 export const push = operation({
   description:
@@ -18,18 +18,23 @@ export const push = operation({
   roles: PEOPLE,
   writes: true,
   input: { missionId, remote: line.optional().describe("Default: the base's remote, else origin") },
+  output: successOrRefusal({
+    remote: stringField('Where it went'),
+    branch: stringField('The branch'),
+    commit: stringField('The commit pushed'),
+    output: stringField('What git printed'),
+  }),
   run: (context, { missionId: id, remote: named }) =>
     underLock(context, id, async (locked) => {
       const ledger = await locked.store.read();
       const facts = await gatherFacts(locked, ledger, id);
       const { mission, branch } = facts;
       if (mission.kind === 'survey') {
-        throw new CodedError(
-          'invalid-transition',
-          `${id} is a survey, with nothing to push. Close it with tower_merge.`,
-        );
+        throw new CodedError('invalid-transition', `${id} is a survey, with nothing to push.`, {
+          steps: [step('Close it.', 'merge', { missionId: id })],
+        });
       }
-      const blockers = judge(facts).filter(({ code }) => !BESIDE_THE_POINT.includes(code));
+      const blockers = judge(facts, 'push');
       if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
 
       const remote = await chooseRemote(locked, ledger.base, named);
@@ -46,7 +51,7 @@ export const push = operation({
         pushed.ownTip = branch.tip;
         current.log(pushed, `pushed to ${remote}`);
       });
-      return { ok: true as const, remote, branch: mission.worktree.branch, commit: branch.tip, output };
+      return { ok: true, remote, branch: mission.worktree.branch, commit: branch.tip, output };
     }),
 });
 

@@ -1,10 +1,13 @@
 import * as z from 'zod';
-import { CodedError } from '../../platform/errors';
+import { CodedError, RUN_DOCTOR } from '../../platform/errors';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { fields, filePath, filledText, missionId, oneOf, oneOrMany } from '../calls/parameters';
 import { describeReviewComment } from '../crew/briefing';
 import { invalidArguments } from '../model/errors';
 import type { Mission, Review } from '../model/records';
+import { spawnStep } from '../model/steps';
+import { missionStatus, reviewResult } from '../queries/results';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
@@ -27,6 +30,7 @@ export const review = operation({
     'Give your verdict on the commit that you were given. Unless it is clean, the findings go to the worker.',
   roles: ['editor', 'reviewer'],
   writes: true,
+  restricted: { commit: ['editor'] },
   ownMissionOnly: true,
   input: {
     missionId,
@@ -39,6 +43,10 @@ export const review = operation({
       .optional()
       .describe('Editor only. The commit that was looked at'),
   },
+  output: success({
+    review: reviewResult.describe('As recorded'),
+    missionStatus: missionStatus.describe("The mission's status now"),
+  }),
   async run(context, { missionId: id, status, merge, findings = [], commit: named }) {
     const { caller } = context;
     const byPerson = caller.role === 'editor';
@@ -49,10 +57,10 @@ export const review = operation({
       assertNoIntent(mission);
       const commit = seen ?? ledger.agent(caller.name).reviewing;
       if (commit === undefined) {
-        throw new CodedError('invalid-transition', `${id} has no branch to review. Run \`tower doctor\`.`);
+        throw new CodedError('invalid-transition', `${id} has no branch to review.`, { steps: [RUN_DOCTOR] });
       }
       if (named !== undefined && named !== commit) {
-        throw invalidArguments('review', [`commit: you were given ${commit}`]);
+        throw invalidArguments([`commit: you were given ${commit}`]);
       }
 
       const verdict: Review = {
@@ -72,7 +80,7 @@ export const review = operation({
         notifyTower(ledger, mission, `${id} was reviewed: ${status}, ${merge}`, listFindings(verdict));
       }
       if (status !== 'clean') sendBack(context, ledger, mission, verdict);
-      return { ok: true as const, review: verdict, missionStatus: mission.status };
+      return { ok: true, review: reviewResult.parse(verdict), missionStatus: mission.status };
     });
   },
 });
@@ -84,11 +92,11 @@ async function commitSeen(
 ): Promise<string | undefined> {
   const { worktree } = (await store.read()).mission(id);
   if (!worktree) {
-    throw new CodedError('invalid-transition', `${id} has no branch to review. Start it with tower_spawn.`);
+    throw new CodedError('invalid-transition', `${id} has no branch to review.`, { steps: [spawnStep(id)] });
   }
   const commit = await history.resolve(`${named ?? `refs/heads/${worktree.branch}`}^{commit}`);
   if (commit === undefined) {
-    throw invalidArguments('review', [`commit: ${named ?? worktree.branch} does not exist`]);
+    throw invalidArguments([`commit: ${named ?? worktree.branch} does not exist`]);
   }
   return commit;
 }
@@ -103,7 +111,7 @@ function sendBack({ caller, config }: Context, ledger: Ledger, mission: Mission,
   if (mission.status === 'completed') setStatus(ledger, mission, 'active');
   notifyAgent(ledger, mission, 'worker', {
     subject: `The review of ${mission.id} asks for changes (${verdict.status})`,
-    body: `${listFindings(verdict)}\n\nFix these, commit, and call tower_complete again.`,
+    body: `${listFindings(verdict)}\n\nFix these, commit, and complete the mission again.`,
     wake: wakeBy(caller),
   });
   const most = config['review.maxRounds'];

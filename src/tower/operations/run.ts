@@ -4,7 +4,7 @@ import { noHost } from '../crew/hosting';
 import { THE_TOWER } from '../model/callers';
 import { inDependencyOrder } from '../rules/dependencies';
 import { PlanRun } from '../scheduler/run-plan';
-import { presentLanding } from './land';
+import { landingOutput, presentLanding } from './land';
 
 export const run = operation({
   description:
@@ -13,6 +13,7 @@ export const run = operation({
   writes: true,
   long: 'shared',
   input: { missionIds: missionIds.optional().describe('Default: all open') },
+  output: landingOutput,
   needsHost: (_, config) => config['spawn.runtime'] !== 'manual',
   async run(context, input) {
     const ledger = await context.store.read();

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { line, text } from '../calls/parameters';
 import { EVERYONE, isPerson, THE_TOWER, TOWER_NAME } from '../model/callers';
+import { stringsField } from '../queries/results';
 import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { post, wakeBy } from '../store/mail';
@@ -14,18 +16,20 @@ export const send = operation({
   description: 'Send a message. It wakes an idle agent.',
   roles: EVERYONE,
   writes: true,
+  restricted: { interrupt: THE_TOWER },
   input: {
     to: line.describe('A roster name, "tower" or "all"'),
     subject: line.describe('One line'),
     body: text.describe('The message'),
     interrupt: z.boolean().optional().describe("Tower only. Stop the agent's turn so that it reads this now"),
   },
+  output: success({ ids: stringsField('The messages'), to: stringsField('Their recipients') }),
   run(context, { to, subject, body, interrupt }) {
     const { caller } = context;
     if (interrupt && !THE_TOWER.includes(caller.role)) {
       throw new CodedError(
         'not-authorized',
-        'Only the tower may interrupt. Send the message without interrupt.',
+        'Only the tower may interrupt. Send the message without interrupting.',
       );
     }
     return update(context, (ledger) => {
@@ -38,7 +42,7 @@ export const send = operation({
         if (agent && isPerson(caller) && to.toLowerCase() !== 'all') delete agent.stoppedByPerson;
         return post(ledger, { from: caller.name, to: name, subject, body, wake: agent && wakeBy(caller) });
       });
-      return { ok: true as const, ids: sent.map(({ id }) => id), to: names };
+      return { ok: true, ids: sent.map(({ id }) => id), to: names };
     });
   },
 });

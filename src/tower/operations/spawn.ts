@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
 import { line, missionId, oneOf, text } from '../calls/parameters';
 import { spawnAgent } from '../crew/spawn';
 import { THE_TOWER } from '../model/callers';
+import { missionResult, stringField } from '../queries/results';
 
 export const spawn = operation({
-  description:
-    "Start a worker in the mission's own worktree, or a reviewer for a completed mission. Next: tower_wait.",
+  description: "Start a worker in the mission's own worktree, or a reviewer for a completed mission.",
+  next: ['wait'],
   roles: THE_TOWER,
   writes: true,
   long: 'single',
@@ -29,6 +31,16 @@ export const spawn = operation({
     takeover: z.boolean().optional().describe('Replace the present one'),
     early: z.boolean().optional().describe('Start before its dependencies have merged'),
   },
+  output: successOrRefusal({
+    name: stringField('Its roster name'),
+    missionId: stringField('Its mission'),
+    worktree: missionResult.shape.worktree
+      .unwrap()
+      .pick({ path: true, branch: true, port: true })
+      .describe('Where it works'),
+    briefing: stringField("A manual agent's first prompt").optional(),
+    token: stringField("A manual agent's token").optional(),
+  }),
   needsHost: ({ runtime }, config) => (runtime ?? config['spawn.runtime']) !== 'manual',
   run: (context, input) =>
     spawnAgent(context, { ...input, runtime: input.runtime ?? context.config['spawn.runtime'] }),

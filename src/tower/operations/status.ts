@@ -1,20 +1,28 @@
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { anyMissionId } from '../calls/parameters';
+import type { Blocker } from '../gates/blockers';
 import { gatherFacts, readSharedFacts } from '../gates/facts';
-import { judge } from '../gates/gates';
-import type { Blocker } from '../model/blockers';
+import { judge } from '../gates/judge';
 import { EVERYONE } from '../model/callers';
 import type { Mission } from '../model/records';
 import { countMissions, presentMission, previewMission } from '../queries/presentation';
 import { conflictsAmongOpen } from '../queries/radar';
+import {
+  blockersResult,
+  conflictResult,
+  missionResult,
+  missionStatus,
+  stringField,
+} from '../queries/results';
 import { isOpen } from '../rules/lifecycle';
 import { currentBranch } from '../runtime/base';
 import type { Context } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
-interface Gate {
+interface GateResult {
   ok: boolean;
   blockers: Blocker[];
 }
@@ -30,6 +38,23 @@ export const status = operation({
     limit: z.int().min(1).max(100, 'over the limit of 100').default(20).describe('Missions to list'),
     includeGate: z.boolean().optional().describe('Also say what stops each from merging'),
   },
+  output: success({
+    base: stringField('The base branch').nullable(),
+    counts: z.record(missionStatus, z.int()).describe('Missions by status'),
+    total: z.int().describe('All missions'),
+    missions: z
+      .array(
+        missionResult.extend({
+          conflicts: z.array(conflictResult).describe('Predicted conflicts'),
+          attention: stringField('Why one of its agents needs a person').optional(),
+          gate: z
+            .object({ ok: z.boolean().describe('It can merge'), blockers: blockersResult })
+            .optional()
+            .describe('With `includeGate`'),
+        }),
+      )
+      .describe('Those listed. Without `missionId`, long texts are cut'),
+  }),
   async run(context, { missionId, offset, limit, includeGate }) {
     const ledger = await context.store.read();
     const page = missionId === undefined ? ledger.page(offset, limit) : [ledger.mission(missionId)];
@@ -41,7 +66,7 @@ export const status = operation({
     ]);
     const counts = countMissions(ledger);
     return {
-      ok: true as const,
+      ok: true,
       base: base ?? null,
       counts,
       total: Object.values(counts).reduce((sum, count) => sum + count),
@@ -59,11 +84,11 @@ async function gatesOf(
   context: Context,
   ledger: Ledger,
   missions: readonly Mission[],
-): Promise<Map<string, Gate>> {
+): Promise<Map<string, GateResult>> {
   if (missions.length === 0) return new Map();
   const shared = readSharedFacts(context, ledger.base, missions);
   const limit = pLimit(4);
-  const gateOf = async ({ id }: Mission): Promise<[string, Gate]> => {
+  const gateOf = async ({ id }: Mission): Promise<[string, GateResult]> => {
     const blockers = judge(await gatherFacts(context, ledger, id, shared));
     return [id, { ok: blockers.length === 0, blockers }];
   };

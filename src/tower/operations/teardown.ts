@@ -1,25 +1,30 @@
 import * as z from 'zod';
-import { messageOf } from '../../platform/errors';
+import { toCodedError } from '../../platform/errors';
+import { listFirstFew } from '../../platform/phrase';
+import { step, type Step, type Unworded } from '../../platform/remedy';
 import { operation } from '../calls/operation';
+import { success } from '../calls/output';
 import { missionIds } from '../calls/parameters';
 import { rescueRef } from '../git/snapshot';
 import { endOrphanedCommands } from '../landing/recovery';
-import { some } from '../model/blockers';
 import { THE_TOWER } from '../model/callers';
 import type { Mission } from '../model/records';
+import { remedyFields, stringField, stringsField } from '../queries/results';
 import { isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { removeWorktree, takeInventory } from '../worktrees/remove';
 
-interface Decision {
-  missionId: string;
-  action: 'removed' | 'would-remove' | 'kept';
-  reason: string;
-  /** Ignored files and folders, which go with the worktree and are not rescued. */
-  ignored?: string[];
-  rescueRef?: string;
-}
+const decision = z.object({
+  missionId: stringField('Its mission'),
+  action: z.enum(['removed', 'would-remove', 'kept']).describe('What became of the worktree'),
+  reason: stringField('Why'),
+  ...remedyFields,
+  ignored: stringsField('Ignored files and folders, which go with it and are not rescued').optional(),
+  rescueRef: stringField('Where its commits and files are saved').optional(),
+});
+
+type Decision = Unworded<z.infer<typeof decision>>;
 
 interface Options {
   force?: boolean;
@@ -38,6 +43,7 @@ export const teardown = operation({
     exclude: missionIds.optional().describe('Missions to keep'),
     missionIds: missionIds.optional().describe('Only these missions'),
   },
+  output: success({ decisions: z.array(decision).describe('One for each closed mission with a worktree') }),
   async run(context, { exclude = [], missionIds: only, ...options }) {
     const ledger = await context.store.read();
     // A mistyped exclusion must not cost the worktree that it was meant to keep.
@@ -47,18 +53,24 @@ export const teardown = operation({
     for (const { id } of ledger.state.missions.filter(
       (mission) => isDue(mission) && (only?.includes(mission.id) ?? true),
     )) {
-      const kept = (reason: string): Decision => ({ missionId: id, action: 'kept', reason });
+      const kept = (reason: string, remedy: readonly Step[] = []): Decision => ({
+        missionId: id,
+        action: 'kept',
+        reason,
+        remedy,
+      });
       if (exclude.includes(id)) decisions.push(kept('It is excluded.'));
       else if (context.signal.aborted) decisions.push(kept('The teardown was cancelled.'));
       else {
         decisions.push(
-          await underLock(context, id, (locked) => decide(locked, id, options)).catch((error: unknown) =>
-            kept(messageOf(error)),
-          ),
+          await underLock(context, id, (locked) => decide(locked, id, options)).catch((error: unknown) => {
+            const { detail, steps } = toCodedError(error);
+            return kept(detail, steps);
+          }),
         );
       }
     }
-    return { ok: true as const, decisions };
+    return { ok: true, decisions };
   },
 });
 
@@ -68,24 +80,26 @@ function isDue(mission: Mission): boolean {
 
 async function decide(context: Context, id: string, { force, dryRun }: Options): Promise<Decision> {
   const { worktree, status } = (await context.store.read()).mission(id);
-  if (!worktree) return { missionId: id, action: 'removed', reason: 'Its worktree is gone already.' };
+  if (!worktree)
+    {return { missionId: id, action: 'removed', reason: 'Its worktree is gone already.', remedy: [] };}
   const { obstacle, unsaved, ignored } = await takeInventory(context, id, worktree);
-  if (obstacle) return { missionId: id, action: 'kept', reason: obstacle, ignored };
+  if (obstacle) return { missionId: id, action: 'kept', ...obstacle, ignored };
   if (unsaved.length > 0 && !force) {
     return {
       missionId: id,
       action: 'kept',
-      reason: `Uncommitted: ${some(unsaved)}. Pass force to rescue them and remove it.`,
+      reason: `Uncommitted: ${listFirstFew(unsaved)}.`,
+      remedy: [step('Rescue them and remove it.', 'teardown', { missionIds: [id], force: true })],
       ignored,
     };
   }
   const reason = [
     `It is ${status}.`,
-    ...(unsaved.length > 0 ? [`Rescued: ${some(unsaved)}.`] : []),
-    ...(ignored.length > 0 ? [`Ignored files go with it: ${some(ignored)}.`] : []),
+    ...(unsaved.length > 0 ? [`Rescued: ${listFirstFew(unsaved)}.`] : []),
+    ...(ignored.length > 0 ? [`Ignored files go with it: ${listFirstFew(ignored)}.`] : []),
   ].join(' ');
-  if (dryRun) return { missionId: id, action: 'would-remove', reason, ignored };
+  if (dryRun) return { missionId: id, action: 'would-remove', reason, remedy: [], ignored };
   context.progress(`${id}: removing its worktree`);
   await removeWorktree(context, id, worktree);
-  return { missionId: id, action: 'removed', reason, ignored, rescueRef: rescueRef(id) };
+  return { missionId: id, action: 'removed', reason, remedy: [], ignored, rescueRef: rescueRef(id) };
 }

@@ -1,8 +1,10 @@
 import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
 import { missionId } from '../calls/parameters';
 import { undoMission } from '../landing/undo';
 import { THE_TOWER } from '../model/callers';
 import { presentMission } from '../queries/presentation';
+import { missionResult, stringField } from '../queries/results';
 
 export const undo = operation({
   description:
@@ -11,6 +13,10 @@ export const undo = operation({
   writes: true,
   long: 'single',
   input: { missionId },
+  output: successOrRefusal({
+    mission: missionResult.describe('The new mission'),
+    revertCommit: stringField('The commit that took the work out of the base').optional(),
+  }),
   async run(context, { missionId: id }) {
     const result = await undoMission(context, id);
     return result.ok ? { ...result, mission: presentMission(result.mission) } : result;

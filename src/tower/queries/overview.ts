@@ -1,23 +1,19 @@
 import pLimit from 'p-limit';
 import { readTextIfPresent } from '../../platform/files';
+import type { Unworded } from '../../platform/remedy';
 import { printable } from '../../platform/text';
+import { asBlocker } from '../gates/blockers';
 import { gatherFacts, readSharedFacts, type SharedFacts } from '../gates/facts';
-import { type Facts, judge } from '../gates/gates';
+import { judge } from '../gates/judge';
 import type { Change, LineCount } from '../git/changes';
-import { asBlocker, type Blocker } from '../model/blockers';
 import { TOWER_NAME } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
 import { covers, isOpen } from '../rules/lifecycle';
 import { type Context, type Job, logFile } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
-import {
-  type AgentView,
-  countMissions,
-  type MissionView,
-  presentAgent,
-  presentMission,
-} from './presentation';
+import { countMissions, presentAgent, presentMission } from './presentation';
 import { type Conflict, conflictsAmongOpen } from './radar';
+import type { AgentView, BlockerView, MissionView } from './results';
 import { workRange } from './work-range';
 
 export type ChangedFile = LineCount & Pick<Change, 'status'>;
@@ -27,13 +23,13 @@ export interface MissionSummary {
   agents: AgentView[];
   reviews: Review[];
   /** What stops the merge. Empty for a mission that can merge, and for a closed one. */
-  blockers: Blocker[];
+  blockers: BlockerView[];
   /** The committed work lies between these two commits. */
   range?: Landed;
   files: ChangedFile[];
   uncommitted: readonly string[];
   conflicts: Conflict[];
-  checks?: Facts['checks'];
+  checks?: { passed: boolean; summary: string };
 }
 
 export interface Overview {
@@ -54,7 +50,7 @@ export interface MissionDetail extends MissionSummary {
 }
 
 /** All that the mission tree shows, from one look at the checkout. */
-export async function overview(context: Context, closedShown: number): Promise<Overview> {
+export async function overview(context: Context, closedShown: number): Promise<Unworded<Overview>> {
   const ledger = await context.store.read();
   const open = ledger.openMissions;
   const shared = open.length > 0 ? readSharedFacts(context, ledger.base, open) : undefined;
@@ -77,7 +73,7 @@ export async function overview(context: Context, closedShown: number): Promise<O
   };
 }
 
-export async function missionDetail(context: Context, id: string): Promise<MissionDetail> {
+export async function missionDetail(context: Context, id: string): Promise<Unworded<MissionDetail>> {
   const ledger = await context.store.read();
   const mission = ledger.mission(id);
   const readLog = async (job: Job): Promise<string | undefined> => {
@@ -92,7 +88,7 @@ export async function missionDetail(context: Context, id: string): Promise<Missi
     readLog('setup'),
     readLog('checks'),
   ]);
-  const reviewed = summary.reviews.at(-1)?.commit;
+  const reviewed = ledger.record(id).reviews.at(-1)?.commit;
   const carried = reviewed && mission.rebases.findLast(({ to }) => covers(mission, reviewed, to))?.to;
   return {
     ...summary,
@@ -102,7 +98,7 @@ export async function missionDetail(context: Context, id: string): Promise<Missi
   };
 }
 
-function fromRecords(ledger: Ledger, mission: Mission): MissionSummary {
+function fromRecords(ledger: Ledger, mission: Mission): Unworded<MissionSummary> {
   const { roster, reviews } = ledger.record(mission.id);
   const agents = roster.map(presentAgent);
   return {
@@ -123,7 +119,7 @@ async function summarise(
   mission: Mission,
   conflicts: ReadonlyMap<string, Conflict[]>,
   shared?: SharedFacts,
-): Promise<MissionSummary> {
+): Promise<Unworded<MissionSummary>> {
   const summary = { ...fromRecords(ledger, mission), conflicts: conflicts.get(mission.id) ?? [] };
   try {
     const facts = await gatherFacts(context, ledger, mission.id, shared);
@@ -138,9 +134,9 @@ async function summarise(
 
 async function withFiles(
   { history }: Context,
-  summary: MissionSummary,
+  summary: Unworded<MissionSummary>,
   range?: Landed,
-): Promise<MissionSummary> {
+): Promise<Unworded<MissionSummary>> {
   if (!range) return summary;
   const [changes, counts] = await Promise.all([
     history.changes(range.before, range.after),

@@ -1,32 +1,28 @@
-import { render } from '../../platform/phrase';
+import type { Unworded } from '../../platform/remedy';
 import { type Agent, type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
 import { Ledger, stateOf } from '../store/ledger';
+import { agentResult, type AgentView, missionResult, type MissionView } from './results';
 
-export type MissionView = Omit<
-  Mission,
-  'spent' | 'rebases' | 'ownTip' | 'landed' | 'rescue' | 'origin' | 'intent' | 'blockers'
-> & {
-  blockers: string[];
-  /** The git operation that is under way on it. */
-  busy?: string;
-};
-
-export type AgentView = Omit<Agent, 'tokenHash' | 'host' | 'instructions' | 'interruptRequested'>;
-
-/** A mission without Tower's bookkeeping. */
-export function presentMission(mission: Mission): MissionView {
-  const { spent, rebases, ownTip, landed, rescue, origin, intent, ...rest } = mission;
-  const shown = { ...rest, blockers: mission.blockers.map(({ text }) => render(text)) };
-  return intent ? { ...shown, busy: intent.kind } : shown;
+/** Parsing with the result's schema leaves out Tower's bookkeeping. */
+export function presentMission(mission: Mission): Unworded<MissionView> {
+  const { blockers, intent } = mission;
+  const blockersSetBy = blockers.map(({ setBy }) => setBy);
+  const shown = missionResult.parse({
+    ...mission,
+    blockers: [],
+    blockersSetBy,
+    ...(intent && { busy: intent.kind }),
+  });
+  return { ...shown, blockers: blockers.map(({ text }) => text) };
 }
 
 const PREVIEW_CHARS = 1000;
 
 /** For lists, where long texts would crowd out the rest. */
-export function previewMission(mission: Mission): MissionView {
+export function previewMission(mission: Mission): Unworded<MissionView> {
   const clip = (text: string): string =>
     text.length > PREVIEW_CHARS
-      ? `${text.slice(0, PREVIEW_CHARS)}… (tower_status with missionId has the rest)`
+      ? `${text.slice(0, PREVIEW_CHARS)}… (the status of ${mission.id} alone has the rest)`
       : text;
   const { context, report, notes } = mission;
   return {
@@ -38,13 +34,15 @@ export function previewMission(mission: Mission): MissionView {
 }
 
 export function presentAgent(agent: Agent): AgentView {
-  const { tokenHash, host, instructions, interruptRequested, ...shown } = agent;
-  return { ...shown, state: stateOf(agent) };
+  return agentResult.parse({ ...agent, state: stateOf(agent) });
 }
 
 export function countMissions({ state }: Ledger): Record<MissionStatus, number> {
-  const none = Object.fromEntries(MISSION_STATUSES.map((name) => [name, 0])) as Record<MissionStatus, number>;
-  const counts = { ...none, ...state.archived };
+  const archived: Partial<Record<MissionStatus, number>> = state.archived;
+  const counts = Object.fromEntries(MISSION_STATUSES.map((name) => [name, archived[name] ?? 0])) as Record<
+    MissionStatus,
+    number
+  >;
   for (const mission of state.missions) counts[mission.status]++;
   return counts;
 }

@@ -1,5 +1,8 @@
 import { CodedError } from '../../platform/errors';
+import { phrase } from '../../platform/phrase';
+import { step, type Step } from '../../platform/remedy';
 import type { Mission, MissionStatus } from '../model/records';
+import { spawnStep } from '../model/steps';
 
 /** The moves that `tower_mission` may make. Spawning, completing and merging make the rest. */
 const MOVES: Record<MissionStatus, readonly MissionStatus[]> = {
@@ -12,11 +15,12 @@ const MOVES: Record<MissionStatus, readonly MissionStatus[]> = {
   abandoned: [],
 };
 
-const OTHER_WAYS: Partial<Record<MissionStatus, string>> = {
-  active: 'Start it with tower_spawn.',
-  completed: 'Its worker does that with tower_complete.',
-  merged: 'Only tower_merge does that.',
-};
+/** For the statuses that another operation gives. */
+function otherWayTo(status: MissionStatus, missionId: string): Step | undefined {
+  if (status === 'active') return spawnStep(missionId);
+  if (status === 'completed') return step('Its worker completes it, with a report.');
+  return status === 'merged' ? step('Once it is completed, merge it.', 'merge', { missionId }) : undefined;
+}
 
 export function isOpen({ status }: Pick<Mission, 'status'>): boolean {
   return status !== 'merged' && status !== 'abandoned';
@@ -24,29 +28,30 @@ export function isOpen({ status }: Pick<Mission, 'status'>): boolean {
 
 export function assertOpen(mission: Mission): void {
   if (isOpen(mission)) return;
-  throw new CodedError(
-    'invalid-transition',
-    `${mission.id} is ${mission.status}, which is final. Plan a new mission, or bring its work back with tower_undo.`,
-  );
+  throw new CodedError('invalid-transition', `${mission.id} is ${mission.status}, which is final.`, {
+    steps: [step('Plan a new mission, or bring its work back.', 'undo', { missionId: mission.id })],
+  });
 }
 
 export function assertCanMove(mission: Mission, to: MissionStatus): void {
   assertOpen(mission);
   const allowed = MOVES[mission.status];
   if (allowed.includes(to)) return;
-  const advice = OTHER_WAYS[to] ?? `It can become ${allowed.join(' or ')}.`;
-  throw new CodedError(
-    'invalid-transition',
-    `${mission.id} cannot go from ${mission.status} to ${to}. ${advice}`,
-  );
+  const next =
+    otherWayTo(to, mission.id) ?? step(phrase('It can become one of these: {0}.', allowed.join(', ')));
+  throw new CodedError('invalid-transition', `${mission.id} cannot go from ${mission.status} to ${to}.`, {
+    steps: [next],
+  });
 }
 
 export function assertNoIntent({ id, intent }: Mission): void {
   if (!intent) return;
-  throw new CodedError(
-    'workspace-busy',
-    `A git operation (${intent.kind}) is under way on ${id}. Wait for it, or run \`tower doctor --fix\` if its process died.`,
-  );
+  throw new CodedError('workspace-busy', `A git operation (${intent.kind}) is under way on ${id}.`, {
+    steps: [
+      step('Wait for it.'),
+      step('If its process died, have Tower repair it.', 'doctor', { fix: true }),
+    ],
+  });
 }
 
 export type MissionDraft = Pick<Mission, 'title' | 'kind' | 'scope' | 'tasks' | 'deps' | 'context'>;
@@ -78,4 +83,9 @@ export function covers({ rebases }: Pick<Mission, 'rebases'>, reviewed: string, 
   const covered = new Set([reviewed]);
   for (const { from, to } of rebases) if (covered.has(from)) covered.add(to);
   return covered.has(tip);
+}
+
+/** The name of whoever works in a mission's worktree. It need not be on the roster, as after an undo. */
+export function workerNameOf({ id, owner }: Pick<Mission, 'id' | 'owner'>): string {
+  return owner ?? `worker-${id.toLowerCase()}`;
 }

@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { LIMITS } from '../../platform/limits';
 
 export type PathTest = (path: string) => boolean;
 
@@ -72,4 +73,17 @@ export function outsideScope(
 ): string[] {
   const [inScope, isShared] = [scopeTest(scope), scopeTest(shared)];
   return files.filter((file) => !inScope(file) && !isShared(file));
+}
+
+/** The glob that matches this path, whatever characters it holds. */
+export function literalGlob(path: string): string {
+  return normalizeGlob(path).replace(/^!/, '?');
+}
+
+/** The scope with these files in it. Undefined where an exclusion still covers one, or the list gets too long. */
+export function widenedScope(scope: readonly string[], files: readonly string[]): string[] | undefined {
+  const isInScope = scopeTest(scope);
+  const added = files.filter((path) => !isInScope(path)).map(literalGlob);
+  const wider = [...scope.filter((glob) => !isExclusion(glob) || !added.includes(glob.slice(1))), ...added];
+  return wider.length <= LIMITS.listItems && files.every(scopeTest(wider)) ? wider : undefined;
 }

@@ -15,7 +15,7 @@ export async function chooseBase(context: Context, named?: string): Promise<stri
   if (base === undefined) {
     throw new CodedError(
       'not-initialized',
-      'The checkout is on a detached HEAD. Switch to a branch, or call tower_init with base.',
+      'The checkout is on a detached HEAD. Switch to the branch that missions should merge into, then try again.',
     );
   }
   if ((await context.history.tips([base])).has(base)) return base;

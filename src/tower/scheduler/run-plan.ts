@@ -1,21 +1,29 @@
 import { CodedError } from '../../platform/errors';
 import { spawnAgent } from '../crew/spawn';
-import { hasWorkerSlot, isDueToWake } from '../crew/turns';
+import { asBlocker, type Blocker } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
-import { judge } from '../gates/gates';
+import { judge } from '../gates/judge';
+import type { Tip } from '../git/history';
 import { type Landing, landMissions } from '../landing/land';
 import { rebaseMission } from '../landing/rebase';
-import { asBlocker, type Blocker } from '../model/blockers';
 import { TOWER } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
-import { covers, isOpen } from '../rules/lifecycle';
+import { isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { waitUntil } from '../runtime/waiting';
 import { isRunning, type Ledger } from '../store/ledger';
+import {
+  type Attempt,
+  finishedMissions,
+  isBusy,
+  isWaitingOnAgents,
+  nextReviewOrLanding,
+  nextStart,
+  type Situation,
+} from './next-step';
 
 /** Spawns, reviews and lands a set of missions until nothing more can happen without a person. */
 export class PlanRun {
-  /** Each step is tried once for a given commit and review, so a failure is never paid for twice. */
   private readonly tried = new Set<string>();
   private readonly failures = new Map<string, Blocker[]>();
 
@@ -33,8 +41,18 @@ export class PlanRun {
     const { store, signal } = this.context;
     while (!signal.aborted) {
       const ledger = await store.read();
-      if (await this.step(ledger)) continue;
-      if (!this.isWaitingOnAgents(ledger)) break;
+      const situation = {
+        ledger,
+        config: this.context.config,
+        missions: this.missions(ledger),
+        tried: this.tried,
+      };
+      const next = nextStart(situation) ?? nextReviewOrLanding(situation, await this.finishedTips(situation));
+      if (next) {
+        await (next.kind === 'spawn' ? this.spawn(next, next.role) : this.land(next.attempts));
+        continue;
+      }
+      if (!isWaitingOnAgents(situation)) break;
       const before = fingerprint(ledger);
       this.context.progress(this.summary(ledger));
       await waitUntil(this.context, Infinity, (current) => fingerprint(current) !== before);
@@ -46,43 +64,13 @@ export class PlanRun {
     return this.ids.map((id) => ledger.mission(id));
   }
 
-  /** Returns whether it did anything. */
-  private async step(ledger: Ledger): Promise<boolean> {
-    const open = this.missions(ledger).filter(isOpen);
-    const startable = open.find(
-      (mission) => isReadyToStart(ledger, mission) && !this.tried.has(`start ${mission.id}`),
-    );
-    if (
-      startable &&
-      (this.context.config['spawn.runtime'] === 'manual' || hasWorkerSlot(ledger, this.context.config))
-    ) {
-      await this.spawn(`start ${startable.id}`, startable.id, 'worker');
-      return true;
-    }
-
-    const resting = open.filter((mission) => mission.status === 'completed' && !isBusy(ledger, mission));
-    if (resting.length === 0) return false;
-    const tips = await this.context.history.tips(resting.flatMap(({ worktree }) => worktree?.branch ?? []));
-    const ready = new Map<string, string>();
-    for (const mission of resting) {
-      const { id, worktree } = mission;
-      const tip = tips.get(worktree?.branch ?? '')?.commit ?? '';
-      const review = ledger.reviewsOf(id).at(-1);
-      if (this.context.config['review.requireReview'] && !(review && covers(mission, review.commit, tip))) {
-        if (this.tried.has(`review ${id} ${tip}`)) continue;
-        await this.spawn(`review ${id} ${tip}`, id, 'reviewer');
-        return true;
-      }
-      const attempt = `land ${id} ${tip} ${review?.id ?? ''}`;
-      if (this.tried.has(attempt) || ledger.openDepsOf(mission).some((dep) => !ready.has(dep))) continue;
-      ready.set(id, attempt);
-    }
-    if (ready.size > 0) await this.land(ready);
-    return ready.size > 0;
+  private async finishedTips(situation: Situation): Promise<Map<string, Tip>> {
+    const branches = finishedMissions(situation).flatMap(({ worktree }) => worktree?.branch ?? []);
+    return branches.length > 0 ? this.context.history.tips(branches) : new Map();
   }
 
-  private async spawn(attempt: string, missionId: string, role: Agent['role']): Promise<void> {
-    this.tried.add(attempt);
+  private async spawn({ missionId, key }: Attempt, role: Agent['role']): Promise<void> {
+    this.tried.add(key);
     this.context.progress(`${missionId}: starting a ${role}`);
     const runtime = this.context.config['spawn.runtime'];
     try {
@@ -90,16 +78,20 @@ export class PlanRun {
       if (!result.ok) this.failures.set(missionId, result.blockers);
     } catch (error) {
       // Another agent took the last slot meanwhile, so this one waits for the next.
-      if (error instanceof CodedError && error.code === 'worker-limit') this.tried.delete(attempt);
+      if (error instanceof CodedError && error.code === 'worker-limit') this.tried.delete(key);
       else this.failures.set(missionId, [asBlocker(error)]);
     }
   }
 
-  private async land(attempts: ReadonlyMap<string, string>): Promise<void> {
-    const { failed } = await landMissions(this.context, [...attempts.keys()]);
+  private async land(attempts: readonly Attempt[]): Promise<void> {
+    const { failed } = await landMissions(
+      this.context,
+      attempts.map(({ missionId }) => missionId),
+    );
     for (const { missionId, blockers } of failed) {
       const has = (code: Blocker['code']): boolean => blockers.some((blocker) => blocker.code === code);
-      if (!has('deps-unmerged')) this.tried.add(attempts.get(missionId) ?? '');
+      if (!has('deps-unmerged'))
+        {this.tried.add(attempts.find((each) => each.missionId === missionId)?.key ?? '');}
       this.failures.set(missionId, blockers);
       if (has('rebase-conflict') && !this.context.signal.aborted) {
         await rebaseMission(this.context, missionId, true).catch((error: unknown) =>
@@ -107,12 +99,6 @@ export class PlanRun {
         );
       }
     }
-  }
-
-  private isWaitingOnAgents(ledger: Ledger): boolean {
-    const needsSlot = (mission: Mission): boolean =>
-      isReadyToStart(ledger, mission) && !this.tried.has(`start ${mission.id}`);
-    return this.missions(ledger).some((mission) => isBusy(ledger, mission) || needsSlot(mission));
   }
 
   private summary(ledger: Ledger): string {
@@ -131,16 +117,6 @@ export class PlanRun {
     }
     return { landed: this.ids.filter((id) => ledger.mission(id).status === 'merged'), failed };
   }
-}
-
-function isReadyToStart(ledger: Ledger, mission: Mission): boolean {
-  return (
-    mission.status === 'planned' && ledger.openDepsOf(mission).every((dep) => mission.orderDeps.includes(dep))
-  );
-}
-
-function isBusy(ledger: Ledger, { id }: Mission): boolean {
-  return ledger.agentsOf(id).some((agent) => isRunning(agent) || isDueToWake(ledger, agent));
 }
 
 /** Changes whenever there may be a next step, and not with every tool call of an agent. */

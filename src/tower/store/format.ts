@@ -6,6 +6,7 @@ import type { Opened, StoredData } from '../../platform/stored-format';
 import { decodeText } from '../../platform/text';
 import { ImportNeeded, isDshTowerState } from '../model/dsh-tower';
 import { type ArchiveRecord, archiveRecordSchema, type State, stateSchema } from '../model/records';
+import { RESTORE_STATE } from '../model/steps';
 import { TOWER_FORMAT } from './migrations';
 
 const FORMAT_PREFIX = 'tower-scout/';
@@ -26,10 +27,6 @@ export function emptyState(): State {
   };
 }
 
-const WAYS_OUT =
-  'It was left as it is. `tower doctor --restore last-good` goes back to the last good copy, and ' +
-  '`tower doctor --restore fresh` starts again; both keep the old file.';
-
 export function parseState(bytes: Uint8Array, file: string): Opened<State> {
   const data = parseObject(bytes, (why) => unreadable('state-corrupt', `${file} is corrupt (${why})`));
   if (isDshTowerState(data)) throw new ImportNeeded('state-unsupported', file);
@@ -48,7 +45,7 @@ export function parseArchiveRecord(bytes: Uint8Array, file: string): Opened<Arch
 }
 
 function unreadable(code: ErrorCode, problem: string): CodedError {
-  return new CodedError(code, `${problem}. ${WAYS_OUT}`);
+  return new CodedError(code, `${problem}. It was left as it is.`, { steps: RESTORE_STATE });
 }
 
 function parseObject(bytes: Uint8Array, fail: (why: string) => CodedError): StoredData {

@@ -1,6 +1,8 @@
 import { CodedError } from '../../platform/errors';
 import { stillRuns } from '../../platform/lock';
+import { step } from '../../platform/remedy';
 import type { Activity, Agent, Message, Mission, MissionRecords, Review, State } from '../model/records';
+import { LIST_AGENTS } from '../model/steps';
 import { isOpen } from '../rules/lifecycle';
 import type { Archive } from './archive';
 
@@ -20,7 +22,9 @@ export class Ledger {
 
   get base(): string {
     if (this.state.base !== null) return this.state.base;
-    throw new CodedError('not-initialized', 'Tower has no base branch here yet. Call tower_init.');
+    throw new CodedError('not-initialized', 'Tower has no base branch here yet.', {
+      steps: [step('Make the current branch the base.', 'init')],
+    });
   }
 
   get openMissions(): Mission[] {
@@ -34,7 +38,9 @@ export class Ledger {
   mission(id: string): Mission {
     const mission = this.findMission(id);
     if (mission) return mission;
-    throw new CodedError('mission-not-found', `There is no mission ${id}. List them with tower_status.`);
+    throw new CodedError('mission-not-found', `There is no mission ${id}.`, {
+      steps: [step('List the missions.', 'status')],
+    });
   }
 
   /** A mission with its agents and reviews, wherever it is kept. */
@@ -112,7 +118,7 @@ export class Ledger {
     const agent = this.findAgent(name);
     if (agent && agent.state !== 'retired') return agent;
     const cause = agent ? `${agent.name} has retired` : `No agent is called ${name}`;
-    throw new CodedError('invalid-argument', `${cause}. List the agents with tower_roster.`);
+    throw new CodedError('invalid-argument', `${cause}.`, { steps: [LIST_AGENTS] });
   }
 
   unreadFor(name: string): Message[] {

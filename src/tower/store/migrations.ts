@@ -17,7 +17,7 @@ function recordWhoSetBlockers(data: StoredData): StoredData {
     const blockers = mission.blockers.map((text: unknown) => {
       if (typeof text !== 'string') return text;
       if (text.startsWith(conflictPrefix) && text.endsWith('.'))
-        return { setBy: 'tower', text, endsWithRebase: true };
+        {return { setBy: 'tower', text, endsWithRebase: true };}
       return { setBy: mission.limitReached && limitWording.test(text) ? 'limit' : 'person', text };
     });
     return { ...mission, blockers };

@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Clock } from '../../platform/clock';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import type { Text } from '../../platform/phrase';
 import type { Config } from '../config/schema';
 import type { Repository } from '../git/repository';
+import { textSchema } from '../model/records';
 
-const receiptSchema = z.object({ passed: z.boolean(), summary: z.string(), at: z.string() });
+const receiptSchema = z.object({ passed: z.boolean(), summary: textSchema, at: z.string() });
 export type Receipt = z.infer<typeof receiptSchema>;
 
 interface ReceiptContext {
@@ -36,7 +38,7 @@ export function writeReceipt(
   context: ReceiptContext,
   tree: string,
   passed: boolean,
-  summary: string,
+  summary: Text,
 ): Promise<void> {
   const receipt: Receipt = { passed, summary, at: new Date(context.clock.now()).toISOString() };
   return writeAtomic(receiptFile(context, tree), JSON.stringify(receipt));

@@ -1,9 +1,10 @@
 import { copyFile, readFile } from 'node:fs/promises';
-import { CodedError } from '../../platform/errors';
+import { CodedError, RUN_DOCTOR } from '../../platform/errors';
 import { exists, namesIn, unlessMissing } from '../../platform/files';
 import type { Git } from '../git/git';
 import { towerRefs } from '../git/refs';
 import type { State } from '../model/records';
+import { START_AFRESH } from '../model/steps';
 import { emptyState, parseState } from './format';
 import { TOWER_FORMAT } from './migrations';
 import type { Store } from './store';
@@ -16,7 +17,9 @@ export function startAgain(store: Store, git: Git, from: 'last-good' | 'fresh'):
       () => false,
     );
     if (isReadable) {
-      throw new CodedError('invalid-argument', 'The state is readable. Call tower_doctor without restore.');
+      throw new CodedError('invalid-argument', 'The state is readable. Nothing was replaced.', {
+        steps: [RUN_DOCTOR],
+      });
     }
     const state = from === 'fresh' ? emptyState() : await lastGood(store);
     state.sequences.mission = Math.max(state.sequences.mission, await highestMissionNumber(store, git));
@@ -39,7 +42,7 @@ async function lastGood({ lastGoodFile }: Store): Promise<State> {
     await TOWER_FORMAT.prepareToWrite(lastGoodFile, opened, bytes);
     return opened.data;
   }
-  throw new CodedError('state-corrupt', 'There is no last good copy. Run `tower doctor --restore fresh`.');
+  throw new CodedError('state-corrupt', 'There is no last good copy.', { steps: [START_AFRESH] });
 }
 
 /** Ids are never reused, so numbering goes on after every trace of an earlier mission. */

@@ -9,6 +9,7 @@ import { exists, unlessMissing, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
 import { assertWritable, type Opened } from '../../platform/stored-format';
 import { type Activity, activitySchema, type State } from '../model/records';
+import { RESTORE_STATE } from '../model/steps';
 import { isOpen } from '../rules/lifecycle';
 import { Archive } from './archive';
 import { emptyState, parseState } from './format';
@@ -138,10 +139,7 @@ export class Store {
   private async whenMissing(): Promise<StateFile | undefined> {
     if (!(await exists(this.lastGoodFile))) return undefined;
     if (await exists(this.file)) return this.load();
-    throw new CodedError(
-      'state-corrupt',
-      `${this.file} is missing. Run \`tower doctor --restore last-good\`, or \`--restore fresh\` to start again.`,
-    );
+    throw new CodedError('state-corrupt', `${this.file} is missing.`, { steps: RESTORE_STATE });
   }
 
   /** The archive is written first. After a crash between the two writes, the state's copy is the one that counts. */

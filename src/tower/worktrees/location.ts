@@ -7,6 +7,7 @@ import { entryAt, exists, isWithin, readTextIfPresent } from '../../platform/fil
 import type { Git } from '../git/git';
 import { hooksFolder, withHooksFrom } from '../git/settings';
 import type { Mission, Worktree } from '../model/records';
+import { REPAIR, spawnStep } from '../model/steps';
 import type { Context, Project } from '../runtime/context';
 
 /** Enough to reach a worktree's files and its git dir. */
@@ -63,13 +64,12 @@ export async function isPresent(project: Project, location: WorktreeLocation): P
 /** The mission's worktree. Nothing ever falls back to the checkout. */
 export async function requireWorktree(project: Project, { id, worktree }: Mission): Promise<Worktree> {
   if (!worktree) {
-    throw new CodedError('invalid-transition', `${id} has no worktree. Start it with tower_spawn.`);
+    throw new CodedError('invalid-transition', `${id} has no worktree.`, { steps: [spawnStep(id)] });
   }
   if (await isPresent(project, worktree)) return worktree;
-  throw new CodedError(
-    'invalid-transition',
-    `worktree-missing: ${worktree.path} is gone. Restore it with \`tower doctor --fix\`.`,
-  );
+  throw new CodedError('invalid-transition', `worktree-missing: ${worktree.path} is gone.`, {
+    steps: [REPAIR],
+  });
 }
 
 export function missionEnvironment(id: string, { port }: Pick<Worktree, 'port'>): Record<string, string> {

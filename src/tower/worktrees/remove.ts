@@ -1,12 +1,14 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, exists, renamePatiently } from '../../platform/files';
+import { listFirstFew } from '../../platform/phrase';
+import { step, type Step } from '../../platform/remedy';
 import { submodulesInIndex } from '../git/files';
 import { branchRef, tryDeleteBranch } from '../git/refs';
 import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus } from '../git/status';
-import { some } from '../model/blockers';
 import type { Mission, Worktree } from '../model/records';
+import { REPAIR } from '../model/steps';
 import { assertNoIntent } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
@@ -17,25 +19,27 @@ import { rescue } from './rescue';
 
 export interface Inventory {
   /** Why the worktree must stay even when forced: it holds what a rescue ref cannot. */
-  obstacle?: string;
+  obstacle?: { reason: string; remedy: Step[] };
   unsaved: string[];
   ignored: string[];
 }
 
 /** What removing a worktree would cost. */
 export async function takeInventory(context: Context, id: string, worktree: Worktree): Promise<Inventory> {
-  const kept = (obstacle: string): Inventory => ({ obstacle, unsaved: [], ignored: [] });
+  const kept = (reason: string, next: Step): Inventory => ({
+    obstacle: { reason, remedy: [next] },
+    unsaved: [],
+    ignored: [],
+  });
   const gitDir = gitDirOf(context, worktree);
   if (await exists(join(gitDir, 'locked'))) {
-    return kept('It is locked. Run `git worktree unlock` on it first.');
+    return kept('It is locked.', step('Run `git worktree unlock` on it first.'));
   }
   if (!(await exists(worktree.path))) {
-    return (await movedTo(context, worktree))
-      ? kept('It has moved. Run `tower doctor --fix` first.')
-      : { unsaved: [], ignored: [] };
+    return (await movedTo(context, worktree)) ? kept('It has moved.', REPAIR) : { unsaved: [], ignored: [] };
   }
   if (!(await isPresent(context, worktree))) {
-    return kept('It is not linked to this repository. Run `tower doctor --fix` first.');
+    return kept('It is not linked to this repository.', REPAIR);
   }
 
   const git = gitIn(context, worktree);
@@ -49,7 +53,10 @@ export async function takeInventory(context: Context, id: string, worktree: Work
   return {
     obstacle:
       repositories.length > 0
-        ? `It holds a git repository of its own (${some(repositories)}). Move that out first.`
+        ? {
+            reason: `It holds a git repository of its own (${listFirstFew(repositories)}).`,
+            remedy: [step('Move that out first.')],
+          }
         : undefined,
     unsaved: [...pathsOf(entries.filter(({ file }) => file !== '!')), ...edited],
     ignored: pathsOf(entries.filter(({ file }) => file === '!')),

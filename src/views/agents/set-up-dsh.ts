@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { isAboutKey, OLDEST_NODE, PINNED_DSH, SET_UP_COMMAND } from '../../agents/dsh/advice';
+import { OLDEST_NODE, PINNED_DSH } from '../../agents/dsh/advice';
 import { installDsh } from '../../agents/dsh/install';
 import { checkDsh, testConnection } from '../../agents/dsh/trial';
-import { messageOf } from '../../platform/errors';
+import { type CodedError, toCodedError } from '../../platform/errors';
 import { printable } from '../../platform/text';
 import { inert } from '../ui/plain-text';
 import { cancellably } from '../ui/progress';
@@ -16,20 +16,20 @@ import { storedKey, storeKey } from './stored-key';
 export async function setUpDsh(workbench: Workbench): Promise<void> {
   for (let again = true; again;) {
     const checked = await cancellably(vscode.l10n.t('Starting DSH…'), () =>
-      checkDsh(workbench.runtimes.dsh).catch(messageOf),
+      checkDsh(workbench.runtimes.dsh).catch(toCodedError),
     );
     if (!checked) return;
     const problem = checked.value;
     if (!problem) again = await offerTest(workbench);
-    else again = await (isAboutKey(problem) ? askForKey(workbench) : offerInstall(workbench, problem));
+    else
+      {again = await (problem.needs === 'api-key' ? askForKey(workbench) : offerInstall(workbench, problem));}
   }
 }
 
-async function offerInstall({ context, log }: Workbench, problem: string): Promise<boolean> {
+async function offerInstall({ context, log }: Workbench, problem: CodedError): Promise<boolean> {
   const folder = installFolder(context);
   const [install, settings] = [vscode.l10n.t('Install'), vscode.l10n.t('Open Settings')];
-  // A problem names this command only where a copy would be used, and could run.
-  const wouldHelp = problem.includes(SET_UP_COMMAND);
+  const wouldHelp = problem.needs === 'dsh';
   const terms = vscode.l10n.t(
     'npm downloads about 300 MB into {0}. It needs Node {1} or newer, and leaves any other DSH alone.',
     folder,
@@ -39,7 +39,7 @@ async function offerInstall({ context, log }: Workbench, problem: string): Promi
     wouldHelp
       ? vscode.l10n.t('Install DSH {0} for Tower & Scout?', PINNED_DSH)
       : vscode.l10n.t('DSH cannot be started.'),
-    { modal: true, detail: [causeOf(problem), ...(wouldHelp ? [terms] : [])].join('\n\n') },
+    { modal: true, detail: [printable(problem.detail), ...(wouldHelp ? [terms] : [])].join('\n\n') },
     ...(wouldHelp ? [install, settings] : [settings]),
   );
   if (choice === settings) {
@@ -51,11 +51,6 @@ async function offerInstall({ context, log }: Workbench, problem: string): Promi
     installDsh({ pinsFolder, installFolder: folder, env: process.env, log, signal }),
   );
   return installed !== undefined;
-}
-
-/** The advice to run this very command would only confuse here. */
-function causeOf(problem: string): string {
-  return printable(problem).replace(/\sRun "Tower: Set Up DSH".*/, '');
 }
 
 async function askForKey({ context }: Workbench): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { l10n } from 'vscode';
 import type { Log } from '../../platform/events';
-import { some } from '../../tower/model/blockers';
+import { listFirstFew } from '../../platform/phrase';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { PickedMission } from '../missions/pick';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -38,7 +38,7 @@ export async function mayLeaveComments(
     .map(({ mission }) => mission.id)
     .filter((id) => drafts.some(({ missionId }) => missionId === id));
   if (commented.length === 0) return true;
-  const question = l10n.t('Merge {0} without sending your comments?', some(commented));
+  const question = l10n.t('Merge {0} without sending your comments?', listFirstFew(commented));
   return confirm(question, l10n.t('Request Changes sends them to the worker.'), l10n.t('Merge'));
 }
 

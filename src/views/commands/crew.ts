@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
-import { type BlockerCode, describeBlockers, some } from '../../tower/model/blockers';
-import type { AgentView } from '../../tower/queries/presentation';
+import { listFirstFew } from '../../platform/phrase';
+import type { AgentView } from '../../tower/queries/results';
 import { isOpen } from '../../tower/rules/lifecycle';
 import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
+import { commandsForBlocker } from '../missions/remedies';
 import { agentActivity, subjectOf } from '../missions/wording';
 import { edit } from '../planning/missions';
 import { confirm, tell } from '../ui/notifications';
@@ -89,7 +90,7 @@ async function spawn(
   }
   const awaited = mission.worktree ? [] : awaitedBy(picked);
   if (awaited.length > 0) {
-    const question = l10n.t('Start {0} before {1} has merged?', mission.id, some(awaited));
+    const question = l10n.t('Start {0} before {1} has merged?', mission.id, listFirstFew(awaited));
     if (
       !(await confirm(
         question,
@@ -146,27 +147,16 @@ async function resume(picked: PickedMission): Promise<void> {
   } else if (serving(picked).some(({ state }) => state === 'interrupted')) {
     await repository.run('adopt', { resume: true, missionId: mission.id });
   } else if (worker) {
-    const body = 'Go on with your mission, and call tower_complete when it is done.';
+    const body = 'Go on with your mission, and complete it when it is done.';
     await repository.run('send', { to: worker.name, subject: 'Go on', body });
   }
 }
 
-/** The note is for a model, so it is in Tower's own words. */
+/** The note names the blockers whose remedy is to send the mission back. Without any, the person writes it. */
 async function sendBack(mission: PickedMission): Promise<void> {
-  const blockers = blockersThatMatter(mission).filter(({ code }) => WORKER_CAN_MEND.includes(code));
-  const note =
-    blockers.length > 0
-      ? describeBlockers(blockers)
-      : await askText(l10n.t('What should the worker change?'));
+  const reasons = blockersThatMatter(mission)
+    .filter((blocker) => commandsForBlocker(blocker, mission).includes('sendBack'))
+    .map(({ code, detail }) => `${code}: ${detail}`);
+  const note = reasons.join('\n\n') || (await askText(l10n.t('What should the worker change?')));
   if (note) await edit(mission, { status: 'active', note });
 }
-
-const WORKER_CAN_MEND: readonly BlockerCode[] = [
-  'tasks-open',
-  'worktree-dirty',
-  'nothing-to-merge',
-  'read-only-survey',
-  'out-of-scope',
-  'not-clean',
-  'checks-failed',
-];

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { type Finding, FINDING_STATUSES } from '../../tower/model/records';
-import { checkGlob } from '../../tower/rules/scope';
+import { checkGlob, literalGlob } from '../../tower/rules/scope';
 import { describeFinding, findingStatusName } from '../missions/wording';
-import { literalGlob, newMission } from '../planning/missions';
+import { newMission } from '../planning/missions';
 import type { OpenRepository } from '../repositories/open-repository';
 import { parseLocation } from '../review/remarks';
 import { execute } from '../ui/commands';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Refusal } from '../../tower/model/blockers';
+import type { RefusalView } from '../../tower/calls/output';
 import type { OutputOf } from '../../tower/registry';
 import { isOpen } from '../../tower/rules/lifecycle';
 import { statusName } from '../missions/wording';
@@ -11,7 +11,7 @@ import type { Documents } from './documents';
 
 const { l10n } = vscode;
 
-type Plan = Exclude<OutputOf<'import'>, Refusal>;
+type Plan = Exclude<OutputOf<'import'>, RefusalView>;
 
 /** Shows what an import would do, and asks. A dialog would keep the plan from being scrolled, so a quick pick asks. */
 export async function importFromDshTower(repository: OpenRepository, documents: Documents): Promise<void> {

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
-import type { Landing } from '../../tower/landing/land';
-import { describeBlockers, some } from '../../tower/model/blockers';
+import { listFirstFew } from '../../platform/phrase';
+import type { OutputOf } from '../../tower/registry';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { PickedMission } from '../missions/pick';
-import { remedyFor } from '../missions/remedies';
+import { blockerTitle, describeBlockers } from '../missions/remedies';
 import { fileCount, joined, missionLabel } from '../missions/wording';
 import { edit } from '../planning/missions';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -85,7 +85,7 @@ async function merge(log: Log, picked: PickedMission): Promise<void> {
   const merged = l10n.t('Merged {0} into {1}.', mission.id, repository.overview?.base ?? '');
   tell(
     'info',
-    rivals.length > 0 ? `${merged} ${l10n.t('Now in conflict with it: {0}.', some(rivals))}` : merged,
+    rivals.length > 0 ? `${merged} ${l10n.t('Now in conflict with it: {0}.', listFirstFew(rivals))}` : merged,
     ['undo'],
     target,
   );
@@ -187,9 +187,9 @@ export async function runPlan(
   );
 }
 
-function showLanding(log: Log, repository: OpenRepository, { landed, failed }: Landing): void {
+function showLanding(log: Log, repository: OpenRepository, { landed, failed }: OutputOf<'land'>): void {
   const { checkout } = repository;
-  const done = landed.length > 0 && l10n.t('Landed {0}.', some(landed, 8));
+  const done = landed.length > 0 && l10n.t('Landed {0}.', listFirstFew(landed, 8));
   const [first] = failed;
   if (!first) {
     tell('info', joined(done), landed.length === 1 ? ['undo'] : [], {
@@ -201,11 +201,11 @@ function showLanding(log: Log, repository: OpenRepository, { landed, failed }: L
 
   for (const { missionId, blockers } of failed) log(`${missionId}: ${describeBlockers(blockers)}`);
   // An agent that could not start is the same trouble for every mission, and has a way out of its own.
-  const fault = failed.flatMap(({ blockers }) => blockers).find(({ code }) => code === 'operation-failed');
-  if (fault && offerSetUp(fault.detail)) return;
+  const fault = failed.flatMap(({ blockers }) => blockers).find(({ needs }) => needs);
+  if (fault) { offerSetUp(fault.detail); return; }
   const reasons = failed.map(({ missionId, blockers: [why] }) =>
-    why ? `${missionId} (${remedyFor(why.code).title})` : missionId,
+    why ? `${missionId} (${blockerTitle(why.code)})` : missionId,
   );
-  const text = [done, l10n.t('Not landed: {0}.', some(reasons))].filter(Boolean).join(' ');
+  const text = [done, l10n.t('Not landed: {0}.', listFirstFew(reasons))].filter(Boolean).join(' ');
   tell('warning', text, ['showMission', 'showLog'], { checkout, missionId: first.missionId });
 }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { some } from '../../tower/model/blockers';
+import { listFirstFew } from '../../platform/phrase';
 import { ImportNeeded } from '../../tower/model/dsh-tower';
 import type { OutputOf } from '../../tower/registry';
 import type { CommandName } from '../contributions/commands';
@@ -95,7 +95,7 @@ async function cleanUp(repository: OpenRepository): Promise<void> {
   const { decisions } = await repository.run('teardown', { dryRun: true, force: true });
   const due = decisions.filter(({ action }) => action === 'would-remove');
   const lines = (listed: typeof decisions): string[] =>
-    listed.map(({ missionId, reason }) => `${missionId}: ${reason}`);
+    listed.map(({ missionId, reason, remedy }) => `${missionId}: ${reason} ${remedy}`.trimEnd());
   if (due.length === 0) {
     tell('info', [l10n.t('There is no worktree to clean up.'), ...lines(decisions)].join(' '));
     return;
@@ -105,10 +105,10 @@ async function cleanUp(repository: OpenRepository): Promise<void> {
   const promise = l10n.t(
     'Commits and uncommitted files are saved first, and Undo brings them back. Ignored files are deleted.',
   );
-  const question = l10n.t('Remove the worktrees of {0}?', some(missionIds));
+  const question = l10n.t('Remove the worktrees of {0}?', listFirstFew(missionIds));
   if (!(await confirm(question, [promise, '', ...lines(due)].join('\n'), l10n.t('Remove')))) return;
   const result = await perform(repository, l10n.t('Cleaning up'), 'teardown', { missionIds, force: true });
   const kept = [...decisions, ...result.decisions].filter(({ action }) => action === 'kept');
   if (kept.length > 0) tell('warning', l10n.t('Kept {0}', lines(kept).join(' ')));
-  else tell('info', l10n.t('Removed the worktrees of {0}.', some(missionIds)));
+  else tell('info', l10n.t('Removed the worktrees of {0}.', listFirstFew(missionIds)));
 }

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
-import { type Blocker, some } from '../../tower/model/blockers';
+import { listFirstFew } from '../../platform/phrase';
+import type { BlockerView } from '../../tower/queries/results';
 import { APPLIES } from '../missions/actions';
 import { workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
@@ -81,7 +82,7 @@ async function commit({ log }: Workbench, picked: PickedMission): Promise<void> 
     tell('info', l10n.t('{0} has nothing to commit.', mission.id), ['openWorktree'], picked.target);
     return;
   }
-  const prompt = l10n.t('Commit message for {0}', oneLine(some(uncommitted, 3)));
+  const prompt = l10n.t('Commit message for {0}', oneLine(listFirstFew(uncommitted, 3)));
   const options = { title: missionLabel(mission), value: mission.title };
   await withText(['commit', repository.checkout, mission.id], prompt, options, async (message) => {
     const caller = await repository.tower.callerNamed(worker.name);
@@ -92,10 +93,10 @@ async function commit({ log }: Workbench, picked: PickedMission): Promise<void> 
 }
 
 /** Until they are committed, files outside the scope fail no gate, so the tree offers no remedy for them. */
-function explainUncommitted(log: Log, picked: PickedMission, blockers: Blocker[]): void {
+function explainUncommitted(log: Log, picked: PickedMission, blockers: BlockerView[]): void {
   const files = blockers.find(({ code }) => code === 'out-of-scope')?.files;
   if (files) {
-    const text = l10n.t('Nothing was committed. Outside the scope: {0}', some(files));
+    const text = l10n.t('Nothing was committed. Outside the scope: {0}', listFirstFew(files));
     tell('warning', text, ['widenScope', 'discard'], { ...picked.target, files });
   } else showRefusal(log, picked, blockers);
 }
@@ -128,7 +129,7 @@ async function discard(
   { repository, mission, uncommitted }: PickedMission,
   { files }: Target,
 ): Promise<void> {
-  const question = l10n.t('Discard the uncommitted changes to {0}?', some(files ?? uncommitted, 3));
+  const question = l10n.t('Discard the uncommitted changes to {0}?', listFirstFew(files ?? uncommitted, 3));
   const detail = l10n.t('A copy is kept in git, under refs/tower/rescue/{0}.', mission.id);
   if (await confirm(question, detail, l10n.t('Discard'))) {
     await repository.run('discard', { missionId: mission.id, paths: files ?? ['.'] });

@@ -1,7 +1,7 @@
-import type { BlockerCode } from '../../tower/model/blockers';
+import type { BlockerCode } from '../../tower/gates/table/index';
 import type { MissionStatus } from '../../tower/model/records';
 import type { MissionSummary } from '../../tower/queries/overview';
-import type { AgentView } from '../../tower/queries/presentation';
+import type { AgentView } from '../../tower/queries/results';
 import type { MenuEntry, RowMenuSection } from './menus';
 
 /** One row of the table of commands. */

@@ -1,7 +1,7 @@
-import type { Blocker, BlockerCode } from '../../tower/model/blockers';
+import { BLOCKERS } from '../../tower/gates/table/index';
 import type { Finding } from '../../tower/model/records';
 import type { MissionSummary } from '../../tower/queries/overview';
-import type { AgentView } from '../../tower/queries/presentation';
+import type { AgentView, BlockerView } from '../../tower/queries/results';
 import { isOpen } from '../../tower/rules/lifecycle';
 
 /** Where a mission stands for the person who supervises it, in the order in which the tree shows them. */
@@ -25,38 +25,26 @@ export function workerOf(summary: MissionSummary): AgentView | undefined {
   return serving(summary).find(({ role }) => role === 'worker');
 }
 
-/** Gates that matter before a mission is completed. The rest only say that it is not finished yet. */
-const EARLY: readonly BlockerCode[] = [
-  'blockers-present',
-  'out-of-scope',
-  'read-only-survey',
-  'checks-failed',
-  'operation-failed',
-];
-const LOST: readonly BlockerCode[] = ['worktree-missing', 'branch-missing'];
-const ROUTINE: readonly BlockerCode[] = ['stale-base', 'checks-missing'];
-
-export function blockersThatMatter({ mission, blockers }: MissionSummary): Blocker[] {
-  if (mission.status === 'completed') return blockers.filter(({ code }) => code !== 'worker-busy');
-  return blockers.filter(
-    ({ code }) =>
-      EARLY.includes(code) ||
-      (LOST.includes(code) && mission.worktree && !mission.busy) ||
-      (code === 'deps-unmerged' && mission.status === 'planned'),
-  );
+/** Before a mission is completed, most gates only say that it is not finished yet. */
+export function blockersThatMatter({ mission, blockers }: MissionSummary): BlockerView[] {
+  return blockers.filter(({ code }) => {
+    const { matters } = BLOCKERS[code];
+    if (mission.status === 'completed') return matters !== 'never';
+    if (matters === 'once-started') return mission.worktree !== null && !mission.busy;
+    return matters === 'always' || (matters === 'while-planned' && mission.status === 'planned');
+  });
 }
 
-/** Those that landing would not see to by itself. */
-export function lastingBlockers(summary: MissionSummary): Blocker[] {
-  return blockersThatMatter(summary).filter(({ code }) => !ROUTINE.includes(code));
+/** Those that landing would not remove by itself. */
+export function lastingBlockers(summary: MissionSummary): BlockerView[] {
+  return blockersThatMatter(summary).filter(({ code }) => BLOCKERS[code].landing !== 'fixes');
 }
 
 export function groupOf(summary: MissionSummary): MissionGroup {
   const { mission, conflicts } = summary;
   if (!isOpen(mission)) return 'closed';
   const agents = serving(summary);
-  const codes = blockersThatMatter(summary).map(({ code }) => code);
-  const isBroken = codes.some((code) => code === 'operation-failed' || LOST.includes(code));
+  const isBroken = blockersThatMatter(summary).some(({ code }) => BLOCKERS[code].severity === 'broken');
   const asks = mission.status === 'blocked' || mission.scopeRequest !== undefined;
   if (asks || isBroken || mission.worktree?.setup === 'failed') return 'needs-you';
   if (agents.some(isAtWork)) return 'working';
@@ -67,7 +55,8 @@ export function groupOf(summary: MissionSummary): MissionGroup {
 
   const lasting = lastingBlockers(summary);
   const conflictsWithBase = conflicts.some((conflict) => !isMissionId(conflict.with));
-  if (conflictsWithBase || lasting.some(({ code }) => code !== 'deps-unmerged')) return 'needs-you';
+  if (conflictsWithBase || lasting.some(({ code }) => BLOCKERS[code].severity !== 'waiting'))
+    {return 'needs-you';}
   return lasting.length > 0 ? 'waiting' : 'ready';
 }
 

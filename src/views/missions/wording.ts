@@ -1,10 +1,12 @@
 import { l10n } from 'vscode';
 import type { Finding, MissionStatus } from '../../tower/model/records';
+import { STATUS_NAMES } from '../../tower/model/status-names';
 import type { MissionSummary } from '../../tower/queries/overview';
-import type { AgentView, MissionView } from '../../tower/queries/presentation';
+import type { AgentView, MissionView } from '../../tower/queries/results';
 import { clip, oneLine } from '../ui/plain-text';
+import { translated } from '../ui/remedies';
 import { groupOf, isAtWork, lastingBlockers, serving, workerOf } from './groups';
-import { remedyFor } from './remedies';
+import { blockerTitle } from './remedies';
 
 export function missionLabel({ id, title }: MissionView): string {
   return `${id} ${oneLine(title)}`;
@@ -35,15 +37,7 @@ export function progress({ tasks }: MissionView): string {
 }
 
 export function statusName(status: MissionStatus): string {
-  return {
-    planned: l10n.t('planned'),
-    active: l10n.t('active'),
-    blocked: l10n.t('blocked'),
-    paused: l10n.t('paused'),
-    completed: l10n.t('completed'),
-    merged: l10n.t('merged'),
-    abandoned: l10n.t('abandoned'),
-  }[status];
+  return translated(STATUS_NAMES[status]);
 }
 
 export function agentActivity({ state, step }: AgentView): string {
@@ -69,7 +63,7 @@ export function headline(summary: MissionSummary): string {
   if (group === 'closed' || mission.status === 'paused') return statusName(mission.status);
   if (group === 'ready') return blockers.length > 0 ? l10n.t('can land') : l10n.t('can merge');
   if (mission.scopeRequest) return l10n.t('Asks for a wider scope');
-  if (mission.worktree?.setup === 'failed') return remedyFor('setup-failed').title;
+  if (mission.worktree?.setup === 'failed') return blockerTitle('setup-failed');
   if (group === 'working') {
     const agent = busy ?? worker;
     return agent ? agentActivity(agent) : l10n.t('setting up');
@@ -77,7 +71,7 @@ export function headline(summary: MissionSummary): string {
   if (blocker?.code === 'deps-unmerged' && conflicts.length === 0) {
     return l10n.t('after {0}', mission.deps.join(', '));
   }
-  if (blocker && blocker.code !== 'deps-unmerged') return remedyFor(blocker.code).title;
+  if (blocker && blocker.code !== 'deps-unmerged') return blockerTitle(blocker.code);
   if (mission.status === 'active') {
     return worker ? l10n.t('Stopped before finishing') : l10n.t('Has no worker');
   }

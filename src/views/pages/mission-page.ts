@@ -1,7 +1,7 @@
 import { printable } from '../../platform/text';
 import type { Config } from '../../tower/config/schema';
 import type { MissionDetail, MissionSummary } from '../../tower/queries/overview';
-import type { AgentView } from '../../tower/queries/presentation';
+import type { AgentView } from '../../tower/queries/results';
 import type { MissionCommand } from '../contributions/commands';
 import { actionsFor, APPLIES } from '../missions/actions';
 import { groupOf, isAtWork, serving, workerOf } from '../missions/groups';

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { isWithin } from '../../platform/files';
 import { LIMITS } from '../../platform/limits';
 import type { InputOf } from '../../tower/registry';
-import { isExclusion, normalizeGlob, scopeTest } from '../../tower/rules/scope';
+import { literalGlob, widenedScope } from '../../tower/rules/scope';
 import type { PickedMission } from '../missions/pick';
 import { missionLabel } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -115,11 +115,6 @@ async function newMissionHere({ repositories }: Workbench, selection: unknown[])
   });
 }
 
-/** A glob for just this path. A leading `!` would exclude it. */
-export function literalGlob(path: string): string {
-  return normalizeGlob(path).replace(/^!/, '?');
-}
-
 async function trackedFiles(repository: OpenRepository): Promise<readonly string[]> {
   const { history } = repository.tower;
   const base = (await repository.current()).base ?? (await repository.run('init', {})).base;
@@ -150,12 +145,8 @@ async function editScope(mission: PickedMission, start: readonly string[]): Prom
 
 async function widenScope(mission: PickedMission, { files }: Target): Promise<void> {
   const strays = files ?? mission.blockers.find(({ code }) => code === 'out-of-scope')?.files ?? [];
-  const added = strays.filter((path) => !scopeTest(mission.mission.scope)(path)).map(literalGlob);
-  const scope = [
-    ...mission.mission.scope.filter((glob) => !added.includes(glob.slice(1)) || !isExclusion(glob)),
-    ...added,
-  ];
-  // Where an exclusion still covers a file, or the list is too long, only a person can say what is meant.
-  if (scope.length <= LIMITS.listItems && strays.every(scopeTest(scope))) await edit(mission, { scope });
+  const scope = widenedScope(mission.mission.scope, strays);
+  // Otherwise only a person can say what is meant.
+  if (scope) await edit(mission, { scope });
   else await editScope(mission, mission.mission.scope);
 }

@@ -27,10 +27,8 @@ export async function editPlan(context: vscode.ExtensionContext, tower: Tower, d
         await tower.call('plan', { missions, dryRun: true }, EDITOR);
         return missionDrafts.parse(missions);
       } catch (error) {
-        // What follows the problems is advice for a model.
-        const [problems = ''] = messageOf(error).split(' Nothing was stored.');
         const [again, discard] = [vscode.l10n.t('Edit Again'), vscode.l10n.t('Discard My Edits')];
-        if ((await vscode.window.showErrorMessage(inert(problems), again, discard)) === discard) {
+        if ((await vscode.window.showErrorMessage(inert(messageOf(error)), again, discard)) === discard) {
           return drafts;
         }
       }

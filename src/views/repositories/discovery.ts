@@ -6,6 +6,7 @@ import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
 import { Tower } from '../../tower/tower';
+import { EDITOR_VOICE } from '../ui/remedies';
 
 export interface Found {
   tower: Tower;
@@ -21,6 +22,7 @@ export async function repositoriesIn(folder: vscode.Uri, log: Log): Promise<Foun
     try {
       const leaving = new AbortController();
       const tower = await Tower.open(path, {
+        voice: EDITOR_VOICE,
         log,
         hostLink: (stateDir) => hostLink(stateDir, leaving.signal),
       });

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Review } from '../../tower/model/records';
 import { groupOf, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
-import { remedyFor } from '../missions/remedies';
+import { blockerTitle, commandsForBlocker } from '../missions/remedies';
 import { missionLabel } from '../missions/wording';
 import { confirm, tell } from '../ui/notifications';
 import { askText } from '../ui/questions';
@@ -58,7 +58,7 @@ export class Verdicts {
     if (!blocker || groupOf(now) === 'ready') {
       tell('info', approved, [blocker ? 'land' : 'merge'], { ...target, commit: now.range?.after });
     } else {
-      const { title, commands } = remedyFor(blocker.code, now);
+      const [title, commands] = [blockerTitle(blocker.code), commandsForBlocker(blocker, now)];
       tell('info', `${approved} ${l10n.t('Still in the way: {0}', title)}`, commands.slice(0, 2), target);
     }
   }

@@ -1,4 +1,3 @@
-import type { SET_UP_COMMAND } from '../../agents/dsh/advice';
 import type { Action, Reply, ScoutState } from '../../scout/wire';
 
 export interface ConsoleApi {
@@ -11,6 +10,3 @@ export interface ConsoleApi {
 }
 
 export type ConsoleEvent = 'settings-changed' | 'dsh-set-up';
-
-/** The words by which an error says that DSH needs setting up. */
-export type SetUpHint = typeof SET_UP_COMMAND;

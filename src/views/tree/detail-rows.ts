@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { l10n, Uri } from 'vscode';
-import type { Blocker, BlockerCode } from '../../tower/model/blockers';
+import { BLOCKERS } from '../../tower/gates/table/index';
 import type { MissionSummary } from '../../tower/queries/overview';
+import type { BlockerView } from '../../tower/queries/results';
 import { APPLIES } from '../missions/actions';
 import { blockersThatMatter, isMissionId, serving } from '../missions/groups';
-import { remedyFor } from '../missions/remedies';
+import { blockerTitle, commandsForBlocker } from '../missions/remedies';
 import { fileCount, joined, lineCounts, progress } from '../missions/wording';
 import { clip, oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
@@ -29,16 +30,6 @@ export function detailRows(summary: MissionSummary, target: Target): Row[] {
   ];
 }
 
-/** For the other gates, Tower's detail only repeats the title. */
-const DETAIL_ADDS: readonly BlockerCode[] = [
-  'deps-unmerged',
-  'tasks-open',
-  'checks-failed',
-  'worktree-dirty',
-  'base-dirty',
-  'base-wrong-branch',
-  'operation-failed',
-];
 const OBSTACLE = { icon: 'circle-slash', color: WARNING, isExpanded: true };
 
 function requestRows(summary: MissionSummary, target: Target): Row[] {
@@ -60,24 +51,31 @@ function requestRows(summary: MissionSummary, target: Target): Row[] {
     });
   }
   if (worktree?.setup === 'failed') {
-    const { title, commands } = remedyFor('setup-failed', summary);
-    rows.push({ ...OBSTACLE, key: 'setup', label: title, children: commandRows(commands, target) });
+    const commands = commandsForBlocker({ code: 'setup-failed', actions: [] }, summary);
+    rows.push({
+      ...OBSTACLE,
+      key: 'setup',
+      label: blockerTitle('setup-failed'),
+      children: commandRows(commands, target),
+    });
   }
   return rows;
 }
 
-function blockerRow({ code, detail, files = [] }: Blocker, summary: MissionSummary, target: Target): Row {
-  const { title, commands } = remedyFor(code, summary);
+function blockerRow(blocker: BlockerView, summary: MissionSummary, target: Target): Row {
+  const { code, detail, remedy, files = [] } = blocker;
+  const title = blockerTitle(code);
+  const commands = commandsForBlocker(blocker, summary);
   const reasons = code === 'blockers-present' ? summary.mission.blockers : [];
   // These files are the user's own, and lie in the checkout.
-  const owner = code === 'base-dirty' ? { checkout: target.checkout } : target;
-  const more = DETAIL_ADDS.includes(code) ? oneLine(clip(detail, 200)) : undefined;
+  const owner = BLOCKERS[code].evidence === 'checkout' ? { checkout: target.checkout } : target;
+  const more = BLOCKERS[code].showsDetail ? oneLine(clip(detail, 200)) : undefined;
   return {
     ...OBSTACLE,
     key: code,
     label: title,
     description: files.length > 0 ? fileCount(files.length) : more,
-    tooltip: [title, detail],
+    tooltip: [title, detail, remedy],
     children: [
       ...reasons.map((reason, index) => ({
         key: String(index),

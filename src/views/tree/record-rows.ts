@@ -1,7 +1,7 @@
 import { l10n } from 'vscode';
 import type { Finding } from '../../tower/model/records';
 import type { MissionSummary, Overview } from '../../tower/queries/overview';
-import type { AgentView } from '../../tower/queries/presentation';
+import type { AgentView } from '../../tower/queries/results';
 import type { CommandName, RowButtonCommand, RowMenuCommand } from '../contributions/commands';
 import { APPLIES } from '../missions/actions';
 import { isAtWork, isUnsettled, serving } from '../missions/groups';

@@ -1,8 +1,8 @@
-import { CodedError, type ErrorCode, messageOf } from '../../platform/errors';
-import { ImportNeeded } from '../../tower/model/dsh-tower';
+import { CodedError, type ErrorCode, messageOf, needOf } from '../../platform/errors';
 import type { CommandName } from '../contributions/commands';
 import { tell } from './notifications';
 import { offerSetUp } from './offer-set-up';
+import { commandsForActions } from './remedies';
 import type { Target } from './target';
 
 const WAYS_OUT: Partial<Record<ErrorCode, CommandName[]>> = {
@@ -17,11 +17,15 @@ const WAYS_OUT: Partial<Record<ErrorCode, CommandName[]>> = {
   'tool-internal': ['doctor', 'showLog'],
 };
 
-export function waysOutOf(error: unknown): CommandName[] {
-  if (error instanceof ImportNeeded) return ['import'];
-  return error instanceof CodedError ? (WAYS_OUT[error.code] ?? []) : ['showLog'];
+/** The buttons for an error: its own actions, or else what usually helps with its code. */
+export function waysOutOf(error: unknown, missionId?: string): CommandName[] {
+  if (!(error instanceof CodedError)) return ['showLog'];
+  const own = commandsForActions(error.actions, missionId);
+  const usual = WAYS_OUT[error.code] ?? [];
+  return own.every((name) => usual.includes(name)) ? usual : own;
 }
 
 export function showError(error: unknown, target: Target): void {
-  if (!offerSetUp(messageOf(error))) tell('error', messageOf(error), waysOutOf(error), target);
+  if (needOf(error)) offerSetUp(messageOf(error));
+  else tell('error', messageOf(error), waysOutOf(error, target.missionId), target);
 }

@@ -1,15 +1,17 @@
 import type { Log } from '../../platform/events';
-import { type Blocker, describeBlockers, some } from '../../tower/model/blockers';
+import { firstFew } from '../../platform/phrase';
+import type { BlockerView } from '../../tower/queries/results';
 import type { PickedMission } from '../missions/pick';
-import { remedyFor } from '../missions/remedies';
+import { blockerTitle, commandsForBlocker, describeBlockers } from '../missions/remedies';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { clip, oneLine } from '../ui/plain-text';
+import { translated } from '../ui/remedies';
 
-function describeBlocker({ code, detail, files }: Blocker): string {
-  const { title } = remedyFor(code);
+function describeBlocker({ code, detail, files }: BlockerView): string {
+  const title = blockerTitle(code);
   return files?.length
-    ? `${title}: ${some(files, 3)}`
+    ? `${title}: ${translated(firstFew(files, 3))}`
     : `${title}: ${oneLine(clip(detail.split('\n')[0] ?? '', 200)).replace(/[.:]$/, '')}`;
 }
 
@@ -17,13 +19,13 @@ function describeBlocker({ code, detail, files }: Blocker): string {
 export function showRefusal(
   log: Log,
   { repository, target }: Pick<PickedMission, 'repository' | 'target'>,
-  blockers: Blocker[],
+  blockers: BlockerView[],
 ): void {
   const id = target.missionId ?? '';
   log(`${id}: ${describeBlockers(blockers)}`);
   if (blockers.every(({ code }) => code === 'cancelled')) return;
   const summary = repository.overview?.missions.find(({ mission }) => mission.id === id);
-  const commands = new Set(blockers.flatMap(({ code }) => remedyFor(code, summary).commands));
+  const commands = new Set(blockers.flatMap((blocker) => commandsForBlocker(blocker, summary)));
   tell('warning', `${id} · ${blockers.map(describeBlocker).join(' · ')}`, [...commands].slice(0, 3), target);
   void execute('tower.showMission', target);
 }

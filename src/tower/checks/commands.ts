@@ -1,14 +1,15 @@
 import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { joinTexts, phrase, type Text } from '../../platform/phrase';
 import { runProcess } from '../../platform/process';
 import { printable, tail } from '../../platform/text';
 import { neutralEnvironment } from '../git/git';
 import type { Worktree } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import { type Context, type Job, logFile } from '../runtime/context';
-import { missionEnvironment } from './location';
+import { missionEnvironment } from '../worktrees/location';
 
-export type CommandsOutcome = { ended: 'passed' } | { ended: 'failed' | 'cancelled'; summary: string };
+export type CommandsOutcome = { ended: 'passed' } | { ended: 'failed' | 'cancelled'; summary: Text };
 
 const LOG_HALF_BYTES = 512 * 1024;
 
@@ -49,12 +50,13 @@ export async function runCommands(
         },
         clock,
       );
-      if (stopped === 'cancelled') return { ended: 'cancelled', summary: `\`${command}\` was cancelled.` };
+      if (stopped === 'cancelled')
+        {return { ended: 'cancelled', summary: phrase('`{0}` was cancelled.', command) };}
       if (exitCode === 0 && !stopped) continue;
       const how = stopped
-        ? `timed out after ${config['checks.timeoutMs']} ms (checks.timeoutMs)`
-        : `exited with ${exitCode ?? 'a signal'}`;
-      return { ended: 'failed', summary: `\`${command}\` ${how}:\n${log.ending()}` };
+        ? phrase('`{0}` timed out after {1} ms (checks.timeoutMs):', command, config['checks.timeoutMs'])
+        : phrase('`{0}` exited with {1}:', command, exitCode ?? phrase('a signal'));
+      return { ended: 'failed', summary: joinTexts([how, log.ending()], '\n') };
     }
     return { ended: 'passed' };
   } finally {

@@ -1,10 +1,12 @@
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import type { Blocker } from '../gates/blockers';
 import { pathsOf } from '../git/status';
-import type { Blocker } from '../model/blockers';
 import type { Worktree } from '../model/records';
 import { scopeTest } from '../rules/scope';
 import { type Context, logFile, update } from '../runtime/context';
+import { copyIgnoredFiles } from '../worktrees/copies';
 import { runCommands } from './commands';
-import { copyIgnoredFiles } from './copies';
 
 /** Runs the set-up commands, unless they have passed here before. */
 export async function setUp(context: Context, id: string, worktree: Worktree): Promise<Blocker | undefined> {
@@ -21,7 +23,7 @@ export async function setUp(context: Context, id: string, worktree: Worktree): P
   return {
     code: outcome.ended === 'cancelled' ? 'cancelled' : 'setup-failed',
     detail: outcome.summary,
-    remedy: `Read ${logFile(context, id, 'setup')}, fix the cause, and try again.`,
+    remedy: [step(phrase('Read {0}, fix the cause, and try again.', logFile(context, id, 'setup')))],
   };
 }
 

@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import { toCodedError } from '../platform/errors';
+import { ROLES } from '../tower/model/callers';
+import { TOOL_VOICE } from '../tower/tools';
+import type { CallOptions, Tower } from '../tower/tower';
+import { type Exchange, parseBody } from './exchange';
+
+const cancelSchema = z.object({ id: z.string() });
+const callSchema = cancelSchema.extend({
+  name: z.string(),
+  arguments: z.unknown().optional(),
+  caller: z.object({
+    role: z.enum(ROLES).exclude(['editor']),
+    name: z.string(),
+    missionId: z.string().optional(),
+  }),
+  /** The caller cancelled while the call was on its way. */
+  cancelled: z.boolean().optional(),
+  /** The caller words phrases and remedies itself. */
+  unworded: z.boolean().optional(),
+});
+
+/** `/call` and `/cancel`, by which other processes hand their calls to the host. */
+export class CallRoutes {
+  private readonly cancellations = new Map<string, AbortController>();
+
+  constructor(private readonly tower: Tower) {}
+
+  /** Answers with lines of JSON: any number of `{progress}`, then `{result}` or `{error}`. */
+  async call({ body, response, callerLeft }: Exchange): Promise<undefined> {
+    const { id, name, arguments: args, caller, cancelled, unworded } = parseBody(callSchema, body);
+    const cancellation = new AbortController();
+    if (cancelled) cancellation.abort();
+    this.cancellations.set(id, cancellation);
+
+    response.writeHead(200, { 'content-type': 'application/x-ndjson' }).flushHeaders();
+    const send = (event: object): void => void response.write(jsonLine(event));
+    const options: CallOptions = {
+      signal: cancellation.signal,
+      leaving: callerLeft,
+      onProgress: (progress) => send({ progress }),
+      voice: TOOL_VOICE,
+    };
+    try {
+      send({ result: await this.tower[unworded ? 'callUnworded' : 'call'](name, args, caller, options) });
+    } catch (cause) {
+      const error = toCodedError(cause);
+      const { code, detail, steps, needs } = error;
+      send({ error: unworded ? { code, message: detail, steps, needs } : error });
+    } finally {
+      this.cancellations.delete(id);
+      response.end();
+    }
+    return undefined;
+  }
+
+  cancel({ body }: Exchange): object {
+    const cancellation = this.cancellations.get(parseBody(cancelSchema, body).id);
+    cancellation?.abort();
+    return { ok: true, wasRunning: cancellation !== undefined };
+  }
+}
+
+/** JSON leaves U+2028 and U+2029 as they are, and some line readers end a line at them. */
+function jsonLine(value: object): string {
+  return `${JSON.stringify(value).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')}\n`;
+}

@@ -1,0 +1,81 @@
+import { firstFew, phrase, type Text } from '../../platform/phrase';
+import { step, type Step } from '../../platform/remedy';
+import type { Config } from '../config/schema';
+import type { Mission } from '../model/records';
+import { outsideScope, widenedScope } from '../rules/scope';
+import type { Objection } from './gate';
+
+// Objections that both a gate and an operation raise.
+
+/** Empty unless the mission is completed and has a worker to take it back. */
+export function sendBack({ id, status, owner }: Mission): Step[] {
+  if (status !== 'completed' || owner === null) return [];
+  return [step('Send it back to its worker.', 'mission', { missionId: id, status: 'active' })];
+}
+
+export function checkStep(missionId: string): Step {
+  return step('Run the checks.', 'check', { missionId });
+}
+
+/** The worktree is in the middle of a git operation, or has left its branch. */
+export function offItsBranch(
+  { branch, underWay }: { branch?: string; underWay?: string },
+  ownBranch: string,
+): Objection | false {
+  if (underWay) {
+    return {
+      detail: phrase('A {0} is under way in the worktree.', underWay),
+      remedy: [step('Finish it there first.')],
+    };
+  }
+  return (
+    branch !== ownBranch && {
+      detail: phrase('The worktree is on {0}.', branchOrDetached(branch)),
+      remedy: [step(phrase('Switch it back to {0}.', ownBranch))],
+    }
+  );
+}
+
+export function branchOrDetached(branch?: string): Text {
+  return branch ?? phrase('a detached HEAD');
+}
+
+export function surveyChanged(mission: Mission, files: readonly string[]): Objection | false {
+  return (
+    files.length > 0 && {
+      detail: phrase('A survey may not change files: {0}.', firstFew(files)),
+      remedy: [step('Revert them, and plan a build for the change.'), ...sendBack(mission)],
+      files: [...files],
+    }
+  );
+}
+
+export function leftItsScope(
+  mission: Mission,
+  changed: readonly string[],
+  config: Config,
+): Objection | false {
+  const files = outsideScope(changed, mission.scope, config['scope.shared']);
+  return (
+    files.length > 0 && {
+      detail: phrase('Outside the scope: {0}.', firstFew(files)),
+      remedy: [
+        step('Revert the files that do not belong to the mission.'),
+        widenScopeStep(mission, files),
+        ...sendBack(mission),
+      ],
+      files,
+    }
+  );
+}
+
+export function widenScopeStep({ id, scope }: Mission, files: readonly string[]): Step {
+  const text = phrase('If the mission needs them, widen its scope.');
+  const wider = widenedScope(scope, files);
+  return wider ? step(text, 'mission', { missionId: id, scope: wider }) : step(text);
+}
+
+export function checksFailed(missionId: string, summary: Text, firstSteps: Step[] = []): Objection {
+  const again = step('Fix the cause, commit, and run the checks again.', 'check', { missionId });
+  return { detail: summary, remedy: [...firstSteps, again] };
+}

@@ -1,0 +1,169 @@
+import { firstFew, phrase } from '../../../platform/phrase';
+import { step, type Step } from '../../../platform/remedy';
+import type { Mission } from '../../model/records';
+import { covers } from '../../rules/lifecycle';
+import { BEFORE_LEAVING, type Gate, isBuild } from '../gate';
+import { checksFailed, checkStep, sendBack } from '../objections';
+
+const REVIEW_TRAITS = {
+  passed: phrase('Reviewed and clean'),
+  guards: BEFORE_LEAVING,
+  applies: (_, config) => config['review.requireReview'],
+  needsBranch: true,
+} satisfies Partial<Gate>;
+
+const CHECK_TRAITS = {
+  passed: phrase('Checks pass'),
+  guards: BEFORE_LEAVING,
+  applies: (mission, config) => isBuild(mission) && config['checks.commands'].length > 0,
+} satisfies Partial<Gate>;
+
+/** The gates that wait for others: missions, reviewers, the checks, a person and running agents. */
+export const CLEARANCE_GATES = {
+  'deps-unmerged': {
+    meaning: 'A dependency is neither merged nor abandoned.',
+    title: phrase('Waits for other missions'),
+    passed: phrase('Dependencies are closed'),
+    guards: BEFORE_LEAVING,
+    applies: ({ deps }) => deps.length > 0,
+    showsDetail: true,
+    matters: 'while-planned',
+    severity: 'waiting',
+    judge: ({ openDeps }) =>
+      openDeps.length > 0 && {
+        detail: phrase('Waiting for {0}.', firstFew(openDeps)),
+        remedy: [step('Land those first, or abandon them.', 'land', { missionIds: [...openDeps] })],
+      },
+  },
+  'no-review': {
+    ...REVIEW_TRAITS,
+    meaning: 'A review is required and there is none.',
+    title: phrase('Needs a review'),
+    evidence: 'changes',
+    judge: ({ mission, reviews }) =>
+      reviews.length === 0 && { detail: phrase('A review is required.'), remedy: newReview(mission) },
+  },
+  'not-clean': {
+    ...REVIEW_TRAITS,
+    meaning: 'The latest review found problems.',
+    title: phrase('The review found problems'),
+    judge({ mission, reviews }) {
+      const latest = reviews.at(-1);
+      return (
+        latest &&
+        latest.status !== 'clean' && {
+          detail: phrase('The latest review is {0}.', latest.status),
+          remedy: [
+            step('Its findings must be fixed, and the mission completed again.'),
+            ...sendBack(mission),
+            ...newReview(mission),
+          ],
+        }
+      );
+    },
+  },
+  'review-not-approved': {
+    ...REVIEW_TRAITS,
+    meaning: 'The latest review does not say merge.',
+    title: phrase('The review does not say merge'),
+    evidence: 'changes',
+    judge({ mission, reviews }) {
+      const latest = reviews.at(-1);
+      return (
+        latest &&
+        latest.merge !== 'merge' && {
+          detail: phrase('The latest review says {0}.', latest.merge),
+          remedy: newReview(mission),
+        }
+      );
+    },
+  },
+  'tip-moved': {
+    ...REVIEW_TRAITS,
+    meaning: 'The branch has changed since it was reviewed or gated.',
+    title: phrase('Changed since the review'),
+    evidence: 'changes',
+    judge({ mission, reviews, branch }) {
+      const latest = reviews.at(-1);
+      return (
+        latest &&
+        branch &&
+        !covers(mission, latest.commit, branch.tip) && {
+          detail: phrase('The branch has changed since the review of {0}.', latest.commit.slice(0, 8)),
+          remedy: newReview(mission),
+        }
+      );
+    },
+  },
+  'checks-missing': {
+    ...CHECK_TRAITS,
+    meaning: 'The checks have not run on this tree.',
+    title: phrase('Checks have not run'),
+    landing: 'fixes',
+    judge: ({ mission, checks }) =>
+      !checks && {
+        detail: phrase('The checks have not run on this commit.'),
+        remedy: [checkStep(mission.id)],
+      },
+  },
+  'checks-failed': {
+    ...CHECK_TRAITS,
+    meaning: 'A check failed on this tree.',
+    title: phrase('Checks failed'),
+    showsDetail: true,
+    evidence: 'check-log',
+    matters: 'always',
+    landing: 'retries',
+    workerIs: 'sent-back',
+    judge: ({ mission, checks }) =>
+      checks && !checks.passed && checksFailed(mission.id, checks.summary, sendBack(mission)),
+  },
+  'approval-required': {
+    meaning: 'No person has approved this commit in the editor.',
+    title: phrase('Needs your approval'),
+    passed: phrase('Approved'),
+    guards: BEFORE_LEAVING,
+    applies: (_, config) => config['merge.requireApproval'],
+    evidence: 'changes',
+    judge({ mission, reviews, branch }) {
+      const verdict = reviews.findLast(({ byPerson }) => byPerson);
+      const isApproved =
+        verdict?.status === 'clean' &&
+        verdict.merge === 'merge' &&
+        branch &&
+        covers(mission, verdict.commit, branch.tip);
+      const approval = { missionId: mission.id, status: 'clean', merge: 'merge' };
+      return (
+        !isApproved && {
+          detail: phrase('No person has approved this commit.'),
+          remedy: [{ ...step('Read the changes, and approve them.', 'review', approval), needsPerson: true }],
+        }
+      );
+    },
+  },
+  'worker-busy': {
+    meaning: "One of the mission's agents is running.",
+    title: phrase('An agent is at work'),
+    passed: phrase('No agent is at work'),
+    guards: ['rebase', ...BEFORE_LEAVING],
+    matters: 'never',
+    judge: ({ mission, runningAgents }) =>
+      runningAgents.length > 0 && {
+        detail: phrase('{0} is running.', firstFew(runningAgents)),
+        remedy: [
+          step('Wait for it.', 'wait', { missionIds: [mission.id] }),
+          ...runningAgents.map((to) =>
+            step(phrase('If that takes too long, stop {0}.', to), 'interrupt', { to }),
+          ),
+        ],
+      },
+  },
+} satisfies Record<string, Gate>;
+
+function newReview({ id, status }: Mission): Step[] {
+  if (status !== 'completed') return [step('It can be reviewed once it is completed.')];
+  return [
+    step('Start a reviewer.', 'spawn', { missionId: id, role: 'reviewer' }),
+    step('A person can also review it in the editor.'),
+  ];
+}

@@ -1,0 +1,74 @@
+import { phrase } from '../../../platform/phrase';
+import type { BlockerTraits } from '../gate';
+
+/** The blockers that no gate foresees. An operation meets them while it runs. */
+export const FAILURES = {
+  'base-moved': {
+    meaning: 'The base changed between the gates and the merge.',
+    title: phrase('The base moved meanwhile'),
+  },
+  'merge-conflict': {
+    meaning: 'Git could not combine the branch with the base.',
+    title: phrase('Conflicts with the base'),
+    workerIs: 'told',
+  },
+  'merge-hook-failed': {
+    meaning: 'A git hook refused the merge.',
+    title: phrase('A git hook refused the merge'),
+    evidence: 'log',
+    workerIs: 'told',
+  },
+  'merge-signing-failed': {
+    meaning: 'Git could not sign the merge commit.',
+    title: phrase('Git could not sign the merge'),
+    evidence: 'log',
+  },
+  'merge-timeout': {
+    meaning: 'The merge passed its deadline and was stopped.',
+    title: phrase('The merge timed out'),
+    evidence: 'log',
+  },
+  'rebase-conflict': {
+    meaning: 'The branch conflicts with the base.',
+    title: phrase('Conflicts with the base'),
+    workerIs: 'told',
+  },
+  'revert-conflict': {
+    meaning: 'Later changes on the base conflict with the undo.',
+    title: phrase('Later changes conflict with the undo'),
+    evidence: 'log',
+  },
+  'conflict-markers': {
+    meaning: 'A file still has conflict markers.',
+    title: phrase('Conflict markers are left'),
+    evidence: 'changes',
+  },
+  'unread-messages': {
+    meaning: 'The worker has messages that it has not read.',
+    title: phrase('The worker has unread messages'),
+  },
+  'setup-failed': {
+    meaning: 'A set-up command failed in the worktree.',
+    title: phrase('Set-up failed'),
+    evidence: 'setup-log',
+  },
+  'dsh-tower-busy': {
+    meaning: 'The dsh-tower plugin holds a lock or has an unfinished operation, so import waits.',
+    title: phrase('dsh-tower is still at work'),
+  },
+  'operation-failed': {
+    meaning: 'An error stopped the work on this mission.',
+    title: phrase('Something went wrong'),
+    showsDetail: true,
+    matters: 'always',
+    severity: 'broken',
+  },
+  cancelled: {
+    meaning: 'The caller cancelled before this step.',
+    title: phrase('Cancelled'),
+  },
+  'in-progress': {
+    meaning: 'The operation goes on in the host. Call again for its result.',
+    title: phrase('Still running'),
+  },
+} satisfies Record<string, BlockerTraits>;

@@ -1,0 +1,16 @@
+import type { BlockerTraits, Gate } from '../gate';
+import { CHECKOUT_GATES } from './checkout';
+import { CLEARANCE_GATES } from './clearance';
+import { FAILURES } from './failures';
+import { WORK_GATES } from './work';
+
+const gates = { ...WORK_GATES, ...CHECKOUT_GATES, ...CLEARANCE_GATES };
+
+export type GateCode = keyof typeof gates;
+export type BlockerCode = GateCode | keyof typeof FAILURES;
+
+/** Every gate, in the order in which blockers are listed. */
+export const GATES = Object.entries(gates) as [GateCode, Gate][];
+
+/** Every reason for which Tower refuses. Programs match on these codes, so none may go. */
+export const BLOCKERS: Record<BlockerCode, BlockerTraits> = { ...gates, ...FAILURES };

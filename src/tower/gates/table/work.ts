@@ -1,0 +1,216 @@
+import { firstFew, phrase } from '../../../platform/phrase';
+import { step, type Step } from '../../../platform/remedy';
+import type { Mission } from '../../model/records';
+import { STATUS_NAMES } from '../../model/status-names';
+import {
+  activateStep,
+  byWorker,
+  commitStep,
+  landStep,
+  liftLimitStep,
+  REPAIR,
+  resolveStep,
+  spawnStep,
+} from '../../model/steps';
+import { isOpen } from '../../rules/lifecycle';
+import { BEFORE_LEAVING, type Gate, isBuild, type Stage } from '../gate';
+import { leftItsScope, offItsBranch, sendBack, surveyChanged } from '../objections';
+
+const COMMITTED = phrase('Everything is committed');
+const EVERY_STAGE: readonly Stage[] = ['completion', 'checks', 'rebase', ...BEFORE_LEAVING];
+
+/** The gates on a mission's own work. */
+export const WORK_GATES = {
+  'mission-not-completed': {
+    meaning: 'The mission is not completed.',
+    title: phrase('Not completed yet'),
+    passed: phrase('Completed'),
+    guards: BEFORE_LEAVING,
+    judge: ({ mission, manualWorker }) =>
+      mission.status !== 'completed' && {
+        detail: phrase('{0} is {1}.', mission.id, STATUS_NAMES[mission.status]),
+        remedy: [nextTowardsCompletion(mission, manualWorker)],
+      },
+  },
+  'tasks-open': {
+    meaning: 'A task is neither done nor dropped.',
+    title: phrase('Tasks are open'),
+    passed: phrase('No open tasks'),
+    guards: ['completion', ...BEFORE_LEAVING],
+    showsDetail: true,
+    workerIs: 'sent-back',
+    judge({ mission }) {
+      const open = mission.tasks.flatMap(({ text, status }, index) =>
+        status === 'open' ? { text, number: index + 1 } : [],
+      );
+      const [missionId, numbers] = [mission.id, open.map(({ number }) => number)];
+      return (
+        open.length > 0 && {
+          detail: phrase('Open tasks: {0}.', firstFew(open.map(({ text }) => text))),
+          remedy: [
+            step('Finish them, and mark them as done.', 'mission', { missionId, taskDone: numbers }),
+            step('If they are not needed, drop them.', 'mission', { missionId, taskDrop: numbers }),
+            ...sendBack(mission),
+          ],
+        }
+      );
+    },
+  },
+  'blockers-present': {
+    meaning: 'The mission has a blocker.',
+    title: phrase('Blocked'),
+    passed: phrase('No blockers'),
+    guards: ['completion', ...BEFORE_LEAVING],
+    matters: 'always',
+    judge: ({ mission }) =>
+      mission.blockers.length > 0 && {
+        detail: phrase('Blocked by: {0}', firstFew(mission.blockers.map(({ text }) => text))),
+        remedy: waysToUnblock(mission),
+      },
+  },
+  'worktree-missing': {
+    meaning: 'The mission has no worktree, or its folder is gone.',
+    title: phrase('The worktree is missing'),
+    passed: COMMITTED,
+    guards: EVERY_STAGE,
+    needsBranch: true,
+    showsDetail: true,
+    matters: 'once-started',
+    severity: 'broken',
+    judge: ({ mission, worktree }) =>
+      !worktree &&
+      (mission.worktree
+        ? { detail: phrase('The worktree at {0} is gone.', mission.worktree.path), remedy: [REPAIR] }
+        : { detail: phrase('{0} has no worktree.', mission.id), remedy: [spawnStep(mission.id)] }),
+  },
+  'branch-missing': {
+    meaning: 'The mission has no branch, or it was deleted.',
+    title: phrase('The branch is missing'),
+    passed: COMMITTED,
+    guards: EVERY_STAGE,
+    needsBranch: true,
+    showsDetail: true,
+    matters: 'once-started',
+    severity: 'broken',
+    judge: ({ mission, branch }) =>
+      !branch &&
+      (mission.worktree
+        ? { detail: phrase('The branch {0} is gone.', mission.worktree.branch), remedy: [REPAIR] }
+        : { detail: phrase('{0} has no branch.', mission.id), remedy: [spawnStep(mission.id)] }),
+  },
+  'worktree-dirty': {
+    meaning: 'The worktree has uncommitted files, or is not on its branch.',
+    title: phrase('Uncommitted changes'),
+    passed: COMMITTED,
+    guards: EVERY_STAGE,
+    needsBranch: true,
+    showsDetail: true,
+    evidence: 'worktree',
+    judge({ mission, worktree, branch, manualWorker }) {
+      // Without its branch, git lists every file of a worktree as new.
+      if (!worktree || !mission.worktree || !branch) return false;
+      const files = [...worktree.uncommitted];
+      const astray = offItsBranch(worktree, mission.worktree.branch);
+      if (astray) return { ...astray, files };
+      return (
+        files.length > 0 && {
+          detail: phrase('Uncommitted: {0}.', firstFew(files)),
+          remedy: [
+            commitStep(mission, manualWorker),
+            ...sendBack(mission),
+            step('If the changes are not wanted, discard them.', 'discard', {
+              missionId: mission.id,
+              paths: ['.'],
+            }),
+            step('What a check writes belongs in .gitignore.'),
+          ],
+          files,
+        }
+      );
+    },
+  },
+  'stale-base': {
+    meaning: 'The base has commits that the branch lacks.',
+    title: phrase('Behind the base'),
+    passed: phrase('Up to date with the base'),
+    guards: BEFORE_LEAVING,
+    applies: isBuild,
+    needsBranch: true,
+    landing: 'fixes',
+    judge: ({ mission, base, baseTip, branch }) =>
+      branch &&
+      branch.mergeBase !== baseTip && {
+        detail: phrase('{0} has commits that the branch lacks.', base),
+        remedy: [
+          step('Rebase it.', 'rebase', { missionId: mission.id }),
+          ...(mission.status === 'completed' ? [landStep(mission.id)] : []),
+        ],
+      },
+  },
+  'nothing-to-merge': {
+    meaning: 'A build has no commit of its own.',
+    title: phrase('Nothing is committed'),
+    passed: COMMITTED,
+    guards: ['completion', ...BEFORE_LEAVING],
+    applies: isBuild,
+    needsBranch: true,
+    judge: ({ mission, branch, manualWorker }, stage) =>
+      (mission.status === 'completed' || stage === 'completion') &&
+      branch &&
+      branch.tip === branch.mergeBase && {
+        detail: phrase('The branch has no commit that the base lacks.'),
+        remedy: [
+          commitStep(mission, manualWorker),
+          ...sendBack(mission),
+          step('If it was merged by hand, record that.', 'merge', { missionId: mission.id }),
+          step('If there is nothing to do, the mission can be abandoned.'),
+        ],
+      },
+  },
+  'out-of-scope': {
+    meaning: 'A build changed files outside its scope.',
+    title: phrase('Outside the scope'),
+    passed: phrase('Within its scope'),
+    guards: BEFORE_LEAVING,
+    applies: isBuild,
+    needsBranch: true,
+    matters: 'always',
+    workerIs: 'sent-back',
+    judge: ({ mission, branch, config }) => branch && leftItsScope(mission, branch.changedFiles, config),
+  },
+  'read-only-survey': {
+    meaning: 'A survey changed files.',
+    title: phrase('A survey changed files'),
+    passed: phrase('Changed no files'),
+    guards: BEFORE_LEAVING,
+    applies: (mission) => !isBuild(mission),
+    needsBranch: true,
+    evidence: 'changes',
+    matters: 'always',
+    workerIs: 'sent-back',
+    judge: ({ mission, branch }) => branch && surveyChanged(mission, branch.changedFiles),
+  },
+} satisfies Record<string, Gate>;
+
+function nextTowardsCompletion(mission: Mission, manualWorker?: string): Step {
+  const { id, status } = mission;
+  if (!isOpen(mission)) return step('It is closed, so there is nothing to merge.');
+  if (status === 'planned') return spawnStep(id);
+  if (status !== 'active') return activateStep(id);
+  return byWorker(
+    manualWorker,
+    step('Finish the work, and complete the mission.', 'complete', { missionId: id }),
+  );
+}
+
+function waysToUnblock({ id, blockers }: Mission): Step[] {
+  const clear = step('Once it is resolved, clear the blockers.', 'mission', {
+    missionId: id,
+    clearBlockers: true,
+  });
+  return [
+    ...(blockers.some(({ endsWithRebase }) => endsWithRebase) ? [resolveStep(id)] : []),
+    ...(blockers.some(({ setBy }) => setBy === 'limit') ? [liftLimitStep(id)] : []),
+    ...(blockers.some(({ setBy, endsWithRebase }) => setBy !== 'limit' && !endsWithRebase) ? [clear] : []),
+  ];
+}

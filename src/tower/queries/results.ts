@@ -1,0 +1,186 @@
+import * as z from 'zod';
+import { NEEDS } from '../../platform/errors';
+import { type BlockerCode, BLOCKERS } from '../gates/table/index';
+import {
+  BLOCK_SOURCES,
+  FINDING_STATUSES,
+  FINDING_TYPES,
+  MISSION_STATUSES,
+  SEVERITIES,
+} from '../model/records';
+
+// The shapes that callers get. They are declared apart from the stored records, so that storing a new field
+// does not publish it. Programs rely on these: add to them, and never remove or change a field.
+
+export const stringField = (meaning: string): z.ZodString => z.string().describe(meaning);
+export const stringsField = (meaning: string): z.ZodArray<z.ZodString> =>
+  z.array(z.string()).describe(meaning);
+
+export const actionResult = z
+  .object({
+    operation: stringField('The operation to call'),
+    arguments: z
+      .record(z.string(), z.unknown())
+      .describe('Its arguments, but for a report that the caller writes'),
+    as: stringField('The manual worker in whose name a person makes the call').optional(),
+  })
+  .meta({ title: 'Action' });
+
+export const remedyFields = {
+  remedy: stringField('What to do, worded for the caller'),
+  actions: z.array(actionResult).describe("The remedy's calls that the caller's role may make"),
+};
+
+export const blockerResult = z
+  .object({
+    code: z
+      .enum(Object.keys(BLOCKERS) as BlockerCode[])
+      .meta({ title: 'Blocker code', description: 'Why it is refused' }),
+    detail: stringField('What is wrong'),
+    ...remedyFields,
+    files: stringsField('The files concerned').optional(),
+    needs: z.enum(NEEDS).describe('What an agent lacked in order to start').optional(),
+  })
+  .meta({ title: 'Blocker' });
+
+export const blockersResult = z.array(blockerResult).describe('Every reason for a refusal');
+
+export const conflictResult = z
+  .object({
+    with: stringField("A mission's id, or the base branch"),
+    files: stringsField('The files that would conflict'),
+  })
+  .meta({ title: 'Conflict' });
+
+export const missionStatus = z.enum(MISSION_STATUSES).describe('Its status');
+
+export const missionResult = z
+  .object({
+    id: stringField('Such as M1'),
+    title: stringField('What will be different afterwards'),
+    kind: z.enum(['build', 'survey']).describe('A survey only investigates'),
+    scope: stringsField('Globs that it may change'),
+    tasks: z
+      .array(
+        z.object({
+          text: stringField('The step'),
+          status: z.enum(['open', 'done', 'dropped']).describe('Its status'),
+        }),
+      )
+      .describe('Its steps'),
+    deps: stringsField('Missions that must merge first'),
+    orderDeps: stringsField('Those of `deps` that only order overlapping scopes'),
+    context: stringField('What its worker was told'),
+    status: missionStatus,
+    owner: stringField("Its worker's name").nullable(),
+    blockers: stringsField('Why it is blocked'),
+    blockersSetBy: z
+      .array(z.enum(BLOCK_SOURCES))
+      .describe('Who set each of `blockers`. `person` includes agents'),
+    notes: stringsField('Notes, oldest first'),
+    worktree: z
+      .object({
+        path: stringField('Its folder'),
+        branch: stringField('Its branch'),
+        baseCommit: stringField('Where the branch left the base'),
+        gitName: stringField("Its name among git's worktrees"),
+        port: z.int().describe('Its `TOWER_PORT`'),
+        setup: z.enum(['pending', 'failed', 'done']).describe('How its set-up went'),
+      })
+      .describe('Where the work is done')
+      .nullable(),
+    report: stringField("Its worker's report").nullable(),
+    mergedCommit: stringField('The commit that merged it').nullable(),
+    createdAt: stringField('ISO time'),
+    updatedAt: stringField('ISO time'),
+    scopeRequest: stringsField('Globs that its worker asks for').optional(),
+    limitReached: z.boolean().describe('It waits for a person to lift a limit').optional(),
+    resolving: stringsField('Files whose conflicts its worker must resolve').optional(),
+    pushed: z
+      .object({ remote: stringField('Where to'), commit: stringField('What') })
+      .describe('Its last push')
+      .optional(),
+    undoes: stringField('The mission whose work it brings back').optional(),
+    undoneBy: stringField('The mission that brought its work back').optional(),
+    busy: stringField('The git operation that is under way on it').optional(),
+  })
+  .meta({ title: 'Mission' });
+
+export const agentResult = z
+  .object({
+    name: stringField('Its roster name'),
+    role: z.enum(['worker', 'reviewer']).describe('Its role'),
+    missionId: stringField('Its mission'),
+    runtime: z.enum(['dsh', 'acp', 'manual']).describe('What runs it'),
+    state: z
+      .enum(['starting', 'running', 'idle', 'interrupted', 'manual', 'retired'])
+      .describe('What it is doing'),
+    model: stringField('Its model, if one was named').optional(),
+    conversationId: stringField('Its conversation in the runtime').optional(),
+    reviewing: stringField('The commit that a reviewer was given').optional(),
+    stoppedByPerson: z.boolean().describe('Only a person can wake it').optional(),
+    attention: stringField('Why a person should look').optional(),
+    step: stringField('Its current tool call').optional(),
+    lastWords: stringField('The end of its last turn').optional(),
+    lastActivity: stringField('ISO time'),
+    tokensUsed: z.int().describe('Tokens so far'),
+  })
+  .meta({ title: 'Agent' });
+
+export const reviewResult = z
+  .object({
+    id: stringField('Such as R1'),
+    missionId: stringField('The mission reviewed'),
+    reviewer: stringField('Its author'),
+    byPerson: z.boolean().describe('Given in the editor'),
+    commit: stringField('The commit reviewed'),
+    status: z.enum(['clean', 'p1', 'p2']).describe('What was found'),
+    merge: z.enum(['merge', 'fix-then-merge', 'hold']).describe('What should happen'),
+    findings: z
+      .array(
+        z.object({
+          text: stringField('What is wrong'),
+          file: stringField('Where').optional(),
+          line: z.int().describe('Line number').optional(),
+        }),
+      )
+      .describe('What must change'),
+    at: stringField('ISO time'),
+  })
+  .meta({ title: 'Review' });
+
+export const findingResult = z
+  .object({
+    id: stringField('Such as F1'),
+    type: z.enum(FINDING_TYPES).describe('Its kind'),
+    status: z.enum(FINDING_STATUSES).describe('Its status'),
+    title: stringField('One line'),
+    summary: stringField('What is wrong or could be better'),
+    details: stringField('Evidence').optional(),
+    severity: z.enum(SEVERITIES).describe('How much it matters').optional(),
+    location: stringField('A path, or path:line').optional(),
+    suggestedFix: stringField('What would fix it').optional(),
+    missionId: stringField('The related mission').optional(),
+    author: stringField('Who recorded it'),
+    notes: stringsField('Notes, oldest first'),
+    at: stringField('ISO time'),
+  })
+  .meta({ title: 'Finding' });
+
+export const messageResult = z
+  .object({
+    id: stringField('Such as N1'),
+    from: stringField('Its sender'),
+    to: stringField('Its recipient'),
+    subject: stringField('One line'),
+    body: stringField('The message'),
+    at: stringField('ISO time'),
+    read: z.boolean().describe('It had been read before'),
+    missionId: stringField('The mission that Tower wrote about').optional(),
+    commit: stringField('The commit that it hands to a reviewer').optional(),
+  })
+  .meta({ title: 'Message' });
+
+export type BlockerView = z.infer<typeof blockerResult>;
+export type MissionView = z.infer<typeof missionResult>;
+export type AgentView = z.infer<typeof agentResult>;

@@ -1,0 +1,84 @@
+import type { Config } from '../config/schema';
+import { hasWorkerSlot, isDueToWake } from '../crew/turns';
+import type { Tip } from '../git/history';
+import type { Agent, Mission } from '../model/records';
+import { covers } from '../rules/lifecycle';
+import { isRunning, Ledger } from '../store/ledger';
+
+/** All that decides what a run of the plan does next. */
+export interface Situation {
+  ledger: Ledger;
+  config: Config;
+  /** The missions of the run, dependencies first. */
+  missions: readonly Mission[];
+  /** The keys of the attempts that must not be made again. */
+  tried: ReadonlySet<string>;
+}
+
+/** `key` names one try at one commit and review, so that a failure is never paid for twice. */
+export interface Attempt {
+  missionId: string;
+  key: string;
+}
+
+export type NextStep =
+  ({ kind: 'spawn'; role: Agent['role'] } & Attempt) | { kind: 'land'; attempts: Attempt[] };
+
+export function nextStart(situation: Situation): NextStep | undefined {
+  const { ledger, config, missions } = situation;
+  const mission = missions.find((each) => isWaitingToStart(situation, each));
+  const hasRoom = config['spawn.runtime'] === 'manual' || hasWorkerSlot(ledger, config);
+  return mission && hasRoom
+    ? { kind: 'spawn', role: 'worker', missionId: mission.id, key: startKey(mission) }
+    : undefined;
+}
+
+/** The missions that are completed, and whose agents are done. */
+export function finishedMissions({ ledger, missions }: Situation): Mission[] {
+  return missions.filter((mission) => mission.status === 'completed' && !isBusy(ledger, mission));
+}
+
+/** A review that is due, or else the landing of all that is ready. `tips` holds the finished missions' branches. */
+export function nextReviewOrLanding(
+  situation: Situation,
+  tips: ReadonlyMap<string, Tip>,
+): NextStep | undefined {
+  const { ledger, config, tried } = situation;
+  const attempts: Attempt[] = [];
+  for (const mission of finishedMissions(situation)) {
+    const { id: missionId, worktree } = mission;
+    const tip = tips.get(worktree?.branch ?? '')?.commit ?? '';
+    const review = ledger.reviewsOf(missionId).at(-1);
+    if (config['review.requireReview'] && !(review && covers(mission, review.commit, tip))) {
+      const key = `review ${missionId} ${tip}`;
+      if (tried.has(key)) continue;
+      return { kind: 'spawn', role: 'reviewer', missionId, key };
+    }
+    const key = `land ${missionId} ${tip} ${review?.id ?? ''}`;
+    const depsLandFirst = ledger
+      .openDepsOf(mission)
+      .every((dep) => attempts.some((earlier) => earlier.missionId === dep));
+    if (!tried.has(key) && depsLandFirst) attempts.push({ missionId, key });
+  }
+  return attempts.length > 0 ? { kind: 'land', attempts } : undefined;
+}
+
+/** Whether there may be a next step later, without a person's help. */
+export function isWaitingOnAgents(situation: Situation): boolean {
+  return situation.missions.some(
+    (mission) => isBusy(situation.ledger, mission) || isWaitingToStart(situation, mission),
+  );
+}
+
+export function isBusy(ledger: Ledger, { id }: Mission): boolean {
+  return ledger.agentsOf(id).some((agent) => isRunning(agent) || isDueToWake(ledger, agent));
+}
+
+function isWaitingToStart({ ledger, tried }: Situation, mission: Mission): boolean {
+  const hasWhatItNeeds = ledger.openDepsOf(mission).every((dep) => mission.orderDeps.includes(dep));
+  return mission.status === 'planned' && hasWhatItNeeds && !tried.has(startKey(mission));
+}
+
+function startKey({ id }: Mission): string {
+  return `start ${id}`;
+}

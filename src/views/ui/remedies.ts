@@ -1,0 +1,49 @@
+import { l10n } from 'vscode';
+import { render, type Text } from '../../platform/phrase';
+import { type Action, PLAIN_VOICE, type Voice } from '../../platform/remedy';
+import type { OperationName } from '../../tower/registry';
+import type { CommandName } from '../contributions/commands';
+
+/** The editor translates a remedy's sentences, and shows its actions as buttons. */
+export const EDITOR_VOICE: Voice = { ...PLAIN_VOICE, translate: (template) => l10n.t(template) };
+
+export function translated(text: Text): string {
+  return render(text, EDITOR_VOICE.translate);
+}
+
+/** The commands that carry out an action. Of several, the mission's state decides which applies. */
+const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) => CommandName[]>> = {
+  check: () => ['runChecks'],
+  commit: () => ['commit'],
+  complete: () => ['complete'],
+  discard: () => ['discard'],
+  doctor: ({ fix, restore }) => [restore ? 'recover' : fix ? 'repair' : 'doctor'],
+  import: () => ['import'],
+  // Completing as a person reads the worker's messages first.
+  inbox: () => ['complete'],
+  interrupt: () => ['interrupt'],
+  land: () => ['land'],
+  merge: () => ['merge'],
+  mission({ status, clearBlockers, taskDone, scope }) {
+    if (status === 'active') return ['sendBack', 'resume'];
+    if (clearBlockers) return ['resume'];
+    return taskDone ? ['finishTask'] : scope ? ['widenScope'] : [];
+  },
+  rebase: ({ resolve }) => [resolve ? 'resolveConflicts' : 'rebase'],
+  review: () => ['approve'],
+  spawn({ role, runtime }) {
+    if (runtime !== undefined) return ['spawnWorkerWith'];
+    return [role === 'reviewer' ? 'spawnReviewer' : 'spawnWorker'];
+  },
+  undo: () => ['undo'],
+} satisfies Partial<Record<OperationName, (args: Action['arguments']) => CommandName[]>>;
+
+/** The buttons for these actions. A button acts on one mission, so actions on other missions get none. */
+export function commandsForActions(actions: readonly Action[], missionId?: string): CommandName[] {
+  const commands = actions
+    .filter(({ arguments: args }) =>
+      [args.missionId ?? args.missionIds ?? []].flat().every((id) => id === missionId),
+    )
+    .flatMap(({ operation, arguments: args }) => COMMANDS_BY_OPERATION[operation]?.(args) ?? []);
+  return [...new Set(commands)];
+}

@@ -1,0 +1,97 @@
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { createProgram } from '../../src/cli/program';
+import { terminalVoice } from '../../src/cli/terminal/voice';
+import { cliPath, tower } from '../support/cli';
+import { toolsNamedIn } from '../support/contract';
+import { offlineEnvironment, scratchFolder } from '../support/scratch';
+import { TowerFixture } from '../support/tower';
+
+const commandsIn = (output: string) => [...output.matchAll(/`(tower .*)`$/gm)].map(([, command]) => command);
+
+/** Finds the printed command that starts so, and gives it to a shell unchanged. */
+function paste(cwd: string, output: string, start: string) {
+  assert.deepEqual(toolsNamedIn(output), []);
+  const command = commandsIn(output).find((each) => each.startsWith(start));
+  assert.ok(command, `No "${start}" in:\n${output}`);
+  const script = `tower() { "$NODE" "$CLI" "$@"; }\n${command}`;
+  const env = { ...offlineEnvironment(), NODE: process.execPath, CLI: cliPath() };
+  const { status, stdout, stderr } = spawnSync('sh', ['-c', script], { cwd, env, encoding: 'utf8' });
+  assert.equal(status, 0, `${command}\n${stdout}${stderr}`);
+}
+
+describe('a printed remedy', () => {
+  it('takes a mission from its plan to the base, pasted line by line', async () => {
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': ['true'] });
+    const { path } = fixture.repo;
+    const title = `Don't "echo $HOME" or \`id\`; 修复 *`;
+    await fixture.plan(['other']);
+    const { id, tree } = await fixture.start(['src'], { title, tasks: ['Pass status code through'] });
+    tree.commit({ "docs/it's [1].md": 'b' });
+    tree.write({ 'src/a.txt': 'a' });
+    fixture.repo.commit({ 'moved.txt': 'm' });
+    const refusal = async () => (await tower(path, ['preflight', id])).stdout;
+
+    const first = await refusal();
+    assert.match(first, /Open tasks: Pass status code through\./);
+    paste(path, first, 'tower mission M2 --task-done');
+    paste(path, first, 'tower mission M2 --scope');
+    paste(path, first, 'tower commit');
+    assert.equal(tree.git('log', '-1', '--format=%s'), title);
+
+    const second = await refusal();
+    paste(path, second, 'tower rebase M2');
+    paste(path, second, 'tower check M2');
+    await fixture.must('send', { to: 'worker-m2', subject: 'A word', body: '' });
+    paste(path, (await tower(path, ['complete', '-m', 'Done', '--as', 'worker-m2'])).stdout, 'tower inbox');
+    paste(path, second, 'tower complete');
+    assert.deepEqual(await fixture.gates(id), []);
+  });
+
+  it('works from another folder, where the command was given -C', async () => {
+    const fixture = await TowerFixture.create();
+    const { id, tree } = await fixture.completed({ 'a.txt': 'a' });
+    tree.write({ 'a.txt': 'unwanted' });
+    const elsewhere = scratchFolder();
+    const { stdout } = await tower(elsewhere, ['-C', fixture.repo.path, 'merge', id]);
+    paste(elsewhere, stdout, 'tower discard');
+    assert.equal(tree.read('a.txt'), 'a');
+  });
+
+  it('names files from the folder in which the person stands', async () => {
+    const fixture = await TowerFixture.create({ 'src/a.txt': 'a', 'b.txt': 'b' });
+    const { id, tree } = await fixture.completed({ 'src/a.txt': 'changed' });
+    tree.write({ 'b.txt': 'unwanted' });
+    const inside = join(fixture.repo.path, 'src');
+    paste(inside, (await tower(inside, ['merge', id])).stdout, 'tower discard');
+    assert.equal(tree.read('b.txt'), 'b');
+  });
+
+  it('comes with an error too', async () => {
+    const fixture = await TowerFixture.create();
+    await fixture.plan(['a']);
+    const id = await fixture.plan(['b'], { deps: ['M1'] });
+    const { stderr } = await tower(fixture.repo.path, ['spawn', id, '--runtime', 'manual']);
+    paste(fixture.repo.path, stderr, 'tower spawn M2');
+    assert.equal((await fixture.mission(id)).status, 'active');
+  });
+
+  it('hands any text through the shell unchanged', () => {
+    const voice = terminalVoice(createProgram());
+    const unit = fc.constantFrom(...'a é日-=\'"`$\\!*?~#&;|<>(){}[]');
+    const messages = fc.sample(fc.string({ unit, minLength: 1 }), { seed: 1, numRuns: 300 });
+    const commands = messages.flatMap((message) =>
+      commandsIn(voice.instruct('Commit.', { operation: 'commit', arguments: { message } })),
+    );
+    // A text that could be taken for an option goes as JSON.
+    const script = `tower() { printf '%s\\n%s\\n' "$1" "$3"; }\n${commands.join('\n')}`;
+    const lines = execFileSync('sh', { input: script, encoding: 'utf8' }).split('\n');
+    const received = messages.map((_, index) => {
+      const [command, text] = lines.slice(2 * index);
+      return command === 'call' ? JSON.parse(text).message : text;
+    });
+    assert.deepEqual(received, messages);
+  });
+});
