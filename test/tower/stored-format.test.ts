@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRepository, Folder } from '../support/repository';
+import { sampleFolder } from '../support/stored-sample';
 import { failsWith, TowerFixture } from '../support/tower';
 
-const sampleOf = (name: string) => new Folder(join(__dirname, '../fixtures/formats', name));
 const json = (folder: Folder, file: string) => JSON.parse(folder.read(file));
 const write = (fixture: TowerFixture) =>
   fixture.must('finding', { type: 'idea', title: 'A write', summary: 'After opening' });
@@ -16,7 +16,7 @@ function open(sample: Folder) {
 }
 
 describe('a state in the format tower-scout/1', () => {
-  const sample = sampleOf('tower-scout-1');
+  const sample = sampleFolder('tower-scout-1');
 
   it('opens whole, and reading changes nothing', async () => {
     const fixture = await open(sample);
@@ -31,7 +31,7 @@ describe('a state in the format tower-scout/1', () => {
     assert.equal((await fixture.tower.transcript('M3', 'worker-m3')).at(-1).text, 'Reading the code.');
     await fixture.must('findings');
     for (const file of ['state.json', 'archive/M1.json'])
-      assert.equal(fixture.stateDir.read(file), sample.read(file));
+      {assert.equal(fixture.stateDir.read(file), sample.read(file));}
     assert.equal(fixture.stateDir.has('state.json.v1'), false);
   });
 
@@ -61,6 +61,24 @@ describe('a state in the format tower-scout/1', () => {
     assert.equal(fixture.stateDir.read('archive/M1.json.v1'), old);
     const { blockers, undoneBy } = await fixture.mission('M1');
     assert.deepEqual([blockers, undoneBy], [['Which colour?'], 'M2']);
+  });
+});
+
+describe('a state in the format tower-scout/2', () => {
+  const sample = sampleFolder('tower-scout-2');
+
+  it('opens whole, with who set each blocker, and a write keeps every record', async () => {
+    const fixture = await open(sample);
+    const { blockers, blockersSetBy } = await fixture.mission('M2');
+    assert.deepEqual(blockers, ['Conflicts with the billing spec', 'Conflicts with main in a.txt.']);
+    assert.deepEqual(blockersSetBy, ['person', 'tower']);
+    assert.equal((await fixture.mission('M1')).status, 'merged');
+
+    await write(fixture);
+    const [stored, rewritten] = [json(sample, 'state.json'), json(fixture.stateDir, 'state.json')];
+    for (const key of ['missions', 'roster', 'reviews', 'messages']) {
+      assert.deepEqual(rewritten[key], stored[key]);
+    }
   });
 });
 
@@ -98,6 +116,18 @@ describe('a state that a newer release wrote', () => {
       [format, mission.later, mission.spent.later, roster[0].later, reviews[0].later],
       ['tower-scout/7', 1, 1, 1, 1],
     );
+  });
+
+  it('publishes none of its unknown fields', async () => {
+    const { fixture, id } = await newer(2);
+    const results = [
+      await fixture.must('status', { missionId: id }),
+      await fixture.must('roster'),
+      await fixture.must('findings'),
+      await fixture.must('findings', { id: 'F1', status: 'triaged' }),
+      await fixture.must('inbox', { includeRead: true }),
+    ];
+    assert.doesNotMatch(JSON.stringify(results), /"later"/);
   });
 
   it('can be read, but changes neither itself nor git, where it asks for a newer writer', async () => {
