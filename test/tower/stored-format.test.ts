@@ -30,8 +30,9 @@ describe('a state in the format tower-scout/1', () => {
     assert.equal((await fixture.mission('M1')).report, 'Done.');
     assert.equal((await fixture.tower.transcript('M3', 'worker-m3')).at(-1).text, 'Reading the code.');
     await fixture.must('findings');
-    for (const file of ['state.json', 'archive/M1.json'])
-      {assert.equal(fixture.stateDir.read(file), sample.read(file));}
+    for (const file of ['state.json', 'archive/M1.json']) {
+      assert.equal(fixture.stateDir.read(file), sample.read(file));
+    }
     assert.equal(fixture.stateDir.has('state.json.v1'), false);
   });
 

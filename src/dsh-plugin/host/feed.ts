@@ -73,8 +73,9 @@ export class Feed {
 }
 
 function withAdvice(message: string, code = ''): { error: string; needs?: Need } {
-  if (code === 'AUTH' || code.endsWith('_CREDENTIAL'))
-    {return { error: ADVICE.badKey(message), needs: 'api-key' };}
+  if (code === 'AUTH' || code.endsWith('_CREDENTIAL')) {
+    return { error: ADVICE.badKey(message), needs: 'api-key' };
+  }
   return { error: /^ACCOUNT_(SIGN_IN|TOKEN)_/.test(code) ? ADVICE.signIn(message) : message };
 }
 

@@ -59,8 +59,9 @@ function fitToReader(steps: readonly Step[], { caller, findOperation }: Reader):
 
       if (worker) {
         if (caller.role === 'worker' && isAllowed(caller)) return given;
-        if (isPerson(caller) && worker.manualName)
-          {return { text, action: { ...action, as: worker.manualName } };}
+        if (isPerson(caller) && worker.manualName) {
+          return { text, action: { ...action, as: worker.manualName } };
+        }
         return { text: phrase('{0} Its worker has to do that.', text) };
       }
       if (isAllowed(caller)) return given;

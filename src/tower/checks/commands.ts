@@ -50,8 +50,9 @@ export async function runCommands(
         },
         clock,
       );
-      if (stopped === 'cancelled')
-        {return { ended: 'cancelled', summary: phrase('`{0}` was cancelled.', command) };}
+      if (stopped === 'cancelled') {
+        return { ended: 'cancelled', summary: phrase('`{0}` was cancelled.', command) };
+      }
       if (exitCode === 0 && !stopped) continue;
       const how = stopped
         ? phrase('`{0}` timed out after {1} ms (checks.timeoutMs):', command, config['checks.timeoutMs'])

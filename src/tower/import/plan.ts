@@ -89,8 +89,9 @@ function asOurs(text: string, file: string): Partial<Config> | undefined {
 /** Someone may have put dsh-tower's state back over ours, whose spare copy is then all that is left of it. */
 async function assertNoRecordsOfOurs({ lastGoodFile }: Store): Promise<void> {
   const bytes = await unlessMissing(readFile(lastGoodFile));
-  if (!bytes || Object.values(parseState(bytes, lastGoodFile).data.sequences).every((last) => last === 0))
-    {return;}
+  if (!bytes || Object.values(parseState(bytes, lastGoodFile).data.sequences).every((last) => last === 0)) {
+    return;
+  }
   throw new CodedError(
     'state-unsupported',
     `Tower has records of its own in ${lastGoodFile}, and they cannot be combined with dsh-tower's.`,

@@ -47,8 +47,9 @@ export async function buildRevert(
   const isRevertedAlready = reverted.tree === tip.tree;
   const reapplied = isRevertedAlready ? await applyChange(context, tip.tree, before, after) : undefined;
   const conflicted = [reverted, reapplied].find((trial) => trial?.clean === false);
-  if (conflicted)
-    {return refusal(phrase('Later changes on {0} conflict with the undo', base), conflicted.conflicts);}
+  if (conflicted) {
+    return refusal(phrase('Later changes on {0} conflict with the undo', base), conflicted.conflicts);
+  }
 
   const subject = `${mission.id}: ${mission.title.replace(/\s+/g, ' ')}`;
   const message = `Revert ${subject}\n\nThis reverts commit ${mission.mergedCommit ?? after}.\n`;

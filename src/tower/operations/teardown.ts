@@ -80,8 +80,9 @@ function isDue(mission: Mission): boolean {
 
 async function decide(context: Context, id: string, { force, dryRun }: Options): Promise<Decision> {
   const { worktree, status } = (await context.store.read()).mission(id);
-  if (!worktree)
-    {return { missionId: id, action: 'removed', reason: 'Its worktree is gone already.', remedy: [] };}
+  if (!worktree) {
+    return { missionId: id, action: 'removed', reason: 'Its worktree is gone already.', remedy: [] };
+  }
   const { obstacle, unsaved, ignored } = await takeInventory(context, id, worktree);
   if (obstacle) return { missionId: id, action: 'kept', ...obstacle, ignored };
   if (unsaved.length > 0 && !force) {

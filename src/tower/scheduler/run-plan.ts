@@ -90,8 +90,9 @@ export class PlanRun {
     );
     for (const { missionId, blockers } of failed) {
       const has = (code: Blocker['code']): boolean => blockers.some((blocker) => blocker.code === code);
-      if (!has('deps-unmerged'))
-        {this.tried.add(attempts.find((each) => each.missionId === missionId)?.key ?? '');}
+      if (!has('deps-unmerged')) {
+        this.tried.add(attempts.find((each) => each.missionId === missionId)?.key ?? '');
+      }
       this.failures.set(missionId, blockers);
       if (has('rebase-conflict') && !this.context.signal.aborted) {
         await rebaseMission(this.context, missionId, true).catch((error: unknown) =>

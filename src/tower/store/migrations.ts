@@ -16,8 +16,9 @@ function recordWhoSetBlockers(data: StoredData): StoredData {
     if (!isRecord(mission) || !Array.isArray(mission.blockers)) return mission;
     const blockers = mission.blockers.map((text: unknown) => {
       if (typeof text !== 'string') return text;
-      if (text.startsWith(conflictPrefix) && text.endsWith('.'))
-        {return { setBy: 'tower', text, endsWithRebase: true };}
+      if (text.startsWith(conflictPrefix) && text.endsWith('.')) {
+        return { setBy: 'tower', text, endsWithRebase: true };
+      }
       return { setBy: mission.limitReached && limitWording.test(text) ? 'limit' : 'person', text };
     });
     return { ...mission, blockers };

@@ -21,8 +21,9 @@ export async function setUpDsh(workbench: Workbench): Promise<void> {
     if (!checked) return;
     const problem = checked.value;
     if (!problem) again = await offerTest(workbench);
-    else
-      {again = await (problem.needs === 'api-key' ? askForKey(workbench) : offerInstall(workbench, problem));}
+    else {
+      again = await (problem.needs === 'api-key' ? askForKey(workbench) : offerInstall(workbench, problem));
+    }
   }
 }
 

@@ -202,7 +202,10 @@ function showLanding(log: Log, repository: OpenRepository, { landed, failed }: O
   for (const { missionId, blockers } of failed) log(`${missionId}: ${describeBlockers(blockers)}`);
   // An agent that could not start is the same trouble for every mission, and has a way out of its own.
   const fault = failed.flatMap(({ blockers }) => blockers).find(({ needs }) => needs);
-  if (fault) { offerSetUp(fault.detail); return; }
+  if (fault) {
+    offerSetUp(fault.detail);
+    return;
+  }
   const reasons = failed.map(({ missionId, blockers: [why] }) =>
     why ? `${missionId} (${blockerTitle(why.code)})` : missionId,
   );

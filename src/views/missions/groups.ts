@@ -55,8 +55,9 @@ export function groupOf(summary: MissionSummary): MissionGroup {
 
   const lasting = lastingBlockers(summary);
   const conflictsWithBase = conflicts.some((conflict) => !isMissionId(conflict.with));
-  if (conflictsWithBase || lasting.some(({ code }) => BLOCKERS[code].severity !== 'waiting'))
-    {return 'needs-you';}
+  if (conflictsWithBase || lasting.some(({ code }) => BLOCKERS[code].severity !== 'waiting')) {
+    return 'needs-you';
+  }
   return lasting.length > 0 ? 'waiting' : 'ready';
 }
 
