@@ -47,6 +47,11 @@ export async function findHost(stateDir: string): Promise<HostRecord | undefined
 /** `leaving` says that this process is about to exit: it stops listening, and its calls go on in the host. */
 export function hostLink(stateDir: string, leaving?: AbortSignal): HostLink {
   return {
+    async outdatedHost() {
+      const record = await readRecord(stateDir);
+      const isOutdated = record && record.stateVersion === undefined && (await probe(record)) !== 'gone';
+      return isOutdated ? record.pid : undefined;
+    },
     async call(name, args, caller, { signal, onProgress }) {
       const host = await findHost(stateDir);
       if (!host) return undefined;

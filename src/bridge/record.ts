@@ -10,6 +10,8 @@ export interface HostRecord {
   url: string;
   token: string;
   pid: number;
+  /** The version of the state's format that the host writes. Hosts that know only version 1 do not say. */
+  stateVersion?: number;
 }
 
 // Whatever the file says, the token never leaves this machine.
@@ -20,6 +22,7 @@ const recordSchema = z.object({
     .refine((url) => URL.canParse(url)),
   token: z.string().regex(/^[!-~]+$/),
   pid: z.int().positive(),
+  stateVersion: z.int().optional(),
 });
 
 function recordPath(stateDir: string): string {

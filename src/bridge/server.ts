@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream';
 import { toCodedError } from '../platform/errors';
 import { type Caller, TOWER } from '../tower/model/callers';
+import { TOWER_FORMAT } from '../tower/store/migrations';
 import { assertLocal, bearerToken, HttpError, readJson } from './guards';
 import { CHALLENGE_HEADER, type HostRecord, LOOPBACK, PROOF_HEADER, proofOf } from './record';
 import { createRoutes, type Routes, type Services } from './routes';
@@ -30,7 +31,7 @@ export class BridgeServer {
   }
 
   get record(): HostRecord {
-    return { url: this.url, token: this.token, pid: process.pid };
+    return { url: this.url, token: this.token, pid: process.pid, stateVersion: TOWER_FORMAT.version };
   }
 
   async listen(port: number): Promise<void> {

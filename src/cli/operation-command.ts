@@ -3,7 +3,7 @@ import type { RefusalView } from '../tower/calls/output';
 import type { OperationName, OutputOf } from '../tower/registry';
 import { parameterFor } from './parameter-names';
 import { perform } from './perform';
-import type { GlobalOptions } from './session';
+import type { GlobalOptions } from './terminal/command-line';
 import { showBlockers } from './terminal/blockers';
 import { printJson, Screen } from './terminal/screen';
 
@@ -35,7 +35,7 @@ export function operationCommand<Name extends OperationName>(
     const given = collect(command);
     const args = (await prepare?.(given)) ?? given;
     const result = await perform(program, operation, args);
-    const screen = new Screen(process.stdout);
+    const screen = new Screen(process.stdout, program.opts());
     if (program.opts<GlobalOptions>().json) printJson(result);
     else if (result.ok || showsRefusals) show(screen, result as Success<Name>, args);
     else showBlockers(screen, (result as RefusalView).blockers);

@@ -5,7 +5,8 @@ import { isRecord } from '../platform/records';
 import type { Result } from '../tower/calls/operation';
 import { type Caller, isPerson } from '../tower/model/callers';
 import { findOperation, type OperationName, type OutputOf } from '../tower/registry';
-import { callerOf, EXIT, type GlobalOptions, withSession } from './session';
+import { callerOf, EXIT, withSession } from './session';
+import type { GlobalOptions } from './terminal/command-line';
 import { Progress } from './terminal/progress';
 import { terminalVoice } from './terminal/voice';
 

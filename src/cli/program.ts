@@ -10,7 +10,8 @@ import { addProgramCommands } from './commands/programs';
 import { addScoutCommands } from './commands/scout';
 import { addUpkeepCommands } from './commands/upkeep';
 import { addWorkCommands } from './commands/work';
-import { EXIT, type GlobalOptions } from './session';
+import { EXIT } from './session';
+import type { GlobalOptions } from './terminal/command-line';
 import { printJson, Screen } from './terminal/screen';
 import { terminalVoice } from './terminal/voice';
 

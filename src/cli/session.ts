@@ -1,16 +1,10 @@
 import { constants } from 'node:os';
 import type { Log } from '../platform/events';
 import type { Caller } from '../tower/model/callers';
-import type { Tower } from '../tower/tower';
+import type { HostLink, Tower } from '../tower/tower';
 import { Screen } from './terminal/screen';
 
 export const EXIT = { done: 0, refused: 1, error: 2 } as const;
-
-export interface GlobalOptions {
-  C?: string;
-  as?: string;
-  json?: boolean;
-}
 
 /** One command's use of the repository's Tower. */
 export interface Session {
@@ -29,12 +23,15 @@ export async function withSession<T>(work: (session: Session) => Promise<T>): Pr
   const [cancellation, departure] = [new AbortController(), new AbortController()];
   const tower = await Tower.open(process.cwd(), {
     log,
-    hostLink: (stateDir) => ({
-      async call(...call) {
-        const { hostLink } = await import('../bridge/client');
-        return hostLink(stateDir, departure.signal).call(...call);
-      },
-    }),
+    hostLink(stateDir) {
+      // Most commands never need the host, and start sooner without its client.
+      const link = async (): Promise<HostLink> =>
+        (await import('../bridge/client')).hostLink(stateDir, departure.signal);
+      return {
+        call: async (...call) => (await link()).call(...call),
+        outdatedHost: async () => (await link()).outdatedHost(),
+      };
+    },
   });
   const leave = (): void => {
     departure.abort();

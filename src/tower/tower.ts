@@ -28,7 +28,7 @@ import {
   operationNamed,
   type OutputOf,
 } from './registry';
-import { type Context, type Job, logFile, missionFolder, type Project } from './runtime/context';
+import { type CommandKind, type Context, logFile, missionFolder, type Project } from './runtime/context';
 import { RepositoryWatcher } from './runtime/watcher';
 import { Store } from './store/store';
 
@@ -43,6 +43,8 @@ export interface CallOptions extends Follower {
 export interface HostLink {
   /** Gives the result unworded. Undefined where no host runs. */
   call(name: string, args: unknown, caller: Caller, options: CallOptions): Promise<Result | undefined>;
+  /** The process id of a running host that could not read the state as this release writes it. */
+  outdatedHost(): Promise<number | undefined>;
 }
 
 export interface TowerOptions {
@@ -83,15 +85,16 @@ export class Tower {
   ): Promise<Tower> {
     const repository = await findRepository(folder);
     const git = new Git(repository.checkout, { clock });
+    const link = hostLink?.(repository.stateDir);
     const project = {
       repository,
       git,
       history: new History(git),
-      store: new Store(repository.stateDir, clock),
+      store: new Store(repository.stateDir, clock, link),
       clock,
       log,
     };
-    return new Tower(project, voice, hostLink?.(repository.stateDir));
+    return new Tower(project, voice, link);
   }
 
   /** Runs an operation on arguments from outside. A refusal is a result; anything else is a `CodedError`. */
@@ -187,8 +190,8 @@ export class Tower {
     return readTranscript(this.project, missionId, agent);
   }
 
-  logFile(missionId: string, job: Job): string {
-    return logFile(this.project, missionId, job);
+  logFile(missionId: string, kind: CommandKind): string {
+    return logFile(this.project, missionId, kind);
   }
 
   config(): Promise<Config> {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -9,6 +9,7 @@ import { readRecord } from '../../src/bridge/record';
 import { serve, stopAll, tower } from '../support/cli';
 import { mcpOverHttp, openWindow, useTool } from '../support/host';
 import { eventually } from '../support/scratch';
+import { sampleFolder } from '../support/stored-sample';
 import { failsWith, TowerFixture } from '../support/tower';
 
 const NO_PROCESS = 2 ** 22 + 1;
@@ -75,6 +76,7 @@ describe('the election', () => {
       url: first.url,
       token: first.token,
       pid: standby.child.pid,
+      stateVersion: 2,
     });
     assert.equal((await tower(fixture.repo.path, ['merge', id])).code, 0);
     assert.equal((await useTool(client, 'tower_status')).counts.merged, 1);
@@ -145,6 +147,21 @@ describe('the election', () => {
     record(await rival.hosting.elected);
     await eventually('the first to resign', () => !first.hosting.isHost);
     assert.deepEqual(await findHost(fixture.stateDir.path), rival.hosting.record);
+  });
+
+  it('leaves the state in its old format for as long as an older release hosts it', async () => {
+    const sample = sampleFolder('tower-scout-1');
+    const { hosting, close } = await open();
+    // A host that knows only `tower-scout/1` names no version.
+    record({ ...(await hosting.elected), stateVersion: undefined });
+    cpSync(sample.path, fixture.stateDir.path, { recursive: true });
+    const write = () => tower(fixture.repo.path, ['mission', 'M3', '--note', 'A write']);
+
+    assert.match((await write()).stderr, new RegExp(`older Tower & Scout hosts .* process ${process.pid},`));
+    assert.equal(fixture.stateDir.read('state.json'), sample.read('state.json'));
+    assert.equal((await tower(fixture.repo.path, ['findings'])).code, 0);
+    await close();
+    assert.equal((await write()).code, 0);
   });
 
   it('says so when the port that was asked for is taken', async () => {

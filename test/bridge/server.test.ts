@@ -59,6 +59,7 @@ describe('the bridge', () => {
       url: host.url,
       token: host.token,
       pid: process.pid,
+      stateVersion: 2,
     });
     assert.match(host.url, /^http:\/\/127\.0\.0\.1:\d+$/);
     if (process.platform !== 'win32') assert.equal(statSync(path).mode & 0o777, 0o600);

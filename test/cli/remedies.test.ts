@@ -78,6 +78,40 @@ describe('a printed remedy', () => {
     assert.equal((await fixture.mission(id)).status, 'active');
   });
 
+  it('keeps a line break, and marks the right tasks where their texts are numbers', async () => {
+    const fixture = await TowerFixture.create();
+    const { id, tree } = await fixture.start(['src'], { tasks: ['3', 'Two\nlines', 'Done before'] });
+    await fixture.must('mission', { missionId: id, taskDrop: 'Done before' });
+    const before = (await fixture.mission(id)).tasks.map(({ text }) => text);
+    const { stdout } = await tower(tree.path, ['preflight', id]);
+    paste(fixture.repo.path, stdout, 'tower call mission');
+    assert.deepEqual(
+      (await fixture.mission(id)).tasks.map(({ text, status }) => [text, status]),
+      before.map((text, index) => [text, index < 2 ? 'done' : 'dropped']),
+    );
+  });
+
+  it('widens a scope by a file whose name is a wildcard, and by no other', async () => {
+    const fixture = await TowerFixture.create();
+    const { id, tree } = await fixture.completed({ 'a.txt': 'a', 'docs/*': 'b' }, ['a.txt']);
+    paste(
+      fixture.repo.path,
+      (await tower(fixture.repo.path, ['merge', id])).stdout,
+      'tower mission M1 --scope',
+    );
+    assert.deepEqual(await fixture.gates(id), []);
+    tree.commit({ 'docs/other.md': 'c' });
+    assert.ok((await fixture.gates(id)).includes('out-of-scope'));
+  });
+
+  it('acts on the same repository where it is only a hint', async () => {
+    const fixture = await TowerFixture.create();
+    for (const scope of ['a', 'b']) await fixture.plan([scope]);
+    const elsewhere = scratchFolder();
+    const { stdout } = await tower(elsewhere, ['-C', fixture.repo.path, 'status', '--limit', '1']);
+    paste(elsewhere, stdout, 'tower status --offset 1');
+  });
+
   it('hands any text through the shell unchanged', () => {
     const voice = terminalVoice(createProgram());
     const unit = fc.constantFrom(...'a é日-=\'"`$\\!*?~#&;|<>(){}[]');

@@ -36,6 +36,31 @@ describe('a remedy', () => {
     ]);
   });
 
+  it('brings back an abandoned mission, but never advises undoing a merge', async () => {
+    const fixture = await TowerFixture.create();
+    await fixture.completed({ 'a.txt': 'a' });
+    await fixture.must('merge', { missionId: 'M1' });
+    await fixture.abandon(await fixture.plan(['b.txt']));
+    const advised = async (missionId: string) => {
+      const { actions } = await fixture
+        .call('spawn', { missionId, runtime: 'manual' })
+        .catch((error) => error);
+      const { blockers } = await fixture.call('preflight', { missionId });
+      const all = [...actions, ...blockers.flatMap((blocker) => blocker.actions)];
+      return [...new Set(all.map(({ operation }) => operation))];
+    };
+    assert.deepEqual([await advised('M1'), await advised('M2')], [[], ['undo']]);
+  });
+
+  it('reaches the worker of a mission that did not land, which nobody is then told to send back', async () => {
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': ['exit 1'] });
+    const { id, worker } = await fixture.completed({ 'a.txt': 'a' });
+    const [{ blockers }] = (await fixture.call('land')).failed;
+    assert.deepEqual(blockers[0].actions, [{ operation: 'check', arguments: { missionId: id } }]);
+    const [{ body }] = (await fixture.must('inbox', {}, worker)).messages;
+    assert.match(body, /^checks-failed: [^]*Fix the cause, commit, and run the checks again/);
+  });
+
   it('leaves an approval to a person in the editor', async () => {
     const fixture = await TowerFixture.create(undefined, { 'merge.requireApproval': true });
     await fixture.completed({ 'a.txt': 'a' });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parseConfig } from '../../src/tower/config/parse';
 import { quoted } from '../../src/tower/crew/briefing';
-import { describeStep } from '../../src/tower/crew/transcript';
+import { describeToolCall } from '../../src/tower/crew/transcript';
 import { parseRawChanges } from '../../src/tower/git/changes';
 import { parseStatus } from '../../src/tower/git/status';
 import { inDependencyOrder } from '../../src/tower/rules/dependencies';
@@ -131,9 +131,17 @@ describe('any text', () => {
   });
 
   it("is shown as it was typed in an agent's current step", () => {
-    const step = (input) => describeStep({ name: 'bash', input });
+    const step = (input) => describeToolCall({ name: 'bash', input });
     assert.equal(step(JSON.stringify({ command: 'echo "SALE"\nls' })), 'bash echo "SALE" ls');
     holds(fc.property(anyText, (text) => step(`{"command":"${text}"}`).startsWith('bash')));
+  });
+
+  it("names Tower's own tools as commands in an agent's current step", () => {
+    const names = ['tower_check', 'mcp__tower__tower_check', 'read'];
+    assert.deepEqual(
+      names.map((name) => describeToolCall({ name, input: '{}' })),
+      ['tower check', 'tower check', 'read'],
+    );
   });
 
   it('stays inside its fence in a prompt', () => {

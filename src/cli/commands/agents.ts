@@ -24,8 +24,12 @@ export function addAgentCommands(program: Command): void {
     summary: "Stop an agent's turn; its work and conversation stay",
     show(screen, { name, wasRunning, stopped }) {
       if (!wasRunning) screen.done(`${name} was not running.`);
-      else if (stopped) screen.done(`${name} has stopped. \`tower send ${name} TEXT\` wakes it again.`);
-      else screen.warn(`${name} was asked to stop, and has not yet. \`tower roster\` shows when it has.`);
+      else if (stopped)
+        screen.done(`${name} has stopped. ${screen.command('send', name, 'Go on.')} wakes it again.`);
+      else
+        screen.warn(
+          `${name} was asked to stop, and has not yet. ${screen.command('roster')} shows when it has.`,
+        );
     },
   })
     .argument('<to>', "the agent's name")
@@ -64,7 +68,7 @@ function addMail(program: Command): void {
         screen.line(['cyan', from], ': ', ['bold', subject], ['dim', `  ${ago(at)}`]);
         if (body) screen.indented(body);
       }
-      if (unread > 0) screen.next(`${unread} more: run \`tower inbox\` again.`);
+      if (unread > 0) screen.next(`${unread} more: run ${screen.command('inbox')} again.`);
     },
   })
     .option('-a, --include-read', 'fill up with the latest read ones')
@@ -74,7 +78,7 @@ function addMail(program: Command): void {
     summary: 'Wait for a message, or for a mission to change its status',
     show(screen, { changed, unread }) {
       for (const { id, status } of changed) screen.line(['bold', id], ` is ${status}.`);
-      if (unread > 0) screen.line(`${unread} unread: \`tower inbox\``);
+      if (unread > 0) screen.line(`${unread} unread: ${screen.command('inbox')}`);
       else if (changed.length === 0) screen.line('Nothing has changed.');
     },
   })
@@ -88,13 +92,15 @@ function showSpawned(screen: Screen, { name, missionId, worktree, briefing }: Su
   screen.line(['dim', 'worktree  '], worktree.path);
   screen.line(['dim', 'branch    '], worktree.branch);
   if (!briefing) {
-    screen.next('`tower roster` shows what it is doing, and `tower wait` returns when there is news.');
+    screen.next(
+      `${screen.command('roster')} shows what it is doing, and ${screen.command('wait')} returns when there is news.`,
+    );
   }
 }
 
 function showRoster(screen: Screen, { roster }: Success<'roster'>): void {
   if (roster.length === 0) {
-    screen.line('No agents yet. `tower spawn MISSION` starts one.');
+    screen.line(`No agents yet. ${screen.command('run')} starts one for each planned mission.`);
     return;
   }
   screen.table(

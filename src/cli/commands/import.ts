@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { Success } from '../operation-command';
 import { perform } from '../perform';
-import { EXIT, type GlobalOptions } from '../session';
+import { EXIT } from '../session';
+import type { GlobalOptions } from '../terminal/command-line';
 import { showBlockers } from '../terminal/blockers';
 import { askYesOrNo, canAsk } from '../terminal/question';
 import { printJson, Screen } from '../terminal/screen';
@@ -17,7 +18,7 @@ export function addImportCommand(program: Command): void {
 }
 
 async function runImport(program: Command, yes?: boolean): Promise<void> {
-  const screen = new Screen(process.stdout);
+  const screen = new Screen(process.stdout, program.opts());
   let result = await perform(program, 'import', { yes });
   if (program.opts<GlobalOptions>().json) {
     printJson(result);
@@ -32,10 +33,13 @@ async function runImport(program: Command, yes?: boolean): Promise<void> {
 
   if (!result.ok) showBlockers(screen, result.blockers);
   else if (result.outcome === 'nothing-to-import') screen.line('There is nothing of dsh-tower to import.');
-  else if (result.outcome === 'preview') screen.line('Nothing was changed. `tower import --yes` imports.');
+  else if (result.outcome === 'preview')
+    screen.line(`Nothing was changed. ${screen.command('import', '--yes')} imports.`);
   else {
     screen.done('Imported.');
-    screen.next('Turn the dsh-tower plugin off, since it cannot read these files now. Then: `tower status`');
+    screen.next(
+      `Turn the dsh-tower plugin off, since it cannot read these files now. Then: ${screen.command('status')}`,
+    );
   }
 }
 

@@ -76,7 +76,9 @@ function showMerged(screen: Screen, merged: Success<'merge'>, id: string): void 
   else if (merged.reconciled) screen.done(`The base holds the work of ${id} already, so it is now merged.`);
   else {
     screen.done(
-      commit ? `Merged ${id}${commit}. \`tower undo ${id}\` takes it back.` : `Closed the survey ${id}.`,
+      commit
+        ? `Merged ${id}${commit}. ${screen.command('undo', id)} takes it back.`
+        : `Closed the survey ${id}.`,
     );
   }
   if (merged.recoveredFromFailure) {

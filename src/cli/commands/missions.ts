@@ -96,7 +96,9 @@ function showPlan(screen: Screen, { missions, warnings, dryRun }: Success<'plan'
   const what = counted(missions.length, 'mission');
   screen.done(dryRun ? `The plan is valid: ${what}. Nothing was stored.` : `Planned ${what}.`);
   if (!dryRun) {
-    screen.next(`Next: \`tower spawn ${missions[0]?.id ?? ''}\`, or \`tower run\` for the whole plan.`);
+    screen.next(
+      `Next: ${screen.command('spawn', missions[0]?.id ?? '')}, or ${screen.command('run')} for the whole plan.`,
+    );
   }
 }
 
@@ -142,7 +144,7 @@ function addEditing(program: Command): void {
     }),
     show(screen, { mission: { id } }) {
       screen.done(`${id} is abandoned.`);
-      screen.next(`\`tower undo ${id}\` brings its work back.`);
+      screen.next(`${screen.command('undo', id)} brings its work back.`);
     },
   })
     .argument(...MISSION)

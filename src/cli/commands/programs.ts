@@ -3,7 +3,8 @@ import { parseJsonInput, readInput } from '../input';
 import { wholeNumber } from '../operation-command';
 import { perform } from '../perform';
 import type { ServeOptions } from '../serve';
-import { type GlobalOptions, withSession } from '../session';
+import { withSession } from '../session';
+import type { GlobalOptions } from '../terminal/command-line';
 import { printJson } from '../terminal/screen';
 
 export function addProgramCommands(program: Command): void {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GlobalOptions } from '../session';
+import type { GlobalOptions } from '../terminal/command-line';
 import { printJson, Screen } from '../terminal/screen';
 
 export function addScoutCommands(program: Command): void {

@@ -35,7 +35,7 @@ export function addUpkeepCommands(program: Command): void {
 function showDecisions(screen: Screen, { decisions }: Success<'teardown'>): void {
   if (decisions.length === 0) screen.line('No closed mission has a worktree.');
   for (const { missionId, action, reason, remedy } of decisions) {
-    if (action === 'kept') screen.warn(`Kept ${missionId}. ${reason} ${remedy}`.trimEnd());
+    if (action === 'kept') screen.warn([`Kept ${missionId}.`, reason, remedy].filter(Boolean).join(' '));
     else if (action === 'removed') screen.done(`Removed the worktree of ${missionId}. ${reason}`);
     else screen.line(`Would remove the worktree of ${missionId}. ${reason}`);
   }

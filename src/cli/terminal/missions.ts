@@ -32,7 +32,8 @@ export function showStatus(screen: Screen, { base, counts, total, missions }: St
     showMissions(screen, missions);
   }
   const seen = offset + missions.length;
-  if (seen < total) screen.next(`${total - seen} more: \`tower status --offset ${seen}\``);
+  if (seen < total)
+    screen.next(`${total - seen} more: ${screen.command('status', '--offset', String(seen))}`);
 }
 
 export function showMissions(screen: Screen, missions: readonly Listed[]): void {
@@ -83,7 +84,8 @@ export function showMission(screen: Screen, mission: Listed): void {
     kind: mission.kind === 'survey' && 'survey',
     scope: mission.scope.join(', '),
     requested:
-      mission.scopeRequest && `${mission.scopeRequest.join(', ')} (\`tower mission ${id} --grant-scope\`)`,
+      mission.scopeRequest &&
+      `${mission.scopeRequest.join(', ')} (the tower grants it with ${screen.command('mission', id, '--grant-scope')})`,
     after: mission.deps.join(', '),
     worker: mission.owner,
     branch: worktree?.branch,

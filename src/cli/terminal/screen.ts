@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import { printable } from '../../platform/text';
+import { commandLine, type GlobalOptions } from './command-line';
 
 const STYLES = { plain: 0, bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
 export type Style = keyof typeof STYLES;
@@ -36,7 +37,10 @@ export class Screen {
   readonly isTerminal: boolean;
   private readonly hasColour: boolean;
 
-  constructor(private readonly stream: NodeJS.WriteStream) {
+  constructor(
+    private readonly stream: NodeJS.WriteStream,
+    private readonly options: GlobalOptions = {},
+  ) {
     this.isTerminal = stream.isTTY;
     this.hasColour = this.isTerminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   }
@@ -55,6 +59,11 @@ export class Screen {
 
   warn(text: string): void {
     this.line(['yellow', '! '], text);
+  }
+
+  /** A command for the reader to paste. */
+  command(...words: string[]): string {
+    return commandLine(words, this.options);
   }
 
   next(text: string): void {

@@ -2,24 +2,22 @@ import type { Command } from 'commander';
 import type { Action, Voice } from '../../platform/remedy';
 import { parameterFor } from '../parameter-names';
 import { pathFromHere } from '../paths';
-import type { GlobalOptions } from '../session';
+import { commandLine, type GlobalOptions } from './command-line';
 
 /** What stands in for text that an action leaves to its caller. */
 const STAND_INS: Action['arguments'] = { report: 'Done.' };
+
+/** Characters that a terminal does not show as they are. */
+const UNPRINTED = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
 /** Gives each step a line, with a command that can be pasted into the shell that ran this one. */
 export function terminalVoice(program: Command): Voice {
   return {
     separator: '\n',
     instruct(sentence, action) {
-      const { C: folder, as } = program.opts<GlobalOptions>();
-      const actor = action.as ?? as;
-      const words = [
-        ...(ownCommand(program, action) ?? ['call', action.operation, JSON.stringify(action.arguments)]),
-        ...(actor === undefined ? [] : ['--as', actor]),
-        ...(folder === undefined ? [] : ['-C', process.cwd()]),
-      ];
-      return `${sentence.replace(/\.$/, '')}: \`tower ${words.map(quoted).join(' ')}\``;
+      const options = program.opts<GlobalOptions>();
+      const words = ownCommand(program, action) ?? ['call', action.operation, asJson(action.arguments)];
+      return `${sentence.replace(/\.$/, '')}: ${commandLine(words, { ...options, as: action.as ?? options.as })}`;
     },
   };
 }
@@ -33,8 +31,8 @@ function ownCommand(program: Command, { operation, arguments: args }: Action): s
   const take = (name: string, fallback?: unknown): string[] => {
     const parameter = parameterFor(name);
     const values = [args[parameter] ?? fallback ?? []].flat().map(String).filter(Boolean);
-    // The command would take such a value for an option.
-    if (!values.some((value) => value.startsWith('-'))) unplaced.delete(parameter);
+    // The command would take a leading dash for an option.
+    if (!values.some((value) => value.startsWith('-') || value.match(UNPRINTED))) unplaced.delete(parameter);
     return parameter === 'paths' ? values.map(pathFromHere) : values;
   };
 
@@ -51,9 +49,7 @@ function ownCommand(program: Command, { operation, arguments: args }: Action): s
   return unplaced.size === 0 ? [operation, ...positional, ...options] : undefined;
 }
 
-/** On Windows, double quotes suit cmd and PowerShell alike, but only single ones keep PowerShell from expanding. */
-function quoted(word: string): string {
-  if (/^[\p{L}\p{N}_./:=+-]+$/u.test(word)) return word;
-  if (process.platform !== 'win32') return `'${word.replaceAll("'", "'\\''")}'`;
-  return /["%$`!\u201c-\u201e]/.test(word) ? `'${word.replace(/['\u2018-\u201b]/g, '$&$&')}'` : `"${word}"`;
+function asJson(args: Action['arguments']): string {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(args).replace(UNPRINTED, escape);
 }

@@ -3,7 +3,7 @@ import { step } from '../../platform/remedy';
 import { type Blocker, type Refusal, refuse } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
-import { checksFailed, checkStep } from '../gates/objections';
+import { checksFailed, checkStep, withSendBack } from '../gates/objections';
 import type { Tip } from '../git/history';
 import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus } from '../git/status';
@@ -45,7 +45,7 @@ export function checkMission(context: Context, id: string): Promise<Checked | Re
       await update(locked, (current) =>
         current.log(current.mission(id), failure ? failure.code : 'checks passed'),
       );
-      if (failure) return refuse(failure);
+      if (failure) return refuse(failure.code === 'checks-failed' ? withSendBack(mission, failure) : failure);
     }
     return { ok: true, passed: true, tree, cached, commands, log: logFile(locked, id, 'checks') };
   });

@@ -6,7 +6,7 @@ import { printable, tail } from '../../platform/text';
 import { neutralEnvironment } from '../git/git';
 import type { Worktree } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
-import { type Context, type Job, logFile } from '../runtime/context';
+import { type CommandKind, type Context, logFile } from '../runtime/context';
 import { missionEnvironment } from '../worktrees/location';
 
 export type CommandsOutcome = { ended: 'passed' } | { ended: 'failed' | 'cancelled'; summary: Text };
@@ -18,13 +18,13 @@ export async function runCommands(
   context: Context,
   id: string,
   location: Pick<Worktree, 'path' | 'port'>,
-  job: Job,
+  kind: CommandKind,
 ): Promise<CommandsOutcome> {
   const { config, clock } = context;
-  const commands = config[job === 'setup' ? 'worktrees.setup' : 'checks.commands'];
+  const commands = config[kind === 'setup' ? 'worktrees.setup' : 'checks.commands'];
   if (commands.length === 0) return { ended: 'passed' };
   const deadline = clock.now() + config['checks.timeoutMs'];
-  const log = new BoundedLog(logFile(context, id, job));
+  const log = new BoundedLog(logFile(context, id, kind));
   const closing = whenClosed(context, id);
   try {
     for (const command of commands) {

@@ -37,6 +37,6 @@ export function commandFor(config: Config, name: RuntimeName): string[] | undefi
 
 export function noHost(...otherSteps: Step[]): CodedError {
   return new CodedError('spawn-unavailable', 'No host runs for this repository.', {
-    steps: [step('Open it in the editor, or run `tower serve`.'), ...otherSteps],
+    steps: [step('Open it in the editor, or run `tower serve` in it.'), ...otherSteps],
   });
 }

@@ -4,6 +4,7 @@ import type { Caller } from '../model/callers';
 import type { Context } from '../runtime/context';
 import { rolePrompt } from './briefing';
 import { commandFor, type Hosting, runtimeFor } from './hosting';
+import { describeToolCall } from './transcript';
 import type { TurnEnd } from './turns';
 
 /** Runs one turn of a read-only agent in the checkout, and returns its last words. */
@@ -38,7 +39,7 @@ export async function runPlanner(
       }
       if (event.type === 'tool-call') {
         words = '';
-        context.progress(event.name);
+        context.progress(describeToolCall(event));
       }
     },
   });

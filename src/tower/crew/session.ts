@@ -14,7 +14,7 @@ import { missionEnvironment, requireWorktree } from '../worktrees/location';
 import { mailPrompt, rolePrompt } from './briefing';
 import { commandFor, type Hosting, runtimeFor } from './hosting';
 import { hashToken, newToken } from './tokens';
-import { describeStep, TranscriptWriter } from './transcript';
+import { describeToolCall, TranscriptWriter } from './transcript';
 import { askForAttention, beginTurn, canWakeNow, endTurn, spendTokens, type TurnEnd, wake } from './turns';
 
 const LAST_WORDS_CHARS = 2000;
@@ -174,7 +174,7 @@ export class Session {
         this.transcript.add({ kind: 'tool-call', tool: event.name, text: event.input });
         await this.change((ledger, agent) => {
           if (agent.state === 'running') {
-            Object.assign(agent, { step: describeStep(event), lastActivity: ledger.now });
+            Object.assign(agent, { step: describeToolCall(event), lastActivity: ledger.now });
           }
         });
         break;

@@ -79,10 +79,15 @@ export class TranscriptWriter {
 }
 
 /** A tool call in a few words: the tool, and the file or command that it was given. */
-export function describeStep({ name, input }: { name: string; input: string }): string {
+export function describeToolCall({ name, input }: { name: string; input: string }): string {
   const field =
     /"(?:file_path|path|command|pattern)":\s*("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")/u;
   const quotedSubject = field.exec(input.slice(0, MOST_TOOL_CHARS))?.[1];
   const subject = quotedSubject === undefined ? '' : String(JSON.parse(quotedSubject));
-  return `${name} ${subject}`.replace(/\s+/g, ' ').trim().slice(0, 200);
+  return `${nameForPeople(name)} ${subject}`.replace(/\s+/g, ' ').trim().slice(0, 200);
+}
+
+/** People know Tower's tools as commands. An MCP client puts a prefix of its own before their names. */
+function nameForPeople(tool: string): string {
+  return tool.replace(/^.*tower_([a-z]+)$/, 'tower $1');
 }

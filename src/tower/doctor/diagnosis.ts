@@ -48,10 +48,10 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
   for (const mission of missions) {
     const { id, intent, worktree } = mission;
     const found: Diagnosis[] = [];
-    const isAbandoned = intent
+    const wasCutShort = intent
       ? !(await lockBehind(context, id, intent).status())?.alive
       : isHalfReopened(mission);
-    if (isAbandoned) {
+    if (wasCutShort) {
       found.push({
         code: 'interrupted',
         detail: `The ${intent?.kind ?? 'undo'} of ${id} was cut short.`,
@@ -69,7 +69,7 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
   }
   for (const { name, missionId } of roster.filter((agent) => stateOf(agent) !== agent.state)) {
     const remedy = [
-      step('Open the repository in the editor, or run `tower serve`.'),
+      step('Open the repository in the editor, or run `tower serve` in it.'),
       step('Then resume the agent.', 'adopt', { missionId, resume: true }),
     ];
     problems.push({ code: 'agent-interrupted', detail: `${name} went with its host.`, remedy, missionId });

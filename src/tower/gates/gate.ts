@@ -23,7 +23,7 @@ export interface BlockerTraits {
   /** The detail says something that the title does not, so the editor shows both. */
   showsDetail?: boolean;
   /** What the editor offers to open for it. */
-  evidence?: 'changes' | 'check-log' | 'setup-log' | 'log' | 'checkout' | 'worktree';
+  evidence?: 'changes' | 'check-log' | 'setup-log' | 'log' | 'checkout' | 'worktree' | 'diagnosis';
   /** When a person should hear of it. By default, once the mission is completed. */
   matters?: 'always' | 'once-started' | 'while-planned' | 'never';
   /** `broken` needs a person even while agents work. `waiting` ends by itself. */

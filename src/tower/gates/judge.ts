@@ -1,3 +1,4 @@
+import { isOpen, nextToStart } from '../rules/lifecycle';
 import type { Blocker } from './blockers';
 import type { Facts, GitFacts } from './facts';
 import type { Objection, Stage } from './gate';
@@ -9,7 +10,10 @@ export function judge(facts: Facts, stage: Stage = 'merge'): Blocker[] {
   const gates = GATES.filter(
     ([, { guards, applies }]) => guards.includes(stage) && (applies?.(facts.mission, facts.config) ?? true),
   );
-  return gates.flatMap(([code, gate]) => blockersFrom(code, gate.judge(facts, stage)));
+  const blockers = gates.flatMap(([code, gate]) => blockersFrom(code, gate.judge(facts, stage)));
+  if (isOpen(facts.mission)) return blockers;
+  // A closed mission refuses every call that a gate would advise.
+  return blockers.map((blocker) => ({ ...blocker, remedy: [nextToStart(facts.mission)] }));
 }
 
 /** For a write to the user's checkout that is not the merge of one mission. */

@@ -13,6 +13,14 @@ export function sendBack({ id, status, owner }: Mission): Step[] {
   return [step('Send it back to its worker.', 'mission', { missionId: id, status: 'active' })];
 }
 
+export function withSendBack<T extends Objection>(mission: Mission, objection: T): T {
+  return { ...objection, remedy: [...sendBack(mission), ...objection.remedy] };
+}
+
+export function isSendBack({ action }: Step): boolean {
+  return action?.operation === 'mission' && action.arguments.status === 'active';
+}
+
 export function checkStep(missionId: string): Step {
   return step('Run the checks.', 'check', { missionId });
 }
@@ -75,7 +83,7 @@ export function widenScopeStep({ id, scope }: Mission, files: readonly string[])
   return wider ? step(text, 'mission', { missionId: id, scope: wider }) : step(text);
 }
 
-export function checksFailed(missionId: string, summary: Text, firstSteps: Step[] = []): Objection {
+export function checksFailed(missionId: string, summary: Text): Objection {
   const again = step('Fix the cause, commit, and run the checks again.', 'check', { missionId });
-  return { detail: summary, remedy: [...firstSteps, again] };
+  return { detail: summary, remedy: [again] };
 }

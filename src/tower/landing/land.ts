@@ -1,9 +1,11 @@
 import { messageOf } from '../../platform/errors';
 import { phrase, render } from '../../platform/phrase';
+import { PLAIN_VOICE, wordRemedy } from '../../platform/remedy';
 import { checkMission } from '../checks/checks';
 import { asBlocker, type Blocker } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
 import { isMetByLanding, judge } from '../gates/judge';
+import { isSendBack } from '../gates/objections';
 import { BLOCKERS } from '../gates/table/index';
 import { landStep } from '../model/steps';
 import { inDependencyOrder } from '../rules/dependencies';
@@ -53,8 +55,7 @@ export async function landMissions(context: Context, ids?: readonly string[]): P
     for (const { id } of queue.filter((mission) => !landed.includes(mission.id))) {
       const blockers = await landOne(locked, id).catch((error: unknown) => [asBlocker(error)]);
       if (blockers.length === 0) landed.push(id);
-      else failed.push({ missionId: id, blockers });
-      await tellWorker(locked, id, blockers);
+      else failed.push({ missionId: id, blockers: await tellWorker(locked, id, blockers) });
     }
     return { landed, failed };
   });
@@ -100,23 +101,34 @@ function cancelled(id: string): Blocker {
   return { code: 'cancelled', detail: phrase('The landing was cancelled.'), remedy: [landStep(id)] };
 }
 
-/** A mission goes back to its worker only for what a worker can put right. */
-async function tellWorker(context: Context, id: string, blockers: readonly Blocker[]): Promise<void> {
+/** A mission goes back to its worker only for what a worker can put right. Returns the blockers as they then stand. */
+async function tellWorker(context: Context, id: string, blockers: Blocker[]): Promise<Blocker[]> {
   const outcomes = blockers.flatMap(({ code }) => BLOCKERS[code].workerIs ?? []);
-  if (outcomes.length === 0 || blockers.some(({ code }) => code === 'mission-not-completed')) return;
-  await update(context, (ledger) => {
+  if (outcomes.length === 0 || blockers.some(({ code }) => code === 'mission-not-completed')) return blockers;
+  return update(context, (ledger) => {
     const mission = ledger.mission(id);
-    if (!isOpen(mission)) return;
+    if (!isOpen(mission)) return blockers;
     const goesBack = mission.status === 'completed' && outcomes.includes('sent-back');
     if (goesBack) setStatus(ledger, mission, 'active');
     ledger.log(mission, `did not land: ${blockers.map(({ code }) => code).join(', ')}`);
+    const standing = goesBack ? blockers.map(withoutSendBack) : blockers;
     notifyAgent(ledger, mission, 'worker', {
       subject: `${id} did not land`,
       body: [
-        ...blockers.map(({ code, detail }) => `${code}: ${render(detail)}`),
+        ...standing.map(describeToWorker),
         ...(goesBack ? ['Put this right, then complete the mission again.'] : []),
       ].join('\n\n'),
       wake: goesBack ? 'automatic' : undefined,
     });
+    return standing;
   });
+}
+
+function withoutSendBack(blocker: Blocker): Blocker {
+  return { ...blocker, remedy: blocker.remedy.filter((each) => !isSendBack(each)) };
+}
+
+function describeToWorker({ code, detail, remedy }: Blocker): string {
+  const advice = BLOCKERS[code].workerIs === 'sent-back' ? `\n${wordRemedy(remedy, PLAIN_VOICE).remedy}` : '';
+  return `${code}: ${render(detail)}${advice}`;
 }

@@ -6,9 +6,9 @@ import { success } from '../calls/output';
 import { missionId, paths } from '../calls/parameters';
 import { changedPaths, readPatch } from '../git/diffs';
 import { EVERYONE } from '../model/callers';
-import { spawnStep } from '../model/steps';
 import { stringField, stringsField } from '../queries/results';
 import { workRange } from '../queries/work-range';
+import { nextToStart } from '../rules/lifecycle';
 
 export const diff = operation({
   description: "A mission's committed changes against the merge base: files, commits and patch.",
@@ -40,7 +40,7 @@ export const diff = operation({
     const range = await workRange(context, ledger, ledger.mission(id));
     if (!range) {
       throw new CodedError('invalid-transition', `${id} has no branch to compare.`, {
-        steps: [spawnStep(id)],
+        steps: [nextToStart(ledger.mission(id))],
       });
     }
     const { before, after } = range;

@@ -13,7 +13,7 @@ import { update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
 export const findings = operation({
-  description: 'List findings. With id, read one, or change it with status or note.',
+  description: 'List findings. With id, read one. Anyone but a reviewer may change it with status or note.',
   roles: EVERYONE,
   writes: true,
   input: {

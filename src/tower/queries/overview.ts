@@ -9,7 +9,7 @@ import type { Change, LineCount } from '../git/changes';
 import { TOWER_NAME } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
 import { covers, isOpen } from '../rules/lifecycle';
-import { type Context, type Job, logFile } from '../runtime/context';
+import { type CommandKind, type Context, logFile } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { countMissions, presentAgent, presentMission } from './presentation';
 import { type Conflict, conflictsAmongOpen } from './radar';
@@ -76,8 +76,8 @@ export async function overview(context: Context, closedShown: number): Promise<U
 export async function missionDetail(context: Context, id: string): Promise<Unworded<MissionDetail>> {
   const ledger = await context.store.read();
   const mission = ledger.mission(id);
-  const readLog = async (job: Job): Promise<string | undefined> => {
-    const text = await readTextIfPresent(logFile(context, id, job));
+  const readLog = async (kind: CommandKind): Promise<string | undefined> => {
+    const text = await readTextIfPresent(logFile(context, id, kind));
     return text && printable(text);
   };
   const [summary, history, setup, checks] = await Promise.all([

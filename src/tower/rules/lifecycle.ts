@@ -29,8 +29,16 @@ export function isOpen({ status }: Pick<Mission, 'status'>): boolean {
 export function assertOpen(mission: Mission): void {
   if (isOpen(mission)) return;
   throw new CodedError('invalid-transition', `${mission.id} is ${mission.status}, which is final.`, {
-    steps: [step('Plan a new mission, or bring its work back.', 'undo', { missionId: mission.id })],
+    steps: [nextToStart(mission)],
   });
+}
+
+/** How work on a mission begins. Undoing a merged one would change the base, so that is never the advice. */
+export function nextToStart({ id, status }: Pick<Mission, 'id' | 'status'>): Step {
+  if (status === 'merged') return step('Plan a new mission for further work.');
+  if (status === 'abandoned')
+    return step('Plan a new mission, or bring its work back.', 'undo', { missionId: id });
+  return spawnStep(id);
 }
 
 export function assertCanMove(mission: Mission, to: MissionStatus): void {

@@ -75,9 +75,9 @@ export function outsideScope(
   return files.filter((file) => !inScope(file) && !isShared(file));
 }
 
-/** The glob that matches this path, whatever characters it holds. */
+/** The glob that matches this path. A `*` or `?` in a file's name must not open the scope to other files. */
 export function literalGlob(path: string): string {
-  return normalizeGlob(path).replace(/^!/, '?');
+  return normalizeGlob(path.replace(/[*?]/g, '[$&]')).replace(/^!/, '?');
 }
 
 /** The scope with these files in it. Undefined where an exclusion still covers one, or the list gets too long. */

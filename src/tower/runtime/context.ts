@@ -50,8 +50,8 @@ export function missionFolder({ repository }: Project, id: string): string {
 }
 
 /** The configured commands that Tower runs in a worktree. */
-export type Job = 'setup' | 'checks';
+export type CommandKind = 'setup' | 'checks';
 
-export function logFile(project: Project, id: string, job: Job): string {
-  return join(missionFolder(project, id), `${job}.log`);
+export function logFile(project: Project, id: string, kind: CommandKind): string {
+  return join(missionFolder(project, id), `${kind}.log`);
 }

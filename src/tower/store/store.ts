@@ -39,6 +39,7 @@ export class Store {
   constructor(
     private readonly folder: string,
     private readonly clock: Clock,
+    private readonly others?: { outdatedHost(): Promise<number | undefined> },
   ) {
     this.file = join(folder, 'state.json');
     this.lastGoodFile = join(folder, 'state.last-good.json');
@@ -62,6 +63,7 @@ export class Store {
       const ledger = new Ledger(JSON.parse(before) as State, this.archive, this.timestamp(), actor);
       const result = change(ledger);
       if (JSON.stringify(ledger.state) !== before) {
+        await this.assertHostCanFollow(stored);
         if (stored) await TOWER_FORMAT.prepareToWrite(this.file, stored.opened, stored.bytes);
         // The archive must never be ahead of the state for a mission that the state does not hold.
         if (ledger.hasRecalled) await this.save(ledger.state);
@@ -77,6 +79,7 @@ export class Store {
   async assertWritable(): Promise<void> {
     const stored = await this.load();
     if (stored) assertWritable(this.file, stored.opened);
+    await this.assertHostCanFollow(stored);
   }
 
   exclusively<T>(work: () => Promise<T>): Promise<T> {
@@ -117,6 +120,18 @@ export class Store {
         disposed = true;
       },
     };
+  }
+
+  /** The first write in today's format would lock out an older host, and with it every agent that it runs. */
+  private async assertHostCanFollow(stored?: StateFile): Promise<void> {
+    if (stored && stored.opened.version >= TOWER_FORMAT.version) return;
+    const pid = await this.others?.outdatedHost();
+    if (pid === undefined) return;
+    throw new CodedError(
+      'workspace-busy',
+      `An older Tower & Scout hosts this repository, as process ${pid}, and could not read what this one stores. ` +
+        'Nothing was changed. Update it, then reload its window or restart its `tower serve`.',
+    );
   }
 
   private startWatcher(): FSWatcher {

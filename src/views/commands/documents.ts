@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Disposable } from '../../platform/events';
 import { readTextIfPresent } from '../../platform/files';
 import { printable } from '../../platform/text';
-import type { Job } from '../../tower/runtime/context';
+import type { CommandKind } from '../../tower/runtime/context';
 import type { PickedMission } from '../missions/pick';
 
 const SCHEME = 'tower-text';
@@ -37,15 +37,16 @@ export class Documents implements Disposable {
   }
 
   /** Shows a mission's log as it grows, and stops following the one before. */
-  follow({ repository: { tower }, mission: { id } }: PickedMission, job: Job): void {
+  follow({ repository: { tower }, mission: { id } }: PickedMission, kind: CommandKind): void {
     const channel = (this.channel ??= vscode.window.createOutputChannel(
       vscode.l10n.t('Tower Set-up and Checks'),
     ));
-    const heading = job === 'setup' ? vscode.l10n.t('Set-up of {0}', id) : vscode.l10n.t('Checks of {0}', id);
+    const heading =
+      kind === 'setup' ? vscode.l10n.t('Set-up of {0}', id) : vscode.l10n.t('Checks of {0}', id);
     let shown: string | undefined;
     let timer: NodeJS.Timeout | undefined;
     const draw = async (): Promise<void> => {
-      const log = await readTextIfPresent(tower.logFile(id, job)).catch(String);
+      const log = await readTextIfPresent(tower.logFile(id, kind)).catch(String);
       if (this.following !== following) return;
       const text = `# ${heading}\n${printable(log ?? vscode.l10n.t('Nothing has run yet.'))}`;
       // Only ever appended: the editor garbles two replacements that come close together.

@@ -13,6 +13,7 @@ const OPENS_EVIDENCE: Record<NonNullable<BlockerTraits['evidence']>, CommandName
   log: 'showLog',
   checkout: 'showCheckout',
   worktree: 'openTerminal',
+  diagnosis: 'doctor',
 };
 
 export function blockerTitle(code: BlockerCode): string {
@@ -32,7 +33,7 @@ export function commandsForBlocker(
   const allowed: string[] = summary ? actionsFor(summary) : [];
   // The set-up runs again whenever a worker is spawned or the checks run, so no single action stands for it.
   if (code === 'setup-failed') commands.push('retrySetup');
-  return commands.filter((name) => !(name in APPLIES) || allowed.includes(name));
+  return [...new Set(commands)].filter((name) => !(name in APPLIES) || allowed.includes(name));
 }
 
 /** For the log. */

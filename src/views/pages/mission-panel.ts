@@ -4,7 +4,7 @@ import type { Disposable } from '../../platform/events';
 import { readTextIfPresent } from '../../platform/files';
 import { printable, tail } from '../../platform/text';
 import type { MissionDetail } from '../../tower/queries/overview';
-import type { Job } from '../../tower/runtime/context';
+import type { CommandKind } from '../../tower/runtime/context';
 import { actionsFor } from '../missions/actions';
 import { serving } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
@@ -102,8 +102,8 @@ export class MissionPanel {
     const { target } = this.panel;
     const { missionId = '', agent } = target;
     const { tower } = await this.panel.repositoryOf(target);
-    const read = async (job: Job): Promise<string | undefined> => {
-      const log = await readTextIfPresent(tower.logFile(missionId, job));
+    const read = async (kind: CommandKind): Promise<string | undefined> => {
+      const log = await readTextIfPresent(tower.logFile(missionId, kind));
       return log && printable(tail(log, MOST_LOG_CHARS));
     };
     const [all, setup, checks] = await Promise.all([

@@ -32,8 +32,8 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
   rebase: ({ resolve }) => [resolve ? 'resolveConflicts' : 'rebase'],
   review: () => ['approve'],
   spawn({ role, runtime }) {
-    if (runtime !== undefined) return ['spawnWorkerWith'];
-    return [role === 'reviewer' ? 'spawnReviewer' : 'spawnWorker'];
+    if (role === 'reviewer') return runtime === undefined ? ['spawnReviewer'] : [];
+    return [runtime === undefined ? 'spawnWorker' : 'spawnWorkerWith'];
   },
   undo: () => ['undo'],
 } satisfies Partial<Record<OperationName, (args: Action['arguments']) => CommandName[]>>;

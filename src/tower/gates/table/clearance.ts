@@ -3,7 +3,7 @@ import { step, type Step } from '../../../platform/remedy';
 import type { Mission } from '../../model/records';
 import { covers } from '../../rules/lifecycle';
 import { BEFORE_LEAVING, type Gate, isBuild } from '../gate';
-import { checksFailed, checkStep, sendBack } from '../objections';
+import { checksFailed, checkStep, sendBack, withSendBack } from '../objections';
 
 const REVIEW_TRAITS = {
   passed: phrase('Reviewed and clean'),
@@ -116,7 +116,7 @@ export const CLEARANCE_GATES = {
     landing: 'retries',
     workerIs: 'sent-back',
     judge: ({ mission, checks }) =>
-      checks && !checks.passed && checksFailed(mission.id, checks.summary, sendBack(mission)),
+      checks && !checks.passed && withSendBack(mission, checksFailed(mission.id, checks.summary)),
   },
   'approval-required': {
     meaning: 'No person has approved this commit in the editor.',

@@ -60,6 +60,7 @@ export const FAILURES = {
     meaning: 'An error stopped the work on this mission.',
     title: phrase('Something went wrong'),
     showsDetail: true,
+    evidence: 'diagnosis',
     matters: 'always',
     severity: 'broken',
   },

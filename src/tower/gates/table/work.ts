@@ -12,7 +12,6 @@ import {
   resolveStep,
   spawnStep,
 } from '../../model/steps';
-import { isOpen } from '../../rules/lifecycle';
 import { BEFORE_LEAVING, type Gate, isBuild, type Stage } from '../gate';
 import { leftItsScope, offItsBranch, sendBack, surveyChanged } from '../objections';
 
@@ -43,13 +42,18 @@ export const WORK_GATES = {
       const open = mission.tasks.flatMap(({ text, status }, index) =>
         status === 'open' ? { text, number: index + 1 } : [],
       );
-      const [missionId, numbers] = [mission.id, open.map(({ number }) => number)];
+      // A task is looked up by its text first, so a number could name another.
+      const areNumbersSafe = !mission.tasks.some(({ text }) => /^\d+$/.test(text));
+      const [missionId, names] = [
+        mission.id,
+        open.map(({ text, number }) => (areNumbersSafe ? number : text)),
+      ];
       return (
         open.length > 0 && {
           detail: phrase('Open tasks: {0}.', firstFew(open.map(({ text }) => text))),
           remedy: [
-            step('Finish them, and mark them as done.', 'mission', { missionId, taskDone: numbers }),
-            step('If they are not needed, drop them.', 'mission', { missionId, taskDrop: numbers }),
+            step('Finish them, and mark them as done.', 'mission', { missionId, taskDone: names }),
+            step('If they are not needed, drop them.', 'mission', { missionId, taskDrop: names }),
             ...sendBack(mission),
           ],
         }
@@ -110,20 +114,22 @@ export const WORK_GATES = {
       // Without its branch, git lists every file of a worktree as new.
       if (!worktree || !mission.worktree || !branch) return false;
       const files = [...worktree.uncommitted];
+      const commitOrDiscard = [
+        commitStep(mission, manualWorker),
+        ...sendBack(mission),
+        step('If the changes are not wanted, discard them.', 'discard', {
+          missionId: mission.id,
+          paths: ['.'],
+        }),
+      ];
       const astray = offItsBranch(worktree, mission.worktree.branch);
-      if (astray) return { ...astray, files };
+      // A merge is how a conflict is handed to the worker, and a commit concludes it.
+      if (astray)
+        return { ...astray, ...(worktree.underWay === 'merge' && { remedy: commitOrDiscard }), files };
       return (
         files.length > 0 && {
           detail: phrase('Uncommitted: {0}.', firstFew(files)),
-          remedy: [
-            commitStep(mission, manualWorker),
-            ...sendBack(mission),
-            step('If the changes are not wanted, discard them.', 'discard', {
-              missionId: mission.id,
-              paths: ['.'],
-            }),
-            step('What a check writes belongs in .gitignore.'),
-          ],
+          remedy: [...commitOrDiscard, step('What a check writes belongs in .gitignore.')],
           files,
         }
       );
@@ -192,9 +198,7 @@ export const WORK_GATES = {
   },
 } satisfies Record<string, Gate>;
 
-function nextTowardsCompletion(mission: Mission, manualWorker?: string): Step {
-  const { id, status } = mission;
-  if (!isOpen(mission)) return step('It is closed, so there is nothing to merge.');
+function nextTowardsCompletion({ id, status }: Mission, manualWorker?: string): Step {
   if (status === 'planned') return spawnStep(id);
   if (status !== 'active') return activateStep(id);
   return byWorker(
