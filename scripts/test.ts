@@ -29,6 +29,7 @@ const LINT: Job[] = [
     name: 'lint/imports',
     args: [...linter('dependency-cruiser/bin/dependency-cruise.mjs'), 'src', 'webview'],
   },
+  { name: 'lint/knip', args: linter('knip/bin/knip.js') },
 ];
 
 /** One process for each file, so that files share nothing and a crash costs only its own. */
@@ -68,15 +69,17 @@ async function installTools(jobs: Job[]) {
     await dsh();
     vsix();
   }
-  if (needs(/^(agents|editor)/)) await acpAgent();
+  if (needs(/^(agents|editor|extension-host)/)) await acpAgent();
   if (needs(/^peers/)) await Promise.all([newestDsh(), pnpmFolder(), chromiumPath()]);
-  if (needs(/^(editor|scout)/)) await Promise.all([codeServer(), chromiumPath()]);
+  if (needs(/^(editor|extension-host|pages|scout)/)) await Promise.all([codeServer(), chromiumPath()]);
 }
 
 async function run({ name, args }: Job, signal: AbortSignal) {
   const started = Date.now();
   const limits = { timeoutMs: 20 * 60_000, signal, leaveNothing: true };
-  const result = await runProcess({ command: process.execPath, args, cwd: ROOT, ...limits });
+  // Extra certificates triple the time that Node takes to start, and only the peers use the network.
+  const env = name.startsWith('peers/') ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  const result = await runProcess({ command: process.execPath, args, cwd: ROOT, env, ...limits });
   const output = `${result.stdout}${result.stderr}`;
   const ok = result.exitCode === 0;
   const seconds = Math.round((Date.now() - started) / 1000);

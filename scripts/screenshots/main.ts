@@ -13,6 +13,7 @@ import { bash, call } from '../scripted-model';
 import { CACHE, ROOT } from '../toolchain/cache';
 import { photographBoard, photographPages } from './pages';
 import { photographScout } from './scout';
+import { recordThemes } from './themes';
 
 type Locale = 'zh-cn' | undefined;
 type Save = (name: string, part?: Locator) => Promise<void>;
@@ -20,12 +21,13 @@ type Save = (name: string, part?: Locator) => Promise<void>;
 /** These go into the docs. The rest are for looking over, and go into `.cache/screenshots`. */
 const PUBLISHED = /^(tower|review|mission-page|board|scout-console|scout-conversation)$/;
 
-/** `npm run screenshots [-- en|zh-cn]` photographs every view of the packaged extension. */
+/** `npm run screenshots [-- en|zh-cn]` photographs every view. With `themes`, it records the editor's colours. */
 export async function main([language]: string[]) {
+  if (language === 'themes') return recordThemes();
   const locales = ([undefined, 'zh-cn'] as const).filter(
     (locale) => !language || language === (locale ?? 'en'),
   );
-  if (locales.length === 0) throw new Error('Usage: npm run screenshots [-- en|zh-cn]');
+  if (locales.length === 0) throw new Error('Usage: npm run screenshots [-- en|zh-cn|themes]');
   for (const locale of locales) await photograph(locale);
 }
 

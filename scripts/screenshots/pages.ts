@@ -1,5 +1,5 @@
 import type { Locator } from 'playwright-core';
-import { commentOn } from '../../test/pages/diff-editor';
+import { commentOn } from '../../test/support/editor-diff';
 import type { Editor } from '../../test/support/editor';
 
 type Save = (name: string, part?: Locator) => Promise<void>;

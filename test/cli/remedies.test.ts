@@ -6,7 +6,7 @@ import { createProgram } from '../../src/cli/program';
 import { terminalVoice } from '../../src/cli/terminal/voice';
 import { cliPath, tower } from '../support/cli';
 import { toolsNamedIn } from '../support/contract';
-import { offlineEnvironment, scratchFolder } from '../support/scratch';
+import { scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
 
 const commandsIn = (output: string) => [...output.matchAll(/`(tower .*)`$/gm)].map(([, command]) => command);
@@ -17,7 +17,7 @@ function paste(cwd: string, output: string, start: string) {
   const command = commandsIn(output).find((each) => each.startsWith(start));
   assert.ok(command, `No "${start}" in:\n${output}`);
   const script = `tower() { "$NODE" "$CLI" "$@"; }\n${command}`;
-  const env = { ...offlineEnvironment(), NODE: process.execPath, CLI: cliPath() };
+  const env = { ...process.env, NODE: process.execPath, CLI: cliPath() };
   const { status, stdout, stderr } = spawnSync('sh', ['-c', script], { cwd, env, encoding: 'utf8' });
   assert.equal(status, 0, `${command}\n${stdout}${stderr}`);
 }

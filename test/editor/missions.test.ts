@@ -1,45 +1,65 @@
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
-import { scriptAgents } from '../../scripts/demo/agents';
 import { bash, call, hang, say } from '../../scripts/scripted-model';
+import { seriousViolations } from '../support/accessibility';
 import { ScriptedDsh } from '../support/dsh';
 import { Editor, photographFailure } from '../support/editor';
-import { Folder } from '../support/repository';
+import { commentOn, diffComment, diffEntries, diffLine } from '../support/editor-diff';
 import { eventually, scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
 
-describe('missions with real DSH workers, in the packaged extension', () => {
+const HOSTILE = '<b>bold</b> [run](command:workbench.action.closeWindow)';
+
+const complete = [call('tower_complete', { report: 'Done.' }), say('Finished.')];
+const work = (command: string) => [bash(command), call('tower_commit', { message: 'Work' }), ...complete];
+
+describe('the packaged extension, with real DSH', () => {
   let dsh: ScriptedDsh;
   let fixture: TowerFixture;
   let editor: Editor;
 
+  const page = () => editor.webview();
+  const showTab = (name: string) => editor.page.getByRole('tab', { name }).click();
+  const pressInTitle = (name: string) =>
+    editor.page.locator('.editor-actions').getByRole('button', { name }).click();
+  const isResting = (id: string) =>
+    eventually(`${id} to rest`, async () => {
+      const { mission, agents } = await fixture.tower.missionDetail(id);
+      return mission.status === 'completed' && agents[0].state === 'idle';
+    });
+
   before(async () => {
     dsh = await ScriptedDsh.start();
-    fixture = await TowerFixture.create({ 'README.md': 'Hello\n', 'src/a.js': 'a\n', 'src/b.js': 'b\n' });
-    editor = await Editor.start({ folder: fixture.repo.path, env: dsh.env });
-    await editor.showTower();
+    fixture = await TowerFixture.create({
+      'prices.txt': 'apple=1\npear=2\n',
+      'src/a.js': 'a\n',
+      'src/b.js': 'b\n',
+    });
+    const settings = { 'scout.folder': join(scratchFolder(), 'probes'), 'scout.maxProbes': 1 };
+    editor = await Editor.start({ folder: fixture.repo.path, env: dsh.env, settings });
   });
-  afterEach(function () {
-    return photographFailure(editor, this.currentTest);
+  afterEach(async function () {
+    await photographFailure(editor, this.currentTest);
+    await editor.clearNotifications();
   });
   after(async () => {
     await editor?.stop();
     await dsh?.dispose();
   });
 
-  const complete = [call('tower_complete', { report: 'Done.' }), say('Finished.')];
+  it('opens the tree on a new mission, which a sandboxed worker does and a click merges', async () => {
+    const blocked = await fixture.start(['a.txt']);
+    await fixture.must('mission', { blocker: 'Which colour?' }, blocked.worker);
+    const underWay = await fixture.start(['b.txt'], { title: 'Under way' });
+    await editor.statusItem(/Tower\s+1\s+1/).waitFor();
+    assert.equal(await editor.row('Which colour?').count(), 0);
 
-  it('a mission from the palette is done by a sandboxed worker, and merged from the tree', async () => {
     dsh.model.when(
       'Add a greeting',
       call('write', { file_path: 'src/hello.js', content: 'hello\n' }),
-      bash('git add --all'),
-      call('tower_commit', { message: 'Greet' }),
-      ...complete,
+      ...work('git add --all'),
     );
-    await editor.sideBar.getByRole('button', { name: 'New Mission', exact: true }).waitFor();
     await editor.command('Tower: New Mission…');
     await editor.answer('What should be different', 'Add a greeting');
     await editor.asked('Which files may change?');
@@ -47,107 +67,180 @@ describe('missions with real DSH workers, in the packaged extension', () => {
     await editor.pick(/src\/\*\.js.*2 files/);
     await editor.pick(/Use This Scope.*2 files/);
     await editor.answer('Anything else', 'Be polite.');
+    await editor.sideBar.getByRole('treeitem', { name: /Add a greeting/, selected: true }).waitFor();
+    await editor.row('Under way').waitFor();
+    for (const { id } of [blocked, underWay]) await fixture.abandon(id);
+    await editor.row(/^Closed2/).waitFor();
 
-    await editor.clickOnRow('M1 Add a greeting', 'Spawn Worker');
-    await editor.row(/M1 Add a greeting.*can merge · \+1 −0/).waitFor();
+    await editor.clickOnRow('M3 Add a greeting', 'Spawn Worker');
+    await editor.row(/M3 Add a greeting.*can merge · \+1 −0/).waitFor();
     const request = dsh.model.requestsFor('Add a greeting').at(-1)!;
     assert.match(request.prompt, /Be polite\./);
     assert.match(request.results[1], /index\.lock/, 'the sandbox keeps plain git from writing');
 
     const before = fixture.repo.head();
-    await editor.clickOnRow('M1', 'Preflight');
-    await editor.notification('M1 passes every gate').waitFor();
-    await editor.clickOnRow('M1', 'Merge');
-    await editor.notification('Merged M1 into main.').getByRole('button', { name: 'Undo' }).waitFor();
+    await editor.clickOnRow('M3', 'Preflight');
+    await editor.notification('M3 passes every gate').waitFor();
+    await editor.clickOnRow('M3', 'Merge');
+    await editor.notification('Merged M3 into main.').getByRole('button', { name: 'Undo' }).waitFor();
     assert.deepEqual(fixture.parentsOf('main'), [
       before,
-      fixture.repo.git('rev-parse', 'tower/m1-add-a-greeting'),
+      fixture.repo.git('rev-parse', 'tower/m3-add-a-greeting'),
     ]);
     assert.equal(fixture.repo.read('src/hello.js'), 'hello\n');
   });
 
-  it('a mission that strays is refused, and the tree shows the file and what to do', async () => {
-    const id = await fixture.plan(['src/a.js'], { title: 'Stray' });
-    const commitPastTower = async () => {
-      new Folder((await fixture.mission(id)).worktree.path).commit({
-        'src/a.js': 'A\n',
-        'README.md': 'Strayed\n',
-      });
-      return complete[0];
-    };
-    dsh.model.when('Stray', commitPastTower, complete[1]);
-    await editor.clickOnRow('M2 Stray', 'Spawn Worker');
-    await editor.row(/M2 Stray.*Outside the scope/).waitFor();
-    await editor.row('README.md').waitFor();
+  it('refuses a mission that strays, and shows the file and what to do', async () => {
+    const { id } = await fixture.completed({ 'src/a.js': 'A\n', 'stray.txt': '' }, ['src/a.js'], {
+      title: 'Stray',
+    });
+    await editor.row(/Stray.*Outside the scope/).waitFor();
+    await editor.row('stray.txt').waitFor();
     await editor.row('Send Back to Worker').waitFor();
     await editor.statusItem(/Tower\s+1/).waitFor();
-    assert.equal(await editor.page.locator('.activitybar .badge-content:visible').innerText(), '1');
+    await editor.page.locator('.activitybar .badge-content:visible', { hasText: /^1$/ }).waitFor();
 
     const before = fixture.repo.head();
-    await editor.clickOnRow('M2', 'Merge');
-    await editor.notification('Outside the scope: README.md').waitFor();
+    await editor.clickOnRow(`${id} Stray`, 'Merge');
+    await editor.notification('Outside the scope: stray.txt').waitFor();
     assert.equal(fixture.repo.head(), before);
 
     await editor.clickRow('Widen Scope');
-    await editor.row(/M2 Stray.*can merge/).waitFor();
-    assert.deepEqual((await fixture.mission(id)).scope, ['src/a.js', 'README.md']);
+    await editor.row(/Stray.*can merge/).waitFor();
+    assert.deepEqual((await fixture.mission(id)).scope, ['src/a.js', 'stray.txt']);
     await fixture.abandon(id);
   });
 
-  it('real DSH, as an MCP client of the bridge, plans a mission that appears in the tree', async () => {
+  it("asks about a worker's requests to leave its sandbox, and shows its last words when it stops", async () => {
+    const outside = scratchFolder();
+    const escalate = (command: string, justification: string) =>
+      bash(command, { sandbox_permissions: 'danger-full-access', justification });
     dsh.model.when(
-      'Plan it',
-      call('tower_plan', { missions: [{ title: 'Planned over MCP', scope: ['docs'] }] }),
+      ': Reach out',
+      escalate(`touch ${outside}/denied`, 'First [try](command:x).'),
+      escalate(`touch ${outside}/allowed`, 'Second try.'),
+      escalate(`: ${'long '.repeat(200)}; touch ${outside}/reviewed`, 'Third try.'),
+      say('I give up.'),
+      hang(),
+      hang({ text: 'Reaching.' }),
+      ...work('echo far > far.txt'),
     );
-    const { url, token } = JSON.parse(fixture.stateDir.read('bridge.json'));
-    const headers = { Authorization: `Bearer ${token}` };
-    const config = {
-      serverName: 'tower',
-      transport: 'streamable-http',
-      url: `${url}/mcp`,
-      headers,
-      failOnStartupError: true,
-    };
-    const neutral = new Folder(scratchFolder());
-    neutral.write({
-      'patch.yml': JSON.stringify([{ insert: [{ id: 'mcp', name: '@deepseek-ai/dsh-mcp-client', config }] }]),
-    });
-    const [node, entry] = dsh.command;
-    const args = [entry, '--profile', 'headless', '--patch', join(neutral.path, 'patch.yml'), 'Plan it'];
-    await promisify(execFile)(node, args, { cwd: neutral.path, env: { ...process.env, ...dsh.env } });
-    await editor.row('M3 Planned over MCP').waitFor();
-  });
+    await editor.onMission('Spawn Worker', await fixture.plan(['far.txt'], { title: 'Reach out' }));
 
-  it('a worker that stops early shows its last words, and goes on after an interrupt and after a reload', async () => {
-    dsh.model.when('Planned over MCP', say('I give up.'), hang(), hang());
-    const requests = () => dsh.model.requestsFor('# Mission M3');
-    await editor.clickOnRow('M3', 'Spawn Worker');
-    await editor.row(/M3.*Stopped before finishing/).waitFor();
+    // A notification stays only while the pointer is on it.
+    await editor.notification(/worker-m5 asks for permission.*First/).hover();
+    await editor.statusItem('waits for permission').waitFor();
+    assert.equal(await editor.notification('First').locator('.notification-list-item-message a').count(), 0);
+    await editor.accept('First', 'Deny');
+    await editor.accept('Second try', 'Allow Once');
+    await editor.accept('Third try', 'Review…');
+    assert.match(await editor.dialog.innerText(), /touch .*reviewed/);
+    await editor.confirm('Allow Once');
+    await editor.row(/M5.*Stopped before finishing/).waitFor();
+    assert.deepEqual(readdirSync(outside), ['allowed', 'reviewed']);
+    await editor.statusItem('waits for permission').waitFor({ state: 'detached' });
     await editor.row('I give up.').waitFor();
 
+    const requests = () => dsh.model.requestsFor('Try once more.');
     await editor.clickRow('Send Message…');
-    await editor.answer('Message to worker-m3', 'Try once more.');
-    await eventually('the message', () => requests()[1]?.prompt.includes('Try once more.'));
-    await editor.clickOnRow(/M3.*thinking/, 'Interrupt');
-    await eventually('the abort', () => requests()[1].state === 'aborted');
-    await editor.clickOnRow(/M3.*Stopped/, 'Resume');
-    await eventually('the third turn', () => requests()[2]);
-
-    await editor.reload();
-    await editor.row(/worker-m3.*interrupted/).waitFor();
-    scriptAgents(dsh.model, 0);
-    await editor.command('Tower: Resume Interrupted Agents');
-    await editor.row(/M3.*can merge/).waitFor();
-    assert.equal(new Set(requests().map(({ conversation }) => conversation)).size, 1);
+    await editor.answer('Message to worker-m5', 'Try once more.');
+    await eventually('the message', () => requests()[0]);
+    await editor.clickOnRow(/M5.*thinking/, 'Interrupt');
+    await eventually('the abort', () => requests()[0].state === 'aborted');
+    await editor.clickOnRow(/M5.*Stopped/, 'Resume');
+    await eventually('the next turn', () => requests()[1]);
   });
 
-  it("Run Plan takes any mission through the demo's worker and reviewer", async () => {
-    fixture.configure({ 'review.requireReview': true });
-    await fixture.plan(['lib/**/*.{js,ts}'], { title: 'Anything', tasks: ['One', 'Two'], deps: ['M3'] });
-    await editor.row(/M4 Anything.*after M3 · 0\/2/).waitFor();
-    await editor.clickOnRow(/^Planned/, 'Run Plan');
-    await editor.notification('Landed M3, M4.').waitFor();
-    assert.equal(fixture.repo.read('lib/m4.js'), '// Scripted worker, for M4: Anything\n');
-    assert.ok(dsh.model.requestsFor(({ tools }) => tools.includes('tower_review')).length > 0);
+  it("opens a worker's diff from its page, and keeps comments on it as text", async () => {
+    dsh.model
+      .when(': Raise prices', ...work("printf 'apple=1\\npear=30\\n' > prices.txt; echo sale > label.txt"))
+      .when('prices.txt:2: A pear costs 3.', ...work("printf 'apple=1\\npear=3\\n' > prices.txt"));
+    fixture.configure({ 'merge.requireApproval': true });
+    await editor.onMission(
+      'Open Mission',
+      await fixture.plan(['prices.txt', 'label.txt'], { title: 'Raise prices' }),
+    );
+    await page().getByRole('button', { name: 'Spawn Worker', exact: true }).click();
+    await isResting('M6');
+    await page().locator('p.entry', { hasText: 'Finished.' }).waitFor();
+    assert.deepEqual(await seriousViolations(page()), [], "under the editor's own styles");
+    await page().getByRole('button', { name: 'prices.txt', exact: true }).click();
+    await editor.page.locator('.editor.modified .view-line', { hasText: 'pear=30' }).waitFor();
+    await editor.command('View: Close Editor');
+
+    await editor.onMission('Show Changes', 'M6');
+    const comment = (text: string) => diffComment(editor, text);
+    await commentOn(editor, 'sale', 'Hm.');
+    await editor.clickOn(comment('Hm.'), 'Edit Comment');
+    await comment('Hm.').locator('.edit-textarea .monaco-editor.focused').waitFor();
+    await editor.page.keyboard.insertText(HOSTILE);
+    await diffEntries(editor).getByRole('button', { name: 'Save Comment' }).click();
+    const body = comment(HOSTILE).locator('.comment-body');
+    await body.getByText(HOSTILE).waitFor();
+    assert.equal(await body.locator('a, b').count(), 0);
+    await editor.clickOn(comment(HOSTILE), 'Edit Comment');
+    await diffEntries(editor).getByRole('button', { name: 'Cancel', exact: true }).click();
+    await body.getByText(HOSTILE).waitFor();
+    await editor.clickOn(comment(HOSTILE), 'Delete Comment');
+    await comment(HOSTILE).waitFor({ state: 'hidden' });
+    await commentOn(editor, 'pear=30', 'A pear costs 3.');
+  });
+
+  it("keeps a comment, an unsent message, the board's filter, Scout's catch and a conversation through a reload", async () => {
+    const card = (id: string) => page().locator('.card', { hasText: new RegExp(`^${id} `) });
+    const box = () => page().getByRole('textbox', { name: 'Message to worker-m5' });
+    const theCatch = () => page().locator('.card[data-status=kept]').getByText('For now');
+    dsh.model.when('two ropes', { reasoning: "I'll try.\nFor now that is all.", text: 'Burn both ends.' });
+    await editor.command('Scout: Open Console');
+    await page().getByRole('button', { name: 'Start', exact: true }).click();
+    await theCatch().waitFor();
+    await editor.statusItem('Scout 1/1, 1 kept').waitFor();
+    await editor.command('Tower: Open Board');
+    await page().getByRole('textbox', { name: 'Filter missions' }).fill('reach');
+    await card('M6').waitFor({ state: 'hidden' });
+    await card('M5').click();
+    await box().fill('Make it green.');
+
+    await editor.reload();
+    await page().locator('p.entry', { hasText: 'Reaching.' }).waitFor();
+    assert.equal(await box().inputValue(), 'Make it green.');
+    await editor.row(/worker-m5.*interrupted/).waitFor();
+    await editor.command('Tower: Resume Interrupted Agents');
+    await isResting('M5');
+    await editor.row(/M5.*Needs your approval/).waitFor();
+    assert.equal(
+      new Set(dsh.model.requestsFor('# Mission M5').map(({ conversation }) => conversation)).size,
+      1,
+    );
+    await showTab('Board');
+    await card('M5').waitFor();
+    assert.equal(await card('M6').count(), 0);
+    await showTab('Scout');
+    await theCatch().waitFor();
+    await showTab('M6 Raise prices (');
+    await diffComment(editor, 'A pear costs 3.').waitFor();
+  });
+
+  it('sends the comment to the worker, shows the changes since, then approves, merges and undoes', async () => {
+    await pressInTitle('Request Changes');
+    await editor.answer('Line comments to send: 1', '');
+    await editor.notification('Your review was sent to worker-m6').waitFor();
+    await isResting('M6');
+    const fixed = await fixture.tower.missionDetail('M6');
+    assert.deepEqual(fixed.reviews[0].findings, [{ file: 'prices.txt', line: 2, text: 'A pear costs 3.' }]);
+    assert.deepEqual(await fixture.gates('M6'), ['approval-required']);
+
+    await pressInTitle('Show Changes Since Review');
+    await diffLine(editor, 'pear=30', 'original').waitFor();
+    await diffComment(editor, 'A pear costs 3.').waitFor();
+    assert.equal(await diffEntries(editor).count(), 1);
+
+    await pressInTitle('Approve');
+    await editor.accept(`Approved M6 at ${fixed.range.after.slice(0, 8)}`, 'Merge');
+    await editor.notification('Merged M6').hover();
+    assert.equal(fixture.repo.read('prices.txt'), 'apple=1\npear=3\n');
+    await editor.accept('Merged M6', 'Undo');
+    await editor.notification('Undid M6').waitFor();
+    assert.equal(fixture.repo.read('prices.txt'), 'apple=1\npear=2\n');
   });
 });

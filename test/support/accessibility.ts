@@ -1,5 +1,5 @@
 import axe from 'axe-core';
-import type { FrameLocator } from 'playwright-core';
+import type { FrameLocator, Page } from 'playwright-core';
 
 const SERIOUS_VIOLATIONS = `(async () => {
   if (!window.axe) { ${axe.source} }
@@ -14,7 +14,7 @@ const SERIOUS_VIOLATIONS = `(async () => {
     .flatMap(({ id, nodes }) => nodes.map((node) => id + ' ' + node.target + ' ' + node.failureSummary));
 })()`;
 
-/** What axe-core finds in a webview with every fold open. */
-export function seriousViolations(webview: FrameLocator) {
-  return webview.locator('html').evaluate<string[]>(SERIOUS_VIOLATIONS);
+/** What axe-core finds in a page with every fold open. */
+export function seriousViolations(page: Page | FrameLocator) {
+  return page.locator('html').evaluate<string[]>(SERIOUS_VIOLATIONS);
 }

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { eventually, offlineEnvironment } from './scratch';
+import { eventually } from './scratch';
 
 const ROOT = join(__dirname, '../..');
 let isBuilt = process.env.TOWER_VSIX !== undefined;
@@ -31,7 +31,7 @@ export class CliProcess {
   constructor(cwd: string, args: string[], { input, env }: Options = {}) {
     this.child = spawn(process.execPath, [cliPath(), ...args], {
       cwd,
-      env: { ...offlineEnvironment(), ...env },
+      env: { ...process.env, ...env },
     });
     this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { buildSync } from 'esbuild';
 import { FileLock } from '../../src/platform/lock';
-import { eventually, offlineEnvironment, scratchFolder } from './scratch';
+import { eventually, scratchFolder } from './scratch';
 import type { TowerFixture } from './tower';
 
 let program: string | undefined;
@@ -30,7 +30,6 @@ export async function runCrashing({ repo }: TowerFixture, fatalStep: number, nam
   program ??= buildProgram();
   const child = spawn(process.execPath, [program, String(fatalStep), name, JSON.stringify(args)], {
     cwd: repo.path,
-    env: offlineEnvironment(),
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const [output, [, signal]] = await Promise.all([text(child.stdout), once(child, 'close')]);

@@ -1,5 +1,7 @@
-import { chromium } from 'playwright-core';
+import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
 import { chromiumPath } from '../../scripts/toolchain/chromium';
+
+export const PATIENCE_MS = Number(process.env.TOWER_TEST_PATIENCE_MS ?? 90_000);
 
 /** A headless Chromium that can reach nothing but loopback. */
 export async function launchBrowser() {
@@ -18,4 +20,24 @@ export async function launchBrowser() {
       '--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1',
     ],
   });
+}
+
+/** Without a graphics card, one spinner keeps a core busy. */
+const NO_ANIMATIONS = `if (window === top) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('*, ::before { animation: none !important }');
+  document.adoptedStyleSheets = [sheet];
+}`;
+
+/** A place for the editor's windows. */
+export async function newEditorContext(browser: Browser, options: BrowserContextOptions) {
+  const context = await browser.newContext({
+    ...options,
+    // On loopback, compressing the editor's code takes longer than sending it.
+    extraHTTPHeaders: { 'accept-encoding': 'identity' },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  context.setDefaultTimeout(PATIENCE_MS);
+  await context.addInitScript(NO_ANIMATIONS);
+  return context;
 }

@@ -5,36 +5,45 @@ type Text = string | RegExp;
 
 export const KEYBINDINGS = [{ key: 'shift+f7', command: 'notifications.clearAll' }];
 
-/** For an attempt that is made again if it runs out of time. */
-const succeeds = (attempt: Promise<unknown>) =>
-  attempt.then(
-    () => true,
-    () => false,
-  );
-
 /** The palette, the trees, notifications and the other parts of a window, used as a person would use them. */
 export class Controls {
-  private lastClick?: () => Promise<unknown>;
-
   constructor(readonly page: Page) {}
 
   /** Runs a command from the palette by its whole label, such as `Tower: New Mission…`. */
   async command(label: string) {
-    this.lastClick = undefined;
+    await this.openPalette();
+    await this.input.fill(`>${label}`);
     const whole = new RegExp(`^${label.replace(/[().]/g, '\\$&')}$`);
-    const row = this.choices.filter({ has: this.page.locator('.label-name', { hasText: whole }) }).first();
-    // The palette lists what exists when it opens, and closes when anything takes the focus, so it is retried.
-    await eventually(`the command "${label}"`, async () => {
-      await this.page.locator('.part.statusbar').focus();
-      await this.page.keyboard.press('F1');
-      return succeeds(
-        this.input
-          .fill(`>${label}`, { timeout: 3000 })
-          .then(() => row.waitFor({ timeout: 3000 }))
-          .then(() => row.click({ timeout: 15_000 })),
-      );
-    });
+    await this.choices
+      .filter({ has: this.page.locator('.label-name', { hasText: whole }) })
+      .first()
+      .click();
     await this.parkPointer();
+  }
+
+  async openPalette() {
+    // A webview or a terminal that has the focus would take the key.
+    await this.page.locator('.part.statusbar').focus();
+    await this.page.keyboard.press('F1');
+    await this.asked('Type the name of a command');
+  }
+
+  /** The labels that the palette lists for a category. It draws only the rows in sight, so this pages through. */
+  async commandsIn(category: string) {
+    const labels = new Map<string, string>();
+    await this.openPalette();
+    await this.input.fill(`>${category}: `);
+    await this.choices.first().locator('.label-name .highlight').first().waitFor();
+    await eventually('the end of the palette', async () => {
+      const rows = await this.choices.evaluateAll((all) =>
+        all.map((row) => [row.ariaPosInSet, row.querySelector('.label-name').textContent, row.ariaSetSize]),
+      );
+      for (const [position, label] of rows) labels.set(position, label);
+      await this.input.press('PageDown');
+      return rows.some(([position, , count]) => position === count);
+    });
+    await this.input.press('Escape');
+    return [...labels.values()];
   }
 
   /** A resting pointer raises a tooltip, which may cover whatever is clicked next. */
@@ -63,24 +72,14 @@ export class Controls {
 
   /** Waits for the quick pick or input box whose title, prompt or placeholder has this text. */
   async asked(question: string) {
-    await this.question(question).waitFor();
-  }
-
-  private question(text: string) {
-    const hinted = this.quickInput.getByPlaceholder(text);
-    return hinted.or(this.quickInput.getByText(text)).filter({ visible: true }).first();
+    const hinted = this.quickInput.getByPlaceholder(question);
+    await hinted.or(this.quickInput.getByText(question)).filter({ visible: true }).first().waitFor();
   }
 
   async answer(question: string, text: string) {
     await this.asked(question);
     await this.input.fill(text);
     await this.input.press('Enter');
-    // The box stays until the extension host has validated the text. Opening the palette before that cancels it.
-    await eventually(`the answer to "${question}" to be taken or refused`, async () => {
-      if (!(await this.question(question).isVisible())) return true;
-      const isRefused = await this.quickInput.locator('.monaco-inputbox.error').isVisible();
-      return isRefused || (await this.input.inputValue()) !== text;
-    });
   }
 
   async pick(choice: Text) {
@@ -111,75 +110,39 @@ export class Controls {
     }
   }
 
-  clickRow(text: Text) {
-    return this.insist(this.row(text), () => this.row(text).click());
+  async clickRow(text: Text) {
+    await this.row(text).click();
+    await this.parkPointer();
   }
 
-  clickOnRow(text: Text, action: string) {
-    return this.insist(this.row(text), () => this.clickOn(this.row(text), action));
+  async clickOnRow(text: Text, action: string) {
+    await this.clickOn(this.row(text), action);
+    await this.parkPointer();
   }
 
   /** Clicks one of the buttons that a row or a comment shows under the pointer. */
   async clickOn(owner: Locator, action: string) {
     const button = owner.getByRole('button', { name: action });
-    // Whatever moves or is drawn again loses the pointer, and its buttons with it.
-    await eventually(`"${action}" on ${owner}`, async () => {
-      await owner.hover();
-      // A click that lands and then runs out of time would be made twice, so only the hover is hurried.
-      return succeeds(button.hover({ timeout: 2000 }).then(() => button.click({ timeout: 15_000 })));
-    });
+    await this.hoverUntil(owner, button);
+    await button.click();
   }
 
-  /** Points at something until the sign shows. A pointer that stands still tells a new element nothing. */
+  /** Keeps the pointer on something until the sign shows. A pointer at rest tells a new element nothing. */
   async hoverUntil(target: Locator, sign: Locator) {
+    let moves = 0;
     await eventually(`${sign} under the pointer`, async () => {
-      await target.hover({ position: { x: 20, y: 5 } });
-      await target.hover({ position: { x: 9, y: 5 } });
-      return succeeds(sign.waitFor({ timeout: 2000 }));
+      await target.hover({ position: { x: 9 + (moves++ % 2), y: 5 } });
+      return sign.isVisible();
     });
   }
 
-  contextMenu(target: Locator, item: string) {
-    return this.insist(target, async () => {
-      // A menu shows what the row offered when it opened, so it is opened again until the row has caught up.
-      await eventually(`"${item}" in a context menu`, async () => {
-        await this.parkPointer();
-        await target.click({ button: 'right' });
-        const entry = this.page.getByRole('menuitem', { name: item }).first();
-        return entry.hover({ timeout: 3000 }).then(
-          () => true,
-          () => this.page.keyboard.press('Escape'),
-        );
-      });
-      // A menu ignores clicks for its first moments, but not the keyboard.
-      await this.page.keyboard.press('Enter');
-    });
-  }
-
-  /**
-   * While the editor redraws a tree it forgets the rows, so a click arrives without its row, or not at all.
-   * Nothing tells beforehand. So this watches for either while the test goes on, and then clicks again.
-   */
-  private async insist(target: Locator, click: () => Promise<unknown>) {
-    // The click before this one may be what brings the target, and is watched until then.
-    await target.waitFor();
-    this.lastClick = click;
+  /** A menu shows what its row offers as it opens, so name the row by the state that the test waits for. */
+  async contextMenu(target: Locator, item: string) {
+    await target.click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name: item }).first().hover();
+    // A menu ignores clicks for its first moments, but not the keyboard.
+    await this.page.keyboard.press('Enter');
     await this.parkPointer();
-    await click();
-    await this.parkPointer();
-    const question = this.quickInput.getByPlaceholder(/which (mission|finding)/i).filter({ visible: true });
-    const complaint = this.notification('command not found');
-    const again = async () => {
-      if (this.lastClick !== click) return;
-      await ((await question.isVisible()) ? question.press('Escape') : this.clearNotifications());
-      await this.insist(target, click);
-    };
-    question
-      .or(complaint)
-      .first()
-      .waitFor({ timeout: 20_000 })
-      .then(again)
-      .catch(() => undefined);
   }
 
   /** The open modal dialog. */

@@ -4,8 +4,10 @@ import type { Locator, Page } from 'playwright-core';
 import { CACHE } from '../../scripts/toolchain/cache';
 import { startEditorServer, writeSettings } from '../../scripts/toolchain/editor-server';
 import { vsix } from '../../scripts/toolchain/vsix';
-import { launchBrowser } from './editor-browser';
+import { launchBrowser, newEditorContext } from './editor-browser';
 import { Controls, KEYBINDINGS } from './editor-controls';
+import { isolatedEnvironment, TEST_SETTINGS } from './editor-environment';
+import { HOLDABLE_SOCKETS } from './editor-link';
 import { scratchFolder } from './scratch';
 
 const THEMES = {
@@ -30,11 +32,6 @@ export interface EditorOptions {
   scale?: number;
 }
 
-/** Whatever the developer's shell holds, an agent that a test starts has no real key and no real home. */
-export function isolatedEnvironment() {
-  return { DSH_HOME: scratchFolder('dsh-home'), DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_API_KEY: undefined };
-}
-
 /** The real editor, with the packaged extension installed. */
 export class Editor extends Controls {
   private constructor(
@@ -51,12 +48,7 @@ export class Editor extends Controls {
     const profile = scratchFolder('editor');
     const settings = {
       'workbench.colorTheme': THEMES[options.theme ?? 'dark'].id,
-      'workbench.reduceMotion': 'on',
-      'editor.cursorBlinking': 'solid',
-      'security.workspace.trust.startupPrompt': 'never',
-      // The editor's own git and TypeScript support would only compete for the cores.
-      'git.enabled': false,
-      'typescript.validate.enable': false,
+      ...TEST_SETTINGS,
       ...options.settings,
     };
     writeSettings(profile, settings);
@@ -65,15 +57,12 @@ export class Editor extends Controls {
     const { locale, restricted: workspaceTrust } = options;
     const server = await startEditorServer({ profile, vsix: vsix(), env, locale, workspaceTrust });
     const browser = await launchBrowser();
-    const context = await browser.newContext({
+    const context = await newEditorContext(browser, {
       viewport: options.viewport ?? { width: 1400, height: 900 },
       deviceScaleFactor: options.scale,
       locale: locale && 'zh-CN',
-      // On loopback, compressing the editor's code takes longer than sending it.
-      extraHTTPHeaders: { 'accept-encoding': 'identity' },
-      permissions: ['clipboard-read', 'clipboard-write'],
     });
-    context.setDefaultTimeout(Number(process.env.TOWER_TEST_PATIENCE_MS ?? 90_000));
+    await context.addInitScript(HOLDABLE_SOCKETS);
     const editor = new Editor(await context.newPage(), server.url, profile, settings, async () => {
       await browser.close();
       await server.stop();
@@ -111,9 +100,13 @@ export class Editor extends Controls {
   }
 
   private async ready() {
+    // The icon is drawn from memory, before the palette knows any extension's commands.
+    await this.page.waitForFunction(() =>
+      ['code/didLoadExtensions', 'code/LifecyclePhase/Restored'].every(
+        (mark) => performance.getEntriesByName(mark).length > 0,
+      ),
+    );
     await this.page.locator('.activitybar .action-label[aria-label^="Tower"]').waitFor();
-    // Without a graphics card, one spinner keeps a core busy.
-    await this.page.addStyleTag({ content: '*, ::before { animation: none !important }' });
   }
 
   /** Changes user settings and reloads the window, since code-server does not watch their file. */

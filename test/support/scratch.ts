@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isWithin } from '../../src/platform/files';
 
@@ -15,7 +15,10 @@ const root = realpathSync(mkdtempSync(join(parent, 'run-')));
 process.once('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
 
 // A scratch folder is no repository until a test makes it one, and the developer's git settings stay out.
-process.env.GIT_CEILING_DIRECTORIES = root;
+// A test process that another one started works in the folders of both.
+process.env.GIT_CEILING_DIRECTORIES = [root, process.env.GIT_CEILING_DIRECTORIES]
+  .filter(Boolean)
+  .join(delimiter);
 process.env.GIT_CONFIG_GLOBAL = join(root, 'gitconfig');
 process.env.GIT_CONFIG_NOSYSTEM = '1';
 // Newer gits tidy up in the background, while a test copies or removes the repository.
@@ -26,11 +29,6 @@ process.env.XDG_CACHE_HOME = process.env.NODE_COMPILE_CACHE = join(cache, 'compi
 /** A new empty folder, removed when the test process exits. */
 export function scratchFolder(name = 'case') {
   return mkdtempSync(join(root, `${name}-`));
-}
-
-/** For a Node child that needs no TLS. With extra certificates to read, Node takes three times as long to start. */
-export function offlineEnvironment(): NodeJS.ProcessEnv {
-  return { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
 }
 
 /** Polls until the probe gives something truthy, and returns that. */

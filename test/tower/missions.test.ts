@@ -40,7 +40,7 @@ describe('plan', () => {
     await failsWith(
       fixture.call('plan', { missions: [{ title: ' ', scope: ['/abs'], scop: 1 }] }),
       'invalid-argument',
-      /title.*unknown parameter "scop"/,
+      /title.*unknown parameter "scop"/s,
     );
     assert.equal((await fixture.must('status')).total, 0);
   });

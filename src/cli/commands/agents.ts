@@ -24,12 +24,13 @@ export function addAgentCommands(program: Command): void {
     summary: "Stop an agent's turn; its work and conversation stay",
     show(screen, { name, wasRunning, stopped }) {
       if (!wasRunning) screen.done(`${name} was not running.`);
-      else if (stopped)
+      else if (stopped) {
         screen.done(`${name} has stopped. ${screen.command('send', name, 'Go on.')} wakes it again.`);
-      else
+      } else {
         screen.warn(
           `${name} was asked to stop, and has not yet. ${screen.command('roster')} shows when it has.`,
         );
+      }
     },
   })
     .argument('<to>', "the agent's name")

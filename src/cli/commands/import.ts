@@ -33,9 +33,9 @@ async function runImport(program: Command, yes?: boolean): Promise<void> {
 
   if (!result.ok) showBlockers(screen, result.blockers);
   else if (result.outcome === 'nothing-to-import') screen.line('There is nothing of dsh-tower to import.');
-  else if (result.outcome === 'preview')
+  else if (result.outcome === 'preview') {
     screen.line(`Nothing was changed. ${screen.command('import', '--yes')} imports.`);
-  else {
+  } else {
     screen.done('Imported.');
     screen.next(
       `Turn the dsh-tower plugin off, since it cannot read these files now. Then: ${screen.command('status')}`,

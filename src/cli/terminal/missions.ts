@@ -32,8 +32,9 @@ export function showStatus(screen: Screen, { base, counts, total, missions }: St
     showMissions(screen, missions);
   }
   const seen = offset + missions.length;
-  if (seen < total)
+  if (seen < total) {
     screen.next(`${total - seen} more: ${screen.command('status', '--offset', String(seen))}`);
+  }
 }
 
 export function showMissions(screen: Screen, missions: readonly Listed[]): void {

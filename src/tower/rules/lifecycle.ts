@@ -36,8 +36,9 @@ export function assertOpen(mission: Mission): void {
 /** How work on a mission begins. Undoing a merged one would change the base, so that is never the advice. */
 export function nextToStart({ id, status }: Pick<Mission, 'id' | 'status'>): Step {
   if (status === 'merged') return step('Plan a new mission for further work.');
-  if (status === 'abandoned')
+  if (status === 'abandoned') {
     return step('Plan a new mission, or bring its work back.', 'undo', { missionId: id });
+  }
   return spawnStep(id);
 }
 

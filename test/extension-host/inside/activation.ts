@@ -18,7 +18,7 @@ describe('activation', () => {
 
   before(async () => {
     await extension.activate();
-    const stateDir = join(vscode.workspace.workspaceFolders![0].uri.fsPath, '.git/dsh-tower');
+    const stateDir = join(vscode.workspace.workspaceFolders![1].uri.fsPath, '.git/dsh-tower');
     host = await eventually('the bridge', () => findHost(stateDir));
   });
 

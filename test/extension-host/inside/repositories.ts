@@ -4,18 +4,10 @@ import * as vscode from 'vscode';
 import { findHost } from '../../../src/bridge/client';
 import { eventually } from '../../support/scratch';
 import { TowerFixture } from '../../support/tower';
+import { person } from './support/person';
+import { openFolders, openRepository } from './support/workspace';
 
 const { workspace } = vscode;
-
-/** Makes these the workspace's folders after the first. The editor refuses while an earlier change is under way. */
-async function openFolders(...paths: string[]) {
-  const folders = paths.map((path) => ({ uri: vscode.Uri.file(path) }));
-  const changed = new Promise((resolve) => workspace.onDidChangeWorkspaceFolders(resolve));
-  await eventually('the change of folders', () =>
-    workspace.updateWorkspaceFolders(1, workspace.workspaceFolders!.length - 1, ...folders),
-  );
-  await changed;
-}
 
 describe('a repository that is added while the window runs', () => {
   let fixture: TowerFixture;
@@ -32,8 +24,7 @@ describe('a repository that is added while the window runs', () => {
       'a.txt': 'a\n',
       '.vscode/settings.json': '{ "tower.review.maxRounds": 7 }',
     });
-    await openFolders(fixture.repo.path);
-    await eventually('the bridge', host);
+    await openRepository(fixture);
   });
 
   it("has the user's and the checkout's settings mirrored, so that other processes meet the same gates", async () => {
@@ -76,14 +67,10 @@ describe('a repository that is added while the window runs', () => {
     fixture.configure({ 'worktrees.setup': ['echo prepared'], 'checks.commands': ['echo broken && exit 1'] });
     const { id } = await fixture.completed({ 'logged.txt': 'l' });
     await fixture.call('check', { missionId: id });
-    const shown = (text: RegExp) =>
-      workspace.textDocuments.some(
-        (document) => document.uri.scheme === 'output' && text.test(document.getText()),
-      );
     await run('showCheckLog', id);
-    await eventually('the check log', () => shown(/^broken/m));
+    await person.readsOutput(/^broken/m);
     await run('showSetupLog', id);
-    await eventually('the set-up log', () => shown(/^prepared/m));
+    await person.readsOutput(/^prepared/m);
     fixture.configure({});
   });
 

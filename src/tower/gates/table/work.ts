@@ -124,8 +124,9 @@ export const WORK_GATES = {
       ];
       const astray = offItsBranch(worktree, mission.worktree.branch);
       // A merge is how a conflict is handed to the worker, and a commit concludes it.
-      if (astray)
+      if (astray) {
         return { ...astray, ...(worktree.underWay === 'merge' && { remedy: commitOrDiscard }), files };
+      }
       return (
         files.length > 0 && {
           detail: phrase('Uncommitted: {0}.', firstFew(files)),

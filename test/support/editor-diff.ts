@@ -1,4 +1,4 @@
-import type { Editor } from '../support/editor';
+import type { Editor } from './editor';
 
 /** The files of the diff in front. The editor parks those of earlier diffs off screen, their contents "visible". */
 export function diffEntries({ page }: Editor) {
