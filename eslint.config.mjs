@@ -1,3 +1,6 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
@@ -20,6 +23,19 @@ const noRawGit = {
   }),
 };
 
+/** A typed rule's verdict on one file rests on all the others. As a setting, this clears the cache when any changes. */
+function digestOfTypedCode() {
+  const at = (path) => join(import.meta.dirname, path);
+  const sources = ['src', 'webview']
+    .flatMap((folder) => readdirSync(at(folder), { recursive: true }).map((file) => join(folder, file)))
+    .filter((file) => /\.(tsx?|json)$/.test(file));
+  const hash = createHash('sha256');
+  for (const file of [...sources, 'tsconfig.json', 'package-lock.json', 'eslint.config.mjs']) {
+    hash.update(file).update(readFileSync(at(file)));
+  }
+  return hash.digest('hex');
+}
+
 export default defineConfig(
   { ignores: ['dist', '.cache', 'test/fixtures'] },
   js.configs.recommended,
@@ -28,6 +44,7 @@ export default defineConfig(
     files: ['{src,webview}/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    settings: { typedCode: digestOfTypedCode() },
     rules: {
       'no-restricted-syntax': [
         'error',

@@ -20,17 +20,14 @@ const RECAP_LINES = 14;
 const bin = (path: string) => join(ROOT, 'node_modules', path);
 /** Linters make much short-lived garbage, and end before inlining their code would pay. */
 const linter = (path: string) => ['--max-semi-space-size=64', '--no-turbo-inlining', bin(path)];
-const LINT: Job[] = [
-  { name: 'lint/eslint', args: [...linter('eslint/bin/eslint.js'), '.'] },
-  { name: 'lint/prettier', args: [...linter('prettier/bin/prettier.cjs'), '--check', '.', '!.cache/**'] },
-  { name: 'lint/tsc', args: [...linter('typescript/bin/tsc'), '-p', '.'] },
-  { name: 'lint/tsc-webview', args: [...linter('typescript/bin/tsc'), '-p', 'webview'] },
-  {
-    name: 'lint/imports',
-    args: [...linter('dependency-cruiser/bin/dependency-cruise.mjs'), 'src', 'webview'],
-  },
-  { name: 'lint/knip', args: linter('knip/bin/knip.js') },
-];
+const LINT = Object.entries({
+  eslint: [...linter('eslint/bin/eslint.js'), '--cache', '--cache-location=node_modules/.cache/eslint', '.'],
+  prettier: [...linter('prettier/bin/prettier.cjs'), '--cache', '--check', '.', '!.cache/**'],
+  tsc: [...linter('typescript/bin/tsc'), '-p', '.'],
+  'tsc-webview': [...linter('typescript/bin/tsc'), '-p', 'webview'],
+  imports: [...linter('dependency-cruiser/bin/dependency-cruise.mjs'), 'src', 'webview'],
+  knip: [...linter('knip/bin/knip.js'), '--cache'],
+}).map(([name, args]): Job => ({ name: `lint/${name}`, args }));
 
 /** One process for each file, so that files share nothing and a crash costs only its own. */
 function suites(): Job[] {
@@ -69,9 +66,9 @@ async function installTools(jobs: Job[]) {
     await dsh();
     vsix();
   }
-  if (needs(/^(agents|editor|extension-host)/)) await acpAgent();
-  if (needs(/^peers/)) await Promise.all([newestDsh(), pnpmFolder(), chromiumPath()]);
-  if (needs(/^(editor|extension-host|pages|scout)/)) await Promise.all([codeServer(), chromiumPath()]);
+  if (needs(/^peers/)) await Promise.all([newestDsh(), acpAgent(), pnpmFolder()]);
+  if (needs(/^(editor|extension-host)/)) await codeServer();
+  if (needs(/^(editor|extension-host|pages|scout|peers)/)) await chromiumPath();
 }
 
 async function run({ name, args }: Job, signal: AbortSignal) {
@@ -109,7 +106,8 @@ export async function main(parts: string[]) {
   const jobs = select([...LINT, ...suites()], parts);
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
-  const limit = pLimit(Math.min(availableParallelism(), 6));
+  // One more than there are cores, since every job spends some of its time waiting.
+  const limit = pLimit(Math.min(availableParallelism() + 1, 6));
   const start = (job: Job) => limit(() => run(job, stop.signal));
   // Linting needs no tool, so it goes on while they download.
   const linting = jobs.filter((job) => LINT.includes(job)).map(start);

@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { cliPath } from '../support/cli';
 import { TowerFixture } from '../support/tower';
-import { hostFixture } from './hosted-fixture';
+import { hostFixture } from '../support/hosted-fixture';
 import { loadWith } from './stand-in-editor';
 
 // The editor lists MCP servers only with its AI features on, and those reach outside. So its API is a stand-in here.

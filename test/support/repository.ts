@@ -1,5 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { scratchFolder } from './scratch';
 
@@ -39,8 +47,8 @@ export class Folder {
   commit(files: Record<string, string | Buffer>, message = 'Change files') {
     this.write(files);
     this.git('add', '--all');
-    this.git('commit', '--message', message);
-    return this.head();
+    // Git names the new commit, which saves a process in the step that tests take most often.
+    return /([0-9a-f]+)\]/.exec(this.git('-c', 'core.abbrev=no', 'commit', '--message', message))![1];
   }
 
   head() {
@@ -52,8 +60,10 @@ export function createRepository(files: Record<string, string> = { 'README.md': 
   const repository = new Folder(join(scratchFolder(), name));
   mkdirSync(repository.path);
   repository.git('init', '--initial-branch=main', '--template=');
-  repository.git('config', 'user.name', 'Test');
-  repository.git('config', 'user.email', 'test@example.invalid');
+  appendFileSync(
+    join(repository.path, '.git/config'),
+    '[user]\n\tname = Test\n\temail = test@example.invalid\n',
+  );
   repository.commit(files, 'Start');
   return repository;
 }

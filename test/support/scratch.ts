@@ -39,9 +39,11 @@ export async function eventually<T>(
 ) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
+    const started = Date.now();
     const value = await probe();
     if (value) return value;
     if (Date.now() > deadline) throw new Error(`Timed out waiting for ${what}`);
-    await sleep(25);
+    // A costly probe must leave the cores to what it waits for.
+    await sleep(Math.min(25 + (Date.now() - started), 500));
   }
 }

@@ -11,7 +11,7 @@ import { DshWeb } from '../support/dsh-web';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
-import { hostFixture } from './hosted-fixture';
+import { hostFixture } from '../support/hosted-fixture';
 
 const IMITATION = pathToFileURL(join(__dirname, 'imitation.mjs')).href;
 const imitate = (change: string) => ({ insert: [{ id: change, name: IMITATION, config: { change } }] });

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { say } from '../../scripts/scripted-model';
-import { connect, planConnection } from '../../src/agents/dsh/connection';
-import { converse, installedCopy, pluginPath, ScriptedDsh } from '../support/dsh';
-import { DshWeb } from '../support/dsh-web';
-import { Folder } from '../support/repository';
-import { eventually, scratchFolder } from '../support/scratch';
+import { say } from '../../../scripts/scripted-model';
+import { connect, planConnection } from '../../../src/agents/dsh/connection';
+import { converse, installedCopy, pluginPath, ScriptedDsh } from '../../support/dsh';
+import { DshWeb } from '../../support/dsh-web';
+import { Folder } from '../../support/repository';
+import { eventually, scratchFolder } from '../../support/scratch';
 
 describe("the user's choices on the newest DSH", () => {
   let dsh: ScriptedDsh;

@@ -13,7 +13,7 @@ import { cliPath } from '../support/cli';
 import { ScriptedDsh } from '../support/dsh';
 import { eventually, scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
-import { hostFixture } from './hosted-fixture';
+import { hostFixture } from '../support/hosted-fixture';
 
 describe('agents that reach Tower over MCP', () => {
   let dsh: ScriptedDsh;

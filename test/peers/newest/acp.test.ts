@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
-import { bash, call, hang, say } from '../../scripts/scripted-model';
-import { hostFixture } from '../agents/hosted-fixture';
-import { converse, ScriptedDsh } from '../support/dsh';
-import { Folder } from '../support/repository';
-import { eventually, scratchFolder } from '../support/scratch';
-import { TowerFixture } from '../support/tower';
+import { bash, call, hang, say } from '../../../scripts/scripted-model';
+import { hostFixture } from '../../support/hosted-fixture';
+import { converse, ScriptedDsh } from '../../support/dsh';
+import { Folder } from '../../support/repository';
+import { eventually, scratchFolder } from '../../support/scratch';
+import { TowerFixture } from '../../support/tower';
 
 describe('dsh --profile acp', () => {
   let dsh: ScriptedDsh;

@@ -2,18 +2,18 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { bash, call } from '../../scripts/scripted-model';
-import { packForDsh } from '../../scripts/toolchain/dsh-package';
-import { pnpmFolder } from '../../scripts/toolchain/tools';
-import { vsix } from '../../scripts/toolchain/vsix';
-import { disconnect } from '../../src/agents/dsh/connection';
-import { findHost } from '../../src/bridge/client';
-import { isAlive } from '../../src/platform/process-tree';
-import { ScriptedDsh } from '../support/dsh';
-import { DshWeb } from '../support/dsh-web';
-import { launchBrowser } from '../support/editor-browser';
-import { eventually, scratchFolder } from '../support/scratch';
-import { TowerFixture } from '../support/tower';
+import { bash, call } from '../../../scripts/scripted-model';
+import { packForDsh } from '../../../scripts/toolchain/dsh-package';
+import { pnpmFolder } from '../../../scripts/toolchain/tools';
+import { vsix } from '../../../scripts/toolchain/vsix';
+import { disconnect } from '../../../src/agents/dsh/connection';
+import { findHost } from '../../../src/bridge/client';
+import { isAlive } from '../../../src/platform/process-tree';
+import { ScriptedDsh } from '../../support/dsh';
+import { DshWeb } from '../../support/dsh-web';
+import { launchBrowser } from '../../support/editor-browser';
+import { eventually, scratchFolder } from '../../support/scratch';
+import { TowerFixture } from '../../support/tower';
 
 for (const release of ['pinned', 'newest'] as const) {
   describe(`the package for dsh plugin add, on the ${release} DSH`, () => {
@@ -121,7 +121,7 @@ for (const release of ['pinned', 'newest'] as const) {
     } else {
       it('keeps an image with the goal until the host runs', async () => {
         await startWeb();
-        const png = readFileSync(join(__dirname, '../../media/icon.png'), 'base64');
+        const png = readFileSync(join(__dirname, '../../../media/icon.png'), 'base64');
         await web.command(chat, '/tower Draw this', [png]);
         await web.command(chat, '/tower serve');
         const { body } = await eventually('the goal', () => dsh.model.requestsFor('Draw this')[0]);

@@ -1,5 +1,5 @@
 import { seekHosting } from '../../src/bridge/hosting';
-import type { TowerFixture } from '../support/tower';
+import type { TowerFixture } from './tower';
 
 /** Makes this process the fixture's host, with a real bridge. */
 export async function hostFixture({ tower }: TowerFixture, runtimes) {

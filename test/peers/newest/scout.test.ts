@@ -1,0 +1,2 @@
+import './release';
+import '../../scout/real-dsh.test';

@@ -1,0 +1,2 @@
+import './release';
+import '../tower-mode.test';

@@ -1,2 +1,0 @@
-import './newest-dsh';
-import '../scout/real-dsh.test';

@@ -1,2 +1,0 @@
-import './newest-dsh';
-import '../agents/tower-with-dsh.test';
