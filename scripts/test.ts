@@ -22,7 +22,14 @@ const bin = (path: string) => join(ROOT, 'node_modules', path);
 const linter = (path: string) => ['--max-semi-space-size=64', '--no-turbo-inlining', bin(path)];
 const LINT = Object.entries({
   eslint: [...linter('eslint/bin/eslint.js'), '--cache', '--cache-location=node_modules/.cache/eslint', '.'],
-  prettier: [...linter('prettier/bin/prettier.cjs'), '--cache', '--check', '.', '!.cache/**'],
+  prettier: [
+    ...linter('prettier/bin/prettier.cjs'),
+    '--cache',
+    '--cache-location=node_modules/.cache/prettier.json',
+    '--check',
+    '.',
+    '!.cache/**',
+  ],
   tsc: [...linter('typescript/bin/tsc'), '-p', '.'],
   'tsc-webview': [...linter('typescript/bin/tsc'), '-p', 'webview'],
   imports: [...linter('dependency-cruiser/bin/dependency-cruise.mjs'), 'src', 'webview'],
