@@ -14,10 +14,9 @@ export class Controls {
     await this.openPalette();
     await this.input.fill(`>${label}`);
     const whole = new RegExp(`^${label.replace(/[().]/g, '\\$&')}$`);
-    await this.choices
-      .filter({ has: this.page.locator('.label-name', { hasText: whole }) })
-      .first()
-      .click();
+    // A command used lately is listed before the filter applies, in a row that is about to be redrawn.
+    const filtered = this.page.locator('.label-name:has(.highlight)', { hasText: whole });
+    await this.choices.filter({ has: filtered }).first().click();
     await this.parkPointer();
   }
 

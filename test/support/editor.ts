@@ -95,7 +95,9 @@ export class Editor extends Controls {
   }
 
   async reload() {
-    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
+    const loadedAt = await this.page.evaluate(() => performance.timeOrigin);
+    await this.command('Developer: Reload Window');
+    await this.page.waitForFunction((before) => performance.timeOrigin !== before, loadedAt);
     await this.ready();
   }
 
