@@ -170,9 +170,9 @@ describe('the tree', () => {
     await editor.sideBar.getByText('No unread messages.').waitFor();
 
     await editor.command('View: Show Explorer');
-    // Rows move as the Explorer fills its folders, each of which has a README.
-    await editor.sideBar.getByText('README.md').nth(2).waitFor();
-    await editor.contextMenu(editor.row('README.md'), 'New Mission for These Files…');
+    // The Explorer shows its old rows first, then reuses their elements for other files.
+    // This file was merged while it was hidden, so only the new rows have it.
+    await editor.contextMenu(editor.row('web.txt'), 'New Mission for These Files…');
     await editor.answer('What should be different', 'Say more');
     await editor.choices.filter({ hasText: /Use This Scope.*1 file/ }).waitFor();
   });
