@@ -24,11 +24,11 @@ describe('the tree', () => {
 
   it("has each repository's missions, none twice for a worktree, even if they change as it first opens", async () => {
     await editor.statusItem(/Tower\s+1/).waitFor();
-    await whileHostIsUnheard(editor.page, async (sent) => {
+    await whileHostIsUnheard(editor.page, async (link) => {
       await editor.showTower();
-      await sent('"label":"api"');
+      await link.holdFrom('"label":"api"');
       await web.completed({ 'web.txt': 'w' }, undefined, { title: 'On the web' });
-      await sent('Ready to merge: 2');
+      await link.sent('Ready to merge: 2');
     });
     await editor.row(/On the web.*can merge/).waitFor();
     assert.equal(await editor.sideBar.getByRole('treeitem', { name: /In the api/ }).count(), 1);
@@ -46,9 +46,9 @@ describe('the tree', () => {
     await editor.row(/^Grant Scope/).waitFor();
     await editor.expand(/^Tasks/);
     await editor.row('Needless').waitFor();
-    await whileHostIsUnheard(editor.page, async (sent) => {
+    await whileHostIsUnheard(editor.page, async (link) => {
       await api.must('mission', { missionId: id, taskAdd: 'Needed' });
-      await sent('0/2');
+      await link.holdFrom('0/2');
       await editor.clickOnRow('Needless', 'Drop Task');
       await editor.clickRow(/^Grant Scope/);
     });
@@ -59,9 +59,9 @@ describe('the tree', () => {
 
     // A menu's choice asks for the mission only where two rows may have offered it.
     const chooseDuring = (change: () => Promise<unknown>, item: string) =>
-      whileHostIsUnheard(editor.page, async (sent) => {
+      whileHostIsUnheard(editor.page, async (link) => {
         await change();
-        await sent('"label":"api"');
+        await link.holdFrom('"label":"api"');
         await editor.contextMenu(editor.row('Asking'), item);
       });
     await chooseDuring(() => api.plan(['b.txt'], { title: 'Passing' }), 'Mark Complete…');
