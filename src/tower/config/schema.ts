@@ -1,30 +1,23 @@
 import * as z from 'zod';
+import { usesOnly } from '../rules/templates';
+import { LOCKFILES, MANIFESTS } from './project-files';
 
 const positive = z.int().positive();
-const strings = z.array(
-  z
-    .string()
-    .trim()
-    .min(1)
-    .refine((text) => !text.includes('\0'), 'must not hold a NUL character'),
-);
+const text = z
+  .string()
+  .trim()
+  .refine((value) => !value.includes('\0'), 'must not hold a NUL character');
+const filledText = text.min(1);
+const strings = z.array(filledText);
 const command = z.union([z.string(), strings]);
 
-const LOCKFILES = [
-  'package-lock.json',
-  'npm-shrinkwrap.json',
-  'pnpm-lock.yaml',
-  'yarn.lock',
-  'bun.lock',
-  'bun.lockb',
-  'Cargo.lock',
-  'go.sum',
-  'poetry.lock',
-  'uv.lock',
-  'Pipfile.lock',
-  'Gemfile.lock',
-  'composer.lock',
-];
+function template(...names: string[]): z.ZodString {
+  const known = names.map((name) => `{${name}}`).join(', ');
+  return text.refine((value) => usesOnly(value, names), `may use only ${known}`);
+}
+
+/** What `git check-ref-format` refuses in a branch's name. */
+const NOT_IN_A_BRANCH = /^$|^[-/.]|[/.]$|[\s~^:?*[\\\p{Cc}]|\.\.|\/[/.]|@\{|\.lock(\/|$)/u;
 
 const COMPETING_TOOLS = [
   '*goal*',
@@ -51,21 +44,62 @@ export const configSchema = z.object({
     .boolean()
     .default(false)
     .describe('Merge only what a person approved in the editor.'),
+  'merge.requireCheckout': z
+    .boolean()
+    .default(true)
+    .describe('Merge only while your checkout is on the base. Off, missions land wherever you stand.'),
+  'merge.strategy': z
+    .enum(['merge', 'squash', 'rebase'])
+    .default('merge')
+    .describe('How a mission enters the base: by a merge commit, as one commit, or commit by commit.'),
+  'merge.message': template('id', 'title', 'branch', 'base', 'report')
+    .default('')
+    .describe('Message of a merge or squash, with {id}, {title}, {branch}, {base} and {report}.'),
+  'merge.regenerate': z
+    .record(filledText, filledText)
+    .default({})
+    .describe('For each glob, the command that makes such a file again after a conflict in it.'),
+  'merge.allowCaseCollisions': z
+    .boolean()
+    .default(false)
+    .describe('Let a merge add a name that differs from another only in case.'),
+  'branch.template': template('id', 'slug')
+    .refine((value) => !NOT_IN_A_BRANCH.test(value), 'must give a name that git accepts for a branch')
+    .default('tower/{id}-{slug}')
+    .describe("Name of a mission's branch, with {id} and {slug}."),
   'checks.commands': strings
     .default([])
-    .describe('Shell commands that must pass in the worktree before a merge.'),
+    .describe('Shell commands that must pass on a clean copy of the commit before a merge.'),
   'checks.timeoutMs': positive
     .default(1_800_000)
     .describe('Deadline for all checks, or all set-up commands, in milliseconds.'),
   'checks.batch': z
     .boolean()
     .default(false)
-    .describe('When landing several missions, check them together once.'),
+    .describe('When landing several missions, check them together, and bisect a failure.'),
+  'checks.parallel': positive.max(64).default(2).describe('Commits that may be checked at once.'),
+  'checks.retries': z
+    .int()
+    .nonnegative()
+    .max(10)
+    .default(0)
+    .describe('How often a failed check runs again. One that then passes is reported as flaky.'),
   'worktrees.root': z.string().default('').describe('Folder for worktrees. Empty means beside the checkout.'),
   'worktrees.copy': strings
     .default([])
     .describe('Ignored files to copy into each new worktree, as .gitignore patterns.'),
   'worktrees.setup': strings.default([]).describe('Shell commands that prepare each new worktree.'),
+  'worktrees.inputs': strings
+    .default([...LOCKFILES, ...MANIFESTS])
+    .describe('Files whose change makes the set-up run again, as .gitignore patterns.'),
+  'worktrees.keep': strings
+    .default([])
+    .describe('Caches that stay in a check worktree between checks, as .gitignore patterns.'),
+  'worktrees.teardown': strings.default([]).describe('Shell commands that run before a worktree is removed.'),
+  'worktrees.ports': positive
+    .max(100)
+    .default(1)
+    .describe('Ports in a row that each worktree gets, from TOWER_PORT up.'),
   'spawn.runtime': z
     .enum(['dsh', 'acp', 'manual'])
     .default('dsh')
