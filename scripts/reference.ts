@@ -16,7 +16,9 @@ export const REFERENCE = join(ROOT, 'docs/reference.md');
 const read = (file: string) => JSON.parse(readFileSync(join(ROOT, file), 'utf8'));
 
 function typeOf(schema): string {
-  return schema.enum?.map(code).join(', ') ?? (schema.items ? `${typeOf(schema.items)}[]` : schema.type);
+  return (
+    schema.enum?.map(code).join(', ') ?? (schema.items ? `${typeOf(schema.items)}[]` : (schema.type ?? 'any'))
+  );
 }
 
 function parameterRows(schema, prefix = ''): string[][] {

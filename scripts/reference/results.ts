@@ -24,7 +24,7 @@ function typeOf(schema): string {
   const title = shapeOf(schema)?.title;
   return title
     ? `[${title}](#${title.toLowerCase()})`
-    : (schema.enum?.map(code).join(', ') ?? [schema.type].flat().join(' or '));
+    : (schema.enum?.map(code).join(', ') ?? [schema.type ?? 'any'].flat().join(' or '));
 }
 
 function fieldRows({ properties = {}, required = [] }, prefix = '', known = {}): string[][] {

@@ -34,6 +34,7 @@ const registry = {
   push: async () => (await import('./operations/push')).push,
   undo: async () => (await import('./operations/undo')).undo,
   teardown: async () => (await import('./operations/teardown')).teardown,
+  config: async () => (await import('./operations/config')).config,
   doctor: async () => (await import('./operations/doctor')).doctor,
   import: async () => (await import('./operations/import')).importDshTower,
 };

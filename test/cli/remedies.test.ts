@@ -112,6 +112,25 @@ describe('a printed remedy', () => {
     paste(elsewhere, stdout, 'tower status --offset 1');
   });
 
+  it('changes a setting', async () => {
+    const fixture = await TowerFixture.create();
+    const printed = (key: string, value: unknown) =>
+      terminalVoice(createProgram()).instruct('Set it.', { operation: 'config', arguments: { key, value } });
+    assert.equal(
+      printed('merge.requireCheckout', false),
+      'Set it: `tower config set merge.requireCheckout false`',
+    );
+    const values = {
+      'merge.message': `-"{id}"\n$HOME`,
+      'spawn.workerModel': '["4"]',
+      'worktrees.keep': ["it's"],
+    };
+    for (const [key, value] of Object.entries(values)) {
+      paste(fixture.repo.path, printed(key, value), 'tower config set');
+      assert.deepEqual((await fixture.tower.config())[key], value);
+    }
+  });
+
   it('hands any text through the shell unchanged', () => {
     const voice = terminalVoice(createProgram());
     const unit = fc.constantFrom(...'a é日-=\'"`$\\!*?~#&;|<>(){}[]');

@@ -63,8 +63,9 @@ describe('every operation in the registry', () => {
           { ...valid, deep: nested(10_000) },
         ],
         JSON.parse('{"__proto__": {"x": 1}}'),
+        // A parameter of no one type, such as a setting's value, has tests of its own.
         ...Object.entries(inputSchema.properties).flatMap(([key, { type }]) =>
-          BAD_VALUES[type].map((value) => ({ ...valid, [key]: value })),
+          (type ? BAD_VALUES[type] : []).map((value) => ({ ...valid, [key]: value })),
         ),
         ...(inputSchema.required ?? [])
           .filter((key) => key !== 'missionId')

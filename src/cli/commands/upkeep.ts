@@ -3,6 +3,7 @@ import { operationCommand, type Success } from '../operation-command';
 import { showBlockers } from '../terminal/blockers';
 import type { Screen } from '../terminal/screen';
 import { byteSize } from '../terminal/wording';
+import { addConfigCommands } from './config';
 import { addImportCommand } from './import';
 
 export function addUpkeepCommands(program: Command): void {
@@ -12,6 +13,8 @@ export function addUpkeepCommands(program: Command): void {
   })
     .option('--base <branch>', 'default: the current branch')
     .option('--reanchor', 'change the base; every mission must be closed');
+
+  addConfigCommands(program);
 
   operationCommand(program, 'teardown', {
     summary: 'Remove the worktrees of merged and abandoned missions',

@@ -24,6 +24,7 @@ export function terminalVoice(program: Command): Voice {
 
 /** The action in the words of its operation's own command. Undefined where that command cannot express it. */
 function ownCommand(program: Command, { operation, arguments: args }: Action): string[] | undefined {
+  if (operation === 'config') return configCommand(args);
   const command = program.commands.find((each) => each.name() === operation);
   if (!command) return undefined;
   // A command with no place for a mission, such as `commit`, acts on its caller's.
@@ -49,7 +50,14 @@ function ownCommand(program: Command, { operation, arguments: args }: Action): s
   return unplaced.size === 0 ? [operation, ...positional, ...options] : undefined;
 }
 
-function asJson(args: Action['arguments']): string {
+function configCommand({ key, value }: Action['arguments']): string[] {
+  if (typeof key !== 'string') return ['config'];
+  if (value === undefined) return ['config', 'get', key];
+  const isBareWord = typeof value === 'string' && /^\p{L}[\p{L}\p{N}_./-]*$/u.test(value);
+  return ['config', 'set', key, isBareWord ? value : asJson(value)];
+}
+
+function asJson(value: unknown): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(args).replace(UNPRINTED, escape);
+  return JSON.stringify(value).replace(UNPRINTED, escape);
 }

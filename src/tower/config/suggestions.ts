@@ -1,70 +1,84 @@
-import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import * as z from 'zod';
-import { readTextIfPresent } from '../../platform/files';
+import { nodeToolchain } from './node-toolchain';
+import { type ProjectHistory, readProject } from './project-reader';
+import { pythonToolchain } from './python-toolchain';
 import type { Config } from './schema';
+import type { ProjectFiles, Toolchain } from './toolchain';
 
-export type Suggestions = Pick<Config, 'worktrees.setup' | 'worktrees.copy' | 'checks.commands'>;
+// Settings that suit a repository, for a person to accept. Nothing runs until they do.
 
-interface Ecosystem {
-  marker: string;
-  setup?: string;
-  check: string;
+type Commands = Partial<
+  Pick<Config, 'worktrees.copy' | 'worktrees.setup' | 'worktrees.keep' | 'checks.commands'>
+>;
+type Merging = Partial<Pick<Config, 'merge.regenerate' | 'merge.strategy'>>;
+
+/** A key for which there is nothing to suggest is left out. */
+export type Suggestions = Commands & Merging;
+
+/** The tools whose needs follow from the presence of one file. */
+const BY_FILE: Record<string, Toolchain> = {
+  'Cargo.toml': { checks: ['cargo test'], keep: ['target'] },
+  // `cargo generate-lockfile` would upgrade every dependency.
+  'Cargo.lock': { regenerate: { 'Cargo.lock': 'cargo update --workspace' } },
+  'go.mod': { checks: ['go test ./...'], regenerate: { 'go.sum': 'go mod tidy' } },
+  'Gemfile.lock': { setup: ['bundle install'] },
+  'composer.lock': { setup: ['composer install'] },
+  'pom.xml': { checks: ['mvn --batch-mode verify'] },
+};
+
+const ENV_FILE = /^\.env(\.(?!example|sample|template).+)?$/;
+const COMMIT_LINTER_FILE = /^(\.commitlintrc.*|commitlint\.config\..+|\.gitlint|\.?cz\..+|cog\.toml)$/;
+const MAY_NAME_COMMIT_LINTER = ['package.json', 'pyproject.toml', '.pre-commit-config.yaml'];
+const COMMIT_LINTER = /commitlint|gitlint|conventional-pre-commit|tool\.commitizen|id: commitizen/;
+
+const RECENT_COMMITS = 50;
+/** A shorter history is linear by chance. */
+const LEAST_COMMITS = 10;
+
+export async function suggestSettings(checkout: string, history: ProjectHistory): Promise<Suggestions> {
+  return { ...(await suggestCommands(checkout, history)), ...(await suggestMerging(checkout, history)) };
 }
 
-/** In each group the first that the repository has wins. */
-const NODE: readonly Ecosystem[] = [
-  { marker: 'pnpm-lock.yaml', setup: 'pnpm install --frozen-lockfile', check: 'pnpm test' },
-  { marker: 'yarn.lock', setup: 'yarn install --frozen-lockfile', check: 'yarn test' },
-  { marker: 'bun.lock', setup: 'bun install --frozen-lockfile', check: 'bun run test' },
-  { marker: 'bun.lockb', setup: 'bun install --frozen-lockfile', check: 'bun run test' },
-  { marker: 'package-lock.json', setup: 'npm ci', check: 'npm test' },
-  { marker: 'package.json', setup: 'npm install --no-package-lock', check: 'npm test' },
-];
+/** What a new worktree needs, and how its work is checked. */
+export async function suggestCommands(checkout: string, history?: ProjectHistory): Promise<Commands> {
+  const files = await readProject(checkout, history);
+  const toolchains = await toolchainsOf(files);
+  const checks = toolchains.flatMap((each) => each.checks ?? []);
+  if (checks.length === 0 && /^test:/m.test(await files.read('Makefile'))) checks.push('make test');
+  const lists = {
+    'worktrees.copy': files.names.filter((name) => ENV_FILE.test(name)),
+    'worktrees.setup': toolchains.flatMap(({ setup }) => setup ?? []),
+    'worktrees.keep': toolchains.flatMap(({ keep }) => keep ?? []),
+    'checks.commands': checks,
+  } satisfies Commands;
+  return Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
+}
 
-const OTHERS: readonly (readonly Ecosystem[])[] = [
-  [
-    { marker: 'uv.lock', setup: 'uv sync --frozen', check: 'uv run pytest' },
-    { marker: 'poetry.lock', setup: 'poetry install', check: 'poetry run pytest' },
-  ],
-  [{ marker: 'Cargo.toml', check: 'cargo test' }],
-  [{ marker: 'go.mod', check: 'go test ./...' }],
-  [{ marker: 'Gemfile.lock', setup: 'bundle install', check: 'bundle exec rake' }],
-  [{ marker: 'pom.xml', check: 'mvn test' }],
-];
-
-const manifestSchema = z.object({
-  scripts: z.object({ test: z.string().optional() }).optional(),
-  dependencies: z.unknown().optional(),
-  devDependencies: z.unknown().optional(),
-  workspaces: z.unknown().optional(),
-});
-
-/** Commands that suit a repository, for a person to accept. Nothing runs until they do. */
-export async function suggestCommands(checkout: string): Promise<Suggestions> {
-  const names = await readdir(checkout);
-  const present = ({ marker }: Ecosystem): boolean => names.includes(marker);
-  const found: Partial<Ecosystem>[] = OTHERS.flatMap((group) => group.find(present) ?? []);
-  const node = NODE.find(present);
-  if (node) {
-    const { scripts, ...needs } = await readManifest(checkout);
-    const hasTests = scripts?.test !== undefined && !scripts.test.includes('no test specified');
-    found.unshift({
-      setup: Object.values(needs).some(Boolean) ? node.setup : undefined,
-      check: hasTests ? node.check : undefined,
-    });
-  }
+async function suggestMerging(checkout: string, history: ProjectHistory): Promise<Merging> {
+  const files = await readProject(checkout, history);
+  const commands = (await toolchainsOf(files)).flatMap(({ regenerate }) => Object.entries(regenerate ?? {}));
+  // A rebase writes no new message that a linter could reject: the mission's commits have passed it already.
+  const strategy = (await hasCommitLinter(files)) ? 'rebase' : (await isLinear(history)) && 'squash';
   return {
-    'worktrees.setup': found.flatMap(({ setup }) => setup ?? []),
-    'worktrees.copy': names.filter((name) => /^\.env(\.(?!example|sample|template).+)?$/.test(name)),
-    'checks.commands': found.flatMap(({ check }) => check ?? []),
+    ...(commands.length > 0 && { 'merge.regenerate': Object.fromEntries(commands) }),
+    ...(strategy && { 'merge.strategy': strategy }),
   };
 }
 
-async function readManifest(checkout: string): Promise<z.infer<typeof manifestSchema>> {
-  try {
-    return manifestSchema.parse(JSON.parse((await readTextIfPresent(join(checkout, 'package.json'))) ?? ''));
-  } catch {
-    return {};
-  }
+async function toolchainsOf(files: ProjectFiles): Promise<Toolchain[]> {
+  const others = Object.entries(BY_FILE).flatMap(([name, tool]) => (files.names.includes(name) ? tool : []));
+  return [await nodeToolchain(files), await pythonToolchain(files), ...others];
+}
+
+async function hasCommitLinter(files: ProjectFiles): Promise<boolean> {
+  const texts = await Promise.all(MAY_NAME_COMMIT_LINTER.map((name) => files.read(name)));
+  return (
+    files.names.some((name) => COMMIT_LINTER_FILE.test(name)) ||
+    texts.some((text) => COMMIT_LINTER.test(text))
+  );
+}
+
+async function isLinear(history: ProjectHistory): Promise<boolean> {
+  const tip = await history.resolve('HEAD');
+  const recent = tip ? await history.commits({ tip, firstParent: true, limit: RECENT_COMMITS }) : [];
+  return recent.length >= LEAST_COMMITS && recent.every(({ parents }) => parents.length < 2);
 }

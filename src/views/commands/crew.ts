@@ -13,7 +13,7 @@ import type { Target } from '../ui/target';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { offerCommandsOnce } from './configuration';
+import { offerSettingsOnce } from './suggested-settings';
 import type { Documents } from './documents';
 
 const { l10n } = vscode;
@@ -101,7 +101,7 @@ async function spawn(
       return;
     }
   }
-  if (!(await offerCommandsOnce(workbench, repository))) return;
+  if (!(await offerSettingsOnce(workbench, repository))) return;
   if (mission.worktree?.setup !== 'done' && (await repository.tower.config())['worktrees.setup'].length > 0) {
     documents.follow(picked, 'setup');
   }

@@ -17,7 +17,7 @@ import { missionCommand, perform, repositoryCommand } from '../workbench/perform
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
 import { mayLeaveComments, mayMerge, withOpenDeps } from './before-landing';
-import { offerCommandsOnce } from './configuration';
+import { offerSettingsOnce } from './suggested-settings';
 import type { Documents } from './documents';
 
 const { l10n } = vscode;
@@ -179,7 +179,7 @@ export async function runPlan(
     return;
   }
   if (!(await mayLeaveComments(workbench.log, repository, missionIds))) return;
-  if (!(await offerCommandsOnce(workbench, repository))) return;
+  if (!(await offerSettingsOnce(workbench, repository))) return;
   showLanding(
     workbench.log,
     repository,

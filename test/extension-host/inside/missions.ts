@@ -42,13 +42,13 @@ describe("the tree's commands", () => {
     const offer = await person.asked('Set-up and Checks');
     assert.deepEqual(
       offer.items.map(({ label }) => label),
-      ['npm ci', 'npm run test'],
+      ['npm ci', 'npm test'],
     );
     assert.deepEqual(offer.selectedItems, offer.items);
     offer.accepted.fire();
     await person.row(/M1.*Set-up failed/);
     await person.readsOutput(/^npm (error|ERR)/m);
-    assert.deepEqual((await fixture.tower.config())['checks.commands'], ['npm run test']);
+    assert.deepEqual((await fixture.tower.config())['checks.commands'], ['npm test']);
     assert.deepEqual((await fixture.must('roster')).roster, []);
 
     await person.idle();

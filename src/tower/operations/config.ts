@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
+import { operation } from '../calls/operation';
+import { success } from '../calls/output';
+import { line, text } from '../calls/parameters';
+import { configKeyFor } from '../config/parse';
+import { CONFIG_KEYS, type ConfigKey, configSchema } from '../config/schema';
+import { configFile, readSettings, SOURCES, writeSettings } from '../config/settings';
+import { PEOPLE } from '../model/callers';
+import { invalidArguments } from '../model/errors';
+import { nearest } from '../model/spelling';
+import { stringField } from '../queries/results';
+
+export const config = operation({
+  description: "List the settings, get one, or set one in the repository's config.json.",
+  // The settings hold the gates and the commands that Tower runs, so no agent may change them.
+  roles: PEOPLE,
+  writes: true,
+  // Setting a key is a way to correct its wrong value.
+  survivesBadConfig: true,
+  input: {
+    key: line.optional().describe('A key, such as merge.strategy; default all'),
+    value: z
+      .unknown()
+      .optional()
+      .describe('Its new value. A string is read as JSON where the key takes no string'),
+  },
+  output: success({
+    settings: z
+      .array(
+        z.object({
+          key: stringField('Its name'),
+          value: z.unknown().describe('The value in force'),
+          source: z.enum(SOURCES).describe('Where that comes from'),
+        }),
+      )
+      .describe('Every setting, or the one named'),
+    file: stringField("The repository's config.json"),
+  }),
+  async run({ repository: { stateDir } }, { key: name, value: given }) {
+    const file = configFile(stateDir);
+    const key = name === undefined ? undefined : keyNamed(name);
+    if (given === undefined) {
+      const all = await readSettings(stateDir);
+      return { ok: true, settings: all.filter((each) => key === undefined || each.key === key), file };
+    }
+    if (key === undefined) throw invalidArguments(['key: is required with a value']);
+    const value = checkedValue(key, given);
+    await writeSettings(stateDir, { [key]: value });
+    return { ok: true, settings: [{ key, value, source: 'repository' as const }], file };
+  },
+});
+
+function keyNamed(name: string): ConfigKey {
+  const key = configKeyFor(name);
+  if (key) return key;
+  const known = nearest(name, CONFIG_KEYS);
+  throw invalidArguments([`key: unknown key ${name.slice(0, 100)}; the nearest known one is ${known}`]);
+}
+
+/** Among arguments, null stands for "not given". So the value null can only come as the text `null`. */
+function checkedValue(key: ConfigKey, given: unknown): unknown {
+  if (!text.safeParse(JSON.stringify(given)).success) {
+    throw invalidArguments(['value: over the limit of 256 KiB']);
+  }
+  const schema: z.ZodType = configSchema.shape[key];
+  const asGiven = schema.safeParse(given);
+  const parsed = asGiven.success || typeof given !== 'string' ? asGiven : schema.safeParse(fromJson(given));
+  if (parsed.success) return parsed.data;
+  throw invalidArguments(
+    parsed.error.issues.map((issue) => {
+      const wantsList = issue.code === 'invalid_type' && issue.expected === 'array';
+      const example = wantsList ? '; give a JSON list, such as ["a", "b"]' : '';
+      return `${key}${issue.path.length > 0 ? ` ${toDotPath(issue.path)}` : ''}: ${issue.message}${example}`;
+    }),
+  );
+}
+
+function fromJson(given: string): unknown {
+  try {
+    return JSON.parse(given);
+  } catch {
+    return given;
+  }
+}

@@ -1,0 +1,126 @@
+import * as vscode from 'vscode';
+import type { Config } from '../../tower/config/schema';
+import { readSettings, writeSettings } from '../../tower/config/settings';
+import { suggestSettings, type Suggestions } from '../../tower/config/suggestions';
+import type { OpenRepository } from '../repositories/open-repository';
+import { oneLine } from '../ui/plain-text';
+import type { Workbench } from '../workbench/workbench';
+
+const { l10n } = vscode;
+const LISTS = ['worktrees.copy', 'worktrees.setup', 'worktrees.keep', 'checks.commands'] as const;
+
+/** One command, file or strategy that can be ticked. */
+interface Item extends vscode.QuickPickItem {
+  key: keyof Suggestions;
+  value: string;
+  /** For `merge.regenerate`, the files that the command makes. */
+  glob?: string;
+  isInForce: boolean;
+}
+
+/** Before a repository's first worktree, offers settings that suit it. False where the person backs out. */
+export async function offerSettingsOnce(
+  { context }: Workbench,
+  repository: OpenRepository,
+): Promise<boolean> {
+  const memo = `offeredCommands ${repository.checkout}`;
+  if (context.globalState.get(memo) || !isFirstUse(await repository.tower.config())) return true;
+  const outcome = await chooseSettings(repository);
+  if (outcome === 'chosen') await context.globalState.update(memo, true);
+  return outcome !== 'cancelled';
+}
+
+export async function chooseSettings({
+  tower,
+  checkout,
+  name,
+}: OpenRepository): Promise<'chosen' | 'cancelled' | 'nothing-to-offer'> {
+  const { stateDir } = tower.repository;
+  const [config, settings, suggested] = await Promise.all([
+    tower.config(),
+    readSettings(stateDir),
+    suggestSettings(checkout, tower.history),
+  ]);
+  const hasChosenStrategy = settings.some(
+    ({ key, source }) => key === 'merge.strategy' && source !== 'default',
+  );
+  const items = [
+    ...listItems(config, suggested),
+    ...regenerateItems(config, suggested),
+    ...(hasChosenStrategy ? [] : strategyItems(suggested)),
+  ].map((item) => ({
+    ...item,
+    // Secrets are handed over only by a deliberate tick.
+    picked: item.isInForce || (isFirstUse(config) && item.key !== 'worktrees.copy'),
+  }));
+  if (items.length === 0) return 'nothing-to-offer';
+  const chosen = await vscode.window.showQuickPick(items, {
+    title: l10n.t('Set-up and Checks for {0}', oneLine(name)),
+    placeHolder: l10n.t('Untick what you do not want, and press Enter.'),
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
+  if (!chosen) return 'cancelled';
+
+  const changed = new Set(
+    items.filter((item) => chosen.includes(item) !== item.isInForce).map(({ key }) => key),
+  );
+  const ticked = items.filter((item) => chosen.includes(item));
+  await writeSettings(stateDir, Object.fromEntries([...changed].map((key) => [key, valueOf(key, ticked)])));
+  return 'chosen';
+}
+
+function isFirstUse(config: Config): boolean {
+  return LISTS.every((key) => config[key].length === 0);
+}
+
+function listItems(config: Config, suggested: Suggestions): Item[] {
+  const purposes = {
+    'worktrees.copy': l10n.t('copy into each new worktree, where agents can read it'),
+    'worktrees.setup': l10n.t('run in each new worktree'),
+    'worktrees.keep': l10n.t('keep between checks'),
+    'checks.commands': l10n.t('must pass before a merge'),
+  };
+  return LISTS.flatMap((key) =>
+    [...new Set([...config[key], ...(suggested[key] ?? [])])].map((value) => ({
+      label: oneLine(value),
+      description: purposes[key],
+      key,
+      value,
+      isInForce: config[key].includes(value),
+    })),
+  );
+}
+
+function regenerateItems(config: Config, suggested: Suggestions): Item[] {
+  const key = 'merge.regenerate';
+  return Object.entries({ ...suggested[key], ...config[key] }).map(([glob, value]) => ({
+    label: oneLine(value),
+    description: l10n.t('settle a conflict in {0}', oneLine(glob)),
+    key,
+    value,
+    glob,
+    isInForce: glob in config[key],
+  }));
+}
+
+function strategyItems({ 'merge.strategy': value }: Suggestions): Item[] {
+  if (!value) return [];
+  const words =
+    value === 'squash'
+      ? { label: l10n.t('Squash each mission into one commit'), description: l10n.t('the history is linear') }
+      : {
+          label: l10n.t('Rebase each mission onto the base'),
+          description: l10n.t('commit messages are linted'),
+        };
+  return [{ ...words, key: 'merge.strategy', value, isInForce: false }];
+}
+
+function valueOf(key: Item['key'], ticked: readonly Item[]): unknown {
+  const items = ticked.filter((item) => item.key === key);
+  if (key === 'merge.strategy') return items[0]?.value;
+  if (key === 'merge.regenerate') {
+    return Object.fromEntries(items.map(({ glob = '', value }) => [glob, value]));
+  }
+  return items.map(({ value }) => value);
+}
