@@ -18,6 +18,8 @@ const callSchema = cancelSchema.extend({
   cancelled: z.boolean().optional(),
   /** The caller words phrases and remedies itself. */
   unworded: z.boolean().optional(),
+  /** Checks and set-up start from it, so that they give the same result with a host as without. */
+  environment: z.record(z.string(), z.string()).optional(),
 });
 
 /** `/call` and `/cancel`, by which other processes hand their calls to the host. */
@@ -28,7 +30,15 @@ export class CallRoutes {
 
   /** Answers with lines of JSON: any number of `{progress}`, then `{result}` or `{error}`. */
   async call({ body, response, callerLeft }: Exchange): Promise<undefined> {
-    const { id, name, arguments: args, caller, cancelled, unworded } = parseBody(callSchema, body);
+    const {
+      id,
+      name,
+      arguments: args,
+      caller,
+      cancelled,
+      unworded,
+      environment,
+    } = parseBody(callSchema, body);
     const cancellation = new AbortController();
     if (cancelled) cancellation.abort();
     this.cancellations.set(id, cancellation);
@@ -40,6 +50,7 @@ export class CallRoutes {
       leaving: callerLeft,
       onProgress: (progress) => send({ progress }),
       voice: TOOL_VOICE,
+      environment,
     };
     try {
       send({ result: await this.tower[unworded ? 'callUnworded' : 'call'](name, args, caller, options) });

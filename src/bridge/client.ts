@@ -65,6 +65,8 @@ export function hostLink(stateDir: string, leaving?: AbortSignal): HostLink {
         caller: { ...caller, role },
         cancelled: signal?.aborted,
         unworded: true,
+        // An agent must not choose the PATH of the checks that judge it.
+        environment: caller.role === 'terminal' ? process.env : undefined,
       };
       const response = await send(host, '/call', body, leaving);
       if (!response) return undefined;

@@ -17,7 +17,7 @@ import type { Supervisor } from './crew/supervisor';
 import type { TranscriptEntry } from './crew/transcript';
 import { Git } from './git/git';
 import { History } from './git/history';
-import { findRepository, type Repository } from './git/repository';
+import { findRepository, type Repository, withCheckoutOf } from './git/repository';
 import { type Caller, EDITOR, TOWER } from './model/callers';
 import type { MissionDetail, Overview } from './queries/overview';
 import {
@@ -29,6 +29,7 @@ import {
   type OutputOf,
 } from './registry';
 import { type CommandKind, type Context, logFile, missionFolder, type Project } from './runtime/context';
+import { followRenames } from './runtime/renames';
 import { RepositoryWatcher } from './runtime/watcher';
 import { Store } from './store/store';
 
@@ -37,6 +38,8 @@ export interface CallOptions extends Follower {
   signal?: AbortSignal;
   /** Words this call's remedies, in place of the Tower's own voice. */
   voice?: Voice;
+  /** The environment of the process that asked, where that is not this one. */
+  environment?: NodeJS.ProcessEnv;
 }
 
 /** The way to the process that hosts the repository. */
@@ -83,14 +86,16 @@ export class Tower {
     folder: string,
     { clock = systemClock, log = () => undefined, voice = PLAIN_VOICE, hostLink }: TowerOptions = {},
   ): Promise<Tower> {
-    const repository = await findRepository(folder);
+    const found = await findRepository(folder);
+    const link = hostLink?.(found.stateDir);
+    const store = new Store(found.stateDir, clock, link);
+    const repository = found.isBare ? await withCheckoutOf(found, await storedBase(store)) : found;
     const git = new Git(repository.checkout, { clock });
-    const link = hostLink?.(repository.stateDir);
     const project = {
       repository,
       git,
       history: new History(git),
-      store: new Store(repository.stateDir, clock, link),
+      store,
       clock,
       log,
     };
@@ -223,7 +228,7 @@ export class Tower {
     const name = await operationNamed(given, caller);
     const operation = await loadOperation(name);
     const { long, perishable } = operation;
-    const { signal, leaving, patienceMs } = options;
+    const { signal, leaving, patienceMs, environment } = options;
     const polls = long !== undefined && patienceMs !== undefined;
     if (!polls && !leaving) return this.execute(name, operation, args, caller, options);
     return this.jobs.follow(
@@ -232,7 +237,7 @@ export class Tower {
         long,
         perishable,
         start: (signal, onProgress) =>
-          this.track(this.execute(name, operation, args, caller, { signal, onProgress })),
+          this.track(this.execute(name, operation, args, caller, { signal, onProgress, environment })),
       },
       polls ? { patienceMs, leaving: signal } : options,
     );
@@ -273,10 +278,10 @@ export class Tower {
   private async contextFor(
     caller: Caller,
     snapshot?: Config,
-    { signal, onProgress }: CallOptions = {},
+    { signal, onProgress, environment = process.env }: CallOptions = {},
   ): Promise<Context> {
     const config = snapshot ?? (await this.config());
-    return {
+    const context = {
       ...this.project,
       git: this.project.git.with({ timeoutMs: Math.max(config['merge.timeoutMs'], LEAST_GIT_TIMEOUT_MS) }),
       config,
@@ -284,13 +289,25 @@ export class Tower {
       crew: this.supervisor,
       signal: signal ?? this.lifetime.signal,
       progress: onProgress ?? (() => undefined),
+      environment,
     };
+    // Where the state cannot be read or written, the call itself says so.
+    await followRenames(context).catch(() => undefined);
+    return context;
   }
 
   private track<T>(work: Promise<T>): Promise<T> {
     this.running.add(work);
     return work.finally(() => this.running.delete(work));
   }
+}
+
+/** A broken state must not keep `doctor` from opening the repository. */
+function storedBase(store: Store): Promise<string | null> {
+  return store.read().then(
+    ({ state }) => state.base,
+    () => null,
+  );
 }
 
 function keyOf(args: unknown): string {

@@ -95,6 +95,12 @@ export const filledText = text.refine((value) => value.trim() !== '', 'must not 
 
 export const commitMessage = filledText.refine(noNul, 'must not hold a NUL character');
 
+export const commitId = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[0-9a-f]{7,64}$/, 'must be a commit id, or at least its first 7 characters');
+
 export const glob = line.transform(normalizeGlob).superRefine((value, context) => {
   const problem = checkGlob(value);
   if (problem) context.addIssue(problem);

@@ -1,37 +1,115 @@
-import { phrase } from '../../platform/phrase';
+import { firstFew, phrase, type Phrase, render } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
-import type { Blocker } from '../gates/blockers';
-import { pathsOf } from '../git/status';
+import { type Refusal, refuse } from '../gates/blockers';
+import { commandNotFound } from '../gates/objections';
+import { restoreFromIndex } from '../git/files';
+import { branchRef } from '../git/refs';
+import { removeFile } from '../git/restore';
+import { rescueRef } from '../git/snapshot';
+import { pathsOf, readStatus, type StatusEntry } from '../git/status';
 import type { Worktree } from '../model/records';
+import { patternTest } from '../rules/patterns';
 import { scopeTest } from '../rules/scope';
 import { type Context, logFile, update } from '../runtime/context';
-import { copyIgnoredFiles } from '../worktrees/copies';
-import { runCommands } from './commands';
+import { cannotBeCopied, copyIgnoredFiles, editedCopies, recordAsUnedited } from '../worktrees/copies';
+import { gitIn } from '../worktrees/location';
+import { rescue } from '../worktrees/rescue';
+import { type CommandFailure, runCommands } from './commands';
+import { setupKey } from './setup-key';
 
-/** Runs the set-up commands, unless they have passed here before. */
-export async function setUp(context: Context, id: string, worktree: Worktree): Promise<Blocker | undefined> {
-  if (worktree.setup === 'done') return undefined;
+/** Runs the set-up in a mission's worktree, unless it has passed there with the same key. */
+export async function setUp(
+  context: Context,
+  id: string,
+  worktree: Worktree,
+): Promise<{ ok: true; warnings: Phrase[] } | Refusal> {
+  const commands = context.config['worktrees.setup'];
+  const key = await setupKey(context, branchRef(worktree.branch));
+  if (worktree.setup === 'done' && worktree.setupKey === key) return { ok: true, warnings: [] };
+
   // A failed set-up may have wanted a file that the user has listed since.
-  await copyIgnoredFiles(context, worktree, id);
-  const outcome = await runCommands(context, id, worktree, 'setup');
+  const environments = await copyIgnoredFiles(context, worktree, id);
+  const warnings = environments.length > 0 ? [cannotBeCopied(environments)] : [];
+  if (commands.length === 0 && worktree.setup === 'done') return { ok: true, warnings };
+
+  const before = await uncommittedIn(context, id, worktree);
+  const failure = await runCommands(context, id, worktree, 'setup', commands);
+  warnings.push(...(await accountForChanges(context, id, worktree, before)));
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
-    if (mission.worktree) mission.worktree.setup = outcome.ended === 'passed' ? 'done' : 'failed';
-    ledger.log(mission, `set-up ${outcome.ended}`);
+    if (mission.worktree) {
+      Object.assign(mission.worktree, { setup: failure ? 'failed' : 'done', setupKey: key });
+    }
+    ledger.log(mission, `set-up ${failure?.ended ?? 'passed'}`);
+    for (const warning of warnings) ledger.log(mission, render(warning));
   });
-  if (outcome.ended === 'passed') return undefined;
-  return {
-    code: outcome.ended === 'cancelled' ? 'cancelled' : 'setup-failed',
-    detail: outcome.summary,
-    remedy: [step(phrase('Read {0}, fix the cause, and try again.', logFile(context, id, 'setup')))],
-  };
+  return failure ? setupFailed(context, id, failure) : { ok: true, warnings };
 }
 
-/** Whether the change between two commits touches a lockfile, so that what the set-up installed is out of date. */
-export async function outdatesSetup(
-  { history, config }: Context,
-  from: string,
-  to: string,
-): Promise<boolean> {
-  return pathsOf(await history.changes(from, to)).some(scopeTest(config['scope.shared']));
+export function setupFailed(
+  context: Context,
+  id: string,
+  { ended, command, summary }: CommandFailure,
+): Refusal {
+  return refuse(
+    {
+      code: ended === 'cancelled' ? 'cancelled' : 'setup-failed',
+      detail: summary,
+      remedy: [step(phrase('Read {0}, fix the cause, and try again.', logFile(context, id, 'setup')))],
+    },
+    ...(ended === 'not-found' ? [{ code: 'command-not-found' as const, ...commandNotFound(command) }] : []),
+  );
+}
+
+interface Uncommitted {
+  entries: StatusEntry[];
+  copies: string[];
+}
+
+async function uncommittedIn(context: Context, id: string, worktree: Worktree): Promise<Uncommitted> {
+  const [{ entries }, copies] = await Promise.all([
+    readStatus(gitIn(context, worktree)),
+    editedCopies(context, worktree, id),
+  ]);
+  return { entries, copies };
+}
+
+/** What the set-up wrote is not the mission's work. Any build may commit a lockfile, so a rewritten one is put back. */
+async function accountForChanges(
+  context: Context,
+  id: string,
+  worktree: Worktree,
+  before: Uncommitted,
+): Promise<Phrase[]> {
+  const after = await uncommittedIn(context, id, worktree);
+  const filledIn = after.copies.filter((path) => !before.copies.includes(path));
+  await recordAsUnedited(context, worktree, id, filledIn);
+
+  const wasChanged = new Set(pathsOf(before.entries));
+  const changed = after.entries.filter(({ path }) => !wasChanged.has(path));
+  const isInput = patternTest(context.config['worktrees.inputs']);
+  const isShared = scopeTest(context.config['scope.shared']);
+  const rewritten = changed.filter(
+    ({ path, index, file }) => index === '.' && (isShared(path) || (file !== '?' && isInput(path))),
+  );
+  const others = pathsOf(changed.filter((entry) => !rewritten.includes(entry)));
+  const warnings = others.length > 0 ? [leftChanged(others)] : [];
+  if (rewritten.length === 0) return warnings;
+
+  await rescue(context, id, worktree, 'saved before what the set-up wrote was put back');
+  await restoreFromIndex(gitIn(context, worktree), pathsOf(rewritten.filter(({ file }) => file !== '?')));
+  for (const { path } of rewritten.filter(({ file }) => file === '?')) await removeFile(worktree.path, path);
+  const putBack = phrase(
+    'The set-up wrote {0}. That was undone, so that it does not land as work. Its version is under {1}.',
+    firstFew(pathsOf(rewritten)),
+    rescueRef(id),
+  );
+  return [putBack, ...warnings];
+}
+
+function leftChanged(files: readonly string[]): Phrase {
+  return phrase(
+    'The set-up changed {0}, which git does not ignore. Ignore or discard that, or it counts as work.',
+    firstFew(files),
+  );
 }

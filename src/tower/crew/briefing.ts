@@ -30,6 +30,10 @@ function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ');
 }
 
+function describePorts({ port, ports = 1 }: Worktree): string {
+  return `TOWER_PORT: ${port}${ports > 1 ? `, and yours up to ${port + ports - 1}` : ''}`;
+}
+
 /** An agent's first message: its mission, and all that has happened to it so far. */
 export function briefing(ledger: Ledger, mission: Mission, worktree: Worktree, agent: Agent): string {
   const review = ledger.reviewsOf(mission.id).at(-1);
@@ -39,9 +43,9 @@ export function briefing(ledger: Ledger, mission: Mission, worktree: Worktree, a
   const facts = [
     `You are ${agent.name}, the ${agent.role} of this ${mission.kind}.`,
     `Worktree: ${worktree.path}`,
-    `Branch: ${worktree.branch}, to be merged into ${ledger.base}`,
+    `Branch: ${worktree.branch}, to be merged into ${ledger.baseOf(mission)}`,
     `Scope: ${mission.scope.map(oneLine).join(', ') || 'the whole repository, read only'}`,
-    agent.reviewing ? `Commit to review: ${agent.reviewing}` : `TOWER_PORT: ${worktree.port}`,
+    agent.reviewing ? `Commit to review: ${agent.reviewing}` : describePorts(worktree),
   ];
   const bullets = (items: readonly string[]): string => items.map((item) => `- ${oneLine(item)}`).join('\n');
   return [

@@ -1,9 +1,9 @@
 import { CodedError } from '../../platform/errors';
 import { thisProcess } from '../../platform/lock';
-import { listFirstFew } from '../../platform/phrase';
+import { listFirstFew, phrase, type Phrase } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
 import { setUp } from '../checks/setup';
-import { type Refusal, refuse } from '../gates/blockers';
+import type { Refusal } from '../gates/blockers';
 import { isPerson, TOWER_NAME } from '../model/callers';
 import type { Agent, Mission, MissionStatus, Worktree } from '../model/records';
 import { liftLimitStep } from '../model/steps';
@@ -33,6 +33,8 @@ interface Spawned {
   name: string;
   missionId: string;
   worktree: Pick<Worktree, 'path' | 'branch' | 'port'>;
+  reopened?: true;
+  warnings: Phrase[];
   briefing?: string;
   token?: string;
 }
@@ -52,8 +54,13 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
     const worktree = mission.worktree
       ? await requireWorktree(locked, mission)
       : await createWorktree(locked, ledger, mission);
-    const failure = role === 'worker' ? await setUp(locked, id, worktree) : undefined;
-    if (failure) return refuse(failure);
+    const setup = role === 'worker' ? await setUp(locked, id, worktree) : undefined;
+    if (setup && !setup.ok) return setup;
+    const reopens = role === 'worker' && mission.status === 'completed';
+    const reopening = phrase(
+      '{0} was completed. A new worker reopens it, so it cannot land until it is completed again.',
+      id,
+    );
 
     const { path, branch, port } = worktree;
     const reviewing = role === 'reviewer' ? await locked.history.resolve(`refs/heads/${branch}`) : undefined;
@@ -69,6 +76,8 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
         name: agent.name,
         missionId: id,
         worktree: { path, branch, port },
+        ...(reopens && { reopened: true }),
+        warnings: [...(reopens ? [reopening] : []), ...(setup?.warnings ?? [])],
       };
       if (token) {
         return {
@@ -127,7 +136,7 @@ function assertMaySpawn(context: Context, ledger: Ledger, request: SpawnRequest)
       `${id} is ${mission.status}. A reviewer needs a completed mission, so wait for its worker.`,
     );
   }
-  const waitingFor = ledger.openDepsOf(mission).filter((dep) => !mission.orderDeps.includes(dep));
+  const waitingFor = ledger.neededDepsOf(mission);
   if (!mission.worktree && waitingFor.length > 0 && !request.early) {
     throw refusal(
       `${id} depends on ${listFirstFew(waitingFor)}, which must merge first.`,

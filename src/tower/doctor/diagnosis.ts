@@ -1,14 +1,15 @@
 import { toCodedError } from '../../platform/errors';
+import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { loadConfig } from '../config/layers';
-import { dropLandingWorktree, findLandingWorktree, LANDING } from '../landing/batch';
+import { dropLandingWorktree, findLandingWorktree } from '../landing/earlier-releases';
 import { findInBase, reconcile } from '../landing/reconcile';
 import { isHalfReopened, lockBehind } from '../landing/recovery';
 import type { Mission } from '../model/records';
 import { REPAIR, REPLACE_MISSING_BASE } from '../model/steps';
-import { isOpen } from '../rules/lifecycle';
+import { intentName, isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
-import { ifFree, namedLock } from '../runtime/locks';
+import { ifFree, LANDING, namedLock } from '../runtime/locks';
 import { type Ledger, stateOf } from '../store/ledger';
 import { lockProblems } from './lock-problems';
 import type { Diagnosis } from './problem';
@@ -32,13 +33,9 @@ export async function diagnose(context: Context): Promise<Diagnosis[]> {
 
 async function missionProblems(context: Context, ledger: Ledger): Promise<Diagnosis[]> {
   const { missions, roster } = ledger.state;
-  const tips = await context.history.tips([
-    ledger.base,
-    ...missions.flatMap(({ worktree }) => worktree?.branch ?? []),
-  ]);
-  const baseTip = tips.get(ledger.base);
+  const tips = await context.history.tips([ledger.base, ...ledger.branchesOf(missions)]);
   const problems: Diagnosis[] = [];
-  if (!baseTip) {
+  if (!tips.has(ledger.base)) {
     problems.push({
       code: 'base-missing',
       detail: `The base branch ${ledger.base} is gone.`,
@@ -54,12 +51,21 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
     if (wasCutShort) {
       found.push({
         code: 'interrupted',
-        detail: `The ${intent?.kind ?? 'undo'} of ${id} was cut short.`,
+        detail: `The ${intent ? intentName(intent) : 'undo'} of ${id} was cut short.`,
         remedy: [REPAIR],
       });
     }
     if (worktree && intent?.kind !== 'remove') {
       found.push(...(await worktreeProblems(context, mission, worktree, tips.get(worktree.branch))));
+    }
+    const baseTip = tips.get(ledger.baseOf(mission));
+    if (!baseTip && mission.base !== undefined && isOpen(mission)) {
+      const rebase = step(phrase('If not, let it land on {0}.', ledger.base), 'mission', {
+        missionId: id,
+        base: ledger.base,
+      });
+      const remedy = [step('Restore the branch if you can.'), rebase];
+      found.push({ code: 'base-missing', detail: `The base branch ${mission.base} is gone.`, remedy });
     }
     const tip = worktree && tips.get(worktree.branch);
     if (isOpen(mission) && !intent && baseTip && tip) {

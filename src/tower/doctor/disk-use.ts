@@ -1,6 +1,8 @@
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Repository } from '../git/repository';
 import type { MissionStatus } from '../model/records';
+import { readCheckRecords } from '../store/check-records';
 import type { Ledger } from '../store/ledger';
 
 export interface DiskUse {
@@ -18,6 +20,11 @@ export async function diskUse({ state }: Ledger): Promise<DiskUse[]> {
     }
   }
   return uses;
+}
+
+export async function checkDiskUse(repository: Repository): Promise<Pick<DiskUse, 'path' | 'bytes'>[]> {
+  const records = await readCheckRecords(repository);
+  return Promise.all(records.map(async ({ path }) => ({ path, bytes: await sizeOf(path) })));
 }
 
 /** Links are not followed. What vanishes or cannot be read counts as nothing. */

@@ -1,55 +1,54 @@
 import type { Change } from '../git/changes';
 import { filesInTheWay } from '../git/collisions';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
-import { worktreeOfBranch } from '../git/worktrees';
+import { gitDirAt, worktreeOfBranch } from '../git/worktrees';
 import type { Context } from '../runtime/context';
 
 export interface CheckoutFacts {
   path: string;
   /** Undefined on a detached HEAD. */
   branch?: string;
-  /** The worktree that has the base checked out, where the checkout has not. */
+  /** Whether `merge.requireCheckout` is met. In a bare repository, any worktree that has the base meets it. */
+  isOnBase: boolean;
+  /** The working tree that has the base: the checkout, or another of the user's. The rest is about that one. */
   baseIsAt?: string;
   underWay?: string;
-  staged: readonly string[];
   /** Files of the user's that the change would overwrite. */
   inTheWay: readonly string[];
 }
 
-export type CheckoutState = Omit<CheckoutFacts, 'staged' | 'inTheWay'> & { entries: StatusEntry[] };
+export type CheckoutState = Omit<CheckoutFacts, 'inTheWay'> & { entries: StatusEntry[] };
 
-/** The user's checkout as it is now. It is the same for every mission, so a listing reads it once. */
-export async function readCheckout(context: Context, base: string): Promise<CheckoutState> {
-  const { checkout: path, commonDir } = context.repository;
-  const [{ branch, entries }, underWay] = await Promise.all([
-    readStatus(context.git, 'tracked'),
-    operationUnderWay(commonDir),
-  ]);
+/** The user's files as they are now. They are the same for every mission of a base, so a listing reads them once. */
+export async function readCheckout({ git, repository }: Context, base: string): Promise<CheckoutState> {
+  const path = repository.checkout;
+  const { branch, entries } = await readStatus(git, 'tracked');
+  const baseIsAt = branch === base ? path : await worktreeOfBranch(git, base);
+  if (baseIsAt === undefined) return { path, branch, isOnBase: false, entries: [] };
   return {
     path,
     branch,
-    entries,
-    underWay,
-    baseIsAt: branch === base ? undefined : await worktreeOfBranch(context.git, base),
+    isOnBase: branch === base || repository.isBare,
+    baseIsAt,
+    underWay: await operationUnderWay(await gitDirAt(baseIsAt)),
+    entries: baseIsAt === path ? entries : (await readStatus(git.at(baseIsAt), 'tracked')).entries,
   };
 }
 
-/** What these changes to the base would mean for the checkout. */
+/** What these changes to the base would mean for the user's files. */
 export async function checkoutFacts(
   state: CheckoutState,
-  base: string,
   changes: readonly Change[],
 ): Promise<CheckoutFacts> {
   const { entries, ...rest } = state;
+  if (state.baseIsAt === undefined) return { ...rest, inTheWay: [] };
   const touched = new Set(pathsOf(changes));
   // A merge moves a submodule's pointer and never its files.
   const edited = entries.filter(
-    ({ path, file, submodule }) => file !== '.' && !submodule && touched.has(path),
+    ({ path, index, submodule }) => touched.has(path) && (!submodule || index !== '.'),
   );
   return {
     ...rest,
-    staged: pathsOf(entries.filter(({ index }) => index !== '.')),
-    inTheWay:
-      state.branch === base ? [...pathsOf(edited), ...(await filesInTheWay(state.path, changes))] : [],
+    inTheWay: [...new Set([...pathsOf(edited), ...(await filesInTheWay(state.baseIsAt, changes))])],
   };
 }

@@ -1,5 +1,6 @@
 import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
+import { wasCommittedOn } from '../git/reflog';
 import type { Mission } from '../model/records';
 import { byWorker } from '../model/steps';
 import { assertNoIntent } from '../rules/lifecycle';
@@ -15,15 +16,25 @@ import { judge } from './judge';
 export interface Work {
   facts: Facts;
   markers?: Blocker;
+  /** The tip, where the base holds it already and yet it was committed on this branch. */
+  mergedByHand?: string;
 }
 
 export async function inspectWork(context: Context, ledger: Ledger, id: string): Promise<Work> {
   const facts = await gatherFacts(context, ledger, id);
   const { worktree, resolving = [] } = facts.mission;
-  return { facts, markers: worktree ? await markersBlocker(worktree.path, resolving) : undefined };
+  if (!worktree) return { facts };
+  const { tip, fork } = facts.branch ?? {};
+  const isMerged = tip && tip === fork?.commit && (await wasCommittedOn(context.git, worktree.branch, tip));
+  return {
+    facts,
+    markers: await markersBlocker(worktree.path, resolving),
+    mergedByHand: isMerged ? tip : undefined,
+  };
 }
 
-export function completionBlockers(ledger: Ledger, mission: Mission, { facts, markers }: Work): Blocker[] {
+export function completionBlockers(ledger: Ledger, mission: Mission, work: Work): Blocker[] {
+  const { facts, markers, mergedByHand: ownTip = mission.ownTip } = work;
   const unread = ledger.unreadFor(mission.owner ?? '').length;
   const mail: Blocker = {
     code: 'unread-messages',
@@ -31,7 +42,7 @@ export function completionBlockers(ledger: Ledger, mission: Mission, { facts, ma
     remedy: [byWorker(facts.manualWorker, step('Read them, act on them, and complete again.', 'inbox'))],
   };
   return [
-    ...judge({ ...facts, mission }, 'completion'),
+    ...judge({ ...facts, mission: { ...mission, ownTip } }, 'completion'),
     ...(markers ? [markers] : []),
     ...(unread > 0 ? [mail] : []),
   ];
@@ -45,7 +56,8 @@ export function markCompleted(ledger: Ledger, mission: Mission, { facts }: Work)
   delete mission.scopeRequest;
   const tip = facts.branch?.tip;
   mission.ownTip = tip;
-  if (mission.worktree && facts.branch) mission.worktree.baseCommit = facts.branch.mergeBase;
+  const fork = facts.branch?.fork;
+  if (mission.worktree && fork?.isInBase && fork.commit !== tip) mission.worktree.baseCommit = fork.commit;
   const reviewer = ledger.agentFor(mission.id, 'reviewer');
   const verdict = ledger.reviewsOf(mission.id).findLast((review) => review.reviewer === reviewer?.name);
   if (!verdict || verdict.status === 'clean') return;

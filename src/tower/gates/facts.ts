@@ -1,79 +1,166 @@
-import type { Text } from '../../platform/phrase';
 import type { Config } from '../config/schema';
 import type { Change } from '../git/changes';
+import { findFork, type Fork } from '../git/fork';
 import { requireBase, type Tip } from '../git/history';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import type { Mission, Review } from '../model/records';
-import { workerNameOf } from '../rules/lifecycle';
+import { reachable } from '../rules/dependencies';
+import { isOpen, workerNameOf } from '../rules/lifecycle';
+import { scopeTest } from '../rules/scope';
 import type { Context } from '../runtime/context';
 import { isRunning, type Ledger } from '../store/ledger';
-import { readReceipt } from '../store/receipts';
+import { readReceipt, readVerdict, type Verdict } from '../store/receipts';
 import { gitDirOf, gitIn, isPresent } from '../worktrees/location';
 import { type CheckoutFacts, checkoutFacts, type CheckoutState, readCheckout } from './checkout-facts';
 
 export interface RecordFacts {
   mission: Mission;
+  base: string;
   reviews: readonly Review[];
+  /** The open missions whose work it needs. */
   openDeps: readonly string[];
+  abandonedDeps: readonly string[];
   runningAgents: readonly string[];
   /** The name under which a person does the work. Undefined where an agent that Tower runs does it. */
   manualWorker?: string;
 }
 
+interface Branch {
+  tip: string;
+  tree: string;
+  fork: Fork;
+  changedFiles: readonly string[];
+}
+
 export interface GitFacts {
-  base: string;
   baseTip: string;
   checkout: CheckoutFacts;
-  branch?: { tip: string; tree: string; mergeBase: string; changedFiles: readonly string[] };
+  branch?: Branch;
   worktree?: { branch?: string; underWay?: string; uncommitted: readonly string[] };
-  /** The receipt for the tip's tree and the configured commands. */
-  checks?: { passed: boolean; summary: Text };
+  /** The open missions that an overlap put before it, and that have changed one of its files. */
+  overlapping: readonly string[];
+  /** What the receipts say of the tip's tree. */
+  checks?: Verdict & { failsOnBase?: boolean };
 }
 
 export type Facts = RecordFacts & GitFacts & { config: Config };
 
-/** What several missions can be judged against after one look at git. */
-export interface SharedFacts {
-  tips: Promise<Map<string, Tip>>;
-  checkout: Promise<CheckoutState>;
+/** One look at git, from which any number of missions can be judged. Each question is asked once. */
+export class FactFinder {
+  private readonly tips: Promise<Map<string, Tip>>;
+  private readonly checkouts = new Map<string, Promise<CheckoutState>>();
+  private readonly worktrees = new Map<string, Promise<GitFacts['worktree']>>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly ledger: Ledger,
+    missions: readonly Mission[],
+  ) {
+    const concerned = new Set(missions.flatMap((mission) => [mission, ...orderedBefore(ledger, mission)]));
+    this.tips = context.history.tips(ledger.branchesOf([...concerned]));
+    // Whoever awaits this sees its failure; nobody may, when there is no mission to judge.
+    this.tips.catch(() => undefined);
+  }
+
+  /** All that the gates judge. Any git error is thrown, so none can read as a pass. */
+  async factsOf(id: string): Promise<Facts> {
+    const records = recordFacts(this.ledger, id);
+    const { mission, base } = records;
+    const [worktree, checkoutState, { changes, ...commits }, overlapping] = await Promise.all([
+      this.worktreeOf(mission),
+      this.checkoutOf(base),
+      this.commitFacts(mission),
+      this.overlapping(mission),
+    ]);
+    const checkout = await checkoutFacts(checkoutState, changes);
+    return { ...records, ...commits, worktree, checkout, overlapping, config: this.context.config };
+  }
+
+  checkoutOf(base: string): Promise<CheckoutState> {
+    const state = this.checkouts.get(base) ?? readCheckout(this.context, base);
+    this.checkouts.set(base, state);
+    return state;
+  }
+
+  private worktreeOf(mission: Mission): Promise<GitFacts['worktree']> {
+    const facts = this.worktrees.get(mission.id) ?? worktreeFacts(this.context, mission);
+    this.worktrees.set(mission.id, facts);
+    return facts;
+  }
+
+  private async branchOf(mission: Mission): Promise<Branch | undefined> {
+    const tips = await this.tips;
+    const baseTip = requireBase(tips, this.ledger.baseOf(mission)).commit;
+    const { worktree } = mission;
+    const found = worktree && tips.get(worktree.branch);
+    if (!found) return undefined;
+    const { commit: tip, tree } = found;
+    const fork = await findFork(this.context, { baseTip, tip, start: worktree.baseCommit });
+    return { tip, tree, fork, changedFiles: pathsOf(await this.context.history.changes(fork.commit, tip)) };
+  }
+
+  private async commitFacts(
+    mission: Mission,
+  ): Promise<Pick<GitFacts, 'baseTip' | 'branch' | 'checks'> & { changes: Change[] }> {
+    const tips = await this.tips;
+    const base = requireBase(tips, this.ledger.baseOf(mission));
+    const tip = mission.worktree && tips.get(mission.worktree.branch);
+    if (!tip) return { baseTip: base.commit, changes: [] };
+    const [branch, againstBase, checks] = await Promise.all([
+      this.branchOf(mission),
+      this.context.history.changes(base.commit, tip.commit),
+      checkFacts(this.context, tip.tree, base.tree),
+    ]);
+    const own = new Set(branch?.changedFiles);
+    return { baseTip: base.commit, branch, checks, changes: againstBase.filter(({ path }) => own.has(path)) };
+  }
+
+  private async overlapping(mission: Mission): Promise<string[]> {
+    const earlier = orderedBefore(this.ledger, mission);
+    if (earlier.length === 0) return [];
+    const isShared = scopeTest(this.context.config['scope.shared']);
+    const own = new Set((await this.filesChangedBy(mission)).filter((path) => !isShared(path)));
+    const found: string[] = [];
+    for (const other of own.size > 0 ? earlier : []) {
+      if ((await this.filesChangedBy(other)).some((path) => own.has(path))) found.push(other.id);
+    }
+    return found;
+  }
+
+  private async filesChangedBy(mission: Mission): Promise<string[]> {
+    const [branch, worktree] = await Promise.all([this.branchOf(mission), this.worktreeOf(mission)]);
+    return branch ? [...branch.changedFiles, ...(worktree?.uncommitted ?? [])] : [];
+  }
 }
 
-export function readSharedFacts(context: Context, base: string, missions: readonly Mission[]): SharedFacts {
-  const tips = context.history.tips([base, ...missions.flatMap(({ worktree }) => worktree?.branch ?? [])]);
-  const checkout = readCheckout(context, base);
-  // Whoever awaits these sees their failure; nobody may, when there is no mission to judge.
-  void Promise.allSettled([tips, checkout]);
-  return { tips, checkout };
+export function gatherFacts(context: Context, ledger: Ledger, id: string): Promise<Facts> {
+  return new FactFinder(context, ledger, [ledger.mission(id)]).factsOf(id);
 }
 
 export function recordFacts(ledger: Ledger, id: string): RecordFacts {
   const { mission, roster, reviews } = ledger.record(id);
-  const runningAgents = roster.filter(isRunning).map(({ name }) => name);
   const worker = ledger.agentFor(id, 'worker');
-  const manualWorker = (worker?.runtime ?? 'manual') === 'manual' ? workerNameOf(mission) : undefined;
-  return { mission, reviews, runningAgents, manualWorker, openDeps: ledger.openDepsOf(mission) };
+  return {
+    mission,
+    base: ledger.baseOf(mission),
+    reviews,
+    runningAgents: roster.filter(isRunning).map(({ name }) => name),
+    manualWorker: (worker?.runtime ?? 'manual') === 'manual' ? workerNameOf(mission) : undefined,
+    openDeps: ledger.neededDepsOf(mission),
+    abandonedDeps: mission.status === 'planned' ? ledger.abandonedDepsOf(mission) : [],
+  };
 }
 
-/** Asks git once for all that the gates judge. Any git error is thrown, so none can read as a pass. */
-export async function gatherFacts(
-  context: Context,
-  ledger: Ledger,
-  id: string,
-  shared?: SharedFacts,
-): Promise<Facts> {
-  const records = recordFacts(ledger, id);
-  const { base } = ledger;
-  const { tips, checkout } = shared ?? readSharedFacts(context, base, [records.mission]);
-  const [worktree, checkoutState, { changes, ...commits }] = await Promise.all([
-    worktreeFacts(context, records.mission),
-    checkout,
-    tips.then((found) => commitFacts(context, found, base, records.mission)),
-  ]);
-  const inCheckout = await checkoutFacts(checkoutState, base, changes);
-  return { ...records, ...commits, base, worktree, checkout: inCheckout, config: context.config };
+/** A plan leaves out an order that others imply, so the missions before those count too. */
+function orderedBefore(ledger: Ledger, mission: Mission): Mission[] {
+  if (!mission.worktree || mission.orderDeps.length === 0) return [];
+  const known = new Map(ledger.state.missions.map((each) => [each.id, each]));
+  return [...reachable(mission.id, (id) => (known.get(id) ?? ledger.findMission(id))?.deps ?? [])]
+    .flatMap((id) => known.get(id) ?? [])
+    .filter((other) => isOpen(other) && other.worktree && ledger.baseOf(other) === ledger.baseOf(mission));
 }
 
-async function worktreeFacts(context: Context, { worktree }: Mission): Promise<GitFacts['worktree']> {
+export async function worktreeFacts(context: Context, { worktree }: Mission): Promise<GitFacts['worktree']> {
   if (!worktree || !(await isPresent(context, worktree))) return undefined;
   const [{ branch, entries }, underWay] = await Promise.all([
     readStatus(gitIn(context, worktree)),
@@ -82,23 +169,11 @@ async function worktreeFacts(context: Context, { worktree }: Mission): Promise<G
   return { branch, underWay, uncommitted: pathsOf(entries) };
 }
 
-async function commitFacts(
-  context: Context,
-  tips: ReadonlyMap<string, Tip>,
-  base: string,
-  { worktree }: Mission,
-): Promise<Pick<GitFacts, 'baseTip' | 'branch' | 'checks'> & { changes: Change[] }> {
-  const { history } = context;
-  const baseTip = requireBase(tips, base).commit;
-  const tip = worktree ? tips.get(worktree.branch) : undefined;
-  if (!tip) return { baseTip, changes: [] };
-  const [mergeBase, againstBase, checks] = await Promise.all([
-    history.mergeBase(baseTip, tip.commit),
-    history.changes(baseTip, tip.commit),
-    readReceipt(context, tip.tree),
-  ]);
-  const changedFiles = pathsOf(await history.changes(mergeBase, tip.commit));
-  const own = new Set(changedFiles);
-  const branch = { tip: tip.commit, tree: tip.tree, mergeBase, changedFiles };
-  return { baseTip, branch, checks, changes: againstBase.filter(({ path }) => own.has(path)) };
+async function checkFacts(context: Context, tree: string, baseTree: string): Promise<GitFacts['checks']> {
+  const verdict = await readVerdict(context, tree);
+  if (verdict?.command === undefined) return verdict;
+  return {
+    ...verdict,
+    failsOnBase: (await readReceipt(context, baseTree, verdict.command))?.passed === false,
+  };
 }

@@ -30,8 +30,11 @@ export interface BlockerTraits {
   severity?: 'broken' | 'waiting';
   /** Landing goes on in spite of it: it removes the cause, or tries the failed step once more. */
   landing?: 'fixes' | 'retries';
-  /** What its worker learns if it stops a landing. `sent-back` also makes the mission active again. */
-  workerIs?: 'told' | 'sent-back';
+  /**
+   * What its worker learns if it stops a landing. `sent-back` also makes the mission active again.
+   * `spared` says that the checks beside it failed through no fault of the worker's.
+   */
+  workerIs?: 'told' | 'sent-back' | 'spared';
 }
 
 export interface Gate<F = Facts> extends BlockerTraits {

@@ -1,6 +1,6 @@
 import { isOpen, nextToStart } from '../rules/lifecycle';
 import type { Blocker } from './blockers';
-import type { Facts, GitFacts } from './facts';
+import type { Facts } from './facts';
 import type { Objection, Stage } from './gate';
 import { CHECKOUT_GATES } from './table/checkout';
 import { BLOCKERS, type GateCode, GATES } from './table/index';
@@ -16,14 +16,14 @@ export function judge(facts: Facts, stage: Stage = 'merge'): Blocker[] {
   return blockers.map((blocker) => ({ ...blocker, remedy: [nextToStart(facts.mission)] }));
 }
 
-/** For a write to the user's checkout that is not the merge of one mission. */
-export function judgeCheckout(facts: Pick<GitFacts, 'base' | 'checkout'>): Blocker[] {
+/** For a move of the base that is not the merge of a mission. */
+export function judgeCheckout(facts: Pick<Facts, 'base' | 'checkout' | 'config'>): Blocker[] {
   return Object.entries(CHECKOUT_GATES).flatMap(([code, gate]) =>
     blockersFrom(code as GateCode, gate.judge(facts)),
   );
 }
 
-/** Landing rebases and checks before it merges, so some blockers do not stop it from starting. */
+/** Landing builds on the base and checks before it merges, so some blockers do not stop it from starting. */
 export function isMetByLanding({ code }: Blocker): boolean {
   return BLOCKERS[code].landing !== undefined;
 }

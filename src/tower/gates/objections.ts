@@ -87,3 +87,21 @@ export function checksFailed(missionId: string, summary: Text): Objection {
   const again = step('Fix the cause, commit, and run the checks again.', 'check', { missionId });
   return { detail: summary, remedy: [again] };
 }
+
+export function baseFailing(base: string, command: string): Objection {
+  return {
+    detail: phrase('`{0}` fails on {1} too, without this mission.', command, base),
+    remedy: [step(phrase('Repair {0} or the check, then land the mission again.', base))],
+  };
+}
+
+export function commandNotFound(command: string): Objection {
+  return {
+    detail: phrase('The shell cannot find a program that `{0}` needs.', command),
+    remedy: [
+      step(
+        'Install it, or have worktrees.setup do so. Commands do not see PATH entries inside your checkout.',
+      ),
+    ],
+  };
+}

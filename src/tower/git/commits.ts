@@ -1,6 +1,5 @@
 import { writeFile } from 'node:fs/promises';
 import { fromStdin, type Git } from './git';
-import { signsCommits } from './settings';
 
 // Saving work must not fail because the user has set no name or signing key.
 const TOWER_IDENTITY = {
@@ -25,15 +24,54 @@ export async function commitStaged(git: Git, { message, messageFile, only }: New
   await (only ? git.run(...fromStdin([...args, '--only'], only)) : git.run(args));
 }
 
-/** Makes a commit of a tree as the user, signed if they sign their commits. No ref moves and no hook runs. */
+export interface TreeCommit {
+  tree: string;
+  parents: readonly string[];
+  message: string;
+  sign: boolean;
+  /** Default: the user, now. */
+  author?: Author;
+}
+
+export interface Author {
+  name: string;
+  email: string;
+  date: string;
+}
+
+/** Makes a commit of a tree as the user. No ref moves and no hook runs. */
 export async function commitTreeAsUser(
   git: Git,
-  tree: string,
-  parent: string,
-  message: string,
+  { tree, parents, message, sign, author }: TreeCommit,
 ): Promise<string> {
-  const args = ['commit-tree', ...((await signsCommits(git)) ? ['--gpg-sign'] : []), tree, '-p', parent];
-  return (await git.run(args, { input: message })).trim();
+  const args = ['commit-tree', ...(sign ? ['--gpg-sign'] : []), tree, ...parentOptions(parents)];
+  const env = author && {
+    GIT_AUTHOR_NAME: author.name,
+    GIT_AUTHOR_EMAIL: author.email,
+    GIT_AUTHOR_DATE: author.date,
+  };
+  return (await git.withEnvironment(env ?? {}).run(args, { input: `${message.trim()}\n` })).trim();
+}
+
+export async function authorOf(git: Git, commit: string): Promise<Author> {
+  const format = ['--no-commit-header', '--encoding=UTF-8', '--date=raw', '--format=%an%n%ae%n@%ad'];
+  const [name = '', email = '', date = ''] = (
+    await git.run(['rev-list', '-1', ...format, commit, '--'])
+  ).split('\n');
+  return { name, email, date };
+}
+
+/** A commit that exists only to tell git what to merge. The same arguments always give the same commit. */
+export async function scaffoldCommit(git: Git, tree: string, parents: readonly string[]): Promise<string> {
+  // Git visits the newest commits first, so with an old date it would read the whole history before this one.
+  const date = '@4000000000 +0000';
+  const env = { ...TOWER_IDENTITY, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+  const args = ['commit-tree', '--no-gpg-sign', `${tree}^{tree}`, ...parentOptions(parents)];
+  return (await git.withEnvironment(env).run(args, { input: 'Scaffold' })).trim();
+}
+
+function parentOptions(parents: readonly string[]): string[] {
+  return [...new Set(parents)].flatMap((parent) => ['-p', parent]);
 }
 
 /** Makes an unsigned commit of a tree for Tower's own bookkeeping. It is meant for no branch. */
@@ -43,8 +81,7 @@ export async function commitTreeAsTower(
   parents: readonly string[],
   message: string,
 ): Promise<string> {
-  const parentOptions = [...new Set(parents)].flatMap((parent) => ['-p', parent]);
-  const args = ['commit-tree', '--no-gpg-sign', tree, ...parentOptions];
+  const args = ['commit-tree', '--no-gpg-sign', tree, ...parentOptions(parents)];
   return (await git.withEnvironment(TOWER_IDENTITY).run(args, { input: message })).trim();
 }
 

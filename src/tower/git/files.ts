@@ -31,9 +31,15 @@ export async function checkOutAsChanges(git: Git, tree: string): Promise<void> {
   await git.run(['reset', '--quiet']);
 }
 
-/** Moves HEAD, the index and the files to a commit. Uncommitted changes are lost. */
-export async function resetHard(git: Git, commit: string): Promise<void> {
-  await git.run(['reset', '--quiet', '--hard', commit, '--']);
+/** Makes the index and the tracked files equal a tree, even in a sparse checkout. Edits are lost. */
+export async function forceTree(git: Git, tree: string): Promise<void> {
+  await git.run(['read-tree', '--reset', '-u', '--no-sparse-checkout', '--no-recurse-submodules', tree]);
+}
+
+/** Every file and folder that the index lacks, ignored or not. A folder stands for all that is in it. */
+export async function untrackedEntries(git: Git): Promise<string[]> {
+  const listing = await git.run(['ls-files', '-z', '--others', '--directory']);
+  return splitNul(listing).map((path) => path.replace(/\/$/, ''));
 }
 
 /** Switches to a branch and keeps uncommitted changes. False where git refuses. */

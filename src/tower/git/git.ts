@@ -35,16 +35,14 @@ export interface GitOutcome {
 export type GitFailure = 'timeout' | 'locked' | 'signing' | 'identity' | 'overwrite' | 'other';
 
 const DEFAULT_TIMEOUT_MS = 900_000;
-export const LOCK_RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 2000];
+const LOCK_RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 2000];
 
 const REDIRECTING_VARIABLES =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|REFLOG_ACTION|\w+_PATHSPECS)$/i;
 
-/** This process's environment, without the variables that would point git at another repository. */
-export function neutralEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !REDIRECTING_VARIABLES.test(name)),
-  );
+/** An environment without the variables that would point git at another repository. */
+export function neutralEnvironment(env: NodeJS.ProcessEnv = process.env): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING_VARIABLES.test(name)));
 }
 
 /**
@@ -185,7 +183,9 @@ export function classify({ stopped, output }: GitOutcome): GitFailure {
     return 'identity';
   }
   if (/failed to sign|failed to write commit object/i.test(output)) return 'signing';
-  if (/would be (overwritten|removed) by/i.test(output)) return 'overwrite';
+  if (/would be (overwritten|removed) by|would lose untracked files|not uptodate/i.test(output)) {
+    return 'overwrite';
+  }
   return 'other';
 }
 
@@ -213,10 +213,6 @@ export function gitError(args: readonly string[], outcome: GitOutcome): GitError
     [`git ${args[0] ?? ''} ${how}.`, outcome.output, ADVICE[failure]].filter(Boolean).join('\n'),
     { cause: { args, ...outcome } },
   );
-}
-
-export function indexLocked(file: string): CodedError {
-  return new CodedError('git-failed', `${file} exists. ${ADVICE.locked}`);
 }
 
 function gitMissing(): CodedError {

@@ -1,4 +1,5 @@
 import { CodedError } from '../../platform/errors';
+import { step } from '../../platform/remedy';
 import { REPLACE_MISSING_BASE } from '../model/steps';
 import {
   type Change,
@@ -8,6 +9,7 @@ import {
   parseLineCounts,
   parseRawChanges,
 } from './changes';
+import { scaffoldCommit } from './commits';
 import { type Git, gitError, literal, splitNul } from './git';
 
 export interface Tip {
@@ -105,15 +107,15 @@ export class History {
     return new Map(rows.map((row) => row.split(' ')).map(([commit = '', ...parents]) => [commit, parents]));
   }
 
-  mergeBase(a: string, b: string): Promise<string> {
+  /** Undefined where the two share no history, or one of them no longer exists. */
+  mergeBase(a: string, b: string): Promise<string | undefined> {
     if (a === b) return Promise.resolve(a);
-    return this.remember(`base ${a} ${b}`, async () => {
-      const found = await this.git.ask(['merge-base', a, b], [0, 1]);
-      if (found) return found;
-      throw new CodedError(
-        'git-failed',
-        `${a} and ${b} share no history. Rebase the branch onto the base by hand.`,
-      );
+    // A fetch can deepen a shallow history, so "none" is not remembered.
+    const key = `base ${a} ${b}`;
+    return this.remember(key, async () => {
+      const found = (await this.git.run(['merge-base', a, b], { accept: [0, 1, 128] })).trim();
+      if (!found) this.memo.delete(key);
+      return found || undefined;
     });
   }
 
@@ -170,7 +172,8 @@ export class History {
 
   /** Merges two commits in the object store alone. No working tree is touched. */
   async trialMerge(ours: string, theirs: string): Promise<TrialMerge> {
-    const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+    const format = ['--write-tree', '--name-only', '--no-messages', '-z'];
+    const args = ['merge-tree', ...format, '--allow-unrelated-histories', ours, theirs];
     const outcome = await this.git.answer(args, { accept: [0, 1] });
     const [tree, ...conflicts] = splitNul(outcome.stdout.toString());
     if (!tree) throw gitError(args, outcome);
@@ -183,6 +186,17 @@ export class History {
       `conflicts ${ours} ${theirs}`,
       async () => (await this.trialMerge(ours, theirs)).conflicts,
     );
+  }
+
+  /** Applies the change from one commit to another onto a commit or tree, whatever their histories are. */
+  applyChange(onto: string, from: string, to: string): Promise<TrialMerge> {
+    return this.remember(`apply ${onto} ${from} ${to}`, async () => {
+      const [ours, theirs] = await Promise.all([
+        scaffoldCommit(this.git, onto, [from]),
+        scaffoldCommit(this.git, to, [from]),
+      ]);
+      return this.trialMerge(ours, theirs);
+    });
   }
 
   private async compare(from: string, to: string): Promise<Change[]> {
@@ -208,6 +222,6 @@ export function requireBase(tips: ReadonlyMap<string, Tip>, base: string): Tip {
   const tip = tips.get(base);
   if (tip) return tip;
   throw new CodedError('repo-invalid', `The base branch ${base} does not exist.`, {
-    steps: REPLACE_MISSING_BASE,
+    steps: [...REPLACE_MISSING_BASE, step('A mission can also be given another base.')],
   });
 }

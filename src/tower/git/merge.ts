@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { CodedError } from '../../platform/errors';
 import { readTextIfPresent } from '../../platform/files';
 import { type Git, gitError, type GitOutcome } from './git';
+import { moveRef } from './refs';
 
 export interface Merge {
   /** The branch whose `mergeOptions` setting must not apply: the one that the merge is meant for. */
@@ -9,18 +10,25 @@ export interface Merge {
   commit: string;
 }
 
-/** Merges a commit into HEAD, always with a merge commit. The caller judges a failure. */
-export function mergeAndCommit(git: Git, merge: Merge, message: string): Promise<GitOutcome> {
-  return runMerge(git, merge, ['--no-ff', '--commit', '-m', message]);
-}
-
 /** Merges a commit into the index and the files, and leaves the merge open, conflicts included. */
 export function mergeWithoutCommit(git: Git, merge: Merge): Promise<GitOutcome> {
   return runMerge(git, merge, ['--no-ff', '--no-commit']);
 }
 
+/** Moves HEAD and the files forward. Git refuses to overwrite any file of the user's, ignored ones included. */
 export function mergeFastForward(git: Git, merge: Merge): Promise<GitOutcome> {
-  return runMerge(git, merge, ['--ff-only', '--no-verify-signatures']);
+  return runMerge(git, merge, ['--ff-only', '--no-quiet', '--no-verify-signatures', '--no-overwrite-ignore']);
+}
+
+/** The first characters of the commit from which `mergeFastForward` moved HEAD. */
+export function fastForwardedFrom({ stdout }: GitOutcome): string | undefined {
+  return /^Updating (\w+)\.\./m.exec(stdout.toString())?.[1];
+}
+
+/** Moves HEAD and the files back to a commit, and keeps uncommitted changes. */
+export async function takeBack(git: Git, { from, to }: { from: string; to: string }): Promise<void> {
+  await git.run(['read-tree', '-m', '-u', from, to]);
+  await moveRef(git, 'HEAD', { from, to, reflogMessage: 'tower: take back a fast-forward' });
 }
 
 /** Whether `mergeFastForward` failed because HEAD has commits that the target lacks. */
@@ -42,10 +50,10 @@ export async function quitMerge(git: Git): Promise<void> {
   await git.run(['merge', '--quit']);
 }
 
-/** Overrides every setting of the user's that could change what is merged. Their hooks and signing still apply. */
+/** Overrides every setting of the user's that could change what is merged. Their hooks still run. */
 function runMerge(git: Git, { into, commit }: Merge, mode: readonly string[]): Promise<GitOutcome> {
   const options = ['--no-edit', '--no-autostash', '--no-squash', '--no-stat', '--no-log', '--strategy=ort'];
   return git
-    .withConfig([`branch.${into}.mergeOptions=`, 'rerere.enabled=false'])
+    .withConfig([`branch.${into}.mergeOptions=`, 'rerere.enabled=false', 'merge.verbosity=2'])
     .attempt(['merge', ...options, ...mode, commit]);
 }

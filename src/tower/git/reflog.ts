@@ -39,3 +39,26 @@ async function readReflog(git: Git, branch: string): Promise<ReflogEntry[]> {
   const log = await git.run(['log', '--walk-reflogs', ...format, branchRef(branch), '--']);
   return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', reason = '']) => ({ commit, reason }));
 }
+
+export interface Rename {
+  from: string;
+  /** The branch's name today, which later renames may have changed again. */
+  to: string;
+  /** In milliseconds, rounded down to the second. */
+  at: number;
+}
+
+/** Every `git branch -m` that the reflogs remember, newest first. */
+export async function branchRenames(git: Git): Promise<Rename[]> {
+  const format = ['--no-show-signature', '--date=unix', '--format=%gD %gs', '--grep-reflog=Branch: renamed'];
+  const log = await git.run(['log', '--walk-reflogs', ...format, '--branches', '--']);
+  const pattern =
+    /^(?:refs\/heads\/)?(\S+)@\{(\d+)\} Branch: renamed refs\/heads\/(\S+) to refs\/heads\/(\S+)$/gm;
+  const entries = [...log.matchAll(pattern)];
+  // A copy of a branch has a copy of its reflog, but was never the target of a rename.
+  const renamed = new Set(entries.filter(([, branch, , , to]) => branch === to).map(([, branch]) => branch));
+  return entries
+    .filter(([, branch]) => renamed.has(branch))
+    .map(([, to = '', seconds, from = '']) => ({ from, to, at: Number(seconds) * 1000 }))
+    .sort((a, b) => b.at - a.at);
+}

@@ -36,6 +36,11 @@ export async function attachHead(git: Git, branch: string): Promise<void> {
   await git.run(['symbolic-ref', 'HEAD', branchRef(branch)]);
 }
 
+/** Points HEAD at a commit. It touches no index or file. */
+export async function detachHead(git: Git, commit: string): Promise<void> {
+  await git.run(['update-ref', '--no-deref', 'HEAD', commit]);
+}
+
 /** The commit that is checked out, or the one that is being merged into it. */
 export async function headCommit(git: Git, head: 'HEAD' | 'MERGE_HEAD' = 'HEAD'): Promise<string> {
   return (await git.ask(['rev-parse', head])).trim();

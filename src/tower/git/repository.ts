@@ -2,14 +2,19 @@ import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { Git, GitError } from './git';
+import { checkedOutBranch } from './refs';
+import { listWorktrees, worktreeOfBranch } from './worktrees';
 
 export interface Repository {
-  /** The user's main working tree. */
+  /** The user's main working tree. A bare repository has none, so there it is the one that has the base. */
   checkout: string;
   commonDir: string;
   stateDir: string;
   /** Whether it was found from a linked worktree, and not from the checkout. */
   foundInWorktree: boolean;
+  /** The working tree from which it was found. */
+  foundIn: string;
+  isBare: boolean;
 }
 
 /** Finds the repository from any folder in it, or in one of its worktrees. */
@@ -28,9 +33,20 @@ export async function findRepository(folder: string): Promise<Repository> {
   const [commonDir = '', gitDir, top = ''] = await Promise.all(
     paths.split('\n').map((path) => realpath(path)),
   );
-  const foundInWorktree = gitDir !== commonDir;
-  const checkout = foundInWorktree ? await mainCheckout(git, commonDir) : top;
-  return { checkout, commonDir, stateDir: join(commonDir, 'dsh-tower'), foundInWorktree };
+  const isLinked = gitDir !== commonDir;
+  const isBare = isLinked && (await listWorktrees(git))[0]?.isBare === true;
+  const checkout = isLinked && !isBare ? await mainCheckout(git, commonDir) : top;
+  const stateDir = join(commonDir, 'dsh-tower');
+  return { checkout, commonDir, stateDir, foundInWorktree: checkout !== top, foundIn: top, isBare };
+}
+
+/** Settles which worktree of a bare repository is its checkout. Without a base yet, its HEAD names the branch. */
+export async function withCheckoutOf(bare: Repository, base: string | null): Promise<Repository> {
+  const git = new Git(bare.foundIn);
+  const branch = base ?? (await checkedOutBranch(new Git(bare.commonDir)));
+  const found = branch && (await worktreeOfBranch(git, branch));
+  const checkout = found ? await realpath(found) : bare.foundIn;
+  return { ...bare, checkout, foundInWorktree: checkout !== bare.foundIn };
 }
 
 function notARepository(folder: string): (error: unknown) => never {

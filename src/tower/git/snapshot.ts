@@ -31,9 +31,9 @@ export async function withScratchIndex<T>(
 
 /**
  * Makes git look again at the files that `skip-worktree` or `assume-unchanged` hide from it, and returns them.
- * Only for a scratch index. A file that a sparse checkout leaves out stays hidden.
+ * Never for the user's index. A file that a sparse checkout leaves out stays hidden.
  */
-async function unhide(scratch: Git): Promise<string[]> {
+export async function unhide(scratch: Git): Promise<string[]> {
   const flagged = splitNul(await scratch.run(['ls-files', '-v', '-z'])).filter((record) =>
     /^[Ssh] /.test(record),
   );

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { exists } from '../../platform/files';
 import { type Git, splitNul } from './git';
+import { equalsBlob } from './phantoms';
 
 export interface StatusEntry {
   path: string;
@@ -8,6 +9,8 @@ export interface StatusEntry {
   index: string;
   file: string;
   submodule: boolean;
+  /** The object in the index, where git finds only the file's content changed. */
+  blob?: string;
 }
 
 export interface Status {
@@ -24,9 +27,19 @@ const LISTING = {
   ignored: ['--untracked-files=all', '--ignore-submodules=none', '--ignored=matching'],
 };
 
-export async function readStatus(git: Git, depth: keyof typeof LISTING = 'untracked'): Promise<Status> {
+/** A file whose bytes equal its blob is no change. It is listed in `phantoms` instead. */
+export async function readStatus(
+  git: Git,
+  depth: keyof typeof LISTING = 'untracked',
+): Promise<Status & { phantoms: string[] }> {
   const format = ['--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '-z'];
-  return parseStatus(await git.run(['status', ...format, ...LISTING[depth]]));
+  const status = parseStatus(await git.run(['status', ...format, ...LISTING[depth]]));
+  const phantoms = new Set<string>();
+  for (const { path, blob } of status.entries) {
+    if (blob !== undefined && (await equalsBlob(join(git.folder, path), blob))) phantoms.add(path);
+  }
+  const entries = status.entries.filter(({ path }) => !phantoms.has(path));
+  return { ...status, entries, phantoms: [...phantoms] };
 }
 
 export function parseStatus(output: string): Status {
@@ -40,7 +53,10 @@ export function parseStatus(output: string): Status {
       if (second === 'branch.oid' && third !== '(initial)') status.head = third;
       if (second === 'branch.head' && third !== '(detached)') status.branch = third;
     } else if (kind === '1') {
-      status.entries.push({ path: pathFrom(8), index: second.charAt(0), file: second.charAt(1), submodule });
+      const [stagedMode, fileMode, , blob] = words.slice(4);
+      const isContentOnly = second === '.M' && stagedMode === fileMode && !submodule;
+      const entry = { path: pathFrom(8), index: second.charAt(0), file: second.charAt(1), submodule };
+      status.entries.push(isContentOnly ? { ...entry, blob } : entry);
     } else if (kind === 'u') {
       status.entries.push({ path: pathFrom(10), index: 'U', file: 'U', submodule });
     } else {

@@ -26,6 +26,11 @@ export async function updateSubmoduleFrom(
     .run(['submodule', 'update', '--init', '--', literal(path)]);
 }
 
+/** Drops every edit to the tracked files of the submodules. */
+export async function resetSubmodules(git: Git): Promise<void> {
+  await git.run(['submodule', 'foreach', '--quiet', '--recursive', 'git reset --quiet --hard']);
+}
+
 /** Checks out every submodule, nested ones too, at the commit that is recorded for it. */
 export async function updateAllSubmodules(git: Git): Promise<void> {
   await git.run(['submodule', 'update', '--init', '--recursive']);

@@ -1,19 +1,19 @@
+import type { Git } from '../git/git';
 import { removeMergeResult } from '../git/restore';
 import { rescueRef, saveUnder, takeSnapshot } from '../git/snapshot';
 import { readStatus } from '../git/status';
-import type { Context } from '../runtime/context';
+import { gitDirAt } from '../git/worktrees';
 
-/** Saves the checkout under a rescue ref, then takes a failed merge of these paths out of it. */
+/** Saves one of the user's working trees under a rescue ref, then takes a half-done merge of these paths out of it. */
 export async function restoreCheckout(
-  context: Context,
+  git: Git,
   id: string,
   result: string,
   paths: ReadonlySet<string>,
 ): Promise<void> {
-  const { git, repository } = context;
   const { head, entries } = await readStatus(git);
   if (head === undefined || !entries.some(({ path }) => paths.has(path))) return;
-  const snapshot = await takeSnapshot(git, repository.commonDir);
+  const snapshot = await takeSnapshot(git, await gitDirAt(git.folder));
   await saveUnder(
     git,
     rescueRef(`${id}-checkout`),

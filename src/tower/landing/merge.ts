@@ -1,18 +1,14 @@
-import { join } from 'node:path';
-import { sleep, systemClock } from '../../platform/clock';
-import { exists } from '../../platform/files';
 import { type Refusal, refuse } from '../gates/blockers';
 import { type Facts, gatherFacts, recordFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
-import { classify, indexLocked, LOCK_RETRY_DELAYS_MS } from '../git/git';
-import { mergeAndCommit } from '../git/merge';
-import type { IntentOf } from '../model/records';
-import { assertNoIntent, isOpen } from '../rules/lifecycle';
-import { type Context, update } from '../runtime/context';
+import { assertNoIntent } from '../rules/lifecycle';
+import { type Context, update, withCurrentConfig } from '../runtime/context';
 import { underGitLock } from '../runtime/locks';
 import { close } from '../store/transitions';
-import { keepSubmoduleWork } from '../worktrees/submodules';
-import { explainFailure, mergeMessage, settleMerge } from './merge-outcome';
+import { advance } from './advance';
+import { buildCandidate, isBuildable } from './candidate';
+import { readHabits } from './commit';
+import { tipMoved } from './failures';
 import { reconcile } from './reconcile';
 
 export interface Merged {
@@ -24,81 +20,66 @@ export interface Merged {
   alreadyMerged?: true;
 }
 
+export interface MergeRequest {
+  /** The commit that the caller was shown, or its first characters. */
+  expectedTip?: string;
+  message?: string;
+  timeoutMs?: number;
+}
+
+/** Merges a mission that passes every gate as it is: it holds the base, and its checks have passed. */
 export function mergeMission(
   context: Context,
   id: string,
-  timeoutMs: number = context.config['merge.timeoutMs'],
+  request: MergeRequest = {},
 ): Promise<Merged | Refusal> {
-  return underGitLock(context, async (locked) => {
-    for (const delay of LOCK_RETRY_DELAYS_MS) {
-      const result = await tryMerge(locked, id, timeoutMs);
-      if (result !== 'index-locked') return result;
-      await sleep(systemClock, delay);
+  return underGitLock(context, async (guarded) => {
+    const current = await withCurrentConfig(guarded);
+    const { timeoutMs = current.config['merge.timeoutMs'], message } = request;
+    const locked = { ...current, config: { ...current.config, 'merge.timeoutMs': timeoutMs } };
+    const ledger = await locked.store.read();
+    const mission = ledger.mission(id);
+    if (mission.status === 'merged') {
+      return { ok: true, mergedCommit: mission.mergedCommit, alreadyMerged: true };
     }
-    throw indexLocked(indexLock(context));
+    assertNoIntent(mission);
+
+    const [facts, habits] = await Promise.all([gatherFacts(locked, ledger, id), readHabits(locked)]);
+    const unexpected = refuseUnexpected(facts, request.expectedTip);
+    if (unexpected) return unexpected;
+    const reconciled = facts.branch && (await reconcile(locked, mission, facts.baseTip, facts.branch.tip));
+    if (reconciled) return { ok: true, mergedCommit: reconciled, reconciled: true };
+    const blockers = judge(facts);
+    if (blockers.length > 0 || !isBuildable(facts)) return refuse(...blockers);
+    if (mission.kind === 'survey') {
+      return (await closeSurvey(locked, facts)) ?? { ok: true, mergedCommit: null };
+    }
+
+    const candidate = await buildCandidate(locked, facts, { onto: facts.baseTip, habits, message });
+    if (!candidate.ok) return candidate;
+    const advanced = await advance(locked, facts.base, [candidate], candidate.wasInstant ? facts : undefined);
+    if (!advanced.ok) return refuse(...advanced.blockers);
+    return {
+      ok: true,
+      mergedCommit: candidate.commit,
+      ...(advanced.gitFailed && { recoveredFromFailure: true }),
+    };
   });
 }
 
-function indexLock({ repository }: Context): string {
-  return join(repository.commonDir, 'index.lock');
+export function refuseUnexpected({ mission, branch }: Facts, expectedTip?: string): Refusal | undefined {
+  if (expectedTip === undefined || !branch || branch.tip.startsWith(expectedTip)) return undefined;
+  return refuse(tipMoved(mission.id, expectedTip, branch.tip));
 }
 
-async function tryMerge(
-  context: Context,
-  id: string,
-  timeoutMs: number,
-): Promise<Merged | Refusal | 'index-locked'> {
-  const ledger = await context.store.read();
-  const mission = ledger.mission(id);
-  if (mission.status === 'merged') {
-    return { ok: true, mergedCommit: mission.mergedCommit, alreadyMerged: true };
-  }
-  assertNoIntent(mission);
-
-  const facts = await gatherFacts(context, ledger, id);
-  const { base, baseTip, branch } = facts;
-  const reconciled = branch && isOpen(mission) && (await reconcile(context, mission, baseTip, branch.tip));
-  if (reconciled) return { ok: true, mergedCommit: reconciled, reconciled: true };
-  const blockers = judge(facts);
-  if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
-  if (mission.kind === 'survey') {
-    return (await recheckAndRecord(context, facts)) ?? { ok: true, mergedCommit: null };
-  }
-  if (await exists(indexLock(context))) return 'index-locked';
-
-  await keepSubmoduleWork(context, mission.worktree, id);
-  const intent: IntentOf<'merge'> = { kind: 'merge', baseTip, tip: branch.tip, tree: branch.tree };
-  const refusal = await recheckAndRecord(context, facts, intent);
-  if (refusal) return refusal;
-
-  context.progress(`${id}: merging`);
-  const git = context.git.with({ timeoutMs });
-  const outcome = await mergeAndCommit(git, { into: base, commit: branch.tip }, mergeMessage(mission));
-  const settlement = await settleMerge(context, id, base, intent, outcome);
-  if (settlement.merged !== undefined) {
-    return {
-      ok: true,
-      mergedCommit: settlement.merged,
-      ...(outcome.exitCode === 0 ? {} : { recoveredFromFailure: true }),
-    };
-  }
-  if (settlement.blockers.length > 0) return refuse(...settlement.blockers);
-  return classify(outcome) === 'locked' ? 'index-locked' : refuse(explainFailure(outcome));
-}
-
-/** Judges the records once more under the state lock, then records the intent, or closes a survey. */
-function recheckAndRecord(
-  context: Context,
-  facts: Facts,
-  intent?: IntentOf<'merge'>,
-): Promise<Refusal | undefined> {
+/** Judges the records once more under the state lock, and closes the survey if they still pass. */
+export function closeSurvey(context: Context, facts: Facts): Promise<Refusal | undefined> {
   return update(context, (ledger) => {
     const records = recordFacts(ledger, facts.mission.id);
     const blockers = judge({ ...facts, ...records });
     if (blockers.length > 0) return refuse(...blockers);
     assertNoIntent(records.mission);
-    if (intent) records.mission.intent = intent;
-    else close(ledger, records.mission, 'merged');
+    close(ledger, records.mission, 'merged');
     return undefined;
   });
 }

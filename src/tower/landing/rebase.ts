@@ -1,18 +1,16 @@
-import { firstFew, phrase } from '../../platform/phrase';
+import { firstFew, phrase, type Text } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
-import { outdatesSetup } from '../checks/setup';
+import { setUp } from '../checks/setup';
 import { type Blocker, type Refusal, refuse } from '../gates/blockers';
-import { gatherFacts, recordFacts } from '../gates/facts';
+import { type Facts, gatherFacts, recordFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { filesInTheWay } from '../git/collisions';
 import { forceSwitchBranch, trySwitchBranch } from '../git/files';
-import { type Git, waitingForLocks } from '../git/git';
-import { mergeAndCommit, mergeError } from '../git/merge';
-import { rebaseDetached, tryAbandonRebase } from '../git/rebase';
 import { ANY_VALUE, attachHead, branchRef, moveRef } from '../git/refs';
-import { operationUnderWay, readStatus } from '../git/status';
+import { signsCommits } from '../git/settings';
+import { operationUnderWay, pathsOf, readStatus } from '../git/status';
+import { checkOutDetached, tryAbandonRebase } from '../git/switch';
 import type { IntentOf, Worktree } from '../model/records';
-import { resolveStep } from '../model/steps';
 import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
@@ -20,10 +18,11 @@ import { blockOnConflict, clearConflictBlockers } from '../store/transitions';
 import { gitDirOf, gitIn, isPresent, withCheckoutHooks } from '../worktrees/location';
 import { rescue } from '../worktrees/rescue';
 import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
+import { type Buildable, isBuildable } from './candidate';
+import { conflict } from './failures';
 import { reconcile } from './reconcile';
 import { handOverConflict } from './resolution';
-
-type RebaseIntent = IntentOf<'rebase'>;
+import { combineWork, rebuildWork } from './work';
 
 export interface Rebased {
   ok: true;
@@ -34,9 +33,9 @@ export interface Rebased {
   reconciled?: true;
   /** The conflicts that were left in the worktree for the worker. */
   resolving?: string[];
+  regenerated?: string[];
+  warnings?: Text[];
 }
-
-const MOST_COMMITS_REPLAYED = 100;
 
 export function rebaseMission(context: Context, id: string, resolve = false): Promise<Rebased | Refusal> {
   return underLock(context, id, async (locked) => {
@@ -45,118 +44,93 @@ export function rebaseMission(context: Context, id: string, resolve = false): Pr
     assertOpen(mission);
     assertNoIntent(mission);
     const facts = await gatherFacts(locked, ledger, id);
-    const { base, baseTip, branch } = facts;
-    const { worktree } = mission;
     const blockers = judge(facts, 'rebase');
-    if (blockers.length > 0 || !branch || !worktree) return refuse(...blockers);
+    if (blockers.length > 0 || !isBuildable(facts)) return refuse(...blockers);
 
-    const { tip } = branch;
+    const { tip, fork } = facts.branch;
     const unchanged: Rebased = { ok: true, oldTip: tip, newTip: tip, reviewWaived: false };
-    if (mission.status === 'completed' && (await reconcile(locked, mission, baseTip, tip))) {
-      return { ...unchanged, reconciled: true };
-    }
-    if (branch.mergeBase === baseTip) return unchanged;
-
-    const trial = await locked.history.trialMerge(tip, baseTip);
-    const inTheWay = await filesInTheWay(worktree.path, await locked.history.changes(tip, trial.tree));
-    if (inTheWay.length > 0) return refuse(ignoredFilesInTheWay(base, inTheWay));
-    if (!trial.clean && !resolve) {
-      await update(locked, (current) => blockOnConflict(current, current.mission(id), trial.conflicts));
-      return refuse(conflict(id, base, trial.conflicts));
-    }
-
-    const intent: RebaseIntent = { kind: 'rebase', baseTip, tip, tree: trial.tree };
-    const needsSetup = await outdatesSetup(locked, tip, trial.tree);
-    const late = await update(locked, (current) => {
-      const records = recordFacts(current, id);
-      assertOpen(records.mission);
-      assertNoIntent(records.mission);
-      const found = judge({ ...facts, ...records }, 'rebase');
-      if (found.length > 0) return found;
-      records.mission.intent = intent;
-      if (needsSetup && records.mission.worktree) records.mission.worktree.setup = 'pending';
-      return found;
-    });
-    if (late.length > 0) return refuse(...late);
-
-    locked.progress(`${id}: rebasing`);
-    let newTip: string;
-    try {
-      await moveRef(locked.git, `refs/tower/before-rebase/${id}/${tip}`, { from: ANY_VALUE, to: tip });
-      const git = await withCheckoutHooks(locked, gitIn(locked, worktree));
-      if (!trial.clean) {
-        await handOverConflict(locked, git, mission, baseTip, trial.conflicts);
-        return { ...unchanged, resolving: trial.conflicts };
-      }
-      if (!(await replay(locked, git, id, worktree, intent))) await mergeBaseIn(git, base, worktree, intent);
-    } finally {
-      newTip = await settleRebase(locked, id, worktree);
-    }
-    const review = facts.reviews.at(-1);
-    return { ok: true, oldTip: tip, newTip, reviewWaived: !!review && covers(mission, review.commit, tip) };
+    if (await reconcile(locked, mission, facts.baseTip, tip)) return { ...unchanged, reconciled: true };
+    if (fork.commit === facts.baseTip) return unchanged;
+    const result = await moveOntoBase(locked, facts, resolve);
+    return result.ok ? { ...unchanged, ...result } : result;
   });
 }
 
-function conflict(id: string, base: string, files: string[]): Blocker {
-  const detail = phrase('Conflicts with {0} in {1}.', base, firstFew(files));
-  return { code: 'rebase-conflict', detail, remedy: [resolveStep(id)], files };
+/** The new commits are made in the object store, so the worktree changes once, and only to the expected tree. */
+async function moveOntoBase(
+  context: Context,
+  facts: Buildable,
+  resolve: boolean,
+): Promise<(Partial<Rebased> & { ok: true }) | Refusal> {
+  const { mission, base, baseTip, branch } = facts;
+  const { id, worktree } = mission;
+  const { tip } = branch;
+  const work = { fork: branch.fork, tip, onto: baseTip };
+  await keepSubmoduleWork(context, worktree, id);
+  const combined = await combineWork(context, id, work);
+  if (!combined.ok) return combined;
+  const { tree, clean, conflicts, regenerated } = combined;
+  const changes = await context.history.changes(tip, tree);
+  const inTheWay = await filesInTheWay(worktree.path, changes);
+  if (inTheWay.length > 0) return refuse(ignoredFilesInTheWay(base, inTheWay));
+  if (!clean && !resolve) {
+    await update(context, (ledger) => blockOnConflict(ledger, ledger.mission(id), conflicts));
+    return refuse(conflict(id, base, conflicts));
+  }
+
+  const late = await claim(context, facts, { kind: 'rebase', baseTip, tip, tree });
+  if (late.length > 0) return refuse(...late);
+  context.progress(`${id}: rebasing`);
+  let newTip: string;
+  try {
+    await moveRef(context.git, `refs/tower/before-rebase/${id}/${tip}`, { from: ANY_VALUE, to: tip });
+    const git = await withCheckoutHooks(context, gitIn(context, worktree));
+    if (!clean) {
+      await handOverConflict(context, git, facts, conflicts);
+      return { ok: true, resolving: conflicts };
+    }
+    const rebuilt = await rebuildWork(context, git, work, combined, {
+      mission,
+      base,
+      sign: await signsCommits(git),
+    });
+    await checkOutDetached(git, rebuilt, pathsOf(changes));
+    await moveRef(git, branchRef(worktree.branch), {
+      from: tip,
+      to: rebuilt,
+      reflogMessage: 'tower: rebase',
+    });
+  } finally {
+    newTip = await settleRebase(context, id, worktree);
+  }
+
+  const review = facts.reviews.at(-1);
+  const setup = await setUp(context, id, worktree);
+  const warnings = setup.ok ? setup.warnings : setup.blockers.map(({ detail }) => detail);
+  return {
+    ok: true,
+    newTip,
+    reviewWaived: !!review && covers(mission, review.commit, tip),
+    ...(regenerated.length > 0 && { regenerated }),
+    ...(warnings.length > 0 && { warnings }),
+  };
+}
+
+/** Judges the records once more under the state lock, and records the intent if they still pass. */
+function claim(context: Context, facts: Facts, intent: IntentOf<'rebase'>): Promise<Blocker[]> {
+  return update(context, (ledger) => {
+    const records = recordFacts(ledger, facts.mission.id);
+    assertOpen(records.mission);
+    assertNoIntent(records.mission);
+    const blockers = judge({ ...facts, ...records }, 'rebase');
+    if (blockers.length === 0) records.mission.intent = intent;
+    return blockers;
+  });
 }
 
 function ignoredFilesInTheWay(base: string, files: string[]): Blocker {
   const detail = phrase('{0} now tracks what is ignored in the worktree: {1}.', base, firstFew(files));
   return { code: 'worktree-dirty', detail, remedy: [step('Move these files out of the worktree.')], files };
-}
-
-/** Rebases on a detached HEAD, and moves the branch only to a result with exactly the expected tree. */
-async function replay(
-  context: Context,
-  git: Git,
-  id: string,
-  worktree: Worktree,
-  intent: RebaseIntent,
-): Promise<boolean> {
-  const { baseTip, tip, tree } = intent;
-  if (!(await isSafeToReplay(context, worktree, intent))) return false;
-  const isFinished = await rebaseDetached(git, { tip, onto: baseTip });
-
-  const head = await context.history.commitAt(`worktrees/${worktree.gitName}/HEAD`);
-  const isRebased = isFinished && head?.tree === tree;
-  if (isRebased) {
-    await moveRef(git, branchRef(worktree.branch), {
-      from: tip,
-      to: head.commit,
-      reflogMessage: 'tower: rebase',
-    });
-  }
-  await returnToBranch(context, id, worktree);
-  return isRebased;
-}
-
-/** A rebase drops what merge commits added, and overwrites an ignored file that any step of it tracks. */
-async function isSafeToReplay(
-  { history }: Context,
-  worktree: Worktree,
-  { baseTip, tip }: RebaseIntent,
-): Promise<boolean> {
-  const own = await history.commits({ tip, excluding: baseTip, limit: MOST_COMMITS_REPLAYED + 1 });
-  if (own.length > MOST_COMMITS_REPLAYED || own.some(({ parents }) => parents.length > 1)) return false;
-  for (const step of [baseTip, ...own.map(({ commit }) => commit)]) {
-    if ((await filesInTheWay(worktree.path, await history.changes(tip, step))).length > 0) return false;
-  }
-  return true;
-}
-
-async function mergeBaseIn(
-  git: Git,
-  base: string,
-  { branch }: Worktree,
-  { baseTip }: RebaseIntent,
-): Promise<void> {
-  const message = `Merge ${base} into ${branch}`;
-  const outcome = await waitingForLocks(() =>
-    mergeAndCommit(git, { into: branch, commit: baseTip }, message),
-  );
-  if (outcome.exitCode !== 0) throw mergeError(outcome);
 }
 
 /** Ends whatever a rebase left unfinished. Edits made meanwhile are carried along if they can be, and always rescued. */
@@ -185,7 +159,10 @@ export async function settleRebase(context: Context, id: string, worktree: Workt
   const tip = (await context.history.tips([worktree.branch])).get(worktree.branch);
   if (intent?.kind !== 'rebase') return tip?.commit ?? '';
 
-  const isRebased = tip?.tree === intent.tree && (await context.history.contains(tip.commit, intent.baseTip));
+  const isRebased =
+    tip?.tree === intent.tree &&
+    tip.commit !== intent.tip &&
+    (await context.history.contains(tip.commit, intent.baseTip));
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
     delete mission.intent;

@@ -1,9 +1,12 @@
+import { worktreeFacts } from '../gates/facts';
+import { findFork } from '../git/fork';
 import type { Commit } from '../git/history';
 import { recentTips, wasCommittedOn } from '../git/reflog';
 import { ANY_VALUE, moveRef } from '../git/refs';
 import type { Landed, Mission, Worktree } from '../model/records';
-import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { assertNoIntent, isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
+import { isRunning, type Ledger } from '../store/ledger';
 import { closeAsMerged } from '../store/transitions';
 
 interface FoundInBase extends Landed {
@@ -12,7 +15,7 @@ interface FoundInBase extends Landed {
 
 const MOST_COMMITS_SEARCHED = 50;
 
-/** Records a mission as merged if the base already holds all of its work, and returns the commit that does. */
+/** Records a finished mission as merged if the base already holds all of its work, and returns the commit that does. */
 export async function reconcile(
   context: Context,
   mission: Mission,
@@ -24,15 +27,29 @@ export async function reconcile(
   const { commit, ...landed } = found;
   // After a squash the base does not hold the branch's commits. This ref keeps them for undo.
   await moveRef(context.git, `refs/tower/landed/${mission.id}`, { from: ANY_VALUE, to: tip });
-  await update(context, (ledger) => {
+  return update(context, (ledger) => {
     const current = ledger.mission(mission.id);
-    assertOpen(current);
+    if (!isFinished(ledger, current, tip)) return undefined;
     assertNoIntent(current);
-    current.ownTip = tip;
+    Object.assign(current, { ownTip: tip, reconciled: true });
     ledger.log(current, 'reconciled: the base already holds its work');
     closeAsMerged(ledger, current, commit, landed);
+    return commit;
   });
-  return commit;
+}
+
+/** Closing a mission retires its agents, and a first commit that was taken over by hand is not the whole job. */
+function isFinished(ledger: Ledger, mission: Mission, tip: string): boolean {
+  const { id, status, pushed, blockers, report, ownTip } = mission;
+  // A completed mission that could not land for a conflict, which the user may well have settled by hand.
+  const isOnlyInConflict =
+    status === 'blocked' &&
+    report !== null &&
+    ownTip === tip &&
+    blockers.length > 0 &&
+    blockers.every(({ endsWithRebase }) => endsWithRebase);
+  const isDone = status === 'completed' || pushed !== undefined || isOnlyInConflict;
+  return isOpen(mission) && isDone && !ledger.agentsOf(id).some(isRunning);
 }
 
 export async function findInBase(
@@ -43,9 +60,17 @@ export async function findInBase(
 ): Promise<FoundInBase | undefined> {
   const { worktree } = mission;
   if (mission.kind !== 'build' || !worktree || tip === worktree.baseCommit) return undefined;
-  const mergeBase = await context.history.mergeBase(baseTip, tip);
-  if (mergeBase === tip) return findAsAncestor(context, mission, worktree, baseTip, tip);
-  return mergeBase === baseTip ? undefined : findAsCopy(context, mission, mergeBase, baseTip, tip);
+  if (!isFinished(await context.store.read(), mission, tip)) return undefined;
+  const fork = await findFork(context, { baseTip, tip, start: worktree.baseCommit });
+  if (fork.commit === baseTip && fork.commit !== tip) return undefined;
+  const found =
+    fork.commit === tip && fork.isInBase
+      ? await findAsAncestor(context, mission, worktree, baseTip, tip)
+      : await findAsCopy(context, mission, fork.commit, baseTip, tip);
+  const files = found && (await worktreeFacts(context, mission));
+  const isClean =
+    !files || (files.uncommitted.length === 0 && !files.underWay && files.branch === worktree.branch);
+  return isClean ? found : undefined;
 }
 
 /** Merged by hand, or fast-forwarded. */
@@ -62,16 +87,21 @@ async function findAsAncestor(
   const merge = since.findLast(({ parents }) => parents.indexOf(tip) > 0);
   return merge?.parents[0]
     ? { commit: merge.commit, before: merge.parents[0], after: merge.commit }
-    : { commit: tip, before: await forkPoint(context, worktree, tip), after: tip };
+    : { commit: tip, before: await forkPoint(context, mission, worktree, tip), after: tip };
 }
 
 /** Where a fast-forwarded branch left the base. It may have been rebased by hand since Tower last saw it. */
-async function forkPoint(context: Context, { baseCommit }: Worktree, tip: string): Promise<string> {
+async function forkPoint(
+  context: Context,
+  mission: Mission,
+  { baseCommit }: Worktree,
+  tip: string,
+): Promise<string> {
   const { git, history, store } = context;
-  const { base } = await store.read();
+  const base = (await store.read()).baseOf(mission);
   for (const commit of await recentTips(git, base)) {
     const fork = await history.mergeBase(commit, tip);
-    if (fork !== tip) return (await history.contains(fork, baseCommit)) ? fork : baseCommit;
+    if (fork !== tip) return fork && (await history.contains(fork, baseCommit)) ? fork : baseCommit;
   }
   return baseCommit;
 }
@@ -80,29 +110,26 @@ async function forkPoint(context: Context, { baseCommit }: Worktree, tip: string
 async function findAsCopy(
   context: Context,
   mission: Mission,
-  mergeBase: string,
+  fork: string,
   baseTip: string,
   tip: string,
 ): Promise<FoundInBase | undefined> {
   const { history } = context;
-  const [own, theirs] = await Promise.all([
-    history.changes(mergeBase, tip),
-    history.changes(mergeBase, baseTip),
-  ]);
+  const [own, theirs] = await Promise.all([history.changes(fork, tip), history.changes(fork, baseTip)]);
   const changedInBase = new Set(theirs.map(({ path }) => path));
   if (own.length === 0 || !own.every(({ path }) => changedInBase.has(path))) return undefined;
 
   const holdsTheWork = async ({ commit, tree }: Commit): Promise<boolean> => {
-    const trial = await history.trialMerge(commit, tip);
+    const trial = await history.applyChange(commit, fork, tip);
     return trial.clean && trial.tree === tree;
   };
   const candidates = await history.commits({ tip: baseTip, limit: 1 });
   // The base may have built on a pull request since, which makes the branch look like a conflict.
-  if (mission.pushed?.commit === tip && (await history.conflicts(baseTip, tip)).length > 0) {
+  if (mission.pushed?.commit === tip && !(await history.applyChange(baseTip, fork, tip)).clean) {
     const paths = own.slice(0, 100).map(({ path }) => path);
     const range = {
       tip: baseTip,
-      excluding: mergeBase,
+      excluding: fork,
       firstParent: true,
       limit: MOST_COMMITS_SEARCHED,
       paths,
@@ -110,7 +137,7 @@ async function findAsCopy(
     candidates.push(...(await history.commits(range)));
   }
   for (const candidate of candidates) {
-    if (await holdsTheWork(candidate)) return { commit: candidate.commit, before: mergeBase, after: tip };
+    if (await holdsTheWork(candidate)) return { commit: candidate.commit, before: fork, after: tip };
   }
   return undefined;
 }
@@ -120,8 +147,8 @@ export async function reconcilePushed(context: Context): Promise<void> {
   const ledger = await context.store.read();
   for (const mission of ledger.openMissions) {
     if (!mission.pushed || !mission.worktree || mission.intent) continue;
-    const tips = await context.history.tips([ledger.base, mission.worktree.branch]);
-    const [base, tip] = [tips.get(ledger.base), tips.get(mission.worktree.branch)];
+    const tips = await context.history.tips(ledger.branchesOf([mission]));
+    const [base, tip] = [tips.get(ledger.baseOf(mission)), tips.get(mission.worktree.branch)];
     if (base && tip) await reconcile(context, mission, base.commit, tip.commit);
   }
 }

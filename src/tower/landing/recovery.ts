@@ -1,17 +1,18 @@
 import { basename, join } from 'node:path';
 import { namesIn } from '../../platform/files';
-import { FileLock, stillRuns } from '../../platform/lock';
-import { killOrphans } from '../../platform/process-tree';
+import { FileLock } from '../../platform/lock';
 import { ImportNeeded } from '../model/dsh-tower';
 import type { Intent, Mission } from '../model/records';
-import type { Context } from '../runtime/context';
-import { gitLock, ifFree, lockFolder, namedLock } from '../runtime/locks';
+import { intentName } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
+import { endOrphanedCommand, gitLock, ifFree, LANDING, lockFolder, namedLock } from '../runtime/locks';
 import { settleCreation } from '../worktrees/create';
 import { settleRemoval } from '../worktrees/remove';
-import { LANDING, settleBatch } from './batch';
-import { settleMerge } from './merge-outcome';
+import { recordAdvance } from './advance';
+import { settleMergeInPlace } from './earlier-releases';
+import { settleMove } from './move-base';
 import { settleRebase } from './rebase';
-import { reopen, settleUndo } from './undo';
+import { recordUndo, reopen } from './successor';
 
 export async function allLocks(context: Context): Promise<FileLock[]> {
   const names = await namesIn(lockFolder(context));
@@ -41,12 +42,7 @@ export function isHalfReopened({ status, undoes, intent }: Mission): boolean {
 
 /** Ends the checks and set-up commands whose Tower process died. A git that it left is allowed to finish. */
 export async function endOrphanedCommands(context: Context): Promise<void> {
-  for (const lock of await allLocks(context)) {
-    const holder = (await lock.status())?.holder;
-    if (!holder?.child?.expendable || stillRuns(holder)) continue;
-    await killOrphans(holder.child);
-    await lock.removeIfDead();
-  }
+  for (const lock of await allLocks(context)) await endOrphanedCommand(lock);
 }
 
 /** A git that outlives its Tower process keeps that process's locks in use, and nothing can be settled until it ends. */
@@ -87,11 +83,12 @@ export async function settleInterrupted(context: Context, attempt: Attempt): Pro
   }
 }
 
-async function settle(context: Context, id: string, seen: Intent): Promise<Intent['kind'] | undefined> {
+async function settle(context: Context, id: string, seen: Intent): Promise<string | undefined> {
   const ledger = await context.store.read();
   const mission = ledger.mission(id);
   const { intent, worktree } = mission;
   if (intent?.kind !== seen.kind) return undefined;
+  const base = ledger.baseOf(mission);
   switch (intent.kind) {
     case 'create':
       await settleCreation(context, id, intent);
@@ -103,13 +100,15 @@ async function settle(context: Context, id: string, seen: Intent): Promise<Inten
       if (worktree) await settleRebase(context, id, worktree);
       break;
     case 'merge':
-      await settleMerge(context, id, ledger.base, intent);
+      await settleMergeInPlace(context, id, base, intent);
       break;
-    case 'batch':
-      await settleBatch(context, ledger.base, intent);
+    case 'batch': {
+      const hasMoved = await settleMove(context, { id, base, ...intent });
+      await update(context, (current) => recordAdvance(current, intent.target, hasMoved));
       break;
+    }
     case 'undo':
-      await settleUndo(context, id, ledger.base, intent);
+      await recordUndo(context, id, intent, await settleMove(context, { id, base, ...intent }));
   }
-  return intent.kind;
+  return intentName(intent);
 }

@@ -1,12 +1,14 @@
 import { listFirstFew } from '../../platform/phrase';
+import { commitTreeAsTower } from '../git/commits';
 import type { Git } from '../git/git';
 import { mergeError, mergeWithoutCommit } from '../git/merge';
-import { readStatus } from '../git/status';
-import type { Mission } from '../model/records';
-import { branchName } from '../rules/lifecycle';
+import { ANY_VALUE, moveRef } from '../git/refs';
+import { pathsOf, readStatus } from '../git/status';
+import { movingFiles } from '../git/switch';
 import { type Context, update } from '../runtime/context';
 import { notifyAgent, wakeBy } from '../store/mail';
 import { clearConflictBlockers, setStatus } from '../store/transitions';
+import type { Buildable } from './candidate';
 
 /**
  * Leaves the conflicts in the worktree and briefs the worker. It is a merge and not a rebase, so there is
@@ -15,17 +17,22 @@ import { clearConflictBlockers, setStatus } from '../store/transitions';
 export async function handOverConflict(
   context: Context,
   git: Git,
-  mission: Mission,
-  baseTip: string,
+  facts: Buildable,
   files: string[],
 ): Promise<void> {
-  const branch = mission.worktree?.branch ?? branchName(mission);
-  const outcome = await mergeWithoutCommit(git, { into: branch, commit: baseTip });
+  const { mission, base, baseTip, branch } = facts;
+  const bridge = branch.fork.isInBase ? undefined : await bridgeTo(git, facts);
+  const outcome = await movingFiles(
+    git,
+    async () => pathsOf(await context.history.changes(branch.fork.commit, baseTip)),
+    () => mergeWithoutCommit(git, { into: mission.worktree.branch, commit: bridge ?? baseTip }),
+  );
   const { entries } = await readStatus(git, 'tracked');
   if (!entries.some(({ index }) => index === 'U')) throw mergeError(outcome);
   await update(context, (ledger) => {
     const current = ledger.mission(mission.id);
     delete current.intent;
+    if (bridge && current.worktree) current.worktree.baseCommit = bridge;
     current.resolving = files;
     clearConflictBlockers(current);
     ledger.log(current, `conflicts handed to the worker: ${listFirstFew(files)}`);
@@ -33,13 +40,28 @@ export async function handOverConflict(
       setStatus(ledger, current, 'active');
     }
     notifyAgent(ledger, current, 'worker', {
-      subject: `Resolve the conflicts with ${ledger.base}`,
+      subject: `Resolve the conflicts with ${base}`,
       body:
-        `${ledger.base} is being merged into your branch, and these files conflict:\n` +
+        `${base} is being merged into your branch, and these files conflict:\n` +
         files.map((file) => `- ${file}\n`).join('') +
         'Edit each so that it keeps the intent of both sides, and remove the conflict markers. ' +
         'Then commit, and complete the mission again.',
       wake: wakeBy(context.caller),
     });
   });
+}
+
+/**
+ * The rewritten base, as a commit that follows the mission's start. Merging it also takes out what the base has
+ * dropped. It becomes the recorded start, so neither it nor the dropped commits can land.
+ */
+async function bridgeTo(git: Git, { mission, base, baseTip, branch }: Buildable): Promise<string> {
+  const bridge = await commitTreeAsTower(
+    git,
+    `${baseTip}^{tree}`,
+    [baseTip, branch.fork.commit],
+    `${base}, as rewritten`,
+  );
+  await moveRef(git, `refs/tower/start/${mission.id}`, { from: ANY_VALUE, to: bridge });
+  return bridge;
 }

@@ -1,8 +1,7 @@
 import { firstFew, phrase, type Phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { type Refusal, refuse } from '../gates/blockers';
-import { commitTreeAsTower, commitTreeAsUser } from '../git/commits';
-import type { TrialMerge } from '../git/history';
+import type { Tip, TrialMerge } from '../git/history';
 import { pathsOf } from '../git/status';
 import type { Landed, Mission } from '../model/records';
 import { outsideScope } from '../rules/scope';
@@ -10,21 +9,22 @@ import type { Context } from '../runtime/context';
 
 interface Revert {
   ok: true;
-  baseTip: string;
-  /** The commit that takes the work out, or the base's tip where someone has done that already. */
-  target: string;
-  /** The commit on top of that which puts the work back. */
-  redo: string;
+  /** The base without the work. It is the base's own tree where someone has taken the work out already. */
+  without: string;
+  /** That tree with the work put back. */
+  redone: string;
 }
 
-/** Makes both commits of an undo in the object store. No branch or file is touched. */
-export async function buildRevert(
+const MOST_MISSIONS_SEARCHED = 200;
+
+/** Works out both trees of an undo in the object store. No branch or file is touched. */
+export async function revertTrees(
   context: Context,
-  base: string,
+  base: Tip & { name: string },
   mission: Mission,
   { before, after }: Landed,
 ): Promise<Revert | Refusal> {
-  const { git, history, config } = context;
+  const { history, config } = context;
   const refusal = (why: Phrase, files: string[]): Refusal =>
     refuse({
       code: 'revert-conflict',
@@ -32,40 +32,54 @@ export async function buildRevert(
       remedy: [step('Undo the later missions first, or revert by hand.')],
       files,
     });
+  const inConflict = ({ conflicts }: TrialMerge): Refusal =>
+    refusal(phrase('Later changes on {0} conflict with the undo', base.name), conflicts);
+
+  let reverted = await history.applyChange(base.tree, after, before);
+  if (!reverted.clean) return inConflict(reverted);
+  if (reverted.tree === base.tree) {
+    const redone = await history.applyChange(base.tree, before, after);
+    return redone.clean ? { ok: true, without: base.tree, redone: redone.tree } : inConflict(redone);
+  }
+  for (const { id, landed } of await missionsInItsRange(context, base.tree, mission, reverted.tree)) {
+    reverted = await history.applyChange(reverted.tree, landed.before, landed.after);
+    if (!reverted.clean) {
+      return refusal(phrase('The undo would revert what {0} landed', id), reverted.conflicts);
+    }
+  }
+
   // Work that was merged by hand passed no gate, so the range may take in commits that are not its own.
-  const strays = outsideScope(
-    pathsOf(await history.changes(before, after)),
-    mission.scope,
-    config['scope.shared'],
-  );
+  const own = new Set(pathsOf(await history.changes(before, after)));
+  const changed = pathsOf(await history.changes(base.tree, reverted.tree)).filter((path) => own.has(path));
+  const strays = outsideScope(changed, mission.scope, config['scope.shared']);
   if (strays.length > 0) {
     return refusal(phrase('The undo would change files outside the scope of {0}', mission.id), strays);
   }
-
-  const tip = await history.baseTip(base);
-  const reverted = await applyChange(context, tip.tree, after, before);
-  const isRevertedAlready = reverted.tree === tip.tree;
-  const reapplied = isRevertedAlready ? await applyChange(context, tip.tree, before, after) : undefined;
-  const conflicted = [reverted, reapplied].find((trial) => trial?.clean === false);
-  if (conflicted) {
-    return refusal(phrase('Later changes on {0} conflict with the undo', base), conflicted.conflicts);
-  }
-
-  const subject = `${mission.id}: ${mission.title.replace(/\s+/g, ' ')}`;
-  const message = `Revert ${subject}\n\nThis reverts commit ${mission.mergedCommit ?? after}.\n`;
-  const target = reapplied ? tip.commit : await commitTreeAsUser(git, reverted.tree, tip.commit, message);
-  const redo = await commitTreeAsUser(git, (reapplied ?? tip).tree, target, `Reapply ${subject}\n`);
-  return { ok: true, baseTip: tip.commit, target, redo };
+  return { ok: true, without: reverted.tree, redone: base.tree };
 }
 
-/** Applies the change from one commit to another onto a tree: a three-way merge with `from` as the ancestor. */
-async function applyChange(
-  { git, history }: Context,
-  tree: string,
-  from: string,
-  to: string,
-): Promise<TrialMerge> {
-  const ancestor = await commitTreeAsTower(git, `${from}^{tree}`, [], 'from');
-  const ours = await commitTreeAsTower(git, tree, [ancestor], 'onto');
-  return history.trialMerge(ours, await commitTreeAsTower(git, `${to}^{tree}`, [ancestor], 'to'));
+/**
+ * What Tower landed is one mission's change alone. What was reconciled is the whole branch's, and another mission
+ * may have landed part of that. These are the missions whose work the base has and the revert touches, oldest first.
+ */
+async function missionsInItsRange(
+  { history, store }: Context,
+  baseTree: string,
+  mission: Mission,
+  revertedTree: string,
+): Promise<{ id: string; landed: Landed }[]> {
+  if (!mission.reconciled && mission.landed?.after === mission.mergedCommit) return [];
+  const ledger = await store.read();
+  const touched = new Set(pathsOf(await history.changes(baseTree, revertedTree)));
+  const closed = ledger.page(ledger.openMissions.length, MOST_MISSIONS_SEARCHED);
+  const found: { id: string; landed: Landed }[] = [];
+  for (const { id, landed, undoneBy, updatedAt } of closed.sort((a, b) =>
+    a.updatedAt.localeCompare(b.updatedAt),
+  )) {
+    if (!landed || undoneBy || id === mission.id || updatedAt < mission.createdAt) continue;
+    if (!(await history.changes(landed.before, landed.after)).some(({ path }) => touched.has(path))) continue;
+    const again = await history.applyChange(baseTree, landed.before, landed.after);
+    if (again.clean && again.tree === baseTree) found.push({ id, landed });
+  }
+  return found;
 }

@@ -1,17 +1,25 @@
+import { isDeepStrictEqual } from 'node:util';
 import { CodedError } from '../../platform/errors';
-import { setUp } from '../checks/setup';
-import { type Refusal, refuse } from '../gates/blockers';
+import { step } from '../../platform/remedy';
+import { Blame } from '../checks/blame';
+import { checkCommit } from '../checks/check-commit';
+import { type Blocker, type Refusal, refuse } from '../gates/blockers';
+import { checkoutFacts, readCheckout } from '../gates/checkout-facts';
+import { judgeCheckout } from '../gates/judge';
+import { commitTreeAsUser } from '../git/commits';
+import type { Tip } from '../git/history';
 import { ANY_VALUE, moveRef } from '../git/refs';
-import type { IntentOf, Landed, Mission, Origin } from '../model/records';
-import { assertNoIntent, isOpen, newMission } from '../rules/lifecycle';
-import { type Context, update } from '../runtime/context';
-import { underGitLock, underLock } from '../runtime/locks';
-import type { Ledger } from '../store/ledger';
-import { setStatus } from '../store/transitions';
-import { createWorktree } from '../worktrees/create';
+import type { IntentOf, Landed, Mission } from '../model/records';
+import { assertNoIntent, isOpen } from '../rules/lifecycle';
+import { type Context, update, withCurrentConfig } from '../runtime/context';
+import { LANDING, underGitLock, underLock } from '../runtime/locks';
 import { rescue } from '../worktrees/rescue';
-import { explainFailedAdvance, fastForward, judgeAdvance, settleAdvance } from './advance';
-import { buildRevert } from './revert';
+import { asUser, makeCommit, readHabits } from './commit';
+import { baseMoved, configChanged } from './failures';
+import { titleOf } from './messages';
+import { moveBase } from './move-base';
+import { revertTrees } from './revert';
+import { addSuccessor, recordUndo, reopen } from './successor';
 
 export interface Undone {
   ok: true;
@@ -19,20 +27,25 @@ export interface Undone {
   revertCommit?: string;
 }
 
+type Base = Tip & { name: string };
+
 /** Undo adds to history and never erases it: the old mission stays closed, and a new one holds its work. */
-export function undoMission(context: Context, id: string): Promise<Undone | Refusal> {
+export function undoMission(context: Context, id: string, message?: string): Promise<Undone | Refusal> {
   return underLock(context, id, async (locked) => {
-    const mission = (await locked.store.read()).mission(id);
+    const ledger = await locked.store.read();
+    const mission = ledger.mission(id);
     assertUndoable(mission);
     if (mission.landed) {
-      const { landed } = mission;
-      const reverted = await underGitLock(locked, (guarded) => revert(guarded, mission, landed));
+      const name = ledger.baseOf(mission);
+      const base = { name, ...(await locked.history.baseTip(name)) };
+      const reverted = await revert(locked, base, { ...mission, landed: mission.landed }, message);
       if (!reverted.ok) return reverted;
       return { ok: true, mission: await reopen(locked, reverted.successor), revertCommit: reverted.commit };
     }
-    const origin =
-      (mission.worktree && (await rescue(locked, id, mission.worktree, 'saved for undo'))) ?? mission.rescue;
-    const successor = await update(locked, (ledger) => addSuccessor(ledger, id, origin));
+    const saved = mission.worktree && (await rescue(locked, id, mission.worktree, 'saved for undo'));
+    const successor = await update(locked, (current) =>
+      addSuccessor(current, id, saved ?? mission.rescue ?? mission.origin),
+    );
     return { ok: true, mission: await reopen(locked, successor) };
   });
 }
@@ -51,81 +64,105 @@ function assertUndoable(mission: Mission): void {
   }
 }
 
+/** Builds the revert, checks it and advances the base, as a landing does. */
 async function revert(
   context: Context,
-  mission: Mission,
-  landed: Landed,
+  base: Base,
+  mission: Mission & { landed: Landed },
+  given?: string,
 ): Promise<{ ok: true; successor: string; commit?: string } | Refusal> {
-  const { base } = await context.store.read();
-  const built = await buildRevert(context, base, mission, landed);
-  if (!built.ok) return built;
-  const { baseTip, target, redo } = built;
-  const intent: IntentOf<'undo'> = { kind: 'undo', baseTip, target, redo };
-  const isRevertedAlready = target === baseTip;
-  const blockers = isRevertedAlready ? [] : await judgeAdvance(context, base, intent);
-  if (blockers.length > 0) return refuse(...blockers);
-
-  await moveRef(context.git, `refs/tower/origin/${mission.id}`, { from: ANY_VALUE, to: redo });
-  if (isRevertedAlready) {
+  const { id, landed } = mission;
+  const trees = await revertTrees(context, base, mission, landed);
+  if (!trees.ok) return trees;
+  const habits = await readHabits(context);
+  const subject = `${id}: ${titleOf(mission)}`;
+  const keepWork = async (parent: string): Promise<string | Refusal> =>
+    asUser(context, habits, async (git) => {
+      const message = `Reapply ${subject}`;
+      const redo = await commitTreeAsUser(git, {
+        tree: trees.redone,
+        parents: [parent],
+        message,
+        sign: habits.sign,
+      });
+      await moveRef(git, `refs/tower/origin/${id}`, { from: ANY_VALUE, to: redo });
+      return redo;
+    });
+  if (trees.without === base.tree) {
+    const redo = await keepWork(base.commit);
+    if (typeof redo !== 'string') return redo;
     return {
       ok: true,
-      successor: await update(context, (ledger) => addSuccessor(ledger, mission.id, { commit: redo })),
+      successor: await update(context, (ledger) =>
+        addSuccessor(ledger, id, { commit: redo, start: base.commit }),
+      ),
     };
   }
-  await update(context, (ledger) => {
-    ledger.recall(mission.id).intent = intent;
+
+  const early = await judgeRevert(context, base, trees.without);
+  if (early.blockers.length > 0) return refuse(...early.blockers);
+  const message =
+    given ?? `Revert ${subject}\n\nThis reverts commit ${mission.mergedCommit ?? landed.after}.`;
+  const made = await makeCommit(context, habits, {
+    id: LANDING,
+    tree: trees.without,
+    parent: base.commit,
+    message,
+    workedIn: [],
   });
-  const outcome = await fastForward(context, base, intent);
-  const successor = await settleUndo(context, mission.id, base, intent);
-  return successor ? { ok: true, successor, commit: target } : refuse(explainFailedAdvance(outcome));
-}
+  if (!made.ok) return made;
+  const target = { commit: made.commit, tree: trees.without };
+  const failures = await checkRevert(context, base, target);
+  if (failures.length > 0) return refuse(...failures);
+  const redo = await keepWork(target.commit);
+  if (typeof redo !== 'string') return redo;
 
-/** Returns the new mission's id if the revert reached the base. */
-export async function settleUndo(
-  context: Context,
-  id: string,
-  base: string,
-  intent: IntentOf<'undo'>,
-): Promise<string | undefined> {
-  const isReverted = await settleAdvance(context, id, base, intent);
-  return update(context, (ledger) => {
-    delete ledger.mission(id).intent;
-    return isReverted ? addSuccessor(ledger, id, { commit: intent.redo }) : undefined;
-  });
-}
-
-function addSuccessor(ledger: Ledger, id: string, origin: Origin | undefined): string {
-  const old = ledger.recall(id);
-  const successor = {
-    ...newMission(ledger.nextId('mission'), structuredClone(old), ledger.now),
-    origin,
-    undoes: id,
-  };
-  successor.orderDeps = [...old.orderDeps];
-  successor.notes = [...old.notes, `Brings back the work of ${id}.`];
-  old.undoneBy = successor.id;
-  const follow = (ids: string[]): string[] => ids.map((dep) => (dep === id ? successor.id : dep));
-  for (const dependant of ledger.openMissions) {
-    dependant.deps = follow(dependant.deps);
-    dependant.orderDeps = follow(dependant.orderDeps);
-  }
-  ledger.state.missions.push(successor);
-  ledger.log(old, `undone; its work is in ${successor.id}`);
-  ledger.log(successor, `opened to undo ${id}`);
-  return successor.id;
-}
-
-/** Gives the successor its worktree and makes it active. A set-up that fails is retried at the next spawn. */
-export function reopen(context: Context, id: string): Promise<Mission> {
-  return underLock(context, id, async (locked) => {
-    const ledger = await locked.store.read();
-    const mission = ledger.mission(id);
-    const worktree = mission.worktree ?? (await createWorktree(locked, ledger, mission));
-    await setUp(locked, id, worktree);
-    return update(locked, (current) => {
-      const reopened = current.mission(id);
-      if (reopened.status === 'planned') setStatus(current, reopened, 'active');
-      return reopened;
+  return underGitLock(context, async (guarded) => {
+    const locked = await withCurrentConfig(guarded);
+    const { blockers, baseIsAt } = await judgeRevert(locked, base, target.tree);
+    // Checks that were added meanwhile have to pass too.
+    const isSameChecks = isDeepStrictEqual(
+      locked.config['checks.commands'],
+      context.config['checks.commands'],
+    );
+    if (blockers.length === 0 && !isSameChecks) blockers.push(configChanged());
+    if (blockers.length > 0) return refuse(...blockers);
+    const intent: IntentOf<'undo'> = { kind: 'undo', baseTip: base.commit, target: target.commit, redo };
+    await update(locked, (ledger) => {
+      ledger.recall(id).intent = intent;
     });
+    const moved = await moveBase(locked, { id, base: base.name, ...intent }, baseIsAt);
+    const successor = await recordUndo(locked, id, intent, moved.hasMoved);
+    return successor
+      ? { ok: true, successor, commit: target.commit }
+      : refuse(moved.hasMoved ? baseMoved() : moved.explain());
   });
+}
+
+async function judgeRevert(
+  context: Context,
+  base: Base,
+  tree: string,
+): Promise<{ blockers: Blocker[]; baseIsAt?: string }> {
+  const { history, config } = context;
+  const [now, state, changes] = await Promise.all([
+    history.baseTip(base.name),
+    readCheckout(context, base.name),
+    history.changes(base.tree, tree),
+  ]);
+  if (now.commit !== base.commit) return { blockers: [baseMoved()] };
+  const checkout = await checkoutFacts(state, changes);
+  return { blockers: judgeCheckout({ base: base.name, checkout, config }), baseIsAt: state.baseIsAt };
+}
+
+/** An undo is the way out of a failing base, so a check that fails there anyway does not stop it. */
+async function checkRevert(context: Context, base: Base, target: Tip): Promise<Blocker[]> {
+  const subject = { ...target, id: LANDING, workedIn: [context.git] };
+  const outcome = await checkCommit(context, subject);
+  const blockers = outcome.ok ? [] : await new Blame().blockersFor(context, subject, outcome, base);
+  if (blockers.some(({ code }) => code === 'base-failing')) return [];
+  const remedy = [step('Undo the later missions first, or revert by hand.')];
+  return blockers.map((blocker) =>
+    ['checks-failed', 'cancelled'].includes(blocker.code) ? { ...blocker, remedy } : blocker,
+  );
 }

@@ -33,25 +33,38 @@ const blockReason = z.object({
 const worktree = z.object({
   path: z.string(),
   branch: z.string(),
+  /** The recorded start: neither this commit nor its ancestors are the mission's work. */
   baseCommit: z.string(),
   /** Its folder under `<git-common-dir>/worktrees`, recorded because an agent can rewrite the `.git` file. */
   gitName: z.string(),
   port: count,
+  /** How many ports it has, from `port` up. One where absent. */
+  ports: count.optional(),
   setup: z.enum(['pending', 'failed', 'done']),
+  /** What the set-up ran on: its commands and inputs. */
+  setupKey: z.string().optional(),
 });
 
 /** The work that a mission put into the base: the change from one commit's tree to another's. */
 const landed = z.object({ before: z.string(), after: z.string() });
 
-/** Where a new branch starts, and the tree of files to lay over it as uncommitted changes. */
-const origin = z.object({ commit: z.string(), files: z.string().optional() });
+/** Work that a new worktree begins with. */
+const origin = z.object({
+  commit: z.string(),
+  /** The tree to lay over that commit as uncommitted changes. */
+  files: z.string().optional(),
+  /** Where that work left its base. */
+  start: z.string().optional(),
+});
 
 /** Recorded before git is touched, so that a crash can be finished or undone. */
 const intent = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('create'), path: z.string(), branch: z.string(), start: z.string() }),
   z.object({ kind: z.literal('remove') }),
   z.object({ kind: z.literal('rebase'), baseTip: z.string(), tip: z.string(), tree: z.string() }),
+  // Only earlier releases record this one, for a merge that git makes in the checkout.
   z.object({ kind: z.literal('merge'), baseTip: z.string(), tip: z.string(), tree: z.string() }),
+  // The base advances to `target`, which brings in one mission or several.
   z.object({ kind: z.literal('batch'), baseTip: z.string(), target: z.string(), commit: z.string(), landed }),
   z.object({ kind: z.literal('undo'), baseTip: z.string(), target: z.string(), redo: z.string() }),
 ]);
@@ -60,6 +73,8 @@ const mission = z.object({
   id: z.string().regex(/^M\d+$/),
   title: z.string(),
   kind: z.enum(['build', 'survey']),
+  /** The branch that it lands on, where that is not the repository's base. */
+  base: z.string().optional(),
   scope: strings,
   tasks: z.array(z.object({ text: z.string(), status: z.enum(['open', 'done', 'dropped']) })),
   deps: strings,
@@ -87,6 +102,8 @@ const mission = z.object({
   ownTip: z.string().optional(),
   pushed: z.object({ remote: z.string(), commit: z.string() }).optional(),
   landed: landed.optional(),
+  /** Its work reached the base by another way than Tower's landing. */
+  reconciled: z.boolean().optional(),
   rescue: origin.optional(),
   origin: origin.optional(),
   undoes: z.string().optional(),

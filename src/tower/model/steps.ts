@@ -1,4 +1,4 @@
-import { phrase } from '../../platform/phrase';
+import { phrase, type Phrase } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
 import { type Caller, TOWER_NAME } from './callers';
 import type { Mission } from './records';
@@ -50,7 +50,11 @@ export function commitStep({ id, title }: Mission, manualWorker?: string): Step 
 }
 
 export function landStep(missionId: string): Step {
-  return step('Land it, which rebases, checks and merges.', 'land', { missionIds: [missionId] });
+  return step('Land it, which checks and merges it on top of the base.', 'land', { missionIds: [missionId] });
+}
+
+export function settingStep(text: Phrase, key: string, value: unknown): Step {
+  return step(text, 'config', { key, value });
 }
 
 export function liftLimitStep(missionId: string): Step {

@@ -8,7 +8,7 @@ import { stringField, stringsField } from '../queries/results';
 
 export const check = operation({
   description:
-    "Run the repository's configured checks on the mission's last commit. A tree that passed is not checked again.",
+    "Run the repository's configured checks on a clean copy of the mission's last commit. What passed on this tree is not run again.",
   roles: [...THE_TOWER, 'worker'],
   writes: true,
   long: 'shared',
@@ -19,6 +19,7 @@ export const check = operation({
     passed: z.literal(true).describe('A failure is a refusal'),
     tree: stringField('The tree that was checked'),
     cached: z.boolean().describe('It had passed before, so nothing ran'),
+    flaky: stringsField('Checks that passed only on a retry'),
     commands: stringsField('The configured checks'),
     log: stringField('The file with their output'),
   }),

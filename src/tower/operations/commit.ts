@@ -10,6 +10,7 @@ import type { Objection } from '../gates/gate';
 import { leftItsScope, offItsBranch, surveyChanged, widenScopeStep } from '../gates/objections';
 import { commitStaged } from '../git/commits';
 import { stageFiles } from '../git/files';
+import { findFork } from '../git/fork';
 import { headCommit } from '../git/refs';
 import { takeSnapshot } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
@@ -62,7 +63,7 @@ export const commit = operation({
       ];
       const blocker =
         (await markersBlocker(worktree.path, conflicted)) ??
-        (await strayBlocker(locked, ledger.base, mission, worktree, chosen, isMerge));
+        (await strayBlocker(locked, ledger.baseOf(mission), mission, worktree, chosen, isMerge));
       if (blocker) return refuse(blocker);
 
       await stageFiles(git, pathsOf(chosen.filter(({ file }) => file !== '.')));
@@ -106,9 +107,8 @@ async function strayBlocker(
     headCommit(git, isMerge ? 'MERGE_HEAD' : 'HEAD'),
     history.baseTip(base),
   ]);
-  const differing = new Set(
-    pathsOf(await history.changes(await history.mergeBase(baseTip.commit, tip), files)),
-  );
+  const fork = await findFork(context, { baseTip: baseTip.commit, tip, start: worktree.baseCommit });
+  const differing = new Set(pathsOf(await history.changes(fork.commit, files)));
   const objection = judge(pathsOf(chosen).filter((path) => differing.has(path) || path.endsWith('/')));
   if (!objection) return undefined;
   const strays = objection.files ?? [];

@@ -34,7 +34,7 @@ export const complete = operation({
       mission.report = report;
       markCompleted(ledger, mission, work);
       if (!isPerson(context.caller)) notifyTower(ledger, mission, `${id} is completed`, report);
-      return { ok: true, mission: presentMission(mission) };
+      return { ok: true, mission: presentMission(mission, ledger.base) };
     });
   },
 });

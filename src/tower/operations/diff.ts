@@ -9,9 +9,10 @@ import { EVERYONE } from '../model/callers';
 import { stringField, stringsField } from '../queries/results';
 import { workRange } from '../queries/work-range';
 import { nextToStart } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
 
 export const diff = operation({
-  description: "A mission's committed changes against the merge base: files, commits and patch.",
+  description: "A mission's committed changes since it left the base: files, commits and patch.",
   roles: EVERYONE,
   writes: false,
   input: {
@@ -50,6 +51,7 @@ export const diff = operation({
       history.commits({ tip: after, excluding: before, limit: 200 }),
       readPatch(git, comparison, maxBytes),
     ]);
+    await bindReviewer(context, id, after);
     return {
       ok: true,
       mergeBase: before,
@@ -61,3 +63,13 @@ export const diff = operation({
     };
   },
 });
+
+/** A manual reviewer gets no message when the branch moves, so its verdict is on the commit that it last read. */
+async function bindReviewer(context: Context, id: string, commit: string): Promise<void> {
+  const { role, name, missionId } = context.caller;
+  const reviewer = role === 'reviewer' && missionId === id && (await context.store.read()).findAgent(name);
+  if (!reviewer || reviewer.runtime !== 'manual' || reviewer.reviewing === commit) return;
+  await update(context, (ledger) => {
+    ledger.agent(name).reviewing = commit;
+  });
+}

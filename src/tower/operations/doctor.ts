@@ -5,7 +5,7 @@ import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { oneOf } from '../calls/parameters';
 import { diagnose } from '../doctor/diagnosis';
-import { diskUse } from '../doctor/disk-use';
+import { checkDiskUse, diskUse } from '../doctor/disk-use';
 import type { Diagnosis, Problem } from '../doctor/problem';
 import { type Attempt, clearDeadLocks, settleInterrupted } from '../landing/recovery';
 import { isPerson, PEOPLE, THE_TOWER } from '../model/callers';
@@ -47,6 +47,9 @@ export const doctor = operation({
         }),
       )
       .describe('Disk use'),
+    checkWorktrees: z
+      .array(z.object({ path: stringField('Its folder'), bytes: z.int().describe('Its size') }))
+      .describe('Disk use of the worktrees in which checks run'),
   }),
   async run(context, { fix, restore }) {
     const { store, git, caller } = context;
@@ -93,6 +96,7 @@ export const doctor = operation({
       problems: [...failed, ...problems],
       fixed,
       worktrees: isReadable ? await diskUse(await store.read()) : [],
+      checkWorktrees: await checkDiskUse(context.repository),
     };
   },
 });

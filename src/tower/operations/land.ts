@@ -3,9 +3,11 @@ import { firstLine, joinTexts } from '../../platform/phrase';
 import type { Unworded } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { verdict } from '../calls/output';
-import { missionIds } from '../calls/parameters';
-import { type Landing, landMissions } from '../landing/land';
+import { commitId, commitMessage, missionIds } from '../calls/parameters';
+import { landMissions } from '../landing/land';
+import type { Landing } from '../landing/queue';
 import { THE_TOWER } from '../model/callers';
+import { invalidArguments } from '../model/errors';
 import { blockersResult, stringField, stringsField } from '../queries/results';
 
 export const landingOutput = verdict({
@@ -13,18 +15,46 @@ export const landingOutput = verdict({
   failed: z
     .array(z.object({ missionId: stringField('Its id'), blockers: blockersResult }))
     .describe('Missions that are not'),
+  flaky: stringsField('Checks that passed only on a retry'),
 });
 
 export const land = operation({
   description:
-    'Rebase, check and merge missions in dependency order. One that fails goes back to its worker; the rest land.',
+    'Check missions on top of their base and merge them, in dependency order. One that fails goes back to its worker; the rest land.',
   roles: THE_TOWER,
   writes: true,
   long: 'shared',
-  input: { missionIds: missionIds.optional().describe('Default: all completed') },
+  input: {
+    missionIds: missionIds.optional().describe('Default: all completed'),
+    expectedTip: z
+      .union([commitId, z.record(z.string(), commitId)])
+      .optional()
+      .describe('Land only if the branch is at this commit. For several missions, a commit by id'),
+    message: commitMessage.optional().describe('In place of merge.message'),
+  },
   output: landingOutput,
-  run: async (context, input) => presentLanding(await landMissions(context, input.missionIds)),
+  async run(context, { missionIds: named, expectedTip, message }) {
+    const expectedTips = tipsByMission(named, expectedTip);
+    const ids = named ?? (expectedTips && Object.keys(expectedTips));
+    return presentLanding(await landMissions(context, ids, { expectedTips, message }));
+  },
 });
+
+function tipsByMission(
+  ids: readonly string[] | undefined,
+  expected: string | Record<string, string> | undefined,
+): Record<string, string> | undefined {
+  if (expected === undefined) return undefined;
+  if (typeof expected === 'string') {
+    if (ids?.length === 1) return Object.fromEntries(ids.map((id) => [id, expected]));
+    throw invalidArguments(['expectedTip: one commit needs exactly one mission in missionIds']);
+  }
+  const tips = Object.entries(expected).map(([id, tip]) => [id.trim().toUpperCase(), tip] as const);
+  // A mistyped id must not let its mission land unseen.
+  const stray = tips.find(([id]) => ids && !ids.includes(id));
+  if (stray) throw invalidArguments([`expectedTip: ${stray[0].slice(0, 100)} is not in missionIds`]);
+  return Object.fromEntries(tips);
+}
 
 /** A landing that left something behind is a refusal, so that a script does not take it for done. */
 export function presentLanding(landing: Landing): Unworded<z.infer<typeof landingOutput>> {

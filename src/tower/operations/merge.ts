@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { messageOf } from '../../platform/errors';
 import { operation } from '../calls/operation';
 import { successOrRefusal } from '../calls/output';
-import { milliseconds, missionId } from '../calls/parameters';
+import { commitId, commitMessage, milliseconds, missionId } from '../calls/parameters';
 import { mergeMission } from '../landing/merge';
 import { THE_TOWER } from '../model/callers';
 import { type Conflict, conflictsAmongOpen } from '../queries/radar';
@@ -11,13 +11,15 @@ import type { Context } from '../runtime/context';
 
 export const merge = operation({
   description:
-    'Merge one completed mission into the base if every gate passes. tower_land also rebases and checks.',
+    'Merge one completed mission into the base if every gate passes. tower_land also catches up with the base and checks.',
   roles: THE_TOWER,
   writes: true,
   long: 'shared',
   input: {
     missionId,
     timeoutMs: milliseconds(86_400_000).min(1).optional().describe('Deadline for git and its hooks'),
+    expectedTip: commitId.optional().describe('Merge only if the branch is at this commit'),
+    message: commitMessage.optional().describe('In place of merge.message'),
   },
   output: successOrRefusal({
     mergedCommit: stringField('Null for a survey').nullable(),
@@ -29,9 +31,9 @@ export const merge = operation({
     alreadyMerged: z.literal(true).optional().describe('It was merged before'),
     conflicts: z.array(conflictResult).describe('Open missions that now conflict with the base'),
   }),
-  async run(context, { missionId: id, timeoutMs }) {
+  async run(context, { missionId: id, ...request }) {
     const [result, conflicts] = await Promise.all([
-      mergeMission(context, id, timeoutMs),
+      mergeMission(context, id, request),
       rivalsOf(context, id),
     ]);
     return result.ok ? { ...result, conflicts } : result;
@@ -45,7 +47,7 @@ async function rivalsOf(context: Context, id: string): Promise<Conflict[]> {
     const started = ledger.openMissions.filter(({ worktree }) => worktree);
     const wanted = started.length > 1 ? started.filter((mission) => mission.id === id) : [];
     const conflicts = (await conflictsAmongOpen(context, ledger, wanted)).get(id) ?? [];
-    return conflicts.filter((conflict) => conflict.with !== ledger.base);
+    return conflicts.filter((conflict) => conflict.with !== ledger.baseOf(ledger.mission(id)));
   } catch (error) {
     context.log(messageOf(error));
     return [];

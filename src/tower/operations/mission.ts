@@ -4,20 +4,34 @@ import { LIMITS } from '../../platform/limits';
 import { listFirstFew } from '../../platform/phrase';
 import { operation } from '../calls/operation';
 import { successOrRefusal } from '../calls/output';
-import { filledText, glob, line, list, missionId, oneOf, oneOrMany, text } from '../calls/parameters';
+import {
+  filledText,
+  glob,
+  line,
+  list,
+  missionId,
+  missionIds,
+  oneOf,
+  oneOrMany,
+  text,
+} from '../calls/parameters';
 import { refuse } from '../gates/blockers';
 import { completionBlockers, inspectWork, markCompleted } from '../gates/completion';
 import { type Caller, isPerson, THE_TOWER } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
 import { presentMission } from '../queries/presentation';
-import { missionResult } from '../queries/results';
+import { missionResult, stringsField } from '../queries/results';
 import { assertCanMove, assertNoIntent, assertOpen } from '../rules/lifecycle';
-import { scopeProblem } from '../rules/planning';
+import { missionBase } from '../runtime/base';
 import { update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { notifyTower, nudgeWorker } from '../store/mail';
+import { changeBase, changeDeps, dependantsOf, lostItsDependency } from '../store/relations';
+import { decideScope, requestScope } from '../store/scope-changes';
 import { block, close, interruptAll, liftLimit, setStatus } from '../store/transitions';
+import { isPresent } from '../worktrees/location';
+import { checkOutScope } from '../worktrees/sparse';
 
 const tasks = oneOrMany(
   z.preprocess((name: string | number) => (typeof name === 'number' ? String(name) : name), filledText),
@@ -33,34 +47,42 @@ const input = {
   taskDone: tasks.optional().describe('Tasks that are done, by text or by number from 1'),
   taskDrop: tasks.optional().describe('Tasks to drop, likewise'),
   scope: list(glob).optional().describe('The whole new scope. From a worker: globs to ask the tower for'),
+  scopeAdd: oneOrMany(glob).optional().describe('Globs to add to the scope. From a worker: to ask for'),
   grantScope: z
     .boolean()
     .optional()
     .describe("Tower only. Grant, or with false decline, the worker's scope request"),
   title: line.optional().describe('Tower only. New title'),
   context: text.optional().describe('Tower only. New context'),
+  base: line.optional().describe('Tower only. The branch to land on'),
+  deps: missionIds.optional().describe('Tower only. All the missions that must merge first'),
 };
 
-const TOWER_ONLY = ['status', 'grantScope', 'title', 'context'] as const;
+const TOWER_ONLY = ['status', 'grantScope', 'title', 'context', 'base', 'deps'] as const;
 
 type Edit = z.output<z.ZodObject<typeof input>>;
 
 export const mission = operation({
-  description: "Change a mission's tasks, notes, blockers, scope or status.",
+  description: "Change a mission's tasks, notes, blockers, scope, base, dependencies or status.",
   roles: [...THE_TOWER, 'worker'],
   writes: true,
   restricted: Object.fromEntries(TOWER_ONLY.map((name) => [name, THE_TOWER])),
   ownMissionOnly: true,
   input,
-  output: successOrRefusal({ mission: missionResult.describe('The mission as it is now') }),
+  output: successOrRefusal({
+    mission: missionResult.describe('The mission as it is now'),
+    dependants: stringsField('If it was abandoned: the open missions that depend on it').optional(),
+    warnings: stringsField('What that means for each of them').optional(),
+  }),
   async run(context, edit) {
     const { caller } = context;
     assertAuthorised(caller, edit);
     const before = await context.store.read();
     const isCompleting = edit.status === 'completed' && before.mission(edit.missionId).status === 'blocked';
     const work = isCompleting ? await inspectWork(context, before, edit.missionId) : undefined;
+    const base = await missionBase(context, before, before.state.base ?? '', edit.base);
 
-    return update(context, (ledger) => {
+    const result = await update(context, (ledger) => {
       const target = ledger.mission(edit.missionId);
       assertOpen(target);
       assertNoIntent(target);
@@ -75,11 +97,26 @@ export const mission = operation({
         const blockers = completionBlockers(ledger, trial, work);
         if (blockers.length > 0) return refuse(...blockers);
       }
+      if (edit.base !== undefined) changeBase(ledger, target, base);
+      if (edit.deps) changeDeps(ledger, target, edit.deps);
       applyEdits(ledger, target, edit, caller);
       if (work) markCompleted(ledger, target, work);
       else if (status !== undefined && status !== target.status) move(ledger, target, status, edit, caller);
-      return { ok: true, mission: presentMission(target) };
+      const dependants = status === 'abandoned' ? dependantsOf(ledger, target) : [];
+      return {
+        ok: true as const,
+        mission: presentMission(target, ledger.base),
+        ...(dependants.length > 0 && {
+          dependants: dependants.map(({ id }) => id),
+          warnings: dependants.map((dependant) => lostItsDependency(dependant, target.id)),
+        }),
+      };
     });
+    if (edit.scope ?? edit.scopeAdd ?? edit.grantScope) {
+      const { worktree, scope } = (await context.store.read()).mission(edit.missionId);
+      if (worktree && (await isPresent(context, worktree))) await checkOutScope(context, worktree, scope);
+    }
+    return result;
   },
 });
 
@@ -119,8 +156,10 @@ function applyEdits(ledger: Ledger, target: Mission, edit: Edit, caller: Caller)
     block(ledger, target, { setBy: 'person', text: edit.blocker });
     if (caller.role === 'worker') notifyTower(ledger, target, `${target.id} is blocked`, edit.blocker);
   }
-  if (edit.scope && caller.role === 'worker') requestScope(ledger, target, edit.scope, edit.note);
-  else if (edit.scope || edit.grantScope !== undefined) decideScope(ledger, target, edit, caller);
+  const { scope, scopeAdd, grantScope } = edit;
+  if (caller.role === 'worker') {
+    requestScope(ledger, target, [...(scope ?? []), ...(scopeAdd ?? [])], edit.note);
+  } else if (scope || scopeAdd || grantScope !== undefined) decideScope(ledger, target, edit, caller);
 }
 
 function editedTasks({ id, tasks: current }: Mission, edit: Edit): Mission['tasks'] {
@@ -151,39 +190,6 @@ function editedTasks({ id, tasks: current }: Mission, edit: Edit): Mission['task
     }
   }
   return edited;
-}
-
-function requestScope(ledger: Ledger, target: Mission, globs: string[], why = ''): void {
-  const wanted = globs.filter((each) => !target.scope.includes(each));
-  if (wanted.length === 0) return;
-  target.scopeRequest = wanted;
-  ledger.log(target, `asked for scope: ${listFirstFew(wanted)}`);
-  const body = `${wanted.join(', ')}\n${why}\nGrant or decline the request on the mission.`;
-  notifyTower(ledger, target, `${target.id} asks for a wider scope`, body);
-}
-
-function decideScope(ledger: Ledger, target: Mission, { scope, grantScope }: Edit, caller: Caller): void {
-  const request = target.scopeRequest;
-  if (grantScope !== undefined && !request) {
-    throw invalidArguments([`grantScope: ${target.id} has no scope request`]);
-  }
-  const granted = grantScope ? (request ?? []) : [];
-  target.scope = [
-    ...new Set([
-      ...(scope ?? target.scope).filter((each) => !granted.includes(each.replace(/^!/, ''))),
-      ...granted,
-    ]),
-  ];
-  const problem =
-    target.scope.length > LIMITS.listItems
-      ? `over the limit of ${LIMITS.listItems} globs`
-      : scopeProblem(target);
-  if (problem) throw invalidArguments([`scope: ${problem}`]);
-  delete target.scopeRequest;
-  ledger.log(target, `scope: ${listFirstFew(target.scope)}`);
-  if (!request) return;
-  const subject = grantScope === false ? 'Your scope request was declined' : 'Your scope has changed';
-  nudgeWorker(ledger, target, caller, subject, `The scope is: ${target.scope.join(', ')}`);
 }
 
 function move(ledger: Ledger, target: Mission, status: MissionStatus, { note }: Edit, caller: Caller): void {

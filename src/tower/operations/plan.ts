@@ -1,18 +1,21 @@
 import * as z from 'zod';
 import { LIMITS } from '../../platform/limits';
+import { phrase, type Phrase } from '../../platform/phrase';
 import { isRecord } from '../../platform/records';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { fields, filledText, line, list, oneOf, text } from '../calls/parameters';
+import { ANY_VALUE, checkedOutBranch, moveRef } from '../git/refs';
 import { THE_TOWER } from '../model/callers';
 import { invalidArguments } from '../model/errors';
+import { resolveDrafts } from '../queries/drafts';
 import { previewMission } from '../queries/presentation';
-import { missionResult, stringsField } from '../queries/results';
+import { missionResult, stringField, stringsField } from '../queries/results';
 import { ScopeIndex } from '../rules/overlap';
 import { makePlan, type Plan } from '../rules/planning';
 import { normalizeGlob } from '../rules/scope';
 import { adoptBase, chooseBase } from '../runtime/base';
-import { update } from '../runtime/context';
+import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
 /** A task as a plan gives it, or as tower_status shows it. */
@@ -33,6 +36,8 @@ export const missionDrafts = list(
       .default([])
       .describe('Mission ids, or keys of this plan, that must merge first'),
     context: text.default('').describe('All that the worker needs to know'),
+    base: line.optional().describe("The branch to land on; default the repository's base"),
+    from: line.optional().describe('A branch whose work it starts with. That branch is left alone'),
     key: line.optional().describe('A name for deps in this plan'),
   }),
   LIMITS.missionsPerPlan,
@@ -49,17 +54,14 @@ export const plan = operation({
   },
   output: success({
     dryRun: z.boolean().describe('Nothing was stored'),
+    base: stringField("The repository's base, on which a mission lands unless it names another"),
     missions: z.array(missionResult).describe('The new missions'),
-    warnings: stringsField('Overlaps, and globs that match nothing'),
+    warnings: stringsField('Overlaps, globs that match nothing, and a caller on another branch'),
   }),
   async run(context, input) {
     const before = await context.store.read();
     const base = before.state.base ?? (await chooseBase(context));
-    const tracked = await context.history.files((await context.history.baseTip(base)).tree);
-    const drafts = input.missions.map((draft) => ({
-      ...draft,
-      tasks: draft.tasks.map((item) => ({ text: item.trim(), status: 'open' as const })),
-    }));
+    const { drafts, tracked } = await resolveDrafts(context, before, base, input.missions);
     const draw = ({ state, now }: Ledger): Plan => {
       const scopes = new ScopeIndex(tracked, context.config['scope.shared']);
       const drawn = makePlan(drafts, {
@@ -84,6 +86,32 @@ export const plan = operation({
     const dryRun = isPlanner || (input.dryRun ?? false);
     const { missions, warnings } = dryRun ? draw(before) : await update(context, store);
     if (isPlanner) context.crew?.propose(context.caller, input.missions);
-    return { ok: true, dryRun, missions: missions.map(previewMission), warnings };
+    for (const { id, origin } of dryRun ? [] : missions) {
+      // This keeps the work even if its branch is deleted before the mission starts.
+      if (origin) await moveRef(context.git, `refs/tower/from/${id}`, { from: ANY_VALUE, to: origin.commit });
+    }
+    const isBaseImplied = input.missions.some(
+      (draft) => draft.base === undefined && draft.from === undefined,
+    );
+    return {
+      ok: true,
+      dryRun,
+      base,
+      missions: missions.map((mission) => previewMission(mission, base)),
+      warnings: [...(isBaseImplied ? await warnIfElsewhere(context, base) : []), ...warnings],
+    };
   },
 });
+
+/** People expect a mission to start from the work in front of them. */
+async function warnIfElsewhere({ git, repository }: Context, base: string): Promise<Phrase[]> {
+  const branch = await checkedOutBranch(git.at(repository.foundIn));
+  if (branch === undefined || branch === base) return [];
+  return [
+    phrase(
+      'You are on {0}, but missions start from {1} and land there. To build on {0}, give it as their base.',
+      branch,
+      base,
+    ),
+  ];
+}

@@ -20,6 +20,8 @@ export const propose = operation({
       .array(
         missionResult.pick({ title: true, scope: true, kind: true, deps: true, context: true }).extend({
           tasks: stringsField('Checkable steps'),
+          base: stringField('The branch to land on').optional(),
+          from: stringField('A branch whose work it starts with').optional(),
           key: stringField('Its name in `deps`').optional(),
         }),
       )

@@ -37,7 +37,7 @@ export const push = operation({
       const blockers = judge(facts, 'push');
       if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
 
-      const remote = await chooseRemote(locked, ledger.base, named);
+      const remote = await chooseRemote(locked, facts.base, named);
       const output = await pushBranch(locked.git, {
         remote,
         branch: mission.worktree.branch,

@@ -19,6 +19,8 @@ export const rebase = operation({
     reviewWaived: z.boolean().describe('Its review still holds'),
     reconciled: z.literal(true).optional().describe('The base held the work already, so it is now merged'),
     resolving: stringsField('Conflicts left for the worker').optional(),
+    regenerated: stringsField('Lockfiles that conflicted, and were made again').optional(),
+    warnings: stringsField('What the set-up changed, or why it failed').optional(),
   }),
   run: (context, { missionId: id, resolve }) => rebaseMission(context, id, resolve),
 });

@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import { CodedError, RUN_DOCTOR } from '../../platform/errors';
+import { phrase, type Phrase } from '../../platform/phrase';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { fields, filePath, filledText, missionId, oneOf, oneOrMany } from '../calls/parameters';
 import { describeReviewComment } from '../crew/briefing';
+import { branchRef } from '../git/refs';
 import { invalidArguments } from '../model/errors';
 import type { Mission, Review } from '../model/records';
 import { spawnStep } from '../model/steps';
-import { missionStatus, reviewResult } from '../queries/results';
-import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { missionStatus, reviewResult, stringsField } from '../queries/results';
+import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { notifyAgent, notifyTower, wakeBy } from '../store/mail';
@@ -46,11 +48,14 @@ export const review = operation({
   output: success({
     review: reviewResult.describe('As recorded'),
     missionStatus: missionStatus.describe("The mission's status now"),
+    warnings: stringsField('Says so if the verdict is not on the last commit'),
   }),
   async run(context, { missionId: id, status, merge, findings = [], commit: named }) {
     const { caller } = context;
     const byPerson = caller.role === 'editor';
     const seen = byPerson ? await commitSeen(context, id, named) : undefined;
+    const { worktree } = (await context.store.read()).mission(id);
+    const tip = worktree && (await context.history.resolve(branchRef(worktree.branch)));
     return update(context, (ledger) => {
       const mission = ledger.mission(id);
       assertOpen(mission);
@@ -80,10 +85,19 @@ export const review = operation({
         notifyTower(ledger, mission, `${id} was reviewed: ${status}, ${merge}`, listFindings(verdict));
       }
       if (status !== 'clean') sendBack(context, ledger, mission, verdict);
-      return { ok: true, review: reviewResult.parse(verdict), missionStatus: mission.status };
+      const warnings = tip && !covers(mission, commit, tip) ? [outdated(commit, tip)] : [];
+      return { ok: true, review: reviewResult.parse(verdict), missionStatus: mission.status, warnings };
     });
   },
 });
+
+function outdated(reviewed: string, tip: string): Phrase {
+  return phrase(
+    'This verdict is on {0}, but the branch is at {1} now. Read its changes again, then give another.',
+    reviewed.slice(0, 8),
+    tip.slice(0, 8),
+  );
+}
 
 async function commitSeen(
   { store, history }: Context,

@@ -4,10 +4,11 @@ import { successOrRefusal } from '../calls/output';
 import { line, missionId, oneOf, text } from '../calls/parameters';
 import { spawnAgent } from '../crew/spawn';
 import { THE_TOWER } from '../model/callers';
-import { missionResult, stringField } from '../queries/results';
+import { missionResult, stringField, stringsField } from '../queries/results';
 
 export const spawn = operation({
-  description: "Start a worker in the mission's own worktree, or a reviewer for a completed mission.",
+  description:
+    "Start a worker in the mission's own worktree, or a reviewer for a completed mission. A worker reopens a completed one.",
   next: ['wait'],
   roles: THE_TOWER,
   writes: true,
@@ -38,6 +39,8 @@ export const spawn = operation({
       .unwrap()
       .pick({ path: true, branch: true, port: true })
       .describe('Where it works'),
+    reopened: z.literal(true).optional().describe('It was completed, and is active again'),
+    warnings: stringsField('What its caller should know, such as what the set-up changed'),
     briefing: stringField("A manual agent's first prompt").optional(),
     token: stringField("A manual agent's token").optional(),
   }),

@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { anyMissionId } from '../calls/parameters';
-import type { Blocker } from '../gates/blockers';
-import { gatherFacts, readSharedFacts } from '../gates/facts';
+import { asBlocker, type Blocker } from '../gates/blockers';
+import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { EVERYONE } from '../model/callers';
 import type { Mission } from '../model/records';
@@ -71,7 +71,7 @@ export const status = operation({
       counts,
       total: Object.values(counts).reduce((sum, count) => sum + count),
       missions: page.map((mission) => ({
-        ...(missionId === undefined ? previewMission : presentMission)(mission),
+        ...(missionId === undefined ? previewMission : presentMission)(mission, ledger.base),
         conflicts: conflicts.get(mission.id) ?? [],
         attention: ledger.agentsOf(mission.id).find((agent) => agent.attention)?.attention,
         gate: gates.get(mission.id),
@@ -86,10 +86,11 @@ async function gatesOf(
   missions: readonly Mission[],
 ): Promise<Map<string, GateResult>> {
   if (missions.length === 0) return new Map();
-  const shared = readSharedFacts(context, ledger.base, missions);
+  const finder = new FactFinder(context, ledger, missions);
   const limit = pLimit(4);
   const gateOf = async ({ id }: Mission): Promise<[string, GateResult]> => {
-    const blockers = judge(await gatherFacts(context, ledger, id, shared));
+    // One mission whose base is gone must not hide the others.
+    const blockers = await finder.factsOf(id).then(judge, (error: unknown) => [asBlocker(error)]);
     return [id, { ok: blockers.length === 0, blockers }];
   };
   return new Map(await Promise.all(missions.map((mission) => limit(gateOf, mission))));

@@ -1,19 +1,24 @@
 import * as z from 'zod';
 import { toCodedError } from '../../platform/errors';
-import { listFirstFew } from '../../platform/phrase';
+import { joinTexts, listFirstFew } from '../../platform/phrase';
 import { step, type Step, type Unworded } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { missionIds } from '../calls/parameters';
+import { runCommands } from '../checks/commands';
+import { removeIdleCheckWorktrees } from '../checks/pool';
 import { rescueRef } from '../git/snapshot';
 import { endOrphanedCommands } from '../landing/recovery';
 import { THE_TOWER } from '../model/callers';
 import type { Mission } from '../model/records';
+import { TRY_AGAIN } from '../model/steps';
 import { remedyFields, stringField, stringsField } from '../queries/results';
 import { isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { underLock } from '../runtime/locks';
+import { isPresent } from '../worktrees/location';
 import { removeWorktree, takeInventory } from '../worktrees/remove';
+import { rescue } from '../worktrees/rescue';
 
 const decision = z.object({
   missionId: stringField('Its mission'),
@@ -38,12 +43,18 @@ export const teardown = operation({
   writes: true,
   long: 'shared',
   input: {
-    force: z.boolean().optional().describe('Also those with uncommitted files'),
+    force: z
+      .boolean()
+      .optional()
+      .describe('Also those with uncommitted files, or whose teardown commands fail'),
     dryRun: z.boolean().optional().describe('Only say what would happen'),
     exclude: missionIds.optional().describe('Missions to keep'),
     missionIds: missionIds.optional().describe('Only these missions'),
   },
-  output: success({ decisions: z.array(decision).describe('One for each closed mission with a worktree') }),
+  output: success({
+    decisions: z.array(decision).describe('One for each closed mission with a worktree'),
+    checkWorktrees: stringsField('The check worktrees that went too, once no mission was open'),
+  }),
   async run(context, { exclude = [], missionIds: only, ...options }) {
     const ledger = await context.store.read();
     // A mistyped exclusion must not cost the worktree that it was meant to keep.
@@ -70,7 +81,12 @@ export const teardown = operation({
         );
       }
     }
-    return { ok: true, decisions };
+    const isIdle = !only && !options.dryRun && (await context.store.read()).openMissions.length === 0;
+    return {
+      ok: true,
+      decisions,
+      checkWorktrees: isIdle ? await removeIdleCheckWorktrees(context, options) : [],
+    };
   },
 });
 
@@ -101,6 +117,18 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
   ].join(' ');
   if (dryRun) return { missionId: id, action: 'would-remove', reason, remedy: [], ignored };
   context.progress(`${id}: removing its worktree`);
+  const commands = (await isPresent(context, worktree)) ? context.config['worktrees.teardown'] : [];
+  // A command such as `make clean` may delete what a rescue would have saved.
+  if (commands.length > 0) await rescue(context, id, worktree, 'saved before its teardown commands');
+  const failure = await runCommands(context, id, worktree, 'teardown', commands);
+  if (failure && (!force || failure.ended === 'cancelled')) {
+    const anyway = step('To remove it all the same, force it.', 'teardown', {
+      missionIds: [id],
+      force: true,
+    });
+    return { missionId: id, action: 'kept', reason: failure.summary, remedy: [TRY_AGAIN, anyway], ignored };
+  }
   await removeWorktree(context, id, worktree);
-  return { missionId: id, action: 'removed', reason, remedy: [], ignored, rescueRef: rescueRef(id) };
+  const said = failure ? joinTexts([reason, failure.summary], '\n') : reason;
+  return { missionId: id, action: 'removed', reason: said, remedy: [], ignored, rescueRef: rescueRef(id) };
 }

@@ -1,6 +1,6 @@
 import { operation } from '../calls/operation';
 import { successOrRefusal } from '../calls/output';
-import { missionId } from '../calls/parameters';
+import { commitMessage, missionId } from '../calls/parameters';
 import { undoMission } from '../landing/undo';
 import { THE_TOWER } from '../model/callers';
 import { presentMission } from '../queries/presentation';
@@ -12,13 +12,14 @@ export const undo = operation({
   roles: THE_TOWER,
   writes: true,
   long: 'single',
-  input: { missionId },
+  input: { missionId, message: commitMessage.optional().describe("The revert's message") },
   output: successOrRefusal({
     mission: missionResult.describe('The new mission'),
     revertCommit: stringField('The commit that took the work out of the base').optional(),
   }),
-  async run(context, { missionId: id }) {
-    const result = await undoMission(context, id);
-    return result.ok ? { ...result, mission: presentMission(result.mission) } : result;
+  async run(context, { missionId: id, message }) {
+    const result = await undoMission(context, id, message);
+    const { base } = await context.store.read();
+    return result.ok ? { ...result, mission: presentMission(result.mission, base) } : result;
   },
 });

@@ -3,7 +3,7 @@ import { readTextIfPresent } from '../../platform/files';
 import type { Unworded } from '../../platform/remedy';
 import { printable } from '../../platform/text';
 import { asBlocker } from '../gates/blockers';
-import { gatherFacts, readSharedFacts, type SharedFacts } from '../gates/facts';
+import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
 import type { Change, LineCount } from '../git/changes';
 import { TOWER_NAME } from '../model/callers';
@@ -53,13 +53,13 @@ export interface MissionDetail extends MissionSummary {
 export async function overview(context: Context, closedShown: number): Promise<Unworded<Overview>> {
   const ledger = await context.store.read();
   const open = ledger.openMissions;
-  const shared = open.length > 0 ? readSharedFacts(context, ledger.base, open) : undefined;
+  const finder = open.length > 0 ? new FactFinder(context, ledger, open) : undefined;
   const conflicts = await conflictsAmongOpen(context, ledger, open).catch(
     () => new Map<string, Conflict[]>(),
   );
   const limit = pLimit(4);
   const summaries = await Promise.all(
-    open.map((mission) => limit(() => summarise(context, ledger, mission, conflicts, shared))),
+    open.map((mission) => limit(() => summarise(context, ledger, mission, conflicts, finder))),
   );
   return {
     base: ledger.state.base,
@@ -102,7 +102,7 @@ function fromRecords(ledger: Ledger, mission: Mission): Unworded<MissionSummary>
   const { roster, reviews } = ledger.record(mission.id);
   const agents = roster.map(presentAgent);
   return {
-    mission: presentMission(mission),
+    mission: presentMission(mission, ledger.base),
     agents,
     reviews,
     blockers: [],
@@ -118,14 +118,15 @@ async function summarise(
   ledger: Ledger,
   mission: Mission,
   conflicts: ReadonlyMap<string, Conflict[]>,
-  shared?: SharedFacts,
+  finder = new FactFinder(context, ledger, [mission]),
 ): Promise<Unworded<MissionSummary>> {
   const summary = { ...fromRecords(ledger, mission), conflicts: conflicts.get(mission.id) ?? [] };
   try {
-    const facts = await gatherFacts(context, ledger, mission.id, shared);
-    const { branch, worktree, checks } = facts;
+    const facts = await finder.factsOf(mission.id);
+    const { branch, worktree } = facts;
+    const checks = facts.checks && { passed: facts.checks.passed, summary: facts.checks.summary };
     const judged = { ...summary, blockers: judge(facts), uncommitted: worktree?.uncommitted ?? [], checks };
-    return await withFiles(context, judged, branch && { before: branch.mergeBase, after: branch.tip });
+    return await withFiles(context, judged, branch && { before: branch.fork.commit, after: branch.tip });
   } catch (error) {
     // One broken worktree must not empty the tree, nor look ready to merge.
     return { ...summary, blockers: [asBlocker(error)] };

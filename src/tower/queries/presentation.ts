@@ -1,17 +1,19 @@
 import type { Unworded } from '../../platform/remedy';
 import { type Agent, type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
+import { intentName } from '../rules/lifecycle';
 import { Ledger, stateOf } from '../store/ledger';
 import { agentResult, type AgentView, missionResult, type MissionView } from './results';
 
 /** Parsing with the result's schema leaves out Tower's bookkeeping. */
-export function presentMission(mission: Mission): Unworded<MissionView> {
-  const { blockers, intent } = mission;
+export function presentMission(mission: Mission, repositoryBase: string): Unworded<MissionView> {
+  const { blockers, intent, base = repositoryBase } = mission;
   const blockersSetBy = blockers.map(({ setBy }) => setBy);
   const shown = missionResult.parse({
     ...mission,
+    base,
     blockers: [],
     blockersSetBy,
-    ...(intent && { busy: intent.kind }),
+    ...(intent && { busy: intentName(intent) }),
   });
   return { ...shown, blockers: blockers.map(({ text }) => text) };
 }
@@ -19,14 +21,14 @@ export function presentMission(mission: Mission): Unworded<MissionView> {
 const PREVIEW_CHARS = 1000;
 
 /** For lists, where long texts would crowd out the rest. */
-export function previewMission(mission: Mission): Unworded<MissionView> {
+export function previewMission(mission: Mission, repositoryBase: string): Unworded<MissionView> {
   const clip = (text: string): string =>
     text.length > PREVIEW_CHARS
       ? `${text.slice(0, PREVIEW_CHARS)}… (the status of ${mission.id} alone has the rest)`
       : text;
   const { context, report, notes } = mission;
   return {
-    ...presentMission(mission),
+    ...presentMission(mission, repositoryBase),
     context: clip(context),
     report: report && clip(report),
     notes: notes.map(clip),

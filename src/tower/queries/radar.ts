@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import pLimit from 'p-limit';
 import type { Change } from '../git/changes';
+import { findFork } from '../git/fork';
 import type { Tip } from '../git/history';
 import type { Mission } from '../model/records';
 import { ancestry } from '../rules/scope';
@@ -65,27 +66,25 @@ export async function conflictsAmongOpen(
 ): Promise<Map<string, Conflict[]>> {
   if (!wanted.some(({ worktree }) => worktree)) return new Map();
   const open = ledger.openMissions;
-  const tips = await project.history.tips([
-    ledger.base,
-    ...open.flatMap(({ worktree }) => worktree?.branch ?? []),
-  ]);
-  return scanConflicts(
-    project,
-    tips,
-    ledger.base,
-    open,
-    wanted.map(({ id }) => id),
-  );
+  const tips = await project.history.tips(ledger.branchesOf(open));
+  const ids = wanted.map(({ id }) => id);
+  const bases = new Set(wanted.map((mission) => ledger.baseOf(mission)));
+  const scans = [...bases].map((base) => {
+    const onBase = open.filter((mission) => ledger.baseOf(mission) === base);
+    return scanConflicts(project, tips, base, onBase, ids);
+  });
+  return new Map((await Promise.all(scans)).flatMap((found) => [...found]));
 }
 
-/** Predicts, without touching a working tree, what each wanted mission conflicts with among the open ones. */
+/** Predicts, without touching a working tree, what each wanted mission conflicts with among those of its base. */
 async function scanConflicts(
-  { history }: Project,
+  project: Project,
   tips: ReadonlyMap<string, Tip>,
   base: string,
   open: readonly Mission[],
   wanted: readonly string[],
 ): Promise<Map<string, Conflict[]>> {
+  const { history } = project;
   const limit = pLimit(4);
   const footprintBetween = async (from: string, to: string): Promise<Footprint> =>
     footprintOf(await limit(() => history.changes(from, to)));
@@ -106,12 +105,19 @@ async function scanConflicts(
 
   const withBase = async ({ tip, start, footprint }: Contender): Promise<Conflict> => {
     const isAtRisk = baseTip !== undefined && canCollide(footprint, await footprintBetween(start, baseTip));
-    return { with: base, files: isAtRisk ? await limit(() => history.conflicts(baseTip, tip)) : [] };
+    if (!isAtRisk) return { with: base, files: [] };
+    return limit(async () => {
+      const fork = await findFork(project, { baseTip, tip, start });
+      const files = fork.isInBase
+        ? await history.conflicts(baseTip, tip)
+        : (await history.applyChange(baseTip, fork.commit, tip)).conflicts;
+      return { with: base, files };
+    });
   };
   const withRival = async (one: Contender, other: Contender): Promise<Conflict> => {
     const [first, second] = one.tip < other.tip ? [one, other] : [other, one];
     const files = await limit(() => history.conflicts(first.tip, second.tip));
-    // Branches from different bases also differ by the base's own commits, which is not this pair's doing.
+    // Branches with different starts also differ by the base's own commits, which is not this pair's doing.
     const isTheirs = (file: string): boolean =>
       one.start === other.start || one.footprint.files.has(file) === other.footprint.files.has(file);
     return { with: other.id, files: files.filter(isTheirs) };

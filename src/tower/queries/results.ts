@@ -59,6 +59,7 @@ export const missionResult = z
     id: stringField('Such as M1'),
     title: stringField('What will be different afterwards'),
     kind: z.enum(['build', 'survey']).describe('A survey only investigates'),
+    base: stringField('The branch that it lands on'),
     scope: stringsField('Globs that it may change'),
     tasks: z
       .array(
@@ -85,6 +86,7 @@ export const missionResult = z
         baseCommit: stringField('Where the branch left the base'),
         gitName: stringField("Its name among git's worktrees"),
         port: z.int().describe('Its `TOWER_PORT`'),
+        ports: z.int().describe('How many ports it has, from that one up').optional(),
         setup: z.enum(['pending', 'failed', 'done']).describe('How its set-up went'),
       })
       .describe('Where the work is done')

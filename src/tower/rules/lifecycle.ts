@@ -1,8 +1,9 @@
 import { CodedError } from '../../platform/errors';
 import { phrase } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
-import type { Mission, MissionStatus } from '../model/records';
+import type { Intent, Mission, MissionStatus } from '../model/records';
 import { spawnStep } from '../model/steps';
+import { fillTemplate } from './templates';
 
 /** The moves that `tower_mission` may make. Spawning, completing and merging make the rest. */
 const MOVES: Record<MissionStatus, readonly MissionStatus[]> = {
@@ -53,9 +54,16 @@ export function assertCanMove(mission: Mission, to: MissionStatus): void {
   });
 }
 
+/** What people are told an intent is. A batch of one mission is a plain merge. */
+export function intentName(intent: Intent): string {
+  const isAlone =
+    intent.kind === 'batch' && intent.landed.before === intent.baseTip && intent.commit === intent.target;
+  return isAlone ? 'merge' : intent.kind;
+}
+
 export function assertNoIntent({ id, intent }: Mission): void {
   if (!intent) return;
-  throw new CodedError('workspace-busy', `A git operation (${intent.kind}) is under way on ${id}.`, {
+  throw new CodedError('workspace-busy', `A git operation (${intentName(intent)}) is under way on ${id}.`, {
     steps: [
       step('Wait for it.'),
       step('If its process died, have Tower repair it.', 'doctor', { fix: true }),
@@ -63,19 +71,33 @@ export function assertNoIntent({ id, intent }: Mission): void {
   });
 }
 
-export type MissionDraft = Pick<Mission, 'title' | 'kind' | 'scope' | 'tasks' | 'deps' | 'context'>;
+export type MissionDraft = Pick<
+  Mission,
+  'title' | 'kind' | 'scope' | 'tasks' | 'deps' | 'context' | 'base' | 'origin'
+>;
 
 export function newMission(id: string, draft: MissionDraft, at: string): Mission {
-  const { title, kind, scope, tasks, deps, context } = draft;
+  const { title, kind, scope, tasks, deps, context, base, origin } = draft;
   return {
-    ...{ id, title, kind, scope, tasks, deps, orderDeps: [], context },
+    ...{
+      id,
+      title,
+      kind,
+      scope,
+      tasks,
+      deps,
+      orderDeps: [],
+      context,
+      ...(base && { base }),
+      ...(origin && { origin }),
+    },
     ...{ status: 'planned', owner: null, blockers: [], notes: [] },
     ...{ worktree: null, report: null, mergedCommit: null, createdAt: at, updatedAt: at },
     ...{ spent: { rounds: 0, wakes: 0, tokens: 0 }, rebases: [] },
   };
 }
 
-export function branchName({ id, title }: Pick<Mission, 'id' | 'title'>): string {
+export function branchName({ id, title }: Pick<Mission, 'id' | 'title'>, template: string): string {
   const slug = title
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
@@ -84,7 +106,7 @@ export function branchName({ id, title }: Pick<Mission, 'id' | 'title'>): string
     .replace(/^-/, '')
     .slice(0, 24)
     .replace(/-$/, '');
-  return `tower/${id.toLowerCase()}-${slug || 'mission'}`;
+  return fillTemplate(template, { id: id.toLowerCase(), slug: slug || 'mission' });
 }
 
 /** Whether a review of one commit still stands at the tip: only Tower's clean rebases may lie between. */

@@ -1,4 +1,4 @@
-import { ancestry, globTest, hasWildcards, isExclusion, type PathTest, scopeTest } from './scope';
+import { ancestry, globTest, isExclusion, type PathTest, rootOf, scopeTest } from './scope';
 
 interface Claim {
   owner: string;
@@ -59,12 +59,6 @@ export class ScopeIndex {
       .replace(/\[[^/]*\]|\{[^/]*\}/g, '*');
     return [...widened.split('/'), ...(namesFiles ? [] : ['**'])];
   }
-}
-
-function rootOf(glob: string): string {
-  const segments = glob.split('/');
-  const firstWild = segments.findIndex(hasWildcards);
-  return firstWild < 0 ? glob : segments.slice(0, firstWild).join('/');
 }
 
 function append(index: Map<string, Claim[]>, key: string, claim: Claim): void {

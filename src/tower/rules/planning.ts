@@ -87,7 +87,8 @@ function orderOverlaps(all: Map<string, Mission>, added: Set<Mission>, scopes: S
     const rivals = scopes.claim(mission.id, mission.scope);
     if (!added.has(mission)) continue;
     const before = reachable(mission.id, depsOf);
-    for (const rival of [...rivals].sort((a, b) => rank(b) - rank(a))) {
+    const onSameBase = [...rivals].filter((rival) => all.get(rival)?.base === mission.base);
+    for (const rival of onSameBase.sort((a, b) => rank(b) - rank(a))) {
       if (before.has(rival)) continue;
       const beforeRival = reachable(rival, depsOf);
       if (beforeRival.has(mission.id)) continue;

@@ -28,8 +28,15 @@ export function checkGlob(glob: string): string | undefined {
   return undefined;
 }
 
-export function hasWildcards(glob: string): boolean {
+function hasWildcards(glob: string): boolean {
   return /[*?[\]{}]/.test(glob);
+}
+
+/** The part of a glob before its first wildcard, in whole names. */
+export function rootOf(glob: string): string {
+  const segments = glob.split('/');
+  const firstWild = segments.findIndex(hasWildcards);
+  return firstWild < 0 ? glob : segments.slice(0, firstWild).join('/');
 }
 
 /** Matches what the glob names and all under it. Brackets and braces also stand for themselves. */

@@ -31,3 +31,19 @@ export function adoptBase(ledger: Ledger, base: string): void {
   ledger.state.base = base;
   ledger.log(undefined, `base set to ${base}`);
 }
+
+/** What to store as a mission's `base` for a branch that was named: nothing where it is the repository's. */
+export async function missionBase(
+  context: Context,
+  ledger: Ledger,
+  repositoryBase: string,
+  named: string | undefined,
+): Promise<string | undefined> {
+  if (named === undefined || named === repositoryBase) return undefined;
+  const owner = ledger.state.missions.find(({ worktree }) => worktree?.branch === named);
+  if (!owner) return chooseBase(context, named);
+  throw new CodedError(
+    'invalid-argument',
+    `${named} is the branch of ${owner.id}, so it cannot be a base. To build on that work, make ${owner.id} a dependency.`,
+  );
+}

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Clock } from '../../platform/clock';
 import type { Log } from '../../platform/events';
+import { loadConfig } from '../config/layers';
 import type { Config } from '../config/schema';
 import type { Git } from '../git/git';
 import type { History } from '../git/history';
@@ -26,6 +27,8 @@ export interface Context extends Project {
   caller: Caller;
   signal: AbortSignal;
   progress: (text: string) => void;
+  /** The environment of the caller's process, which configured commands start from. */
+  environment: NodeJS.ProcessEnv;
   /** Present only in the host. */
   crew?: Crew;
 }
@@ -44,13 +47,18 @@ export function update<T>({ store, caller }: Context, change: (ledger: Ledger) =
   return store.update(caller.name, change);
 }
 
+/** For work that has waited: the user may have changed a setting meanwhile. */
+export async function withCurrentConfig(context: Context): Promise<Context> {
+  return { ...context, config: await loadConfig(context.repository.stateDir) };
+}
+
 /** Where a mission's logs and transcripts are kept. */
 export function missionFolder({ repository }: Project, id: string): string {
   return join(repository.stateDir, 'missions', id);
 }
 
-/** The configured commands that Tower runs in a worktree. */
-export type CommandKind = 'setup' | 'checks';
+/** The configured commands that Tower runs in a worktree. Each kind has a log of its own. */
+export type CommandKind = 'setup' | 'checks' | 'base-checks' | 'regenerate' | 'teardown';
 
 export function logFile(project: Project, id: string, kind: CommandKind): string {
   return join(missionFolder(project, id), `${kind}.log`);

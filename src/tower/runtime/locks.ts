@@ -1,8 +1,12 @@
 import { join } from 'node:path';
-import { FileLock, type HeldLock } from '../../platform/lock';
+import { FileLock, type HeldLock, stillRuns } from '../../platform/lock';
+import { killOrphans } from '../../platform/process-tree';
 import type { Context, Project } from './context';
 
 type Work<T> = (context: Context) => Promise<T>;
+
+/** The lock that every landing holds. Commands that run for no open mission log under this name too. */
+export const LANDING = 'landing';
 
 export function gitLock({ repository }: Project): FileLock {
   return new FileLock(join(repository.stateDir, 'git.lock'));
@@ -16,7 +20,7 @@ export function namedLock(project: Project, name: string): FileLock {
   return new FileLock(join(lockFolder(project), `${name}.lock`));
 }
 
-/** Guards the base branch and the user's checkout. Take it after any other lock, never before. */
+/** Guards the base branch and the user's checkout. Take it after the lock of a landing or a mission, never before. */
 export function underGitLock<T>(context: Context, work: Work<T>): Promise<T> {
   return hold(context, gitLock(context), context.config['merge.timeoutMs'], work);
 }
@@ -37,6 +41,14 @@ export async function ifFree<T>(context: Context, lock: FileLock, work: Work<T>)
   } finally {
     held.release();
   }
+}
+
+/** Ends the check or set-up command that a lock's dead holder left running. A git is allowed to finish. */
+export async function endOrphanedCommand(lock: FileLock): Promise<void> {
+  const holder = (await lock.status())?.holder;
+  if (!holder?.child?.expendable || stillRuns(holder)) return;
+  await killOrphans(holder.child);
+  await lock.removeIfDead();
 }
 
 async function hold<T>(context: Context, lock: FileLock, patienceMs: number, work: Work<T>): Promise<T> {

@@ -43,15 +43,15 @@ export class RepositoryWatcher implements Disposable {
   /** Folders come and go with worktrees and branches, and recursive watching is costly on Linux. */
   private async rewatch(): Promise<void> {
     const { commonDir, stateDir } = this.project.repository;
-    const base = await this.project.store.read().then(
-      ({ state }) => state.base ?? '',
-      () => '',
-    );
+    const branches = await this.project.store
+      .read()
+      .then((ledger) => [ledger.base, ...ledger.branchesOf(ledger.openMissions)])
+      .catch(() => []);
     if (this.isDisposed) return;
     const heads = join(commonDir, 'refs', 'heads');
     const worktrees = join(commonDir, 'worktrees');
     const wanted = new Map([
-      ...[heads, join(heads, 'tower'), join(heads, dirname(base)), worktrees].map(
+      ...[heads, join(heads, 'tower'), ...branches.map((name) => join(heads, dirname(name))), worktrees].map(
         (folder) => [folder, isRef] as const,
       ),
       ...[commonDir, join(commonDir, 'reftable'), ...foldersIn(worktrees)].map(

@@ -2,6 +2,7 @@ import type { Config } from '../config/schema';
 import { hasWorkerSlot, isDueToWake } from '../crew/turns';
 import type { Tip } from '../git/history';
 import type { Agent, Mission } from '../model/records';
+import { reachable } from '../rules/dependencies';
 import { covers } from '../rules/lifecycle';
 import { isRunning, Ledger } from '../store/ledger';
 
@@ -13,6 +14,8 @@ export interface Situation {
   missions: readonly Mission[];
   /** The keys of the attempts that must not be made again. */
   tried: ReadonlySet<string>;
+  /** The missions to leave alone for now: those that are landing, and those that a failing base has stopped. */
+  held?: ReadonlySet<string>;
 }
 
 /** `key` names one try at one commit and review, so that a failure is never paid for twice. */
@@ -34,8 +37,10 @@ export function nextStart(situation: Situation): NextStep | undefined {
 }
 
 /** The missions that are completed, and whose agents are done. */
-export function finishedMissions({ ledger, missions }: Situation): Mission[] {
-  return missions.filter((mission) => mission.status === 'completed' && !isBusy(ledger, mission));
+export function finishedMissions({ ledger, missions, held }: Situation): Mission[] {
+  return missions.filter(
+    (mission) => mission.status === 'completed' && !isBusy(ledger, mission) && !held?.has(mission.id),
+  );
 }
 
 /** A review that is due, or else the landing of all that is ready. `tips` holds the finished missions' branches. */
@@ -54,9 +59,13 @@ export function nextReviewOrLanding(
       if (tried.has(key)) continue;
       return { kind: 'spawn', role: 'reviewer', missionId, key };
     }
-    const key = `land ${missionId} ${tip} ${review?.id ?? ''}`;
+    // A mission that waited for an overlapping one gets another try once that has closed.
+    const before = ledger.openDepsOf({
+      deps: [...reachable(missionId, (id) => ledger.findMission(id)?.deps ?? [])],
+    });
+    const key = `land ${missionId} ${tip} ${review?.id ?? ''} ${before.join()}`;
     const depsLandFirst = ledger
-      .openDepsOf(mission)
+      .neededDepsOf(mission)
       .every((dep) => attempts.some((earlier) => earlier.missionId === dep));
     if (!tried.has(key) && depsLandFirst) attempts.push({ missionId, key });
   }
@@ -75,8 +84,11 @@ export function isBusy(ledger: Ledger, { id }: Mission): boolean {
 }
 
 function isWaitingToStart({ ledger, tried }: Situation, mission: Mission): boolean {
-  const hasWhatItNeeds = ledger.openDepsOf(mission).every((dep) => mission.orderDeps.includes(dep));
-  return mission.status === 'planned' && hasWhatItNeeds && !tried.has(startKey(mission));
+  const { status, undoes, owner } = mission;
+  // Undo makes a mission active, but gives it no worker.
+  const isUnstarted = status === 'planned' || (status === 'active' && undoes !== undefined && owner === null);
+  if (!isUnstarted || tried.has(startKey(mission))) return false;
+  return ledger.neededDepsOf(mission).length === 0 && ledger.abandonedDepsOf(mission).length === 0;
 }
 
 function startKey({ id }: Mission): string {

@@ -1,15 +1,14 @@
 import { CodedError } from '../../platform/errors';
 import { spawnAgent } from '../crew/spawn';
 import { asBlocker, type Blocker } from '../gates/blockers';
-import { gatherFacts } from '../gates/facts';
-import { judge } from '../gates/judge';
 import type { Tip } from '../git/history';
-import { type Landing, landMissions } from '../landing/land';
+import { landMissions } from '../landing/land';
+import type { Landing } from '../landing/queue';
 import { rebaseMission } from '../landing/rebase';
 import { TOWER } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
-import type { Context } from '../runtime/context';
+import { type Context, withCurrentConfig } from '../runtime/context';
 import { waitUntil } from '../runtime/waiting';
 import { isRunning, type Ledger } from '../store/ledger';
 import {
@@ -21,13 +20,20 @@ import {
   nextStart,
   type Situation,
 } from './next-step';
+import { waitsFor } from './waits-for';
 
 /** Spawns, reviews and lands a set of missions until nothing more can happen without a person. */
 export class PlanRun {
   private readonly tried = new Set<string>();
-  private readonly failures = new Map<string, Blocker[]>();
+  /** Why an attempt failed. That holds for as long as nothing else happens to the mission. */
+  private readonly failures = new Map<string, { blockers: Blocker[]; updatedAt: string }>();
+  private readonly flaky = new Set<string>();
+  /** The missions that a failing base or a missing command stopped. They wait until another has landed. */
+  private readonly spared = new Set<string>();
+  /** The landing that is under way. Spawning goes on beside it. */
+  private landing?: { ids: string[]; done: Promise<void>; ended: AbortSignal };
 
-  private readonly context: Context;
+  private context: Context;
 
   constructor(
     context: Context,
@@ -38,26 +44,36 @@ export class PlanRun {
   }
 
   async run(): Promise<Landing> {
-    const { store, signal } = this.context;
-    while (!signal.aborted) {
-      const ledger = await store.read();
-      const situation = {
-        ledger,
-        config: this.context.config,
-        missions: this.missions(ledger),
-        tried: this.tried,
-      };
-      const next = nextStart(situation) ?? nextReviewOrLanding(situation, await this.finishedTips(situation));
-      if (next) {
-        await (next.kind === 'spawn' ? this.spawn(next, next.role) : this.land(next.attempts));
-        continue;
-      }
-      if (!isWaitingOnAgents(situation)) break;
-      const before = fingerprint(ledger);
-      this.context.progress(this.summary(ledger));
-      await waitUntil(this.context, Infinity, (current) => fingerprint(current) !== before);
+    try {
+      while (!this.context.signal.aborted && (await this.takeStep()));
+    } finally {
+      await this.landing?.done;
     }
-    return this.outcome(await store.read());
+    return this.outcome(await this.context.store.read());
+  }
+
+  /** Returns whether there may be more to do. */
+  private async takeStep(): Promise<boolean> {
+    if (this.landing?.ended.aborted) {
+      await this.landing.done;
+      this.landing = undefined;
+    }
+    // While the configuration is broken, the last good one decides what to start. No landing goes by it.
+    this.context = await withCurrentConfig(this.context).catch(() => this.context);
+    const { context, landing, tried } = this;
+    const ledger = await context.store.read();
+    const held = new Set([...this.spared, ...(landing?.ids ?? [])]);
+    const situation = { ledger, config: context.config, missions: this.missions(ledger), tried, held };
+    const next = nextStart(situation) ?? nextReviewOrLanding(situation, await this.finishedTips(situation));
+    if (next?.kind === 'spawn') await this.spawn(next, next.role);
+    else if (next && !landing) this.beginLanding(next.attempts);
+    else if (landing ?? isWaitingOnAgents(situation)) {
+      const before = fingerprint(ledger);
+      const signal = AbortSignal.any([context.signal, ...(landing ? [landing.ended] : [])]);
+      if (!landing) context.progress(this.summary(ledger));
+      await waitUntil({ ...context, signal }, Infinity, (current) => fingerprint(current) !== before);
+    } else return false;
+    return true;
   }
 
   private missions(ledger: Ledger): Mission[] {
@@ -75,31 +91,40 @@ export class PlanRun {
     const runtime = this.context.config['spawn.runtime'];
     try {
       const result = await spawnAgent(this.context, { missionId, role, runtime });
-      if (!result.ok) this.failures.set(missionId, result.blockers);
+      if (!result.ok) await this.fail(missionId, result.blockers);
     } catch (error) {
       // Another agent took the last slot meanwhile, so this one waits for the next.
       if (error instanceof CodedError && error.code === 'worker-limit') this.tried.delete(key);
-      else this.failures.set(missionId, [asBlocker(error)]);
+      else await this.fail(missionId, [asBlocker(error)]);
     }
   }
 
-  private async land(attempts: readonly Attempt[]): Promise<void> {
-    const { failed } = await landMissions(
-      this.context,
-      attempts.map(({ missionId }) => missionId),
-    );
+  private beginLanding(attempts: readonly Attempt[]): void {
+    for (const { key } of attempts) this.tried.add(key);
+    const ids = attempts.map(({ missionId }) => missionId);
+    const end = new AbortController();
+    const done = this.land(ids).finally(() => end.abort());
+    // Its failure is thrown where it is awaited, which may be a spawn later.
+    done.catch(() => undefined);
+    this.landing = { ids, done, ended: end.signal };
+  }
+
+  private async land(ids: readonly string[]): Promise<void> {
+    const { landed, failed, flaky } = await landMissions(this.context, ids);
+    for (const command of flaky) this.flaky.add(command);
+    if (landed.length > 0) this.spared.clear();
     for (const { missionId, blockers } of failed) {
       const has = (code: Blocker['code']): boolean => blockers.some((blocker) => blocker.code === code);
-      if (!has('deps-unmerged')) {
-        this.tried.add(attempts.find((each) => each.missionId === missionId)?.key ?? '');
-      }
-      this.failures.set(missionId, blockers);
-      if (has('rebase-conflict') && !this.context.signal.aborted) {
-        await rebaseMission(this.context, missionId, true).catch((error: unknown) =>
-          this.failures.set(missionId, [asBlocker(error)]),
-        );
-      }
+      if (has('base-failing') || has('command-not-found')) this.spared.add(missionId);
+      const handOver = has('rebase-conflict') && !this.context.signal.aborted;
+      const trouble =
+        handOver && (await rebaseMission(this.context, missionId, true).then(() => undefined, asBlocker));
+      await this.fail(missionId, trouble ? [trouble] : blockers);
     }
+  }
+
+  private async fail(id: string, blockers: Blocker[]): Promise<void> {
+    this.failures.set(id, { blockers, updatedAt: (await this.context.store.read()).mission(id).updatedAt });
   }
 
   private summary(ledger: Ledger): string {
@@ -110,13 +135,16 @@ export class PlanRun {
 
   private async outcome(ledger: Ledger): Promise<Landing> {
     const failed: Landing['failed'] = [];
-    for (const { id } of this.missions(ledger).filter(isOpen)) {
-      failed.push({
-        missionId: id,
-        blockers: this.failures.get(id) ?? judge(await gatherFacts(this.context, ledger, id)),
-      });
+    for (const mission of this.missions(ledger).filter(isOpen)) {
+      const failure = this.failures.get(mission.id);
+      const blockers =
+        failure?.updatedAt === mission.updatedAt
+          ? failure.blockers
+          : await waitsFor(this.context, ledger, mission);
+      failed.push({ missionId: mission.id, blockers });
     }
-    return { landed: this.ids.filter((id) => ledger.mission(id).status === 'merged'), failed };
+    const landed = this.ids.filter((id) => ledger.mission(id).status === 'merged');
+    return { landed, failed, flaky: [...this.flaky] };
   }
 }
 
@@ -125,6 +153,7 @@ function fingerprint(ledger: Ledger): string {
   const missions = ledger.openMissions.map((mission) => [
     mission.id,
     mission.status,
+    mission.deps,
     isBusy(ledger, mission),
   ]);
   return JSON.stringify([missions, ledger.state.roster.map(isRunning), ledger.state.sequences.review]);

@@ -27,6 +27,16 @@ export class Ledger {
     });
   }
 
+  /** The branch that a mission lands on. */
+  baseOf({ base }: Pick<Mission, 'base'>): string {
+    return base ?? this.base;
+  }
+
+  /** The bases and branches of these missions. */
+  branchesOf(missions: readonly Mission[]): string[] {
+    return [...new Set(missions.flatMap((each) => [this.baseOf(each), each.worktree?.branch ?? []].flat()))];
+  }
+
   get openMissions(): Mission[] {
     return this.state.missions.filter(isOpen);
   }
@@ -94,6 +104,16 @@ export class Ledger {
 
   openDepsOf({ deps }: Pick<Mission, 'deps'>): string[] {
     return deps.filter((id) => this.state.missions.some((mission) => mission.id === id && isOpen(mission)));
+  }
+
+  /** The open dependencies whose work a mission needs, as opposed to those that only order an overlap. */
+  neededDepsOf(mission: Pick<Mission, 'deps' | 'orderDeps'>): string[] {
+    return this.openDepsOf(mission).filter((id) => !mission.orderDeps.includes(id));
+  }
+
+  /** The abandoned missions whose work a mission was planned to build on. */
+  abandonedDepsOf({ deps, orderDeps }: Pick<Mission, 'deps' | 'orderDeps'>): string[] {
+    return deps.filter((id) => !orderDeps.includes(id) && this.findMission(id)?.status === 'abandoned');
   }
 
   reviewsOf(id: string): Review[] {

@@ -8,8 +8,29 @@ import type { Config } from '../config/schema';
 import type { Repository } from '../git/repository';
 import { textSchema } from '../model/records';
 
-const receiptSchema = z.object({ passed: z.boolean(), summary: textSchema, at: z.string() });
+const receiptSchema = z.object({
+  passed: z.boolean(),
+  summary: textSchema,
+  at: z.string(),
+  /** The command passed and left no file behind, so no later command can need it to run again. */
+  leftNothing: z.boolean().optional(),
+  /** It passed only on a retry. */
+  flaky: z.boolean().optional(),
+  /** The shell could not find the program. */
+  notFound: z.boolean().optional(),
+});
+
+/** What became of one command on one tree. */
 export type Receipt = z.infer<typeof receiptSchema>;
+
+/** What the receipts say of all the configured commands on one tree. */
+export interface Verdict {
+  passed: boolean;
+  summary: Text;
+  /** The command that failed. */
+  command?: string;
+  notFound?: boolean;
+}
 
 interface ReceiptContext {
   repository: Repository;
@@ -17,29 +38,52 @@ interface ReceiptContext {
   clock: Clock;
 }
 
-/** A receipt is named after the tree and the commands, so it can never speak for another of either. */
-function receiptFile({ repository, config }: ReceiptContext, tree: string): string {
-  const commands = createHash('sha256').update(JSON.stringify(config['checks.commands'])).digest('hex');
-  return join(repository.stateDir, 'receipts', `${tree}-${commands.slice(0, 16)}.json`);
+/** Undefined while a command has not run and none has failed, and where no command is configured. */
+export async function readVerdict(context: ReceiptContext, tree: string): Promise<Verdict | undefined> {
+  const commands = context.config['checks.commands'];
+  if (commands.length === 0) return undefined;
+  const receipts = await Promise.all(commands.map((command) => readReceipt(context, tree, command)));
+  const failed = receipts.findIndex((receipt) => receipt?.passed === false);
+  const failure = receipts[failed];
+  if (failure) {
+    return { passed: false, summary: failure.summary, command: commands[failed], notFound: failure.notFound };
+  }
+  if (receipts.every(Boolean)) return { passed: true, summary: 'All checks passed.' };
+  // Earlier releases gave one receipt for the whole list.
+  const whole = receipts.some(Boolean) ? undefined : await readFile(fileOf(context, tree, commands));
+  return whole && { passed: whole.passed, summary: whole.summary };
 }
 
-export async function readReceipt(context: ReceiptContext, tree: string): Promise<Receipt | undefined> {
-  if (context.config['checks.commands'].length === 0) return undefined;
-  const text = await readTextIfPresent(receiptFile(context, tree));
+export function readReceipt(
+  context: ReceiptContext,
+  tree: string,
+  command: string,
+): Promise<Receipt | undefined> {
+  return readFile(fileOf(context, tree, [command]));
+}
+
+export function writeReceipt(
+  context: ReceiptContext,
+  tree: string,
+  command: string,
+  outcome: Omit<Receipt, 'at'>,
+): Promise<void> {
+  const receipt: Receipt = { ...outcome, at: new Date(context.clock.now()).toISOString() };
+  return writeAtomic(fileOf(context, tree, [command]), JSON.stringify(receipt));
+}
+
+/** A receipt is named after the tree and the command, so it can never speak for another of either. */
+function fileOf({ repository }: ReceiptContext, tree: string, commands: readonly string[]): string {
+  const digest = createHash('sha256').update(JSON.stringify(commands)).digest('hex');
+  return join(repository.stateDir, 'receipts', `${tree}-${digest.slice(0, 16)}.json`);
+}
+
+async function readFile(file: string): Promise<Receipt | undefined> {
+  const text = await readTextIfPresent(file);
   try {
     return text === undefined ? undefined : receiptSchema.parse(JSON.parse(text));
   } catch {
     // An unreadable receipt proves nothing, and the checks can run again.
     return undefined;
   }
-}
-
-export function writeReceipt(
-  context: ReceiptContext,
-  tree: string,
-  passed: boolean,
-  summary: Text,
-): Promise<void> {
-  const receipt: Receipt = { passed, summary, at: new Date(context.clock.now()).toISOString() };
-  return writeAtomic(receiptFile(context, tree), JSON.stringify(receipt));
 }

@@ -19,7 +19,7 @@ export function block(ledger: Ledger, mission: Mission, reason: BlockReason): vo
 
 export function blockOnConflict(ledger: Ledger, mission: Mission, files: readonly string[]): void {
   clearConflictBlockers(mission);
-  const text = phrase('Conflicts with {0} in {1}.', ledger.base, firstFew(files));
+  const text = phrase('Conflicts with {0} in {1}.', ledger.baseOf(mission), firstFew(files));
   block(ledger, mission, { setBy: 'tower', text, endsWithRebase: true });
 }
 

@@ -2,8 +2,9 @@ import { mkdir, readdir, realpath, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { exists, unlessMissing } from '../../platform/files';
-import { freePort } from '../../platform/ports';
+import { freePort, portRow } from '../../platform/ports';
 import { checkOutAsChanges } from '../git/files';
+import { findFork } from '../git/fork';
 import { requireBase } from '../git/history';
 import { branchRef, moveRef } from '../git/refs';
 import { readStatus } from '../git/status';
@@ -16,21 +17,26 @@ import type { Ledger } from '../store/ledger';
 import { copyIgnoredFiles } from './copies';
 import { gitNameAt, gitNamesFor } from './links';
 import { gitDirOf, gitIn, withCheckoutHooks, type WorktreeLocation, worktreePath } from './location';
+import { portsInUse, portsOf } from './ports';
+import { checkOutScope } from './sparse';
 import { initSubmodules } from './submodules';
 
 type Creation = IntentOf<'create'>;
 
 /** Gives a mission its branch and worktree, or leaves no trace. The caller holds the mission's lock. */
 export async function createWorktree(context: Context, ledger: Ledger, mission: Mission): Promise<Worktree> {
-  const branch = branchName(mission);
+  const template = context.config['branch.template'];
+  const [base, wanted] = [ledger.baseOf(mission), branchName(mission, template)];
+  const numbered = template.includes('{id}') ? wanted : branchName(mission, `${template}-{id}`);
   const [path, tips] = await Promise.all([
     freePath(context, mission.id),
-    context.history.tips([ledger.base, branch]),
+    context.history.tips([base, wanted, numbered]),
   ]);
+  const branch = tips.has(wanted) ? numbered : wanted;
   if (tips.has(branch)) {
     throw new CodedError('git-failed', `A branch ${branch} exists already. Rename it, then try again.`);
   }
-  const start = mission.origin?.commit ?? requireBase(tips, ledger.base).commit;
+  const start = mission.origin?.commit ?? requireBase(tips, base).commit;
   const creation: Creation = { kind: 'create', path, branch, start };
   await update(context, (current) => {
     const claimed = current.mission(mission.id);
@@ -40,6 +46,7 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
   });
   try {
     const location = await addWorktree(context, { path, start, newBranch: branch });
+    await checkOutScope(context, location, mission.scope);
     if (mission.origin?.files) await checkOutAsChanges(gitIn(context, location), mission.origin.files);
     return await recordWorktree(context, mission.id, creation, location);
   } catch (error) {
@@ -48,7 +55,8 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
   }
 }
 
-export async function freePath(context: Context, name: string): Promise<string> {
+/** Where the worktree of this name belongs, with every link resolved. */
+export async function pathFor(context: Context, name: string): Promise<string> {
   const parent = dirname(worktreePath(context, name));
   await mkdir(parent, { recursive: true }).catch((cause: unknown) => {
     throw new CodedError(
@@ -57,7 +65,11 @@ export async function freePath(context: Context, name: string): Promise<string> 
       { cause },
     );
   });
-  const path = join(await realpath(parent), name);
+  return join(await realpath(parent), name);
+}
+
+export async function freePath(context: Context, name: string): Promise<string> {
+  const path = await pathFor(context, name);
   if (!(await exists(path))) return path;
   throw new CodedError('git-failed', `${path} exists already. Move it away, then try again.`);
 }
@@ -79,33 +91,41 @@ async function recordWorktree(
   creation: Creation,
   location: WorktreeLocation,
 ): Promise<Worktree> {
-  const ledger = await context.store.read();
-  const { origin } = ledger.mission(id);
-  const baseCommit = origin
-    ? await context.history.mergeBase((await context.history.baseTip(ledger.base)).commit, origin.commit)
-    : creation.start;
+  const baseCommit = await startOf(context, id, creation);
   const setup = context.config['worktrees.setup'].length > 0 ? 'pending' : 'done';
+  const ports = context.config['worktrees.ports'];
   await copyIgnoredFiles(context, location, id);
   for (;;) {
-    const port = await freePort(portsInUse(await context.store.read()));
+    const port = await freePort(await portsInUse(context), ports);
     const recorded = await update(context, (current): Worktree | undefined => {
-      if (portsInUse(current).has(port)) return undefined;
+      const taken = portsOf(current.state.missions.map(({ worktree }) => worktree));
+      if (portRow(port, ports).some((each) => taken.has(each))) return undefined;
       const mission = current.mission(id);
       delete mission.intent;
       current.log(mission, `worktree created on ${creation.branch}`);
-      return (mission.worktree = { ...location, branch: creation.branch, baseCommit, port, setup });
+      return (mission.worktree = { ...location, branch: creation.branch, baseCommit, port, ports, setup });
     });
     if (recorded) return recorded;
   }
 }
 
-export function portsInUse({ state }: Ledger): Set<number> {
-  return new Set(state.missions.flatMap(({ worktree }) => worktree?.port ?? []));
+async function startOf(context: Context, id: string, creation: Creation): Promise<string> {
+  const ledger = await context.store.read();
+  const mission = ledger.mission(id);
+  if (!mission.origin) return creation.start;
+  if (mission.origin.start !== undefined) return mission.origin.start;
+  const baseTip = (await context.history.baseTip(ledger.baseOf(mission))).commit;
+  return (await findFork(context, { baseTip, tip: mission.origin.commit })).commit;
 }
 
 /** Removes a worktree that holds nobody's work. */
 export async function dropWorktree(context: Context, path: string): Promise<void> {
   await rm(path, { recursive: true, force: true, maxRetries: 5 });
+  await forgetWorktree(context, path);
+}
+
+/** Removes git's record of a worktree, and leaves its folder alone. */
+export async function forgetWorktree(context: Context, path: string): Promise<void> {
   await underLock(context, 'worktrees', async () => {
     for (const gitName of await gitNamesFor(context, path)) {
       await rm(gitDirOf(context, { path, gitName }), { recursive: true, force: true });

@@ -2,9 +2,10 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { exists, namesIn } from '../../platform/files';
 import { checkOutIndex, rebuildIndex } from '../git/files';
+import { readLink } from '../git/worktrees';
 import type { Worktree } from '../model/records';
 import type { Project } from '../runtime/context';
-import { DEFAULT_ROOT, gitDirOf, gitIn, readLink, type WorktreeLocation } from './location';
+import { DEFAULT_ROOT, gitDirOf, gitIn, type WorktreeLocation } from './location';
 
 /** The git dir that a worktree's `.git` file names. Trust it only right after creation. */
 export async function gitNameAt(path: string): Promise<string | undefined> {

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
-import { entryAt, exists, isWithin, readTextIfPresent } from '../../platform/files';
+import { exists, isWithin } from '../../platform/files';
 import type { Git } from '../git/git';
 import { hooksFolder, withHooksFrom } from '../git/settings';
+import { readLink } from '../git/worktrees';
 import type { Mission, Worktree } from '../model/records';
 import { REPAIR, spawnStep } from '../model/steps';
 import type { Context, Project } from '../runtime/context';
@@ -25,7 +26,7 @@ export function worktreePath({ repository, config }: Context, name: string): str
       `worktrees.root lies inside ${commonDir}. Choose a folder outside it.`,
     );
   }
-  return join(root, createHash('sha256').update(commonDir).digest('hex').slice(0, 12), name);
+  return join(root, shortHash(commonDir), name);
 }
 
 export function gitDirOf({ repository }: Project, location: WorktreeLocation): string {
@@ -39,13 +40,6 @@ export function gitIn(project: Project, location: WorktreeLocation): Git {
 /** For commands that run hooks. A relative `core.hooksPath` would otherwise be looked up in the worktree. */
 export async function withCheckoutHooks(project: Project, git: Git): Promise<Git> {
   return withHooksFrom(git, await hooksFolder(project.git));
-}
-
-/** Where a worktree's `.git` file, or a git dir's `gitdir` file, points. */
-export async function readLink(file: string): Promise<string | undefined> {
-  if (!(await entryAt(file))?.isFile()) return undefined;
-  const target = (await readTextIfPresent(file))?.replace(/^gitdir: /, '').trim();
-  return target ? resolve(dirname(file), target) : undefined;
 }
 
 /** After a repository is copied, the copy's records name worktrees that are still the original's. */
@@ -72,6 +66,18 @@ export async function requireWorktree(project: Project, { id, worktree }: Missio
   });
 }
 
-export function missionEnvironment(id: string, { port }: Pick<Worktree, 'port'>): Record<string, string> {
-  return { TOWER_MISSION: id, TOWER_PORT: String(port) };
+/** What sets the programs in one worktree apart from those in every other on the machine. */
+export function missionEnvironment(
+  id: string,
+  { path, port }: Pick<Worktree, 'path' | 'port'>,
+): Record<string, string> {
+  // Docker Compose takes only lower-case letters, digits, dashes and underscores.
+  const name = `tower-${basename(path)
+    .toLowerCase()
+    .replace(/[^a-z0-9-]/g, '')}-${shortHash(path)}`;
+  return { TOWER_MISSION: id, TOWER_PORT: String(port), TOWER_NAME: name, COMPOSE_PROJECT_NAME: name };
+}
+
+function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 12);
 }

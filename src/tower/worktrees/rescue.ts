@@ -32,14 +32,14 @@ export async function rescue(
   await saveUnder(git, rescueRef(id), snapshot, [head, tip ?? head], `${id}: ${why}`);
   await keepSubmoduleWork(context, worktree, id);
   if (tip === undefined || (await history.contains(head, tip))) {
-    return { commit: head, files: snapshot.files };
+    return { commit: head, files: snapshot.files, start: worktree.baseCommit };
   }
 
   // HEAD had left the branch. Both lines of work come back: the branch as commits, the rest as changes.
   const detached = await commitTreeAsTower(git, snapshot.files, [head], why);
   const { tree } = await history.trialMerge(tip, detached);
   await saveUnder(git, `refs/tower/origin/${id}`, { files: tree }, [tip], `${id}: ${why}`);
-  return { commit: tip, files: tree };
+  return { commit: tip, files: tree, start: worktree.baseCommit };
 }
 
 async function snapshotOf(context: Context, id: string, worktree: Worktree, head: string): Promise<Snapshot> {

@@ -3,7 +3,7 @@ import { step, type Step } from '../../../platform/remedy';
 import type { Mission } from '../../model/records';
 import { covers } from '../../rules/lifecycle';
 import { BEFORE_LEAVING, type Gate, isBuild } from '../gate';
-import { checksFailed, checkStep, sendBack, withSendBack } from '../objections';
+import { baseFailing, checksFailed, checkStep, commandNotFound, sendBack, withSendBack } from '../objections';
 
 const REVIEW_TRAITS = {
   passed: phrase('Reviewed and clean'),
@@ -21,7 +21,7 @@ const CHECK_TRAITS = {
 /** The gates that wait for others: missions, reviewers, the checks, a person and running agents. */
 export const CLEARANCE_GATES = {
   'deps-unmerged': {
-    meaning: 'A dependency is neither merged nor abandoned.',
+    meaning: 'A dependency is open. One that came from overlap counts only if both changed the same file.',
     title: phrase('Waits for other missions'),
     passed: phrase('Dependencies are closed'),
     guards: BEFORE_LEAVING,
@@ -29,11 +29,39 @@ export const CLEARANCE_GATES = {
     showsDetail: true,
     matters: 'while-planned',
     severity: 'waiting',
-    judge: ({ openDeps }) =>
-      openDeps.length > 0 && {
-        detail: phrase('Waiting for {0}.', firstFew(openDeps)),
-        remedy: [step('Land those first, or abandon them.', 'land', { missionIds: [...openDeps] })],
-      },
+    judge({ openDeps, overlapping }) {
+      const missionIds = [...new Set([...openDeps, ...overlapping])];
+      return (
+        missionIds.length > 0 && {
+          detail: phrase('Waiting for {0}.', firstFew(missionIds)),
+          remedy: [step('Land those first, or abandon them.', 'land', { missionIds })],
+        }
+      );
+    },
+  },
+  'deps-abandoned': {
+    meaning: 'A mission that has not started depends on an abandoned one, so Run Plan leaves it to a person.',
+    title: phrase('Depends on an abandoned mission'),
+    passed: phrase('Dependencies are closed'),
+    guards: BEFORE_LEAVING,
+    applies: ({ deps }) => deps.length > 0,
+    showsDetail: true,
+    matters: 'while-planned',
+    judge({ mission: { id: missionId, deps }, abandonedDeps }) {
+      const rest = { missionId, deps: deps.filter((id) => !abandonedDeps.includes(id)) };
+      return (
+        abandonedDeps.length > 0 && {
+          detail: phrase('It was planned to build on {0}, which was abandoned.', firstFew(abandonedDeps)),
+          remedy: [
+            {
+              ...step('If it makes sense without that work, drop the dependency.', 'mission', rest),
+              needsPerson: true,
+            },
+            step('If not, it can be abandoned too.'),
+          ],
+        }
+      );
+    },
   },
   'no-review': {
     ...REVIEW_TRAITS,
@@ -117,6 +145,26 @@ export const CLEARANCE_GATES = {
     workerIs: 'sent-back',
     judge: ({ mission, checks }) =>
       checks && !checks.passed && withSendBack(mission, checksFailed(mission.id, checks.summary)),
+  },
+  'base-failing': {
+    ...CHECK_TRAITS,
+    meaning: 'The check that failed also fails on the base.',
+    title: phrase('The base fails this check too'),
+    showsDetail: true,
+    matters: 'always',
+    landing: 'retries',
+    workerIs: 'spared',
+    judge: ({ base, checks }) => checks?.failsOnBase && baseFailing(base, checks.command ?? ''),
+  },
+  'command-not-found': {
+    ...CHECK_TRAITS,
+    meaning: 'The shell cannot find a program that a configured command needs.',
+    title: phrase('A command was not found'),
+    showsDetail: true,
+    matters: 'always',
+    landing: 'retries',
+    workerIs: 'spared',
+    judge: ({ checks }) => checks?.notFound && commandNotFound(checks.command ?? ''),
   },
   'approval-required': {
     meaning: 'No person has approved this commit in the editor.',

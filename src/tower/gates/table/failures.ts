@@ -7,6 +7,10 @@ export const FAILURES = {
     meaning: 'The base changed between the gates and the merge.',
     title: phrase('The base moved meanwhile'),
   },
+  'config-changed': {
+    meaning: 'A setting that shapes the commit, or its checks, changed before the base moved.',
+    title: phrase('The configuration changed meanwhile'),
+  },
   'merge-conflict': {
     meaning: 'Git could not combine the branch with the base.',
     title: phrase('Conflicts with the base'),
@@ -37,6 +41,13 @@ export const FAILURES = {
     meaning: 'Later changes on the base conflict with the undo.',
     title: phrase('Later changes conflict with the undo'),
     evidence: 'log',
+  },
+  'case-collision': {
+    meaning: 'The merge would add a name that differs from another only in case.',
+    title: phrase('Names differ only in case'),
+    showsDetail: true,
+    evidence: 'changes',
+    workerIs: 'sent-back',
   },
   'conflict-markers': {
     meaning: 'A file still has conflict markers.',

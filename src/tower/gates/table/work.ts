@@ -137,7 +137,7 @@ export const WORK_GATES = {
     },
   },
   'stale-base': {
-    meaning: 'The base has commits that the branch lacks.',
+    meaning: 'The base has commits that the branch lacks, or was rewritten.',
     title: phrase('Behind the base'),
     passed: phrase('Up to date with the base'),
     guards: BEFORE_LEAVING,
@@ -146,8 +146,10 @@ export const WORK_GATES = {
     landing: 'fixes',
     judge: ({ mission, base, baseTip, branch }) =>
       branch &&
-      branch.mergeBase !== baseTip && {
-        detail: phrase('{0} has commits that the branch lacks.', base),
+      branch.fork.commit !== baseTip && {
+        detail: branch.fork.isInBase
+          ? phrase('{0} has commits that the branch lacks.', base)
+          : phrase('The branch starts from commits that {0} does not hold.', base),
         remedy: [
           step('Rebase it.', 'rebase', { missionId: mission.id }),
           ...(mission.status === 'completed' ? [landStep(mission.id)] : []),
@@ -162,9 +164,10 @@ export const WORK_GATES = {
     applies: isBuild,
     needsBranch: true,
     judge: ({ mission, branch, manualWorker }, stage) =>
-      (mission.status === 'completed' || stage === 'completion') &&
+      // Work that was merged by hand can still be completed, which lets Tower record the merge.
+      (stage === 'completion' ? !isOwnWork(mission, branch?.tip) : mission.status === 'completed') &&
       branch &&
-      branch.tip === branch.mergeBase && {
+      branch.tip === branch.fork.commit && {
         detail: phrase('The branch has no commit that the base lacks.'),
         remedy: [
           commitStep(mission, manualWorker),
@@ -198,6 +201,10 @@ export const WORK_GATES = {
     judge: ({ mission, branch }) => branch && surveyChanged(mission, branch.changedFiles),
   },
 } satisfies Record<string, Gate>;
+
+function isOwnWork({ ownTip, worktree }: Mission, tip?: string): boolean {
+  return tip === ownTip && tip !== worktree?.baseCommit;
+}
 
 function nextTowardsCompletion({ id, status }: Mission, manualWorker?: string): Step {
   if (status === 'planned') return spawnStep(id);

@@ -1,0 +1,137 @@
+import { join } from 'node:path';
+import { exists } from '../../platform/files';
+import { phrase } from '../../platform/phrase';
+import { type Refusal, refuse } from '../gates/blockers';
+import { forceTree } from '../git/files';
+import { type Git, GitError } from '../git/git';
+import { detachHead } from '../git/refs';
+import { unhide } from '../git/snapshot';
+import { resetSubmodules } from '../git/submodules';
+import { TRY_AGAIN } from '../model/steps';
+import { patternTest } from '../rules/patterns';
+import type { Context } from '../runtime/context';
+import { type CheckRecord, readMade, type Stamps, writeCheckRecord, writeMade } from '../store/check-records';
+import { copyFromCheckout, filesToCopy } from '../worktrees/copies';
+import { gitIn } from '../worktrees/location';
+import { initSubmodules } from '../worktrees/submodules';
+import { runCommands } from './commands';
+import { copyDependencies, findDependencies } from './dependencies';
+import { openCheckWorktree, removeCheckWorktree, tearDown, withFreeName } from './pool';
+import { setupFailed } from './setup';
+import { digest, setupKey } from './setup-key';
+import { isIntact, removeAllBut, stampFiles, stampUntracked } from './stamps';
+
+/** What a check worktree is to hold. */
+export interface Content {
+  /** The mission whose logs get the output. */
+  id: string;
+  head: string;
+  /** Checked out and staged. It differs from the tree of `head` while a commit is being made. */
+  tree: string;
+  /** Where no set-up is configured, installed dependencies are copied from the first of these that has any. */
+  dependenciesFrom: readonly Git[];
+  /** For a tree on which the set-up cannot pass yet. */
+  withoutSetup?: boolean;
+}
+
+export interface CheckWorktree extends CheckRecord {
+  git: Git;
+  /** Whether anything untracked has come, gone or changed since the last time that this was asked. */
+  hasNewFiles(): Promise<boolean>;
+}
+
+/** Does the work in a worktree that holds the tree, the copied files, what set-up made, and nothing else. */
+export async function inCheckWorktree<T extends object>(
+  context: Context,
+  content: Content,
+  work: (locked: Context, worktree: CheckWorktree) => Promise<T>,
+): Promise<T | Refusal> {
+  const key = content.withoutSetup ? '' : await setupKey(context, content.tree);
+  const result = await withFreeName(context, key, async (locked, name) => {
+    const record = await checkOut(locked, name, content);
+    const prepared = await prepare(locked, record, content, key);
+    if (!prepared.ok) return prepared;
+    let seen = prepared.made;
+    return work(locked, {
+      ...record,
+      git: gitIn(locked, record),
+      async hasNewFiles() {
+        const before = seen;
+        seen = await untrackedIn(locked, record);
+        return seen.size !== before.size || !isIntact(before, seen);
+      },
+    });
+  });
+  const detail = phrase('Cancelled while waiting for a check worktree.');
+  return result ?? refuse({ code: 'cancelled', detail, remedy: [TRY_AGAIN] });
+}
+
+async function checkOut(context: Context, name: string, content: Content): Promise<CheckRecord> {
+  const record = await openCheckWorktree(context, name, content.head);
+  try {
+    await resetTracked(context, record, content);
+    return record;
+  } catch (error) {
+    if (!(error instanceof GitError) || record.usedAt === 0) throw error;
+    // An earlier command has damaged it, or was killed while git held its index.
+    await removeCheckWorktree(context, record, { force: true });
+    return checkOut(context, name, content);
+  }
+}
+
+async function resetTracked(context: Context, record: CheckRecord, { head, tree }: Content): Promise<void> {
+  const git = gitIn(context, record);
+  if (await exists(join(record.path, '.gitmodules'))) await resetSubmodules(context.git.at(record.path));
+  await unhide(git);
+  await forceTree(git, tree);
+  await detachHead(git, head);
+  await initSubmodules(context, record.path);
+}
+
+function untrackedIn(context: Context, record: CheckRecord): Promise<Stamps> {
+  return stampUntracked(gitIn(context, record), patternTest(context.config['worktrees.keep']));
+}
+
+/** Keeps the last set-up's files if they are intact and its key still holds. Otherwise it starts from nothing. */
+async function prepare(
+  context: Context,
+  record: CheckRecord,
+  content: Content,
+  key: string,
+): Promise<{ ok: true; made: Stamps } | Refusal> {
+  const { repository, config, clock } = context;
+  const save = (state: Pick<CheckRecord, 'key' | 'copies' | 'needsTeardown'>): Promise<void> =>
+    writeCheckRecord(repository, { ...record, ...state, usedAt: clock.now() });
+  const configured = config['worktrees.setup'];
+  const [{ files }, dependencies, earlier, present] = await Promise.all([
+    filesToCopy(context, record),
+    findDependencies(configured.length > 0 ? [] : content.dependenciesFrom),
+    readMade(repository, record.name),
+    untrackedIn(context, record),
+  ]);
+  const copies = digest([
+    [...(await stampFiles(repository.checkout, files))],
+    [...(dependencies?.files ?? [])],
+  ]);
+  if (record.key === key && record.copies === copies && earlier && isIntact(earlier, present)) {
+    await removeAllBut(record.path, present, earlier);
+    await save({});
+    return { ok: true, made: new Map([...present].filter(([path]) => earlier.has(path))) };
+  }
+
+  if (record.needsTeardown) await tearDown(context, record);
+  await save({ key: undefined, needsTeardown: configured.length > 0 });
+  await removeAllBut(record.path, await untrackedIn(context, record), new Map());
+  await copyFromCheckout(context, record, files);
+  if (dependencies) await copyDependencies(dependencies, record.path);
+  const commands = content.withoutSetup ? [] : configured;
+  const failure = await runCommands(context, content.id, record, 'setup', commands);
+  if (failure) return setupFailed(context, content.id, failure);
+  // What the set-up did to tracked files is not in the commit, so the checks must not see it.
+  if (commands.length > 0) await resetTracked(context, record, content);
+
+  const made = await untrackedIn(context, record);
+  await writeMade(repository, record.name, made);
+  await save({ key: content.withoutSetup ? undefined : key, copies, needsTeardown: configured.length > 0 });
+  return { ok: true, made };
+}

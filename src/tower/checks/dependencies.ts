@@ -1,0 +1,73 @@
+import { constants, copyFile, mkdir, readlink, stat, symlink } from 'node:fs/promises';
+import { dirname, isAbsolute, join, posix, relative } from 'node:path';
+import { entryAt, exists, isWithin } from '../../platform/files';
+import type { Git } from '../git/git';
+import { pathsOf, readStatus } from '../git/status';
+import { ancestry } from '../rules/scope';
+import type { Stamps } from '../store/check-records';
+import { FOLDER, stampFiles } from './stamps';
+
+/** What package managers install into. A common name counts only beside the manifest of a tool that uses it. */
+const INSTALLED = new Map<string, string[]>([
+  ['node_modules', []],
+  ['bower_components', []],
+  ['.yarn', []],
+  ['.pnp.cjs', []],
+  ['.pnp.loader.mjs', []],
+  ['.bundle', []],
+  ['.dart_tool', []],
+  ['Pods', ['Podfile']],
+  ['vendor', ['composer.json', 'Gemfile', 'go.mod']],
+  ['deps', ['mix.exs']],
+]);
+
+export interface Dependencies {
+  root: string;
+  files: Stamps;
+}
+
+export async function ignoredEntries(git: Git): Promise<string[]> {
+  const { entries } = await readStatus(git, 'ignored');
+  return pathsOf(entries.filter(({ file }) => file === '!'));
+}
+
+/** The installed dependencies of the first of these working trees that has any. */
+export async function findDependencies(sources: readonly Git[]): Promise<Dependencies | undefined> {
+  for (const git of sources) {
+    const installed: string[] = [];
+    for (const path of (await ignoredEntries(git)).map((entry) => entry.replace(/\/$/, ''))) {
+      if (await isInstalled(git.folder, path)) installed.push(path);
+    }
+    if (installed.length > 0) return { root: git.folder, files: await stampFiles(git.folder, installed) };
+  }
+  return undefined;
+}
+
+async function isInstalled(root: string, path: string): Promise<boolean> {
+  for (const part of ancestry(path)) {
+    const manifests = INSTALLED.get(posix.basename(part));
+    if (manifests?.length === 0) return true;
+    for (const name of manifests ?? []) if (await exists(join(root, dirname(part), name))) return true;
+  }
+  return false;
+}
+
+export async function copyDependencies({ root, files }: Dependencies, destination: string): Promise<void> {
+  const folders = new Set<string>();
+  for (const [path, stamp] of files) {
+    const [source, target] = [join(root, path), join(destination, path)];
+    const folder = stamp === FOLDER ? target : dirname(target);
+    if (!folders.has(folder)) await mkdir(folder, { recursive: true });
+    folders.add(folder);
+    const entry = stamp === FOLDER || (await exists(target)) ? undefined : await entryAt(source);
+    if (entry?.isFile()) await copyFile(source, target, constants.COPYFILE_FICLONE);
+    else if (entry?.isSymbolicLink()) {
+      // A workspace's link to one of its own packages must lead to the commit's copy of that package.
+      const link = await readlink(source);
+      const leadsTo =
+        isAbsolute(link) && isWithin(root, link) ? join(destination, relative(root, link)) : link;
+      const isFolder = (await stat(source).catch(() => undefined))?.isDirectory();
+      await symlink(leadsTo, target, isFolder ? 'junction' : 'file');
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import { readdir, rm, rmdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { entryAt, exists } from '../../platform/files';
+import { submodulesInIndex, untrackedEntries } from '../git/files';
+import type { Git } from '../git/git';
+import type { PathTest } from '../rules/scope';
+import type { Stamps } from '../store/check-records';
+
+export const FOLDER = 'folder';
+
+/** Stamps these paths and all under them, each folder before its content. Links are not followed. */
+export async function stampFiles(
+  root: string,
+  paths: readonly string[],
+  leaveOut: PathTest = () => false,
+): Promise<Stamps> {
+  const stamps = new Map<string, string>();
+  const visit = async (siblings: readonly string[]): Promise<void> => {
+    const entries = await Promise.all(siblings.map((path) => entryAt(join(root, path))));
+    for (const [index, path] of siblings.entries()) {
+      const entry = entries[index];
+      if (!entry || leaveOut(entry.isDirectory() ? `${path}/` : path)) continue;
+      stamps.set(path, entry.isDirectory() ? FOLDER : `${entry.size} ${entry.mtimeMs} ${entry.mode}`);
+      if (entry.isDirectory()) {
+        await visit((await readdir(join(root, path))).map((name) => `${path}/${name}`));
+      }
+    }
+  };
+  await visit(paths);
+  return stamps;
+}
+
+/** Stamps all that a working tree and its submodules do not track. */
+export async function stampUntracked(git: Git, leaveOut: PathTest): Promise<Stamps> {
+  return stampFiles(git.folder, await untrackedWithSubmodules(git), leaveOut);
+}
+
+async function untrackedWithSubmodules(git: Git): Promise<string[]> {
+  const found = await untrackedEntries(git);
+  if (!(await exists(join(git.folder, '.gitmodules')))) return found;
+  for (const path of await submodulesInIndex(git)) {
+    const folder = join(git.folder, path);
+    if (!(await exists(join(folder, '.git')))) continue;
+    found.push(...(await untrackedWithSubmodules(git.at(folder))).map((inner) => `${path}/${inner}`));
+  }
+  return found;
+}
+
+/** Whether every file of `earlier` is still as it was. A folder may have become a tracked one since. */
+export function isIntact(earlier: Stamps, now: Stamps): boolean {
+  return [...earlier].every(([path, stamp]) => stamp === FOLDER || now.get(path) === stamp);
+}
+
+/** Removes what `present` has and `kept` lacks. A folder that still holds something stays. */
+export async function removeAllBut(root: string, present: Stamps, kept: Stamps): Promise<void> {
+  for (const [path, stamp] of [...present].reverse()) {
+    if (kept.has(path)) continue;
+    const file = join(root, path);
+    await (stamp === FOLDER ? rmdir(file).catch(() => undefined) : rm(file, { force: true }));
+  }
+}

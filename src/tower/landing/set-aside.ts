@@ -1,0 +1,55 @@
+import { messageOf } from '../../platform/errors';
+import { render } from '../../platform/phrase';
+import { PLAIN_VOICE, wordRemedy } from '../../platform/remedy';
+import type { Blocker } from '../gates/blockers';
+import { isSendBack, withSendBack } from '../gates/objections';
+import { BLOCKERS } from '../gates/table/index';
+import { isOpen } from '../rules/lifecycle';
+import { type Context, update } from '../runtime/context';
+import { notifyAgent } from '../store/mail';
+import { blockOnConflict, setStatus } from '../store/transitions';
+import { rebaseMission } from './rebase';
+
+/** Deals with a mission that did not land, and returns its blockers as they then stand. */
+export async function setAside(context: Context, id: string, blockers: Blocker[]): Promise<Blocker[]> {
+  // The failure may show only on top of the base, and that is the tree which its receipt speaks of.
+  if (blockers.some(({ code }) => code === 'checks-failed' || code === 'case-collision')) {
+    await rebaseMission(context, id).catch((error: unknown) => context.log(messageOf(error)));
+  }
+  const outcomes = blockers.flatMap(({ code }) => BLOCKERS[code].workerIs ?? []);
+  if (outcomes.length === 0 || blockers.some(({ code }) => code === 'mission-not-completed')) return blockers;
+  return update(context, (ledger) => {
+    const mission = ledger.mission(id);
+    if (!isOpen(mission)) return blockers;
+    ledger.log(mission, `did not land: ${blockers.map(({ code }) => code).join(', ')}`);
+    // A mission goes back to its worker only for what a worker can put right.
+    if (outcomes.includes('spared')) {
+      return blockers.map((blocker) =>
+        blocker.code === 'checks-failed' ? withSendBack(mission, blocker) : blocker,
+      );
+    }
+    const conflict = blockers.find(({ code }) => code === 'rebase-conflict');
+    if (conflict) blockOnConflict(ledger, mission, conflict.files ?? []);
+    const goesBack = mission.status === 'completed' && outcomes.includes('sent-back');
+    if (goesBack) setStatus(ledger, mission, 'active');
+    const standing = goesBack ? blockers.map(withoutSendBack) : blockers;
+    notifyAgent(ledger, mission, 'worker', {
+      subject: `${id} did not land`,
+      body: [
+        ...standing.map(describeToWorker),
+        ...(goesBack ? ['Put this right, then complete the mission again.'] : []),
+      ].join('\n\n'),
+      wake: goesBack ? 'automatic' : undefined,
+    });
+    return standing;
+  });
+}
+
+function withoutSendBack(blocker: Blocker): Blocker {
+  return { ...blocker, remedy: blocker.remedy.filter((each) => !isSendBack(each)) };
+}
+
+function describeToWorker({ code, detail, remedy }: Blocker): string {
+  const advice = BLOCKERS[code].workerIs === 'sent-back' ? `\n${wordRemedy(remedy, PLAIN_VOICE).remedy}` : '';
+  return `${code}: ${render(detail)}${advice}`;
+}
