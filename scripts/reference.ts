@@ -16,6 +16,7 @@ export const REFERENCE = join(ROOT, 'docs/reference.md');
 const read = (file: string) => JSON.parse(readFileSync(join(ROOT, file), 'utf8'));
 
 function typeOf(schema): string {
+  if (schema.anyOf) return schema.anyOf.map(typeOf).join(' or ');
   return (
     schema.enum?.map(code).join(', ') ?? (schema.items ? `${typeOf(schema.items)}[]` : (schema.type ?? 'any'))
   );

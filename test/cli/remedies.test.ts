@@ -112,6 +112,16 @@ describe('a printed remedy', () => {
     paste(elsewhere, stdout, 'tower status --offset 1');
   });
 
+  it('lets a mission land while the checkout is on another branch', async () => {
+    const fixture = await TowerFixture.create();
+    const { id } = await fixture.completed({ 'a.txt': 'a' });
+    fixture.repo.git('switch', '--create', 'mine');
+    const { stdout } = await tower(fixture.repo.path, ['land', id]);
+    paste(fixture.repo.path, stdout, 'tower config set merge.requireCheckout false');
+    assert.equal((await tower(fixture.repo.path, ['land', id])).code, 0);
+    assert.deepEqual([fixture.repo.git('show', 'main:a.txt'), fixture.repo.has('a.txt')], ['a', false]);
+  });
+
   it('changes a setting', async () => {
     const fixture = await TowerFixture.create();
     const printed = (key: string, value: unknown) =>

@@ -20,6 +20,8 @@ function sample(schema) {
 const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ inner }), {});
 
 const BAD_VALUES = {
+  // A parameter of several types, such as a setting's value or the expected tips.
+  mixed: [[[]], 'x'.repeat(300_000)],
   string: [true, {}, ['x'], 'x'.repeat(300_000)],
   integer: ['soon', 1.5, -1, 1e30, {}],
   boolean: ['yes', 1, {}],
@@ -63,9 +65,8 @@ describe('every operation in the registry', () => {
           { ...valid, deep: nested(10_000) },
         ],
         JSON.parse('{"__proto__": {"x": 1}}'),
-        // A parameter of no one type, such as a setting's value, has tests of its own.
         ...Object.entries(inputSchema.properties).flatMap(([key, { type }]) =>
-          (type ? BAD_VALUES[type] : []).map((value) => ({ ...valid, [key]: value })),
+          BAD_VALUES[type ?? 'mixed'].map((value) => ({ ...valid, [key]: value })),
         ),
         ...(inputSchema.required ?? [])
           .filter((key) => key !== 'missionId')

@@ -5,7 +5,7 @@ import type { PartProps } from './parts';
 import { Status } from '../shared/status';
 
 export function Header({ page, run, onMore }: PartProps & { onMore: () => void }): JSX.Element {
-  const { id, title, headline, needsYou, branch, kind, agents, actions } = page;
+  const { id, title, headline, needsYou, branch, base, kind, agents, actions } = page;
   const tokens = agents.reduce((sum, { tokensUsed }) => sum + tokensUsed, 0);
   return (
     <header>
@@ -22,6 +22,7 @@ export function Header({ page, run, onMore }: PartProps & { onMore: () => void }
         )}
         {kind === 'survey' && <Fact icon="search">{t('Survey')}</Fact>}
         {branch && <Fact icon="git-branch">{branch}</Fact>}
+        {base && <Fact icon="git-merge">{base}</Fact>}
         {tokens > 0 && <Fact icon="dashboard">{t('{0} tokens', formatNumber(tokens))}</Fact>}
       </div>
       <div class="actions">

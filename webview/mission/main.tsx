@@ -16,7 +16,7 @@ import './mission.css';
 const ENTRIES_AT_A_TIME = 200;
 
 function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.Element {
-  const { target, agent } = page;
+  const { target, tips, agent } = page;
   const [entries, setEntries] = useState(ENTRIES_AT_A_TIME);
   const [failure, setFailure] = useState<string>();
 
@@ -30,12 +30,13 @@ function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.El
     setFailure(undefined);
     request.catch((reason: unknown) => setFailure(messageOf(reason)));
   };
-  const run: Run = (name, within) => attempt(host.request('run', { name, target: { ...target, ...within } }));
+  const run: Run = (name, within) =>
+    attempt(host.request('run', { name, target: { ...target, tips, ...within } }));
   const trouble = error ?? output.error;
   const parts = { page, run };
   return (
     <main class="mission">
-      <Header {...parts} onMore={() => attempt(host.request('more', target))} />
+      <Header {...parts} onMore={() => attempt(host.request('more', { ...target, tips }))} />
       <div class="panes">
         <div class="details">
           {trouble && <Banner kind="error">{trouble}</Banner>}

@@ -87,8 +87,12 @@ function addMail(program: Command): void {
     .option('--timeout-ms <ms>', 'the longest wait, up to 50000', wholeNumber);
 }
 
-function showSpawned(screen: Screen, { name, missionId, worktree, briefing }: Success<'spawn'>): void {
+function showSpawned(
+  screen: Screen,
+  { name, missionId, worktree, briefing, warnings }: Success<'spawn'>,
+): void {
   if (briefing) screen.line(briefing, '\n');
+  screen.warnAll(warnings);
   screen.done(briefing ? `${missionId} is ready for ${name}.` : `Started ${name} on ${missionId}.`);
   screen.line(['dim', 'worktree  '], worktree.path);
   screen.line(['dim', 'branch    '], worktree.branch);

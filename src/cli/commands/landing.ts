@@ -1,8 +1,22 @@
 import type { Command } from 'commander';
-import { MISSION, operationCommand, OWN_MISSION, type Success, wholeNumber } from '../operation-command';
-import { showBlockers } from '../terminal/blockers';
+import { textOrInput } from '../input';
+import {
+  type Given,
+  MISSION,
+  operationCommand,
+  OWN_MISSION,
+  type Success,
+  wholeNumber,
+} from '../operation-command';
+import { showBlockers, showFlaky } from '../terminal/blockers';
 import type { Screen } from '../terminal/screen';
 import { counted, shortCommit } from '../terminal/wording';
+
+const MESSAGE = ['-m, --message <text>', 'the commit message; - reads the standard input'] as const;
+
+async function withMessage(given: Given): Promise<Given> {
+  return { ...given, message: await textOrInput(given.message) };
+}
 
 export function addLandingCommands(program: Command): void {
   operationCommand(program, 'preflight', {
@@ -20,16 +34,23 @@ export function addLandingCommands(program: Command): void {
 
   operationCommand(program, 'merge', {
     summary: 'Merge one completed mission, if every gate passes',
+    prepare: withMessage,
     show: (screen, merged, { missionId }) => showMerged(screen, merged, String(missionId).toUpperCase()),
   })
     .argument(...MISSION)
+    .option(...MESSAGE)
+    .option('--expected-tip <commit>', 'refuse unless its branch is at this commit')
     .option('--timeout-ms <ms>', 'the deadline for git and its hooks', wholeNumber);
 
   operationCommand(program, 'land', {
-    summary: 'Rebase, check and merge missions in dependency order',
+    summary: 'Check missions on top of their base and merge them, in dependency order',
+    prepare: withMessage,
     show: showLanding,
     showsRefusals: true,
-  }).argument('[missions...]', 'mission ids (default: all completed)');
+  })
+    .argument('[missions...]', 'mission ids (default: all completed)')
+    .option(...MESSAGE)
+    .option('--expected-tip <commit>', 'with one mission: refuse unless its branch is at this commit');
 
   operationCommand(program, 'run', {
     summary: 'Run the plan: spawn, review and land, until only a person can help',
@@ -49,11 +70,14 @@ export function addLandingCommands(program: Command): void {
 
   operationCommand(program, 'undo', {
     summary: 'Bring a merged or abandoned mission back as a new one',
-    show(screen, { mission: { id, worktree }, revertCommit }) {
-      if (revertCommit) screen.done(`Reverted on the base as ${shortCommit(revertCommit)}.`);
+    prepare: withMessage,
+    show(screen, { mission: { id, base, worktree }, revertCommit }) {
+      if (revertCommit) screen.done(`Reverted on ${base} as ${shortCommit(revertCommit)}.`);
       screen.done(`The work is back as ${id}${worktree ? `, in ${worktree.path}` : '.'}`);
     },
-  }).argument(...MISSION);
+  })
+    .argument(...MISSION)
+    .option(...MESSAGE);
 }
 
 function showRebased(
@@ -89,8 +113,9 @@ function showMerged(screen: Screen, merged: Success<'merge'>, id: string): void 
   }
 }
 
-function showLanding(screen: Screen, { landed, failed }: Success<'land'>): void {
+function showLanding(screen: Screen, { landed, failed, flaky }: Success<'land'>): void {
   if (landed.length + failed.length === 0) screen.line('No mission is ready to land.');
   if (landed.length > 0) screen.done(`Landed ${landed.join(', ')}.`);
+  showFlaky(screen, flaky);
   for (const { missionId, blockers } of failed) showBlockers(screen, blockers, missionId);
 }

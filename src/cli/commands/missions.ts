@@ -22,7 +22,8 @@ A plan is a list of missions, by itself or under "missions":
     context: Orders are paged like invoices.
   - title: Show the orders
     scope: [src/web]
-    deps: [api]`;
+    deps: [api]
+A mission may also have a base to land on, and a branch to take its work from.`;
 
 export function addMissionCommands(program: Command): void {
   operationCommand(program, 'status', {
@@ -62,6 +63,8 @@ function addPlanning(program: Command): void {
     .option('-t, --task <text>', 'a checkable step; repeat for more', repeated)
     .option('--after <missions...>', 'missions that must merge first')
     .option('--context <text>', 'all that the worker needs to know; - reads the standard input')
+    .option('--base <branch>', "the branch that it lands on (default: the repository's base)")
+    .option('--from <branch>', 'take the work of this branch, which is left alone; --scope is then optional')
     .option('--survey', 'only investigate and report');
 
   operationCommand(program, 'plan', {
@@ -89,11 +92,11 @@ function addPlanning(program: Command): void {
     .addHelpText('after', '\nSave the plan with > plan.json, edit it, then run `tower plan plan.json`.');
 }
 
-function showPlan(screen: Screen, { missions, warnings, dryRun }: Success<'plan'>): void {
-  showMissions(screen, missions);
+function showPlan(screen: Screen, { base, missions, warnings, dryRun }: Success<'plan'>): void {
+  showMissions(screen, missions, base);
   screen.line();
-  for (const warning of warnings) screen.warn(warning);
-  const what = counted(missions.length, 'mission');
+  screen.warnAll(warnings);
+  const what = `${counted(missions.length, 'mission')} on ${[...new Set(missions.map((each) => each.base))].join(', ')}`;
   screen.done(dryRun ? `The plan is valid: ${what}. Nothing was stored.` : `Planned ${what}.`);
   if (!dryRun) {
     screen.next(
@@ -104,8 +107,12 @@ function showPlan(screen: Screen, { missions, warnings, dryRun }: Success<'plan'
 
 function addEditing(program: Command): void {
   operationCommand(program, 'mission', {
-    summary: "Change a mission's tasks, notes, blockers, scope or status",
-    show: (screen, { mission }) => showMission(screen, mission),
+    summary: "Change a mission's tasks, notes, blockers, scope, dependencies, base or status",
+    prepare: ({ deps, ...given }) => ({ ...given, deps: deps === false ? [] : deps }),
+    show(screen, { mission, warnings }) {
+      showMission(screen, mission);
+      screen.warnAll(warnings);
+    },
   })
     .argument(...OWN_MISSION)
     .option('--task-add <text>', 'add a task; repeat for more', repeated)
@@ -115,8 +122,12 @@ function addEditing(program: Command): void {
     .option('--blocker <text>', 'say what stops the work; this blocks the mission')
     .option('--clear-blockers', 'remove all blockers')
     .option('--scope <globs...>', 'the whole new scope; from a worker, the globs to ask for')
+    .option('--scope-add <globs...>', 'globs to add to the scope')
     .option('--grant-scope', "grant the worker's scope request")
     .option('--no-grant-scope', 'decline it')
+    .option('--deps <missions...>', 'all the missions that must merge first')
+    .option('--no-deps', 'wait for no mission')
+    .option('--base <branch>', 'the branch that it lands on')
     .option('--title <text>', 'a new title')
     .option('--context <text>', 'a new context')
     .option('--status <status>', 'active, paused, blocked, completed or abandoned');
@@ -142,8 +153,9 @@ function addEditing(program: Command): void {
       status: 'abandoned',
       note: note ?? reason ?? 'Abandoned from the command line.',
     }),
-    show(screen, { mission: { id } }) {
+    show(screen, { mission: { id }, warnings }) {
       screen.done(`${id} is abandoned.`);
+      screen.warnAll(warnings);
       screen.next(`${screen.command('undo', id)} brings its work back.`);
     },
   })

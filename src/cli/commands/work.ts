@@ -11,6 +11,7 @@ import {
 } from '../operation-command';
 import { pathFromRoot } from '../paths';
 import { log } from '../session';
+import { showFlaky } from '../terminal/blockers';
 import type { Screen, Style } from '../terminal/screen';
 import { counted, shortCommit } from '../terminal/wording';
 
@@ -54,11 +55,12 @@ export function addWorkCommands(program: Command): void {
 
   operationCommand(program, 'check', {
     summary: "Run the configured checks on a mission's last commit",
-    show(screen, { commands, cached }) {
+    show(screen, { commands, cached, flaky }) {
       if (commands.length === 0) screen.warn('No checks are configured. List them in checks.commands.');
       for (const command of commands) {
         screen.done(cached ? `${command} (passed on this tree before)` : command);
       }
+      showFlaky(screen, flaky);
     },
   }).argument(...OWN_MISSION);
 
@@ -79,7 +81,10 @@ export function addWorkCommands(program: Command): void {
   operationCommand(program, 'review', {
     summary: 'Give the verdict of a manual reviewer, named with --as',
     prepare: ({ finding, ...verdict }) => ({ ...verdict, findings: finding }),
-    show: (screen) => screen.done('The review is recorded.'),
+    show(screen, { review, warnings }) {
+      screen.done(`The review of ${shortCommit(review.commit)} is recorded.`);
+      screen.warnAll(warnings);
+    },
   })
     .argument('[mission]', "a mission id; by default the reviewer's")
     .requiredOption('--status <status>', 'clean, p1 (harmful faults) or p2 (smaller ones)')

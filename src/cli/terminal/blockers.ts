@@ -18,3 +18,7 @@ export function showBlockers(screen: Screen, blockers: readonly Shown[], mission
     screen.indented(remedy.replace(/^/gm, '→ '), 'cyan');
   }
 }
+
+export function showFlaky(screen: Screen, commands: readonly string[]): void {
+  screen.warnAll(commands.map((command) => `\`${command}\` is flaky: it failed, and passed when run again.`));
+}

@@ -29,7 +29,7 @@ export function showStatus(screen: Screen, { base, counts, total, missions }: St
   screen.line(['bold', base ?? 'No base'], `: ${tally.join(', ')}`);
   if (missions.length > 0) {
     screen.line();
-    showMissions(screen, missions);
+    showMissions(screen, missions, base);
   }
   const seen = offset + missions.length;
   if (seen < total) {
@@ -37,17 +37,22 @@ export function showStatus(screen: Screen, { base, counts, total, missions }: St
   }
 }
 
-export function showMissions(screen: Screen, missions: readonly Listed[]): void {
+export function showMissions(
+  screen: Screen,
+  missions: readonly Listed[],
+  repositoryBase: string | null,
+): void {
   screen.table(
-    ['ID', 'STATUS', 'TITLE', 'TASKS', 'WORKER', 'AFTER', 'NOTE'],
+    ['ID', 'STATUS', 'TITLE', 'BASE', 'TASKS', 'WORKER', 'AFTER', 'NOTE'],
     missions.map((mission) => {
-      const { id, status, title, tasks, owner, deps } = mission;
+      const { id, status, title, base, tasks, owner, deps } = mission;
       const closed = tasks.filter((task) => task.status !== 'open').length;
       const progress = tasks.length > 0 ? `${closed}/${tasks.length}` : '';
       return [
         ['bold', id],
         [STATUS_STYLES[status], status],
         title,
+        base === repositoryBase ? '' : base,
         progress,
         owner ?? '',
         deps.join(' '),
@@ -87,6 +92,7 @@ export function showMission(screen: Screen, mission: Listed): void {
     requested:
       mission.scopeRequest &&
       `${mission.scopeRequest.join(', ')} (the tower grants it with ${screen.command('mission', id, '--grant-scope')})`,
+    base: mission.base,
     after: mission.deps.join(', '),
     worker: mission.owner,
     branch: worktree?.branch,

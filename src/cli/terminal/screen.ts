@@ -61,6 +61,10 @@ export class Screen {
     this.line(['yellow', '! '], text);
   }
 
+  warnAll(warnings: readonly string[] = []): void {
+    for (const warning of warnings) this.warn(warning);
+  }
+
   /** A command for the reader to paste. */
   command(...words: string[]): string {
     return commandLine(words, this.options);

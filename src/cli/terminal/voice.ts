@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { isRecord } from '../../platform/records';
 import type { Action, Voice } from '../../platform/remedy';
 import { parameterFor } from '../parameter-names';
 import { pathFromHere } from '../paths';
@@ -31,6 +32,8 @@ function ownCommand(program: Command, { operation, arguments: args }: Action): s
   const unplaced = new Set(Object.keys(args).filter((name) => name !== 'missionId'));
   const take = (name: string, fallback?: unknown): string[] => {
     const parameter = parameterFor(name);
+    // Only JSON can hold a map, such as that of the expected tips.
+    if (isRecord(args[parameter])) return [];
     const values = [args[parameter] ?? fallback ?? []].flat().map(String).filter(Boolean);
     // The command would take a leading dash for an option.
     if (!values.some((value) => value.startsWith('-') || value.match(UNPRINTED))) unplaced.delete(parameter);
@@ -42,6 +45,8 @@ function ownCommand(program: Command, { operation, arguments: args }: Action): s
     const name = option.attributeName();
     const flag = option.long ?? '';
     const values = take(name, option.mandatory ? STAND_INS[name] : undefined);
+    // A flag such as --no-deps stands for the empty list.
+    if (option.negate && Array.isArray(args[name])) return values.length === 0 ? [flag] : [];
     if (!option.required) return values.includes(String(!option.negate)) ? [flag] : [];
     return option.variadic && values.length > 0
       ? [flag, ...values]

@@ -2,29 +2,9 @@ import { l10n } from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
 import { isOpen } from '../../tower/rules/lifecycle';
-import type { PickedMission } from '../missions/pick';
 import type { OpenRepository } from '../repositories/open-repository';
 import { draftsIn } from '../review/drafts';
-import { confirm, tell } from '../ui/notifications';
-
-/** A notification or a question may wait for hours, and the answer is for the `commit` that was spoken of. */
-export async function mayMerge(
-  log: Log,
-  { repository, mission: { id }, target }: PickedMission,
-  commit?: string,
-): Promise<boolean> {
-  if (!(await mayLeaveComments(log, repository, [id]))) return false;
-  if (!commit) return true;
-  const { mission, range } = await repository.tower.missionDetail(id);
-  if (!isOpen(mission) || range?.after === commit) return true;
-  tell(
-    'warning',
-    l10n.t('{0} has changed since then, and was not merged.', mission.id),
-    ['showChanges'],
-    target,
-  );
-  return false;
-}
+import { confirm } from '../ui/notifications';
 
 /** Asks where a merge would put unsent comments out of sight. Without ids, every completed mission is meant. */
 export async function mayLeaveComments(
@@ -40,6 +20,12 @@ export async function mayLeaveComments(
   if (commented.length === 0) return true;
   const question = l10n.t('Merge {0} without sending your comments?', listFirstFew(commented));
   return confirm(question, l10n.t('Request Changes sends them to the worker.'), l10n.t('Merge'));
+}
+
+/** From now on, missions land wherever the person's checkout stands. */
+export async function stopRequiringCheckout(log: Log, repository: OpenRepository): Promise<void> {
+  const { file } = await repository.run('config', { key: 'merge.requireCheckout', value: false });
+  log(`Turned merge.requireCheckout off in ${file}.`);
 }
 
 /** These missions, and the open ones that they wait for. */

@@ -7,14 +7,14 @@ import type { PickedMission } from '../missions/pick';
 import { commandsForBlocker } from '../missions/remedies';
 import { agentActivity, subjectOf } from '../missions/wording';
 import { edit } from '../planning/missions';
-import { confirm, tell } from '../ui/notifications';
+import { confirm, tell, tellWarnings } from '../ui/notifications';
 import { askText } from '../ui/questions';
 import type { Target } from '../ui/target';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { offerSettingsOnce } from './suggested-settings';
 import type { Documents } from './documents';
+import { offerSettingsOnce } from './suggested-settings';
 
 const { l10n } = vscode;
 
@@ -112,6 +112,7 @@ async function spawn(
     showRefusal(workbench.log, picked, result.blockers);
     return;
   }
+  tellWarnings(result.warnings);
   if (!result.briefing) return;
   await documents.show(result.name, result.briefing);
   tell('info', l10n.t('The worktree of {0} is ready.', mission.id), ['openWorktree', 'openTerminal'], target);

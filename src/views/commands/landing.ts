@@ -1,28 +1,25 @@
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
-import type { OutputOf } from '../../tower/registry';
 import { isOpen } from '../../tower/rules/lifecycle';
+import { tipsOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
-import { blockerTitle, describeBlockers } from '../missions/remedies';
-import { fileCount, joined, missionLabel } from '../missions/wording';
-import { edit } from '../planning/missions';
+import { fileCount, missionLabel } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
-import { draftsIn } from '../review/drafts';
-import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
-import { offerSetUp } from '../ui/offer-set-up';
-import { askText } from '../ui/questions';
+import { withText } from '../ui/questions';
+import type { Target } from '../ui/target';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { mayLeaveComments, mayMerge, withOpenDeps } from './before-landing';
-import { offerSettingsOnce } from './suggested-settings';
+import { mayLeaveComments, stopRequiringCheckout, withOpenDeps } from './before-landing';
 import type { Documents } from './documents';
+import { describeFlaky, sentences, showLanding } from './landing-outcome';
+import { offerSettingsOnce } from './suggested-settings';
 
 const { l10n } = vscode;
 
-/** The way from a completed mission into the base, and back out. */
+/** The way from a completed mission into the base. */
 export function registerLanding(workbench: Workbench, documents: Documents): void {
   const { log } = workbench;
   const whichToLand = l10n.t('Merge which mission?');
@@ -31,11 +28,18 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   missionCommand(workbench, 'preflight', l10n.t('Preflight which mission?'), (mission) =>
     preflight(log, mission),
   );
-  missionCommand(workbench, 'merge', whichToLand, async (mission, { commit }) => {
-    if (await mayMerge(log, mission, commit)) await merge(log, mission);
+  missionCommand(workbench, 'merge', whichToLand, async (picked) => {
+    if (await mayLeaveComments(log, picked.repository, [picked.mission.id])) await merge(log, picked);
   });
-  missionCommand(workbench, 'land', whichToLand, async (mission, { commit }) => {
-    if (await mayMerge(log, mission, commit)) await land(log, mission.repository, [mission.mission.id]);
+  missionCommand(workbench, 'land', whichToLand, async ({ repository, mission: { id }, tips }) => {
+    if (await mayLeaveComments(log, repository, [id])) await land(log, repository, [id], { tips });
+  });
+  missionCommand(workbench, 'landWithMessage', whichToLand, (picked) => landWithMessage(log, picked));
+  missionCommand(workbench, 'landFromHere', whichToLand, async ({ repository, mission, tips }, target) => {
+    const { toLand = [mission.id], message } = target;
+    if (!(await mayLeaveComments(log, repository, toLand))) return;
+    await stopRequiringCheckout(log, repository);
+    await land(log, repository, toLand, { tips, message });
   });
   missionCommand(workbench, 'rebase', whichToRebase, (mission) => rebase(log, mission, false));
   missionCommand(workbench, 'resolveConflicts', whichToRebase, (mission) => rebase(log, mission, true));
@@ -45,11 +49,7 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   missionCommand(workbench, 'showCheckLog', whichLog, (mission) => documents.follow(mission, 'checks'));
   missionCommand(workbench, 'showSetupLog', whichLog, (mission) => documents.follow(mission, 'setup'));
   missionCommand(workbench, 'pushBranch', l10n.t('Push which mission?'), (mission) => push(log, mission));
-  missionCommand(workbench, 'abandon', l10n.t('Abandon which mission?'), abandon);
-  missionCommand(workbench, 'undo', l10n.t('Undo which mission?'), (mission) => undo(log, mission));
-  repositoryCommand(workbench, 'landAll', async (repository, { toLand }) => {
-    if (await mayLeaveComments(log, repository, toLand)) await land(log, repository, toLand);
-  });
+  repositoryCommand(workbench, 'landAll', (repository, target) => landAll(log, repository, target));
   repositoryCommand(workbench, 'runPlan', (repository, { toRun }) =>
     runPlan(workbench, repository, toRun && withOpenDeps(repository, toRun)),
   );
@@ -63,7 +63,7 @@ async function preflight(log: Log, picked: PickedMission): Promise<void> {
       'info',
       l10n.t('{0} passes every gate, and changes {1}.', mission.id, fileCount(changedFiles.length)),
       ['merge'],
-      { ...target, commit: picked.range?.after },
+      { ...target, tips: tipsOf([picked]) },
     );
   } else showRefusal(log, picked, blockers);
 }
@@ -72,6 +72,7 @@ async function merge(log: Log, picked: PickedMission): Promise<void> {
   const { repository, mission, target } = picked;
   const result = await perform(repository, l10n.t('Merging {0}', mission.id), 'merge', {
     missionId: mission.id,
+    expectedTip: picked.tips[mission.id],
   });
   if (!result.ok) {
     showRefusal(log, picked, result.blockers);
@@ -82,7 +83,7 @@ async function merge(log: Log, picked: PickedMission): Promise<void> {
     return;
   }
   const rivals = result.conflicts.map((conflict) => conflict.with);
-  const merged = l10n.t('Merged {0} into {1}.', mission.id, repository.overview?.base ?? '');
+  const merged = l10n.t('Merged {0} into {1}.', mission.id, mission.base);
   tell(
     'info',
     rivals.length > 0 ? `${merged} ${l10n.t('Now in conflict with it: {0}.', listFirstFew(rivals))}` : merged,
@@ -110,8 +111,13 @@ async function runChecks(log: Log, documents: Documents, picked: PickedMission):
   const result = await perform(repository, l10n.t('Checking {0}', mission.id), 'check', {
     missionId: mission.id,
   });
-  if (result.ok) tell('info', l10n.t('The checks of {0} pass.', mission.id));
-  else showRefusal(log, picked, result.blockers);
+  if (!result.ok) {
+    showRefusal(log, picked, result.blockers);
+    return;
+  }
+  const flaky = describeFlaky(result.flaky);
+  const text = sentences(l10n.t('The checks of {0} pass.', mission.id), flaky);
+  tell(flaky ? 'warning' : 'info', text, flaky ? ['showCheckLog'] : [], target);
 }
 
 async function push(log: Log, picked: PickedMission): Promise<void> {
@@ -135,36 +141,37 @@ async function push(log: Log, picked: PickedMission): Promise<void> {
   );
 }
 
-async function abandon(picked: PickedMission): Promise<void> {
-  const { mission, target } = picked;
-  const note = await askText(l10n.t('Why is it abandoned? Its work is kept, and Undo brings it back.'), {
-    title: missionLabel(mission),
-    value: l10n.t('No longer needed'),
-  });
-  if (!note) return;
-  await edit(picked, { status: 'abandoned', note });
-  tell('info', l10n.t('Abandoned {0}.', mission.id), ['undo'], target);
-}
-
-async function undo(log: Log, picked: PickedMission): Promise<void> {
-  const { repository, mission } = picked;
-  const result = await perform(repository, l10n.t('Undoing {0}', mission.id), 'undo', {
-    missionId: mission.id,
-  });
-  if (!result.ok) {
-    showRefusal(log, picked, result.blockers);
-    return;
+/** A group's button names its missions. Any other means those that the tree shows as completed. */
+async function landAll(log: Log, repository: OpenRepository, { toLand, tips }: Target): Promise<void> {
+  const { missions } = repository.overview ?? (await repository.current());
+  const completed = missions.flatMap(({ mission }) => (mission.status === 'completed' ? mission.id : []));
+  const missionIds = toLand ?? completed;
+  if (missionIds.length === 0) tell('info', l10n.t('No mission is completed, so there is nothing to land.'));
+  else if (await mayLeaveComments(log, repository, missionIds)) {
+    await land(log, repository, missionIds, { tips: { ...tipsOf(missions), ...tips } });
   }
-  await draftsIn(repository, log).move(mission.id, result.mission.id);
-  const target = { ...picked.target, missionId: result.mission.id };
-  tell('info', l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id));
-  await execute('tower.showMission', target);
 }
 
-async function land(log: Log, repository: OpenRepository, missionIds?: string[]): Promise<void> {
-  const landing = await perform(repository, l10n.t('Landing'), 'land', { missionIds });
-  if (landing.landed.length + landing.failed.length > 0) showLanding(log, repository, landing);
-  else tell('info', l10n.t('No mission is completed, so there is nothing to land.'));
+async function landWithMessage(log: Log, { repository, mission, tips }: PickedMission): Promise<void> {
+  if (!(await mayLeaveComments(log, repository, [mission.id]))) return;
+  const prompt = l10n.t('Message of the commit on {0}', mission.base);
+  const options = { title: missionLabel(mission), value: mission.title };
+  await withText(['land', repository.checkout, mission.id], prompt, options, (message) =>
+    land(log, repository, [mission.id], { tips, message }),
+  );
+}
+
+/** Whether all of them landed. */
+async function land(
+  log: Log,
+  repository: OpenRepository,
+  missionIds: string[],
+  { tips = {}, message }: Pick<Target, 'tips' | 'message'>,
+): Promise<boolean> {
+  const expectedTip = Object.fromEntries(Object.entries(tips).filter(([id]) => missionIds.includes(id)));
+  const landing = await perform(repository, l10n.t('Landing'), 'land', { missionIds, expectedTip, message });
+  showLanding(log, repository, landing, { tips, message });
+  return landing.ok;
 }
 
 export async function runPlan(
@@ -180,35 +187,6 @@ export async function runPlan(
   }
   if (!(await mayLeaveComments(workbench.log, repository, missionIds))) return;
   if (!(await offerSettingsOnce(workbench, repository))) return;
-  showLanding(
-    workbench.log,
-    repository,
-    await perform(repository, l10n.t('Running the plan'), 'run', { missionIds }),
-  );
-}
-
-function showLanding(log: Log, repository: OpenRepository, { landed, failed }: OutputOf<'land'>): void {
-  const { checkout } = repository;
-  const done = landed.length > 0 && l10n.t('Landed {0}.', listFirstFew(landed, 8));
-  const [first] = failed;
-  if (!first) {
-    tell('info', joined(done), landed.length === 1 ? ['undo'] : [], {
-      checkout,
-      missionId: landed[0],
-    });
-    return;
-  }
-
-  for (const { missionId, blockers } of failed) log(`${missionId}: ${describeBlockers(blockers)}`);
-  // An agent that could not start is the same trouble for every mission, and has a way out of its own.
-  const fault = failed.flatMap(({ blockers }) => blockers).find(({ needs }) => needs);
-  if (fault) {
-    offerSetUp(fault.detail);
-    return;
-  }
-  const reasons = failed.map(({ missionId, blockers: [why] }) =>
-    why ? `${missionId} (${blockerTitle(why.code)})` : missionId,
-  );
-  const text = [done, l10n.t('Not landed: {0}.', listFirstFew(reasons))].filter(Boolean).join(' ');
-  tell('warning', text, ['showMission', 'showLog'], { checkout, missionId: first.missionId });
+  const landing = await perform(repository, l10n.t('Running the plan'), 'run', { missionIds });
+  showLanding(workbench.log, repository, landing, { tips: tipsOf(repository.overview?.missions ?? []) });
 }

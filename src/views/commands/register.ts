@@ -9,6 +9,7 @@ import { Documents } from './documents';
 import { registerFindings } from './findings';
 import { registerLanding } from './landing';
 import { registerMaintenance } from './maintenance';
+import { registerTakingBack } from './taking-back';
 import { registerWork } from './work';
 
 export function registerCommands(workbench: Workbench): void {
@@ -18,6 +19,7 @@ export function registerCommands(workbench: Workbench): void {
   registerCrew(workbench, documents);
   registerWork(workbench, documents);
   registerLanding(workbench, documents);
+  registerTakingBack(workbench);
   registerFindings(workbench);
   registerMaintenance(workbench, documents);
   registerConfiguration(workbench);

@@ -5,6 +5,11 @@ import { inComments, inExplorer, inViewTitle } from './menus';
 export const GENERAL_COMMANDS = {
   newMission: { title: 'New Mission…', icon: 'add', menus: [inViewTitle('missions', 'navigation@1')] },
   newMissionHere: { title: 'New Mission for These Files…', menus: [inExplorer('7_modification@90')] },
+  newMissionFromBranch: {
+    title: 'New Mission from Branch…',
+    icon: 'git-branch',
+    menus: [inViewTitle('missions', '1_plan@2')],
+  },
   planFromGoal: { title: 'Plan from Goal…', icon: 'sparkle', menus: [inViewTitle('missions', '1_plan@1')] },
   runPlan: {
     title: 'Run Plan',
@@ -113,6 +118,7 @@ export const GENERAL_COMMANDS = {
   },
   showMission: { title: 'Show in Tree', inManifest: false },
   showCheckout: { title: 'Open Source Control', inManifest: false },
+  undoFromHere: { title: 'Undo Without Switching Branch', inManifest: false },
   showText: { title: 'Show Text', inManifest: false },
 } satisfies Record<string, Contribution>;
 

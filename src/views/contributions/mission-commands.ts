@@ -178,6 +178,13 @@ export const MISSION_COMMANDS = {
     rowMenu: 'edit',
     applies: ({ isOpen, mission }) => isOpen && mission.scopeRequest !== undefined,
   },
+  editDependencies: {
+    title: 'Edit Dependencies…',
+    icon: 'type-hierarchy',
+    rowMenu: 'edit',
+    applies: ({ isOpen }) => isOpen,
+  },
+  changeBase: { title: 'Change Base…', icon: 'git-branch', rowMenu: 'edit', applies: ({ isOpen }) => isOpen },
   addNote: { title: 'Add Note…', rowMenu: 'edit', applies: ({ isOpen }) => isOpen },
   clearBlockers: {
     title: 'Clear Blockers',
@@ -225,6 +232,17 @@ export const MISSION_COMMANDS = {
     rowMenu: 'land',
     rowButton: true,
     applies: ({ is }) => is('completed'),
+  },
+  landWithMessage: {
+    title: 'Land with Message…',
+    rowMenu: 'land',
+    applies: ({ is, isBuild }) => is('completed') && isBuild,
+  },
+  landFromHere: {
+    title: 'Land Without Switching Branch',
+    icon: 'git-pull-request-go-to-changes',
+    rowMenu: 'land',
+    applies: ({ is, fails }) => is('completed') && fails('base-wrong-branch'),
   },
   pushBranch: {
     title: 'Push Branch',

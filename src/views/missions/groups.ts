@@ -27,12 +27,28 @@ export function workerOf(summary: MissionSummary): AgentView | undefined {
 
 /** Before a mission is completed, most gates only say that it is not finished yet. */
 export function blockersThatMatter({ mission, blockers }: MissionSummary): BlockerView[] {
-  return blockers.filter(({ code }) => {
+  return causeFirst(blockers).filter(({ code }) => {
     const { matters } = BLOCKERS[code];
     if (mission.status === 'completed') return matters !== 'never';
     if (matters === 'once-started') return mission.worktree !== null && !mission.busy;
     return matters === 'always' || (matters === 'while-planned' && mission.status === 'planned');
   });
+}
+
+/** The tips of those missions that a click could merge. */
+export function tipsOf(summaries: readonly MissionSummary[]): Record<string, string> {
+  return Object.fromEntries(
+    summaries.flatMap(({ mission: { id, status }, range }) =>
+      status === 'completed' && range ? [[id, range.after]] : [],
+    ),
+  );
+}
+
+/** A failing base or a missing program explains the failed checks beside it. What landing fixes comes last. */
+export function causeFirst(blockers: readonly BlockerView[]): BlockerView[] {
+  const rank = ({ code }: BlockerView): number =>
+    BLOCKERS[code].workerIs === 'spared' ? 0 : BLOCKERS[code].landing === 'fixes' ? 2 : 1;
+  return blockers.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** Those that landing would not remove by itself. */
@@ -45,7 +61,8 @@ export function groupOf(summary: MissionSummary): MissionGroup {
   if (!isOpen(mission)) return 'closed';
   const agents = serving(summary);
   const isBroken = blockersThatMatter(summary).some(({ code }) => BLOCKERS[code].severity === 'broken');
-  const asks = mission.status === 'blocked' || mission.scopeRequest !== undefined;
+  const isStranded = blockersThatMatter(summary).some(({ code }) => code === 'deps-abandoned');
+  const asks = mission.status === 'blocked' || mission.scopeRequest !== undefined || isStranded;
   if (asks || isBroken || mission.worktree?.setup === 'failed') return 'needs-you';
   if (agents.some(isAtWork)) return 'working';
   if (mission.status === 'planned') return mission.worktree || mission.busy ? 'working' : 'planned';

@@ -6,6 +6,7 @@ import type { Repositories } from '../repositories/repositories';
 import { tell } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
 import { type Target, targetOf } from '../ui/target';
+import { tipsOf } from './groups';
 import { joined, missionDescription, missionLabel } from './wording';
 
 export interface MissionChoice {
@@ -18,10 +19,13 @@ export interface PickedMission extends MissionSummary {
   repository: OpenRepository;
   /** Names this mission to another command. */
   target: Target;
+  /** What the person had in sight: the tips that the argument gave, or else this mission's as it was picked. */
+  tips: Record<string, string>;
 }
 
-function picked(repository: OpenRepository, summary: MissionSummary): PickedMission {
-  return { ...summary, repository, target: { checkout: repository.checkout, missionId: summary.mission.id } };
+function picked(repository: OpenRepository, summary: MissionSummary, shown?: Target['tips']): PickedMission {
+  const target = { checkout: repository.checkout, missionId: summary.mission.id };
+  return { ...summary, repository, target, tips: { ...tipsOf([summary]), ...shown } };
 }
 
 export async function pickMission(
@@ -32,8 +36,8 @@ export async function pickMission(
   const meant = await repositoriesMeant(repositories, argument);
   const [first] = meant;
   if (!first) return undefined;
-  const { missionId } = targetOf(argument);
-  if (missionId) return picked(first, await first.tower.missionDetail(missionId));
+  const { missionId, tips } = targetOf(argument);
+  if (missionId) return picked(first, await first.tower.missionDetail(missionId), tips);
 
   // One broken repository must not hide the missions of the others.
   await (meant.length > 1 ? Promise.all(meant.map((repository) => repository.refresh())) : first.current());
@@ -42,7 +46,10 @@ export async function pickMission(
   );
   const items = missions.filter(filter).map((choice) => ({
     label: missionLabel(choice.mission),
-    description: joined(meant.length > 1 && oneLine(choice.repository.name), missionDescription(choice)),
+    description: joined(
+      meant.length > 1 && oneLine(choice.repository.name),
+      missionDescription(choice, choice.repository.overview?.base),
+    ),
     choice,
   }));
   if (items.length > 0) {

@@ -28,8 +28,8 @@ export function commandsForBlocker(
   const { evidence } = BLOCKERS[code];
   const look = evidence ? [OPENS_EVIDENCE[evidence]] : [];
   const act = commandsForActions(actions, summary?.mission.id);
-  // A person reads a log or a diff before acting, and opens a terminal only if no button helps.
-  const commands = evidence === 'worktree' ? [...act, ...look] : [...look, ...act];
+  // A person reads a log or a diff before acting, and turns to a terminal or the checkout only if no button helps.
+  const commands = evidence === 'worktree' || evidence === 'checkout' ? [...act, ...look] : [...look, ...act];
   const allowed: string[] = summary ? actionsFor(summary) : [];
   // The set-up runs again whenever a worker is spawned or the checks run, so no single action stands for it.
   if (code === 'setup-failed') commands.push('retrySetup');

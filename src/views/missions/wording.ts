@@ -79,8 +79,14 @@ export function headline(summary: MissionSummary): string {
   return group === 'planned' ? '' : statusName(mission.status);
 }
 
-export function missionDescription(summary: MissionSummary): string {
-  return joined(headline(summary), progress(summary.mission), lineCounts(summary.files));
+/** Says where a mission lands, unless that is the repository's base. */
+export function ownBase({ base }: MissionView, repositoryBase?: string | null): string | undefined {
+  return base === repositoryBase ? undefined : l10n.t('into {0}', oneLine(base));
+}
+
+export function missionDescription(summary: MissionSummary, repositoryBase?: string | null): string {
+  const { mission, files } = summary;
+  return joined(headline(summary), ownBase(mission, repositoryBase), progress(mission), lineCounts(files));
 }
 
 export function findingStatusName(status: Finding['status']): string {

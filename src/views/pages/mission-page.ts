@@ -4,8 +4,8 @@ import type { MissionDetail, MissionSummary } from '../../tower/queries/overview
 import type { AgentView } from '../../tower/queries/results';
 import type { MissionCommand } from '../contributions/commands';
 import { actionsFor, APPLIES } from '../missions/actions';
-import { groupOf, isAtWork, serving, workerOf } from '../missions/groups';
-import { agentActivity, joined } from '../missions/wording';
+import { groupOf, isAtWork, serving, tipsOf, workerOf } from '../missions/groups';
+import { agentActivity, joined, ownBase } from '../missions/wording';
 import { checklist, requestsOf } from './checklist';
 import { missionCard } from './mission-card';
 import type { MissionPage, PageAgent, PageFile } from './wire';
@@ -16,6 +16,7 @@ const MOST_ACTIONS = 4;
 export function describeMission(
   detail: MissionDetail,
   config: Config,
+  repositoryBase?: string | null,
 ): Omit<MissionPage, 'target' | 'actions' | 'agent' | 'unsent'> {
   const { mission, reviews, agents, history } = detail;
   const { kind, scope, tasks, context, report, notes, worktree } = mission;
@@ -29,7 +30,9 @@ export function describeMission(
     history,
     context: printable(context),
     report: report && printable(report),
+    tips: tipsOf([detail]),
     branch: worktree?.branch,
+    base: ownBase(mission, repositoryBase),
     allowed: actionsFor(detail),
     requests: requestsOf(detail),
     gates: checklist(detail, config),

@@ -63,14 +63,14 @@ export class MissionPanel {
   private async describe(): Promise<MissionPage> {
     const { target } = this.panel;
     const { checkout, missionId = '' } = target;
-    const { tower } = await this.panel.repositoryOf(target);
+    const { tower, lastOverview } = await this.panel.repositoryOf(target);
     const [detail, config] = await Promise.all([tower.missionDetail(missionId), tower.config()]);
     target.agent = this.follow(detail, target);
     if (target === this.panel.target && !this.watcher) {
       this.watcher = tower.watchOutput(missionId, () => this.panel.emit('output'));
       this.panel.emit('output');
     }
-    const page = describeMission(detail, config);
+    const page = describeMission(detail, config, lastOverview?.base);
     const remedies = [...page.requests, ...page.gates].flatMap(({ actions }) =>
       actions.map(({ name }) => name),
     );

@@ -50,7 +50,11 @@ export interface PageFile {
 export interface MissionPage
   extends MissionCard, Pick<Mission, 'kind' | 'scope' | 'tasks' | 'context' | 'report' | 'notes'> {
   target: Target;
+  /** The tip that the page shows, which goes with each command. */
+  tips: Target['tips'];
   branch?: string;
+  /** Where it lands, in words, unless that is the repository's base. */
+  base?: string;
   /** The likeliest next steps, the first of them foremost. */
   actions: PageAction[];
   /** The names of all that can be done to it now. */

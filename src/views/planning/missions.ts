@@ -3,14 +3,14 @@ import { basename, dirname, join, relative } from 'node:path';
 import * as vscode from 'vscode';
 import { isWithin } from '../../platform/files';
 import { LIMITS } from '../../platform/limits';
-import type { InputOf } from '../../tower/registry';
+import type { InputOf, OutputOf } from '../../tower/registry';
 import { literalGlob, widenedScope } from '../../tower/rules/scope';
 import type { PickedMission } from '../missions/pick';
 import { missionLabel } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
 import { pickRepository } from '../repositories/pick';
 import { execute } from '../ui/commands';
-import { tell } from '../ui/notifications';
+import { tellWarnings } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
 import { askText } from '../ui/questions';
 import type { Target } from '../ui/target';
@@ -68,15 +68,7 @@ export async function newMission(
 ): Promise<string | undefined> {
   const files = await trackedFiles(repository);
   const step = (number: number): string => l10n.t('New Mission ({0}/{1})', number, outline.context ? 2 : 3);
-  const title = await askText(l10n.t('What should be different afterwards?'), {
-    title: step(1),
-    value: outline.title,
-    placeHolder: l10n.t('For example: Retry uploads that time out'),
-    validateInput: (text) =>
-      text.trim() && Array.from(text).length <= LIMITS.lineChars
-        ? undefined
-        : l10n.t('Give a title of up to {0} characters. Details come later.', LIMITS.lineChars),
-  });
+  const title = await askTitle(step(1), outline.title);
   if (!title) return undefined;
   const scope = await pickScope({ title: step(2), files, scope: outline.scope ?? [], allowSurvey: true });
   if (!scope) return undefined;
@@ -86,11 +78,31 @@ export async function newMission(
   if (context === undefined) return undefined;
 
   const kind = scope.length > 0 ? 'build' : 'survey';
-  const { missions, warnings } = await repository.run('plan', {
-    missions: [{ title, scope, kind, context }],
+  return showPlanned(
+    repository,
+    await repository.run('plan', { missions: [{ title, scope, kind, context }] }),
+  );
+}
+
+export function askTitle(heading: string, value?: string): Promise<string | undefined> {
+  return askText(l10n.t('What should be different afterwards?'), {
+    title: heading,
+    value,
+    placeHolder: l10n.t('For example: Retry uploads that time out'),
+    validateInput: (text) =>
+      text.trim() && Array.from(text).length <= LIMITS.lineChars
+        ? undefined
+        : l10n.t('Give a title of up to {0} characters. Details come later.', LIMITS.lineChars),
   });
-  const target = { checkout: repository.checkout, missionId: missions[0]?.id };
-  if (warnings.length > 0) tell('info', warnings.join(' '));
+}
+
+/** Shows a new mission in the tree, with the plan's warnings. Resolves to its id. */
+export async function showPlanned(
+  { checkout }: OpenRepository,
+  { missions, warnings }: OutputOf<'plan'>,
+): Promise<string | undefined> {
+  const target = { checkout, missionId: missions[0]?.id };
+  tellWarnings(warnings, ['changeBase', 'editDependencies'], target);
   await execute('tower.showMission', target);
   return target.missionId;
 }
@@ -115,9 +127,9 @@ async function newMissionHere({ repositories }: Workbench, selection: unknown[])
   });
 }
 
-async function trackedFiles(repository: OpenRepository): Promise<readonly string[]> {
+async function trackedFiles(repository: OpenRepository, ownBase?: string): Promise<readonly string[]> {
   const { history } = repository.tower;
-  const base = (await repository.current()).base ?? (await repository.run('init', {})).base;
+  const base = ownBase ?? (await repository.current()).base ?? (await repository.run('init', {})).base;
   return history.files((await history.baseTip(base)).tree);
 }
 
@@ -136,7 +148,7 @@ async function closeTask(
 
 async function editScope(mission: PickedMission, start: readonly string[]): Promise<void> {
   const files = new Set([
-    ...(await trackedFiles(mission.repository)),
+    ...(await trackedFiles(mission.repository, mission.mission.base)),
     ...mission.files.map(({ path }) => path),
   ]);
   const scope = await pickScope({ title: missionLabel(mission.mission), files: [...files], scope: start });

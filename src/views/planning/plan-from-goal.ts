@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { CodedError } from '../../platform/errors';
 import type { OpenRepository } from '../repositories/open-repository';
-import { tell } from '../ui/notifications';
+import { tell, tellWarnings } from '../ui/notifications';
 import { inert } from '../ui/plain-text';
 import { cancellably } from '../ui/progress';
 import { withText } from '../ui/questions';
@@ -58,7 +58,7 @@ async function settle(
     }
     try {
       const { missions, warnings } = await repository.run('plan', { missions: decision.ticked });
-      if (warnings.length > 0) tell('info', warnings.join(' '));
+      tellWarnings(warnings);
       return { ids: missions.map(({ id }) => id), run: decision.action === 'run' };
     } catch (error) {
       if (!(error instanceof CodedError)) throw error;

@@ -35,15 +35,20 @@ export function pickMissions(drafts: Plan, rejected: readonly string[]): Promise
   }).finally(() => picker.dispose());
 }
 
-function describe({ title, kind, scope, tasks, deps }: Plan[number], all: Plan): vscode.QuickPickItem {
+function describe(
+  { title, kind, scope, tasks, deps, base, from }: Plan[number],
+  all: Plan,
+): vscode.QuickPickItem {
   const earlier = deps.map((dep) => all.find(({ key }) => key === dep)?.title ?? dep);
   const facts = [
     kind === 'survey' ? vscode.l10n.t('survey') : scope.join(', '),
+    ...(from ? [vscode.l10n.t('from {0}', from)] : []),
+    ...(base ? [vscode.l10n.t('into {0}', base)] : []),
     ...(earlier.length > 0 ? [vscode.l10n.t('after {0}', earlier.join(', '))] : []),
   ];
   return {
     label: oneLine(title),
-    description: oneLine(facts.join(' · ')),
+    description: oneLine(facts.filter(Boolean).join(' · ')),
     detail: oneLine(tasks.join(' · ')) || undefined,
   };
 }

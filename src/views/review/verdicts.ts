@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Review } from '../../tower/model/records';
-import { groupOf, workerOf } from '../missions/groups';
+import { causeFirst, groupOf, tipsOf, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { blockerTitle, commandsForBlocker } from '../missions/remedies';
 import { missionLabel } from '../missions/wording';
-import { confirm, tell } from '../ui/notifications';
+import { confirm, tell, tellWarnings } from '../ui/notifications';
 import { askText } from '../ui/questions';
 import type { Comments } from './comments';
 import { asFinding, type Draft } from './drafts';
@@ -54,12 +54,13 @@ export class Verdicts {
       return;
     }
     const approved = l10n.t('Approved {0} at {1}.', mission.id, short(commit));
-    const [blocker] = now.blockers;
+    const [blocker] = causeFirst(now.blockers);
+    const shown = { ...target, tips: tipsOf([now]) };
     if (!blocker || groupOf(now) === 'ready') {
-      tell('info', approved, [blocker ? 'land' : 'merge'], { ...target, commit: now.range?.after });
+      tell('info', approved, [blocker ? 'land' : 'merge'], shown);
     } else {
       const [title, commands] = [blockerTitle(blocker.code), commandsForBlocker(blocker, now)];
-      tell('info', `${approved} ${l10n.t('Still in the way: {0}', title)}`, commands.slice(0, 2), target);
+      tell('info', `${approved} ${l10n.t('Still in the way: {0}', title)}`, commands.slice(0, 2), shown);
     }
   }
 
@@ -82,7 +83,12 @@ export class Verdicts {
     const findings = summary.trim() ? [{ text: summary }] : [];
     // Read again: the box stays open while the person goes on commenting.
     const drafts = await this.draftsOf(picked);
-    await this.record(picked, { commit, status: 'p2', merge: 'fix-then-merge', findings }, drafts);
+    const warnings = await this.record(
+      picked,
+      { commit, status: 'p2', merge: 'fix-then-merge', findings },
+      drafts,
+    );
+    tellWarnings(warnings, ['showChangesSinceReview'], target);
 
     const worker = workerOf(picked);
     if (worker) tell('info', l10n.t('Your review was sent to {0}.', worker.name));
@@ -102,15 +108,16 @@ export class Verdicts {
     );
   }
 
-  /** The drafts go only once Tower has stored the review. */
+  /** The drafts go only once Tower has stored the review. Resolves to Tower's warnings. */
   private async record(
     { repository, mission }: PickedMission,
     verdict: Pick<Review, 'commit' | 'status' | 'merge' | 'findings'>,
     drafts: Draft[],
-  ): Promise<void> {
+  ): Promise<string[]> {
     const findings = [...verdict.findings, ...drafts.map((draft) => asFinding(draft, verdict.commit))];
-    await repository.run('review', { ...verdict, missionId: mission.id, findings });
+    const { warnings } = await repository.run('review', { ...verdict, missionId: mission.id, findings });
     await this.comments.draftsIn(repository).remove(drafts);
     await this.comments.refresh();
+    return warnings;
   }
 }

@@ -4,7 +4,7 @@ import { BLOCKERS } from '../../tower/gates/table/index';
 import type { MissionSummary } from '../../tower/queries/overview';
 import type { BlockerView } from '../../tower/queries/results';
 import { APPLIES } from '../missions/actions';
-import { blockersThatMatter, isMissionId, serving } from '../missions/groups';
+import { blockersThatMatter, isMissionId, serving, tipsOf } from '../missions/groups';
 import { blockerTitle, commandsForBlocker } from '../missions/remedies';
 import { fileCount, joined, lineCounts, progress } from '../missions/wording';
 import { clip, oneLine } from '../ui/plain-text';
@@ -84,7 +84,7 @@ function blockerRow(blocker: BlockerView, summary: MissionSummary, target: Targe
         icon: 'quote',
       })),
       ...files.slice(0, MOST_BLOCKING_FILES).map((path) => fileRow(path, owner)),
-      ...commandRows(commands, target),
+      ...commandRows(commands, { ...target, tips: tipsOf([summary]) }),
     ],
   };
 }

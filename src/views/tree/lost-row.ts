@@ -19,8 +19,9 @@ export function withLostRow(trees: Trees, command: CommandId, args: unknown[]): 
   const mayBeFromTitle = COMMANDS[command].menus?.some(({ menu }) => menu === 'view/title');
   const targets = Object.values(trees)
     .map((tree) => tree.forgottenPlacesOffering(command))
-    .flatMap(({ redrawn, gone }) => (mayBeFromTitle ? redrawn : [...redrawn, ...gone]))
+    .flatMap(({ redrawn, gone }) => (mayBeFromTitle ? redrawn : [...gone, ...redrawn]))
     .map(targetOf);
-  const isCertain = new Set(targets.map((target) => JSON.stringify(target))).size === 1;
+  // Rows that differ only in their tips are the same mission's. The older one was surely seen.
+  const isCertain = new Set(targets.map(({ tips, ...target }) => JSON.stringify(target))).size === 1;
   return isCertain ? targets.slice(0, 1) : args;
 }

@@ -1,35 +1,42 @@
 import { l10n } from 'vscode';
 import type { MissionSummary, Overview } from '../../tower/queries/overview';
 import { actionsFor, buttonsFor } from '../missions/actions';
-import { groupOf, isAtWork, MISSION_GROUPS, type MissionGroup } from '../missions/groups';
+import { groupOf, isAtWork, MISSION_GROUPS, type MissionGroup, tipsOf } from '../missions/groups';
 import { joined, missionDescription, missionLabel, statusName } from '../missions/wording';
 import { detailRows } from './detail-rows';
 import { ERROR, type Row, WARNING } from './row';
 
-const GROUPS: Record<MissionGroup, (ids: string[]) => Omit<Row, 'key'>> = {
+const idsOf = (members: MissionSummary[]): string[] => members.map(({ mission }) => mission.id);
+
+const GROUPS: Record<MissionGroup, (members: MissionSummary[]) => Omit<Row, 'key'>> = {
   'needs-you': () => ({ label: l10n.t('Needs You') }),
-  ready: (toLand) => ({ label: l10n.t('Ready to Merge'), buttons: ['landAll'], toLand }),
+  ready: (members) => ({
+    label: l10n.t('Ready to Merge'),
+    buttons: ['landAll'],
+    toLand: idsOf(members),
+    tips: tipsOf(members),
+  }),
   working: () => ({ label: l10n.t('In Progress') }),
   waiting: () => ({ label: l10n.t('Waiting') }),
-  planned: (toRun) => ({ label: l10n.t('Planned'), buttons: ['runPlan'], toRun }),
+  planned: (members) => ({ label: l10n.t('Planned'), buttons: ['runPlan'], toRun: idsOf(members) }),
   closed: () => ({ label: l10n.t('Closed'), buttons: ['cleanUp'] }),
 };
 
-export function missionRows({ missions, counts }: Overview, checkout: string): Row[] {
+export function missionRows({ base, missions, counts }: Overview, checkout: string): Row[] {
   const groups = missions.map(groupOf);
   return MISSION_GROUPS.flatMap((group) => {
     const members = missions.filter((_, index) => groups[index] === group);
     if (members.length === 0) return [];
     const total = group === 'closed' ? counts.merged + counts.abandoned : members.length;
     return {
-      ...GROUPS[group](members.map(({ mission }) => mission.id)),
+      ...GROUPS[group](members),
       key: group,
       checkout,
       description:
         total > members.length ? l10n.t('latest {0} of {1}', members.length, total) : String(total),
       isExpanded: group !== 'closed' || members.length === missions.length,
       children: members.map((summary, index) => {
-        const row = missionRow(summary, group, checkout);
+        const row = missionRow(summary, group, checkout, base);
         // Only the first opens, or their details would push the others out of sight. The editor keeps a known key closed.
         return group === 'needs-you' && index === 0
           ? { ...row, key: `first ${row.key}`, isExpanded: true }
@@ -39,13 +46,19 @@ export function missionRows({ missions, counts }: Overview, checkout: string): R
   });
 }
 
-function missionRow(summary: MissionSummary, group: MissionGroup, checkout: string): Row {
+function missionRow(
+  summary: MissionSummary,
+  group: MissionGroup,
+  checkout: string,
+  base: string | null,
+): Row {
   const { mission } = summary;
   const target = { checkout, missionId: mission.id };
   const label = missionLabel(mission);
-  const description = missionDescription(summary);
+  const description = missionDescription(summary, base);
   return {
     ...target,
+    tips: tipsOf([summary]),
     ...iconOf(summary, group),
     key: mission.id,
     label,

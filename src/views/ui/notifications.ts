@@ -23,6 +23,11 @@ export function tell(
   );
 }
 
+/** What an operation that succeeded has to add, if anything. */
+export function tellWarnings(warnings: readonly string[], commands?: CommandName[], target?: Target): void {
+  if (warnings.length > 0) tell('warning', warnings.join(' '), commands, target);
+}
+
 /** Asks in a modal dialog, for what is hard to take back. */
 export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
   const options = { modal: true, detail: inert(clip(detail, 2000)) };

@@ -16,6 +16,7 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
   check: () => ['runChecks'],
   commit: () => ['commit'],
   complete: () => ['complete'],
+  config: ({ key }) => [key === 'merge.requireCheckout' ? 'landFromHere' : 'openConfig'],
   discard: () => ['discard'],
   doctor: ({ fix, restore }) => [restore ? 'recover' : fix ? 'repair' : 'doctor'],
   import: () => ['import'],
@@ -24,10 +25,12 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
   interrupt: () => ['interrupt'],
   land: () => ['land'],
   merge: () => ['merge'],
-  mission({ status, clearBlockers, taskDone, scope }) {
+  mission({ status, clearBlockers, taskDone, scope, scopeAdd, deps, base }) {
     if (status === 'active') return ['sendBack', 'resume'];
     if (clearBlockers) return ['resume'];
-    return taskDone ? ['finishTask'] : scope ? ['widenScope'] : [];
+    if (deps) return ['editDependencies'];
+    if (base) return ['changeBase'];
+    return taskDone ? ['finishTask'] : (scope ?? scopeAdd) ? ['widenScope'] : [];
   },
   rebase: ({ resolve }) => [resolve ? 'resolveConflicts' : 'rebase'],
   review: () => ['approve'],

@@ -6,8 +6,10 @@ const targetSchema = z.object({
   /** The missions of a group, for its own button. A button in the view's title gets whichever row has the focus. */
   toLand: z.array(z.string()).optional(),
   toRun: z.array(z.string()).optional(),
-  /** The tip that an offer to merge was made for. */
-  commit: z.string().optional(),
+  /** The tip of each mission that a row, a page or an offer showed. A click merges nothing newer. */
+  tips: z.record(z.string(), z.string()).optional(),
+  /** The commit message of a landing that is offered again. */
+  message: z.string().optional(),
   files: z.array(z.string()).optional(),
   agent: z.string().optional(),
   /** A task's number, from 1. */

@@ -31,6 +31,7 @@ export async function run() {
   await import('./activation');
   await import('./repositories');
   await import('./missions');
+  await import('./landing');
   await import('./review');
   await import('./maintenance');
   await import('./agents');

@@ -42,7 +42,7 @@ describe("the tree's commands", () => {
     const offer = await person.asked('Set-up and Checks');
     assert.deepEqual(
       offer.items.map(({ label }) => label),
-      ['npm ci', 'npm test'],
+      ['npm ci', 'npm test', 'npm install --package-lock-only'],
     );
     assert.deepEqual(offer.selectedItems, offer.items);
     offer.accepted.fire();

@@ -1,0 +1,55 @@
+import { l10n } from 'vscode';
+import type { Log } from '../../platform/events';
+import { listFirstFew } from '../../platform/phrase';
+import type { OutputOf } from '../../tower/registry';
+import { causeFirst } from '../missions/groups';
+import { blockerTitle, describeBlockers } from '../missions/remedies';
+import type { OpenRepository } from '../repositories/open-repository';
+import { tell } from '../ui/notifications';
+import { offerSetUp } from '../ui/offer-set-up';
+import type { Target } from '../ui/target';
+
+/** Says what landed and what did not. `tips` are those that the person had in sight, for a second try. */
+export function showLanding(
+  log: Log,
+  { checkout }: OpenRepository,
+  { landed, failed, flaky }: OutputOf<'land'>,
+  { tips, message }: Pick<Target, 'tips' | 'message'>,
+): void {
+  const done = [landed.length > 0 && l10n.t('Landed {0}.', listFirstFew(landed, 8)), describeFlaky(flaky)];
+  const [first] = failed;
+  if (!first) {
+    const level = flaky.length > 0 ? 'warning' : 'info';
+    tell(level, sentences(...done), landed.length === 1 ? ['undo'] : [], { checkout, missionId: landed[0] });
+    return;
+  }
+
+  for (const { missionId, blockers } of failed) log(`${missionId}: ${describeBlockers(blockers)}`);
+  // An agent that could not start is the same trouble for every mission, and has a way out of its own.
+  const fault = failed.flatMap(({ blockers }) => blockers).find(({ needs }) => needs);
+  if (fault) {
+    offerSetUp(fault.detail);
+    return;
+  }
+  const reasons = failed.map(({ missionId, blockers }) => {
+    const [why] = causeFirst(blockers);
+    return why ? `${missionId} (${blockerTitle(why.code)})` : missionId;
+  });
+  const toLand = failed
+    .filter(({ blockers }) => blockers.some(({ code }) => code === 'base-wrong-branch'))
+    .map(({ missionId }) => missionId);
+  tell(
+    'warning',
+    sentences(...done, l10n.t('Not landed: {0}.', listFirstFew(reasons))),
+    [...(toLand.length > 0 ? ['landFromHere' as const] : []), 'showMission', 'showLog'],
+    { checkout, missionId: first.missionId, toLand, tips, message },
+  );
+}
+
+export function describeFlaky(commands: readonly string[]): string | false {
+  return commands.length > 0 && l10n.t('Flaky, and passed only when run again: {0}.', listFirstFew(commands));
+}
+
+export function sentences(...parts: (string | false)[]): string {
+  return parts.filter(Boolean).join(' ');
+}

@@ -1,0 +1,70 @@
+import * as vscode from 'vscode';
+import { LIMITS } from '../../platform/limits';
+import { isOpen } from '../../tower/rules/lifecycle';
+import type { PickedMission } from '../missions/pick';
+import { missionLabel } from '../missions/wording';
+import type { OpenRepository } from '../repositories/open-repository';
+import { tell } from '../ui/notifications';
+import { oneLine } from '../ui/plain-text';
+import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
+import type { Workbench } from '../workbench/workbench';
+import { askTitle, edit, showPlanned } from './missions';
+
+const { l10n } = vscode;
+
+/** The commands that ask for a branch: where a mission lands, and where its work comes from. */
+export function registerBranchCommands(workbench: Workbench): void {
+  missionCommand(workbench, 'changeBase', l10n.t('Change the base of which mission?'), changeBase);
+  repositoryCommand(workbench, 'newMissionFromBranch', newMissionFromBranch);
+}
+
+async function changeBase(picked: PickedMission): Promise<void> {
+  const { repository, mission } = picked;
+  const base = await pickBase(await usersBranches(repository), mission.base, missionLabel(mission));
+  if (base && base !== mission.base) await edit(picked, { base });
+}
+
+async function newMissionFromBranch(repository: OpenRepository): Promise<void> {
+  const { base: usual } = await repository.current();
+  const branches = await usersBranches(repository);
+  if (branches.length < 2) {
+    tell('info', l10n.t('There is no other local branch to make a mission from.'), ['newMission'], {
+      checkout: repository.checkout,
+    });
+    return;
+  }
+  const step = (number: number): string => l10n.t('New Mission ({0}/{1})', number, 3);
+  const from = await pickBranch(
+    branches.filter((name) => name !== usual),
+    { title: step(1), placeHolder: l10n.t('Which branch has the work? It is left as it is.') },
+  );
+  const others = branches.filter((name) => name !== from);
+  const base = from && (await pickBase(others, usual, step(2)));
+  if (!from || !base) return;
+  const latest = await repository.tower.history.commitAt(`refs/heads/${from}`);
+  const title = await askTitle(step(3), latest?.message.split('\n')[0]?.slice(0, LIMITS.lineChars));
+  if (!title) return;
+  const missions = [{ title, from, base }];
+  await showPlanned(repository, await perform(repository, l10n.t('Planning'), 'plan', { missions }));
+}
+
+/** The local branches, without those of open missions and of worktrees that Tower still keeps. */
+async function usersBranches(repository: OpenRepository): Promise<string[]> {
+  const missions = (await repository.current()).missions.map(({ mission }) => mission);
+  const towers = new Set(missions.map(({ worktree }) => worktree?.branch));
+  const bases = new Set(missions.filter(isOpen).map(({ base }) => base));
+  const all = await repository.tower.history.tips(['**']);
+  return [...all.keys()].filter((name) => bases.has(name) || !towers.has(name));
+}
+
+/** The present base comes first, so that Enter keeps it. */
+function pickBase(branches: string[], present: string | null, title: string): Promise<string | undefined> {
+  const sorted = branches.toSorted((a, b) => Number(b === present) - Number(a === present));
+  return pickBranch(sorted, { title, placeHolder: l10n.t('Which branch does it merge into?') });
+}
+
+async function pickBranch(branches: string[], options: vscode.QuickPickOptions): Promise<string | undefined> {
+  const iconPath = new vscode.ThemeIcon('git-branch');
+  const items = branches.map((name) => ({ label: oneLine(name), iconPath, name }));
+  return (await vscode.window.showQuickPick(items, { ...options, ignoreFocusOut: true }))?.name;
+}

@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { Editor, photographFailure } from '../support/editor';
+import { TowerFixture } from '../support/tower';
+
+describe('landing while the user works on another branch', () => {
+  let fixture: TowerFixture;
+  let editor: Editor;
+
+  before(async () => {
+    fixture = await TowerFixture.create(
+      { 'mine.txt': 'committed\n', 'src/a.js': 'a\n' },
+      { 'merge.strategy': 'squash', 'checks.commands': ['test -f src/a.js'] },
+    );
+    fixture.repo.git('branch', 'release');
+    editor = await Editor.start({ folder: fixture.repo.path });
+  });
+  afterEach(function () {
+    return photographFailure(editor, this.currentTest);
+  });
+  after(() => editor?.stop());
+
+  it("takes the refusal's one click, squashes the mission, and leaves the files and the index alone", async () => {
+    const { repo } = fixture;
+    const job = await fixture.start(['src'], { title: 'Add a greeting' });
+    job.tree.commit({ 'src/hello.js': 'hello\n' });
+    const tip = job.tree.commit({ 'src/a.js': 'greets\n' });
+    await fixture.complete(job);
+    await fixture.plan(['docs'], { title: 'Backport the fix', base: 'release' });
+    const base = repo.head();
+
+    repo.git('switch', '--create', 'my-feature');
+    repo.write({ 'mine.txt': 'staged\n', 'src/a.js': 'staged too\n', 'new.txt': 'added\n' });
+    repo.git('add', '--all');
+    repo.write({ 'mine.txt': 'staged, then edited\n', 'notes.txt': 'untracked\n' });
+    const usersWork = () => ({
+      head: [repo.git('symbolic-ref', 'HEAD'), repo.head()],
+      index: repo.git('ls-files', '--stage'),
+      status: repo.git('--no-optional-locks', 'status', '--porcelain'),
+      files: ['mine.txt', 'src/a.js', 'new.txt', 'notes.txt'].map((name) => repo.read(name)),
+    });
+    const before = usersWork();
+
+    await editor.showTower();
+    await editor.row(/Backport the fix.*into release/).waitFor();
+    await editor.clickRow(/Add a greeting.*not on the base/);
+    await editor.webview().getByText('Land Without Switching Branch').first().waitFor();
+    await editor.clickOnRow('Add a greeting', 'Merge');
+    const refusal = 'Your checkout is not on the base';
+    await editor.notification(refusal).hover();
+    await editor.screenshot('landing-refused');
+    assert.equal(repo.git('rev-parse', 'main'), base);
+
+    await editor.accept(refusal, 'Land Without Switching Branch');
+    await editor.notification(`Landed ${job.id}.`).hover();
+    await editor.row(/^Closed/).waitFor();
+    await editor.screenshot('landing-done');
+    assert.deepEqual(fixture.parentsOf('main'), [base]);
+    assert.equal(repo.git('rev-parse', 'main^{tree}'), repo.git('rev-parse', `${tip}^{tree}`));
+    assert.deepEqual(usersWork(), before);
+    assert.equal((await fixture.tower.config())['merge.requireCheckout'], false);
+
+    await editor.clickRow('Backport the fix');
+    await editor.webview().getByText('into release').waitFor();
+    await editor.screenshot('landing-other-base');
+  });
+});
