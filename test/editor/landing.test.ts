@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Editor, photographFailure } from '../support/editor';
+import { whileHostIsUnheard } from '../support/editor-link';
 import { TowerFixture } from '../support/tower';
 
 describe('landing while the user works on another branch', () => {
@@ -51,7 +52,7 @@ describe('landing while the user works on another branch', () => {
     assert.equal(repo.git('rev-parse', 'main'), base);
 
     await editor.accept(refusal, 'Land Without Switching Branch');
-    await editor.notification(`Landed ${job.id}.`).hover();
+    await editor.notification(`Landed ${job.id}. merge.requireCheckout is now off`).hover();
     await editor.row(/^Closed/).waitFor();
     await editor.screenshot('landing-done');
     assert.deepEqual(fixture.parentsOf('main'), [base]);
@@ -62,5 +63,19 @@ describe('landing while the user works on another branch', () => {
     await editor.clickRow('Backport the fix');
     await editor.webview().getByText('into release').waitFor();
     await editor.screenshot('landing-other-base');
+  });
+
+  it('refuses a click on a page that has not yet shown the newest commit', async () => {
+    const { id, tree } = await fixture.completed({ 'late.txt': 'seen' }, undefined, { title: 'Moving' });
+    const base = fixture.repo.git('rev-parse', 'main');
+    await editor.clickRow(/Moving.*can land/);
+    const land = editor.webview().getByRole('button', { name: 'Land' });
+    await land.waitFor();
+    await whileHostIsUnheard(editor.page, async () => {
+      tree.commit({ 'late.txt': 'unseen' });
+      await land.click();
+    });
+    await editor.notification(`Not landed: ${id} (Changed since it was shown)`).waitFor();
+    assert.equal(fixture.repo.git('rev-parse', 'main'), base);
   });
 });

@@ -22,10 +22,10 @@ export async function mayLeaveComments(
   return confirm(question, l10n.t('Request Changes sends them to the worker.'), l10n.t('Merge'));
 }
 
-/** From now on, missions land wherever the person's checkout stands. */
-export async function stopRequiringCheckout(log: Log, repository: OpenRepository): Promise<void> {
-  const { file } = await repository.run('config', { key: 'merge.requireCheckout', value: false });
-  log(`Turned merge.requireCheckout off in ${file}.`);
+/** From now on, missions land wherever the person's checkout stands. Resolves to the words that say so. */
+export async function stopRequiringCheckout(repository: OpenRepository): Promise<string> {
+  await repository.run('config', { key: 'merge.requireCheckout', value: false });
+  return l10n.t('merge.requireCheckout is now off for this repository.');
 }
 
 /** These missions, and the open ones that they wait for. */

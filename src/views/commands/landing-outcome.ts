@@ -3,20 +3,30 @@ import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
 import type { OutputOf } from '../../tower/registry';
 import { causeFirst } from '../missions/groups';
-import { blockerTitle, describeBlockers } from '../missions/remedies';
+import { describeBlockers, refusalTitle } from '../missions/remedies';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
 import { offerSetUp } from '../ui/offer-set-up';
 import type { Target } from '../ui/target';
 
-/** Says what landed and what did not. `tips` are those that the person had in sight, for a second try. */
+/** The tips and the message of a landing, which a second try takes over. */
+export interface Attempt extends Pick<Target, 'tips' | 'message'> {
+  /** What else the click did. */
+  aside?: string | false;
+}
+
+/** Says what landed and what did not. */
 export function showLanding(
   log: Log,
   { checkout }: OpenRepository,
   { landed, failed, flaky }: OutputOf<'land'>,
-  { tips, message }: Pick<Target, 'tips' | 'message'>,
+  { tips, message, aside = false }: Attempt,
 ): void {
-  const done = [landed.length > 0 && l10n.t('Landed {0}.', listFirstFew(landed, 8)), describeFlaky(flaky)];
+  const done = [
+    landed.length > 0 && l10n.t('Landed {0}.', listFirstFew(landed, 8)),
+    describeFlaky(flaky),
+    aside,
+  ];
   const [first] = failed;
   if (!first) {
     const level = flaky.length > 0 ? 'warning' : 'info';
@@ -33,7 +43,7 @@ export function showLanding(
   }
   const reasons = failed.map(({ missionId, blockers }) => {
     const [why] = causeFirst(blockers);
-    return why ? `${missionId} (${blockerTitle(why.code)})` : missionId;
+    return why ? `${missionId} (${refusalTitle(why)})` : missionId;
   });
   const toLand = failed
     .filter(({ blockers }) => blockers.some(({ code }) => code === 'base-wrong-branch'))
@@ -41,7 +51,7 @@ export function showLanding(
   tell(
     'warning',
     sentences(...done, l10n.t('Not landed: {0}.', listFirstFew(reasons))),
-    [...(toLand.length > 0 ? ['landFromHere' as const] : []), 'showMission', 'showLog'],
+    toLand.length > 0 ? ['landFromHere', 'showMission'] : ['showMission', 'showLog'],
     { checkout, missionId: first.missionId, toLand, tips, message },
   );
 }

@@ -14,7 +14,7 @@ import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
 import { mayLeaveComments, stopRequiringCheckout, withOpenDeps } from './before-landing';
 import type { Documents } from './documents';
-import { describeFlaky, sentences, showLanding } from './landing-outcome';
+import { type Attempt, describeFlaky, sentences, showLanding } from './landing-outcome';
 import { offerSettingsOnce } from './suggested-settings';
 
 const { l10n } = vscode;
@@ -38,8 +38,7 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   missionCommand(workbench, 'landFromHere', whichToLand, async ({ repository, mission, tips }, target) => {
     const { toLand = [mission.id], message } = target;
     if (!(await mayLeaveComments(log, repository, toLand))) return;
-    await stopRequiringCheckout(log, repository);
-    await land(log, repository, toLand, { tips, message });
+    await land(log, repository, toLand, { tips, message, aside: await stopRequiringCheckout(repository) });
   });
   missionCommand(workbench, 'rebase', whichToRebase, (mission) => rebase(log, mission, false));
   missionCommand(workbench, 'resolveConflicts', whichToRebase, (mission) => rebase(log, mission, true));
@@ -166,11 +165,12 @@ async function land(
   log: Log,
   repository: OpenRepository,
   missionIds: string[],
-  { tips = {}, message }: Pick<Target, 'tips' | 'message'>,
+  attempt: Attempt,
 ): Promise<boolean> {
+  const { tips = {}, message } = attempt;
   const expectedTip = Object.fromEntries(Object.entries(tips).filter(([id]) => missionIds.includes(id)));
   const landing = await perform(repository, l10n.t('Landing'), 'land', { missionIds, expectedTip, message });
-  showLanding(log, repository, landing, { tips, message });
+  showLanding(log, repository, landing, attempt);
   return landing.ok;
 }
 

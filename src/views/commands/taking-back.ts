@@ -10,6 +10,7 @@ import { missionCommand, perform } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
 import { stopRequiringCheckout } from './before-landing';
+import { sentences } from './landing-outcome';
 
 /** Giving a mission up, and bringing a closed one back. */
 export function registerTakingBack(workbench: Workbench): void {
@@ -19,9 +20,7 @@ export function registerTakingBack(workbench: Workbench): void {
   missionCommand(workbench, 'undo', placeholder, (mission) => undo(log, mission));
   command('tower.undoFromHere', async (argument) => {
     const picked = await pickMission(argument, { placeholder });
-    if (!picked) return;
-    await stopRequiringCheckout(log, picked.repository);
-    await undo(log, picked);
+    if (picked) await undo(log, picked, await stopRequiringCheckout(picked.repository));
   });
 }
 
@@ -33,11 +32,12 @@ async function abandon({ repository, mission, target }: PickedMission): Promise<
   if (!note) return;
   const result = await repository.run('mission', { missionId: mission.id, status: 'abandoned', note });
   const { warnings = [] } = result.ok ? result : {};
-  const text = [l10n.t('Abandoned {0}.', mission.id), ...warnings].join(' ');
+  const text = sentences(l10n.t('Abandoned {0}.', mission.id), ...warnings);
   tell(warnings.length > 0 ? 'warning' : 'info', text, ['undo'], target);
 }
 
-async function undo(log: Log, picked: PickedMission): Promise<void> {
+/** `aside` says what else the click did. */
+async function undo(log: Log, picked: PickedMission, aside: string | false = false): Promise<void> {
   const { repository, mission } = picked;
   const result = await perform(repository, l10n.t('Undoing {0}', mission.id), 'undo', {
     missionId: mission.id,
@@ -49,6 +49,9 @@ async function undo(log: Log, picked: PickedMission): Promise<void> {
   }
   await draftsIn(repository, log).move(mission.id, result.mission.id);
   const target = { ...picked.target, missionId: result.mission.id };
-  tell('info', l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id));
+  tell(
+    'info',
+    sentences(l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id), aside),
+  );
   await execute('tower.showMission', target);
 }

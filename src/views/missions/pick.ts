@@ -36,8 +36,10 @@ export async function pickMission(
   const meant = await repositoriesMeant(repositories, argument);
   const [first] = meant;
   if (!first) return undefined;
-  const { missionId, tips } = targetOf(argument);
-  if (missionId) return picked(first, await first.tower.missionDetail(missionId), tips);
+  const { missionId, tips, commit } = targetOf(argument);
+  if (missionId) {
+    return picked(first, await first.tower.missionDetail(missionId), commit ? { [missionId]: commit } : tips);
+  }
 
   // One broken repository must not hide the missions of the others.
   await (meant.length > 1 ? Promise.all(meant.map((repository) => repository.refresh())) : first.current());

@@ -1,3 +1,4 @@
+import { phrase } from '../../platform/phrase';
 import type { BlockerTraits } from '../../tower/gates/gate';
 import { type BlockerCode, BLOCKERS } from '../../tower/gates/table/index';
 import type { MissionSummary } from '../../tower/queries/overview';
@@ -18,6 +19,12 @@ const OPENS_EVIDENCE: Record<NonNullable<BlockerTraits['evidence']>, CommandName
 
 export function blockerTitle(code: BlockerCode): string {
   return translated(BLOCKERS[code].title);
+}
+
+/** `tip-moved` also refuses a click on a tip that is out of date, and then no review is at fault. */
+export function refusalTitle({ code, actions }: Pick<BlockerView, 'code' | 'actions'>): string {
+  const isUnseen = code === 'tip-moved' && actions.some(({ operation }) => operation === 'diff');
+  return isUnseen ? translated(phrase('Changed since it was shown')) : blockerTitle(code);
 }
 
 /** The buttons for a blocker. Of those that act on a mission, only the ones that this mission allows just now. */

@@ -30,7 +30,7 @@ export function describeMission(
     history,
     context: printable(context),
     report: report && printable(report),
-    tips: tipsOf([detail]),
+    tips: mission.status === 'completed' ? tipsOf([detail]) : undefined,
     branch: worktree?.branch,
     base: ownBase(mission, repositoryBase),
     allowed: actionsFor(detail),

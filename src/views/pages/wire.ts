@@ -50,7 +50,7 @@ export interface PageFile {
 export interface MissionPage
   extends MissionCard, Pick<Mission, 'kind' | 'scope' | 'tasks' | 'context' | 'report' | 'notes'> {
   target: Target;
-  /** The tip that the page shows, which goes with each command. */
+  /** The tip that the page shows of a completed mission. It goes with each command. */
   tips: Target['tips'];
   branch?: string;
   /** Where it lands, in words, unless that is the repository's base. */

@@ -44,6 +44,8 @@ async function newMissionFromBranch(repository: OpenRepository): Promise<void> {
   const latest = await repository.tower.history.commitAt(`refs/heads/${from}`);
   const title = await askTitle(step(3), latest?.message.split('\n')[0]?.slice(0, LIMITS.lineChars));
   if (!title) return;
+  // A first plan would take the checkout's branch for the repository's base, and that may be the work itself.
+  if (usual === null) await repository.run('init', { base });
   const missions = [{ title, from, base }];
   await showPlanned(repository, await perform(repository, l10n.t('Planning'), 'plan', { missions }));
 }

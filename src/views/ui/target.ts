@@ -8,6 +8,8 @@ const targetSchema = z.object({
   toRun: z.array(z.string()).optional(),
   /** The tip of each mission that a row, a page or an offer showed. A click merges nothing newer. */
   tips: z.record(z.string(), z.string()).optional(),
+  /** The same, for the one mission that `missionId` names. */
+  commit: z.string().optional(),
   /** The commit message of a landing that is offered again. */
   message: z.string().optional(),
   files: z.array(z.string()).optional(),

@@ -12,23 +12,22 @@ describe('bases and landing', () => {
   beforeEach(async () => {
     fixture = await TowerFixture.create();
     fixture.repo.git('branch', 'release');
-    await fixture.must('init');
     await openRepository(fixture);
   });
 
   it('makes a mission from a branch, and changes its base', async () => {
     fixture.repo.git('switch', '--create', 'team/feature');
     const tip = fixture.repo.commit({ 'a.txt': 'a' }, 'Add a');
-    fixture.repo.git('switch', 'main');
     person.start('newMissionFromBranch');
     await person.pick('team/feature');
     await person.asked('Which branch does it merge into?');
-    await person.pick('release');
-    (await person.asked('What should be different')).accepted.fire();
-    await person.contextMenu(/M1 Add a.*into release/, 'Change Base…');
     await person.pick('main');
-    await person.row(/M1 Add a(?!.*into)/);
-    assert.deepEqual([(await fixture.mission('M1')).base, tipOf('team/feature')], ['main', tip]);
+    (await person.asked('What should be different')).accepted.fire();
+    await person.contextMenu(/M1 Add a(?!.*into)/, 'Change Base…');
+    await person.pick('release');
+    await person.row(/M1 Add a.*into release/);
+    const { base, missions } = await fixture.must('status');
+    assert.deepEqual([base, missions[0].base, tipOf('team/feature')], ['main', 'release', tip]);
   });
 
   it('edits dependencies, and asks about a mission whose dependency is abandoned', async () => {
@@ -60,7 +59,7 @@ describe('bases and landing', () => {
       const before = tipOf('main');
       tree.commit({ 'a.txt': 'unseen' });
       person.start(command, shown);
-      await person.notification(/changed/i);
+      await person.notification('Changed since it was shown');
       assert.equal(tipOf('main'), before);
     });
   }

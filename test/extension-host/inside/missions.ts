@@ -148,7 +148,7 @@ describe("the tree's commands", () => {
       await fixture.completed({ 'two.txt': '2' }),
     ];
     await person.clickOnRow(/^Ready to Merge 2/, 'Land All');
-    await person.accept(`Landing: ${one.id}: until`, 'Cancel');
+    await person.accept(/Landing: M\d+: until/, 'Cancel');
     await person.notification(`Not landed: ${one.id} (Cancelled), ${two.id} (Cancelled)`);
     assert.equal(fixture.repo.has('one.txt'), false);
 
