@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { tower } from '../test/support/cli';
+import { createRepository, Folder } from '../test/support/repository';
 import { scratchFolder } from '../test/support/scratch';
 import { paired, timed } from './measure';
 import { settle, shell, BenchFixture } from './fixture';
@@ -98,6 +100,41 @@ export async function land(source: string) {
       side(loop),
       false,
     ),
+  ];
+}
+
+/** Counts what the queue runs. One mission is bad, and each place in the queue gets its turn at being that one. */
+export async function queue() {
+  const rounds = [];
+  for (let bad = 0; bad < 16; bad++) {
+    const tally = new Folder(scratchFolder());
+    tally.write({ runs: '', setUps: '' });
+    const fixture = await BenchFixture.on(createRepository({ 'package.json': '{}' }), {
+      checks: { commands: [`printf x >> '${tally.path}/runs'; test ! -e bench/${bad + 1}`], batch: true },
+      'worktrees.setup': [`echo $TOWER_NAME >> '${tally.path}/setUps'`],
+    });
+    for (let made = 0; made < 16; made++) await fixture.completed();
+    const { landed } = (await tower(fixture.repo.path, ['land', '--json'])).json;
+    assert.equal(landed.length, 15);
+    const setUps = tally.read('setUps').trim().split('\n');
+    rounds.push({ runs: tally.read('runs').length, repeats: setUps.length - new Set(setUps).size });
+    await fixture.stop();
+  }
+  const runs = rounds.map((round) => round.runs);
+  const repeats = rounds.reduce((sum, round) => sum + round.repeats, 0);
+  return [
+    {
+      what: 'runs of the check, for a batch of 16 missions with one bad',
+      measured: `${Math.min(...runs)} to ${Math.max(...runs)}, by its place`,
+      target: 'at most 10',
+      met: Math.max(...runs) <= 10,
+    },
+    {
+      what: 'set-ups repeated in a worktree with the same key, in those batches',
+      measured: `${repeats}`,
+      target: 'none',
+      met: repeats === 0,
+    },
   ];
 }
 

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { stopAll } from '../test/support/cli';
 import { editor } from './editor';
-import { gateSummary, land, merge, preflight, spawn } from './git';
+import { gateSummary, land, merge, preflight, queue, spawn } from './git';
 import { scale } from './scale';
 import { classifier, holds, probeMemory } from './scout';
 import { generateRepository } from './fixture';
@@ -13,6 +13,7 @@ const USUAL = {
   preflight,
   merge,
   land,
+  queue,
   spawn,
   history,
   gateSummary,

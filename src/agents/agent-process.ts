@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
+import { withoutEditorVariables } from '../platform/environment';
 import { killTree, TREE_MARK } from '../platform/process-tree';
 import { printable, tail } from '../platform/text';
 
@@ -82,9 +83,4 @@ function watchOver(pid: number): () => void {
   const watcher = spawn('/bin/sh', ['-c', script], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
   for (const emitter of [watcher, watcher.stdin]) emitter?.on('error', () => undefined);
   return () => watcher.stdin?.end('\n');
-}
-
-/** An extension host sets these for itself. They would turn any Electron app that an agent starts into Node. */
-export function withoutEditorVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^(ELECTRON|VSCODE)_/.test(name)));
 }

@@ -15,7 +15,11 @@ const WRITES = [
   'reset',
   'checkout',
   'read-tree',
+  'hook',
 ];
+
+const STORED =
+  /state\.json|state\.last-good|record\.json|made\.json|receipts|\.removing$|worktrees[\\/]M\d+$/;
 
 let steps = 0;
 function step() {
@@ -24,18 +28,19 @@ function step() {
 
 const { spawn } = childProcess;
 childProcess.spawn = (command, words, options) => {
-  if (!words.some((word) => WRITES.includes(word)) || options.env.GIT_INDEX_FILE) {
+  const writes = options.shell || words.some((word) => WRITES.includes(word));
+  if (!writes || options.env.GIT_INDEX_FILE) {
     return spawn(command, words, options);
   }
   step();
-  // The second step leaves git running with nobody to wait for it.
+  // The second step leaves the child running with nobody to wait for it.
   return spawn(command, words, options).once('spawn', step);
 };
 
 for (const method of ['rename', 'rm']) {
   const original = fs[method];
   fs[method] = (...given) => {
-    if (/state\.json|state\.last-good|\.removing$|worktrees[\\/]M\d+$/.test(given.join('\n'))) step();
+    if (STORED.test(given.join('\n'))) step();
     return original(...given);
   };
 }

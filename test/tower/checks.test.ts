@@ -25,25 +25,51 @@ describe('checks', () => {
     });
     const { id, tree } = await fixture.completed({ a: 'a' });
     assert.deepEqual((await fixture.call('check', { id })).blockers[0].files, ['README.md']);
+    assert.deepEqual([await fixture.gates(id), tree.read('README.md')], [['checks-missing'], 'Hello\n']);
+    tree.write({ a: 'unsaved' });
     assert.deepEqual(codesOf(await fixture.call('check', { id })), ['worktree-dirty']);
-    tree.git('restore', '.');
-    assert.deepEqual(await fixture.gates(id), ['checks-missing']);
   });
 
-  it('do not run on edits that are hidden from git', async () => {
-    const { fixture, runs } = await withChecks();
-    const { id, tree } = await fixture.completed({ bad: '' });
-    tree.git('update-index', '--assume-unchanged', 'check.sh');
-    tree.write({ 'check.sh': '' });
-    assert.deepEqual([codesOf(await fixture.call('check', { id })), runs()], [['worktree-dirty'], 0]);
-  });
-
-  it('do not send a mission back for the files that they leave', async () => {
-    const fixture = await TowerFixture.create(undefined, { 'checks.commands': ['echo ok > junit.xml'] });
+  it('do not run a command again that has passed, unless a later one needs its files', async () => {
+    const tally = new Folder(scratchFolder());
+    const counting = (name, rest) => `printf ${name} >> '${tally.path}/runs'; ${rest}`;
+    const commands = [counting('l', 'true'), counting('b', 'echo built > out')];
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': commands });
     const { id } = await fixture.completed({ a: 'a' });
-    assert.match((await fixture.call('land')).blockers[0].remedy, /\.gitignore/);
-    assert.equal((await fixture.mission(id)).status, 'completed');
+    await fixture.must('check', { id });
+    fixture.configure({ 'checks.commands': [...commands, counting('t', 'test -e out')] });
+    await fixture.must('check', { id });
+    fixture.configure({ 'checks.commands': commands.toReversed() });
+    await fixture.must('land');
+    assert.equal(tally.read('runs'), 'lbbt');
   });
+
+  it('are retried as often as checks.retries says, on clean files, and a flaky one is reported', async () => {
+    const tally = new Folder(scratchFolder());
+    const thirdTime = `test ! -e litter && touch litter && printf x >> '${tally.path}/runs' && test $(wc -c < '${tally.path}/runs') -ge 3`;
+    const fixture = await TowerFixture.create(undefined, { checks: { commands: [thirdTime], retries: 2 } });
+    const { id } = await fixture.completed({ a: 'a' });
+    const { landed, flaky } = await fixture.must('land');
+    assert.deepEqual([landed, flaky, tally.read('runs')], [[id], [thirdTime], 'xxx']);
+  });
+
+  for (const [cause, command, code] of [
+    ['a base that fails too', 'test -e repaired', 'base-failing'],
+    ['a program that is missing', 'no-such-program-anywhere', 'command-not-found'],
+  ]) {
+    it(`do not blame the worker for ${cause}`, async () => {
+      const fixture = await TowerFixture.create(undefined, { 'checks.commands': [command] });
+      const { id, worker } = await fixture.completed({ a: 'a' });
+      fixture.repo.commit({ later: 'l' });
+      const [failed] = (await fixture.call('land')).failed;
+      assert.deepEqual([codesOf(failed), await fixture.gates(id)], Array(2).fill(['checks-failed', code]));
+      assert.deepEqual(
+        [(await fixture.mission(id)).status, (await fixture.must('inbox', {}, worker)).messages],
+        ['completed', []],
+      );
+      assert.deepEqual(failed.blockers[0].actions[0].arguments, { missionId: id, status: 'active' });
+    });
+  }
 
   it('come after a new set-up when the base has changed a lockfile', async () => {
     const commands = {
@@ -80,7 +106,7 @@ describe('checks', () => {
           operation === 'check' ? (await fixture.completed({ a: 'a' })).id : await fixture.plan(['a']);
         const notes = new Folder(scratchFolder());
         const daemon = `node -p "const c = require('child_process').spawn('sleep', ['600'], { detached: true, stdio: 'ignore' }); c.unref(); String(c.pid)"`;
-        const command = `(trap '' TERM; sleep 600) & echo $$ $! $(${daemon}) > '${notes.path}/all'; mv '${notes.path}/all' '${notes.path}/pids'; ${ending}`;
+        const command = `${operation === 'check' ? 'test -e a || exit 0; ' : ''}(trap '' TERM; sleep 600) & echo $$ $! $(${daemon}) > '${notes.path}/all'; mv '${notes.path}/all' '${notes.path}/pids'; ${ending}`;
         fixture.configure({ [key]: [command], 'checks.timeoutMs': 600_000 });
         const result = fixture.call(operation, { id, ...args }, TERMINAL, { signal });
         await eventually('the command', () => notes.has('pids'));

@@ -6,7 +6,7 @@ import { TERMINAL } from '../../src/tower/model/callers';
 import { gitHasEnded, runCrashing } from '../support/crash';
 import { interceptGit } from '../support/git-shim';
 import { Folder } from '../support/repository';
-import { scratchFolder } from '../support/scratch';
+import { eventually, scratchFolder } from '../support/scratch';
 import { failsWith, TowerFixture } from '../support/tower';
 
 const UNTIL_GO = 'until [ -e .git/go ]; do sleep 0.05; done';
@@ -23,12 +23,13 @@ async function assertAgreement(fixture) {
   const listed =
     fixture.repo.git('worktree', 'list', '--porcelain').match(/(?<=^branch refs\/heads\/)tower\/.*/gm) ?? [];
   assert.deepEqual(listed.sort(), missions.flatMap(({ worktree }) => worktree?.branch ?? []).sort());
-  assert.equal(fixture.repo.git('worktree', 'list').split('\n').length, listed.length + 1);
-  const merges = fixture.repo
-    .git('rev-list', '--merges', '--first-parent', 'main')
+  const others = fixture.repo
+    .git('worktree', 'list')
     .split('\n')
-    .filter(Boolean);
-  assert.deepEqual(merges.sort(), missions.flatMap(({ mergedCommit }) => mergedCommit ?? []).sort());
+    .filter((line) => !/[\\/]check-\d /.test(line));
+  assert.equal(others.length, listed.length + 1);
+  const landed = fixture.repo.git('rev-list', '--grep=^Tower-Mission:', 'main').split('\n').filter(Boolean);
+  assert.deepEqual(landed.sort(), missions.flatMap(({ mergedCommit }) => mergedCommit ?? []).sort());
   assert.deepEqual(
     missions.flatMap(({ busy }) => busy ?? []),
     [],
@@ -137,6 +138,27 @@ const SCENARIOS: Record<string, Scenario> = {
     call: ['undo', { id: 'M1' }],
     finish: (fixture) => assertWorkIsBack(fixture, { 'a.txt': 'theirs\n', 'unsaved.txt': 'unsaved' }),
   },
+  'a squash onto a base that is not checked out, with set-up, a hook and a check': {
+    async prepare(fixture) {
+      await fixture.completed({ 'a.txt': 'theirs\n' });
+      fixture.repo.commit({ 'b.txt': 'moved\n' });
+      fixture.repo.git('switch', '-c', 'mine');
+      fixture.hook('commit-msg', 'test -e installed');
+      fixture.configure({
+        merge: { strategy: 'squash', requireCheckout: false },
+        'worktrees.setup': ['touch installed'],
+        'checks.commands': ['test -e installed'],
+      });
+    },
+    call: ['land', {}],
+    recover: (fixture) => fixture.must('land'),
+    async finish({ repo }) {
+      assert.deepEqual(
+        [repo.git('show', 'main:a.txt', 'main:b.txt'), repo.read('a.txt')],
+        ['theirs\nmoved', 'a\n'],
+      );
+    },
+  },
   'a batched landing': {
     async prepare(fixture) {
       fixture.configure({ checks: { commands: ['exit 0'], batch: true } });
@@ -187,27 +209,39 @@ describe('a process killed', () => {
 
   /** Tower names a child in its locks just after starting it. This waits for that, and sets `lock`. */
   const lockNaming = (child: string) => `state="$(git rev-parse --git-common-dir)/dsh-tower"
-    until lock=$(grep -hs "\\"child\\":{\\"pid\\":${child}," "$state/git.lock" "$state/locks/M1.lock"); test "$lock"
+    until lock=$(grep -hs "\\"child\\":{\\"pid\\":${child}," "$state/git.lock" "$state/locks/"*.lock); test "$lock"
     do sleep 0.02; done`;
 
   /** The hook kills Tower, which holds the lock, and then does `rest`. */
   const killTower = (rest) =>
-    `${lockNaming('$PPID')}\nkill -9 $(echo "$lock" | grep -o '^{"pid":[0-9]*' | cut -d: -f2)\n${rest}`;
+    `${lockNaming('$PPID')}\nkill -9 $(echo "$lock" | head -n 1 | grep -o '^{"pid":[0-9]*' | cut -d: -f2)\n${rest}`;
+
+  /** Git has written the files and the index by the time that it asks this hook to let the base move. */
+  const beforeTheBaseMoves = (fixture, rest) =>
+    fixture.hook(
+      'reference-transaction',
+      `test "$1" = prepared && grep -q refs/heads/main || exit 0\nrm "$0"\n${killTower(rest)}`,
+    );
+
+  async function killedWithGitMidway() {
+    const { fixture } = await scene(SCENARIOS.merge.prepare);
+    beforeTheBaseMoves(fixture, 'kill -9 $PPID; rm .git/HEAD.lock .git/refs/heads/main.lock');
+    assert.equal(await runCrashing(fixture, 0, 'merge', { id: 'M1' }), 'killed');
+    await eventually('the hook to end', () => !fixture.repo.has('.git/refs/heads/main.lock'));
+    assert.match(fixture.repo.git('status', '--porcelain'), /^M {2}a\.txt/);
+    return fixture;
+  }
 
   it('along with git, in the middle of a merge, gets its checkout back', async () => {
-    const { fixture } = await scene(SCENARIOS.merge.prepare);
-    const hook = fixture.hook('pre-merge-commit', killTower('kill -9 $PPID'));
-    assert.equal(await runCrashing(fixture, 0, 'merge', { id: 'M1' }), 'killed');
-    assert.match(fixture.repo.git('status', '--porcelain'), /^M {2}a\.txt/);
+    const fixture = await killedWithGitMidway();
     await recover(fixture);
     await assertAgreement(fixture);
-    rmSync(hook);
     await SCENARIOS.merge.finish(fixture);
   });
 
   it('along with git, in the middle of a rebase, keeps what was edited since', async () => {
     const { fixture, facts } = await scene(SCENARIOS.rebase.prepare);
-    const hook = fixture.hook('post-commit', killTower('kill -9 $PPID'));
+    const hook = fixture.hook('post-checkout', killTower('kill -9 $PPID'));
     assert.equal(await runCrashing(fixture, 0, 'rebase', { id: 'M1' }), 'killed');
     rmSync(hook);
     facts.tree.write({ 'mine.txt': 'edited since', 'since.txt': 'new' });
@@ -221,7 +255,7 @@ describe('a process killed', () => {
 
   it('is not repaired while its git still runs', async () => {
     const { fixture } = await scene(SCENARIOS.merge.prepare);
-    fixture.hook('pre-merge-commit', killTower(UNTIL_GO));
+    beforeTheBaseMoves(fixture, UNTIL_GO);
     await runCrashing(fixture, 0, 'merge', { id: 'M1' });
     assert.deepEqual(
       (await fixture.must('doctor', { fix: true })).problems.map(({ code }) => code),
@@ -235,7 +269,7 @@ describe('a process killed', () => {
 
   it('is repaired by one doctor when its git ends during the repair', async () => {
     const { fixture } = await scene(SCENARIOS.merge.prepare);
-    fixture.hook('pre-merge-commit', killTower(UNTIL_GO));
+    beforeTheBaseMoves(fixture, UNTIL_GO);
     await runCrashing(fixture, 0, 'merge', { id: 'M1' });
     const { pid } = JSON.parse(fixture.stateDir.read('git.lock')).child;
     // Doctor asks git for the branches only after it has found the lock still in use.
@@ -249,7 +283,7 @@ describe('a process killed', () => {
 
   it('is followed by a landing that waits for its git, and then finishes its work', async () => {
     const { fixture } = await scene(SCENARIOS.merge.prepare);
-    fixture.hook('pre-merge-commit', killTower(UNTIL_GO));
+    beforeTheBaseMoves(fixture, UNTIL_GO);
     await runCrashing(fixture, 0, 'land', {});
     const onProgress = (text) => /^Waiting for git/.test(text) && fixture.repo.write({ '.git/go': '' });
     assert.deepEqual((await fixture.call('land', {}, TERMINAL, { onProgress })).landed, ['M1']);
@@ -273,21 +307,16 @@ describe('a process killed', () => {
   });
 
   it('leaves alone the commit with which the user concluded its merge', async () => {
-    const { fixture } = await scene(SCENARIOS.merge.prepare);
-    const hook = fixture.hook('commit-msg', killTower('kill -9 $PPID'));
-    await runCrashing(fixture, 0, 'merge', { id: 'M1' });
-    rmSync(hook);
-    fixture.repo.git('commit', '--all', '--no-edit');
+    const fixture = await killedWithGitMidway();
+    fixture.repo.git('commit', '--message', 'By hand');
     const theirs = fixture.repo.head();
     await recover(fixture);
     assert.deepEqual([fixture.repo.head(), (await fixture.mission('M1')).mergedCommit], [theirs, theirs]);
   });
 
   it('leaves alone a conflict that the user has got into since', async () => {
-    const { fixture } = await scene(SCENARIOS.merge.prepare);
+    const fixture = await killedWithGitMidway();
     const { repo } = fixture;
-    fixture.hook('pre-merge-commit', killTower('kill -9 $PPID'));
-    await runCrashing(fixture, 0, 'merge', { id: 'M1' });
     repo.git('reset', '--hard');
     const picked = repo.commit({ 'a.txt': 'one\n' });
     repo.commit({ 'a.txt': 'two\n' });

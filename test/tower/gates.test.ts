@@ -4,7 +4,7 @@ import { EDITOR } from '../../src/tower/model/callers';
 import { codesOf, TowerFixture } from '../support/tower';
 
 const REVIEWED = { 'review.requireReview': true };
-const FAILING_CHECK = { 'checks.commands': ['exit 3'] };
+const FAILING_CHECK = { 'checks.commands': ['test ! -e src/a.txt'] };
 
 /** Each case spoils one thing about a mission that could merge. */
 const CASES = {

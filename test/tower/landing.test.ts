@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { TERMINAL } from '../../src/tower/model/callers';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
@@ -35,7 +36,7 @@ describe('landing', () => {
           [fixture.repo.head(), runs(), fixture.repo.git('status', '--porcelain')],
           [previous, batch ? 1 : 8, '?? notes.txt'],
         );
-        assert.equal(fixture.repo.git('worktree', 'list').split('\n').length, 9);
+        assert.equal(fixture.repo.git('worktree', 'list').split('\n').length, batch ? 10 : 11);
       });
 
       it('sends back the second of two that fail together, with the output', async () => {
@@ -114,6 +115,102 @@ describe('landing', () => {
     signals.write({ go: '' });
     assert.deepEqual((await landing).landed, ['M1']);
     assert.deepEqual([fixture.parentsOf('main')[0], fixture.repo.has('b')], [mine, false]);
+  });
+
+  it('bisects a batch of sixteen with one bad mission in at most ten runs of the check', async () => {
+    const { fixture, runs } = await withChecks({ 'checks.batch': true });
+    await completeAll(
+      fixture,
+      Array.from({ length: 16 }, (_, index) => (index === 10 ? 'bad' : `f${index}`)),
+    );
+    const result = await fixture.call('land');
+    assert.deepEqual([result.landed.length, failures(result)], [15, [['M11', 'checks-failed']]]);
+    assert.ok(runs() <= 10, `${runs()} runs`);
+  });
+
+  it('checks as many prefixes at once as checks.parallel allows', async () => {
+    const meeting = scratchFolder();
+    const untilAllAreHere = `touch '${meeting}'/$TOWER_NAME; until [ $(ls '${meeting}' | wc -l) -ge 3 ]; do sleep 0.05; done`;
+    const fixture = await TowerFixture.create(undefined, {
+      checks: { commands: [untilAllAreHere], parallel: 3 },
+    });
+    await completeAll(fixture, ['a', 'b', 'c', 'd']);
+    assert.equal((await fixture.must('land')).landed.length, 4);
+    assert.equal(readdirSync(meeting).length, 3);
+  });
+
+  it('runs no set-up and no check for a mission that a gate refuses', async () => {
+    const { fixture, runs } = await withChecks();
+    await fixture.completed({ a: 'a' });
+    fixture.configure({
+      'checks.commands': ['sh check.sh'],
+      'worktrees.setup': ['sh check.sh'],
+      'review.requireReview': true,
+    });
+    assert.deepEqual([failures(await fixture.call('land')), runs()], [[['M1', 'no-review']], 0]);
+  });
+
+  it('lands a repair of a failing base, and then the missions that it had stopped', async () => {
+    const fixture = await TowerFixture.create(undefined, {
+      checks: { commands: ['test -e repair'], batch: false },
+    });
+    await completeAll(fixture, ['a', 'repair', 'b']);
+    assert.deepEqual((await fixture.must('land')).landed, ['M2', 'M3', 'M1']);
+  });
+
+  describe('while the checks run', () => {
+    /** Lands one mission, and acts during the first run of its check. */
+    async function meanwhile(act, args = (_) => ({})) {
+      const signals = new Folder(scratchFolder());
+      const command = `test ! -e bad && cd '${signals.path}' && touch running && until [ -e go ]; do sleep 0.05; done`;
+      const fixture = await TowerFixture.create(undefined, { 'checks.commands': [command] });
+      const job = await fixture.completed({ a: 'a' }, ['a', 'bad']);
+      const landing = fixture.call('land', args(job));
+      await eventually('the check', () => signals.has('running'));
+      await act({ fixture, command, ...job });
+      signals.write({ go: '' });
+      return { fixture, result: await landing };
+    }
+
+    const CHANGES = {
+      'a new check': [
+        ({ fixture, command }) => fixture.configure({ 'checks.commands': [command, 'test ! -e a'] }),
+        'checks-failed',
+      ],
+      'a new gate': [({ fixture }) => fixture.configure({ 'review.requireReview': true }), 'no-review'],
+      'a broken configuration': [
+        ({ fixture }) => fixture.stateDir.write({ 'config.json': '{' }),
+        'operation-failed',
+      ],
+      'a narrower scope': [
+        ({ fixture, id }) => fixture.must('mission', { id, scope: ['bad'] }),
+        'out-of-scope',
+      ],
+      'a commit that fails them': [({ tree }) => tree.commit({ bad: '' }), 'checks-failed'],
+      "a file of the user's in the way": [({ fixture }) => fixture.repo.write({ a: 'mine' }), 'base-dirty'],
+    };
+    for (const [change, [act, code]] of Object.entries(CHANGES)) {
+      it(`${change} stops the merge`, async () => {
+        const { fixture, result } = await meanwhile(act);
+        assert.deepEqual(
+          [failures(result), fixture.repo.git('rev-list', '--count', 'main')],
+          [[['M1', code]], '1'],
+        );
+      });
+    }
+
+    it('a new strategy is followed', async () => {
+      const { fixture } = await meanwhile(({ fixture }) => fixture.configure({ 'merge.strategy': 'squash' }));
+      assert.deepEqual([fixture.repo.has('a'), fixture.parentsOf('main').length], [true, 1]);
+    });
+
+    it('a commit that the caller has not seen does not land', async () => {
+      const { result } = await meanwhile(
+        ({ tree }) => tree.commit({ a: 'later' }),
+        ({ id, tree }) => ({ expectedTip: { [id]: tree.head() } }),
+      );
+      assert.deepEqual(failures(result), [['M1', 'tip-moved']]);
+    });
   });
 
   it('can be cancelled between steps, and finished later', async () => {

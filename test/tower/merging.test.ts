@@ -89,7 +89,7 @@ describe('merging', () => {
 
   it('counts a merge that git made and then called a failure', async () => {
     const { fixture, repo, id } = await ready();
-    const result = await interceptGit('--no-ff', 'git "$@"; exit 1', () => fixture.must('merge', { id }));
+    const result = await interceptGit('--ff-only', 'git "$@"; exit 1', () => fixture.must('merge', { id }));
     assert.deepEqual([result.mergedCommit, result.recoveredFromFailure], [repo.head(), true]);
   });
 
@@ -103,7 +103,7 @@ describe('merging', () => {
   it('does not count a merge that git only claimed', async () => {
     const world = await ready();
     assert.equal(
-      (await interceptGit('--no-ff', 'exit 0', () => world.fixture.call('merge', { id: world.id }))).ok,
+      (await interceptGit('--ff-only', 'exit 0', () => world.fixture.call('merge', { id: world.id }))).ok,
       false,
     );
     await assertUntouched(world);
@@ -134,30 +134,40 @@ describe('merging', () => {
       const { fixture, repo, id, tree, base } = await ready();
       const gated = tree.head();
       const script = `git -C '${tree.path}' commit -q --allow-empty -m Late; git "$@"`;
-      await interceptGit('--no-ff', script, () => fixture.must('merge', { id }));
+      await interceptGit('--ff-only', script, () => fixture.must('merge', { id }));
       assert.notEqual(tree.head(), gated);
       assert.deepEqual(fixture.parentsOf(repo.head()), [base, gated]);
     });
 
-    for (const [file, codes, status] of [
-      ['b.txt', ['base-moved'], 'completed'],
-      ['a.txt', ['base-moved', 'merge-conflict'], 'blocked'],
-    ]) {
+    for (const file of ['b.txt', 'a.txt']) {
       it(`a commit to ${file} on the base stays, and nothing is merged`, async () => {
         const world = await ready();
         const script = `echo mine > ${file}; git commit -qam Mine; git rev-parse HEAD > .git/mine; git "$@"`;
         assert.deepEqual(
-          codesOf(await interceptGit('--no-ff', script, () => world.fixture.call('merge', { id: world.id }))),
-          codes,
+          codesOf(
+            await interceptGit('--ff-only', script, () => world.fixture.call('merge', { id: world.id })),
+          ),
+          ['base-moved'],
         );
-        await assertUntouched({ ...world, base: world.repo.read('.git/mine').trim() }, status);
+        await assertUntouched({ ...world, base: world.repo.read('.git/mine').trim() });
         assert.equal(world.repo.read(file), 'mine\n');
       });
     }
 
+    it('a reset of the base stays, and the dropped commit does not come back', async () => {
+      const { fixture, repo, id, base } = await ready();
+      repo.commit({ 'secret.txt': 'key' });
+      await fixture.must('rebase', { id });
+      const result = await interceptGit('--ff-only', 'git reset -q --hard HEAD~; git "$@"', () =>
+        fixture.call('merge', { id }),
+      );
+      assert.deepEqual([codesOf(result), repo.has('secret.txt')], [['base-moved'], false]);
+      await assertUntouched({ fixture, repo, id, base });
+    });
+
     it('a switch of branch gets no merge on either', async () => {
       const world = await ready();
-      const result = await interceptGit('--no-ff', 'git switch -qc topic; git "$@"', () =>
+      const result = await interceptGit('--ff-only', 'git switch -qc topic; git "$@"', () =>
         world.fixture.call('merge', { id: world.id }),
       );
       assert.deepEqual(codesOf(result), ['base-moved']);
@@ -167,7 +177,7 @@ describe('merging', () => {
 
     it('an edit to a file of the merge stays', async () => {
       const { fixture, repo, id, base } = await ready();
-      const result = await interceptGit('--no-ff', 'echo mine > a.txt; git "$@"', () =>
+      const result = await interceptGit('--ff-only', 'echo mine > a.txt; git "$@"', () =>
         fixture.call('merge', { id }),
       );
       assert.deepEqual(codesOf(result), ['base-dirty']);
@@ -180,7 +190,7 @@ describe('merging', () => {
     it('an index.lock is waited for', async () => {
       const { fixture, repo, id } = await ready();
       const script = 'touch .git/index.lock; git "$@"; code=$?; rm .git/index.lock; exit $code';
-      await interceptGit('--no-ff', script, () => fixture.must('merge', { id }));
+      await interceptGit('--ff-only', script, () => fixture.must('merge', { id }));
       assert.deepEqual([repo.read('a.txt'), repo.git('status', '--porcelain')], ['theirs\n', '']);
     });
   });
@@ -216,19 +226,35 @@ describe('merging', () => {
       ],
     };
     for (const [way, bring] of Object.entries(WAYS)) {
-      it(`is reconciled from any open status when ${way}, and can be undone`, async () => {
+      it(`is reconciled only once it is completed when ${way}, and can be undone`, async () => {
         const fixture = await TowerFixture.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
-        const { id, tree, branch } = await fixture.start(['a.txt']);
+        const { id, tree, branch, worker } = await fixture.start(['a.txt']);
         tree.commit({ 'a.txt': 'theirs\n' });
         bring(fixture.repo, branch);
         const head = fixture.repo.commit({ 'later.txt': 'later' });
 
+        assert.ok(codesOf(await fixture.call('merge', { id })).includes('mission-not-completed'));
+        await fixture.complete({ worker });
+        tree.write({ 'a.txt': 'more to come' });
+        assert.ok(codesOf(await fixture.call('merge', { id })).includes('worktree-dirty'));
+        tree.git('restore', '.');
         assert.equal((await fixture.must('merge', { id })).reconciled, true);
         assert.deepEqual([fixture.repo.head(), (await fixture.mission(id)).status], [head, 'merged']);
         await fixture.must('undo', { id });
         assert.deepEqual([fixture.repo.read('a.txt'), fixture.repo.read('later.txt')], ['a\n', 'later']);
       });
     }
+
+    it('is undone without the part of it that another mission landed', async () => {
+      const fixture = await TowerFixture.create({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+      const first = await fixture.completed({ 'a.txt': 'same\n' });
+      const second = await fixture.completed({ 'a.txt': 'same\n', 'b.txt': 'own\n' });
+      await fixture.must('merge', { id: first.id });
+      fixture.repo.commit({ 'b.txt': 'own\n' });
+      assert.equal((await fixture.must('merge', { id: second.id })).reconciled, true);
+      await fixture.must('undo', { id: second.id });
+      assert.deepEqual([fixture.repo.read('a.txt'), fixture.repo.read('b.txt')], ['same\n', 'b\n']);
+    });
 
     it('leaves the mission open where later commits change more', async () => {
       const { fixture, repo, id, tree, branch } = await ready();

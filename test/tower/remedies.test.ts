@@ -53,7 +53,7 @@ describe('a remedy', () => {
   });
 
   it('reaches the worker of a mission that did not land, which nobody is then told to send back', async () => {
-    const fixture = await TowerFixture.create(undefined, { 'checks.commands': ['exit 1'] });
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': ['test ! -e a.txt'] });
     const { id, worker } = await fixture.completed({ 'a.txt': 'a' });
     const [{ blockers }] = (await fixture.call('land')).failed;
     assert.deepEqual(blockers[0].actions, [{ operation: 'check', arguments: { missionId: id } }]);

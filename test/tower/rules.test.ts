@@ -125,7 +125,7 @@ describe('any text', () => {
   it('gives a branch name of the documented form', () => {
     holds(
       fc.property(anyText, (title) =>
-        /^tower\/m1-(?!-)[a-z0-9-]{1,24}(?<!-)$/.test(branchName({ id: 'M1', title })),
+        /^tower\/m1-(?!-)[a-z0-9-]{1,24}(?<!-)$/.test(branchName({ id: 'M1', title }, 'tower/{id}-{slug}')),
       ),
     );
   });

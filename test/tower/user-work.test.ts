@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
@@ -38,13 +38,69 @@ describe("the user's own work", () => {
     });
   }
 
-  it('names the folder and file of an unrelated staged edit', async () => {
+  it('keeps an unrelated staged edit staged, and names one that is in the way', async () => {
     const { fixture, repo, id } = await ready();
-    repo.write({ 'mine.txt': 'staged\n' });
-    repo.git('add', 'mine.txt');
+    repo.write({ 'mine.txt': 'staged\n', 'a.txt': 'staged\n' });
+    repo.git('add', '.');
     const [blocker, ...rest] = (await fixture.call('preflight', { id })).blockers;
-    assert.deepEqual([blocker.code, blocker.files, rest], ['base-dirty', ['mine.txt'], []]);
+    assert.deepEqual([blocker.code, blocker.files, rest], ['base-dirty', ['a.txt'], []]);
     assert.ok(blocker.detail.includes(repo.path));
+    repo.git('restore', '--staged', '--worktree', 'a.txt');
+    await fixture.must('merge', { id });
+    assert.deepEqual(
+      [repo.git('status', '--porcelain'), repo.git('show', 'HEAD:mine.txt')],
+      ['M  mine.txt', 'mine'],
+    );
+  });
+
+  for (const flag of ['--assume-unchanged', '--skip-worktree']) {
+    it(`keeps an edit that ${flag} hides, through a landing and an undo`, async () => {
+      const { fixture, repo, id } = await ready();
+      const hide = () => [repo.git('update-index', flag, 'a.txt'), repo.write({ 'a.txt': 'my setting\n' })];
+      hide();
+      assert.deepEqual(
+        [codesOf(await fixture.call('land')), repo.read('a.txt')],
+        [['base-dirty'], 'my setting\n'],
+      );
+      repo.git('update-index', flag.replace('--', '--no-'), 'a.txt');
+      repo.git('restore', 'a.txt');
+      await fixture.must('land');
+      hide();
+      assert.deepEqual(
+        [codesOf(await fixture.call('undo', { id })), repo.read('a.txt')],
+        [['base-dirty'], 'my setting\n'],
+      );
+    });
+  }
+
+  it('does not take a file whose bytes equal its blob for an edit', async () => {
+    const fixture = await TowerFixture.create({ 'run.cmd': 'one\r\n', 'other.cmd': 'two\r\n' });
+    const { repo } = fixture;
+    repo.write({ '.gitattributes': '*.cmd text eol=lf\n' });
+    const [longAgo, soon] = [new Date(0), new Date(Date.now() + 60_000)];
+    const touch = ({ path }, time) =>
+      ['run.cmd', 'other.cmd'].forEach((name) => utimesSync(join(path, name), time, time));
+    touch(repo, longAgo);
+    repo.git('add', '.gitattributes');
+    repo.git('commit', '-m', 'Normalise');
+    const [first, second] = [await fixture.start(['run.cmd']), await fixture.start(['new'])];
+    for (const [{ tree, worker }, name] of [
+      [first, 'run.cmd'],
+      [second, 'new'],
+    ]) {
+      touch(tree, soon);
+      tree.write({ [name]: 'changed\n' });
+      assert.deepEqual((await fixture.must('commit', { message: 'Work' }, worker)).files, [name]);
+      await fixture.complete({ worker });
+    }
+    touch(repo, soon);
+    assert.match(repo.git('status', '--porcelain'), /run\.cmd/);
+    await fixture.must('merge', { id: first.id });
+    await fixture.must('rebase', { id: second.id });
+    assert.deepEqual(
+      [repo.read('run.cmd'), second.tree.read('run.cmd'), repo.read('other.cmd')],
+      ['changed\n', 'changed\n', 'two\r\n'],
+    );
   });
 
   for (const [what, mine, theirs] of [
@@ -102,7 +158,7 @@ describe("the user's own work", () => {
     assert.equal(repo.git('branch', '--show-current'), 'topic');
   });
 
-  describe('while a hook that then fails is running', () => {
+  describe('while a hook is running', () => {
     async function meanwhile(act) {
       const fixture = await TowerFixture.create(FILES);
       const job = await fixture.start(['**']);
@@ -117,7 +173,7 @@ describe("the user's own work", () => {
       const signals = new Folder(scratchFolder());
       fixture.hook(
         'pre-merge-commit',
-        `cd '${signals.path}'; touch running; until [ -e go ]; do sleep 0.05; done; exit 1`,
+        `cd '${signals.path}'; touch running; until [ -e go ]; do sleep 0.05; done`,
       );
       const merging = fixture.call('merge', { id: job.id });
       await eventually('the hook', () => signals.has('running'));
@@ -127,20 +183,18 @@ describe("the user's own work", () => {
     }
 
     it('keeps what they edit and stage, also in files of the merge', async () => {
-      const { repo, id, codes } = await meanwhile((checkout) => {
+      const { repo, codes } = await meanwhile((checkout) => {
         checkout.write({ 'mine.txt': 'staged\n', 'b.txt': 'staged over the merge\n' });
         checkout.git('add', 'mine.txt', 'b.txt');
         checkout.write({ 'mine.txt': 'then edited\n', 'new/other.txt': 'edited over the merge\n' });
       });
-      assert.deepEqual(codes, ['merge-hook-failed']);
+      assert.deepEqual(codes, ['base-dirty']);
       assert.equal(repo.git('status', '--porcelain', '-uall'), 'M  b.txt\nMM mine.txt\n?? new/other.txt');
       assert.equal(repo.git('show', ':mine.txt'), 'staged');
       assert.deepEqual(
         ['a.txt', 'gone.txt', 'b.txt', 'mine.txt', 'new/other.txt'].map((name) => repo.read(name)),
         ['a\n', 'gone\n', 'staged over the merge\n', 'then edited\n', 'edited over the merge\n'],
       );
-      assert.equal(repo.git('show', `refs/tower/rescue/${id}-checkout:mine.txt`), 'then edited');
-      assert.equal(repo.git('show', `refs/tower/rescue/${id}-checkout^2:mine.txt`), 'staged');
     });
 
     it('keeps what they commit', async () => {
@@ -156,12 +210,12 @@ describe("the user's own work", () => {
       assert.equal(repo.has('.git/MERGE_HEAD'), false);
     });
 
-    it('lets other calls go on, and does not let the mission be abandoned under the merge', async () => {
-      const { fixture, id } = await meanwhile(async (_, busy, job) => {
+    it('lets other calls go on, and does not merge a mission that is abandoned meanwhile', async () => {
+      const { repo, codes } = await meanwhile(async (_, busy, job) => {
         assert.equal(await busy.plan(['docs']), 'M2');
-        await failsWith(busy.abandon(job.id), 'workspace-busy');
+        await busy.abandon(job.id);
       });
-      assert.equal((await fixture.mission(id)).status, 'completed');
+      assert.deepEqual([codes, repo.read('a.txt')], [['mission-not-completed'], 'a\n']);
     });
   });
 

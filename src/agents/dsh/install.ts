@@ -6,7 +6,7 @@ import { exists, renamePatiently } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
 import { runProcess } from '../../platform/process';
 import { printable, tail } from '../../platform/text';
-import { withoutEditorVariables } from '../agent-process';
+import { withoutEditorVariables } from '../../platform/environment';
 import { findProgram } from '../find-program';
 import { DSH_SCRIPT, findNode } from './locate';
 

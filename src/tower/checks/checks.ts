@@ -5,6 +5,7 @@ import { withSendBack } from '../gates/objections';
 import { treeOf } from '../git/commits';
 import { assertOpen } from '../rules/lifecycle';
 import { type Context, logFile, update } from '../runtime/context';
+import { underLock } from '../runtime/locks';
 import { gitIn } from '../worktrees/location';
 import { keepSubmoduleWork } from '../worktrees/submodules';
 import { Blame } from './blame';
@@ -18,7 +19,11 @@ export interface Checked extends Passed {
 }
 
 /** Checks a mission's last commit as it is, whether or not the base has moved on. */
-export async function checkMission(context: Context, id: string): Promise<Checked | Refusal> {
+export function checkMission(context: Context, id: string): Promise<Checked | Refusal> {
+  return underLock(context, id, (locked) => checkTip(locked, id));
+}
+
+async function checkTip(context: Context, id: string): Promise<Checked | Refusal> {
   const ledger = await context.store.read();
   const mission = ledger.mission(id);
   assertOpen(mission);

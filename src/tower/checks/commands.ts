@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { withoutEditorVariables } from '../../agents/agent-process';
+import { withoutEditorVariables } from '../../platform/environment';
 import { joinTexts, phrase, type Text } from '../../platform/phrase';
 import { runProcess } from '../../platform/process';
 import { neutralEnvironment } from '../git/git';

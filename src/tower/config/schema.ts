@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { usesOnly } from '../rules/templates';
+import { usesOnly } from '../model/templates';
 import { LOCKFILES, MANIFESTS } from './project-files';
 
 const positive = z.int().positive();

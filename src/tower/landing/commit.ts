@@ -57,7 +57,7 @@ export async function makeCommit(
       const said = await runCommitHooks(git, gitDirOf(locked, worktree), hooks, draft);
       return typeof said === 'string'
         ? { ok: true as const, message: said }
-        : refuse(explainFailure(said, said.stopped ? 'timeout' : 'other'));
+        : refuse(explainFailure(said, said.stopped === 'timeout' ? 'timeout' : 'other'));
     });
     if (!verdict.ok) return verdict;
     ({ message } = verdict);

@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema';
 import type { Mission } from '../model/records';
-import { fillTemplate } from '../rules/templates';
+import { fillTemplate } from '../model/templates';
 
 const CONVENTIONAL = /^\w+(\([^)]*\))?!?: \S/;
 const ENDS_WITH_TRAILERS = /\n\n([\w-]+: .*\n?)+$/;

@@ -2,9 +2,9 @@ import type { Blocker } from '../gates/blockers';
 import { classify, type Git, GitError, type GitOutcome } from '../git/git';
 import { fastForwardedFrom, hasDiverged, mergeFastForward, takeBack } from '../git/merge';
 import { branchRef, moveRef } from '../git/refs';
-import { pathsOf, readStatus } from '../git/status';
+import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import { movingFiles } from '../git/switch';
-import { worktreeOfBranch } from '../git/worktrees';
+import { gitDirAt, worktreeOfBranch } from '../git/worktrees';
 import type { Context } from '../runtime/context';
 import { restoreCheckout } from './checkout';
 import { withMergeDeadline } from './commit';
@@ -86,6 +86,11 @@ function wasRefused(outcome: GitOutcome): boolean {
   return classify(outcome) === 'overwrite' || hasDiverged(outcome);
 }
 
+/** A fast-forward starts no operation and leaves no conflict, so any that is there is the user's own. */
 async function undoHalfMove({ history }: Context, git: Git, { id, baseTip, target }: Move): Promise<void> {
-  await restoreCheckout(git, id, target, new Set(pathsOf(await history.changes(baseTip, target))));
+  if ((await operationUnderWay(await gitDirAt(git.folder))) !== undefined) return;
+  const paths = new Set(pathsOf(await history.changes(baseTip, target)));
+  for (const { path, index } of (await readStatus(git, 'tracked')).entries)
+    if (index === 'U') paths.delete(path);
+  await restoreCheckout(git, id, target, paths);
 }

@@ -14,7 +14,7 @@ import { missionResult, stringField, stringsField } from '../queries/results';
 import { ScopeIndex } from '../rules/overlap';
 import { makePlan, type Plan } from '../rules/planning';
 import { normalizeGlob } from '../rules/scope';
-import { adoptBase, chooseBase } from '../runtime/base';
+import { adoptBase, chooseBase, currentBranch } from '../runtime/base';
 import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
@@ -60,7 +60,7 @@ export const plan = operation({
   }),
   async run(context, input) {
     const before = await context.store.read();
-    const base = before.state.base ?? (await chooseBase(context));
+    const base = before.state.base ?? (await firstBase(context, input.missions));
     const { drafts, tracked } = await resolveDrafts(context, before, base, input.missions);
     const draw = ({ state, now }: Ledger): Plan => {
       const scopes = new ScopeIndex(tracked, context.config['scope.shared']);
@@ -102,6 +102,15 @@ export const plan = operation({
     };
   },
 });
+
+/** The checkout's branch, unless that is the very work that a mission is to land on another. */
+async function firstBase(
+  context: Context,
+  drafts: readonly { base?: string; from?: string }[],
+): Promise<string> {
+  const current = await currentBranch(context);
+  return chooseBase(context, drafts.find(({ from }) => from !== undefined && from === current)?.base);
+}
 
 /** People expect a mission to start from the work in front of them. */
 async function warnIfElsewhere({ git, repository }: Context, base: string): Promise<Phrase[]> {

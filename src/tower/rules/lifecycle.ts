@@ -3,7 +3,7 @@ import { phrase } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
 import type { Intent, Mission, MissionStatus } from '../model/records';
 import { spawnStep } from '../model/steps';
-import { fillTemplate } from './templates';
+import { fillTemplate } from '../model/templates';
 
 /** The moves that `tower_mission` may make. Spawning, completing and merging make the rest. */
 const MOVES: Record<MissionStatus, readonly MissionStatus[]> = {

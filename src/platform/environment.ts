@@ -1,0 +1,4 @@
+/** An extension host sets these for itself. They would turn any Electron app that a child process starts into Node. */
+export function withoutEditorVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !/^(ELECTRON|VSCODE)_/.test(name)));
+}

@@ -1,0 +1,81 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { longestPassingPrefix } from '../../src/tower/rules/bisect';
+import { caseCollisions } from '../../src/tower/rules/case';
+import { fillTemplate } from '../../src/tower/model/templates';
+
+const SEEDED = { seed: 1, numRuns: 500 };
+
+async function bisect(verdicts: boolean[], atOnce: number) {
+  const tried = [];
+  const found = await longestPassingPrefix(verdicts.length, atOnce, async (length) => {
+    tried.push(length);
+    return verdicts[length - 1];
+  });
+  return { found, tried };
+}
+
+describe('a bisection', () => {
+  it('ends on a prefix that it saw pass, before one that it saw fail, and tries none twice', () =>
+    fc.assert(
+      fc.asyncProperty(
+        fc.array(fc.boolean(), { minLength: 1, maxLength: 40 }),
+        fc.integer({ min: 1, max: 8 }),
+        async (verdicts, atOnce) => {
+          const { found, tried } = await bisect(verdicts, atOnce);
+          assert.ok(found === 0 || (tried.includes(found) && verdicts[found - 1]));
+          assert.ok(found === verdicts.length || (tried.includes(found + 1) && !verdicts[found]));
+          assert.equal(new Set(tried).size, tried.length);
+        },
+      ),
+      SEEDED,
+    ));
+
+  it('finds any one bad mission of sixteen in at most eight runs', async () => {
+    for (const atOnce of [1, 2, 3, 16]) {
+      for (let bad = 0; bad < 16; bad++) {
+        const { found, tried } = await bisect(
+          Array.from({ length: 16 }, (_, index) => index < bad),
+          atOnce,
+        );
+        assert.deepEqual([found, tried.length <= 8], [bad, true]);
+      }
+    }
+  });
+});
+
+describe('names that differ only in case', () => {
+  const path = fc
+    .array(fc.constantFrom('a', 'A', 'é', 'É', 'e\u0301', 'b'), { minLength: 1, maxLength: 3 })
+    .map((names) => names.join('/'));
+
+  it('are reported only where an added path brings one in', () => {
+    assert.deepEqual(caseCollisions(['Old', 'old', 'new'], ['new']), []);
+    assert.deepEqual(caseCollisions(['src/A.js', 'src/a.js/x'], ['src/a.js/x']), ['src/A.js', 'src/a.js']);
+    fc.assert(
+      fc.property(path, path, (old, added) => {
+        const [one, other] = [old, added].map((each) => each.split('/'));
+        const first = one.findIndex((name, index) => name !== other[index]);
+        const fold = (name) => name?.normalize('NFC').toLowerCase();
+        const collides = first >= 0 && fold(one[first]) === fold(other[first]);
+        assert.equal(caseCollisions([old, added], [added]).length > 0, collides);
+      }),
+      SEEDED,
+    );
+  });
+});
+
+describe('a template', () => {
+  it('puts any value in as it is', () => {
+    const value = fc.string({ unit: fc.constantFrom('{id}', '{', '}', '$&', '\n', 'x') });
+    fc.assert(
+      fc.property(
+        value,
+        value,
+        (title, id) =>
+          fillTemplate('{title}|{id}|{constructor}', { title, id }) === `${title}|${id}|{constructor}`,
+      ),
+      SEEDED,
+    );
+  });
+});
