@@ -49,8 +49,9 @@ describe('a check worktree', () => {
       arrange(tree, fixture.repo);
       const [{ blockers }] = (await fixture.call('land')).failed;
       assert.deepEqual(codesOf({ blockers }), ['checks-failed']);
-      if (!cheat.includes('hidden'))
+      if (!cheat.includes('hidden')) {
         assert.match(blockers[0].detail, /lacks these ignored files of the worktree: (made|vendor|local)/);
+      }
     });
   }
 
@@ -259,8 +260,9 @@ describe('a configured command', () => {
     await one.must('land');
     await other.start(['a']);
     const rows = notes().map((line) => line.split(' '));
-    for (const [name, project] of rows)
+    for (const [name, project] of rows) {
       assert.deepEqual([project, /^[a-z0-9][a-z0-9-]+$/.test(name)], [name, true]);
+    }
     const ports = rows.slice(0, 3).flatMap(([, , port]) => [0, 1, 2].map((offset) => Number(port) + offset));
     assert.deepEqual([new Set(rows.map(([name]) => name)).size, new Set(ports).size], [4, 9]);
   });

@@ -160,12 +160,12 @@ describe('landing', () => {
 
   describe('while the checks run', () => {
     /** Lands one mission, and acts during the first run of its check. */
-    async function meanwhile(act, args = (_) => ({})) {
+    async function meanwhile(act, args?) {
       const signals = new Folder(scratchFolder());
       const command = `test ! -e bad && cd '${signals.path}' && touch running && until [ -e go ]; do sleep 0.05; done`;
       const fixture = await TowerFixture.create(undefined, { 'checks.commands': [command] });
       const job = await fixture.completed({ a: 'a' }, ['a', 'bad']);
-      const landing = fixture.call('land', args(job));
+      const landing = fixture.call('land', args?.(job));
       await eventually('the check', () => signals.has('running'));
       await act({ fixture, command, ...job });
       signals.write({ go: '' });

@@ -90,7 +90,8 @@ function wasRefused(outcome: GitOutcome): boolean {
 async function undoHalfMove({ history }: Context, git: Git, { id, baseTip, target }: Move): Promise<void> {
   if ((await operationUnderWay(await gitDirAt(git.folder))) !== undefined) return;
   const paths = new Set(pathsOf(await history.changes(baseTip, target)));
-  for (const { path, index } of (await readStatus(git, 'tracked')).entries)
+  for (const { path, index } of (await readStatus(git, 'tracked')).entries) {
     if (index === 'U') paths.delete(path);
+  }
   await restoreCheckout(git, id, target, paths);
 }

@@ -56,10 +56,11 @@ async function existingWork(
       `${from} shares no history with the base; in a shallow clone, run \`git fetch --unshallow\``,
     );
   }
-  if (start === commit)
+  if (start === commit) {
     throw refusal(
       `${from} has no commit that the base lacks; give the branch that it is to land on as the base`,
     );
+  }
   const files = pathsOf(await history.changes(start, commit));
   if (scope.length === 0 && files.length > LIMITS.listItems) {
     throw refusal(`${from} changes over ${LIMITS.listItems} files; give a scope`);
