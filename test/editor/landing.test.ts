@@ -52,7 +52,7 @@ describe('landing while the user works on another branch', () => {
     assert.equal(repo.git('rev-parse', 'main'), base);
 
     await editor.accept(refusal, 'Land Without Switching Branch');
-    await editor.notification(`Landed ${job.id}. merge.requireCheckout is now off`).hover();
+    await editor.notification(`is now off for this repository. Landed ${job.id}.`).hover();
     await editor.row(/^Closed/).waitFor();
     await editor.screenshot('landing-done');
     assert.deepEqual(fixture.parentsOf('main'), [base]);

@@ -227,6 +227,20 @@ describe('a base', () => {
       assertDropped(world);
     });
 
+    it('stays so where a conflict had brought it into the branch', async () => {
+      const fixture = await TowerFixture.create();
+      const { id, tree, worker } = await fixture.completed({ a: 'a' }, ['**']);
+      fixture.repo.commit({ a: 'theirs', kept: 'kept' });
+      const dropped = fixture.repo.commit({ secret: 'key' });
+      await fixture.must('rebase', { id, resolve: true });
+      tree.write({ a: 'both' });
+      await fixture.must('commit', { message: 'Resolve' }, worker);
+      fixture.repo.git('reset', '--hard', 'HEAD~');
+      await fixture.complete({ worker });
+      await fixture.must('land');
+      assertDropped({ repo: fixture.repo, dropped });
+    });
+
     it('stays so through a conflict that the worker resolves', async () => {
       const world = await startedOnASecret();
       const { fixture, id, tree, worker } = world;

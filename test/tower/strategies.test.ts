@@ -101,13 +101,18 @@ describe("a landing's commit", () => {
     const job = await fixture.start(['a'], { title: 'Add the thing' });
     job.tree.commit({ a: 'a' }, 'feat(api): add the thing');
     await fixture.complete(job);
-    fixture.hook('commit-msg', 'head -n 1 "$1" | grep -qE "^(Revert |feat)" && echo "Change-Id: 1" >> "$1"');
+    fixture.hook(
+      'commit-msg',
+      'head -n 1 "$1" | grep -qE "^(Revert |Reapply |feat)" && echo "Change-Id: 1" >> "$1"',
+    );
     await fixture.must('land');
     assert.equal(lastMessage(fixture.repo), 'feat(api): add the thing\n\nTower-Mission: M1\nChange-Id: 1');
     assert.deepEqual(codesOf(await fixture.call('undo', { id: job.id, message: 'Oops' })), [
       'merge-hook-failed',
     ]);
     await fixture.must('undo', { id: job.id });
+    await fixture.must('complete', { id: 'M2', report: 'Once more.' });
+    await fixture.must('land');
   });
 
   it("is shown to the hooks as staged, away from the user's files, and they cannot change its tree", async () => {

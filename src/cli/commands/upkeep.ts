@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { operationCommand, type Success } from '../operation-command';
 import { showBlockers } from '../terminal/blockers';
 import type { Screen } from '../terminal/screen';
-import { byteSize } from '../terminal/wording';
+import { byteSize, counted } from '../terminal/wording';
 import { addConfigCommands } from './config';
 import { addImportCommand } from './import';
 
@@ -35,23 +35,26 @@ export function addUpkeepCommands(program: Command): void {
   addImportCommand(program);
 }
 
-function showDecisions(screen: Screen, { decisions }: Success<'teardown'>): void {
+function showDecisions(screen: Screen, { decisions, checkWorktrees = [] }: Success<'teardown'>): void {
   if (decisions.length === 0) screen.line('No closed mission has a worktree.');
   for (const { missionId, action, reason, remedy } of decisions) {
     if (action === 'kept') screen.warn([`Kept ${missionId}.`, reason, remedy].filter(Boolean).join(' '));
     else if (action === 'removed') screen.done(`Removed the worktree of ${missionId}. ${reason}`);
     else screen.line(`Would remove the worktree of ${missionId}. ${reason}`);
   }
+  if (checkWorktrees.length > 0) screen.done(`Removed ${counted(checkWorktrees.length, 'check worktree')}.`);
 }
 
-function showDiagnosis(screen: Screen, { problems, fixed, worktrees }: Success<'doctor'>): void {
-  if (worktrees.length > 0) {
-    const rows = worktrees.map(({ missionId, status, bytes, path }) => [
-      missionId,
-      status,
-      byteSize(bytes),
-      path,
-    ]);
+function showDiagnosis(
+  screen: Screen,
+  { problems, fixed, worktrees, checkWorktrees }: Success<'doctor'>,
+): void {
+  const all = [
+    ...worktrees,
+    ...checkWorktrees.map((each) => ({ ...each, missionId: '', status: 'for checks' })),
+  ];
+  if (all.length > 0) {
+    const rows = all.map(({ missionId, status, bytes, path }) => [missionId, status, byteSize(bytes), path]);
     screen.table(['MISSION', 'STATUS', 'SIZE', 'WORKTREE'], rows);
     screen.line();
   }

@@ -19,6 +19,6 @@ export function showBlockers(screen: Screen, blockers: readonly Shown[], mission
   }
 }
 
-export function showFlaky(screen: Screen, commands: readonly string[]): void {
+export function showFlaky(screen: Screen, commands: readonly string[] = []): void {
   screen.warnAll(commands.map((command) => `\`${command}\` is flaky: it failed, and passed when run again.`));
 }

@@ -2,7 +2,8 @@ import type { Config } from '../config/schema';
 import type { Mission } from '../model/records';
 import { fillTemplate } from '../model/templates';
 
-const CONVENTIONAL = /^\w+(\([^)]*\))?!?: \S/;
+/** Subjects that commit linters accept: the conventional form, and that of the commit with which undo brings work back. */
+const CONVENTIONAL = /^(\w+(\([^)]*\))?!?:|Reapply) \S/;
 const ENDS_WITH_TRAILERS = /\n\n([\w-]+: .*\n?)+$/;
 
 interface Wording {

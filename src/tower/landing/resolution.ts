@@ -21,18 +21,20 @@ export async function handOverConflict(
   files: string[],
 ): Promise<void> {
   const { mission, base, baseTip, branch } = facts;
-  const bridge = branch.fork.isInBase ? undefined : await bridgeTo(git, facts);
+  // This becomes the recorded start, so it is never taken for the mission's work, whatever becomes of the base.
+  const incoming = branch.fork.isInBase ? baseTip : await bridgeTo(git, facts);
+  await moveRef(git, `refs/tower/start/${mission.id}`, { from: ANY_VALUE, to: incoming });
   const outcome = await movingFiles(
     git,
     async () => pathsOf(await context.history.changes(branch.fork.commit, baseTip)),
-    () => mergeWithoutCommit(git, { into: mission.worktree.branch, commit: bridge ?? baseTip }),
+    () => mergeWithoutCommit(git, { into: mission.worktree.branch, commit: incoming }),
   );
   const { entries } = await readStatus(git, 'tracked');
   if (!entries.some(({ index }) => index === 'U')) throw mergeError(outcome);
   await update(context, (ledger) => {
     const current = ledger.mission(mission.id);
     delete current.intent;
-    if (bridge && current.worktree) current.worktree.baseCommit = bridge;
+    if (current.worktree) current.worktree.baseCommit = incoming;
     current.resolving = files;
     clearConflictBlockers(current);
     ledger.log(current, `conflicts handed to the worker: ${listFirstFew(files)}`);
@@ -51,17 +53,7 @@ export async function handOverConflict(
   });
 }
 
-/**
- * The rewritten base, as a commit that follows the mission's start. Merging it also takes out what the base has
- * dropped. It becomes the recorded start, so neither it nor the dropped commits can land.
- */
-async function bridgeTo(git: Git, { mission, base, baseTip, branch }: Buildable): Promise<string> {
-  const bridge = await commitTreeAsTower(
-    git,
-    `${baseTip}^{tree}`,
-    [baseTip, branch.fork.commit],
-    `${base}, as rewritten`,
-  );
-  await moveRef(git, `refs/tower/start/${mission.id}`, { from: ANY_VALUE, to: bridge });
-  return bridge;
+/** The rewritten base, as a commit that follows the mission's start. Merging it takes out what the base has dropped. */
+function bridgeTo(git: Git, { base, baseTip, branch }: Buildable): Promise<string> {
+  return commitTreeAsTower(git, `${baseTip}^{tree}`, [baseTip, branch.fork.commit], `${base}, as rewritten`);
 }

@@ -19,7 +19,7 @@ export const check = operation({
     passed: z.literal(true).describe('A failure is a refusal'),
     tree: stringField('The tree that was checked'),
     cached: z.boolean().describe('It had passed before, so nothing ran'),
-    flaky: stringsField('Checks that passed only on a retry'),
+    flaky: stringsField('Checks that passed only on a retry').optional(),
     commands: stringsField('The configured checks'),
     log: stringField('The file with their output'),
   }),

@@ -15,7 +15,7 @@ export const landingOutput = verdict({
   failed: z
     .array(z.object({ missionId: stringField('Its id'), blockers: blockersResult }))
     .describe('Missions that are not'),
-  flaky: stringsField('Checks that passed only on a retry'),
+  flaky: stringsField('Checks that passed only on a retry').optional(),
 });
 
 export const land = operation({

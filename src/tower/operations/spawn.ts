@@ -40,7 +40,7 @@ export const spawn = operation({
       .pick({ path: true, branch: true, port: true })
       .describe('Where it works'),
     reopened: z.literal(true).optional().describe('It was completed, and is active again'),
-    warnings: stringsField('What its caller should know, such as what the set-up changed'),
+    warnings: stringsField('What its caller should know, such as what the set-up changed').optional(),
     briefing: stringField("A manual agent's first prompt").optional(),
     token: stringField("A manual agent's token").optional(),
   }),

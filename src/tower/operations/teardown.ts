@@ -27,6 +27,7 @@ const decision = z.object({
   ...remedyFields,
   ignored: stringsField('Ignored files and folders, which go with it and are not rescued').optional(),
   rescueRef: stringField('Where its commits and files are saved').optional(),
+  teardownFailed: z.literal(true).optional().describe('A teardown command failed, as `reason` says'),
 });
 
 type Decision = Unworded<z.infer<typeof decision>>;
@@ -53,7 +54,7 @@ export const teardown = operation({
   },
   output: success({
     decisions: z.array(decision).describe('One for each closed mission with a worktree'),
-    checkWorktrees: stringsField('The check worktrees that went too, once no mission was open'),
+    checkWorktrees: stringsField('The check worktrees that went too, once no mission was open').optional(),
   }),
   async run(context, { exclude = [], missionIds: only, ...options }) {
     const ledger = await context.store.read();
@@ -81,7 +82,9 @@ export const teardown = operation({
         );
       }
     }
-    const isIdle = !only && !options.dryRun && (await context.store.read()).openMissions.length === 0;
+    const { missions } = (await context.store.read()).state;
+    const isIdle =
+      !options.dryRun && !missions.some((mission) => isOpen(mission) || (only && mission.worktree));
     return {
       ok: true,
       decisions,
@@ -126,9 +129,24 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
       missionIds: [id],
       force: true,
     });
-    return { missionId: id, action: 'kept', reason: failure.summary, remedy: [TRY_AGAIN, anyway], ignored };
+    return {
+      missionId: id,
+      action: 'kept',
+      reason: failure.summary,
+      remedy: [TRY_AGAIN, anyway],
+      ignored,
+      teardownFailed: true,
+    };
   }
   await removeWorktree(context, id, worktree);
   const said = failure ? joinTexts([reason, failure.summary], '\n') : reason;
-  return { missionId: id, action: 'removed', reason: said, remedy: [], ignored, rescueRef: rescueRef(id) };
+  return {
+    missionId: id,
+    action: 'removed',
+    reason: said,
+    ...(failure && { teardownFailed: true }),
+    remedy: [],
+    ignored,
+    rescueRef: rescueRef(id),
+  };
 }

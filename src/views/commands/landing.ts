@@ -114,7 +114,7 @@ async function runChecks(log: Log, documents: Documents, picked: PickedMission):
     showRefusal(log, picked, result.blockers);
     return;
   }
-  const flaky = describeFlaky(result.flaky);
+  const flaky = describeFlaky(result.flaky ?? []);
   const text = sentences(l10n.t('The checks of {0} pass.', mission.id), flaky);
   tell(flaky ? 'warning' : 'info', text, flaky ? ['showCheckLog'] : [], target);
 }

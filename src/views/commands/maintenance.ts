@@ -34,9 +34,9 @@ export function registerMaintenance(workbench: Workbench, documents: Documents):
 
 type Report = OutputOf<'doctor'>;
 
-function describeReport({ problems, worktrees }: Report): string {
+function describeReport({ problems, worktrees, checkWorktrees }: Report): string {
   const found = problems.map(({ code, detail, remedy }) => `${code}: ${detail}\n${remedy}`);
-  const sizes = worktrees.map(
+  const sizes = [...worktrees, ...checkWorktrees.map((each) => ({ ...each, missionId: '' }))].map(
     ({ missionId, bytes, path }) =>
       `${missionId.padEnd(6)}${(bytes / 1e6).toFixed(1).padStart(9)} MB  ${path}`,
   );
@@ -109,6 +109,9 @@ async function cleanUp(repository: OpenRepository): Promise<void> {
   if (!(await confirm(question, [promise, '', ...lines(due)].join('\n'), l10n.t('Remove')))) return;
   const result = await perform(repository, l10n.t('Cleaning up'), 'teardown', { missionIds, force: true });
   const kept = [...decisions, ...result.decisions].filter(({ action }) => action === 'kept');
+  const failed = result.decisions.filter(({ teardownFailed }) => teardownFailed);
   if (kept.length > 0) tell('warning', l10n.t('Kept {0}', lines(kept).join(' ')));
-  else tell('info', l10n.t('Removed the worktrees of {0}.', listFirstFew(missionIds)));
+  else if (failed.length > 0) {
+    tell('warning', l10n.t('Removed, but a teardown command failed. {0}', lines(failed).join(' ')));
+  } else tell('info', l10n.t('Removed the worktrees of {0}.', listFirstFew(missionIds)));
 }
