@@ -2,7 +2,8 @@
 import type { Caller } from '../../../src/tower/model/callers';
 import type { OperationName } from '../../../src/tower/registry';
 import type { Arguments, Success } from '../../support/operation-types';
-import type { Dice, Mission, Phase, World } from './world';
+import type { Dice } from './dice';
+import type { Mission, Phase, World } from './world';
 
 /** The mission that was picked for a step, and what a row needs beside it. */
 export interface Turn {
@@ -13,7 +14,7 @@ export interface Turn {
 }
 
 interface Choice {
-  /** How often it is picked in each phase of the mission. `any` is added in all. A phase sums to about 100. */
+  /** How often it is picked in each phase of the mission. `any` is added in all. */
   weight: Partial<Record<Phase | 'any', number>>;
   /** A further condition, where the phase does not tell. */
   when?(turn: Turn): boolean;
@@ -32,7 +33,8 @@ export interface Call<Name extends OperationName> extends Choice {
 
 /** Something that happens without Tower, with plain files and git. */
 interface Action extends Choice {
-  act(turn: Turn): void;
+  /** Says what it did, for the trail. */
+  act(turn: Turn): string;
 }
 
 export type Step = { [Name in OperationName]: Call<Name> }[OperationName] | Action;

@@ -1,10 +1,19 @@
 // Everything that can happen in the model test. To add a step, add a row; step.ts explains the fields.
-import { existsSync } from 'node:fs';
 import type { Arguments } from '../../support/operation-types';
-import { Folder } from '../../support/repository';
+import {
+  AREAS,
+  canRewriteBase,
+  changeSettings,
+  commitOnBase,
+  editInWorktree,
+  landAnywhere,
+  rewriteBase,
+  takeNextStrategy,
+} from './actions';
+import { BASES } from './base';
+import { openSuccessor } from './successor';
 import type { Call, Step, Turn } from './step';
 
-const AREAS = ['a', 'b', 'c'];
 const STATUSES = [
   'active',
   'paused',
@@ -41,6 +50,20 @@ const spawn = (weight: Step['weight'], args: Arguments<'spawn'>): Call<'spawn'> 
   },
 });
 
+const check: Omit<Call<'check'>, 'weight'> = {
+  operation: 'check',
+  args: justId,
+  allowed: either(tower, itsWorker),
+  after(_, { id, mission, world }) {
+    world.accounts[id].checked = world.branchOf(mission).tip;
+  },
+};
+
+const isUpToDate = ({ mission, world }: Turn) =>
+  world.branchOf(mission)?.footing === world.baseOf(mission).tip;
+const isChecked = ({ id, mission, world }: Turn) =>
+  world.accounts[id].checked === world.branchOf(mission)?.tip;
+
 const review: Omit<Call<'review'>, 'weight'> = {
   operation: 'review',
   args: ({ id, dice }) => ({
@@ -50,9 +73,8 @@ const review: Omit<Call<'review'>, 'weight'> = {
   }),
   allowed: either(editor, itsReviewer),
   after(result, { id, world }, { status, merge }) {
-    if (status === 'clean' && merge === 'merge') {
-      world.approved.set(id, world.changeOf(world.base, result.review.commit));
-    } else world.approved.delete(id);
+    const hasPassed = status === 'clean' && merge === 'merge';
+    world.accounts[id].approved = hasPassed ? world.reader.read(result.review.commit).work : undefined;
   },
 };
 
@@ -61,34 +83,62 @@ export const PLAN: Call<'plan'> = {
   weight: {},
   operation: 'plan',
   args({ world: { open }, dice }) {
-    const deps = open.length > 0 && dice.chance(20) ? [open[0].id] : [];
-    return { missions: [{ title: 'Work', scope: [dice.pick(AREAS)], deps }] };
+    const deps = open.length > 0 && dice.chance(15) ? [open[0].id] : [];
+    return { missions: [{ title: 'Work', scope: [dice.pick(AREAS)], deps, base: dice.pick(BASES) }] };
   },
   allowed: tower,
+  after({ missions: [{ id }] }, { world }, { missions: [{ base, deps }] }) {
+    world.accounts[id] = { base, needs: deps, edits: new Set(), refusedFor: new Set() };
+  },
 };
 
 export const STEPS: Record<string, Step> = {
-  start: spawn({ unstarted: 80 }, { early: true }),
+  start: spawn({ unstarted: 120 }, { early: true }),
   'take over': spawn({ any: 2 }, { takeover: true }),
-  edit: { weight: { empty: 80, committed: 15, any: 4 }, act: editInWorktree },
-  'commit on the base': { weight: { any: 2 }, act: commitOnBase },
+  edit: { weight: { empty: 140, conflicted: 80, committed: 20, any: 3 }, act: editInWorktree },
+  'commit on the base': { weight: { unstarted: 20, committed: 12, ready: 5, any: 3 }, act: commitOnBase },
+  'rewrite the base': {
+    weight: { committed: 12, ready: 12, any: 2 },
+    when: canRewriteBase,
+    act: rewriteBase,
+  },
+  'rewrite the base after a conflict': {
+    weight: { committed: 30 },
+    when: (turn) => canRewriteBase(turn) && !!turn.world.branchOf(turn.mission)?.hasMerged,
+    act: rewriteBase,
+  },
+  'change the settings': { weight: { ready: 5, any: 4 }, act: changeSettings },
+  // So that even a short run lands under each.
+  'take the next strategy': {
+    weight: { any: 25 },
+    when: ({ world }) => world.lastLandedBy === world.settings.merge.strategy,
+    act: takeNextStrategy,
+  },
+  'let missions land anywhere': { weight: { elsewhere: 50 }, act: landAnywhere },
   commit: {
-    weight: { uncommitted: 60, any: 2 },
+    weight: { uncommitted: 70, conflicted: 10, any: 2 },
     operation: 'commit',
     args: ({ id }) => ({ id, message: 'Work' }),
     by: 'worker',
     allowed: itsWorker,
   },
   discard: {
-    weight: { uncommitted: 20 },
+    weight: { uncommitted: 10, conflicted: 10 },
     operation: 'discard',
     args: ({ id }) => ({ id, paths: ['.'] }),
     by: 'worker',
     allowed: either(tower, itsWorker),
   },
-  inbox: { weight: { committed: 10 }, operation: 'inbox', args: () => ({}), by: 'worker', allowed: anyone },
+  inbox: {
+    weight: { unread: 120, committed: 5 },
+    operation: 'inbox',
+    args: () => ({}),
+    by: 'worker',
+    allowed: anyone,
+    after: (_, { id, world }) => world.accounts[id].refusedFor.delete('unread-messages'),
+  },
   complete: {
-    weight: { committed: 55, any: 2 },
+    weight: { committed: 100, any: 2 },
     operation: 'complete',
     args: ({ id }) => ({ id, report: 'Done' }),
     by: 'worker',
@@ -100,6 +150,29 @@ export const STEPS: Record<string, Step> = {
     args: ({ id, dice }) => ({ id, scope: [dice.pick(AREAS)] }),
     by: 'worker',
     allowed: either(tower, itsWorker),
+  },
+  'change its base': {
+    weight: { any: 3 },
+    operation: 'mission',
+    args: ({ id, dice }) => ({ id, base: dice.pick(BASES) }),
+    allowed: tower,
+    after(_, { id, world }, { base }) {
+      world.accounts[id].base = base;
+    },
+  },
+  'change its dependencies': {
+    weight: { waiting: 60, any: 1 },
+    operation: 'mission',
+    args: ({ id, world, dice }) => ({
+      id,
+      deps: world.open.filter(() => dice.chance(15)).map((dep) => dep.id),
+    }),
+    allowed: tower,
+    after(_, { id, mission, world }, { deps }) {
+      // One that came from overlap stays of that kind when it is named again.
+      world.accounts[id].needs = [deps].flat().filter((dep) => !mission.orderDeps.includes(dep));
+      world.accounts[id].refusedFor.delete('deps-unmerged');
+    },
   },
   'set any status': {
     weight: { any: 2 },
@@ -114,7 +187,7 @@ export const STEPS: Record<string, Step> = {
     allowed: tower,
   },
   unblock: {
-    weight: { blocked: 40 },
+    weight: { blocked: 25 },
     operation: 'mission',
     args: ({ id }) => ({ id, status: 'active', clearBlockers: true }),
     allowed: tower,
@@ -132,30 +205,62 @@ export const STEPS: Record<string, Step> = {
     when: ({ world, mission }) => !!world.agent(mission, 'reviewer'),
     by: 'reviewer',
   },
-  'review by a person': { ...review, weight: { unreviewed: 25, ready: 5 }, by: 'editor' },
-  check: {
-    weight: { unreviewed: 7, ready: 5 },
-    operation: 'check',
-    args: justId,
-    allowed: either(tower, itsWorker),
+  'review by a person': { ...review, weight: { unreviewed: 50, ready: 3 }, by: 'editor' },
+  check: { ...check, weight: { unreviewed: 7, ready: 3 } },
+  'check for a merge': {
+    ...check,
+    weight: { ready: 70 },
+    when: (turn) => isUpToDate(turn) && !isChecked(turn),
   },
   preflight: { weight: { any: 2 }, operation: 'preflight', args: justId, allowed: anyone },
-  rebase: { weight: { any: 2 }, operation: 'rebase', args: justId, allowed: tower },
+  diff: { weight: { any: 1 }, operation: 'diff', args: justId, allowed: anyone },
+  'diff after a rewrite': {
+    weight: { any: 10 },
+    when: ({ mission, world }) => world.standsOnDropped(mission),
+    operation: 'diff',
+    args: justId,
+    allowed: anyone,
+  },
+  rebase: { weight: { ready: 10, any: 2 }, operation: 'rebase', args: justId, allowed: tower },
   'hand over conflicts': {
-    weight: { blocked: 40 },
+    weight: { blocked: 80, committed: 60, unreviewed: 40, ready: 40 },
+    when: ({ mission, world }) => world.conflictsWithBase(mission),
     operation: 'rebase',
     args: ({ id }) => ({ id, resolve: true }),
     allowed: tower,
   },
-  merge: { weight: { unreviewed: 7, ready: 5, any: 2 }, operation: 'merge', args: justId, allowed: tower },
-  'land all': { weight: { unreviewed: 7, ready: 29 }, operation: 'land', args: () => ({}), allowed: tower },
+  merge: {
+    weight: { unreviewed: 7, elsewhere: 10, ready: 3, any: 2 },
+    operation: 'merge',
+    args: justId,
+    allowed: tower,
+  },
+  'merge after its checks': {
+    weight: { ready: 300 },
+    when: (turn) => isUpToDate(turn) && isChecked(turn),
+    operation: 'merge',
+    args: justId,
+    allowed: tower,
+  },
+  'land all': {
+    weight: { unreviewed: 7, waiting: 20, elsewhere: 10, ready: 45 },
+    operation: 'land',
+    args: () => ({}),
+    allowed: tower,
+  },
   'land one': {
-    weight: { unreviewed: 7, ready: 29 },
+    weight: { unreviewed: 7, elsewhere: 10, ready: 35 },
     operation: 'land',
     args: ({ id }) => ({ missionIds: [id] }),
     allowed: tower,
   },
-  undo: { weight: { closed: 40, any: 2 }, operation: 'undo', args: justId, allowed: tower },
+  undo: {
+    weight: { closed: 40, any: 2 },
+    operation: 'undo',
+    args: justId,
+    allowed: tower,
+    after: ({ mission }, turn) => openSuccessor(mission, turn),
+  },
   teardown: {
     weight: { closed: 40, any: 2 },
     operation: 'teardown',
@@ -164,23 +269,3 @@ export const STEPS: Record<string, Step> = {
   },
   doctor: { weight: { any: 2 }, operation: 'doctor', args: () => ({ fix: true }), allowed: tower },
 };
-
-/** Now and then outside the scope, or in a file that breaks the check. */
-function editInWorktree({ mission: { worktree, scope }, world, dice }: Turn) {
-  if (!worktree || !existsSync(worktree.path)) return;
-  const tree = new Folder(worktree.path);
-  const folder = dice.chance(93) ? scope[0] : 'stray';
-  const name = dice.chance(7) ? 'broken' : dice.pick(['1', '2', '3', '4']);
-  const files = { [`${folder}/${name}`]: world.newLine() };
-  if (dice.chance(50)) tree.commit(files);
-  else tree.write(files);
-}
-
-function commitOnBase({ world, dice }: Turn) {
-  const { repo } = world;
-  const file = dice.chance(70) ? 'user.txt' : `${dice.pick(AREAS)}/1`;
-  repo.write({ [file]: world.newLine() });
-  repo.git('add', file);
-  repo.git('commit', '-m', 'Mine');
-  world.base = repo.head();
-}
