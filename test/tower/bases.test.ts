@@ -130,6 +130,10 @@ describe('a base', () => {
     const { base, missions } = await fixture.must('status');
     assert.deepEqual([base, missions[1].base, missions[0].worktree.branch], ['stable/trunk', 'v1', 'feat/a']);
     assert.deepEqual((await fixture.must('land')).landed, ['M1', 'M2']);
+
+    await fixture.must('teardown');
+    fixture.repo.git('branch', '--move', 'v1', 'v1.0');
+    assert.equal((await fixture.must('undo', { id: 'M2' })).mission.base, 'v1.0');
   });
 
   it('that is gone stops only its own missions, and doctor offers another', async () => {
@@ -225,6 +229,34 @@ describe('a base', () => {
       assert.deepEqual((await world.fixture.must('diff', { id: world.id })).files, ['a']);
       await world.fixture.must('land');
       assertDropped(world);
+    });
+
+    for (const how of ['rebase', 'merge']) {
+      it(`stays so where the worker had caught up with it by a ${how} of its own`, async () => {
+        const fixture = await TowerFixture.create();
+        const job = await fixture.start(['**']);
+        job.tree.commit({ a: 'a' });
+        fixture.repo.commit({ kept: 'kept' });
+        const dropped = fixture.repo.commit({ secret: 'key' });
+        job.tree.git(how, 'main');
+        fixture.repo.git('reset', '--hard', 'HEAD~');
+        await fixture.complete(job);
+        await fixture.must('land');
+        assertDropped({ repo: fixture.repo, dropped });
+      });
+    }
+
+    it('takes nothing from a mission whose first commit the user had only tried out', async () => {
+      const fixture = await TowerFixture.create();
+      const job = await fixture.start(['**']);
+      job.tree.commit({ first: '1' });
+      fixture.repo.git('merge', '--ff-only', job.branch);
+      job.tree.commit({ second: '2' });
+      job.tree.git('reset', '--hard');
+      await fixture.complete(job);
+      fixture.repo.git('reset', '--hard', 'HEAD~');
+      await fixture.must('land');
+      assert.deepEqual(filesOn(fixture.repo, 'main'), ['README.md', 'first', 'second']);
     });
 
     it('stays so where a conflict had brought it into the branch', async () => {

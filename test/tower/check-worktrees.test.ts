@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { serve, tower } from '../support/cli';
 import { withEnvironment } from '../support/git-shim';
@@ -112,6 +112,32 @@ describe('a check worktree', () => {
     assert.deepEqual([await setUpsFor(), await setUpsFor({ spoil: '' }), await setUpsFor()], [1, 0, 1]);
   });
 
+  it("never lets a check see what another tree's build left in a cache", async () => {
+    const fixture = await TowerFixture.create(
+      { ...IGNORING, a: 'good' },
+      {
+        'worktrees.keep': ['cache'],
+        checks: {
+          commands: ['mkdir -p cache; cmp -s a cache/app || cp a cache/app', 'grep -q good cache/app'],
+          parallel: 1,
+        },
+      },
+    );
+    const [bad, good] = [await fixture.completed({ a: 'bad' }), await fixture.completed({ b: 'b' })];
+    assert.deepEqual(codesOf(await fixture.call('check', { id: bad.id })), ['checks-failed']);
+    await fixture.must('check', { id: good.id });
+    assert.deepEqual(codesOf(await fixture.call('check', { id: bad.id })), ['checks-failed']);
+  });
+
+  it('opens the read-only folders that a check leaves, so that any user can clean it', async () => {
+    const fixture = await TowerFixture.create(IGNORING, {
+      'checks.commands': ['mkdir -p cache/m && touch cache/m/f && chmod 555 cache/m'],
+    });
+    await checker(fixture, await fixture.start(['**']))();
+    const [{ path }] = (await fixture.must('doctor')).checkWorktrees;
+    assert.equal(statSync(join(path, 'cache/m')).mode & 0o700, 0o700);
+  });
+
   it('does not show the checks what set-up did to a tracked file', async () => {
     const fixture = await TowerFixture.create(
       { ...IGNORING, a: 'good' },
@@ -196,10 +222,10 @@ describe('a check worktree', () => {
 });
 
 describe('a configured command', () => {
-  it('finds nothing of the checkout or the editor in its environment', async () => {
+  it('finds nothing of the checkout or the editor in its environment, and nor does a hook', async () => {
     const { note, notes } = notebook();
     const shown = note(
-      '$(command -v lint) [$VIRTUAL_ENV$ELECTRON_RUN_AS_NODE$VSCODE_PID$BUNDLE_GEMFILE] $PYTHONPATH $MINE',
+      '$(command -v lint) [$VIRTUAL_ENV$ELECTRON_RUN_AS_NODE$VSCODE_PID$BUNDLE_GEMFILE$NODE_OPTIONS] $PYTHONPATH $MINE',
     );
     const fixture = await TowerFixture.create(IGNORING, { 'worktrees.setup': [shown] });
     const { path } = fixture.repo;
@@ -223,11 +249,15 @@ describe('a configured command', () => {
       ].join(delimiter),
       PYTHONPATH: [`${path}/src`, '/opt/shared'].join(delimiter),
       VIRTUAL_ENV: `${outside.path}/venv`,
+      NODE_OPTIONS: `--require ${path}/.pnp.cjs`,
       BUNDLE_GEMFILE: `${path}/Gemfile`,
       ...{ ELECTRON_RUN_AS_NODE: '1', VSCODE_PID: '1', MINE: 'kept' },
     };
-    await withEnvironment(inherited, () => fixture.start(['a']));
-    assert.deepEqual(notes(), [`${outside.path}/bin/lint [] /opt/shared kept`]);
+    fixture.hook('pre-merge-commit', shown);
+    await withEnvironment(inherited, async () =>
+      fixture.must('merge', { id: (await fixture.completed({ a: 'a' })).id }),
+    );
+    assert.deepEqual(notes(), Array(3).fill(`${outside.path}/bin/lint [] /opt/shared kept`));
   });
 
   it('has the same environment with a host as without: that of the person who asked', async () => {

@@ -78,6 +78,20 @@ describe('Run Plan', () => {
     assert.equal((await fixture.mission('M2')).owner, 'worker-m2');
   });
 
+  it('comes back to a mission once another has repaired the base', async () => {
+    const signals = new Folder(scratchFolder());
+    const command = `touch '${signals.path}/running'; until [ -e '${signals.path}/go' ]; do sleep 0.05; done; test -e repair`;
+    const fixture = await TowerFixture.create(undefined, { ...MANUAL, 'checks.commands': [command] });
+    await fixture.completed({ a: 'a' });
+    const repair = await fixture.start(['repair']);
+    const running = fixture.call('run');
+    await eventually('the check', () => signals.has('running'));
+    repair.tree.commit({ repair: '' });
+    await fixture.complete(repair);
+    signals.write({ go: '' });
+    assert.deepEqual((await running).landed, ['M1', 'M2']);
+  });
+
   it('ends on a failing base, and wakes nobody', async () => {
     const fixture = await TowerFixture.create(undefined, { ...MANUAL, 'checks.commands': ['false'] });
     await fixture.completed({ a: 'a' });

@@ -8,10 +8,14 @@ const SEEDED = { seed: 1, numRuns: 500 };
 
 async function bisect(verdicts: boolean[], atOnce: number) {
   const tried = [];
-  const found = await longestPassingPrefix(verdicts.length, atOnce, async (length) => {
-    tried.push(length);
-    return verdicts[length - 1];
-  });
+  const found = await longestPassingPrefix(
+    verdicts.map((passes) => ({ passes })),
+    atOnce,
+    async ({ passes }, length) => {
+      tried.push(length);
+      return passes;
+    },
+  );
   return { found, tried };
 }
 

@@ -154,8 +154,26 @@ describe('landing', () => {
     const fixture = await TowerFixture.create(undefined, {
       checks: { commands: ['test -e repair'], batch: false },
     });
-    await completeAll(fixture, ['a', 'repair', 'b']);
-    assert.deepEqual((await fixture.must('land')).landed, ['M2', 'M3', 'M1']);
+    const jobs = await completeAll(fixture, ['a', 'repair', 'b']);
+    fixture.repo.commit({ later: 'l' });
+    const expectedTip = Object.fromEntries(jobs.map(({ id, tree }) => [id, tree.head()]));
+    assert.deepEqual((await fixture.must('land', { expectedTip })).landed, ['M2', 'M3', 'M1']);
+  });
+
+  it('sends back a mission that breaks the set-up, and no other', async () => {
+    const files = { 'package.json': 'one', 'yarn.lock': 'one' };
+    const config = { 'worktrees.setup': ['cmp package.json yarn.lock'], 'checks.commands': ['true'] };
+    const fixture = await TowerFixture.create(files, config);
+    const { id, worker } = await fixture.completed({ 'package.json': 'two' });
+    fixture.configure({ ...config, 'worktrees.setup': ['false'] });
+    assert.deepEqual(failures(await fixture.call('land')), [[id, 'setup-failed']]);
+    fixture.configure(config);
+    assert.deepEqual(failures(await fixture.call('land')), [[id, 'setup-failed', 'checks-failed']]);
+    assert.match(
+      (await fixture.must('inbox', {}, worker)).messages[0].body,
+      /package\.json yarn\.lock differ/,
+    );
+    assert.equal((await fixture.mission(id)).status, 'active');
   });
 
   describe('while the checks run', () => {
@@ -202,6 +220,25 @@ describe('landing', () => {
     it('a new strategy is followed', async () => {
       const { fixture } = await meanwhile(({ fixture }) => fixture.configure({ 'merge.strategy': 'squash' }));
       assert.deepEqual([fixture.repo.has('a'), fixture.parentsOf('main').length], [true, 1]);
+    });
+
+    it('a new message is followed', async () => {
+      const { fixture } = await meanwhile(({ fixture }) =>
+        fixture.configure({ 'merge.message': 'Land {id}' }),
+      );
+      assert.equal(fixture.repo.git('log', '-1', '--format=%s'), 'Land M1');
+    });
+
+    it('a fix that is committed lands, though the old commit then fails', async () => {
+      const signals = new Folder(scratchFolder());
+      const command = `touch '${signals.path}/running'; until [ -e '${signals.path}/go' ]; do sleep 0.05; done; ! grep -qs bad a`;
+      const fixture = await TowerFixture.create(undefined, { 'checks.commands': [command] });
+      const { id, tree } = await fixture.completed({ a: 'bad' });
+      const landing = fixture.call('land');
+      await eventually('the check', () => signals.has('running'));
+      tree.commit({ a: 'good' });
+      signals.write({ go: '' });
+      assert.deepEqual((await landing).landed, [id]);
     });
 
     it('a commit that the caller has not seen does not land', async () => {

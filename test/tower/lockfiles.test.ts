@@ -29,7 +29,8 @@ describe('a conflict in a lockfile', () => {
         merge: { strategy, regenerate: { '**/*.lock': `${LOCK}; echo stray > README.md; git add .` } },
         checks: { commands: ['echo $(ls deps) | cmp - yarn.lock'], batch },
       });
-      assert.deepEqual((await fixture.must('land')).landed, ['M1', 'M2']);
+      const { landed, regenerated } = await fixture.must('land');
+      assert.deepEqual([landed, regenerated], [['M1', 'M2'], ['yarn.lock']]);
       assert.deepEqual(
         [fixture.repo.read('yarn.lock'), fixture.repo.read('README.md')],
         ['core pay post\n', 'Hello\n'],
@@ -51,6 +52,12 @@ describe('a conflict in a lockfile', () => {
 
   for (const [why, config, more, files] of [
     ['its command fails', { 'merge.regenerate': { 'yarn.lock': 'exit 1' } }, {}, ['yarn.lock']],
+    [
+      "its command drops the mission's change",
+      { 'merge.regenerate': { 'yarn.lock': 'true' } },
+      {},
+      ['yarn.lock'],
+    ],
     ['the set-up does not write it', { 'worktrees.setup': ['true'] }, {}, ['yarn.lock']],
     [
       'another file conflicts too',

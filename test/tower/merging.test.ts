@@ -256,6 +256,18 @@ describe('merging', () => {
       assert.deepEqual([fixture.repo.read('a.txt'), fixture.repo.read('b.txt')], ['same\n', 'b\n']);
     });
 
+    it('keeps an earlier mission from being undone while it counts on the same change', async () => {
+      const fixture = await TowerFixture.create({ 'a.txt': 'a\n' });
+      await fixture.completed({ 'a.txt': 'same\n' });
+      await fixture.completed({ 'a.txt': 'same\n', 'b.txt': 'own\n' });
+      await fixture.must('land');
+      assert.match((await fixture.call('undo', { id: 'M1' })).blockers[0].detail, /what M2 landed: a\.txt/);
+      await fixture.must('undo', { id: 'M2' });
+      assert.equal(fixture.repo.read('a.txt'), 'same\n');
+      await fixture.must('undo', { id: 'M1' });
+      assert.equal(fixture.repo.read('a.txt'), 'a\n');
+    });
+
     it('leaves the mission open where later commits change more', async () => {
       const { fixture, repo, id, tree, branch } = await ready();
       repo.git('merge', '--no-ff', '--no-edit', branch);

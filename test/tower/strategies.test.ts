@@ -66,6 +66,14 @@ describe('merge.strategy', () => {
     });
   }
 
+  it('rebase asks the pre-rebase hook before it copies commits', async () => {
+    const fixture = await TowerFixture.create(undefined, { 'merge.strategy': 'rebase' });
+    for (const name of ['a', 'b']) await twoCommits(fixture, name);
+    fixture.hook('pre-rebase', 'echo "not $2 onto $1"; exit 1');
+    const { landed, blockers } = await fixture.call('land');
+    assert.deepEqual([landed, blockers[0].detail], [['M1'], 'M2: not tower/m2-add-b onto main']);
+  });
+
   it('rebase keeps the authors, and squashes a branch that has a merge in it', async () => {
     const fixture = await TowerFixture.create(undefined, { 'merge.strategy': 'rebase' });
     const [, b] = [await twoCommits(fixture, 'a'), await twoCommits(fixture, 'b')];
@@ -92,6 +100,12 @@ describe("a landing's commit", () => {
     const { id } = await fixture.completed({ b: 'b' });
     await fixture.must('merge', { id, message: '# fix: b' });
     assert.equal(lastMessage(fixture.repo), '# fix: b\n\nTower-Mission: M2');
+    const notes = `${'Fixed: parser: one case\n'.repeat(40)}All tests pass.`;
+    await fixture.must('merge', {
+      id: (await fixture.completed({ c: 'c' })).id,
+      message: `fix: c\n\n${notes}`,
+    });
+    assert.equal(lastMessage(fixture.repo), `fix: c\n\n${notes}\n\nTower-Mission: M3`);
     fixture.configure({ 'merge.message': '{titel}' });
     await failsWith(fixture.call('land'), 'config-invalid', /may use only \{id\}/);
   });
@@ -161,6 +175,8 @@ describe("a landing's commit", () => {
     });
     for (const name of ['library', 'user']) await fixture.completed({ [name]: name });
     await fixture.must('land');
+    assert.deepEqual(codesOf(await fixture.call('undo', { id: 'M1' })), ['checks-failed']);
+    fixture.configure({ 'checks.commands': ['false', 'test -e library'] });
     assert.deepEqual(codesOf(await fixture.call('undo', { id: 'M1' })), ['checks-failed']);
     fixture.configure({ 'checks.commands': ['false'] });
     await fixture.must('undo', { id: 'M1' });

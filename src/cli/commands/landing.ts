@@ -113,9 +113,10 @@ function showMerged(screen: Screen, merged: Success<'merge'>, id: string): void 
   }
 }
 
-function showLanding(screen: Screen, { landed, failed, flaky }: Success<'land'>): void {
+function showLanding(screen: Screen, { landed, failed, flaky, regenerated = [] }: Success<'land'>): void {
   if (landed.length + failed.length === 0) screen.line('No mission is ready to land.');
   if (landed.length > 0) screen.done(`Landed ${landed.join(', ')}.`);
+  if (regenerated.length > 0) screen.line(`Made ${regenerated.join(', ')} again, after a conflict.`);
   showFlaky(screen, flaky);
   for (const { missionId, blockers } of failed) showBlockers(screen, blockers, missionId);
 }

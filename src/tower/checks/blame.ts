@@ -1,9 +1,13 @@
 import { step } from '../../platform/remedy';
 import type { Blocker, Refusal } from '../gates/blockers';
+import type { Facts } from '../gates/facts';
 import { baseFailing, checksFailed, checkStep, commandNotFound } from '../gates/objections';
 import type { Tip } from '../git/history';
+import { patternTest } from '../rules/patterns';
 import type { Context } from '../runtime/context';
+import { LANDING } from '../runtime/locks';
 import { type Failed, failsOnBase, type Subject } from './check-commit';
+import { inCheckWorktree } from './check-worktree';
 
 /** Finds out whose fault a failed check is. One that is kept for a whole landing tries each command on a base once. */
 export class Blame {
@@ -43,4 +47,12 @@ export class Blame {
       ? [failed, { code: 'base-failing', ...baseFailing(base.name, command) }]
       : [failed];
   }
+}
+
+/** Whether a failed set-up is the mission's doing: it has changed an input, and the set-up passes on the base. */
+export async function breaksSetup(context: Context, { mission, baseTip, branch }: Facts): Promise<boolean> {
+  if (!branch?.changedFiles.some(patternTest(context.config['worktrees.inputs']))) return false;
+  const content = { id: LANDING, head: baseTip, tree: baseTip, dependenciesFrom: [] };
+  context.progress(`${mission.id}: trying the set-up on the base`);
+  return (await inCheckWorktree(context, content, () => Promise.resolve({ ok: true }))).ok;
 }

@@ -27,6 +27,11 @@ export interface Passed {
   flaky: string[];
 }
 
+/** For the mission's history. */
+export function describePass({ flaky }: Passed): string {
+  return ['checks passed', ...flaky.map((command) => `flaky: ${command}`)].join('; ');
+}
+
 export interface Failed {
   ok: false;
   failure: Omit<CommandFailure, 'ended'> & {
@@ -144,7 +149,7 @@ async function runInTurn(
     await writeReceipt(context, subject.tree, command, {
       passed: true,
       summary: 'All checks passed.',
-      leftNothing: !(await worktree.hasNewFiles()),
+      leftNothing: !(await worktree.mayHaveLeftFiles()),
       flaky: failedBefore.includes(command),
     });
   }

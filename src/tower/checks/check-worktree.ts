@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { hasErrno } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { phrase } from '../../platform/phrase';
 import { type Refusal, refuse } from '../gates/blockers';
@@ -19,7 +20,7 @@ import { copyDependencies, findDependencies } from './dependencies';
 import { openCheckWorktree, removeCheckWorktree, tearDown, withFreeName } from './pool';
 import { setupFailed } from './setup';
 import { digest, setupKey } from './setup-key';
-import { isIntact, removeAllBut, stampFiles, stampUntracked } from './stamps';
+import { isIntact, removeAllBut, stampFiles, stampUntracked, type Untracked } from './stamps';
 
 /** What a check worktree is to hold. */
 export interface Content {
@@ -36,8 +37,11 @@ export interface Content {
 
 export interface CheckWorktree extends CheckRecord {
   git: Git;
-  /** Whether anything untracked has come, gone or changed since the last time that this was asked. */
-  hasNewFiles(): Promise<boolean>;
+  /**
+   * Whether anything untracked has come, gone or changed since the last time that this was asked. It is always so
+   * where there is a cache: a build that found its output there will not find it after another tree's.
+   */
+  mayHaveLeftFiles(): Promise<boolean>;
 }
 
 /** Does the work in a worktree that holds the tree, the copied files, what set-up made, and nothing else. */
@@ -48,17 +52,18 @@ export async function inCheckWorktree<T extends object>(
 ): Promise<T | Refusal> {
   const key = content.withoutSetup ? '' : await setupKey(context, content.tree);
   const result = await withFreeName(context, key, async (locked, name) => {
-    const record = await checkOut(locked, name, content);
-    const prepared = await prepare(locked, record, content, key);
+    const prepared = await makeReady(locked, name, content, key);
     if (!prepared.ok) return prepared;
+    const { record } = prepared;
     let seen = prepared.made;
     return work(locked, {
       ...record,
       git: gitIn(locked, record),
-      async hasNewFiles() {
+      async mayHaveLeftFiles() {
         const before = seen;
-        seen = await untrackedIn(locked, record);
-        return seen.size !== before.size || !isIntact(before, seen);
+        const { stamps, hasCaches } = await untrackedIn(locked, record);
+        seen = stamps;
+        return hasCaches || seen.size !== before.size || !isIntact(before, seen);
       },
     });
   });
@@ -66,16 +71,23 @@ export async function inCheckWorktree<T extends object>(
   return result ?? refuse({ code: 'cancelled', detail, remedy: [TRY_AGAIN] });
 }
 
-async function checkOut(context: Context, name: string, content: Content): Promise<CheckRecord> {
+async function makeReady(
+  context: Context,
+  name: string,
+  content: Content,
+  key: string,
+): Promise<{ ok: true; record: CheckRecord; made: Stamps } | Refusal> {
   const record = await openCheckWorktree(context, name, content.head);
   try {
     await resetTracked(context, record, content);
-    return record;
+    const prepared = await prepare(context, record, content, key);
+    return prepared.ok ? { ...prepared, record } : prepared;
   } catch (error) {
-    if (!(error instanceof GitError) || record.usedAt === 0) throw error;
-    // An earlier command has damaged it, or was killed while git held its index.
+    // An earlier command has damaged it, has left another user's files, or was killed while git held its index.
+    const isDamaged = error instanceof GitError || hasErrno(error, 'EACCES', 'EPERM');
+    if (!isDamaged || record.usedAt === 0) throw error;
     await removeCheckWorktree(context, record, { force: true });
-    return checkOut(context, name, content);
+    return makeReady(context, name, content, key);
   }
 }
 
@@ -88,7 +100,7 @@ async function resetTracked(context: Context, record: CheckRecord, { head, tree 
   await initSubmodules(context, record.path);
 }
 
-function untrackedIn(context: Context, record: CheckRecord): Promise<Stamps> {
+function untrackedIn(context: Context, record: CheckRecord): Promise<Untracked> {
   return stampUntracked(gitIn(context, record), patternTest(context.config['worktrees.keep']));
 }
 
@@ -103,7 +115,7 @@ async function prepare(
   const save = (state: Pick<CheckRecord, 'key' | 'copies' | 'needsTeardown'>): Promise<void> =>
     writeCheckRecord(repository, { ...record, ...state, usedAt: clock.now() });
   const configured = config['worktrees.setup'];
-  const [{ files }, dependencies, earlier, present] = await Promise.all([
+  const [{ files }, dependencies, earlier, { stamps: present }] = await Promise.all([
     filesToCopy(context, record),
     findDependencies(configured.length > 0 ? [] : content.dependenciesFrom),
     readMade(repository, record.name),
@@ -121,7 +133,7 @@ async function prepare(
 
   if (record.needsTeardown) await tearDown(context, record);
   await save({ key: undefined, needsTeardown: configured.length > 0 });
-  await removeAllBut(record.path, await untrackedIn(context, record), new Map());
+  await removeAllBut(record.path, (await untrackedIn(context, record)).stamps, new Map());
   await copyFromCheckout(context, record, files);
   if (dependencies) await copyDependencies(dependencies, record.path);
   const commands = content.withoutSetup ? [] : configured;
@@ -130,7 +142,7 @@ async function prepare(
   // What the set-up did to tracked files is not in the commit, so the checks must not see it.
   if (commands.length > 0) await resetTracked(context, record, content);
 
-  const made = await untrackedIn(context, record);
+  const made = (await untrackedIn(context, record)).stamps;
   await writeMade(repository, record.name, made);
   await save({ key: content.withoutSetup ? undefined : key, copies, needsTeardown: configured.length > 0 });
   return { ok: true, made };

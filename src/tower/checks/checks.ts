@@ -9,7 +9,7 @@ import { underLock } from '../runtime/locks';
 import { gitIn } from '../worktrees/location';
 import { keepSubmoduleWork } from '../worktrees/submodules';
 import { Blame } from './blame';
-import { checkCommit, type Passed } from './check-commit';
+import { checkCommit, describePass, type Passed } from './check-commit';
 
 export interface Checked extends Passed {
   passed: true;
@@ -39,7 +39,7 @@ async function checkTip(context: Context, id: string): Promise<Checked | Refusal
   const outcome = await checkCommit(context, subject);
   if (outcome.ok) {
     if (!outcome.cached) {
-      await record(['checks passed', ...outcome.flaky.map((command) => `flaky: ${command}`)].join('; '));
+      await record(describePass(outcome));
     }
     const commands = context.config['checks.commands'];
     return { ...outcome, passed: true, tree, commands, log: logFile(context, id, 'checks') };

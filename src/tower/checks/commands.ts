@@ -1,13 +1,9 @@
-import { dirname } from 'node:path';
-import { withoutEditorVariables } from '../../platform/environment';
 import { joinTexts, phrase, type Text } from '../../platform/phrase';
 import { runProcess } from '../../platform/process';
-import { neutralEnvironment } from '../git/git';
 import type { Worktree } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
-import { isolatedFrom } from '../worktrees/environment';
-import { missionEnvironment } from '../worktrees/location';
+import { environmentIn } from '../worktrees/environment';
 import { BoundedLog } from './bounded-log';
 
 export interface CommandFailure {
@@ -56,8 +52,7 @@ export class Shell {
     command: string,
     deadline: number,
   ): Promise<CommandFailure | undefined> {
-    const { config, clock, repository } = context;
-    const own = withoutEditorVariables(neutralEnvironment(context.environment));
+    const { config, clock } = context;
     context.progress(`${this.id}: ${command}`);
     this.log.write(Buffer.from(`$ ${command}\n`));
     const { exitCode, stopped } = await runProcess(
@@ -65,11 +60,7 @@ export class Shell {
         command,
         shell: true,
         cwd: place.path,
-        env: {
-          ...isolatedFrom([repository.checkout, repository.foundIn, dirname(place.path)], own),
-          ...missionEnvironment(this.id, place),
-          TOWER_CHECKOUT: repository.checkout,
-        },
+        env: environmentIn(context, this.id, place),
         timeoutMs: deadline - clock.now(),
         signal: AbortSignal.any([context.signal, ...(this.closing ? [this.closing.signal] : [])]),
         maxOutputBytes: 0,

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sleep, systemClock } from '../../platform/clock';
-import { CodedError, RUN_DOCTOR } from '../../platform/errors';
-import { exists } from '../../platform/files';
+import { CodedError, hasErrno, RUN_DOCTOR } from '../../platform/errors';
+import { exists, renamePatiently } from '../../platform/files';
 import { freePort } from '../../platform/ports';
 import type { Context } from '../runtime/context';
 import { endOrphanedCommand, ifFree, namedLock, underLock } from '../runtime/locks';
@@ -43,9 +43,9 @@ export async function withFreeName<T extends object>(
       if (result) return result;
       holders.push((await lock.status())?.holder?.token);
     }
-    if (holders.sort().join() !== waiting.holders) {
-      waiting = { holders: holders.join(), since: systemClock.now() };
-    }
+    // A queue that moves is no reason to give up.
+    const now = holders.toSorted().join();
+    if (now !== waiting.holders) waiting = { holders: now, since: systemClock.now() };
     if (systemClock.now() - waiting.since > patienceMs) {
       throw new CodedError('state-locked', 'No check worktree has become free.', { steps: [RUN_DOCTOR] });
     }
@@ -74,7 +74,7 @@ export async function openCheckWorktree(context: Context, name: string, head: st
   if (known?.path === path && known.ports === ports && (await isLinked(context, known))) return known;
 
   if (known) await removeCheckWorktree(context, known, { force: true });
-  await dropWorktree(context, path);
+  await discard(context, path);
   const location = await addWorktree(context, { path, start: head });
   // Checks see the whole commit, however sparse the user's checkout is.
   await rm(join(gitDirOf(context, location), 'info', 'sparse-checkout'), { force: true });
@@ -105,10 +105,23 @@ export async function removeCheckWorktree(
   else {
     const failure = (await exists(record.path)) ? await tearDown(context, record) : undefined;
     if (failure && !force) return failure;
-    await dropWorktree(context, record.path);
+    await discard(context, record.path);
   }
   await removeCheckRecord(context.repository, record.name);
   return undefined;
+}
+
+/** A container can leave files that only root may delete. Those are moved aside, so that the name is free again. */
+async function discard(context: Context, path: string): Promise<void> {
+  try {
+    await dropWorktree(context, path);
+  } catch (error) {
+    if (!hasErrno(error, 'EACCES', 'EPERM')) throw error;
+    const aside = `${path}.undeletable-${context.clock.now()}`;
+    await renamePatiently(path, aside);
+    await forgetWorktree(context, path);
+    context.progress(`${aside} holds files that you may not delete. Nothing needs them.`);
+  }
 }
 
 /** Removes the check worktrees that nobody is using, and returns their paths. */

@@ -1,4 +1,5 @@
-import { readdir, rm, rmdir } from 'node:fs/promises';
+import type { Stats } from 'node:fs';
+import { chmod, readdir, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, exists } from '../../platform/files';
 import { submodulesInIndex, untrackedEntries } from '../git/files';
@@ -8,18 +9,17 @@ import type { Stamps } from '../store/check-records';
 
 export const FOLDER = 'folder';
 
+/** Decides whether a path is stamped, and for a folder whether it is entered. */
+type Visitor = (path: string, entry: Stats) => Promise<boolean>;
+
 /** Stamps these paths and all under them, each folder before its content. Links are not followed. */
-export async function stampFiles(
-  root: string,
-  paths: readonly string[],
-  leaveOut: PathTest = () => false,
-): Promise<Stamps> {
+export async function stampFiles(root: string, paths: readonly string[], wants?: Visitor): Promise<Stamps> {
   const stamps = new Map<string, string>();
   const visit = async (siblings: readonly string[]): Promise<void> => {
     const entries = await Promise.all(siblings.map((path) => entryAt(join(root, path))));
     for (const [index, path] of siblings.entries()) {
       const entry = entries[index];
-      if (!entry || leaveOut(entry.isDirectory() ? `${path}/` : path)) continue;
+      if (!entry || (wants && !(await wants(path, entry)))) continue;
       stamps.set(path, entry.isDirectory() ? FOLDER : `${entry.size} ${entry.mtimeMs} ${entry.mode}`);
       if (entry.isDirectory()) {
         await visit((await readdir(join(root, path))).map((name) => `${path}/${name}`));
@@ -30,9 +30,28 @@ export async function stampFiles(
   return stamps;
 }
 
-/** Stamps all that a working tree and its submodules do not track. */
-export async function stampUntracked(git: Git, leaveOut: PathTest): Promise<Stamps> {
-  return stampFiles(git.folder, await untrackedWithSubmodules(git), leaveOut);
+export interface Untracked {
+  stamps: Stamps;
+  hasCaches: boolean;
+}
+
+const OWNER_MAY_ALL = 0o700;
+
+/** Stamps all that a check worktree and its submodules do not track, apart from the caches. */
+export async function stampUntracked(git: Git, isCache: PathTest): Promise<Untracked> {
+  let hasCaches = false;
+  const stamps = await stampFiles(git.folder, await untrackedWithSubmodules(git), async (path, entry) => {
+    if (isCache(entry.isDirectory() ? `${path}/` : path)) {
+      hasCaches = true;
+      return false;
+    }
+    // Go and Bazel leave read-only folders, from which nothing could be deleted.
+    if (entry.isDirectory() && (entry.mode & OWNER_MAY_ALL) !== OWNER_MAY_ALL) {
+      await chmod(join(git.folder, path), entry.mode | OWNER_MAY_ALL);
+    }
+    return true;
+  });
+  return { stamps, hasCaches };
 }
 
 async function untrackedWithSubmodules(git: Git): Promise<string[]> {

@@ -16,25 +16,26 @@ import { judge } from './judge';
 export interface Work {
   facts: Facts;
   markers?: Blocker;
-  /** The tip, where the base holds it already and yet it was committed on this branch. */
-  mergedByHand?: string;
+  /** The base holds commits that were made on this branch: someone has merged them by hand. */
+  isMergedByHand?: boolean;
 }
 
 export async function inspectWork(context: Context, ledger: Ledger, id: string): Promise<Work> {
   const facts = await gatherFacts(context, ledger, id);
   const { worktree, resolving = [] } = facts.mission;
   if (!worktree) return { facts };
-  const { tip, fork } = facts.branch ?? {};
-  const isMerged = tip && tip === fork?.commit && (await wasCommittedOn(context.git, worktree.branch, tip));
+  const fork = facts.branch?.fork.commit ?? worktree.baseCommit;
   return {
     facts,
     markers: await markersBlocker(worktree.path, resolving),
-    mergedByHand: isMerged ? tip : undefined,
+    isMergedByHand:
+      fork !== worktree.baseCommit && (await wasCommittedOn(context.git, worktree.branch, fork)),
   };
 }
 
 export function completionBlockers(ledger: Ledger, mission: Mission, work: Work): Blocker[] {
-  const { facts, markers, mergedByHand: ownTip = mission.ownTip } = work;
+  const { facts, markers, isMergedByHand } = work;
+  const ownTip = isMergedByHand ? facts.branch?.tip : mission.ownTip;
   const unread = ledger.unreadFor(mission.owner ?? '').length;
   const mail: Blocker = {
     code: 'unread-messages',
@@ -49,7 +50,7 @@ export function completionBlockers(ledger: Ledger, mission: Mission, work: Work)
 }
 
 /** If a reviewer sent the work back, this also hands it the new commit, so that the loop runs by itself. */
-export function markCompleted(ledger: Ledger, mission: Mission, { facts }: Work): void {
+export function markCompleted(ledger: Ledger, mission: Mission, { facts, isMergedByHand }: Work): void {
   assertNoIntent(mission);
   setStatus(ledger, mission, 'completed');
   delete mission.resolving;
@@ -57,7 +58,10 @@ export function markCompleted(ledger: Ledger, mission: Mission, { facts }: Work)
   const tip = facts.branch?.tip;
   mission.ownTip = tip;
   const fork = facts.branch?.fork;
-  if (mission.worktree && fork?.isInBase && fork.commit !== tip) mission.worktree.baseCommit = fork.commit;
+  // Its own commits stay its work, should the user take them out of the base again.
+  if (mission.worktree && fork?.isInBase && fork.commit !== tip && !isMergedByHand) {
+    mission.worktree.baseCommit = fork.commit;
+  }
   const reviewer = ledger.agentFor(mission.id, 'reviewer');
   const verdict = ledger.reviewsOf(mission.id).findLast((review) => review.reviewer === reviewer?.name);
   if (!verdict || verdict.status === 'clean') return;

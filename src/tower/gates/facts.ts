@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema';
 import type { Change } from '../git/changes';
-import { findFork, type Fork } from '../git/fork';
+import type { Fork } from '../git/fork';
 import { requireBase, type Tip } from '../git/history';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import type { Mission, Review } from '../model/records';
@@ -11,6 +11,7 @@ import type { Context } from '../runtime/context';
 import { isRunning, type Ledger } from '../store/ledger';
 import { readReceipt, readVerdict, type Verdict } from '../store/receipts';
 import { gitDirOf, gitIn, isPresent } from '../worktrees/location';
+import { forkOf } from '../worktrees/start';
 import { type CheckoutFacts, checkoutFacts, type CheckoutState, readCheckout } from './checkout-facts';
 
 export interface RecordFacts {
@@ -90,12 +91,13 @@ export class FactFinder {
 
   private async branchOf(mission: Mission): Promise<Branch | undefined> {
     const tips = await this.tips;
-    const baseTip = requireBase(tips, this.ledger.baseOf(mission)).commit;
+    const base = this.ledger.baseOf(mission);
+    const baseTip = requireBase(tips, base).commit;
     const { worktree } = mission;
     const found = worktree && tips.get(worktree.branch);
     if (!found) return undefined;
     const { commit: tip, tree } = found;
-    const fork = await findFork(this.context, { baseTip, tip, start: worktree.baseCommit });
+    const fork = await forkOf(this.context, base, worktree, { baseTip, tip });
     return { tip, tree, fork, changedFiles: pathsOf(await this.context.history.changes(fork.commit, tip)) };
   }
 

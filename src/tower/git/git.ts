@@ -10,6 +10,8 @@ export interface GitOptions {
   gitDir?: string;
   config?: readonly string[];
   env?: NodeJS.ProcessEnv;
+  /** What git and its hooks inherit, in place of this process's environment. */
+  inherited?: NodeJS.ProcessEnv;
   timeoutMs?: number;
   /** The clock that measures `timeoutMs`. */
   clock?: Clock;
@@ -55,7 +57,7 @@ export class Git {
     readonly options: GitOptions = {},
   ) {}
 
-  with(options: Pick<GitOptions, 'timeoutMs' | 'onSpawn'>): Git {
+  with(options: Pick<GitOptions, 'timeoutMs' | 'onSpawn' | 'inherited'>): Git {
     return new Git(this.folder, { ...this.options, ...options });
   }
 
@@ -148,7 +150,7 @@ export class Git {
 
   private environment(): NodeJS.ProcessEnv {
     return {
-      ...neutralEnvironment(),
+      ...neutralEnvironment(this.options.inherited),
       LANGUAGE: 'en',
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',

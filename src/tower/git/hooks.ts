@@ -49,3 +49,21 @@ export async function runCommitHooks(
     await Promise.all([file, mergeHead].map((path) => rm(path, { force: true })));
   }
 }
+
+/** Asks the hook by which a user can forbid that a branch's commits are copied. Returns its outcome if it does. */
+export async function askPreRebase(
+  git: Git,
+  upstream: string,
+  branch: string,
+): Promise<GitOutcome | undefined> {
+  const outcome = await git.attempt([
+    'hook',
+    'run',
+    '--ignore-missing',
+    'pre-rebase',
+    '--',
+    upstream,
+    branch,
+  ]);
+  return outcome.exitCode === 0 && !outcome.stopped ? undefined : outcome;
+}

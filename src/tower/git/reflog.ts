@@ -24,6 +24,26 @@ export async function wasCommittedOn(git: Git, branch: string, commit: string): 
   return made !== undefined && !made.reason.endsWith(`onto ${commit}`);
 }
 
+/** The newest ancestor of `tip` that a branch has ever held. */
+export async function lastCommitOnceIn(git: Git, branch: string, tip: string): Promise<string | undefined> {
+  const tips = new Set(await recentTips(git, branch));
+  if (tips.size === 0) return undefined;
+  return (await git.run(['merge-base', tip, ...tips], { accept: [0, 1] })).trim() || undefined;
+}
+
+/** The reason that Tower logs for its own rebases. It has git's form, so that they count as making commits. */
+export function rebasedByTower(onto: string): string {
+  return `rebase (finish): by Tower onto ${onto}`;
+}
+
+/** Whether anything but plain commits and Tower's rebases may have moved a branch. It starts no process. */
+export async function wasMovedByHand(commonDir: string, branch: string): Promise<boolean> {
+  const log = await readTextIfPresent(join(commonDir, 'logs', branchRef(branch)));
+  return (
+    log === undefined || /\t(?!branch: Created|commit( \(amend\))?:|rebase \(finish\): by Tower)/.test(log)
+  );
+}
+
 /** The last commit in the reflog of a worktree's HEAD. That log is still there after its branch is deleted. */
 export async function lastLoggedHead(gitDir: string): Promise<string | undefined> {
   const log = (await readTextIfPresent(join(gitDir, 'logs', 'HEAD'))) ?? '';

@@ -37,8 +37,9 @@ export async function replay(git: Git, history: History, request: Replay): Promi
       history.changes(parent, commit),
       authorOf(git, commit),
     ]);
-    if (!applied.clean && !applied.conflicts.some((path) => regenerated.includes(path))) return undefined;
-    if (!applied.conflicts.every((path) => regenerated.includes(path))) return undefined;
+    const { clean, conflicts } = applied;
+    const isOnlyInRegenerated = conflicts.length > 0 && conflicts.every((path) => regenerated.includes(path));
+    if (!clean && !isOnlyInRegenerated) return undefined;
     const remade = regenerated.filter((path) => changes.some((change) => change.path === path));
     const tree =
       remade.length > 0 ? await withFilesFrom(git, applied.tree, request.tree, remade) : applied.tree;

@@ -1,3 +1,4 @@
+import { listFirstFew } from '../../platform/phrase';
 import type { Blocker } from '../gates/blockers';
 import { checkoutFacts } from '../gates/checkout-facts';
 import { FactFinder, type Facts, recordFacts } from '../gates/facts';
@@ -9,7 +10,7 @@ import { type Context, update, withCurrentConfig } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { readVerdict } from '../store/receipts';
 import { closeAsMerged } from '../store/transitions';
-import type { Candidate } from './candidate';
+import { type Candidate, shapingSettings } from './candidate';
 import { baseMoved, cancelled, configChanged, tipMoved } from './failures';
 import { moveBase } from './move-base';
 
@@ -48,7 +49,10 @@ export async function advance(
       if (blockers.length > 0) return { ok: false, id: candidate.id, blockers };
       assertNoIntent(now.mission);
     }
-    for (const { id, tip, onto, commit } of chain) {
+    for (const { id, tip, onto, commit, regenerated } of chain) {
+      if (regenerated.length > 0) {
+        ledger.log(ledger.mission(id), `made again after a conflict: ${listFirstFew(regenerated)}`);
+      }
       const { baseTip, target } = move;
       const intent: IntentOf<'batch'> = {
         kind: 'batch',
@@ -121,7 +125,7 @@ async function factsAsLanded(
 }
 
 function judgeCandidate(facts: Facts, base: string, chain: Chain, index: number): Blocker[] {
-  const { id, tip, strategy } = chain[index] ?? chain[0];
+  const { id, tip, settings } = chain[index] ?? chain[0];
   // The candidate holds the base, however far behind the branch is.
   const blockers = judge(afterThose(facts, chain.slice(0, index))).filter(
     ({ code }) => code !== 'stale-base',
@@ -130,5 +134,5 @@ function judgeCandidate(facts: Facts, base: string, chain: Chain, index: number)
   const lasting = blockers.filter((blocker) => !isMetByLanding(blocker));
   if (lasting.length > 0) return lasting;
   if (facts.branch && facts.branch.tip !== tip) return [tipMoved(id, tip, facts.branch.tip)];
-  return facts.config['merge.strategy'] === strategy ? blockers : [configChanged()];
+  return shapingSettings(facts.config) === settings ? blockers : [configChanged()];
 }

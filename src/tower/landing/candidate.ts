@@ -6,17 +6,19 @@ import { type Blocker, type Refusal, refuse } from '../gates/blockers';
 import type { Facts } from '../gates/facts';
 import { leftItsScope, sendBack } from '../gates/objections';
 import type { Change } from '../git/changes';
-import { findFork } from '../git/fork';
 import type { Git } from '../git/git';
+import { askPreRebase } from '../git/hooks';
+import { withHooksFrom } from '../git/settings';
 import { pathsOf } from '../git/status';
 import type { Mission, Worktree } from '../model/records';
 import { settingStep } from '../model/steps';
 import { caseCollisions } from '../rules/case';
 import type { Context } from '../runtime/context';
+import { forkOf } from '../worktrees/start';
 import { gitIn } from '../worktrees/location';
 import { keepSubmoduleWork } from '../worktrees/submodules';
-import { asUser, type Committed, type Habits, makeCommit } from './commit';
-import { conflict } from './failures';
+import { asUser, type Committed, type Habits, makeCommit, withMergeDeadline } from './commit';
+import { conflict, hookRefused } from './failures';
 import { mergeMessage, squashMessage, templateOf } from './messages';
 import { type Combined, combineWork, firstMessageOf, rebuildWork, replayWork, type Work } from './work';
 
@@ -28,7 +30,10 @@ export interface Candidate extends Subject {
   /** The base's tip, or the candidate before this one. */
   onto: string;
   changes: Change[];
-  strategy: Config['merge.strategy'];
+  /** The lockfiles that conflicted, and that Tower made again. */
+  regenerated: string[];
+  /** The settings that it was built by. */
+  settings: string;
   wasInstant: boolean;
 }
 
@@ -55,10 +60,7 @@ export async function buildCandidate(
   const { id, worktree } = mission;
   const { onto } = order;
   const { tip } = branch;
-  const fork =
-    onto === baseTip
-      ? branch.fork
-      : await findFork(context, { baseTip: onto, tip, start: worktree.baseCommit });
+  const fork = onto === baseTip ? branch.fork : await forkOf(context, base, worktree, { baseTip: onto, tip });
   const work = { fork, tip, onto };
   await keepSubmoduleWork(context, worktree, id);
   const isUpToDate = fork.commit === onto;
@@ -68,15 +70,20 @@ export async function buildCandidate(
   if (!combined.ok) return combined;
   if (!combined.clean) return refuse(conflict(id, base, combined.conflicts));
 
-  const { tree } = combined;
+  const { tree, regenerated } = combined;
   const changes = await context.history.changes(onto, isUpToDate ? tip : tree);
   const blockers = await judgeChanges(context, mission, tree, changes);
   if (blockers.length > 0) return refuse(...blockers);
 
   const workedIn = [gitIn(context, worktree)];
   const made = await commitByStrategy(context, { facts, order, work, combined, workedIn });
-  const strategy = context.config['merge.strategy'];
-  return made.ok ? { ...made, id, tree, workedIn, tip, onto, changes, strategy } : made;
+  const settings = shapingSettings(context.config);
+  return made.ok ? { ...made, id, tree, workedIn, tip, onto, changes, regenerated, settings } : made;
+}
+
+export function shapingSettings(config: Config): string {
+  const keys = ['merge.strategy', 'merge.message', 'merge.regenerate', 'merge.allowCaseCollisions'] as const;
+  return JSON.stringify(keys.map((key) => config[key]));
 }
 
 /** Git follows renames, so a merge can write where the branch did not. */
@@ -108,7 +115,7 @@ async function judgeChanges(
 }
 
 interface Build {
-  facts: Facts;
+  facts: Buildable;
   order: Order;
   work: Work;
   combined: Combined;
@@ -135,6 +142,9 @@ async function commitByStrategy(context: Context, build: Build): Promise<Committ
   }
   if (strategy === 'rebase') {
     if (await isInLine(context, work)) return { ok: true, commit: work.tip, wasInstant: true };
+    const inWorktree = withMergeDeadline(context, gitIn(context, mission.worktree));
+    const veto = await askPreRebase(withHooksFrom(inWorktree, habits.hooks), base, mission.worktree.branch);
+    if (veto) return refuse(hookRefused(veto));
     const replayed = await asUser(context, habits, (git) =>
       replayWork(context, git, work, combined, habits.sign),
     );

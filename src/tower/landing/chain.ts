@@ -80,6 +80,6 @@ async function buildLink(
     habits,
     message,
   });
-  // The missions before it bring all of its work, so once they have landed it is reconciled.
+  // The missions before it bring all of its work. It needs no blocker: a refusal behind others only makes it wait.
   return candidate.ok && chain.length > 0 && candidate.changes.length === 0 ? refuse() : candidate;
 }

@@ -5,8 +5,9 @@ import { classify, type Git, GitError } from '../git/git';
 import { hooksFor, runCommitHooks } from '../git/hooks';
 import { hooksFolder, signsCommits, withHooksFrom } from '../git/settings';
 import type { Context } from '../runtime/context';
+import { environmentIn } from '../worktrees/environment';
 import { gitDirOf } from '../worktrees/location';
-import { explainFailure } from './failures';
+import { explainFailure, hookRefused } from './failures';
 
 /** How the user makes commits in the checkout. */
 export interface Habits {
@@ -53,11 +54,10 @@ export async function makeCommit(
     // A hook manager keeps its programs among the installed dependencies, which a mission's worktree may lack.
     const content = { id, head: parent, tree, dependenciesFrom: [...draft.workedIn, context.git] };
     const verdict = await inCheckWorktree(context, content, async (locked, worktree) => {
-      const git = withHooksFrom(withMergeDeadline(locked, worktree.git), habits.hooks);
+      const isolated = worktree.git.with({ inherited: environmentIn(locked, id, worktree) });
+      const git = withHooksFrom(withMergeDeadline(locked, isolated), habits.hooks);
       const said = await runCommitHooks(git, gitDirOf(locked, worktree), hooks, draft);
-      return typeof said === 'string'
-        ? { ok: true as const, message: said }
-        : refuse(explainFailure(said, said.stopped === 'timeout' ? 'timeout' : 'other'));
+      return typeof said === 'string' ? { ok: true as const, message: said } : refuse(hookRefused(said));
     });
     if (!verdict.ok) return verdict;
     ({ message } = verdict);

@@ -9,6 +9,8 @@ export function cancelled(id: string): Blocker {
   return { code: 'cancelled', detail: phrase('The landing was cancelled.'), remedy: [landStep(id)] };
 }
 
+export const UNDO_LATER_FIRST = step('Undo the later missions first, or revert by hand.');
+
 export function baseMoved(): Blocker {
   return {
     code: 'base-moved',
@@ -37,6 +39,11 @@ export function tipMoved(missionId: string, expected: string, tip: string): Bloc
 export function conflict(id: string, base: string, files: string[]): Blocker {
   const detail = phrase('Conflicts with {0} in {1}.', base, firstFew(files));
   return { code: 'rebase-conflict', detail, remedy: [resolveStep(id)], files };
+}
+
+/** Whatever a hook prints is its own words, and says nothing about git. */
+export function hookRefused(outcome: GitOutcome): Blocker {
+  return explainFailure(outcome, outcome.stopped === 'timeout' ? 'timeout' : 'other');
 }
 
 /** Why git made no commit, or did not move the base. */
@@ -72,7 +79,9 @@ export function explainFailure(outcome: GitOutcome, cause = classify(outcome)): 
         detail: said,
         remedy: [
           step('Fix what the hook reports, then merge again.'),
-          step('If it refuses the message, set merge.message.'),
+          step(
+            'If it refuses the message, set merge.message. If it lacks a program, have worktrees.setup install it.',
+          ),
         ],
       };
   }

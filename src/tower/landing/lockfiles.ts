@@ -11,12 +11,6 @@ import { scopeTest } from '../rules/scope';
 import type { Context } from '../runtime/context';
 import { cancelled } from './failures';
 
-interface Recipe {
-  commands: string[];
-  /** The files that only the set-up can make again. */
-  bySetup: string[];
-}
-
 /**
  * Settles a conflict that is only in lockfiles: it takes the base's files, and has their tool add what the merged
  * manifests ask for. Without a tree in the result, the conflict is an ordinary one.
@@ -28,36 +22,34 @@ export async function regenerateLockfiles(
   { tree: conflicted, conflicts }: TrialMerge,
 ): Promise<{ ok: true; tree?: string } | Refusal> {
   const { git, history } = context;
-  const recipe = recipeFor(context.config, conflicts);
+  const commands = commandsFor(context.config, conflicts);
   const changes = await history.changes(onto, tip);
   const isInBoth = (file: string): boolean =>
     changes.some(({ path, status }) => path === file && status === 'modified');
-  if (!recipe || conflicts.length === 0 || !conflicts.every(isInBoth)) return { ok: true };
+  if (!commands || conflicts.length === 0 || !conflicts.every(isInBoth)) return { ok: true };
 
   const start = await withFilesFrom(git, conflicted, onto, conflicts);
   const content = { id, head: onto, tree: start, dependenciesFrom: [], withoutSetup: true };
   return inCheckWorktree(context, content, async (locked, worktree) => {
-    const failure = await runCommands(locked, id, worktree, 'regenerate', recipe.commands);
+    const failure = await runCommands(locked, id, worktree, 'regenerate', commands);
     if (failure) return failure.ended === 'cancelled' ? refuse(cancelled(id)) : { ok: true as const };
     await stageFiles(worktree.git, conflicts);
     // Only the lockfiles are taken, whatever else the commands wrote or staged.
     const tree = await withFilesFrom(git, start, (await stagedTree(worktree.git)) ?? start, conflicts);
     const remade = await history.changes(start, tree);
-    // A set-up that leaves the base's file as it is has not carried the mission's change over.
-    const isWhole =
-      remade.every(({ status }) => status === 'modified') &&
-      recipe.bySetup.every((file) => remade.some(({ path }) => path === file)) &&
-      (await history.changes(onto, tree)).length > 0;
+    // A command that leaves the base's file as it is has not carried the mission's change over.
+    const isWhole = remade.filter(({ status }) => status === 'modified').length === conflicts.length;
     return { ok: true as const, tree: isWhole ? tree : undefined };
   });
 }
 
-function recipeFor(config: Config, files: readonly string[]): Recipe | undefined {
+/** Undefined where there is a file that no command can make again. */
+function commandsFor(config: Config, files: readonly string[]): string[] | undefined {
   const rules = Object.entries(config['merge.regenerate']);
   const own = files.map((file) => rules.find(([glob]) => scopeTest([glob])(file))?.[1]);
   const bySetup = files.filter((_, index) => own[index] === undefined);
   const setup = bySetup.length > 0 ? config['worktrees.setup'] : [];
   const canSetUp = setup.length > 0 && bySetup.every((file) => LOCKFILES.includes(posix.basename(file)));
   if (bySetup.length > 0 && !canSetUp) return undefined;
-  return { commands: [...new Set([...own.filter((command) => command !== undefined), ...setup])], bySetup };
+  return [...new Set([...own.filter((command) => command !== undefined), ...setup])];
 }

@@ -4,7 +4,7 @@ import { fillTemplate } from '../model/templates';
 
 /** Subjects that commit linters accept: the conventional form, and that of the commit with which undo brings work back. */
 const CONVENTIONAL = /^(\w+(\([^)]*\))?!?:|Reapply) \S/;
-const ENDS_WITH_TRAILERS = /\n\n([\w-]+: .*\n?)+$/;
+const TRAILER = /^[\w-]+: /;
 
 interface Wording {
   mission: Mission;
@@ -42,5 +42,10 @@ function fill({ mission, base }: Wording, template: string): string {
 
 /** Git reads trailers from the last paragraph only, so this one joins those that are there. */
 function withTrailer(message: string, id: string): string {
-  return `${message}${ENDS_WITH_TRAILERS.test(message) ? '\n' : '\n\n'}Tower-Mission: ${id}`;
+  const [, ...body] = message.split('\n\n');
+  const endsWithTrailers = body
+    .at(-1)
+    ?.split('\n')
+    .every((line) => TRAILER.test(line));
+  return `${message}${endsWithTrailers ? '\n' : '\n\n'}Tower-Mission: ${id}`;
 }

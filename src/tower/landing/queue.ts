@@ -1,14 +1,14 @@
+import { messageOf } from '../../platform/errors';
 import { Blame } from '../checks/blame';
-import { checkCommit, type CheckOutcome } from '../checks/check-commit';
+import { checkCommit, type CheckOutcome, describePass } from '../checks/check-commit';
 import { asBlocker, type Blocker, refuse } from '../gates/blockers';
-import { treeOf } from '../git/commits';
 import { longestPassingPrefix } from '../rules/bisect';
 import { type Context, update, withCurrentConfig } from '../runtime/context';
 import { underGitLock } from '../runtime/locks';
 import { advance, type Chain } from './advance';
 import type { Candidate } from './candidate';
 import { buildChain, type LandRequest } from './chain';
-import { cancelled } from './failures';
+import { baseMoved, cancelled, tipMoved } from './failures';
 import { setAside } from './set-aside';
 
 export interface Landing {
@@ -16,6 +16,8 @@ export interface Landing {
   failed: { missionId: string; blockers: Blocker[] }[];
   /** The checks that passed only on a retry. */
   flaky: string[];
+  /** The lockfiles that conflicted, and that Tower made again. */
+  regenerated: string[];
 }
 
 /** Something changed while a candidate was built and checked, and a new one may well land. */
@@ -28,6 +30,7 @@ export class Queue {
   private readonly landed: string[] = [];
   private readonly failed = new Map<string, Blocker[]>();
   private readonly flaky = new Set<string>();
+  private readonly regenerated = new Set<string>();
   /** Those that were refused behind other missions. Only a refusal on the real base is final. */
   private readonly alone = new Set<string>();
   private readonly rebuilds = new Map<string, number>();
@@ -38,7 +41,7 @@ export class Queue {
   constructor(
     private readonly context: Context,
     private readonly ids: readonly string[],
-    private readonly request: LandRequest,
+    private request: LandRequest,
   ) {
     this.waiting = [...ids];
   }
@@ -50,20 +53,37 @@ export class Queue {
       const wasHeldUp = ({ code }: Blocker): boolean => code === 'base-failing' || code === 'deps-unmerged';
       this.waiting = this.ids.filter((id) => this.failed.get(id)?.some(wasHeldUp));
       for (const id of this.waiting) this.failed.delete(id);
+      await this.expectOwnRebases();
       await this.drain();
     }
     const failed = this.ids.flatMap((missionId) => {
       const blockers = this.failed.get(missionId);
       return blockers ? [{ missionId, blockers }] : [];
     });
-    return { landed: this.landed, failed, flaky: [...this.flaky] };
+    return { landed: this.landed, failed, flaky: [...this.flaky], regenerated: [...this.regenerated] };
   }
 
   private async drain(): Promise<void> {
     for (let [first] = this.waiting; first !== undefined; [first] = this.waiting) {
       if (this.context.signal.aborted) this.fail(first, [cancelled(first)]);
-      else await this.round().catch((error: unknown) => this.fail(this.waiting[0], [asBlocker(error)]));
+      else await this.round().catch((error: unknown) => this.failRound(first, error));
     }
+  }
+
+  /** If the round's first mission has landed, the next round meets the error again, and with the right mission. */
+  private failRound(first: string, error: unknown): void {
+    if (this.waiting.includes(first)) this.fail(first, [asBlocker(error)]);
+    else this.context.log(messageOf(error));
+  }
+
+  /** Setting a mission aside has rebased it, which changes nothing of the work that the caller was shown. */
+  private async expectOwnRebases(): Promise<void> {
+    const ledger = await this.context.store.read();
+    const tips = Object.entries(this.request.expectedTips ?? {}).map(([id, tip]): [string, string] => {
+      const last = ledger.findMission(id)?.rebases.at(-1);
+      return [id, last?.from.startsWith(tip) ? last.to : tip];
+    });
+    this.request = { ...this.request, expectedTips: Object.fromEntries(tips) };
   }
 
   /** Settles at least the first waiting mission, or counts a rebuild against it. */
@@ -115,12 +135,14 @@ export class Queue {
   private async landTogether(context: Context, base: string, chain: readonly Candidate[]): Promise<void> {
     const outcomes = new Map<number, CheckOutcome>();
     const passing = await longestPassingPrefix(
-      chain.length,
+      chain,
       context.config['checks.parallel'],
-      async (length) => {
-        const prefix = chain.slice(0, length).reverse();
-        const workedIn = prefix.flatMap((candidate) => candidate.workedIn);
-        const outcome = prefix[0] ? await this.check(context, { ...prefix[0], workedIn }) : refuse();
+      async (last, length) => {
+        const workedIn = chain
+          .slice(0, length)
+          .reverse()
+          .flatMap((candidate) => candidate.workedIn);
+        const outcome = await this.check(context, { ...last, workedIn });
         outcomes.set(length, outcome);
         return outcome.ok;
       },
@@ -136,8 +158,7 @@ export class Queue {
       const outcome = await checkCommit(context, candidate);
       if (!outcome.ok || outcome.cached) return outcome;
       for (const command of outcome.flaky) this.flaky.add(command);
-      const text = ['checks passed', ...outcome.flaky.map((command) => `flaky: ${command}`)].join('; ');
-      await update(context, (ledger) => ledger.log(ledger.mission(candidate.id), text));
+      await update(context, (ledger) => ledger.log(ledger.mission(candidate.id), describePass(outcome)));
       return outcome;
     } catch (error) {
       return refuse(asBlocker(error));
@@ -149,15 +170,20 @@ export class Queue {
     const result = await underGitLock(context, (locked) => advance(locked, base, chain));
     if (result.ok) {
       this.succeed(chain.map(({ id }) => id));
+      for (const file of chain.flatMap(({ regenerated }) => regenerated)) this.regenerated.add(file);
       return true;
     }
     const { id, blockers } = result;
-    const rebuilds = this.rebuilds.get(id) ?? 0;
-    if (id !== chain[0].id) this.alone.add(id);
-    else if (rebuilds < MOST_REBUILDS && blockers.every(({ code }) => OUTDATED.includes(code))) {
-      this.rebuilds.set(id, rebuilds + 1);
-    } else await this.refuse(context, id, blockers);
+    if (id === chain[0].id) await this.rebuildOrRefuse(context, id, blockers);
+    else this.alone.add(id);
     return false;
+  }
+
+  private async rebuildOrRefuse(context: Context, id: string, blockers: Blocker[]): Promise<void> {
+    const rebuilds = this.rebuilds.get(id) ?? 0;
+    const isOutdated = blockers.every(({ code }) => OUTDATED.includes(code));
+    if (isOutdated && rebuilds < MOST_REBUILDS) this.rebuilds.set(id, rebuilds + 1);
+    else await this.refuse(context, id, blockers);
   }
 
   /** All that came before the candidate has landed, so what it was built on is the base. */
@@ -167,10 +193,17 @@ export class Queue {
     candidate: Candidate,
     outcome: Exclude<CheckOutcome, { ok: true }>,
   ): Promise<void> {
-    const base = { name, commit: candidate.onto, tree: await treeOf(context.git, candidate.onto) };
-    const blockers = await this.blame.blockersFor(context, candidate, outcome, base);
+    const { id, tip, onto } = candidate;
+    const branch = (await context.store.read()).mission(id).worktree?.branch ?? '';
+    const now = await context.history.tips([name, branch]);
+    const [base, currentTip] = [now.get(name), now.get(branch)?.commit ?? tip];
+    // A failure says nothing of a branch or a base that has changed since.
+    if (base?.commit !== onto) return this.rebuildOrRefuse(context, id, [baseMoved()]);
+    if (currentTip !== tip) return this.rebuildOrRefuse(context, id, [tipMoved(id, tip, currentTip)]);
+
+    const blockers = await this.blame.blockersFor(context, candidate, outcome, { name, ...base });
     if (blockers.some(({ code }) => code === 'base-failing')) this.baseFailedAfter ??= this.landed.length;
-    await this.refuse(context, candidate.id, blockers);
+    await this.refuse(context, id, blockers);
   }
 
   /** After a cancellation nobody is blamed, since the base may not have been tried. */
@@ -183,8 +216,8 @@ export class Queue {
     this.waiting = this.waiting.filter((id) => !ids.includes(id));
   }
 
-  private fail(id: string | undefined, blockers: Blocker[]): void {
-    if (id !== undefined) this.failed.set(id, blockers);
+  private fail(id: string, blockers: Blocker[]): void {
+    this.failed.set(id, blockers);
     this.waiting = this.waiting.filter((other) => other !== id);
   }
 }

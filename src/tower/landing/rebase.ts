@@ -6,6 +6,7 @@ import { type Facts, gatherFacts, recordFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { filesInTheWay } from '../git/collisions';
 import { forceSwitchBranch, trySwitchBranch } from '../git/files';
+import { rebasedByTower } from '../git/reflog';
 import { ANY_VALUE, attachHead, branchRef, moveRef } from '../git/refs';
 import { signsCommits } from '../git/settings';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
@@ -98,7 +99,7 @@ async function moveOntoBase(
     await moveRef(git, branchRef(worktree.branch), {
       from: tip,
       to: rebuilt,
-      reflogMessage: 'tower: rebase',
+      reflogMessage: rebasedByTower(baseTip),
     });
   } finally {
     newTip = await settleRebase(context, id, worktree);

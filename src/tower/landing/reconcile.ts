@@ -1,5 +1,4 @@
 import { worktreeFacts } from '../gates/facts';
-import { findFork } from '../git/fork';
 import type { Commit } from '../git/history';
 import { recentTips, wasCommittedOn } from '../git/reflog';
 import { ANY_VALUE, moveRef } from '../git/refs';
@@ -8,6 +7,7 @@ import { assertNoIntent, isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { isRunning, type Ledger } from '../store/ledger';
 import { closeAsMerged } from '../store/transitions';
+import { forkOf } from '../worktrees/start';
 
 interface FoundInBase extends Landed {
   commit: string;
@@ -60,8 +60,9 @@ export async function findInBase(
 ): Promise<FoundInBase | undefined> {
   const { worktree } = mission;
   if (mission.kind !== 'build' || !worktree || tip === worktree.baseCommit) return undefined;
-  if (!isFinished(await context.store.read(), mission, tip)) return undefined;
-  const fork = await findFork(context, { baseTip, tip, start: worktree.baseCommit });
+  const ledger = await context.store.read();
+  if (!isFinished(ledger, mission, tip)) return undefined;
+  const fork = await forkOf(context, ledger.baseOf(mission), worktree, { baseTip, tip });
   if (fork.commit === baseTip && fork.commit !== tip) return undefined;
   const found =
     fork.commit === tip && fork.isInBase

@@ -1,11 +1,11 @@
 import { firstFew, phrase, type Phrase } from '../../platform/phrase';
-import { step } from '../../platform/remedy';
 import { type Refusal, refuse } from '../gates/blockers';
 import type { Tip, TrialMerge } from '../git/history';
 import { pathsOf } from '../git/status';
 import type { Landed, Mission } from '../model/records';
 import { outsideScope } from '../rules/scope';
 import type { Context } from '../runtime/context';
+import { UNDO_LATER_FIRST } from './failures';
 
 interface Revert {
   ok: true;
@@ -29,7 +29,7 @@ export async function revertTrees(
     refuse({
       code: 'revert-conflict',
       detail: phrase('{0}: {1}. Nothing was changed.', why, firstFew(files)),
-      remedy: [step('Undo the later missions first, or revert by hand.')],
+      remedy: [UNDO_LATER_FIRST],
       files,
     });
   const inConflict = ({ conflicts }: TrialMerge): Refusal =>
@@ -41,11 +41,14 @@ export async function revertTrees(
     const redone = await history.applyChange(base.tree, before, after);
     return redone.clean ? { ok: true, without: base.tree, redone: redone.tree } : inConflict(redone);
   }
-  for (const { id, landed } of await missionsInItsRange(context, base.tree, mission, reverted.tree)) {
-    reverted = await history.applyChange(reverted.tree, landed.before, landed.after);
-    if (!reverted.clean) {
-      return refusal(phrase('The undo would revert what {0} landed', id), reverted.conflicts);
+  const touched = new Set(pathsOf(await history.changes(base.tree, reverted.tree)));
+  for (const { id, work, isLater } of await missionsAtRisk(context, base.tree, mission, touched)) {
+    const kept = await history.applyChange(reverted.tree, work.before, work.after);
+    if (!kept.clean || (isLater && kept.tree !== reverted.tree)) {
+      const files = kept.clean ? pathsOf(await history.changes(reverted.tree, kept.tree)) : kept.conflicts;
+      return refusal(phrase('The undo would revert what {0} landed', id), files);
     }
+    reverted = kept;
   }
 
   // Work that was merged by hand passed no gate, so the range may take in commits that are not its own.
@@ -58,28 +61,53 @@ export async function revertTrees(
   return { ok: true, without: reverted.tree, redone: base.tree };
 }
 
+interface OtherWork {
+  id: string;
+  work: Landed;
+  /** It landed afterwards, and counts on the change that is to be undone. */
+  isLater: boolean;
+}
+
 /**
- * What Tower landed is one mission's change alone. What was reconciled is the whole branch's, and another mission
- * may have landed part of that. These are the missions whose work the base has and the revert touches, oldest first.
+ * The other missions whose work the base has and the revert touches. A later one may have made the same change.
+ * An earlier one matters only to a reconciled mission, whose range is its whole branch and not what it alone brought.
  */
-async function missionsInItsRange(
-  { history, store }: Context,
+async function missionsAtRisk(
+  context: Context,
   baseTree: string,
   mission: Mission,
-  revertedTree: string,
-): Promise<{ id: string; landed: Landed }[]> {
-  if (!mission.reconciled && mission.landed?.after === mission.mergedCommit) return [];
+  touched: ReadonlySet<string>,
+): Promise<OtherWork[]> {
+  const { history, store } = context;
   const ledger = await store.read();
-  const touched = new Set(pathsOf(await history.changes(baseTree, revertedTree)));
   const closed = ledger.page(ledger.openMissions.length, MOST_MISSIONS_SEARCHED);
-  const found: { id: string; landed: Landed }[] = [];
-  for (const { id, landed, undoneBy, updatedAt } of closed.sort((a, b) =>
-    a.updatedAt.localeCompare(b.updatedAt),
-  )) {
-    if (!landed || undoneBy || id === mission.id || updatedAt < mission.createdAt) continue;
-    if (!(await history.changes(landed.before, landed.after)).some(({ path }) => touched.has(path))) continue;
-    const again = await history.applyChange(baseTree, landed.before, landed.after);
-    if (again.clean && again.tree === baseTree) found.push({ id, landed });
+  const found: OtherWork[] = [];
+  for (const other of closed.sort((a, b) => a.updatedAt.localeCompare(b.updatedAt))) {
+    const { id, landed, undoneBy, updatedAt, mergedCommit } = other;
+    if (!landed || !mergedCommit || undoneBy || id === mission.id || updatedAt < mission.createdAt) continue;
+    const isLater = !wasReconciled(mission);
+    if (
+      isLater &&
+      (await history.mergeBase(mergedCommit, mission.mergedCommit ?? '')) !== mission.mergedCommit
+    ) {
+      continue;
+    }
+    const work = isLater ? await branchWorkOf(context, other, landed) : landed;
+    if (!(await history.changes(work.before, work.after)).some(({ path }) => touched.has(path))) continue;
+    const again = await history.applyChange(baseTree, work.before, work.after);
+    if (again.clean && again.tree === baseTree) found.push({ id, work, isLater });
   }
   return found;
+}
+
+/** Earlier releases did not mark it. */
+function wasReconciled({ reconciled, landed, mergedCommit }: Mission): boolean {
+  return reconciled ?? landed?.after !== mergedCommit;
+}
+
+/** All that a mission's branch changed, including what the base had already when it landed. */
+async function branchWorkOf({ history }: Context, mission: Mission, landed: Landed): Promise<Landed> {
+  const { ownTip = landed.after } = mission;
+  const before = wasReconciled(mission) ? undefined : await history.mergeBase(landed.before, ownTip);
+  return before === undefined ? landed : { before, after: ownTip };
 }

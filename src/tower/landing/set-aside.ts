@@ -1,8 +1,10 @@
 import { messageOf } from '../../platform/errors';
-import { render } from '../../platform/phrase';
+import { phrase, render } from '../../platform/phrase';
 import { PLAIN_VOICE, wordRemedy } from '../../platform/remedy';
+import { breaksSetup } from '../checks/blame';
 import type { Blocker } from '../gates/blockers';
-import { isSendBack, withSendBack } from '../gates/objections';
+import { gatherFacts } from '../gates/facts';
+import { checksFailed, isSendBack, withSendBack } from '../gates/objections';
 import { BLOCKERS } from '../gates/table/index';
 import { isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
@@ -11,7 +13,8 @@ import { blockOnConflict, setStatus } from '../store/transitions';
 import { rebaseMission } from './rebase';
 
 /** Deals with a mission that did not land, and returns its blockers as they then stand. */
-export async function setAside(context: Context, id: string, blockers: Blocker[]): Promise<Blocker[]> {
+export async function setAside(context: Context, id: string, given: Blocker[]): Promise<Blocker[]> {
+  const blockers = [...given, ...(await blameForSetup(context, id, given))];
   // The failure may show only on top of the base, and that is the tree which its receipt speaks of.
   if (blockers.some(({ code }) => code === 'checks-failed' || code === 'case-collision')) {
     await rebaseMission(context, id).catch((error: unknown) => context.log(messageOf(error)));
@@ -43,6 +46,14 @@ export async function setAside(context: Context, id: string, blockers: Blocker[]
     });
     return standing;
   });
+}
+
+/** A manifest that no longer fits its lockfile is the worker's to put right, like any failed check. */
+async function blameForSetup(context: Context, id: string, blockers: readonly Blocker[]): Promise<Blocker[]> {
+  if (blockers.map(({ code }) => code).join() !== 'setup-failed') return [];
+  if (!(await breaksSetup(context, await gatherFacts(context, await context.store.read(), id)))) return [];
+  const detail = phrase('The set-up passes on the base, and fails with this mission.');
+  return [{ code: 'checks-failed', ...checksFailed(id, detail) }];
 }
 
 function withoutSendBack(blocker: Blocker): Blocker {

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CodedError } from '../../platform/errors';
-import { step } from '../../platform/remedy';
 import { Blame } from '../checks/blame';
 import { checkCommit } from '../checks/check-commit';
 import { type Blocker, type Refusal, refuse } from '../gates/blockers';
@@ -13,9 +12,10 @@ import type { IntentOf, Landed, Mission } from '../model/records';
 import { assertNoIntent, isOpen } from '../rules/lifecycle';
 import { type Context, update, withCurrentConfig } from '../runtime/context';
 import { LANDING, underGitLock, underLock } from '../runtime/locks';
+import { followRenames } from '../runtime/renames';
 import { rescue } from '../worktrees/rescue';
 import { asUser, makeCommit, readHabits } from './commit';
-import { baseMoved, configChanged } from './failures';
+import { baseMoved, configChanged, UNDO_LATER_FIRST } from './failures';
 import { titleOf } from './messages';
 import { moveBase } from './move-base';
 import { revertTrees } from './revert';
@@ -32,6 +32,7 @@ type Base = Tip & { name: string };
 /** Undo adds to history and never erases it: the old mission stays closed, and a new one holds its work. */
 export function undoMission(context: Context, id: string, message?: string): Promise<Undone | Refusal> {
   return underLock(context, id, async (locked) => {
+    await followRenames(locked, id);
     const ledger = await locked.store.read();
     const mission = ledger.mission(id);
     assertUndoable(mission);
@@ -159,10 +160,19 @@ async function judgeRevert(
 async function checkRevert(context: Context, base: Base, target: Tip): Promise<Blocker[]> {
   const subject = { ...target, id: LANDING, workedIn: [context.git] };
   const outcome = await checkCommit(context, subject);
-  const blockers = outcome.ok ? [] : await new Blame().blockersFor(context, subject, outcome, base);
-  if (blockers.some(({ code }) => code === 'base-failing')) return [];
-  const remedy = [step('Undo the later missions first, or revert by hand.')];
+  if (outcome.ok) return [];
+  const blockers = await new Blame().blockersFor(context, subject, outcome, base);
+  if ('failure' in outcome && blockers.some(({ code }) => code === 'base-failing')) {
+    const others = context.config['checks.commands'].filter((command) => command !== outcome.failure.command);
+    return checkRevert(
+      { ...context, config: { ...context.config, 'checks.commands': others } },
+      base,
+      target,
+    );
+  }
   return blockers.map((blocker) =>
-    ['checks-failed', 'cancelled'].includes(blocker.code) ? { ...blocker, remedy } : blocker,
+    ['checks-failed', 'cancelled'].includes(blocker.code)
+      ? { ...blocker, remedy: [UNDO_LATER_FIRST] }
+      : blocker,
   );
 }

@@ -10,7 +10,6 @@ import type { Objection } from '../gates/gate';
 import { leftItsScope, offItsBranch, surveyChanged, widenScopeStep } from '../gates/objections';
 import { commitStaged } from '../git/commits';
 import { stageFiles } from '../git/files';
-import { findFork } from '../git/fork';
 import { headCommit } from '../git/refs';
 import { takeSnapshot } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
@@ -21,6 +20,7 @@ import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { gitDirOf, gitIn, requireWorktree, withCheckoutHooks } from '../worktrees/location';
 import { selectChanges } from '../worktrees/selection';
+import { forkOf } from '../worktrees/start';
 
 export const commit = operation({
   description: 'Commit your changes. Files outside your scope are refused.',
@@ -107,7 +107,7 @@ async function strayBlocker(
     headCommit(git, isMerge ? 'MERGE_HEAD' : 'HEAD'),
     history.baseTip(base),
   ]);
-  const fork = await findFork(context, { baseTip: baseTip.commit, tip, start: worktree.baseCommit });
+  const fork = await forkOf(context, base, worktree, { baseTip: baseTip.commit, tip });
   const differing = new Set(pathsOf(await history.changes(fork.commit, files)));
   const objection = judge(pathsOf(chosen).filter((path) => differing.has(path) || path.endsWith('/')));
   if (!objection) return undefined;

@@ -16,6 +16,7 @@ export const landingOutput = verdict({
     .array(z.object({ missionId: stringField('Its id'), blockers: blockersResult }))
     .describe('Missions that are not'),
   flaky: stringsField('Checks that passed only on a retry').optional(),
+  regenerated: stringsField('Lockfiles that conflicted, and were made again').optional(),
 });
 
 export const land = operation({

@@ -2,6 +2,7 @@ import { findFork } from '../git/fork';
 import type { Landed, Mission } from '../model/records';
 import type { Project } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
+import { forkOf } from '../worktrees/start';
 
 /** The commits between which a mission's work lies, open or closed. Undefined where it has none. */
 export async function workRange(
@@ -16,6 +17,8 @@ export async function workRange(
   const baseTip = tips.get(ledger.baseOf(mission))?.commit;
   const tip = tips.get(worktree?.branch ?? '')?.commit ?? saved?.commit;
   if (!baseTip || !tip) return undefined;
-  const fork = await findFork(project, { baseTip, tip, start: worktree?.baseCommit ?? saved?.start });
+  const fork = worktree
+    ? await forkOf(project, ledger.baseOf(mission), worktree, { baseTip, tip })
+    : await findFork(project, { baseTip, tip, start: saved?.start });
   return { before: fork.commit, after: tip };
 }

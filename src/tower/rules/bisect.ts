@@ -2,14 +2,19 @@
 const MOST_PROBES = 3;
 
 /**
- * Finds a prefix that passes and is followed by one that fails, and returns its length. It is `length` where
- * the whole passes. The empty prefix is taken to pass, and is never tried.
+ * Finds a prefix that passes and is followed by one that fails, and returns its length. It is the list's own where
+ * the whole passes. The empty prefix is taken to pass.
  */
-export async function longestPassingPrefix(
-  length: number,
+export async function longestPassingPrefix<T extends object>(
+  items: readonly T[],
   atOnce: number,
-  passes: (prefix: number) => Promise<boolean>,
+  test: (last: T, length: number) => Promise<boolean>,
 ): Promise<number> {
+  const { length } = items;
+  const passes = async (prefix: number): Promise<boolean> => {
+    const last = items[prefix - 1];
+    return last === undefined || test(last, prefix);
+  };
   if (await passes(length)) return length;
   let [good, bad] = [0, length];
   while (bad - good > 1) {

@@ -6,23 +6,31 @@ import type { Mission } from '../model/records';
 import type { Ledger } from '../store/ledger';
 import { type Context, update } from './context';
 
-/** Updates the records of the bases and mission branches that `git branch -m` has renamed. */
-export async function followRenames(context: Context): Promise<void> {
+/** Updates the records of the bases and branches that `git branch -m` has renamed. An archived mission must be named. */
+export async function followRenames(context: Context, archivedId?: string): Promise<void> {
   const ledger = await context.store.read();
-  const missing = ledger.state.base === null ? [] : await missingBranches(context, ledger);
+  if (ledger.state.base === null) return;
+  const missions = [
+    ...ledger.state.missions,
+    ...(archivedId === undefined ? [] : [ledger.mission(archivedId)]),
+  ];
+  const missing = await missingBranches(context, [ledger.base, ...ledger.branchesOf(missions)]);
   const renames = missing.length > 0 ? await branchRenames(context.git) : [];
   for (const name of missing) {
     const rename = renames.find(({ from }) => from === name);
+    const users = missions.filter((mission) => ledger.branchesOf([mission]).includes(name));
     // An older rename was of another branch that once had this name.
-    const users = ledger.state.missions.filter((mission) => ledger.branchesOf([mission]).includes(name));
     if (!rename || users.some(({ createdAt }) => Date.parse(createdAt) >= rename.at + 1000)) continue;
-    await update(context, (current) => record(current, name, rename.to));
+    await update(context, (current) => {
+      for (const { id } of users) current.recall(id);
+      record(current, name, rename.to);
+    });
   }
 }
 
 /** Every call comes through here, so git is asked only about the branches that have no file of their own. */
-async function missingBranches({ repository, history }: Context, ledger: Ledger): Promise<string[]> {
-  const names = [...new Set([ledger.base, ...ledger.branchesOf(ledger.state.missions)])];
+async function missingBranches({ repository, history }: Context, branches: string[]): Promise<string[]> {
+  const names = [...new Set(branches)];
   const hasFile = await Promise.all(names.map((name) => exists(join(repository.commonDir, branchRef(name)))));
   const unseen = names.filter((_, index) => !hasFile[index]);
   if (unseen.length === 0) return [];

@@ -28,8 +28,9 @@ export class PlanRun {
   /** Why an attempt failed. That holds for as long as nothing else happens to the mission. */
   private readonly failures = new Map<string, { blockers: Blocker[]; updatedAt: string }>();
   private readonly flaky = new Set<string>();
-  /** The missions that a failing base or a missing command stopped. They wait until another has landed. */
-  private readonly spared = new Set<string>();
+  /** The missions that a failing base or a missing command stopped. They wait until another has landed, or they change. */
+  private readonly spared = new Map<string, Attempt>();
+  private readonly regenerated = new Set<string>();
   /** The landing that is under way. Spawning goes on beside it. */
   private landing?: { ids: string[]; done: Promise<void>; ended: AbortSignal };
 
@@ -62,7 +63,10 @@ export class PlanRun {
     this.context = await withCurrentConfig(this.context).catch(() => this.context);
     const { context, landing, tried } = this;
     const ledger = await context.store.read();
-    const held = new Set([...this.spared, ...(landing?.ids ?? [])]);
+    for (const id of this.spared.keys()) {
+      if (ledger.mission(id).status !== 'completed') this.spared.delete(id);
+    }
+    const held = new Set([...this.spared.keys(), ...(landing?.ids ?? [])]);
     const situation = { ledger, config: context.config, missions: this.missions(ledger), tried, held };
     const next = nextStart(situation) ?? nextReviewOrLanding(situation, await this.finishedTips(situation));
     if (next?.kind === 'spawn') await this.spawn(next, next.role);
@@ -103,19 +107,25 @@ export class PlanRun {
     for (const { key } of attempts) this.tried.add(key);
     const ids = attempts.map(({ missionId }) => missionId);
     const end = new AbortController();
-    const done = this.land(ids).finally(() => end.abort());
+    const done = this.land(attempts).finally(() => end.abort());
     // Its failure is thrown where it is awaited, which may be a spawn later.
     done.catch(() => undefined);
     this.landing = { ids, done, ended: end.signal };
   }
 
-  private async land(ids: readonly string[]): Promise<void> {
-    const { landed, failed, flaky } = await landMissions(this.context, ids);
+  private async land(attempts: readonly Attempt[]): Promise<void> {
+    const ids = attempts.map(({ missionId }) => missionId);
+    const { landed, failed, flaky, regenerated } = await landMissions(this.context, ids);
     for (const command of flaky) this.flaky.add(command);
-    if (landed.length > 0) this.spared.clear();
+    for (const file of regenerated) this.regenerated.add(file);
+    if (landed.length > 0) {
+      for (const { key } of this.spared.values()) this.tried.delete(key);
+      this.spared.clear();
+    }
     for (const { missionId, blockers } of failed) {
       const has = (code: Blocker['code']): boolean => blockers.some((blocker) => blocker.code === code);
-      if (has('base-failing') || has('command-not-found')) this.spared.add(missionId);
+      const attempt = attempts.find((each) => each.missionId === missionId);
+      if (attempt && (has('base-failing') || has('command-not-found'))) this.spared.set(missionId, attempt);
       const handOver = has('rebase-conflict') && !this.context.signal.aborted;
       const trouble =
         handOver && (await rebaseMission(this.context, missionId, true).then(() => undefined, asBlocker));
@@ -144,7 +154,7 @@ export class PlanRun {
       failed.push({ missionId: mission.id, blockers });
     }
     const landed = this.ids.filter((id) => ledger.mission(id).status === 'merged');
-    return { landed, failed, flaky: [...this.flaky] };
+    return { landed, failed, flaky: [...this.flaky], regenerated: [...this.regenerated] };
   }
 }
 

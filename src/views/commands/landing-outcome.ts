@@ -19,13 +19,14 @@ export interface Attempt extends Pick<Target, 'tips' | 'message'> {
 export function showLanding(
   log: Log,
   { checkout }: OpenRepository,
-  { landed, failed, flaky = [] }: OutputOf<'land'>,
+  { landed, failed, flaky = [], regenerated = [] }: OutputOf<'land'>,
   { tips, message, aside = false }: Attempt,
 ): void {
   // The aside comes first, so that the Undo button stands beside what it undoes.
   const done = [
     aside,
     landed.length > 0 && l10n.t('Landed {0}.', listFirstFew(landed, 8)),
+    regenerated.length > 0 && l10n.t('Made {0} again, after a conflict.', listFirstFew(regenerated)),
     describeFlaky(flaky),
   ];
   const [first] = failed;

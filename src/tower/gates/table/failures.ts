@@ -12,7 +12,7 @@ export const FAILURES = {
     title: phrase('The configuration changed meanwhile'),
   },
   'merge-conflict': {
-    meaning: 'Git could not combine the branch with the base.',
+    meaning: 'Only a host of an earlier release gives this. It means the same as `rebase-conflict`.',
     title: phrase('Conflicts with the base'),
     workerIs: 'told',
   },
