@@ -71,6 +71,15 @@ describe('checks', () => {
     });
   }
 
+  it('advise a rebase to a mission that started on a base which has been repaired since', async () => {
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': ['test -e repaired'] });
+    const { id } = await fixture.completed({ a: 'a' });
+    fixture.repo.commit({ repaired: '' });
+    const { operation, arguments: args } = (await fixture.call('check', { id })).blockers[0].actions.at(-1);
+    await fixture.callUntyped(operation, args);
+    await fixture.must('check', { id });
+  });
+
   it('come after a new set-up when the base has changed a lockfile', async () => {
     const commands = {
       'worktrees.setup': ['git hash-object yarn.lock > installed'],

@@ -1,3 +1,4 @@
+import { step } from '../../platform/remedy';
 import { type Refusal, refuse } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
@@ -38,16 +39,23 @@ async function checkTip(context: Context, id: string): Promise<Checked | Refusal
   await keepSubmoduleWork(context, mission.worktree, id);
   const outcome = await checkCommit(context, subject);
   if (outcome.ok) {
-    if (!outcome.cached) {
-      await record(describePass(outcome));
-    }
+    if (!outcome.cached) await record(describePass(outcome));
     const commands = context.config['checks.commands'];
     return { ...outcome, passed: true, tree, commands, log: logFile(context, id, 'checks') };
   }
   const base = { name: facts.base, commit: facts.baseTip, tree: await treeOf(context.git, facts.baseTip) };
   const found = await new Blame().blockersFor(context, subject, outcome, base);
   await record(found.map(({ code }) => code).join(', '));
+  // The fault may be one that the base had when the mission started, and has since repaired.
+  const catchUp =
+    facts.branch.fork.commit === facts.baseTip
+      ? []
+      : [step('It is behind the base, so a rebase may help.', 'rebase', { missionId: id })];
   return refuse(
-    ...found.map((blocker) => (blocker.code === 'checks-failed' ? withSendBack(mission, blocker) : blocker)),
+    ...found.map((blocker) =>
+      blocker.code === 'checks-failed'
+        ? withSendBack(mission, { ...blocker, remedy: [...blocker.remedy, ...catchUp] })
+        : blocker,
+    ),
   );
 }
