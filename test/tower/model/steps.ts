@@ -95,7 +95,7 @@ export const PLAN: Call<'plan'> = {
 export const STEPS: Record<string, Step> = {
   start: spawn({ unstarted: 120 }, { early: true }),
   'take over': spawn({ any: 2 }, { takeover: true }),
-  edit: { weight: { empty: 140, conflicted: 80, committed: 20, any: 3 }, act: editInWorktree },
+  edit: { weight: { empty: 140, conflicted: 80, committed: 30, any: 3 }, act: editInWorktree },
   'commit on the base': { weight: { unstarted: 20, committed: 12, ready: 5, any: 3 }, act: commitOnBase },
   'rewrite the base': {
     weight: { committed: 12, ready: 12, any: 2 },
@@ -215,11 +215,15 @@ export const STEPS: Record<string, Step> = {
   preflight: { weight: { any: 2 }, operation: 'preflight', args: justId, allowed: anyone },
   diff: { weight: { any: 1 }, operation: 'diff', args: justId, allowed: anyone },
   'diff after a rewrite': {
-    weight: { any: 10 },
-    when: ({ mission, world }) => world.standsOnDropped(mission),
+    weight: { any: 300 },
+    when: ({ id, mission, world }) =>
+      world.standsOnDropped(mission) && world.accounts[id].shownFrom !== world.branchOf(mission).footing,
     operation: 'diff',
     args: justId,
     allowed: anyone,
+    after(_, { id, mission, world }) {
+      world.accounts[id].shownFrom = world.branchOf(mission).footing;
+    },
   },
   rebase: { weight: { ready: 10, any: 2 }, operation: 'rebase', args: justId, allowed: tower },
   'hand over conflicts': {
@@ -249,7 +253,7 @@ export const STEPS: Record<string, Step> = {
     allowed: tower,
   },
   'land one': {
-    weight: { unreviewed: 7, elsewhere: 10, ready: 35 },
+    weight: { unreviewed: 25, elsewhere: 40, ready: 35 },
     operation: 'land',
     args: ({ id }) => ({ missionIds: [id] }),
     allowed: tower,

@@ -21,6 +21,8 @@ export interface Account {
   edits: Set<string>;
   /** The last commit of its branch that passed `check`. */
   checked?: string;
+  /** The dropped commit on which its branch stood when `diff` last showed its work. */
+  shownFrom?: string;
   /** The work that was reviewed, if the latest review passed. */
   approved?: Files;
   /** The codes with which `land` and `complete` have refused it, until a step deals with them. */
