@@ -12,7 +12,7 @@ import { FIRST_FILES } from './model/user';
 import { World } from './model/world';
 
 const STEPS = Number(process.env.TOWER_MODEL_STEPS ?? 280);
-const SEED = Number(process.env.TOWER_MODEL_SEED ?? 1);
+const SEED = Number(process.env.TOWER_MODEL_SEED ?? 3);
 const STEPS_PER_REPOSITORY = 200;
 
 /** A run that landed nothing in one of these ways has shown nothing about it. */

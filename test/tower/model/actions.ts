@@ -4,7 +4,7 @@ import { Folder } from '../../support/repository';
 import { editsIn } from './history';
 import { rollSettings, STRATEGIES } from './settings';
 import type { Turn } from './step';
-import { isConflict, pathIn } from './world';
+import { isConflict, pathIn, withId } from './world';
 
 export const AREAS = ['a', 'b', 'c'];
 const NAMES = ['1', '2', '3'];
@@ -18,8 +18,13 @@ export function editInWorktree({ id, mission, world, dice }: Turn) {
   const name = dice.chance(10) ? dice.pick(['broken', 'mine']) : dice.pick(NAMES);
   // Conflicts come first, so that no marker is ever committed.
   const conflicts = world.uncommittedIn(mission).filter(isConflict).map(pathIn);
-  const paths = conflicts.length > 0 ? conflicts : [`${folder}/${name}`];
-  const files = Object.fromEntries(paths.map((path) => [path, world.newLine()]));
+  // A dependency that came from overlap holds only if both change the same file, which chance alone seldom gives.
+  const theirs = mission.orderDeps.flatMap((dep) =>
+    Object.keys(world.branchOf(withId(world.missions, dep))?.work ?? {}),
+  );
+  const path = theirs.length > 0 && dice.chance(60) ? dice.pick(theirs) : `${folder}/${name}`;
+  const paths = conflicts.length > 0 ? conflicts : [path];
+  const files = Object.fromEntries(paths.map((each) => [each, world.newLine()]));
   for (const edit of editsIn(files)) world.accounts[id].edits.add(edit);
   if (dice.chance(60)) return `${tree.commit(files)} ${JSON.stringify(files)}`;
   tree.write(files);
