@@ -49,20 +49,18 @@ describe('a bisection', () => {
 });
 
 describe('names that differ only in case', () => {
-  const path = fc
-    .array(fc.constantFrom('a', 'A', 'é', 'É', 'e\u0301', 'b'), { minLength: 1, maxLength: 3 })
-    .map((names) => names.join('/'));
+  const names = fc.uniqueArray(fc.constantFrom('a', 'A', 'é', 'É', 'e\u0301', 'b', 'x/a', 'x/A'));
+  const fold = (name) => name.normalize('NFC').toLowerCase();
 
-  it('are reported only where an added path brings one in', () => {
-    assert.deepEqual(caseCollisions(['Old', 'old', 'new'], ['new']), []);
-    assert.deepEqual(caseCollisions(['src/A.js', 'src/a.js/x'], ['src/a.js/x']), ['src/A.js', 'src/a.js']);
+  it('are reported only where one of them is new', () => {
+    assert.deepEqual(caseCollisions(['Old', 'old', 'new', 'New'], ['Old', 'old', 'new']), ['new', 'New']);
     fc.assert(
-      fc.property(path, path, (old, added) => {
-        const [one, other] = [old, added].map((each) => each.split('/'));
-        const first = one.findIndex((name, index) => name !== other[index]);
-        const fold = (name) => name?.normalize('NFC').toLowerCase();
-        const collides = first >= 0 && fold(one[first]) === fold(other[first]);
-        assert.equal(caseCollisions([old, added], [added]).length > 0, collides);
+      fc.property(names, names, (now, before) => {
+        const hasTwin = (name) => now.some((other) => other !== name && fold(other) === fold(name));
+        assert.equal(
+          caseCollisions(now, before).length > 0,
+          now.some((name) => !before.includes(name) && hasTwin(name)),
+        );
       }),
       SEEDED,
     );

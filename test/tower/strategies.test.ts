@@ -156,15 +156,15 @@ describe("a landing's commit", () => {
   });
 
   it('adds no folder whose name differs from another only in case, unless that is allowed', async () => {
-    const fixture = await TowerFixture.create({ 'Docs/a.md': 'a' });
-    const job = await fixture.start(['docs']);
-    const blob = job.tree.git('rev-parse', 'HEAD:Docs/a.md');
-    job.tree.git('update-index', '--add', '--cacheinfo', `100644,${blob},docs/b.md`);
+    const fixture = await TowerFixture.create({ '[x]/Docs/a.md': 'a' });
+    const job = await fixture.start(['**']);
+    const blob = job.tree.git('rev-parse', 'HEAD:[x]/Docs/a.md');
+    job.tree.git('update-index', '--add', '--cacheinfo', `100644,${blob},[x]/docs/b.md`);
     job.tree.git('commit', '-m', 'Add b');
     job.tree.git('restore', '.');
     await fixture.complete(job);
     const [{ code, files, actions }] = (await fixture.call('merge', { id: job.id })).blockers;
-    assert.deepEqual([code, files], ['case-collision', ['Docs', 'docs']]);
+    assert.deepEqual([code, files], ['case-collision', ['[x]/Docs', '[x]/docs']]);
     await fixture.callUntyped('config', actions.at(-1).arguments);
     await fixture.must('merge', { id: job.id });
   });

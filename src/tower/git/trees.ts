@@ -1,4 +1,5 @@
-import { type Git, joinNul, splitNul } from './git';
+import { ancestry } from '../rules/scope';
+import { type Git, joinNul, literal, splitNul } from './git';
 import { withScratchIndex } from './snapshot';
 
 export interface TreeEntry {
@@ -14,6 +15,17 @@ export async function listTree(git: Git, tree: string): Promise<TreeEntry[]> {
     const [mode = '', , object = ''] = record.slice(0, tab).split(' ');
     return { mode, object, path: record.slice(tab + 1) };
   });
+}
+
+/** Windows limits a command line to about this many characters. */
+const LONGEST_COMMAND = 30_000;
+
+/** The files and folders that lie on the way to these paths, or beside one that does. It may list more. */
+export async function namesAround(git: Git, tree: string, paths: readonly string[]): Promise<string[]> {
+  const folders = [...new Set(paths.flatMap((path) => ancestry(path).slice(0, -1)))];
+  const wanted = ['.', ...folders.map((folder) => literal(`${folder}/`))];
+  const selection = wanted.join('" "').length < LONGEST_COMMAND ? [tree, '--', ...wanted] : ['-r', tree];
+  return splitNul(await git.run(['ls-tree', '-t', '-z', '--name-only', '--full-tree', ...selection]));
 }
 
 /** A tree with these paths as another has them. One that the other lacks is left out. */

@@ -10,6 +10,7 @@ import type { Git } from '../git/git';
 import { askPreRebase } from '../git/hooks';
 import { withHooksFrom } from '../git/settings';
 import { pathsOf } from '../git/status';
+import { namesAround } from '../git/trees';
 import type { Mission, Worktree } from '../model/records';
 import { settingStep } from '../model/steps';
 import { caseCollisions } from '../rules/case';
@@ -72,7 +73,7 @@ export async function buildCandidate(
 
   const { tree, regenerated } = combined;
   const changes = await context.history.changes(onto, isUpToDate ? tip : tree);
-  const blockers = await judgeChanges(context, mission, tree, changes);
+  const blockers = await judgeChanges(context, mission, { onto, tree }, changes);
   if (blockers.length > 0) return refuse(...blockers);
 
   const workedIn = [gitIn(context, worktree)];
@@ -88,16 +89,17 @@ export function shapingSettings(config: Config): string {
 
 /** Git follows renames, so a merge can write where the branch did not. */
 async function judgeChanges(
-  { config, history }: Context,
+  { config, git }: Context,
   mission: Mission,
-  tree: string,
+  { onto, tree }: { onto: string; tree: string },
   changes: readonly Change[],
 ): Promise<Blocker[]> {
   const strays = leftItsScope(mission, pathsOf(changes), config);
   if (strays) return [{ code: 'out-of-scope', ...strays }];
   const added = pathsOf(changes.filter(({ status }) => status === 'added'));
   if (added.length === 0 || config['merge.allowCaseCollisions']) return [];
-  const files = caseCollisions(await history.files(tree), added);
+  const [names, before] = await Promise.all([namesAround(git, tree, added), namesAround(git, onto, added)]);
+  const files = caseCollisions(names, before);
   if (files.length === 0) return [];
   const detail = phrase(
     'These names differ only in case, so macOS and Windows cannot keep them apart: {0}.',

@@ -1,14 +1,11 @@
-import { ancestry } from './scope';
-
 /**
- * The names that added paths bring in and that differ from another only in case, each with its twins.
- * A disk that ignores case can hold only one of them. Twins that were there before are not reported.
+ * The names that differ from another only in case, where one of them is new. A disk that ignores case can hold only
+ * one of each such group. Twins that were there before are not reported.
  */
-export function caseCollisions(all: readonly string[], added: readonly string[]): string[] {
-  const isAdded = new Set(added);
-  const old = new Set(all.filter((path) => !isAdded.has(path)).flatMap(ancestry));
+export function caseCollisions(names: readonly string[], before: readonly string[]): string[] {
+  const old = new Set(before);
   const spellings = new Map<string, string[]>();
-  for (const name of new Set(all.flatMap(ancestry))) {
+  for (const name of new Set(names)) {
     const folded = name.normalize('NFC').toLowerCase();
     spellings.set(folded, [...(spellings.get(folded) ?? []), name]);
   }
