@@ -159,6 +159,26 @@ const SCENARIOS: Record<string, Scenario> = {
       );
     },
   },
+  'a landing by rebase that makes a lockfile again': {
+    async prepare(fixture) {
+      const job = await fixture.start(['a.txt']);
+      // A replayed commit gets no trailer, and the trailer is how the test finds a landing.
+      job.tree.commit({ 'a.txt': 'theirs\n', 'yarn.lock': 'theirs\n' }, 'Work\n\nTower-Mission: M1');
+      await fixture.complete(job);
+      fixture.repo.commit({ 'b.txt': 'moved\n', 'yarn.lock': 'moved\n' });
+      fixture.configure({
+        merge: { strategy: 'rebase', regenerate: { 'yarn.lock': 'cat a.txt b.txt > yarn.lock' } },
+      });
+    },
+    call: ['land', {}],
+    recover: (fixture) => fixture.must('land'),
+    async finish({ repo }) {
+      assert.deepEqual(
+        [repo.read('yarn.lock'), repo.git('rev-list', '--count', 'main')],
+        ['theirs\nmoved\n', '3'],
+      );
+    },
+  },
   'a batched landing': {
     async prepare(fixture) {
       fixture.configure({ checks: { commands: ['exit 0'], batch: true } });

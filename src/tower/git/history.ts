@@ -188,15 +188,16 @@ export class History {
     );
   }
 
-  /** Applies the change from one commit to another onto a commit or tree, whatever their histories are. */
-  applyChange(onto: string, from: string, to: string): Promise<TrialMerge> {
-    return this.remember(`apply ${onto} ${from} ${to}`, async () => {
-      const [ours, theirs] = await Promise.all([
-        scaffoldCommit(this.git, onto, [from]),
-        scaffoldCommit(this.git, to, [from]),
-      ]);
-      return this.trialMerge(ours, theirs);
-    });
+  /**
+   * Applies the change from one commit to another onto a commit or tree, whatever their histories are.
+   * The result is never remembered: no ref holds its tree, so `git gc` may delete it.
+   */
+  async applyChange(onto: string, from: string, to: string): Promise<TrialMerge> {
+    const [ours, theirs] = await Promise.all([
+      scaffoldCommit(this.git, onto, [from]),
+      scaffoldCommit(this.git, to, [from]),
+    ]);
+    return this.trialMerge(ours, theirs);
   }
 
   private async compare(from: string, to: string): Promise<Change[]> {
