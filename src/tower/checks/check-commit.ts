@@ -6,7 +6,7 @@ import type { Git } from '../git/git';
 import type { Tip } from '../git/history';
 import { pathsOf, readStatus } from '../git/status';
 import type { Context } from '../runtime/context';
-import { readReceipt, readVerdict, writeReceipt } from '../store/receipts';
+import { readReceipts, type Receipt, readVerdict, writeReceipt } from '../store/receipts';
 import { cannotBeCopied, isEnvironment } from '../worktrees/copies';
 import { type CheckWorktree, inCheckWorktree } from './check-worktree';
 import { type CommandFailure, deadlineOf, Shell } from './commands';
@@ -49,7 +49,7 @@ export async function checkCommit(context: Context, subject: Subject): Promise<C
   const hasPassed = (await readVerdict(context, subject.tree))?.passed ?? commands.length === 0;
   const outcome = hasPassed ? undefined : await runWithRetries(context, subject, commands, 'checks');
   if (outcome && !outcome.ok) return outcome;
-  const receipts = await Promise.all(commands.map((command) => readReceipt(context, subject.tree, command)));
+  const receipts = await readReceipts(context, subject.tree, commands);
   return { ok: true, cached: hasPassed, flaky: commands.filter((_, index) => receipts[index]?.flaky) };
 }
 
@@ -62,11 +62,8 @@ export async function failsOnBase(
 ): Promise<boolean> {
   if ((await readVerdict(context, base.tree))?.passed) return false;
   const configured = context.config['checks.commands'];
-  const earlier = await thoseThatLeaveFiles(
-    context,
-    failedTree,
-    configured.slice(0, configured.indexOf(command)),
-  );
+  const before = configured.slice(0, configured.indexOf(command));
+  const earlier = thoseThatLeaveFiles(before, await readReceipts(context, failedTree, before));
   const outcome = await runWithRetries(context, base, [...earlier, command], 'base-checks');
   return 'failure' in outcome && outcome.failure.command === command && outcome.failure.ended !== 'cancelled';
 }
@@ -100,18 +97,16 @@ async function runWithRetries(
 
 /** A command that has passed runs again only if it leaves files, such as a build, and a later one has to run. */
 async function commandsDue(context: Context, tree: string, commands: readonly string[]): Promise<string[]> {
-  const receipts = await Promise.all(commands.map((command) => readReceipt(context, tree, command)));
+  const receipts = await readReceipts(context, tree, commands);
   const last = receipts.findLastIndex((receipt) => !receipt?.passed);
-  return thoseThatLeaveFiles(context, tree, commands.slice(0, last + 1));
+  return thoseThatLeaveFiles(commands.slice(0, last + 1), receipts);
 }
 
 /** Leaves out the commands that are known to pass on a tree and to leave nothing there. */
-async function thoseThatLeaveFiles(
-  context: Context,
-  tree: string,
+function thoseThatLeaveFiles(
   commands: readonly string[],
-): Promise<string[]> {
-  const receipts = await Promise.all(commands.map((command) => readReceipt(context, tree, command)));
+  receipts: readonly (Receipt | undefined)[],
+): string[] {
   return commands.filter((_, index) => !receipts[index]?.leftNothing);
 }
 
@@ -180,10 +175,13 @@ async function missingFrom(
   { path }: CheckWorktree,
   { workedIn: [git] }: Subject,
 ): Promise<{ files: string[]; notes: Text[] }> {
-  const [files, environments]: [string[], string[]] = [[], []];
-  for (const entry of git ? await ignoredEntries(git) : []) {
-    if (!git || (await exists(join(path, entry)))) continue;
-    ((await isEnvironment(join(git.folder, entry))) ? environments : files).push(entry);
+  if (!git) return { files: [], notes: [] };
+  const files: string[] = [];
+  const environments: string[] = [];
+  for (const entry of await ignoredEntries(git)) {
+    if (await exists(join(path, entry))) continue;
+    if (await isEnvironment(join(git.folder, entry))) environments.push(entry);
+    else files.push(entry);
   }
   const notes = [
     files.length > 0 &&

@@ -51,6 +51,7 @@ export class FactFinder {
   private readonly tips: Promise<Map<string, Tip>>;
   private readonly checkouts = new Map<string, Promise<CheckoutState>>();
   private readonly worktrees = new Map<string, Promise<GitFacts['worktree']>>();
+  private readonly branches = new Map<string, Promise<Branch | undefined>>();
 
   constructor(
     private readonly context: Context,
@@ -78,18 +79,18 @@ export class FactFinder {
   }
 
   checkoutOf(base: string): Promise<CheckoutState> {
-    const state = this.checkouts.get(base) ?? readCheckout(this.context, base);
-    this.checkouts.set(base, state);
-    return state;
+    return once(this.checkouts, base, () => readCheckout(this.context, base));
   }
 
   private worktreeOf(mission: Mission): Promise<GitFacts['worktree']> {
-    const facts = this.worktrees.get(mission.id) ?? worktreeFacts(this.context, mission);
-    this.worktrees.set(mission.id, facts);
-    return facts;
+    return once(this.worktrees, mission.id, () => worktreeFacts(this.context, mission));
   }
 
-  private async branchOf(mission: Mission): Promise<Branch | undefined> {
+  private branchOf(mission: Mission): Promise<Branch | undefined> {
+    return once(this.branches, mission.id, () => this.readBranch(mission));
+  }
+
+  private async readBranch(mission: Mission): Promise<Branch | undefined> {
     const tips = await this.tips;
     const base = this.ledger.baseOf(mission);
     const baseTip = requireBase(tips, base).commit;
@@ -133,6 +134,12 @@ export class FactFinder {
     const [branch, worktree] = await Promise.all([this.branchOf(mission), this.worktreeOf(mission)]);
     return branch ? [...branch.changedFiles, ...(worktree?.uncommitted ?? [])] : [];
   }
+}
+
+function once<T>(answers: Map<string, Promise<T>>, key: string, ask: () => Promise<T>): Promise<T> {
+  const answer = answers.get(key) ?? ask();
+  answers.set(key, answer);
+  return answer;
 }
 
 export function gatherFacts(context: Context, ledger: Ledger, id: string): Promise<Facts> {

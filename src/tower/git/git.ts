@@ -178,6 +178,10 @@ export async function waitingForLocks(attempt: () => Promise<GitOutcome>): Promi
   return attempt();
 }
 
+export function hasSucceeded({ exitCode, stopped }: GitOutcome): boolean {
+  return exitCode === 0 && !stopped;
+}
+
 export function classify({ stopped, output }: GitOutcome): GitFailure {
   if (stopped === 'timeout') return 'timeout';
   if (/\.lock': File exists|unable to write (new )?index/i.test(output)) return 'locked';

@@ -1,6 +1,6 @@
 import { access, constants, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Git, GitOutcome } from './git';
+import { type Git, type GitOutcome, hasSucceeded } from './git';
 
 /** The hooks by which git lets a user stop or reword a commit, in the order in which it runs them. */
 const COMMIT_HOOKS = {
@@ -42,7 +42,7 @@ export async function runCommitHooks(
   try {
     for (const name of hooks) {
       const outcome = await git.attempt(['hook', 'run', name, '--', ...(argumentsOf[name] ?? [])]);
-      if (outcome.exitCode !== 0 || outcome.stopped) return outcome;
+      if (!hasSucceeded(outcome)) return outcome;
     }
     return await readFile(file, 'utf8');
   } finally {
@@ -65,5 +65,5 @@ export async function askPreRebase(
     upstream,
     branch,
   ]);
-  return outcome.exitCode === 0 && !outcome.stopped ? undefined : outcome;
+  return hasSucceeded(outcome) ? undefined : outcome;
 }

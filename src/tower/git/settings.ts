@@ -1,8 +1,12 @@
 import { join } from 'node:path';
 import type { Git } from './git';
 
-export async function signsCommits(git: Git): Promise<boolean> {
-  return (await git.run(['config', '--type=bool', 'commit.gpgSign'], { accept: [0, 1] })).trim() === 'true';
+export async function isSettingOn(git: Git, key: string): Promise<boolean> {
+  return (await git.run(['config', '--type=bool', key], { accept: [0, 1] })).trim() === 'true';
+}
+
+export function signsCommits(git: Git): Promise<boolean> {
+  return isSettingOn(git, 'commit.gpgSign');
 }
 
 /** The absolute path of the folder that this working tree takes its hooks from. */

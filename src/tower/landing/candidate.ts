@@ -20,7 +20,7 @@ import { gitIn } from '../worktrees/location';
 import { keepSubmoduleWork } from '../worktrees/submodules';
 import { asUser, type Committed, type Habits, makeCommit, withMergeDeadline } from './commit';
 import { conflict, hookRefused } from './failures';
-import { mergeMessage, squashMessage, templateOf } from './messages';
+import { mergeMessage, squashMessage } from './messages';
 import { type Combined, combineWork, firstMessageOf, rebuildWork, replayWork, type Work } from './work';
 
 /** The commit that the base would be at with one mission landed on `onto`. */
@@ -128,7 +128,7 @@ async function commitByStrategy(context: Context, build: Build): Promise<Committ
   const { facts, order, work, combined, workedIn } = build;
   const { mission, base } = facts;
   const { habits } = order;
-  const wording = { mission, base, template: templateOf(context.config, order.message) };
+  const wording = { mission, base, template: order.message ?? context.config['merge.message'] };
   const draft = { id: mission.id, tree: combined.tree, parent: work.onto, workedIn };
   const strategy = context.config['merge.strategy'];
 

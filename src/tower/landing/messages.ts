@@ -1,4 +1,3 @@
-import type { Config } from '../config/schema';
 import type { Mission } from '../model/records';
 import { fillTemplate } from '../model/templates';
 
@@ -11,10 +10,6 @@ interface Wording {
   base: string;
   /** The caller's message, or else `merge.message`. Empty for the default. */
   template: string;
-}
-
-export function templateOf(config: Config, message?: string): string {
-  return message ?? config['merge.message'];
 }
 
 /** Git's own subject is the one that commit linters exempt. */

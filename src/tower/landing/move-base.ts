@@ -1,5 +1,5 @@
 import type { Blocker } from '../gates/blockers';
-import { classify, type Git, GitError, type GitOutcome } from '../git/git';
+import { classify, type Git, GitError, type GitOutcome, hasSucceeded } from '../git/git';
 import { fastForwardedFrom, hasDiverged, mergeFastForward, takeBack } from '../git/merge';
 import { branchRef, moveRef } from '../git/refs';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
@@ -33,7 +33,7 @@ export async function moveBase(context: Context, move: Move, checkedOutAt?: stri
   const { base, baseTip, target } = move;
   const git = checkedOutAt === undefined ? undefined : context.git.at(checkedOutAt);
   const outcome = await (git ? fastForward(context, git, move) : swapRef(context, move));
-  const failure = outcome?.exitCode === 0 && !outcome.stopped ? undefined : outcome;
+  const failure = outcome && hasSucceeded(outcome) ? undefined : outcome;
   const hasReached = await history.contains(branchRef(base), target);
   // Git forwards whatever is checked out. The user may have switched branches or reset the base a moment ago.
   const from = outcome && fastForwardedFrom(outcome);

@@ -42,7 +42,7 @@ interface ReceiptContext {
 export async function readVerdict(context: ReceiptContext, tree: string): Promise<Verdict | undefined> {
   const commands = context.config['checks.commands'];
   if (commands.length === 0) return undefined;
-  const receipts = await Promise.all(commands.map((command) => readReceipt(context, tree, command)));
+  const receipts = await readReceipts(context, tree, commands);
   const failed = receipts.findIndex((receipt) => receipt?.passed === false);
   const failure = receipts[failed];
   if (failure) {
@@ -60,6 +60,15 @@ export function readReceipt(
   command: string,
 ): Promise<Receipt | undefined> {
   return readFile(fileOf(context, tree, [command]));
+}
+
+/** In the order of the commands. */
+export function readReceipts(
+  context: ReceiptContext,
+  tree: string,
+  commands: readonly string[],
+): Promise<(Receipt | undefined)[]> {
+  return Promise.all(commands.map((command) => readReceipt(context, tree, command)));
 }
 
 export function writeReceipt(
