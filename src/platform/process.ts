@@ -26,6 +26,7 @@ export interface ProcessRequest {
 export interface ProcessResult {
   /** Null where a signal ended the process. */
   exitCode: number | null;
+  signal?: NodeJS.Signals;
   stopped?: 'timeout' | 'cancelled' | 'overflow';
   stdout: Buffer;
   stderr: Buffer;
@@ -90,5 +91,6 @@ export async function runProcess(
   }, PIPE_DRAIN_MS);
   await closed;
   clearTimeout(abandonPipes);
-  return { exitCode, stopped, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) };
+  const output = { stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) };
+  return { exitCode, signal: child.signalCode ?? undefined, stopped, ...output };
 }

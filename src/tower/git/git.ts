@@ -4,6 +4,9 @@ import { exists } from '../../platform/files';
 import { type ProcessResult, runProcess } from '../../platform/process';
 import type { ProcessTree } from '../../platform/process-tree';
 import { printable } from '../../platform/text';
+import { ADVICE, classify } from './failure';
+
+export { classify };
 
 export interface GitOptions {
   /** Given for a worktree, because an agent could rewrite its `.git` file to point at another repository. */
@@ -29,12 +32,11 @@ interface RunOptions {
 export interface GitOutcome {
   exitCode: number | null;
   stopped: ProcessResult['stopped'];
+  signal?: ProcessResult['signal'];
   stdout: Buffer;
   /** The end of standard output and of standard error, without control characters. */
   output: string;
 }
-
-export type GitFailure = 'timeout' | 'locked' | 'signing' | 'identity' | 'overwrite' | 'other';
 
 const DEFAULT_TIMEOUT_MS = 900_000;
 const LOCK_RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 2000];
@@ -136,11 +138,11 @@ export class Git {
       await this.assertFolderExists();
       throw hasErrno(error, 'ENOENT') ? gitMissing() : error;
     });
-    const { exitCode, stopped, stdout, stderr } = result;
+    const { exitCode, stopped, signal, stdout, stderr } = result;
     const output = printable(
       [stdout, stderr].map((said) => said.subarray(-4000).toString()).join('\n'),
     ).trim();
-    return { exitCode, stopped, stdout, output };
+    return { exitCode, stopped, signal, stdout, output };
   }
 
   private location(): string[] {
@@ -182,28 +184,6 @@ export function hasSucceeded({ exitCode, stopped }: GitOutcome): boolean {
   return exitCode === 0 && !stopped;
 }
 
-export function classify({ stopped, output }: GitOutcome): GitFailure {
-  if (stopped === 'timeout') return 'timeout';
-  if (/\.lock': File exists|unable to write (new )?index/i.test(output)) return 'locked';
-  if (/tell me who you are|auto-detect(ion is disabled| email)|empty ident name/i.test(output)) {
-    return 'identity';
-  }
-  if (/failed to sign|failed to write commit object/i.test(output)) return 'signing';
-  if (/would be (overwritten|removed) by|would lose untracked files|not uptodate/i.test(output)) {
-    return 'overwrite';
-  }
-  return 'other';
-}
-
-const ADVICE: Record<GitFailure, string> = {
-  timeout: 'A hook, a filter or a passphrase prompt may be waiting. Fix that, or raise merge.timeoutMs.',
-  locked: 'Another git holds a lock. Try again; if no git is running, remove the .lock file yourself.',
-  signing: 'Unlock your signing key, then try again.',
-  identity: 'Set `git config user.name` and `git config user.email`, then try again.',
-  overwrite: 'Commit or move those files, then try again.',
-  other: 'Fix what git names, then try again.',
-};
-
 /** A git command that failed. Its message is for people, and its `cause` for code. */
 export class GitError extends CodedError {
   declare readonly cause: GitOutcome & { args: readonly string[] };
@@ -213,7 +193,7 @@ export function gitError(args: readonly string[], outcome: GitOutcome): GitError
   const failure = classify(outcome);
   const how = outcome.stopped
     ? `was stopped (${outcome.stopped})`
-    : `exited with ${outcome.exitCode ?? 'a signal'}`;
+    : `exited with ${outcome.exitCode ?? outcome.signal ?? 'a signal'}`;
   return new GitError(
     failure === 'timeout' ? 'git-timeout' : 'git-failed',
     [`git ${args[0] ?? ''} ${how}.`, outcome.output, ADVICE[failure]].filter(Boolean).join('\n'),

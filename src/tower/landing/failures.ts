@@ -71,6 +71,7 @@ export function explainFailure(outcome: GitOutcome, cause = classify(outcome)): 
         remedy: [step('Commit or move these files, then merge again.')],
       };
     case 'locked':
+    case 'disk':
     case 'identity':
       throw mergeError(outcome);
     case 'other':
