@@ -4,6 +4,7 @@ import { onDemand, type OnDemand } from './platform/on-demand';
 import type { ScoutDispatcher } from './scout/dispatcher';
 import { registerEntryPoints } from './views/entry-points';
 import type { Features } from './views/features';
+import { followGitPath } from './views/repositories/git-path';
 import { Repositories } from './views/repositories/repositories';
 import { RevisionFiles } from './views/review/revision-files';
 import { createTrees } from './views/tree/row-tree';
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   });
 
   context.subscriptions.push(
+    followGitPath(),
     ...Object.values(trees),
     ...registerEntryPoints({ context, repositories, files, features }),
     repositories.onDidChange(() => {

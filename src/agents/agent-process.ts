@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
+import { whyCmdCannotRun } from '../platform/command-line';
 import { withoutEditorVariables } from '../platform/environment';
-import { killTree, TREE_MARK } from '../platform/process-tree';
+import { killChild, TREE_MARK } from '../platform/process-tree';
 import { printable, tail } from '../platform/text';
 
 const KEPT_OUTPUT_CHARS = 64_000;
@@ -18,13 +19,13 @@ export class AgentProcess {
 
   private constructor(
     readonly pid: number,
-    private readonly mark: string,
+    private readonly kill: () => Promise<void>,
     readonly stdin: Writable,
     readonly stdout: Readable,
     exited: Promise<string>,
   ) {
     this.ended = exited.then(async (how) => {
-      await killTree({ pid, mark });
+      await kill();
       return how;
     });
   }
@@ -32,6 +33,9 @@ export class AgentProcess {
   /** Rejects where the program cannot be started. */
   static async start(command: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<AgentProcess> {
     const [program = '', ...args] = command;
+    const usesCmd = process.platform === 'win32' && /\.(cmd|bat)$/i.test(program);
+    const refusal = usesCmd && whyCmdCannotRun(command.join(' '), cwd);
+    if (refusal) throw new Error(refusal);
     const mark = randomUUID();
     const child = spawn(program, args, {
       cwd,
@@ -47,7 +51,7 @@ export class AgentProcess {
         resolve(signal ? `it got ${signal}` : `it exited with ${code ?? 0}`),
       );
     });
-    const agent = new AgentProcess(pid, mark, stdin, stdout, exited);
+    const agent = new AgentProcess(pid, () => killChild(child, { pid, mark }), stdin, stdout, exited);
     // A broken pipe means that the process is gone, which its exit reports.
     stdin.on('error', () => undefined);
     void agent.ended.then(watchOver(pid));
@@ -67,7 +71,7 @@ export class AgentProcess {
   }
 
   async stop(): Promise<void> {
-    await killTree({ pid: this.pid, mark: this.mark });
+    await this.kill();
     await this.ended;
   }
 }

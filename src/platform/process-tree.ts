@@ -1,9 +1,10 @@
-import { execFile } from 'node:child_process';
+import { type ChildProcess, execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { sleep, systemClock } from './clock';
 import { hasErrno } from './errors';
+import { locateProgram } from './programs';
 
 /** Children inherit this variable, so it finds even those that left their parent and its group. */
 export const TREE_MARK = 'TOWER_PROCESS_TREE';
@@ -17,7 +18,11 @@ export interface ProcessTree {
 }
 
 const GRACE_MS = 1000;
-const run = promisify(execFile);
+
+async function outputOf(program: string, args: string[]): Promise<string> {
+  const options = { maxBuffer: Infinity, windowsHide: true };
+  return (await promisify(execFile)(locateProgram(program), args, options)).stdout;
+}
 
 export function isAlive(pid: number): boolean {
   try {
@@ -29,11 +34,22 @@ export function isAlive(pid: number): boolean {
   }
 }
 
+/** Ends the tree of a child of this process. After the child's own exit, that is what it left running. */
+export async function killChild(child: ChildProcess, tree: ProcessTree): Promise<void> {
+  if (process.platform !== 'win32') return killTree(tree);
+  // Windows finds a tree only by its root's id, and soon gives the id of an exited process to another.
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  await killTree(tree);
+  // In case taskkill failed. This goes by the child's handle, and so cannot hit another process.
+  child.kill();
+}
+
 /** Asks the whole tree to end, so that git can drop its lock files, and then makes sure of it. */
 export async function killTree(tree: ProcessTree): Promise<void> {
   if (process.platform === 'win32') {
-    // taskkill fails where the process has ended already.
-    await run('taskkill', ['/pid', String(tree.pid), '/t', '/f']).catch(() => undefined);
+    if (!isAlive(tree.pid)) return;
+    // taskkill fails where a process of the tree ends by itself meanwhile.
+    await outputOf('taskkill', ['/pid', String(tree.pid), '/t', '/f']).catch(() => undefined);
     return;
   }
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
@@ -106,9 +122,7 @@ async function listFromProc(): Promise<Listed[]> {
 
 async function listFromPs(): Promise<Listed[]> {
   const withEnvironment = process.platform === 'darwin' ? ['-E', '-ww'] : [];
-  const { stdout } = await run('ps', ['-A', ...withEnvironment, '-o', 'pid=,ppid=,pgid=,command='], {
-    maxBuffer: Infinity,
-  });
+  const stdout = await outputOf('ps', ['-A', ...withEnvironment, '-o', 'pid=,ppid=,pgid=,command=']);
   return [...stdout.matchAll(/^ *(\d+) +(\d+) +(\d+) (.*)$/gm)].map(
     ([, pid, parent, group, environment]) => ({
       pid: Number(pid),

@@ -2,9 +2,12 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type Clock, systemClock } from './clock';
-import { killTree, type ProcessTree, TREE_MARK } from './process-tree';
+import { whyCmdCannotRun } from './command-line';
+import { killChild, type ProcessTree, TREE_MARK } from './process-tree';
+import { locateProgram } from './programs';
 
 export interface ProcessRequest {
+  /** A bare name is looked for only in the absolute folders of PATH. */
   command: string;
   args?: readonly string[];
   /** Runs `command` as a line of the system's shell. Only for lines that the user configured. */
@@ -17,7 +20,7 @@ export interface ProcessRequest {
   /** The most to keep of each stream. Past it the process is stopped, unless `overflow` is `drop`. */
   maxOutputBytes?: number;
   overflow?: 'stop' | 'drop';
-  /** Also ends what the process leaves running after it exits by itself. */
+  /** Also ends what the process leaves running after it exits by itself. Windows cannot do that. */
   leaveNothing?: boolean;
   onSpawn?: (tree: ProcessTree) => void;
   onOutput?: (chunk: Buffer) => void;
@@ -41,11 +44,15 @@ export async function runProcess(
   clock: Clock = systemClock,
 ): Promise<ProcessResult> {
   const { signal, maxOutputBytes = DEFAULT_OUTPUT_BYTES } = request;
+  const usesCmd = request.shell && process.platform === 'win32';
+  const refusal = usesCmd && whyCmdCannotRun(request.command, request.cwd);
+  if (refusal) return refused(request, refusal);
   const mark = randomUUID();
-  const child = spawn(request.command, request.args ?? [], {
+  const command = request.shell ? request.command : locateProgram(request.command, request.env);
+  const child = spawn(usesCmd ? command.trim() : command, request.args ?? [], {
     cwd: request.cwd,
     env: { ...(request.env ?? process.env), [TREE_MARK]: mark },
-    shell: request.shell,
+    shell: usesCmd ? locateProgram(process.env.ComSpec ?? 'cmd.exe') : request.shell,
     detached: process.platform !== 'win32',
     windowsHide: true,
   });
@@ -57,7 +64,7 @@ export async function runProcess(
   let killing: Promise<void> | undefined;
   const stop = (reason: ProcessResult['stopped']): void => {
     stopped ??= reason;
-    killing ??= killTree(tree);
+    killing ??= killChild(child, tree);
   };
   const collect = (stream: NodeJS.ReadableStream): Buffer[] => {
     const chunks: Buffer[] = [];
@@ -83,7 +90,7 @@ export async function runProcess(
   const exitCode = await new Promise<number | null>((resolve) => child.once('exit', resolve));
   clearDeadline();
   signal?.removeEventListener('abort', cancel);
-  await (killing ?? (request.leaveNothing ? killTree(tree) : undefined));
+  await (killing ?? (request.leaveNothing ? killChild(child, tree) : undefined));
 
   // A hook's background child can hold the pipes open long after git has gone.
   const abandonPipes = setTimeout(() => {
@@ -93,4 +100,11 @@ export async function runProcess(
   clearTimeout(abandonPipes);
   const output = { stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) };
   return { exitCode, signal: child.signalCode ?? undefined, stopped, ...output };
+}
+
+/** Fails as a shell does on a line that it cannot run, so that the reason shows where the output would. */
+function refused({ onOutput }: ProcessRequest, reason: string): ProcessResult {
+  const stderr = Buffer.from(`${reason}\n`);
+  onOutput?.(stderr);
+  return { exitCode: 1, stdout: Buffer.alloc(0), stderr };
 }

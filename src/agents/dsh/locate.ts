@@ -2,11 +2,11 @@ import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import satisfies from 'semver/functions/satisfies';
-import which from 'which';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { exists, readTextIfPresent } from '../../platform/files';
 import { runProcess } from '../../platform/process';
+import { programsOnPath } from '../../platform/programs';
 import { findProgram } from '../find-program';
 import { ADVICE, dshNotFound, OLDEST_NODE } from './advice';
 
@@ -45,9 +45,8 @@ export async function locateDsh(command: string[], env: NodeJS.ProcessEnv): Prom
 
 /** A Node that can run DSH: one on PATH, or this process's own unless that is really Electron. */
 export async function findNode(env: NodeJS.ProcessEnv, script?: string): Promise<string> {
-  const onPath = await which('node', { path: env.PATH ?? env.Path, all: true, nothrow: true });
   return firstUsableNode(
-    [...(onPath ?? []), ...(process.versions.electron ? [] : [process.execPath])],
+    [...programsOnPath('node', env), ...(process.versions.electron ? [] : [process.execPath])],
     env,
     script,
   );

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { exists } from '../../platform/files';
 import { firstFew, joinTexts, phrase, type Text } from '../../platform/phrase';
 import type { Refusal } from '../gates/blockers';
+import { changedInContent } from '../git/content';
 import type { Git } from '../git/git';
 import type { Tip } from '../git/history';
 import { pathsOf, readStatus } from '../git/status';
@@ -157,7 +158,7 @@ async function tamperingWith(
   { commit }: Tip,
 ): Promise<{ summary: Text; files: string[] } | undefined> {
   const { head, entries } = await readStatus(git, 'tracked');
-  const files = pathsOf(entries);
+  const files = pathsOf(await changedInContent(git, entries));
   if (files.length > 0) {
     const summary = phrase(
       'Tracked files changed while the checks ran: {0}. The run counts for nothing.',

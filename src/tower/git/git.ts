@@ -1,8 +1,10 @@
 import { type Clock, sleep, systemClock } from '../../platform/clock';
+import { withoutEditorVariables } from '../../platform/environment';
 import { CodedError, hasErrno } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { type ProcessResult, runProcess } from '../../platform/process';
 import type { ProcessTree } from '../../platform/process-tree';
+import { locateProgram } from '../../platform/programs';
 import { printable } from '../../platform/text';
 import { ADVICE, classify } from './failure';
 
@@ -19,6 +21,8 @@ export interface GitOptions {
   /** The clock that measures `timeoutMs`. */
   clock?: Clock;
   onSpawn?: (child: ProcessTree) => void;
+  /** Hears what git is waiting for, once the wait has lasted two seconds. */
+  onWait?: (text: string) => void;
 }
 
 interface RunOptions {
@@ -40,6 +44,12 @@ export interface GitOutcome {
 
 const DEFAULT_TIMEOUT_MS = 900_000;
 const LOCK_RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 2000];
+const SILENT_WAIT_MS = 2000;
+
+/** A worktree's path is longer than the checkout's, so a file that fits there could pass Windows' limit here. */
+const PLATFORM_ARGUMENTS = process.platform === 'win32' ? ['-c', 'core.longpaths=true'] : [];
+/** In the editor's terminal, git asks for credentials through these. */
+const ASKPASS_VARIABLES = /^VSCODE_GIT_/;
 
 const REDIRECTING_VARIABLES =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|REFLOG_ACTION|\w+_PATHSPECS)$/i;
@@ -59,7 +69,7 @@ export class Git {
     readonly options: GitOptions = {},
   ) {}
 
-  with(options: Pick<GitOptions, 'timeoutMs' | 'onSpawn' | 'inherited'>): Git {
+  with(options: Pick<GitOptions, 'timeoutMs' | 'onSpawn' | 'onWait' | 'inherited'>): Git {
     return new Git(this.folder, { ...this.options, ...options });
   }
 
@@ -88,9 +98,14 @@ export class Git {
     let failure: GitOutcome | undefined;
     const answer = await simpleGit({
       baseDir: this.folder,
+      binary: locateGit(env),
       allowEnvironment: Object.keys(env),
       allowConfig: ['*'],
-      unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeConfigPaths: true },
+      unsafe: {
+        allowUnsafeConfigEnvCount: true,
+        allowUnsafeConfigPaths: true,
+        allowUnsafeCustomBinary: true,
+      },
       // simple-git takes a silent failure for success, so the exit code is judged here.
       errors: (_error, { exitCode, stdErr }) => {
         const output = printable(Buffer.concat(stdErr).toString());
@@ -101,8 +116,8 @@ export class Git {
       },
     })
       .env(env)
-      .raw([...this.location(), ...args]);
-    if (failure) throw failure.output.includes('spawn git ENOENT') ? gitMissing() : gitError(args, failure);
+      .raw([...this.leadingArguments(), ...args]);
+    if (failure) throw /spawn .* ENOENT/.test(failure.output) ? gitMissing() : gitError(args, failure);
     return answer.replace(/\n$/, '');
   }
 
@@ -113,7 +128,7 @@ export class Git {
 
   /** Like `run`, but returns the exit code and the raw bytes too. */
   async answer(args: readonly string[], options: RunOptions = {}): Promise<GitOutcome> {
-    const outcome = await waitingForLocks(() => this.attempt(args, options));
+    const outcome = await waitingForLocks(() => this.attempt(args, options), this.options.onWait);
     const isCutShort = outcome.stopped === 'overflow' && options.maxBytes !== undefined;
     if (isCutShort || (!outcome.stopped && (options.accept ?? [0]).includes(outcome.exitCode ?? -1))) {
       return outcome;
@@ -126,7 +141,7 @@ export class Git {
     const settings = ['core.quotePath=false', 'color.ui=false', ...(this.options.config ?? [])];
     const request = {
       command: 'git',
-      args: [...this.location(), ...settings.flatMap((setting) => ['-c', setting]), ...args],
+      args: [...this.leadingArguments(), ...settings.flatMap((setting) => ['-c', setting]), ...args],
       cwd: this.folder,
       env: this.environment(),
       input,
@@ -145,14 +160,14 @@ export class Git {
     return { exitCode, stopped, signal, stdout, output };
   }
 
-  private location(): string[] {
+  private leadingArguments(): string[] {
     const { gitDir } = this.options;
-    return gitDir ? [`--git-dir=${gitDir}`, `--work-tree=${this.folder}`] : [];
+    return [...(gitDir ? [`--git-dir=${gitDir}`, `--work-tree=${this.folder}`] : []), ...PLATFORM_ARGUMENTS];
   }
 
   private environment(): NodeJS.ProcessEnv {
     return {
-      ...neutralEnvironment(this.options.inherited),
+      ...withoutEditorVariables(neutralEnvironment(this.options.inherited), ASKPASS_VARIABLES),
       LANGUAGE: 'en',
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',
@@ -171,13 +186,26 @@ export class Git {
 }
 
 /** Tries again, for a few seconds, while another git holds a lock. The editor's own polling often does. */
-export async function waitingForLocks(attempt: () => Promise<GitOutcome>): Promise<GitOutcome> {
-  for (const delay of LOCK_RETRY_DELAYS_MS) {
-    const outcome = await attempt();
-    if (outcome.exitCode === 0 || classify(outcome) !== 'locked') return outcome;
-    await sleep(systemClock, delay);
+export async function waitingForLocks(
+  attempt: () => Promise<GitOutcome>,
+  onWait?: GitOptions['onWait'],
+): Promise<GitOutcome> {
+  let outcome = await attempt();
+  let cancelNotice: (() => void) | undefined;
+  try {
+    for (const delay of LOCK_RETRY_DELAYS_MS) {
+      if (outcome.exitCode === 0 || classify(outcome) !== 'locked') break;
+      const lock = /'([^'\n]+\.lock)'/.exec(outcome.output)?.[1] ?? 'a lock';
+      cancelNotice ??= systemClock.after(SILENT_WAIT_MS, () =>
+        onWait?.(`Waiting for another git to release ${lock}`),
+      );
+      await sleep(systemClock, delay);
+      outcome = await attempt();
+    }
+    return outcome;
+  } finally {
+    cancelNotice?.();
   }
-  return attempt();
 }
 
 export function hasSucceeded({ exitCode, stopped }: GitOutcome): boolean {
@@ -199,6 +227,14 @@ export function gitError(args: readonly string[], outcome: GitOutcome): GitError
     [`git ${args[0] ?? ''} ${how}.`, outcome.output, ADVICE[failure]].filter(Boolean).join('\n'),
     { cause: { args, ...outcome } },
   );
+}
+
+function locateGit(env: NodeJS.ProcessEnv): string {
+  try {
+    return locateProgram('git', env);
+  } catch {
+    throw gitMissing();
+  }
 }
 
 function gitMissing(): CodedError {

@@ -53,6 +53,10 @@ function notARepository(folder: string): (error: unknown) => never {
   return (error) => {
     if (!(error instanceof GitError) || error.code !== 'git-failed') throw error;
     const reason = error.cause.output;
+    // There is a repository, and git's own words say what to do, as they do for `safe.directory`.
+    if (!/not a git repository|must be run in a work tree/i.test(reason)) {
+      throw new CodedError('repo-invalid', `Git cannot use the repository at ${folder}. ${error.message}`);
+    }
     throw new CodedError(
       'repo-invalid',
       `${folder} is not in a git working tree (${reason}). Open a repository, or run \`git init\` and make a first commit.`,
