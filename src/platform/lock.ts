@@ -1,166 +1,191 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { basename, dirname } from 'node:path';
-import * as z from 'zod';
-import { type Clock, sleep, systemClock } from './clock';
-import { CodedError, hasErrno } from './errors';
-import { entryAt, readTextIfPresent } from './files';
-import { isAlive, type ProcessTree } from './process-tree';
+import { basename, resolve } from 'node:path';
+import { type Clock, sleep, steadyTime, systemClock } from './clock';
+import { CodedError } from './errors';
+import { createLockFile, readLockFile, releaseLockFile, removeLockFile, rewriteLockFile } from './lock-file';
+import { holderIn, type LockStatus, statusOf, wasTakenElsewhere } from './lock-status';
+import { startOfChild, thisProcess } from './process-identity';
+import type { ProcessTree } from './process-tree';
 import { step } from './remedy';
+import { announceWait, settlesBeforeAbort, type Waiter } from './waiting';
 
-export const processRefSchema = z.object({ pid: z.int().positive(), host: z.string() });
-export type ProcessRef = z.infer<typeof processRefSchema>;
-
-export function thisProcess(): ProcessRef {
-  return { pid: process.pid, host: hostname() };
-}
-
-/** A process on another machine cannot be asked, so it counts as running. */
-export function stillRuns({ pid, host }: ProcessRef): boolean {
-  return host !== hostname() || isAlive(pid);
-}
-
-const holderSchema = processRefSchema.extend({
-  token: z.string(),
-  child: z
-    .object({ pid: z.int().positive(), mark: z.string(), expendable: z.boolean().optional() })
-    .optional(),
-});
-
-export interface LockStatus {
-  /** Absent where the holder has not written its name yet, or died before it could. */
-  holder?: z.infer<typeof holderSchema>;
-  alive: boolean;
-}
+export { processRefSchema, stillRuns, thisProcess } from './process-identity';
 
 export interface HeldLock {
   /** Keeps the lock alive for as long as this child runs, should the holder die first. */
   share(child: ProcessTree): void;
+  /** Never throws. A file that cannot be removed now is removed as soon as the disk allows. */
   release(): void;
 }
 
-interface WaitOptions {
+export interface WaitOptions extends Waiter {
   /** How long to wait for one living holder. */
   patienceMs?: number;
-  signal?: AbortSignal;
 }
+
+type Work<T> = (lock: HeldLock) => Promise<T> | T;
 
 const PATIENCE_MS = 5000;
 const ORPHAN_POLL_MS = 20;
+/** Most locks are free again sooner, and asking whether a holder lives can cost a process. */
+const ASK_AFTER_MS = 1000;
+const SECOND_LOOK_MS = 200;
 
 /** A lock between processes. It is never taken from its holder; `removeIfDead` is a deliberate repair. */
 export class FileLock {
+  private lastInLine?: Promise<unknown>;
+
   constructor(
     readonly path: string,
     private readonly clock: Clock = systemClock,
   ) {}
 
-  async hold<T>(work: (lock: HeldLock) => Promise<T> | T, options: WaitOptions = {}): Promise<T> {
-    const lock = await this.acquire(options);
-    try {
-      return await work(lock);
-    } finally {
-      lock.release();
-    }
+  async hold<T>(work: Work<T>, options: WaitOptions = {}): Promise<T> {
+    return holding(this.tryAcquire() ?? (await this.announced(options, () => this.acquire(options))), work);
+  }
+
+  /** Like `hold`, but the callers of this object get the lock in the order in which they asked. */
+  holdInTurn<T>(work: Work<T>, options: WaitOptions = {}): Promise<T> {
+    const ahead = this.lastInLine;
+    const done = this.announced(options, async () => {
+      if (ahead && !(await settlesBeforeAbort(ahead, options.signal))) throw this.cancellation();
+      return this.acquire(options);
+    }).then((lock) => holding(lock, work));
+    const turn = Promise.allSettled([ahead, done]).then(() => {
+      if (this.lastInLine === turn) this.lastInLine = undefined;
+    });
+    this.lastInLine = turn;
+    return done;
   }
 
   tryAcquire(): HeldLock | undefined {
-    const holder = { ...thisProcess(), token: randomUUID(), at: new Date(this.clock.now()).toISOString() };
-    mkdirSync(dirname(this.path), { recursive: true });
-    try {
-      writeFileSync(this.path, JSON.stringify(holder), { flag: 'wx' });
-    } catch (error) {
-      if (hasErrno(error, 'EEXIST')) return undefined;
-      throw error;
-    }
+    const token = randomUUID();
+    const at = new Date(this.clock.now()).toISOString();
+    const holder = { ...thisProcess(), token, at, path: resolve(this.path) };
+    if (!createLockFile(this.path, JSON.stringify(holder))) return undefined;
     return {
-      share: (child) => {
-        for (let tries = 0; tries < 20; tries++) {
-          try {
-            writeFileSync(`${this.path}.tmp`, JSON.stringify({ ...holder, child }));
-            renameSync(`${this.path}.tmp`, this.path);
-            return;
-          } catch {
-            // Windows refuses the rename while a waiter reads. The child runs already, so this must not throw.
-          }
-        }
+      share: (tree) => {
+        const child = { ...tree, started: startOfChild(tree.pid) };
+        rewriteLockFile(this.path, token, JSON.stringify({ ...holder, child }));
       },
-      release: () => rmSync(this.path, { force: true }),
+      release: () => releaseLockFile(this.path, token),
     };
   }
 
+  /** Like `tryAcquire`, but a lock that came along with a copied or moved folder is not in the way. */
+  async acquireIfFree(): Promise<HeldLock | undefined> {
+    const lock = this.tryAcquire();
+    if (lock) return lock;
+    const file = readLockFile(this.path);
+    const holder = file && holderIn(file);
+    if (holder && wasTakenElsewhere(this.path, holder)) await this.removeIfDead();
+    return this.tryAcquire();
+  }
+
   /** Undefined while the lock is free. */
-  async status(): Promise<LockStatus | undefined> {
-    const text = await readTextIfPresent(this.path);
-    if (text === undefined) return undefined;
-    const holder = parseHolder(text);
-    if (holder) return { holder, alive: stillRuns(holder) || (!!holder.child && isAlive(holder.child.pid)) };
-    const file = await entryAt(this.path);
-    return file && { alive: Date.now() - file.mtimeMs < PATIENCE_MS };
+  status(): Promise<LockStatus | undefined> {
+    return Promise.resolve().then(() => {
+      const file = readLockFile(this.path);
+      return file && statusOf(this.path, file);
+    });
   }
 
   /** Whether the holder is dead and a child of it still runs. */
   async hasOrphan(): Promise<boolean> {
-    const status = await this.status();
-    return !!status?.holder && status.alive && !stillRuns(status.holder);
+    return (await this.status())?.state === 'orphaned';
   }
 
   /** Waits for that child to end. After that, `removeIfDead` can clear the lock. */
-  async waitForOrphan({ patienceMs = PATIENCE_MS, signal }: WaitOptions = {}): Promise<void> {
-    const deadline = this.clock.now() + patienceMs;
-    while (await this.hasOrphan()) {
-      if (this.clock.now() >= deadline || signal?.aborted) {
-        throw this.refusal({ ...(await this.status()), alive: true });
+  waitForOrphan(options: WaitOptions = {}): Promise<void> {
+    const deadline = steadyTime(this.clock) + (options.patienceMs ?? PATIENCE_MS);
+    return this.announced(options, async () => {
+      for (let status = await this.status(); status?.state === 'orphaned'; status = await this.status()) {
+        if (steadyTime(this.clock) >= deadline || options.signal?.aborted) throw this.refusal(status);
+        await sleep(this.clock, ORPHAN_POLL_MS);
       }
-      await sleep(this.clock, ORPHAN_POLL_MS);
-    }
+    });
   }
 
   async removeIfDead(): Promise<boolean> {
     const dead = await this.status();
     if (dead?.alive !== false) return false;
+    // After a jump of the clock, a file that is being written looks old.
+    if (!dead.holder) await sleep(this.clock, SECOND_LOOK_MS);
     // Two repairers must not both remove it: the second would remove the lock of whoever came next.
     const guard = new FileLock(`${this.path}.repair`, this.clock);
     await guard.removeIfDead();
     return guard.hold(async () => {
       const now = await this.status();
       if (now?.alive !== false || now.holder?.token !== dead.holder?.token) return false;
-      rmSync(this.path, { force: true });
+      removeLockFile(this.path);
       return true;
     });
+  }
+
+  /** A sentence, without its full stop, that says who has the lock. Undefined while it is free. */
+  async describe(): Promise<string | undefined> {
+    const status = await this.status();
+    return status && `${basename(this.path)} ${whoHolds(status)}`;
+  }
+
+  private async announced<T>(waiter: Waiter, wait: () => Promise<T>): Promise<T> {
+    const describe = async (): Promise<string> =>
+      `Waiting for a lock: ${(await this.describe()) ?? basename(this.path)}`;
+    const end = announceWait(waiter, describe, this.clock);
+    try {
+      return await wait();
+    } finally {
+      end();
+    }
   }
 
   private async acquire({ patienceMs = PATIENCE_MS, signal }: WaitOptions): Promise<HeldLock> {
     let waiting: { token?: string; since: number } | undefined;
     for (;;) {
-      const lock = this.tryAcquire();
+      const lock = await this.acquireIfFree();
       if (lock) return lock;
-      const status = await this.status();
-      if (!status) continue;
+      const file = readLockFile(this.path);
       // A queue that moves is no reason to give up, so each holder gets the whole patience.
-      const token = status.holder?.token;
-      if (!waiting || waiting.token !== token) waiting = { token, since: this.clock.now() };
-      const waited = this.clock.now() - waiting.since;
-      if (waited >= (status.alive ? patienceMs : PATIENCE_MS) || signal?.aborted) throw this.refusal(status);
+      const token = file && holderIn(file)?.token;
+      if (!waiting || waiting.token !== token) waiting = { token, since: steadyTime(this.clock) };
+      const waited = steadyTime(this.clock) - waiting.since;
+      if (file && (signal?.aborted || waited >= Math.min(patienceMs, ASK_AFTER_MS))) {
+        const status = statusOf(this.path, file);
+        if (signal?.aborted || waited >= (status.alive ? patienceMs : PATIENCE_MS))
+          throw this.refusal(status);
+      }
       await sleep(this.clock, Math.min(2 + waited / 10, 100) + Math.random() * 8);
     }
   }
 
-  private refusal({ holder, alive }: LockStatus): CodedError {
-    const who = holder ? `process ${holder.pid} on ${holder.host}` : 'an unknown process';
-    const held = `${basename(this.path)} is held by ${who}, which is ${alive ? 'still' : 'no longer'} running.`;
-    const steps = alive
+  private refusal(status: LockStatus): CodedError {
+    const steps = status.alive
       ? [step('Try again when it has finished.'), step('If it seems stuck, look for problems.', 'doctor')]
       : [step('Have Tower remove the lock.', 'doctor', { fix: true })];
-    return new CodedError('state-locked', held, { steps });
+    return new CodedError('state-locked', `${basename(this.path)} ${whoHolds(status)}.`, { steps });
+  }
+
+  private cancellation(): CodedError {
+    return new CodedError(
+      'state-locked',
+      `The call was cancelled while it waited for ${basename(this.path)}.`,
+    );
   }
 }
 
-function parseHolder(text: string): LockStatus['holder'] {
+async function holding<T>(lock: HeldLock, work: Work<T>): Promise<T> {
   try {
-    return holderSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
+    return await work(lock);
+  } finally {
+    lock.release();
   }
+}
+
+function whoHolds({ state, holder, alive }: LockStatus): string {
+  if (state === 'damaged') return 'is damaged, and names no holder';
+  if (!holder) return 'is held by an unknown process';
+  const pid = state === 'orphaned' ? holder.child?.pid : holder.pid;
+  const held = `is held by process ${pid ?? ''} on ${holder.host}`;
+  if (state === 'doubtful') return `${held}, which may still be running`;
+  return `${held}, which is ${alive ? 'still' : 'no longer'} running`;
 }

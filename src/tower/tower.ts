@@ -289,6 +289,7 @@ export class Tower {
       crew: this.supervisor,
       signal: signal ?? this.lifetime.signal,
       progress: onProgress ?? (() => undefined),
+      work: { hasBegun: false },
       environment,
     };
     // Where the state cannot be read or written, the call itself says so.

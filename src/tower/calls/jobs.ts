@@ -1,7 +1,8 @@
-import type { Clock } from '../../platform/clock';
+import { type Clock, steadyTime } from '../../platform/clock';
 import { whenAborted } from '../../platform/events';
 import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
+import type { OnProgress } from '../../platform/waiting';
 import { type Refusal, refuse } from '../gates/blockers';
 import type { Operation, Result } from './operation';
 
@@ -9,7 +10,7 @@ interface Job {
   key: string;
   result: Promise<Result>;
   cancellation: AbortController;
-  progress?: string;
+  progress?: Parameters<OnProgress>;
   followers: Set<Follower>;
   /** A caller ran out of patience, and may come back for the result. */
   isOwed: boolean;
@@ -24,13 +25,13 @@ export interface Follower {
   leaving?: AbortSignal;
   /** For a caller that polls: after this long it is told `in-progress`, and asks again. */
   patienceMs?: number;
-  onProgress?: (text: string) => void;
+  onProgress?: OnProgress;
 }
 
 interface Request extends Pick<Operation, 'long' | 'perishable'> {
   /** Equal for calls in which the same caller asks the same. */
   key: string;
-  start: (signal: AbortSignal, onProgress: (text: string) => void) => Promise<Result>;
+  start: (signal: AbortSignal, onProgress: OnProgress) => Promise<Result>;
 }
 
 const KEEP_RESULT_MS = 300_000;
@@ -49,7 +50,7 @@ export class Jobs {
     this.forgetOldResults();
     const job = [...this.jobs].findLast((known) => canJoin(known, request, follower)) ?? this.start(request);
     job.followers.add(follower);
-    if (job.progress !== undefined) follower.onProgress?.(job.progress);
+    if (job.progress !== undefined) follower.onProgress?.(...job.progress);
 
     let stopWaiting = (): void => undefined;
     const stopped = new Promise<undefined>((resolve) => (stopWaiting = () => resolve(undefined)));
@@ -79,13 +80,13 @@ export class Jobs {
       followers: new Set(),
       isOwed: false,
     };
-    const onProgress = (text: string): void => {
-      state.progress = text;
-      for (const follower of state.followers) follower.onProgress?.(text);
+    const onProgress: OnProgress = (...progress) => {
+      state.progress = progress;
+      for (const follower of state.followers) follower.onProgress?.(...progress);
     };
     const job = Object.assign(state, { result: start(state.cancellation.signal, onProgress) });
     void Promise.allSettled([job.result]).then(() => {
-      job.endedAt = this.clock.now();
+      job.endedAt = steadyTime(this.clock);
       if (!job.isOwed) this.jobs.delete(job);
     });
     this.jobs.add(job);
@@ -94,7 +95,8 @@ export class Jobs {
 
   private forgetOldResults(): void {
     for (const job of this.jobs) {
-      if (job.endedAt !== undefined && this.clock.now() - job.endedAt > KEEP_RESULT_MS) this.jobs.delete(job);
+      if (job.endedAt !== undefined && steadyTime(this.clock) - job.endedAt > KEEP_RESULT_MS)
+        this.jobs.delete(job);
     }
   }
 }
@@ -110,7 +112,7 @@ function canJoin(job: Job, { key, long, perishable }: Request, { patienceMs }: F
 function stillRunning({ progress }: Job): Refusal & { pending: true } {
   const remedy = [step('Call it again with the same arguments for its result.')];
   return {
-    ...refuse({ code: 'in-progress', detail: progress ?? phrase('Still running.'), remedy }),
+    ...refuse({ code: 'in-progress', detail: progress?.[0] ?? phrase('Still running.'), remedy }),
     pending: true,
   };
 }

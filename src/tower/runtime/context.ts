@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Clock } from '../../platform/clock';
 import type { Log } from '../../platform/events';
+import type { OnProgress, Waiter } from '../../platform/waiting';
 import { loadConfig } from '../config/layers';
 import type { Config } from '../config/schema';
 import type { Git } from '../git/git';
@@ -26,7 +27,9 @@ export interface Context extends Project {
   config: Config;
   caller: Caller;
   signal: AbortSignal;
-  progress: (text: string) => void;
+  progress: OnProgress;
+  /** Set once the call has taken a lock or changed the state. Every copy of the context shares it. */
+  work: { hasBegun: boolean };
   /** The environment of the caller's process, which configured commands start from. */
   environment: NodeJS.ProcessEnv;
   /** Present only in the host. */
@@ -41,6 +44,11 @@ export interface Crew {
   consult(context: Context, prompt: string): Promise<{ lastWords: string; plan?: unknown }>;
   /** Takes note of a planner's valid plan. */
   propose(planner: Caller, plan: unknown): void;
+}
+
+/** Makes a wait part of this call: it shows in the call's progress, and ends when the call is cancelled. */
+export function waiterOf({ signal, progress }: Context): Waiter {
+  return { signal, onProgress: progress };
 }
 
 export function update<T>({ store, caller }: Context, change: (ledger: Ledger) => T): Promise<T> {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { FileLock, type HeldLock, stillRuns } from '../../platform/lock';
+import { FileLock, type HeldLock } from '../../platform/lock';
 import { killOrphans } from '../../platform/process-tree';
-import type { Context, Project } from './context';
+import { type Context, type Project, waiterOf } from './context';
 
 type Work<T> = (context: Context) => Promise<T>;
 
@@ -34,7 +34,7 @@ export function underLock<T>(context: Context, name: string, work: Work<T>): Pro
 /** Does the work only if nobody holds the lock. */
 export async function ifFree<T>(context: Context, lock: FileLock, work: Work<T>): Promise<T | undefined> {
   await context.store.assertWritable();
-  const held = lock.tryAcquire();
+  const held = await lock.acquireIfFree();
   if (!held) return undefined;
   try {
     return await work(sharing(context, held));
@@ -45,19 +45,22 @@ export async function ifFree<T>(context: Context, lock: FileLock, work: Work<T>)
 
 /** Ends the check or set-up command that a lock's dead holder left running. A git is allowed to finish. */
 export async function endOrphanedCommand(lock: FileLock): Promise<void> {
-  const holder = (await lock.status())?.holder;
-  if (!holder?.child?.expendable || stillRuns(holder)) return;
-  await killOrphans(holder.child);
+  const status = await lock.status();
+  const child = status?.holder?.child;
+  // The child that a copied lock names works for the original repository.
+  if (!child?.expendable || (status?.state !== 'orphaned' && status?.state !== 'dead')) return;
+  await killOrphans(child);
   await lock.removeIfDead();
 }
 
 async function hold<T>(context: Context, lock: FileLock, patienceMs: number, work: Work<T>): Promise<T> {
   await context.store.assertWritable();
-  return lock.hold((held) => work(sharing(context, held)), { patienceMs, signal: context.signal });
+  return lock.hold((held) => work(sharing(context, held)), { patienceMs, ...waiterOf(context) });
 }
 
 /** Names each child process in the lock, so that nobody repairs a crash while git is still at work. */
 function sharing(context: Context, held: HeldLock): Context {
+  context.work.hasBegun = true;
   const outer = context.git.options.onSpawn;
   return {
     ...context,

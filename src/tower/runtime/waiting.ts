@@ -1,3 +1,4 @@
+import { steadyTime } from '../../platform/clock';
 import type { Ledger } from '../store/ledger';
 import type { Context } from './context';
 
@@ -10,7 +11,7 @@ export async function waitUntil<T>(
   timeoutMs: number,
   look: (ledger: Ledger) => T | false | undefined,
 ): Promise<T | undefined> {
-  const deadline = clock.now() + timeoutMs;
+  const deadline = steadyTime(clock) + timeoutMs;
   let onChanged = (): void => undefined;
   const wake = (): void => onChanged();
   const subscription = store.onChange(wake);
@@ -20,7 +21,7 @@ export async function waitUntil<T>(
       const changed = new Promise<void>((resolve) => (onChanged = resolve));
       const answer = look(await store.read());
       if (answer !== undefined && answer !== false) return answer;
-      const remaining = deadline - clock.now();
+      const remaining = deadline - steadyTime(clock);
       if (remaining <= 0 || signal.aborted) return undefined;
       const cancelTimer = clock.after(Math.min(remaining, LOOK_AGAIN_MS), wake);
       await changed;
