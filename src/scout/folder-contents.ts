@@ -4,6 +4,7 @@ import type { Log } from '../platform/events';
 import type { Cards } from './cards';
 import { DEFAULT_CRITERIA } from './classifier/classifier';
 import type { Cleanup } from './cleanup';
+import type { CatchRecord } from './folder/catches';
 import type { ProbeFolder } from './folder/probe-folder';
 
 const RECOUNT_MS = 10_000;
@@ -57,7 +58,10 @@ export class FolderContents {
       this.busyElsewhere = await this.folder.isBusyElsewhere();
       await this.folder.manifest.load();
       // A Keep in a run that is under way may yet be withdrawn.
-      if (!this.busyElsewhere) await this.restoreCatches();
+      if (!this.busyElsewhere) {
+        await this.noticeRepairs();
+        await this.restoreCatches();
+      }
       this.error = null;
     } catch (error) {
       this.error = messageOf(error);
@@ -80,14 +84,39 @@ export class FolderContents {
     const criteria = { ...DEFAULT_CRITERIA, phrases };
     const found = [];
     for (const id of missing) {
-      found.push({ id, record: await folder.catches.read(id), label: await folder.samples.labelOf(id) });
+      found.push({
+        id,
+        ...(await this.recordOf(id)),
+        label: await folder.samples.labelOf(id).catch(() => null),
+      });
     }
     const last = Number.MAX_SAFE_INTEGER;
     found.sort((a, b) => (a.record?.number ?? last) - (b.record?.number ?? last));
-    for (const { id, record, label } of found) {
+    for (const { id, record, damage, label } of found) {
       if (!lacksCard(id)) continue;
       const plan = { id, folder, criteria, model: record?.model ?? {}, autoDelete: false };
-      cards.add(plan, record ?? { retention: 'manual' }).label = label;
+      const card = cards.add(plan, record ?? { retention: 'manual' });
+      card.label = label;
+      card.keep.damage = damage;
     }
+  }
+
+  /** Catches up with each damaged record that has since been repaired or moved away. */
+  private async noticeRepairs(): Promise<void> {
+    const { cards } = this.parts;
+    for (const card of cards.all.filter(({ plan, keep }) => plan.folder === this.folder && keep.damage)) {
+      const { record, damage } = await this.recordOf(card.plan.id);
+      if (damage || !card.keep.saved) continue;
+      // A bare card has less than the repaired file, and is restored from it next.
+      if (record && card.transcript.entries.length === 0) cards.remove(card);
+      else card.keep.setQuietly(card.keep.retention);
+    }
+  }
+
+  private recordOf(id: string): Promise<{ record?: CatchRecord; damage?: string }> {
+    return this.folder.catches.read(id).then(
+      (record) => ({ record }),
+      (error: unknown) => ({ damage: messageOf(error) }),
+    );
   }
 }

@@ -142,7 +142,9 @@ export class Scout implements ScoutDispatcher {
       this.cards.all.map(async (attempt) => {
         await attempt.drained();
         attempt.fade.dispose();
-        await attempt.keep.written();
+        await attempt.keep.close();
+        const { isUnsaved, error = '' } = attempt.keep;
+        if (isUnsaved) this.options.log(`The Keep of ${attempt.plan.id} was not saved. ${error}`);
       }),
     );
   }

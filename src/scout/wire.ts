@@ -91,6 +91,8 @@ export interface AttemptView {
   graceLeft: number | null;
   held: boolean;
   protected: boolean;
+  /** Its Keep could not be written, for the reason in `error`. It holds in this window meanwhile. */
+  unsaved: boolean;
   /** Its Keep is the classifier's, which may still take it back. */
   provisional: boolean;
   /** Whether a turn is under way, and so spending tokens. */

@@ -82,15 +82,24 @@ describe('stored modes', () => {
     assert.equal((await new ModeStore(home).read()).size, 5);
   });
 
+  it('names a folder in the place of the file', async () => {
+    const home = new Folder(scratchFolder());
+    home.write({ 'tower-mode/modes.json/inside': '' });
+    await assert.rejects(new ModeStore(home.path).read(), /modes\.json .*is a folder.*Move it away/);
+  });
+
   for (const [content, code] of [
     ['{"format":', 'state-corrupt'],
+    ['', 'state-corrupt'],
+    ['\0\0\0\0', 'state-corrupt'],
+    ['{"format":"tower-scout-modes/1","conversations":[]}', 'state-corrupt'],
     ['{"version":1,"sessions":{}}', 'state-unsupported'],
   ]) {
-    it(`never overwrites a file that is ${code}`, async () => {
+    it(`never overwrites a file that is ${code}: ${JSON.stringify(content)}`, async () => {
       const home = homeWith(content);
       await assert.rejects(
         new ModeStore(home.path).update((modes) => modes.clear()),
-        { code },
+        { code, message: /modes\.json .*Move it away/ },
       );
       assert.equal(home.read('tower-mode/modes.json'), content);
     });

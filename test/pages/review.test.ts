@@ -104,6 +104,22 @@ describe('draft comments', () => {
     assert.ok(folder.has('review-drafts/torn.json'));
   });
 
+  it('names whatever else is in the place of a draft, or of their folder', async () => {
+    for (const files of [
+      { 'review-drafts/a.json': '' },
+      { 'review-drafts/a.json': '\0\0' },
+      { 'review-drafts/a.json': JSON.stringify({ ...draft, text: 7 }) },
+      { 'review-drafts/a.json/inside': '' },
+      { 'review-drafts': '' },
+    ]) {
+      const folder = new Folder(scratchFolder());
+      folder.write(files);
+      const log: string[] = [];
+      await new Drafts(folder.path, (line) => log.push(line)).list();
+      assert.match(log.join(), /review-drafts.*(Repair it|Move it away)/);
+    }
+  });
+
   it('tells the worker when a line number is not one of the reviewed commit', () => {
     const textOf = (change) => asFinding({ ...draft, ...change }, draft.commit).text;
     assert.equal(textOf({ endLine: 5 }), 'Why?\n(lines 2 to 5)');

@@ -9,11 +9,13 @@ import { pageHtml } from '../../src/views/ui/page-html';
 import { launchBrowser } from '../support/editor-browser';
 import { Controls } from '../support/editor-controls';
 import { eventually, scratchFolder } from '../support/scratch';
+import { withFailingDisk } from './failing-disk';
 import { Harness, NEW, OLD } from './harness';
 
 const root = join(__dirname, '../..');
 const ORIGIN = 'http://127.0.0.1';
-const chinese = JSON.parse(readFileSync(join(root, 'l10n/zh-cn/scout.json'), 'utf8'));
+const translationsIn = (file: string) => JSON.parse(readFileSync(join(root, 'l10n/zh-cn', file), 'utf8'));
+const chinese = { ...translationsIn('scout.json'), ...translationsIn('disks.json') };
 
 const EDITOR_API = `
   document.addEventListener('DOMContentLoaded', () => {
@@ -112,6 +114,19 @@ describe('the built console', () => {
       }
     });
   }
+
+  it('shows a Keep as unsaved until the disk has it', async () => {
+    const h = await Harness.running();
+    await withFailingDisk(h.settings.folder, 'ENOSPC', async () => {
+      await h.finish(h.id, NEW);
+      await show(h);
+      await card(h.id).getByText('Keep not saved yet').waitFor();
+      await page.getByText('Leave this window open').waitFor();
+    });
+    await h.clock.advance(2000);
+    await card(h.id).getByText('Caught').waitFor();
+    assert.equal(await page.getByText('not saved').count(), 0);
+  });
 
   it('keeps the held card still while cards above it go and banners come', async () => {
     const h = await Harness.running({ concurrency: 4, maxProbes: 4 });

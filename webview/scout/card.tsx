@@ -4,7 +4,7 @@ import type { AttemptView } from '../../src/scout/wire';
 import { translateMessage } from '../shared/l10n';
 import { Evidence, FadeLine, ProbeHead } from './probe-parts';
 import type { ScoutLink } from './use-scout';
-import { nameOf, STATUSES } from './wording';
+import { looksOf, nameOf } from './wording';
 
 interface CardProps {
   card: AttemptView;
@@ -24,7 +24,7 @@ export function Card({ card, link: { act, holds }, onOpen }: CardProps): JSX.Ele
       data-id={id}
       data-status={status}
       data-held={card.held}
-      class={`card tone-${STATUSES[status].tone}`}
+      class={`card tone-${looksOf(card).tone}`}
       onPointerEnter={() => hold('pointer')}
       // A lease that was lost while the pointer stayed is replaced at its next move.
       onPointerMove={() => hold('pointer')}

@@ -8,7 +8,7 @@ import { ErrorBanner } from './notices';
 import { Evidence, FadeLine, ProbeHead } from './probe-parts';
 import type { Act, ScoutLink } from './use-scout';
 import { useScrolling } from './use-scrolling';
-import { nameOf, STATUSES } from './wording';
+import { looksOf, nameOf } from './wording';
 
 const SPEAKERS = { prompt: t('You'), reasoning: t('Reasoning'), text: t('Answer') };
 
@@ -27,7 +27,7 @@ export function Conversation({ card, link, onBack }: ConversationProps): JSX.Ele
 
   return (
     <section
-      class={`conversation tone-${STATUSES[card.status].tone}`}
+      class={`conversation tone-${looksOf(card).tone}`}
       aria-label={t('Conversation')}
       onKeyDown={(event) => event.key === 'Escape' && !isComposing(event) && onBack()}
     >

@@ -45,6 +45,11 @@ export function Notices({
         <ErrorBanner {...refusal} onDismiss={link.dismissRefusal} />
       )}
       {state.lastError && <ErrorBanner error={state.lastError} needsSetUp={state.needsSetUp} />}
+      {state.attempts.some(({ unsaved }) => unsaved) && (
+        <Banner kind="warning">
+          {t('A Keep is not saved yet. Leave this window open: Scout protects the probe and tries again.')}
+        </Banner>
+      )}
       {state.busyElsewhere && !refusal && (
         <Banner kind="warning">
           {t('Another window is using this folder. Stop Scout there, or choose another folder.')}

@@ -5,7 +5,7 @@ import { Icon, isComposing, QuietButton } from '../shared/controls';
 import { formatNumber, t } from '../shared/l10n';
 import type { Holds } from './holds';
 import type { Act } from './use-scout';
-import { formatScore, nameOf, reasonOf, STATUSES, statusLabel } from './wording';
+import { formatScore, looksOf, nameOf, reasonOf } from './wording';
 
 const MOST_TITLE_CHARS = 300;
 
@@ -18,7 +18,7 @@ interface HeadProps {
 
 export function ProbeHead({ card, act, children }: HeadProps): JSX.Element {
   const { id } = card;
-  const { icon } = STATUSES[card.status];
+  const { icon, label } = looksOf(card);
   // Until the turn ends, the classifier may take its Keep back, so the button still offers the person's own.
   const isKept = card.protected && !card.provisional;
   const [renaming, setRenaming] = useState(false);
@@ -32,7 +32,7 @@ export function ProbeHead({ card, act, children }: HeadProps): JSX.Element {
     <div class="probe-head">
       <Icon name={icon} spin={icon === 'loading'} />
       {renaming ? <TitleBox title={nameOf(card)} onEnd={endRenaming} /> : children}
-      <span class="status muted">{statusLabel(card)}</span>
+      <span class="status muted">{label}</span>
       <div class="probe-actions" ref={actions}>
         <QuietButton
           icon={isKept ? 'pinned' : 'pin'}

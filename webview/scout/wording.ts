@@ -3,7 +3,13 @@ import { t } from '../shared/l10n';
 
 export type Tone = 'good' | 'bad' | 'busy' | 'wary' | 'plain';
 
-export const STATUSES: Record<Status, { label: string; icon: string; tone: Tone }> = {
+interface Looks {
+  label: string;
+  icon: string;
+  tone: Tone;
+}
+
+const STATUSES: Record<Status, Looks> = {
   starting: { label: t('Starting'), icon: 'loading', tone: 'busy' },
   streaming: { label: t('Reading'), icon: 'loading', tone: 'busy' },
   'kept-streaming': { label: t('Kept, still answering'), icon: 'loading', tone: 'good' },
@@ -18,8 +24,9 @@ export const STATUSES: Record<Status, { label: string; icon: string; tone: Tone 
   error: { label: t('Failed'), icon: 'error', tone: 'bad' },
 };
 
-export function statusLabel({ status, held }: AttemptView): string {
-  return held && status === 'pending-discard' ? t('Held') : STATUSES[status].label;
+export function looksOf({ status, held, unsaved }: AttemptView): Looks {
+  if (unsaved) return { label: t('Keep not saved yet'), icon: 'warning', tone: 'wary' };
+  return held && status === 'pending-discard' ? { ...STATUSES[status], label: t('Held') } : STATUSES[status];
 }
 
 export function nameOf({ title, number }: AttemptView): string {

@@ -24,7 +24,8 @@ export async function harmlesslyAsync<T>(work: () => Promise<T>): Promise<T | un
 
 let lastReport: string | undefined;
 
-function report(error: unknown): void {
+/** Prints a fault, unless it is the one that was printed last. */
+export function report(error: unknown): void {
   const text = `Tower mode: ${messageOf(error)}`;
   if (text !== lastReport) console.error((lastReport = text));
 }

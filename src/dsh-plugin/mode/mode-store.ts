@@ -1,10 +1,13 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
-import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
+import { isRecord } from '../../platform/records';
+import { parseJson, readStoredText } from '../../platform/stored-file';
 
 const FORMAT = 'tower-scout-modes/1';
+const ADVICE = 'It was left as it is. Move it away to start afresh.';
 
 /** Loose, so that a write keeps the fields that a newer release has added. */
 const fileSchema = z.looseObject({
@@ -43,25 +46,23 @@ export class ModeStore {
   }
 
   private async load(): Promise<{ stored?: object; modes: Modes }> {
-    const text = await readTextIfPresent(this.path);
+    const text = await readStoredText(this.path, this.corrupt);
     const stored = text === undefined ? undefined : this.parse(text);
     this.known = new Map(Object.entries(stored?.conversations ?? {}));
     return { stored, modes: new Map(this.known) };
   }
 
+  private readonly corrupt = (flaw: string): CodedError =>
+    new CodedError('state-corrupt', `${this.path} cannot be read: ${flaw}. ${ADVICE}`);
+
   private parse(text: string): z.infer<typeof fileSchema> {
-    const advice = 'It was left as it is. Move it away to start afresh.';
-    let json: unknown;
-    try {
-      json = JSON.parse(text);
-    } catch {
-      throw new CodedError('state-corrupt', `${this.path} is not JSON. ${advice}`);
-    }
+    const json = parseJson(text, this.corrupt);
     const { data } = fileSchema.safeParse(json);
     if (data) return data;
+    if (!isRecord(json) || json.format === FORMAT) throw this.corrupt('it holds values of the wrong type');
     throw new CodedError(
       'state-unsupported',
-      `${this.path} is from a newer release or another tool. ${advice}`,
+      `${this.path} is from a newer release or another tool. ${ADVICE}`,
     );
   }
 }

@@ -3,6 +3,7 @@ import { CodedError, messageOf } from '../../platform/errors';
 import type { Agent, Context } from '../dsh';
 import { storedConversations } from '../releases';
 import { service } from '../services';
+import { report } from './faults';
 import type { Modes, ModeStore } from './mode-store';
 import { DEFAULT_SETTINGS, type ModeSettings, RemoteTower } from './remote-tower';
 import type { ModeAndSettings } from './tool-policy';
@@ -48,7 +49,12 @@ export class TowerMode {
   /** Reads the stored mode and the host's settings again. Without a host, the last settings stay in force. */
   async refresh(agent: Agent): Promise<Contact> {
     try {
-      const isOn = (await this.store.read()).has(agent.id);
+      const modes = await this.store.read().catch((error: unknown) => {
+        // After a restart nothing else would say why a conversation is no longer in the mode.
+        report(error);
+        throw error;
+      });
+      const isOn = modes.has(agent.id);
       if (!isOn) this.release(agent.id);
       const tower = await this.towerOf(agent);
       if (isOn) this.take(agent, tower);

@@ -60,7 +60,10 @@ export class Attempt {
   ) {
     const onCommit = (): void => this.stop();
     this.fade = new Fade(ports.clock, { onCommit, onChange });
-    this.keep = new Keep({ ...plan, describe: () => this.describe(), onChange }, restored?.retention);
+    this.keep = new Keep(
+      { ...plan, clock: ports.clock, describe: () => this.describe(), onChange },
+      restored?.retention,
+    );
     this.transcript = new Transcript(restored?.entries);
     this.meter = new TokenMeter(restored?.tokens);
     this.findings = { score: restored?.score ?? null, hits: restored?.hits ?? [] };
@@ -137,11 +140,16 @@ export class Attempt {
       graceLeft,
       held,
       protected: !this.isDeletable,
+      unsaved: this.keep.isUnsaved,
       provisional: this.isLive && !this.isSettled && this.keep.retention === 'automatic',
       live: this.isLive,
       label: this.label,
       tokens: this.meter.total,
-      error: deletionError ?? this.keep.error ?? (ending?.as === 'failed' ? ending.error : null),
+      error:
+        deletionError ??
+        this.keep.error ??
+        this.keep.damage ??
+        (ending?.as === 'failed' ? ending.error : null),
       needsSetUp: ending?.as === 'failed' && ending.needs !== undefined,
     };
   }

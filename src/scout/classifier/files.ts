@@ -15,7 +15,7 @@ export async function readSavedText(file: string): Promise<string> {
   return stripVTControlCharacters(text);
 }
 
-export async function readPhrases(profileFile: string): Promise<Phrases> {
+async function readPhrases(profileFile: string): Promise<Phrases> {
   return new Phrases(parseProfile(await readSavedText(profileFile), profileFile));
 }
 

@@ -1,8 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { CodedError } from '../../platform/errors';
+import { writeAtomic } from '../../platform/files';
+import { parseJson, readStoredText } from '../../platform/stored-file';
 import { type Opened, StoredFormat } from '../../platform/stored-format';
+import { describeIssues } from '../issues';
 import { withUnknownFields } from './unknown-fields';
 
 /** To change the format, add a migration here. */
@@ -33,11 +36,21 @@ const recordSchema = z.object({
 
 export type CatchRecord = z.infer<typeof recordSchema>;
 
+/** A record that cannot be read. Scout neither rewrites nor removes it. */
+export class DamagedRecordError extends CodedError {
+  constructor(path: string, flaw: string) {
+    super(
+      'state-corrupt',
+      `${path} cannot be read: ${flaw}. Repair it or move it away; no Keep depends on it.`,
+    );
+  }
+}
+
 /** What the card of each kept probe shows. The Keep itself is in the manifest, and does not depend on these. */
 export class CatchRecords {
   constructor(private readonly folder: string) {}
 
-  /** Undefined where the record is missing or unreadable; the card then comes back bare. */
+  /** Undefined where the record is missing or from a newer release; the card then comes back bare. */
   async read(id: string): Promise<CatchRecord | undefined> {
     return recordSchema.safeParse((await this.load(id))?.opened?.data).data;
   }
@@ -56,19 +69,23 @@ export class CatchRecords {
     await writeAtomic(path, JSON.stringify(whole));
   }
 
-  remove(id: string): Promise<void> {
-    return rm(this.pathOf(id), { force: true });
+  async remove(id: string): Promise<void> {
+    const isIntact = await this.load(id).then(Boolean, () => false);
+    if (isIntact) await rm(this.pathOf(id), { force: true });
   }
 
-  /** Undefined where the file is missing or damaged. `opened` is missing where its version cannot be read. */
+  /** Undefined where the file is missing. `opened` is missing where its version is too new to read. */
   private async load(id: string): Promise<{ text: string; opened?: Opened } | undefined> {
-    try {
-      const text = (await readTextIfPresent(this.pathOf(id))) ?? '';
-      const stored = versionSchema.parse(JSON.parse(text));
-      return { text, opened: FORMAT.open(stored, stored.version) };
-    } catch {
-      return undefined;
-    }
+    const path = this.pathOf(id);
+    const damaged = (flaw: string): Error => new DamagedRecordError(path, flaw);
+    const text = await readStoredText(path, damaged);
+    if (text === undefined) return undefined;
+    const stored = versionSchema.safeParse(parseJson(text, damaged)).data;
+    if (!stored) throw damaged('its version is missing or is not a number');
+    const opened = FORMAT.open(stored, stored.version);
+    const flaws = opened?.isWritable ? recordSchema.safeParse(opened.data).error : undefined;
+    if (flaws) throw damaged(describeIssues(flaws));
+    return { text, opened };
   }
 
   private pathOf(id: string): string {

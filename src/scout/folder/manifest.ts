@@ -2,11 +2,14 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
-import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
 import { parseJsonc } from '../../platform/jsonc';
+import { readStoredText } from '../../platform/stored-file';
 import { assertWritable, type Opened, StoredFormat } from '../../platform/stored-format';
 import { describeIssues } from '../issues';
+import { NOTICES } from '../messages';
+import { KeepMarks } from './keep-marks';
 
 /** To change the format, add a migration here. The first release reads version 3 and no other. */
 const FORMAT = new StoredFormat(3);
@@ -28,17 +31,22 @@ interface Content {
 export class Manifest {
   readonly path: string;
   private readonly lock: FileLock;
+  private readonly marks: KeepMarks;
   private readonly order = pLimit(1);
   private cache: Content = { lists: toLists() };
+  private marked: string[] = [];
 
   constructor(folder: string) {
     this.path = join(folder, '.rollout-scout.json');
     this.lock = new FileLock(join(folder, '.rollout-scout.lock'));
+    this.marks = new KeepMarks(folder);
   }
 
   /** As last read or written. Good for showing; decide inside `update`. */
   get lists(): Readonly<Record<keyof Lists, ReadonlySet<string>>> {
-    return this.cache.lists;
+    const { lists } = this.cache;
+    const kept = this.marked.filter((id) => lists.owned.has(id));
+    return kept.length === 0 ? lists : { ...lists, protected: new Set([...lists.protected, ...kept]) };
   }
 
   load(): Promise<void> {
@@ -53,41 +61,62 @@ export class Manifest {
 
   /** Applies a change to the file as it is now, which another window may have written. */
   update<T>(change: (lists: Lists) => T): Promise<T> {
+    return this.order(() => this.rewrite(change));
+  }
+
+  /** Resolves to whether the conversation is marked for deletion. A Keep that cannot be written leaves a mark. */
+  setKept(id: string, kept: boolean): Promise<boolean> {
     return this.order(async () => {
-      await this.lock.removeIfDead();
-      return this.lock.hold(async () => {
-        await this.read();
-        const { file } = this.cache;
-        if (file) await FORMAT.prepareToWrite(this.path, file.opened, file.text);
-        const lists = toLists(this.cache.lists);
-        const result = change(lists);
-        const ids = {
-          owned: [...lists.owned],
-          protected: [...lists.protected],
-          deleting: [...lists.deleting],
-        };
-        const version = Math.max(file?.opened.version ?? 0, FORMAT.version);
-        const data = { ...file?.opened.data, version, ...ids };
-        const text = `${JSON.stringify(data, null, 2)}\n`;
-        if (text !== file?.text) await writeAtomic(this.path, text);
-        this.cache = { lists, file: { text, opened: { data, version, isWritable: true } } };
-        return result;
-      });
+      try {
+        return await this.rewrite((lists) => {
+          if (!kept) lists.protected.delete(id);
+          else if (lists.owned.has(id)) lists.protected.add(id);
+          else throw new CodedError('invalid-transition', NOTICES.unknownProbe);
+          return lists.deleting.has(id);
+        });
+      } catch (error) {
+        const isOurs = this.cache.lists.owned.has(id);
+        if (isOurs) await this.marks.set(id, kept).catch(() => undefined);
+        throw error;
+      }
+    });
+  }
+
+  private async rewrite<T>(change: (lists: Lists) => T): Promise<T> {
+    await this.lock.removeIfDead();
+    return this.lock.hold(async () => {
+      await this.read();
+      const { file } = this.cache;
+      if (file) await FORMAT.prepareToWrite(this.path, file.opened, file.text);
+      const lists = toLists(this.lists);
+      const result = change(lists);
+      const ids = { owned: [...lists.owned], protected: [...lists.protected], deleting: [...lists.deleting] };
+      const version = Math.max(file?.opened.version ?? 0, FORMAT.version);
+      const data = { ...file?.opened.data, version, ...ids };
+      const text = `${JSON.stringify(data, null, 2)}\n`;
+      if (text !== file?.text) await writeAtomic(this.path, text);
+      this.cache = { lists, file: { text, opened: { data, version, isWritable: true } } };
+      await Promise.all(this.marked.splice(0).map((id) => this.marks.set(id, false)));
+      return result;
     });
   }
 
   private async read(): Promise<void> {
-    const text = await readTextIfPresent(this.path);
+    // The marks come first, because a writer removes one only after the file has its Keep.
+    this.marked = await this.marks.ids();
+    const text = await readStoredText(this.path, this.corrupt);
     if (text === undefined) this.cache = { lists: toLists() };
     else if (text !== this.cache.file?.text) this.cache = this.parse(text);
   }
 
+  private readonly corrupt = (flaw: string): CodedError =>
+    new CodedError(
+      'state-corrupt',
+      `${this.path} cannot be read: ${flaw}. Scout starts and deletes nothing here until you repair it or move it away.`,
+    );
+
   private parse(text: string): Content {
-    const corrupt = (flaw: string): CodedError =>
-      new CodedError(
-        'state-corrupt',
-        `${this.path} cannot be read: ${flaw}. Scout starts and deletes nothing here until you repair it or move it away.`,
-      );
+    const { corrupt } = this;
     const stored = versionSchema.safeParse(parseJsonc(text, corrupt)).data;
     if (!stored) throw corrupt('its version is missing or is not a number');
     const opened = FORMAT.open(stored, stored.version);

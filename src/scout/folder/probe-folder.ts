@@ -3,13 +3,13 @@ import { CodedError } from '../../platform/errors';
 import { exists, writeAtomic } from '../../platform/files';
 import { FileLock, type HeldLock } from '../../platform/lock';
 import { DEFAULT_CRITERIA } from '../classifier/classifier';
-import { readPhrases } from '../classifier/files';
-import type { Phrases } from '../classifier/phrases';
-import { DEFAULT_PROFILE_TEXT } from '../classifier/profile';
+import { Phrases } from '../classifier/phrases';
+import { DEFAULT_PROFILE_TEXT, parseProfile } from '../classifier/profile';
 import { NOTICES } from '../messages';
 import { CatchRecords } from './catches';
 import { Manifest } from './manifest';
 import { Samples } from './samples';
+import { readUserFile } from './user-file';
 
 export type Release = () => void;
 
@@ -47,6 +47,11 @@ export class ProbeFolder {
     };
   }
 
+  /** Makes this window's claim last until one more release. Undefined where it has none. */
+  extendClaim(): Release | undefined {
+    return this.held && this.claimNow();
+  }
+
   async whileClaimed<T>(work: () => Promise<T>): Promise<T> {
     const release = await this.claim();
     return work().finally(release);
@@ -59,19 +64,15 @@ export class ProbeFolder {
 
   async setKept(id: string, kept: boolean): Promise<void> {
     // The manifest is asked at once, so that changes reach it in the order in which they were made.
-    const contested = await this.manifest.update((lists) => {
-      if (!kept) lists.protected.delete(id);
-      else if (lists.owned.has(id)) lists.protected.add(id);
-      else throw new CodedError('invalid-transition', NOTICES.unknownProbe);
-      return kept && lists.deleting.has(id);
-    });
-    if (contested && (await this.isBusyElsewhere())) {
+    const isDoomed = await this.manifest.setKept(id, kept);
+    if (kept && isDoomed && (await this.isBusyElsewhere())) {
       throw new CodedError('invalid-transition', NOTICES.beingDeleted);
     }
   }
 
   async phrases(): Promise<Phrases> {
-    return (await exists(this.profilePath)) ? readPhrases(this.profilePath) : DEFAULT_CRITERIA.phrases;
+    if (!(await exists(this.profilePath))) return DEFAULT_CRITERIA.phrases;
+    return new Phrases(parseProfile(await readUserFile(this.profilePath), this.profilePath));
   }
 
   /** The path of the profile, which is written with the default phrases if there is none yet. */

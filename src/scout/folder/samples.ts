@@ -1,9 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { exists, namesIn, writeAtomic } from '../../platform/files';
+import { CodedError } from '../../platform/errors';
+import { entryAt, exists, namesIn, writeAtomic } from '../../platform/files';
 import type { Sample } from '../classifier/corpus';
-import { readSavedText } from '../classifier/files';
 import type { Label } from '../wire';
+import { readUserFile } from './user-file';
 
 const LABELS = ['old', 'rollout'] as const;
 
@@ -12,6 +13,7 @@ export class Samples {
   constructor(private readonly folder: string) {}
 
   async all(): Promise<Sample[]> {
+    await this.assertFolders();
     const samples: Sample[] = [];
     for (const label of LABELS) {
       const names = await namesIn(this.pathOf(label));
@@ -19,7 +21,7 @@ export class Samples {
         samples.push({
           name: `${label}/${name}`,
           label,
-          text: await readSavedText(this.pathOf(label, name)),
+          text: await readUserFile(this.pathOf(label, name)),
         });
       }
     }
@@ -32,13 +34,21 @@ export class Samples {
   }
 
   async label(id: string, chosen: Label | null, text: string): Promise<void> {
+    await this.assertFolders();
     for (const label of LABELS) {
       const path = this.pathOf(label, `${id}.txt`);
       await (label === chosen ? writeAtomic(path, text) : rm(path, { force: true }));
     }
   }
 
-  private pathOf(label: Label, name = ''): string {
+  private async assertFolders(): Promise<void> {
+    for (const path of ['' as const, ...LABELS].map((label) => this.pathOf(label))) {
+      if (!(await entryAt(path))?.isFile()) continue;
+      throw new CodedError('state-corrupt', `${path} is a file, and should be a folder. Move it away.`);
+    }
+  }
+
+  private pathOf(label: Label | '', name = ''): string {
     return join(this.folder, 'rollout-samples', label, name);
   }
 }

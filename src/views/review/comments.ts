@@ -6,6 +6,7 @@ import type { MissionSummary } from '../../tower/queries/overview';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { OpenRepository } from '../repositories/open-repository';
 import type { Repositories } from '../repositories/repositories';
+import { tell } from '../ui/notifications';
 import { clip, inert } from '../ui/plain-text';
 import { asReviewed, lastReviewOf } from './comparison';
 import { type Draft, type Drafts, draftsIn } from './drafts';
@@ -48,6 +49,7 @@ export class Comments implements vscode.Disposable {
   );
   private readonly threads = new Map<string, vscode.CommentThread>();
   private readonly inTurn = pLimit(1);
+  private readonly toldDamage = new Set<string>();
 
   constructor(
     private readonly repositories: Repositories,
@@ -64,7 +66,12 @@ export class Comments implements vscode.Disposable {
   }
 
   draftsIn(repository: OpenRepository): Drafts {
-    return draftsIn(repository, this.log);
+    return draftsIn(repository, (damage) => {
+      if (this.toldDamage.has(damage)) return;
+      this.toldDamage.add(damage);
+      this.log(damage);
+      tell('warning', damage);
+    });
   }
 
   async add({ thread, text }: vscode.CommentReply): Promise<void> {

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
-import { namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
+import { entryAt, namesIn, writeAtomic } from '../../platform/files';
+import { parseJson, readStoredText } from '../../platform/stored-file';
 import type { Review } from '../../tower/model/records';
 import type { OpenRepository } from '../repositories/open-repository';
 
@@ -34,23 +35,24 @@ export class Drafts {
 
   constructor(
     stateDir: string,
-    private readonly log: Log,
+    /** Hears of each file that cannot be read. */
+    private readonly onDamage: Log,
   ) {
     this.folder = join(stateDir, 'review-drafts');
   }
 
   /** Oldest first. A file that cannot be read is reported and left where it is. */
   async list(): Promise<Draft[]> {
-    const names = await namesIn(this.folder);
+    if ((await entryAt(this.folder))?.isFile()) {
+      this.onDamage(`${this.folder} is a file, and should be the folder of review comments. Move it away.`);
+    }
     const drafts: Draft[] = [];
-    for (const file of names
-      .filter((name) => name.endsWith('.json'))
-      .map((name) => join(this.folder, name))) {
+    for (const name of (await namesIn(this.folder)).filter((each) => each.endsWith('.json'))) {
       try {
-        const text = await readTextIfPresent(file);
-        if (text !== undefined) drafts.push(storedSchema.parse(JSON.parse(text)));
+        const draft = await readDraft(join(this.folder, name));
+        if (draft) drafts.push(draft);
       } catch (error) {
-        this.log(`${file} is not a review comment: ${messageOf(error)}`);
+        this.onDamage(messageOf(error));
       }
     }
     return drafts.sort((a, b) => a.at.localeCompare(b.at));
@@ -73,6 +75,18 @@ export class Drafts {
   private fileOf({ id }: Draft): string {
     return join(this.folder, `${id}.json`);
   }
+}
+
+async function readDraft(file: string): Promise<Draft | undefined> {
+  const damaged = (flaw: string): Error =>
+    new Error(
+      `${file} is not a review comment: ${flaw}. Repair it, or delete it and write the comment again.`,
+    );
+  const text = await readStoredText(file, damaged);
+  if (text === undefined) return undefined;
+  const { data } = storedSchema.safeParse(parseJson(text, damaged));
+  if (!data) throw damaged('a field is missing or has the wrong type');
+  return data;
 }
 
 export function draftsIn({ tower }: OpenRepository, log: Log): Drafts {

@@ -7,7 +7,7 @@ import { missionLabel } from '../missions/wording';
 import { confirm, tell, tellWarnings } from '../ui/notifications';
 import { askText } from '../ui/questions';
 import type { Comments } from './comments';
-import { asFinding, type Draft } from './drafts';
+import { asFinding, type Draft, draftsIn } from './drafts';
 import type { OpenedDiffs } from './opened-diffs';
 import { short, showChanges } from './show-changes';
 
@@ -34,6 +34,7 @@ export class Verdicts {
       }
       return;
     }
+    if (!(await mayLeaveOutDamaged(picked))) return;
     const drafts = await this.draftsOf(picked);
     if (drafts.length > 0) {
       const question = l10n.t('Approve {0} without sending your comments?', mission.id);
@@ -71,6 +72,7 @@ export class Verdicts {
       tell('info', l10n.t('{0} has no changes to show.', mission.id));
       return;
     }
+    if (!(await mayLeaveOutDamaged(picked))) return;
     const title = missionLabel(mission);
     const { length } = await this.draftsOf(picked);
     const summary = await (length > 0
@@ -120,4 +122,13 @@ export class Verdicts {
     await this.comments.refresh();
     return warnings;
   }
+}
+
+/** A draft that cannot be read may be about any mission, so the person decides. */
+async function mayLeaveOutDamaged({ repository }: PickedMission): Promise<boolean> {
+  const damage: string[] = [];
+  await draftsIn(repository, (each) => damage.push(each)).list();
+  if (damage.length === 0) return true;
+  const question = l10n.t('Go on without the comments that cannot be read?');
+  return confirm(question, damage.join('\n'), l10n.t('Go On'));
 }

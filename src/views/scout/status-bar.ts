@@ -26,6 +26,15 @@ export function showRunInStatusBar(scout: ScoutDispatcher): vscode.Disposable {
 
 function draw(item: vscode.StatusBarItem, state: ScoutState): void {
   const { running, active, pausedBy, launched, kept, tokens, lastError, config } = state;
+  if (state.attempts.some(({ unsaved }) => unsaved)) {
+    const warning = vscode.l10n.t('Scout: Keep not saved yet');
+    item.text = `$(warning) ${warning}`;
+    item.accessibilityInformation = { label: warning, role: 'button' };
+    item.tooltip = undefined;
+    item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+    item.show();
+    return;
+  }
   const busy = running || active > 0;
   const failed = launched > 0 && lastError !== null;
   if (!busy && !pausedBy && !failed) {
