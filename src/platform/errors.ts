@@ -85,7 +85,22 @@ export function needOf(error: unknown): Need | undefined {
 
 export function toCodedError(error: unknown): CodedError {
   if (error instanceof CodedError) return error;
-  return new CodedError('tool-internal', `${messageOf(error)}.`, { cause: error, steps: [RUN_DOCTOR] });
+  const steps = stepsForDisk(error) ?? [RUN_DOCTOR];
+  return new CodedError('tool-internal', `${messageOf(error)}.`, { cause: error, steps });
+}
+
+/** Undefined for a failure that is not the disk's. */
+export function stepsForDisk(error: unknown): Step[] | undefined {
+  const repair = step('Then have Tower repair what was cut short.', 'doctor', { fix: true });
+  if (hasErrno(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) {
+    return [
+      step('The disk is full. Free some space, or remove the worktrees of closed missions.', 'teardown'),
+      repair,
+    ];
+  }
+  if (hasErrno(error, 'EROFS')) return [step('The disk is read-only. Make it writable.'), repair];
+  if (hasErrno(error, 'EACCES', 'EPERM')) return [step('Give yourself access to that path.'), repair];
+  return undefined;
 }
 
 /** An error as a model reads it in a tool's result. */

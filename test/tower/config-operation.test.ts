@@ -109,8 +109,6 @@ describe('the config operation', () => {
 
 describe('a value written into config.json', () => {
   for (const [before, after] of [
-    ['', '{\n  "merge.requireCheckout": false\n}\n'],
-    ['// Mine', '// Mine\n{\n  "merge.requireCheckout": false\n}\n'],
     [
       '{ /* a */ "Tower.Merge.require-checkout": true, }',
       '{ /* a */ "Tower.Merge.require-checkout": false, }',

@@ -15,10 +15,9 @@ import { type CheckRecord, readMade, type Stamps, writeCheckRecord, writeMade } 
 import { copyFromCheckout, filesToCopy } from '../worktrees/copies';
 import { gitIn } from '../worktrees/location';
 import { initSubmodules } from '../worktrees/submodules';
-import { runCommands } from './commands';
 import { copyDependencies, findDependencies } from './dependencies';
 import { openCheckWorktree, removeCheckWorktree, tearDown, withFreeName } from './pool';
-import { setupFailed } from './setup';
+import { runSetup, setupFailed } from './setup';
 import { digest, setupKey } from './setup-key';
 import { isIntact, removeAllBut, stampFiles, stampUntracked, type Untracked } from './stamps';
 
@@ -137,7 +136,7 @@ async function prepare(
   await copyFromCheckout(context, record, files);
   if (dependencies) await copyDependencies(dependencies, record.path);
   const commands = content.withoutSetup ? [] : configured;
-  const failure = await runCommands(context, content.id, record, 'setup', commands);
+  const failure = await runSetup(context, content.id, record, commands);
   if (failure) return setupFailed(context, content.id, failure);
   // What the set-up did to tracked files is not in the commit, so the checks must not see it.
   if (commands.length > 0) await resetTracked(context, record, content);

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sleep, systemClock } from '../../platform/clock';
-import { CodedError, hasErrno, RUN_DOCTOR } from '../../platform/errors';
-import { exists, renamePatiently } from '../../platform/files';
+import { CodedError, RUN_DOCTOR } from '../../platform/errors';
+import { exists } from '../../platform/files';
 import { freePort } from '../../platform/ports';
 import type { Context } from '../runtime/context';
 import { endOrphanedCommand, ifFree, namedLock, underLock } from '../runtime/locks';
@@ -12,7 +12,8 @@ import {
   removeCheckRecord,
   writeCheckRecord,
 } from '../store/check-records';
-import { addWorktree, dropWorktree, forgetWorktree, pathFor } from '../worktrees/create';
+import { addWorktree, pathFor } from '../worktrees/create';
+import { dropWorktree, forgetWorktree } from '../worktrees/drop';
 import { isLinked } from '../worktrees/links';
 import { belongsElsewhere, gitDirOf } from '../worktrees/location';
 import { portsInUse } from '../worktrees/ports';
@@ -74,7 +75,7 @@ export async function openCheckWorktree(context: Context, name: string, head: st
   if (known?.path === path && known.ports === ports && (await isLinked(context, known))) return known;
 
   if (known) await removeCheckWorktree(context, known, { force: true });
-  await discard(context, path);
+  await dropWorktree(context, path);
   const location = await addWorktree(context, { path, start: head });
   // Checks see the whole commit, however sparse the user's checkout is.
   await rm(join(gitDirOf(context, location), 'info', 'sparse-checkout'), { force: true });
@@ -105,23 +106,10 @@ export async function removeCheckWorktree(
   else {
     const failure = (await exists(record.path)) ? await tearDown(context, record) : undefined;
     if (failure && !force) return failure;
-    await discard(context, record.path);
+    await dropWorktree(context, record.path);
   }
   await removeCheckRecord(context.repository, record.name);
   return undefined;
-}
-
-/** A container can leave files that only root may delete. Those are moved aside, so that the name is free again. */
-async function discard(context: Context, path: string): Promise<void> {
-  try {
-    await dropWorktree(context, path);
-  } catch (error) {
-    if (!hasErrno(error, 'EACCES', 'EPERM')) throw error;
-    const aside = `${path}.undeletable-${context.clock.now()}`;
-    await renamePatiently(path, aside);
-    await forgetWorktree(context, path);
-    context.progress(`${aside} holds files that you may not delete. Nothing needs them.`);
-  }
 }
 
 /** Removes the check worktrees that nobody is using, and returns their paths. */

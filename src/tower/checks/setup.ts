@@ -2,18 +2,17 @@ import { firstFew, phrase, type Phrase, render } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { type Refusal, refuse } from '../gates/blockers';
 import { commandNotFound } from '../gates/objections';
-import { restoreFromIndex } from '../git/files';
 import { branchRef } from '../git/refs';
-import { removeFile } from '../git/restore';
 import { rescueRef } from '../git/snapshot';
 import { pathsOf, readStatus, type StatusEntry } from '../git/status';
 import type { Worktree } from '../model/records';
 import { patternTest } from '../rules/patterns';
 import { scopeTest } from '../rules/scope';
-import { type Context, logFile, update } from '../runtime/context';
+import { type CommandKind, type Context, logFile, update } from '../runtime/context';
 import { cannotBeCopied, copyIgnoredFiles, editedCopies, recordAsUnedited } from '../worktrees/copies';
+import { readHooks, restoreHooks } from '../worktrees/hooks';
 import { gitIn } from '../worktrees/location';
-import { rescue } from '../worktrees/rescue';
+import { putBack } from '../worktrees/put-back';
 import { type CommandFailure, runCommands } from './commands';
 import { setupKey } from './setup-key';
 
@@ -33,7 +32,7 @@ export async function setUp(
   if (commands.length === 0 && worktree.setup === 'done') return { ok: true, warnings };
 
   const before = await uncommittedIn(context, id, worktree);
-  const failure = await runCommands(context, id, worktree, 'setup', commands);
+  const failure = await runSetup(context, id, worktree, commands, { warnings });
   warnings.push(...(await accountForChanges(context, id, worktree, before)));
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
@@ -44,6 +43,31 @@ export async function setUp(
     for (const warning of warnings) ledger.log(mission, render(warning));
   });
   return failure ? setupFailed(context, id, failure) : { ok: true, warnings };
+}
+
+/** Runs set-up commands in any worktree. If they point the user's hooks at it, that is undone with a warning. */
+export async function runSetup(
+  context: Context,
+  id: string,
+  place: Pick<Worktree, 'path' | 'port'>,
+  commands: readonly string[],
+  { log = 'setup', warnings = [] }: { log?: CommandKind; warnings?: Phrase[] } = {},
+): Promise<CommandFailure | undefined> {
+  if (commands.length === 0) return undefined;
+  const before = await readHooks(context);
+  try {
+    return await runCommands(context, id, place, log, commands);
+  } finally {
+    const restored = await restoreHooks(context, before, place.path);
+    if (restored.length > 0) {
+      warnings.push(
+        phrase(
+          'The set-up pointed {0} at this worktree. That was undone, because every worktree shares it.',
+          firstFew(restored),
+        ),
+      );
+    }
+  }
 }
 
 export function setupFailed(
@@ -96,15 +120,18 @@ async function accountForChanges(
   const warnings = others.length > 0 ? [leftChanged(others)] : [];
   if (rewritten.length === 0) return warnings;
 
-  await rescue(context, id, worktree, 'saved before what the set-up wrote was put back');
-  await restoreFromIndex(gitIn(context, worktree), pathsOf(rewritten.filter(({ file }) => file !== '?')));
-  for (const { path } of rewritten.filter(({ file }) => file === '?')) await removeFile(worktree.path, path);
-  const putBack = phrase(
+  const why = 'saved before what the set-up wrote was put back';
+  const { discarded, kept } = await putBack(context, id, worktree, rewritten, why);
+  const undone = phrase(
     'The set-up wrote {0}. That was undone, so that it does not land as work. Its version is under {1}.',
-    firstFew(pathsOf(rewritten)),
+    firstFew(discarded),
     rescueRef(id),
   );
-  return [putBack, ...warnings];
+  return [
+    ...(discarded.length > 0 ? [undone] : []),
+    ...(kept.length > 0 ? [leftChanged(kept)] : []),
+    ...warnings,
+  ];
 }
 
 function leftChanged(files: readonly string[]): Phrase {

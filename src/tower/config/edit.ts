@@ -18,8 +18,6 @@ interface Section {
  */
 export function withValue(text: string, key: ConfigKey, value: unknown): string {
   const root = parseTree(text, [], { allowTrailingComma: true });
-  if (!root) return withValue(`${text}${/(^|\n)$/.test(text) ? '' : '\n'}{}${lineEnd(text)}`, key, value);
-
   const sections = sectionsIn(root, '');
   for (const { path, node } of sections) {
     const property = node.children?.find((each) => configKeyFor(pathOf(path, each)) === key);
@@ -33,6 +31,10 @@ export function withValue(text: string, key: ConfigKey, value: unknown): string 
   }
   // The file holds no object, which `parseConfig` reports.
   return text;
+}
+
+export function holdsJson(text: string): boolean {
+  return parseTree(text) !== undefined;
 }
 
 function sectionsIn(node: Node | undefined, path: string): Section[] {

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { sleep, systemClock } from '../../platform/clock';
-import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { CodedError } from '../../platform/errors';
+import { exists, readTextIfPresent, writeAtomic } from '../../platform/files';
 import { ImportNeeded } from '../model/dsh-tower';
 import { parseConfig } from './parse';
 import { type Config, configSchema } from './schema';
 
 export const CONFIG_FILE = 'config.json';
+const CONFIG_COPY = 'config.last-good.json';
 const MIRRORS = { common: 'settings.json', workspace: 'workspace-settings.json' };
 /** Each overrules those before it. */
 export const LAYER_FILES = [MIRRORS.common, MIRRORS.workspace, CONFIG_FILE];
@@ -16,6 +18,8 @@ export interface EditorSettings {
   common: Record<string, unknown>;
   /** What the open workspace adds. A window on a worktree cannot know that, and leaves it as it was. */
   workspace?: Record<string, unknown>;
+  /** The checkout's settings file is empty or cut short, so the values that were copied earlier stay. */
+  isPartial?: boolean;
 }
 
 const SAVE_MS = 200;
@@ -31,26 +35,57 @@ export async function loadConfig(stateDir: string): Promise<Config> {
         return parseConfig(text, file);
       } catch (error) {
         const isTheirs = name === CONFIG_FILE && (await import('./dsh-tower-keys')).isDshTowerConfig(text);
-        throw isTheirs ? new ImportNeeded('config-invalid', file) : error;
+        throw isTheirs ? new ImportNeeded('config-invalid', file) : await withWayOut(error, stateDir, name);
       }
     }),
   );
   return configSchema.parse(Object.assign({}, ...layers));
 }
 
-/** Editors empty a file before they write it, and a gate must not be off for that moment. */
+async function withWayOut(error: unknown, stateDir: string, name: string): Promise<unknown> {
+  const copy = join(stateDir, CONFIG_COPY);
+  if (!(error instanceof CodedError) || (name === CONFIG_FILE && !(await exists(copy)))) return error;
+  const wayOut =
+    name === CONFIG_FILE
+      ? `An earlier version that Tower could read is in ${copy}.`
+      : "It is a copy of the editor's settings: correct those, or open the repository in the editor to renew it.";
+  return new CodedError(error.code, `${error.detail} ${wayOut}`, { cause: error });
+}
+
+/** Keeps the last `config.json` that could be read. Only a person puts it back, since it may lack the newest gates. */
+export async function keepConfigCopy(stateDir: string): Promise<void> {
+  const [file, copy] = [join(stateDir, CONFIG_FILE), join(stateDir, CONFIG_COPY)];
+  const text = await readTextIfPresent(file);
+  if (text !== undefined && text !== (await readTextIfPresent(copy)) && tryParse(text)) {
+    await writeAtomic(copy, text);
+  }
+}
+
+function tryParse(text = ''): Partial<Config> | undefined {
+  try {
+    return parseConfig(text, '');
+  } catch {
+    return undefined;
+  }
+}
+
+/** Editors empty a file before they write it, which is no reason to refuse a call. */
 async function readSettled(file: string): Promise<string | undefined> {
   const text = await readTextIfPresent(file);
   return text === '' ? sleep(systemClock, SAVE_MS).then(() => readTextIfPresent(file)) : text;
 }
 
 /** Stores the editor's settings unjudged: a wrong one must stop operations, not fall back to a laxer default. */
-export async function mirrorSettings(stateDir: string, { common, workspace }: EditorSettings): Promise<void> {
-  if (workspace) await mirror(join(stateDir, MIRRORS.workspace), workspace);
-  await mirror(join(stateDir, MIRRORS.common), common);
+export async function mirrorSettings(
+  stateDir: string,
+  { common, workspace, isPartial }: EditorSettings,
+): Promise<void> {
+  if (workspace) await mirror(join(stateDir, MIRRORS.workspace), workspace, isPartial);
+  await mirror(join(stateDir, MIRRORS.common), common, isPartial);
 }
 
-async function mirror(file: string, settings: Record<string, unknown>): Promise<void> {
+async function mirror(file: string, given: Record<string, unknown>, isPartial = false): Promise<void> {
+  const settings = isPartial ? { ...given, ...tryParse(await readTextIfPresent(file)) } : given;
   const header = "// A copy of the editor's tower.* settings. Change them in the editor.\n";
   const content = `${header}${JSON.stringify(settings, null, 2)}\n`;
   if ((await readTextIfPresent(file)) !== content) await writeAtomic(file, content);

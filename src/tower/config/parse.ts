@@ -50,6 +50,8 @@ export function parseConfig(text: string, file: string): Partial<Config> {
   const root = parseSafely(text, errors, file);
   if (errors[0]) complain(errors[0].offset, `not valid JSON (${printParseErrorCode(errors[0].error)})`);
   else if (root) read('', root, root.offset);
+  // A crash or a full disk leaves such a file, and reading it as the defaults would switch every gate off.
+  else complain(text.length, 'the file is empty or cut short; for no settings it must hold {}');
   if (problems.length > 0) {
     throw new CodedError(
       'config-invalid',

@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
-import { EMPTY_CONFIG, withValue } from './edit';
+import { EMPTY_CONFIG, holdsJson, withValue } from './edit';
 import { CONFIG_FILE, LAYER_FILES, loadConfig } from './layers';
 import { parseConfig } from './parse';
 import { type Config, CONFIG_KEYS, type ConfigKey } from './schema';
@@ -25,7 +25,7 @@ export async function readSettings(stateDir: string): Promise<Setting[]> {
   const config = await loadConfig(stateDir);
   const layers = await Promise.all(
     LAYER_FILES.map((name) => join(stateDir, name)).map(async (file) =>
-      parseConfig((await readTextIfPresent(file)) ?? '', file),
+      parseConfig((await readTextIfPresent(file)) ?? '{}', file),
     ),
   );
   return CONFIG_KEYS.map((key) => ({
@@ -45,6 +45,8 @@ export async function writeSettings(stateDir: string, values: Partial<Config>): 
     const before = (await readTextIfPresent(file)) ?? EMPTY_CONFIG;
     let after = before;
     try {
+      // Adding a key to an emptied file would hide that the others are gone.
+      if (!holdsJson(before)) parseConfig(before, file);
       for (const key of CONFIG_KEYS) if (key in values) after = withValue(after, key, values[key]);
       parseConfig(after, file);
     } catch (error) {

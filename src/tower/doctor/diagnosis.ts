@@ -2,6 +2,7 @@ import { toCodedError } from '../../platform/errors';
 import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { loadConfig } from '../config/layers';
+import { firstLostObject } from '../git/objects';
 import { dropLandingWorktree, findLandingWorktree } from '../landing/earlier-releases';
 import { findInBase, reconcile } from '../landing/reconcile';
 import { isHalfReopened, lockBehind } from '../landing/recovery';
@@ -11,30 +12,37 @@ import { intentName, isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { ifFree, LANDING, namedLock } from '../runtime/locks';
 import { type Ledger, stateOf } from '../store/ledger';
+import { assertWorkExists } from '../worktrees/lost-work';
+import { damagedFiles, leftoverFolders } from './file-problems';
+import { hookProblems } from './hook-problems';
 import { lockProblems } from './lock-problems';
 import type { Diagnosis } from './problem';
 import { worktreeProblems } from './worktree-problems';
 
 export async function diagnose(context: Context): Promise<Diagnosis[]> {
   const problems: Diagnosis[] = await lockProblems(context);
-  const report = (error: unknown): undefined => {
-    const { code, detail, steps } = toCodedError(error);
-    const lookAgain = step('Do what the detail says, then look again.', 'doctor');
-    problems.push({ code, detail, remedy: steps.length > 0 ? steps : [lookAgain] });
-    return undefined;
-  };
+  const report = (error: unknown): undefined => void problems.push(asProblem(error));
   await loadConfig(context.repository.stateDir).catch(report);
   const ledger = await context.store.read().catch(report);
-  if (ledger?.state.base) {
-    await missionProblems(context, ledger).then((found) => problems.push(...found), report);
+  if (!ledger?.state.base) return problems;
+  // One search that fails must not hide what the others find.
+  for (const search of [damagedFiles, missionProblems, leftoverLanding, leftoverFolders, hookProblems]) {
+    await search(context, ledger).then((found) => problems.push(...found), report);
   }
   return problems;
+}
+
+function asProblem(error: unknown): Diagnosis {
+  const { code, detail, steps } = toCodedError(error);
+  const lookAgain = step('Do what the detail says, then look again.', 'doctor');
+  return { code, detail, remedy: steps.length > 0 ? steps : [lookAgain] };
 }
 
 async function missionProblems(context: Context, ledger: Ledger): Promise<Diagnosis[]> {
   const { missions, roster } = ledger.state;
   const tips = await context.history.tips([ledger.base, ...ledger.branchesOf(missions)]);
   const problems: Diagnosis[] = [];
+  const orProblem = (error: unknown): Diagnosis[] => [asProblem(error)];
   if (!tips.has(ledger.base)) {
     problems.push({
       code: 'base-missing',
@@ -56,7 +64,9 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
       });
     }
     if (worktree && intent?.kind !== 'remove') {
-      found.push(...(await worktreeProblems(context, mission, worktree, tips.get(worktree.branch))));
+      found.push(
+        ...(await worktreeProblems(context, mission, worktree, tips.get(worktree.branch)).catch(orProblem)),
+      );
     }
     const baseTip = tips.get(ledger.baseOf(mission));
     if (!baseTip && mission.base !== undefined && isOpen(mission)) {
@@ -69,8 +79,14 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
     }
     const tip = worktree && tips.get(worktree.branch);
     if (isOpen(mission) && !intent && baseTip && tip) {
-      found.push(...(await unrecordedMerge(context, mission, baseTip.commit, tip.commit)));
+      const lost = await lostCommits(context, mission, baseTip.commit, tip.commit);
+      found.push(
+        ...(lost ?? (await unrecordedMerge(context, mission, baseTip.commit, tip.commit).catch(orProblem))),
+      );
     }
+    await assertWorkExists(context, mission).catch((error: unknown) =>
+      found.push({ ...asProblem(error), code: 'objects-missing' }),
+    );
     problems.push(...found.map((problem) => ({ ...problem, missionId: id })));
   }
   for (const { name, missionId } of roster.filter((agent) => stateOf(agent) !== agent.state)) {
@@ -80,7 +96,22 @@ async function missionProblems(context: Context, ledger: Ledger): Promise<Diagno
     ];
     problems.push({ code: 'agent-interrupted', detail: `${name} went with its host.`, remedy, missionId });
   }
-  return [...problems, ...(await leftoverLanding(context))];
+  return problems;
+}
+
+async function lostCommits(
+  { git }: Context,
+  { id }: Mission,
+  baseTip: string,
+  tip: string,
+): Promise<Diagnosis[] | undefined> {
+  const said = await firstLostObject(git, tip, baseTip);
+  if (said === undefined) return undefined;
+  const remedy = [
+    step('Fetch that object from another clone or a backup if you can.'),
+    step('Run `git fsck`, and fix what it names.'),
+  ];
+  return [{ code: 'objects-missing', detail: `Git has lost part of the commits of ${id}: ${said}`, remedy }];
 }
 
 async function unrecordedMerge(

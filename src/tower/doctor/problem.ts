@@ -7,5 +7,5 @@ export interface Problem {
   missionId?: string;
 }
 
-/** A problem, and the repair for it where one loses nothing. The repair returns what it did. */
-export type Diagnosis = Problem & { repair?: () => Promise<string> };
+/** A problem, and the repair for it where one loses nothing. The repair returns what it did, if anything. */
+export type Diagnosis = Problem & { repair?: () => Promise<string | undefined> };

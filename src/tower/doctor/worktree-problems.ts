@@ -1,14 +1,22 @@
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
 import { exists } from '../../platform/files';
+import { step } from '../../platform/remedy';
+import { rebuildIndex } from '../git/files';
+import { GitError } from '../git/git';
 import type { Tip } from '../git/history';
-import { lastLoggedHead } from '../git/reflog';
+import { missingObjects } from '../git/objects';
+import { loggedHeads } from '../git/reflog';
 import { branchRef, moveRef } from '../git/refs';
+import { hasDamagedIndex, readStatus } from '../git/status';
 import type { Mission, Worktree } from '../model/records';
-import { REPAIR } from '../model/steps';
+import { REPAIR, RESTORE_OR_SET_ASIDE } from '../model/steps';
 import { isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
+import { setAsideDamaged } from '../store/damage';
 import { freePath } from '../worktrees/create';
 import { isLinked, movedTo, relink } from '../worktrees/links';
-import { belongsElsewhere, gitDirOf } from '../worktrees/location';
+import { gitDirOf, gitIn, ownerOf, repositoryId } from '../worktrees/location';
 import type { Diagnosis } from './problem';
 
 export async function worktreeProblems(
@@ -33,43 +41,82 @@ async function folderProblem(
   mission: Mission,
   worktree: Worktree,
 ): Promise<Diagnosis | undefined> {
-  const found = (await exists(worktree.path)) ? worktree.path : await movedTo(context, worktree);
+  const { path } = worktree;
   const problem = (code: string, detail: string, place: () => Promise<string> | string): Diagnosis => ({
     code,
     detail,
     remedy: [REPAIR],
     repair: async () => placeWorktree(context, mission.id, { ...worktree, path: await place() }),
   });
-  if (found === undefined) {
-    return isOpen(mission)
-      ? problem('worktree-missing', `${worktree.path} is gone.`, () => worktree.path)
-      : undefined;
+  const unlinked = (folder: string): Diagnosis =>
+    problem('worktree-unlinked', `${folder} and the repository no longer point at each other.`, () => folder);
+
+  const owner = (await exists(path)) ? await ownerOf(context, worktree) : undefined;
+  if (owner === 'this' && (await isLinked(context, worktree))) return indexProblem(context, worktree);
+  const moved = await movedTo(context, worktree);
+  // After a move, an editor that saves to the old path makes a new folder there.
+  if (owner === 'this' && (moved === undefined || (await exists(join(path, '.git'))))) return unlinked(path);
+  if (moved !== undefined && (await ownerOf(context, { ...worktree, path: moved })) !== 'another') {
+    return problem('worktree-unlinked', `The worktree of ${mission.id} has moved to ${moved}.`, () => moved);
   }
-  if (await belongsElsewhere(context, { ...worktree, path: found })) {
-    const detail = `${found} belongs to the repository that this one was copied from.`;
+  if (owner === 'unknown') {
+    const detail = `${path} was made by a repository of which this one is a copy. That one may still need it.`;
+    return problem('worktree-unlinked', detail, async () => {
+      const own = await freePath(context, mission.id);
+      await cp(path, own, { recursive: true, verbatimSymlinks: true });
+      return own;
+    });
+  }
+  const theirs = owner ? path : moved;
+  if (theirs !== undefined) {
+    const detail = `${theirs} belongs to the repository that this one was copied from.`;
     return problem('worktree-missing', detail, () => freePath(context, mission.id));
   }
-  if (found === worktree.path && (await isLinked(context, worktree))) return undefined;
-  return problem(
-    'worktree-unlinked',
-    `${found} and the repository no longer point at each other.`,
-    () => found,
-  );
+  return isOpen(mission) ? problem('worktree-missing', `${path} is gone.`, () => path) : undefined;
+}
+
+async function indexProblem(context: Context, worktree: Worktree): Promise<Diagnosis | undefined> {
+  const [git, index] = [gitIn(context, worktree), join(gitDirOf(context, worktree), 'index')];
+  try {
+    await readStatus(git, 'tracked');
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    const detail = `Git cannot read ${worktree.path}: ${error.cause.output}`;
+    if (!hasDamagedIndex(error)) {
+      return { code: 'worktree-damaged', detail, remedy: [step('Run `git fsck`, and fix what it names.')] };
+    }
+    const repair = async (): Promise<string> => {
+      const aside = await setAsideDamaged(index);
+      await rebuildIndex(git);
+      return `Set the damaged file aside as ${aside}. What was staged now shows as unstaged.`;
+    };
+    return { code: 'file-damaged', detail, remedy: RESTORE_OR_SET_ASIDE, repair };
+  }
 }
 
 async function placeWorktree(context: Context, id: string, worktree: Worktree): Promise<string> {
   // A new folder has none of the ignored files, so its set-up has to run again.
   const setup = (await exists(worktree.path)) ? worktree.setup : 'pending';
+  const madeBy = await repositoryId(context);
   await relink(context, worktree);
   await update(context, (ledger) => {
-    ledger.mission(id).worktree = { ...worktree, setup };
+    ledger.mission(id).worktree = { ...worktree, setup, madeBy };
   });
   return `Repaired the worktree of ${id}, at ${worktree.path}.`;
 }
 
 async function restoreBranch(context: Context, mission: Mission, worktree: Worktree): Promise<string> {
-  const logged = await lastLoggedHead(gitDirOf(context, worktree));
-  const commit = logged ?? mission.ownTip ?? worktree.baseCommit;
-  await moveRef(context.git, branchRef(worktree.branch), { from: null, to: commit });
-  return `Restored ${worktree.branch} at ${commit.slice(0, 8)}.`;
+  const { git, history, store } = context;
+  const recorded = [mission.ownTip ?? worktree.baseCommit, worktree.baseCommit];
+  const lost = await missingObjects(git, recorded);
+  const known =
+    recorded.find((commit) => !lost.includes(commit)) ??
+    (await history.baseTip((await store.read()).baseOf(mission))).commit;
+  const gitDir = gitDirOf(context, worktree);
+  const [commit = known] = (await exists(gitDir)) ? await loggedHeads(git.at(gitDir, gitDir), known) : [];
+  await moveRef(git, branchRef(worktree.branch), { from: null, to: commit });
+  const loss =
+    lost.length > 0 && commit === known ? ` Git no longer has ${lost[0] ?? ''}, where it was.` : '';
+  return `Restored ${worktree.branch} at ${commit.slice(0, 8)}.${loss}`;
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readTextIfPresent } from '../../platform/files';
 import type { Git } from './git';
-import { branchRef } from './refs';
+import { attachHead, branchRef, checkedOutBranch, detachHead } from './refs';
 
 interface ReflogEntry {
   commit: string;
@@ -13,12 +13,12 @@ const MAKES_A_COMMIT = /^(commit|cherry-pick|revert|am|rebase.*\(finish\)|merge 
 
 /** The commits that a branch has pointed at, newest first. */
 export async function recentTips(git: Git, branch: string): Promise<string[]> {
-  return (await readReflog(git, branch)).map(({ commit }) => commit);
+  return (await readReflog(git, branchRef(branch))).map(({ commit }) => commit);
 }
 
 /** Whether a commit was made on this branch, and did not just reach it by a fast-forward or a reset. */
 export async function wasCommittedOn(git: Git, branch: string, commit: string): Promise<boolean> {
-  const log = await readReflog(git, branch);
+  const log = await readReflog(git, branchRef(branch));
   const made = log.find((entry) => entry.commit === commit && MAKES_A_COMMIT.test(entry.reason));
   // Rebasing a branch that has no commits of its own makes none: it ends on the commit that it was rebased onto.
   return made !== undefined && !made.reason.endsWith(`onto ${commit}`);
@@ -36,7 +36,10 @@ export function rebasedByTower(onto: string): string {
   return `rebase (finish): by Tower onto ${onto}`;
 }
 
-/** Whether anything but plain commits and Tower's rebases may have moved a branch. It starts no process. */
+/**
+ * False only where the reflog is a file that shows nothing but plain commits and Tower's rebases.
+ * It starts no process, and spares the questions to git in that common case.
+ */
 export async function wasMovedByHand(commonDir: string, branch: string): Promise<boolean> {
   const log = await readTextIfPresent(join(commonDir, 'logs', branchRef(branch)));
   return (
@@ -44,19 +47,38 @@ export async function wasMovedByHand(commonDir: string, branch: string): Promise
   );
 }
 
-/** The last commit in the reflog of a worktree's HEAD. That log is still there after its branch is deleted. */
-export async function lastLoggedHead(gitDir: string): Promise<string | undefined> {
-  const log = (await readTextIfPresent(join(gitDir, 'logs', 'HEAD'))) ?? '';
-  // An id of all zeros records a deletion.
-  return log
-    .split('\n')
-    .map((entry) => entry.split(' ')[1] ?? '')
-    .findLast((id) => /[1-9a-f]/.test(id));
+const ONLY_TO_READ = 'tower: read the reflog';
+
+/**
+ * The commits that a worktree's HEAD has been at, newest first. Git shows no reflog for a HEAD whose branch was
+ * deleted, so such a HEAD is pointed at `anyCommit` for a moment.
+ */
+export async function loggedHeads(git: Git, anyCommit: string): Promise<string[]> {
+  const read = async (): Promise<string[]> =>
+    (await readReflog(git, 'HEAD', []))
+      .filter(({ reason }) => reason !== ONLY_TO_READ)
+      .map(({ commit }) => commit);
+  const hasCommit = await git.run(['rev-parse', '--quiet', '--verify', 'HEAD^{commit}'], { accept: [0, 1] });
+  if (hasCommit) return read();
+  const branch = await checkedOutBranch(git);
+  await detachHead(git, anyCommit, ONLY_TO_READ);
+  try {
+    return await read();
+  } finally {
+    if (branch !== undefined) await attachHead(git, branch);
+  }
 }
 
-async function readReflog(git: Git, branch: string): Promise<ReflogEntry[]> {
-  const format = ['--no-show-signature', '--format=%H %gs', '--max-count=200'];
-  const log = await git.run(['log', '--walk-reflogs', ...format, branchRef(branch), '--']);
+async function readReflog(git: Git, ref: string, limit = ['--max-count=200']): Promise<ReflogEntry[]> {
+  const log = await git.run([
+    'log',
+    '--walk-reflogs',
+    '--no-show-signature',
+    '--format=%H %gs',
+    ...limit,
+    ref,
+    '--',
+  ]);
   return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, commit = '', reason = '']) => ({ commit, reason }));
 }
 

@@ -37,19 +37,19 @@ export async function attachHead(git: Git, branch: string): Promise<void> {
 }
 
 /** Points HEAD at a commit. It touches no index or file. */
-export async function detachHead(git: Git, commit: string): Promise<void> {
-  await git.run(['update-ref', '--no-deref', 'HEAD', commit]);
+export async function detachHead(git: Git, commit: string, reflogMessage?: string): Promise<void> {
+  await git.run([
+    'update-ref',
+    ...(reflogMessage ? ['-m', reflogMessage] : []),
+    '--no-deref',
+    'HEAD',
+    commit,
+  ]);
 }
 
 /** The commit that is checked out, or the one that is being merged into it. */
 export async function headCommit(git: Git, head: 'HEAD' | 'MERGE_HEAD' = 'HEAD'): Promise<string> {
   return (await git.ask(['rev-parse', head])).trim();
-}
-
-/** The commits of HEAD, of every branch and of the newest stash. */
-export async function localTips(git: Git): Promise<string[]> {
-  // Written as a glob, `refs/stash` is no error where there is no stash.
-  return (await git.run(['rev-parse', 'HEAD', '--branches', '--glob=refs/stas[h]'])).trim().split('\n');
 }
 
 /** The full names of the missions' branches and of Tower's own refs. */

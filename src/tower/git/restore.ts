@@ -1,16 +1,17 @@
-import { rm, rmdir } from 'node:fs/promises';
+import { readFile, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { exists } from '../../platform/files';
+import { entryAt } from '../../platform/files';
 import { ancestry } from '../rules/scope';
 import { type Change, EVERY_CHANGE, parseRawChanges, SUBMODULE_MODE } from './changes';
-import { rebuildIndex } from './files';
-import { fromStdin, type Git, joinNul, splitNul } from './git';
+import { rebuildIndex, unstageFiles } from './files';
+import { type Git, joinNul, splitNul } from './git';
+import { setIndexEntries } from './index-entries';
 import { withScratchIndex } from './snapshot';
 import { pathsOf, readStatus } from './status';
 
 /**
- * Takes an unfinished merge out of a working tree, path by path. An index entry or a file goes back to
- * HEAD only while it still equals the merge's result, so whatever the user changed meanwhile stays.
+ * Takes an unfinished merge out of a working tree, path by path. An index entry or a file goes back to HEAD only
+ * while it is the merge's result or a cut-off part of it, so whatever the user changed meanwhile stays.
  */
 export async function removeMergeResult(git: Git, result: string, paths: ReadonlySet<string>): Promise<void> {
   const diff = async (...args: string[]): Promise<Change[]> =>
@@ -22,40 +23,74 @@ export async function removeMergeResult(git: Git, result: string, paths: Readonl
   const { entries } = await readStatus(git, 'tracked');
   const unmerged = new Set(pathsOf(entries.filter(({ index, path }) => index === 'U' && paths.has(path))));
 
-  await restoreFiles(git, await stillAsMerged(git, toHead));
+  const files = toHead.filter(({ mode, oldMode }) => mode !== SUBMODULE_MODE && oldMode !== SUBMODULE_MODE);
+  // Deleting comes first, which also makes room on a full disk.
+  for (const { path, status } of await writtenByGit(git, files)) {
+    await (status === 'deleted' ? removeFile(git.folder, path) : rm(join(git.folder, path)));
+  }
+  await withScratchIndex(git, undefined, async (scratch) => {
+    await rebuildIndex(scratch);
+    await checkOutMissing(scratch, pathsOf(files.filter(({ status }) => status !== 'deleted')));
+  });
 
   const staged = pathsOf(toHead).filter((path) => !restaged.has(path));
-  const reset = [...new Set([...staged, ...unmerged])];
-  if (reset.length > 0) await git.run(...fromStdin(['reset', '--quiet', '--refresh', 'HEAD'], reset));
+  await unstageFiles(git, [...new Set([...staged, ...unmerged])]);
 }
 
-async function stillAsMerged(git: Git, toHead: readonly Change[]): Promise<Change[]> {
-  const files = toHead.filter(({ mode, oldMode }) => mode !== SUBMODULE_MODE && oldMode !== SUBMODULE_MODE);
+async function writtenByGit(git: Git, toHead: readonly Change[]): Promise<Change[]> {
+  const merged = toHead.filter(({ status }) => status !== 'added');
   // A new index has no file times, so git compares the content, through the repository's filters.
-  const edited = await withScratchIndex(git, undefined, async (scratch) => {
-    const merged = files.filter(({ status }) => status !== 'added');
-    await scratch.run(['update-index', '-z', '--index-info'], {
-      input: joinNul(merged.map(({ oldMode, oldObject, path }) => `${oldMode} ${oldObject}\t${path}`)),
-    });
+  const differing = await withScratchIndex(git, undefined, async (scratch) => {
+    await setIndexEntries(
+      scratch,
+      merged.map(({ oldMode, oldObject, path }) => ({ mode: oldMode, object: oldObject, path })),
+    );
     await scratch.run(['update-index', '-q', '--refresh'], { accept: [0, 1] });
     return new Set(splitNul(await scratch.run(['diff-files', '--name-only', '-z'])));
   });
-  return files.filter(({ path }) => !edited.has(path));
+  const edited = new Set(pathsOf((await readStatus(git)).entries));
+  const written: Change[] = [];
+  for (const change of toHead) {
+    const isWhole = change.status !== 'added' && !differing.has(change.path);
+    if (isWhole || (edited.has(change.path) && (await isCutOff(git, change)))) written.push(change);
+  }
+  return written;
 }
 
-async function restoreFiles(git: Git, toHead: readonly Change[]): Promise<void> {
-  const pathsThatAre = (wanted: Change['status']): string[] =>
-    pathsOf(toHead.filter(({ status }) => status === wanted));
-  for (const path of pathsThatAre('deleted')) await removeFile(git.folder, path);
+/** Whether a file is the start of one side of a change, as a git that was killed or ran out of space leaves it. */
+async function isCutOff(git: Git, { path, mode, object, oldMode, oldObject }: Change): Promise<boolean> {
+  const file = join(git.folder, path);
+  if ((await obstacleAt(git.folder, path)) !== path || !(await entryAt(file))?.isFile()) return false;
+  const start = await readFile(file);
+  if (start.length === 0) return true;
+  for (const blob of [
+    oldMode.startsWith('100') ? oldObject : [],
+    mode.startsWith('100') ? object : [],
+  ].flat()) {
+    const args = ['cat-file', '--filters', `--path=${path}`, blob];
+    const { stdout } = await git.answer(args, { maxBytes: start.length + 1 });
+    if (stdout.length > start.length && start.equals(stdout.subarray(0, start.length))) return true;
+  }
+  return false;
+}
+
+/** The path itself if anything is there, or else the file or link that stands where one of its folders should. */
+export async function obstacleAt(root: string, path: string): Promise<string | undefined> {
+  for (const part of ancestry(path)) {
+    const entry = await entryAt(join(root, part));
+    if (!entry) return undefined;
+    if (!entry.isDirectory()) return part;
+  }
+  return path;
+}
+
+/** Writes those of the index's files that have nothing in their way, and returns them. It overwrites nothing. */
+export async function checkOutMissing(git: Git, paths: readonly string[]): Promise<string[]> {
   const missing: string[] = [];
-  for (const path of pathsThatAre('added')) if (!(await exists(join(git.folder, path)))) missing.push(path);
-  await withScratchIndex(git, undefined, async (scratch) => {
-    await rebuildIndex(scratch);
-    await scratch.run(['checkout-index', '--force', '-z', '--stdin'], {
-      input: joinNul(pathsThatAre('modified')),
-    });
-    await scratch.run(['checkout-index', '-z', '--stdin'], { input: joinNul(missing) });
-  });
+  for (const path of paths) if ((await obstacleAt(git.folder, path)) === undefined) missing.push(path);
+  const args = ['checkout-index', '--index', '--ignore-skip-worktree-bits', '-z', '--stdin'];
+  if (missing.length > 0) await git.run(args, { input: joinNul(missing) });
+  return missing;
 }
 
 /** Removes a file and, as git does, the folders that this leaves empty. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Git } from './git';
+import { type Git, splitNul } from './git';
 
 export async function isSettingOn(git: Git, key: string): Promise<boolean> {
   return (await git.run(['config', '--type=bool', key], { accept: [0, 1] })).trim() === 'true';
@@ -27,4 +27,21 @@ export async function workingTreeSetting(git: Git, gitDir: string): Promise<stri
 export async function unsetWorkingTreeSetting(git: Git, gitDir: string): Promise<void> {
   // Exit 5 means that it was not set.
   await git.run(['config', '--file', join(gitDir, 'config'), '--unset', 'core.worktree'], { accept: [0, 5] });
+}
+
+/** The repository's own settings, which all of its worktrees share. Of a key with several values, the last. */
+export async function localSettings(git: Git): Promise<Map<string, string>> {
+  const records = splitNul(await git.run(['config', '--local', '--list', '-z']));
+  return new Map(
+    records.map((record) => {
+      const [key = '', ...lines] = record.split('\n');
+      return [key, lines.join('\n')];
+    }),
+  );
+}
+
+/** Undefined takes the value out. The key's other values stay. */
+export async function replaceLocalSetting(git: Git, key: string, old: string, value?: string): Promise<void> {
+  const change = value === undefined ? ['--unset-all', key] : ['--replace-all', key, value];
+  await git.run(['config', '--local', '--fixed-value', ...change, old]);
 }

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
 import { commitTreeAsTower } from './commits';
-import { stagedTree } from './files';
+import { storeExactBytes } from './exact-bytes';
 import { fromStdin, type Git, joinNul, splitNul } from './git';
+import { indexEntries, REMOVED, setIndexEntries, writeTree } from './index-entries';
 import { moveRef } from './refs';
 import { pathsOf, readStatus } from './status';
 
@@ -57,26 +58,57 @@ export function hiddenEdits(git: Git, gitDir: string): Promise<string[]> {
 }
 
 export interface Snapshot {
-  /** The tree of the index, unless it has unmerged entries. */
+  /** The tree of the index. Each side of a conflict is in it as `<path>~<stage>`. */
   staged?: string;
   /** The tree of the files on disk. */
   files: string;
+  /** The paths in that tree whose file on disk has other content, because git could not read or store it. */
+  outdated?: string[];
 }
 
+/** Git must look at every file, whatever the user has set up to make it faster. */
+const THOROUGH = [
+  'core.safecrlf=false',
+  'core.fsmonitor=false',
+  'core.untrackedCache=false',
+  'core.ignoreStat=false',
+  'core.trustctime=true',
+  'core.checkStat=default',
+];
+
 /** Records a working tree without touching it or its index. `alsoIgnored` names ignored files to include. */
-export function takeSnapshot(
+export async function takeSnapshot(
   git: Git,
   gitDir: string,
   alsoIgnored: readonly string[] = [],
 ): Promise<Snapshot> {
-  const tolerant = git.withConfig(['core.safecrlf=false']);
-  return withScratchIndex(tolerant, join(gitDir, 'index'), async (scratch) => {
-    const staged = await stagedTree(scratch);
+  const staged = await snapshotOfIndex(git, gitDir);
+  return withScratchIndex(git.withConfig(THOROUGH), join(gitDir, 'index'), async (scratch) => {
     await unhide(scratch);
-    // Exit 1 means that some path could not be added: a nested repository with no commit, which removal keeps.
-    await scratch.run(['add', '--all', '--sparse', '--ignore-errors'], { accept: [0, 1] });
-    if (alsoIgnored.length > 0) await scratch.run(...fromStdin(['add', '--force', '--sparse'], alsoIgnored));
-    return { staged, files: (await scratch.run(['write-tree'])).trim() };
+    // Exit 1 means that some path could not be added. It is then outdated, or not in the tree.
+    const add = ['add', '--sparse', '--ignore-errors'];
+    await scratch.run([...add, '--all'], { accept: [0, 1] });
+    if (alsoIgnored.length > 0) {
+      const [args, options] = fromStdin([...add, '--force'], alsoIgnored);
+      await scratch.run(args, { ...options, accept: [0, 1] });
+    }
+    const outdated = splitNul(await scratch.run(['diff-files', '--name-only', '-z', '--ignore-submodules']));
+    await storeExactBytes(scratch, new Set(outdated));
+    return { staged, files: await writeTree(scratch), outdated };
+  });
+}
+
+/** Undefined where there is no index. */
+export async function snapshotOfIndex(git: Git, gitDir: string): Promise<string | undefined> {
+  const index = join(gitDir, 'index');
+  if (!(await exists(index))) return undefined;
+  return withScratchIndex(git, index, async (scratch) => {
+    const sides = await indexEntries(scratch, '--unmerged');
+    await setIndexEntries(scratch, [
+      ...sides.map((side) => ({ ...side, mode: REMOVED })),
+      ...sides.map((side) => ({ ...side, path: `${side.path}~${side.stage}` })),
+    ]);
+    return writeTree(scratch);
   });
 }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { exists } from '../../platform/files';
-import { type Git, splitNul } from './git';
+import { namesIn } from '../../platform/files';
+import { Git, type GitError, splitNul } from './git';
 import { equalsBlob } from './phantoms';
 
 export interface StatusEntry {
@@ -80,9 +80,20 @@ const OPERATION_MARKERS = {
   BISECT_LOG: 'bisect',
 };
 
+/** These markers are refs, so they are files only where all refs are. */
+const MARKER_REFS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+
 /** The merge, rebase or the like that is unfinished in a working tree. */
 export async function operationUnderWay(gitDir: string): Promise<string | undefined> {
-  const markers = Object.entries(OPERATION_MARKERS);
-  const present = await Promise.all(markers.map(([name]) => exists(join(gitDir, name))));
-  return markers[present.indexOf(true)]?.[1];
+  const names = await namesIn(gitDir);
+  if (names.includes('reftable')) {
+    const input = `${MARKER_REFS.join('\n')}\n`;
+    const answers = await new Git(gitDir, { gitDir }).run(['cat-file', '--batch-check'], { input });
+    names.push(...MARKER_REFS.filter((ref) => !answers.includes(`${ref} missing`)));
+  }
+  return Object.entries(OPERATION_MARKERS).find(([marker]) => names.includes(marker))?.[1];
+}
+
+export function hasDamagedIndex({ cause }: GitError): boolean {
+  return /index file (corrupt|smaller than expected)|unknown index entry format/.test(cause.output);
 }

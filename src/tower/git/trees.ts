@@ -1,6 +1,8 @@
 import { ancestry } from '../rules/scope';
-import { type Git, joinNul, literal, splitNul } from './git';
-import { withScratchIndex } from './snapshot';
+import { SUBMODULE_MODE } from './changes';
+import { type Git, literal, splitNul } from './git';
+import { REMOVED, setIndexEntries, writeTree } from './index-entries';
+import { type Snapshot, withScratchIndex } from './snapshot';
 
 export interface TreeEntry {
   mode: string;
@@ -15,6 +17,15 @@ export async function listTree(git: Git, tree: string): Promise<TreeEntry[]> {
     const [mode = '', , object = ''] = record.slice(0, tab).split(' ');
     return { mode, object, path: record.slice(tab + 1) };
   });
+}
+
+/** The files that a snapshot has as they were on disk. */
+export async function filesHeldBy(git: Git, { files, outdated = [] }: Snapshot): Promise<string[]> {
+  const missed = new Set(outdated);
+  const entries = await listTree(git, files);
+  return entries
+    .filter(({ path, mode }) => mode !== SUBMODULE_MODE && !missed.has(path))
+    .map(({ path }) => path);
 }
 
 /** Windows limits a command line to about this many characters. */
@@ -36,14 +47,13 @@ export async function withFilesFrom(
   paths: readonly string[],
 ): Promise<string> {
   const entries = new Map((await listTree(git, source)).map((entry) => [entry.path, entry]));
-  const lines = paths.map((path) => {
-    // To git, the mode 0 removes the path.
-    const { mode, object } = entries.get(path) ?? { mode: '0', object: '0'.repeat(tree.length) };
-    return `${mode} ${object}\t${path}`;
-  });
+  const absent = { mode: REMOVED, object: '0'.repeat(tree.length) };
   return withScratchIndex(git, undefined, async (scratch) => {
     await scratch.run(['read-tree', '--no-sparse-checkout', tree]);
-    await scratch.run(['update-index', '-z', '--index-info'], { input: joinNul(lines) });
-    return (await scratch.run(['write-tree'])).trim();
+    await setIndexEntries(
+      scratch,
+      paths.map((path) => entries.get(path) ?? { ...absent, path }),
+    );
+    return writeTree(scratch);
   });
 }

@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { entryAt, exists, readTextIfPresent } from '../../platform/files';
 import type { Git } from './git';
@@ -11,9 +12,33 @@ export interface NewWorktree {
   newBranch?: string;
 }
 
-export async function checkOutWorktree(git: Git, { path, start, newBranch }: NewWorktree): Promise<void> {
-  const head = newBranch === undefined ? ['--detach', '--no-checkout'] : ['--no-track', '-b', newBranch];
-  await git.run(['worktree', 'add', '--quiet', ...head, '--', path, start]);
+export async function checkOutWorktree(git: Git, worktree: NewWorktree): Promise<void> {
+  await (worktree.newBranch === undefined ? registerWorktree(git, worktree) : add(git, worktree, []));
+}
+
+/** Makes the worktree's git dir and its branch, and leaves the folder empty. */
+export function registerWorktree(git: Git, worktree: NewWorktree): Promise<void> {
+  return add(git, worktree, ['--no-checkout']);
+}
+
+/** Does the rest of `git worktree add` in a worktree that was only registered. */
+export async function fillWorktree(git: Git, start: string): Promise<void> {
+  await git.run(['reset', '--quiet', '--hard', '--no-recurse-submodules']);
+  await git.run([
+    'hook',
+    'run',
+    '--ignore-missing',
+    'post-checkout',
+    '--',
+    '0'.repeat(start.length),
+    start,
+    '1',
+  ]);
+}
+
+async function add(git: Git, { path, start, newBranch }: NewWorktree, options: string[]): Promise<void> {
+  const head = newBranch === undefined ? ['--detach'] : ['--no-track', '-b', newBranch];
+  await git.run(['worktree', 'add', '--quiet', ...options, ...head, '--', path, start]);
 }
 
 export interface ListedWorktree {
@@ -38,9 +63,19 @@ export async function listWorktrees(git: Git): Promise<ListedWorktree[]> {
 export async function worktreeOfBranch(git: Git, branch: string): Promise<string | undefined> {
   for (const { path, ref, isBare } of await listWorktrees(git)) {
     if (isBare || !(await exists(path))) continue;
-    if ((ref ?? (await branchToReturnTo(await gitDirAt(path)))) === branchRef(branch)) return path;
+    if ((ref ?? (await branchToReturnTo(await gitDirAt(path)))) !== branchRef(branch)) continue;
+    // A copied repository still lists the worktrees of its original.
+    const [ours, theirs] = await Promise.all([commonDirOf(git), commonDirOf(git.at(path))]);
+    if (ours === theirs) return path;
   }
   return undefined;
+}
+
+async function commonDirOf(git: Git): Promise<string | undefined> {
+  const found = await git.run(['rev-parse', '--path-format=absolute', '--git-common-dir'], {
+    accept: [0, 128],
+  });
+  return found ? realpath(found.replace(/\n$/, '')) : undefined;
 }
 
 async function branchToReturnTo(gitDir: string): Promise<string | undefined> {

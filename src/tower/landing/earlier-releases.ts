@@ -1,6 +1,5 @@
-import { realpath } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { exists, unlessMissing } from '../../platform/files';
+import { join } from 'node:path';
+import { exists } from '../../platform/files';
 import { commitBeingMerged, quitMerge } from '../git/merge';
 import { branchRef } from '../git/refs';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
@@ -8,9 +7,9 @@ import type { IntentOf } from '../model/records';
 import { type Context, update } from '../runtime/context';
 import { LANDING } from '../runtime/locks';
 import { blockOnConflict, closeAsMerged } from '../store/transitions';
-import { dropWorktree } from '../worktrees/create';
+import { dropWorktree } from '../worktrees/drop';
 import { gitNamesFor } from '../worktrees/links';
-import { worktreePath } from '../worktrees/location';
+import { worktreesFolder } from '../worktrees/location';
 import { restoreCheckout } from './checkout';
 
 // Earlier releases merge in the user's checkout, and build a batch in a worktree called `landing`.
@@ -68,7 +67,7 @@ async function takeOut(
 
 /** The batch's worktree, if anything is left of it on disk or in git. */
 export async function findLandingWorktree(context: Context): Promise<string | undefined> {
-  const parent = await unlessMissing(realpath(dirname(worktreePath(context, LANDING))));
+  const parent = await worktreesFolder(context);
   const path = parent && join(parent, LANDING);
   return path && ((await exists(path)) || (await gitNamesFor(context, path)).length > 0) ? path : undefined;
 }

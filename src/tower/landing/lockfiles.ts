@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { inCheckWorktree } from '../checks/check-worktree';
-import { runCommands } from '../checks/commands';
+import { runSetup } from '../checks/setup';
 import { LOCKFILES } from '../config/project-files';
 import type { Config } from '../config/schema';
 import { type Refusal, refuse } from '../gates/blockers';
@@ -31,7 +31,7 @@ export async function regenerateLockfiles(
   const start = await withFilesFrom(git, conflicted, onto, conflicts);
   const content = { id, head: onto, tree: start, dependenciesFrom: [], withoutSetup: true };
   return inCheckWorktree(context, content, async (locked, worktree) => {
-    const failure = await runCommands(locked, id, worktree, 'regenerate', commands);
+    const failure = await runSetup(locked, id, worktree, commands, { log: 'regenerate' });
     if (failure) return failure.ended === 'cancelled' ? refuse(cancelled(id)) : { ok: true as const };
     await stageFiles(worktree.git, conflicts);
     // Only the lockfiles are taken, whatever else the commands wrote or staged.

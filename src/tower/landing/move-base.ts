@@ -1,11 +1,13 @@
 import type { Blocker } from '../gates/blockers';
 import { classify, type Git, GitError, type GitOutcome, hasSucceeded } from '../git/git';
 import { fastForwardedFrom, hasDiverged, mergeFastForward, takeBack } from '../git/merge';
+import { missingObjects } from '../git/objects';
 import { branchRef, moveRef } from '../git/refs';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import { movingFiles } from '../git/switch';
 import { gitDirAt, worktreeOfBranch } from '../git/worktrees';
 import type { Context } from '../runtime/context';
+import { usingReserve } from '../store/reserve';
 import { restoreCheckout } from './checkout';
 import { withMergeDeadline } from './commit';
 import { baseMoved, explainFailure } from './failures';
@@ -52,6 +54,8 @@ export async function moveBase(context: Context, move: Move, checkedOutAt?: stri
 
 /** After a crash: whether the base reached the target. If it did not, the user's files are put back as they were. */
 export async function settleMove(context: Context, move: Move): Promise<boolean> {
+  // No ref holds a target that the base has not reached, so `git gc` may have taken it.
+  if ((await missingObjects(context.git, [move.target])).length > 0) return false;
   const tip = await context.history.resolve(branchRef(move.base));
   if (tip !== undefined && (await context.history.contains(tip, move.target))) return true;
   const checkedOutAt = await worktreeOfBranch(context.git, move.base);
@@ -87,11 +91,11 @@ function wasRefused(outcome: GitOutcome): boolean {
 }
 
 /** A fast-forward starts no operation and leaves no conflict, so any that is there is the user's own. */
-async function undoHalfMove({ history }: Context, git: Git, { id, baseTip, target }: Move): Promise<void> {
+async function undoHalfMove(context: Context, git: Git, { id, baseTip, target }: Move): Promise<void> {
   if ((await operationUnderWay(await gitDirAt(git.folder))) !== undefined) return;
-  const paths = new Set(pathsOf(await history.changes(baseTip, target)));
+  const paths = new Set(pathsOf(await context.history.changes(baseTip, target)));
   for (const { path, index } of (await readStatus(git, 'tracked')).entries) {
     if (index === 'U') paths.delete(path);
   }
-  await restoreCheckout(git, id, target, paths);
+  await usingReserve(context, () => restoreCheckout(git, id, target, paths));
 }

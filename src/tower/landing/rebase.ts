@@ -5,24 +5,23 @@ import { type Blocker, type Refusal, refuse } from '../gates/blockers';
 import { type Facts, gatherFacts, recordFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { filesInTheWay } from '../git/collisions';
-import { forceSwitchBranch, trySwitchBranch } from '../git/files';
 import { rebasedByTower } from '../git/reflog';
-import { ANY_VALUE, attachHead, branchRef, moveRef } from '../git/refs';
+import { ANY_VALUE, branchRef, moveRef } from '../git/refs';
 import { signsCommits } from '../git/settings';
-import { operationUnderWay, pathsOf, readStatus } from '../git/status';
-import { checkOutDetached, tryAbandonRebase } from '../git/switch';
-import type { IntentOf, Worktree } from '../model/records';
+import { pathsOf } from '../git/status';
+import { checkOutDetached } from '../git/switch';
+import type { IntentOf } from '../model/records';
 import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
-import { blockOnConflict, clearConflictBlockers } from '../store/transitions';
-import { gitDirOf, gitIn, isPresent, withCheckoutHooks } from '../worktrees/location';
-import { rescue } from '../worktrees/rescue';
-import { initSubmodules, keepSubmoduleWork } from '../worktrees/submodules';
+import { blockOnConflict } from '../store/transitions';
+import { gitIn, withCheckoutHooks } from '../worktrees/location';
+import { keepSubmoduleWork } from '../worktrees/submodules';
 import { type Buildable, isBuildable } from './candidate';
 import { conflict } from './failures';
 import { reconcile } from './reconcile';
 import { handOverConflict } from './resolution';
+import { settleRebase } from './settle-rebase';
 import { combineWork, rebuildWork } from './work';
 
 export interface Rebased {
@@ -132,51 +131,4 @@ function claim(context: Context, facts: Facts, intent: IntentOf<'rebase'>): Prom
 function ignoredFilesInTheWay(base: string, files: string[]): Blocker {
   const detail = phrase('{0} now tracks what is ignored in the worktree: {1}.', base, firstFew(files));
   return { code: 'worktree-dirty', detail, remedy: [step('Move these files out of the worktree.')], files };
-}
-
-/** Ends whatever a rebase left unfinished. Edits made meanwhile are carried along if they can be, and always rescued. */
-async function returnToBranch(context: Context, id: string, worktree: Worktree): Promise<void> {
-  const git = gitIn(context, worktree);
-  const [underWay, status, tip] = await Promise.all([
-    operationUnderWay(gitDirOf(context, worktree)),
-    readStatus(git, 'tracked'),
-    context.history.resolve(branchRef(worktree.branch)),
-  ]);
-  const isMidway = underWay !== undefined || status.entries.some(({ index }) => index !== '.');
-  if (!isMidway && status.head === tip) {
-    if (status.branch === undefined) await attachHead(git, worktree.branch);
-    return;
-  }
-  await rescue(context, id, worktree, 'saved before an unfinished rebase was undone');
-  if ((await tryAbandonRebase(git)) && (await trySwitchBranch(git, worktree.branch))) return;
-  await forceSwitchBranch(git, worktree.branch);
-}
-
-/** Finishes or undoes the recorded rebase, if one is left, and returns the branch's tip. */
-export async function settleRebase(context: Context, id: string, worktree: Worktree): Promise<string> {
-  const { intent } = (await context.store.read()).mission(id);
-  const isThere = await isPresent(context, worktree);
-  if (intent?.kind === 'rebase' && isThere) await returnToBranch(context, id, worktree);
-  const tip = (await context.history.tips([worktree.branch])).get(worktree.branch);
-  if (intent?.kind !== 'rebase') return tip?.commit ?? '';
-
-  const isRebased =
-    tip?.tree === intent.tree &&
-    tip.commit !== intent.tip &&
-    (await context.history.contains(tip.commit, intent.baseTip));
-  await update(context, (ledger) => {
-    const mission = ledger.mission(id);
-    delete mission.intent;
-    if (!isRebased || !mission.worktree) return;
-    mission.worktree.baseCommit = intent.baseTip;
-    mission.rebases.push({ from: intent.tip, to: tip.commit });
-    if (mission.ownTip === intent.tip) mission.ownTip = tip.commit;
-    clearConflictBlockers(mission);
-    ledger.log(mission, `rebased onto ${intent.baseTip.slice(0, 8)}`);
-  });
-  if (isRebased && isThere) {
-    await keepSubmoduleWork(context, worktree, id);
-    await initSubmodules(context, worktree.path);
-  }
-  return tip?.commit ?? intent.tip;
 }

@@ -6,12 +6,12 @@ import type { Intent, Mission } from '../model/records';
 import { intentName } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { endOrphanedCommand, gitLock, ifFree, LANDING, lockFolder, namedLock } from '../runtime/locks';
-import { settleCreation } from '../worktrees/create';
 import { settleRemoval } from '../worktrees/remove';
+import { settleCreation } from '../worktrees/settle-creation';
 import { recordAdvance } from './advance';
 import { settleMergeInPlace } from './earlier-releases';
 import { settleMove } from './move-base';
-import { settleRebase } from './rebase';
+import { settleRebase } from './settle-rebase';
 import { recordUndo, reopen } from './successor';
 
 export async function allLocks(context: Context): Promise<FileLock[]> {

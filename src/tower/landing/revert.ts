@@ -1,6 +1,7 @@
 import { firstFew, phrase, type Phrase } from '../../platform/phrase';
 import { type Refusal, refuse } from '../gates/blockers';
 import type { Tip, TrialMerge } from '../git/history';
+import { missingObjects } from '../git/objects';
 import { pathsOf } from '../git/status';
 import type { Landed, Mission } from '../model/records';
 import { outsideScope } from '../rules/scope';
@@ -78,13 +79,21 @@ async function missionsAtRisk(
   mission: Mission,
   touched: ReadonlySet<string>,
 ): Promise<OtherWork[]> {
-  const { history, store } = context;
+  const { git, history, store } = context;
   const ledger = await store.read();
   const closed = ledger.page(ledger.openMissions.length, MOST_MISSIONS_SEARCHED);
+  // A mission whose record cannot be read may be one whose work the revert would take out.
+  const [unreadable] = ledger.unreadable.values();
+  if (unreadable) throw unreadable;
+  const lost = await missingObjects(
+    git,
+    closed.flatMap(({ landed }) => (landed ? [landed.before, landed.after] : [])),
+  );
   const found: OtherWork[] = [];
   for (const other of closed.sort((a, b) => a.updatedAt.localeCompare(b.updatedAt))) {
     const { id, landed, undoneBy, updatedAt, mergedCommit } = other;
     if (!landed || !mergedCommit || undoneBy || id === mission.id || updatedAt < mission.createdAt) continue;
+    if (lost.includes(landed.before) || lost.includes(landed.after)) continue;
     const isLater = !wasReconciled(mission);
     if (
       isLater &&

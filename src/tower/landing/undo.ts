@@ -13,6 +13,7 @@ import { assertNoIntent, isOpen } from '../rules/lifecycle';
 import { type Context, update, withCurrentConfig } from '../runtime/context';
 import { LANDING, underGitLock, underLock } from '../runtime/locks';
 import { followRenames } from '../runtime/renames';
+import { assertWorkExists } from '../worktrees/lost-work';
 import { rescue } from '../worktrees/rescue';
 import { asUser, makeCommit, readHabits } from './commit';
 import { baseMoved, configChanged, UNDO_LATER_FIRST } from './failures';
@@ -36,6 +37,7 @@ export function undoMission(context: Context, id: string, message?: string): Pro
     const ledger = await locked.store.read();
     const mission = ledger.mission(id);
     assertUndoable(mission);
+    await assertWorkExists(locked, mission);
     if (mission.landed) {
       const name = ledger.baseOf(mission);
       const base = { name, ...(await locked.history.baseTip(name)) };
@@ -43,7 +45,7 @@ export function undoMission(context: Context, id: string, message?: string): Pro
       if (!reverted.ok) return reverted;
       return { ok: true, mission: await reopen(locked, reverted.successor), revertCommit: reverted.commit };
     }
-    const saved = mission.worktree && (await rescue(locked, id, mission.worktree, 'saved for undo'));
+    const saved = mission.worktree && (await rescue(locked, id, mission.worktree, 'saved for undo')).origin;
     const successor = await update(locked, (current) =>
       addSuccessor(current, id, saved ?? mission.rescue ?? mission.origin),
     );

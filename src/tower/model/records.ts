@@ -41,6 +41,8 @@ const worktree = z.object({
   /** How many ports it has, from `port` up. One where absent. */
   ports: count.optional(),
   setup: z.enum(['pending', 'failed', 'done']),
+  /** Tells the repository that made it from a copy of that repository. */
+  madeBy: z.string().optional(),
   /** What the set-up ran on: its commands and inputs. */
   setupKey: z.string().optional(),
 });
@@ -121,7 +123,7 @@ const agent = z.object({
   instructions: z.string().optional(),
   tokenHash: z.string().optional(),
   conversationId: z.string().optional(),
-  host: z.object({ pid: z.int().positive(), host: z.string() }).optional(),
+  host: z.object({ pid: z.int().positive(), host: z.string(), started: z.string().optional() }).optional(),
   /** The commit that a reviewer was given. */
   reviewing: z.string().optional(),
   /** Set until the host has stopped the turn. */
@@ -184,6 +186,14 @@ export const messageSchema = z.object({
   announced: z.boolean().optional(),
 });
 
+/** A folder that stayed behind when a worktree was removed. */
+const leftover = z.object({
+  path: z.string(),
+  madeBy: z.string(),
+  /** All of it is saved or ignored, and it stayed only because it could not be deleted. */
+  mayGo: z.boolean(),
+});
+
 const versionFields = { format: z.string(), oldestWriter: count };
 
 /** The stored schemas only check. They have no defaults or transforms, since the data is kept as it was read. */
@@ -199,6 +209,7 @@ export const stateSchema = z.object({
   archived: z.object({ merged: count, abandoned: count }),
   /** Messages per sender in the minute that began at `since`. */
   sendRates: z.array(z.object({ sender: z.string(), since: z.number(), count })),
+  leftovers: z.array(leftover).optional(),
 });
 
 export const archiveRecordSchema = z.object({
@@ -220,6 +231,7 @@ export type Mission = z.infer<typeof mission>;
 export type BlockReason = z.infer<typeof blockReason>;
 export type MissionRecords = Pick<ArchiveRecord, 'mission' | 'roster' | 'reviews'>;
 export type Worktree = z.infer<typeof worktree>;
+export type Leftover = z.infer<typeof leftover>;
 export type Origin = z.infer<typeof origin>;
 export type Landed = z.infer<typeof landed>;
 export type Intent = z.infer<typeof intent>;

@@ -22,6 +22,11 @@ export const RESTORE_STATE = [
   START_AFRESH,
 ];
 
+export const RESTORE_OR_SET_ASIDE = [
+  step('Restore the file from a backup if you can.'),
+  step('If not, have Tower set it aside and go on without it.', 'doctor', { fix: true }),
+];
+
 export function spawnStep(missionId: string): Step {
   return step(phrase('Start {0}.', missionId), 'spawn', { missionId });
 }

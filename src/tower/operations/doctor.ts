@@ -1,16 +1,14 @@
 import * as z from 'zod';
-import { CodedError, messageOf } from '../../platform/errors';
-import { step } from '../../platform/remedy';
+import { CodedError } from '../../platform/errors';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { oneOf } from '../calls/parameters';
 import { diagnose } from '../doctor/diagnosis';
 import { checkDiskUse, diskUse } from '../doctor/disk-use';
-import type { Diagnosis, Problem } from '../doctor/problem';
-import { type Attempt, clearDeadLocks, settleInterrupted } from '../landing/recovery';
+import { repair } from '../doctor/repair';
 import { isPerson, PEOPLE, THE_TOWER } from '../model/callers';
 import { missionStatus, remedyFields, stringField, stringsField } from '../queries/results';
-import { startAgain } from '../store/start-again';
+import { usingReserve } from '../store/reserve';
 
 export const doctor = operation({
   description:
@@ -52,50 +50,24 @@ export const doctor = operation({
       .describe('Disk use of the worktrees in which checks run'),
   }),
   async run(context, { fix, restore }) {
-    const { store, git, caller } = context;
-    if (restore && !isPerson(caller)) {
+    if (restore && !isPerson(context.caller)) {
       throw new CodedError('not-authorized', 'Only a person may replace the state. Tell the user.');
     }
-    const fixed = fix || restore ? await clearDeadLocks(context) : [];
-    if (restore) {
-      const kept = await startAgain(store, git, restore);
-      fixed.push(`Replaced the state (${restore}).${kept ? ` The old file is ${kept}.` : ''}`);
-    }
-
-    const isReadable = await store.read().then(
-      () => true,
-      () => false,
-    );
-    const failures = new Set<string>();
-    const attempt: Attempt = async (repair) => {
-      const done = await repair().catch((error: unknown) => void failures.add(messageOf(error)));
-      if (done) fixed.push(done);
-    };
-    const repairDiagnosed = async (): Promise<void> => {
-      for (const { repair } of await diagnose(context)) if (repair) await attempt(repair);
-    };
-    const repairAll = async (): Promise<Diagnosis[]> => {
-      // Settling a crashed operation needs its worktree in reach, and may bring a merge to light.
-      await repairDiagnosed();
-      await settleInterrupted(context, attempt);
-      await repairDiagnosed();
-      return diagnose(context);
-    };
-    const repairs = fix && isReadable;
-    let left = await (repairs ? repairAll() : diagnose(context));
-    // A git that outlived its Tower process has ended during the repairs, so its locks can now be cleared.
-    if (repairs && left.some(({ code }) => code === 'stale-lock')) {
-      fixed.push(...(await clearDeadLocks(context)));
-      left = await repairAll();
-    }
-    const remedy = [step('Fix that, then repair again.', 'doctor', { fix: true })];
-    const failed = [...failures].map((detail): Problem => ({ code: 'repair-failed', detail, remedy }));
-    const problems = left.map(({ repair, ...problem }) => problem);
+    const { fixed, problems } =
+      fix || restore
+        ? await usingReserve(context, () => repair(context, { fix, restore }))
+        : { fixed: [], problems: await diagnose(context) };
+    const ledger = await context.store.read().catch(() => undefined);
     return {
       ok: true,
-      problems: [...failed, ...problems],
+      problems: problems.map(({ code, detail, remedy, missionId }) => ({
+        code,
+        detail,
+        remedy,
+        ...(missionId && { missionId }),
+      })),
       fixed,
-      worktrees: isReadable ? await diskUse(await store.read()) : [],
+      worktrees: ledger ? await diskUse(ledger) : [],
       checkWorktrees: await checkDiskUse(context.repository),
     };
   },

@@ -16,6 +16,7 @@ import {
   missionResult,
   missionStatus,
   stringField,
+  stringsField,
 } from '../queries/results';
 import { isOpen } from '../rules/lifecycle';
 import { currentBranch } from '../runtime/base';
@@ -54,6 +55,9 @@ export const status = operation({
         }),
       )
       .describe('Those listed. Without `missionId`, long texts are cut'),
+    warnings: stringsField(
+      'Archived missions that are left out, because their files cannot be read',
+    ).optional(),
   }),
   async run(context, { missionId, offset, limit, includeGate }) {
     const ledger = await context.store.read();
@@ -76,6 +80,9 @@ export const status = operation({
         attention: ledger.agentsOf(mission.id).find((agent) => agent.attention)?.attention,
         gate: gates.get(mission.id),
       })),
+      ...(ledger.unreadable.size > 0 && {
+        warnings: [...ledger.unreadable.values()].map(({ detail }) => detail),
+      }),
     };
   },
 });

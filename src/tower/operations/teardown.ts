@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { toCodedError } from '../../platform/errors';
-import { joinTexts, listFirstFew } from '../../platform/phrase';
+import { joinTexts, listFirstFew, phrase } from '../../platform/phrase';
 import { step, type Step, type Unworded } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
@@ -11,14 +11,16 @@ import { rescueRef } from '../git/snapshot';
 import { endOrphanedCommands } from '../landing/recovery';
 import { THE_TOWER } from '../model/callers';
 import type { Mission } from '../model/records';
-import { TRY_AGAIN } from '../model/steps';
+import { REPAIR, TRY_AGAIN } from '../model/steps';
 import { remedyFields, stringField, stringsField } from '../queries/results';
-import { isOpen } from '../rules/lifecycle';
+import { assertNoIntent, isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { underLock } from '../runtime/locks';
-import { isPresent } from '../worktrees/location';
-import { removeWorktree, takeInventory } from '../worktrees/remove';
-import { rescue } from '../worktrees/rescue';
+import { usingReserve } from '../store/reserve';
+import { describeRepointed, hooksNaming, INSTALL_HOOK_AGAIN } from '../worktrees/hooks';
+import { takeInventory } from '../worktrees/inventory';
+import { describeLeftover, sweepLeftovers } from '../worktrees/leftovers';
+import { removeWorktree, saveWhole } from '../worktrees/remove';
 
 const decision = z.object({
   missionId: stringField('Its mission'),
@@ -27,6 +29,7 @@ const decision = z.object({
   ...remedyFields,
   ignored: stringsField('Ignored files and folders, which go with it and are not rescued').optional(),
   rescueRef: stringField('Where its commits and files are saved').optional(),
+  leftovers: stringsField('Folders that stay on disk, as `reason` says').optional(),
   teardownFailed: z.literal(true).optional().describe('A teardown command failed, as `reason` says'),
 });
 
@@ -56,62 +59,85 @@ export const teardown = operation({
     decisions: z.array(decision).describe('One for each closed mission with a worktree'),
     checkWorktrees: stringsField('The check worktrees that went too, once no mission was open').optional(),
   }),
-  async run(context, { exclude = [], missionIds: only, ...options }) {
-    const ledger = await context.store.read();
-    // A mistyped exclusion must not cost the worktree that it was meant to keep.
-    for (const id of [...exclude, ...(only ?? [])]) ledger.mission(id);
-    if (!options.dryRun) await endOrphanedCommands(context);
-    const decisions: Decision[] = [];
-    for (const { id } of ledger.state.missions.filter(
-      (mission) => isDue(mission) && (only?.includes(mission.id) ?? true),
-    )) {
-      const kept = (reason: string, remedy: readonly Step[] = []): Decision => ({
-        missionId: id,
-        action: 'kept',
-        reason,
-        remedy,
-      });
-      if (exclude.includes(id)) decisions.push(kept('It is excluded.'));
-      else if (context.signal.aborted) decisions.push(kept('The teardown was cancelled.'));
-      else {
-        decisions.push(
-          await underLock(context, id, (locked) => decide(locked, id, options)).catch((error: unknown) => {
-            const { detail, steps } = toCodedError(error);
-            return kept(detail, steps);
-          }),
-        );
-      }
-    }
-    const { missions } = (await context.store.read()).state;
-    const isIdle =
-      !options.dryRun && !missions.some((mission) => isOpen(mission) || (only && mission.worktree));
-    return {
-      ok: true,
-      decisions,
-      checkWorktrees: isIdle ? await removeIdleCheckWorktrees(context, options) : [],
-    };
-  },
+  run: (context, request) =>
+    request.dryRun
+      ? tearDownAll(context, request)
+      : usingReserve(context, () => tearDownAll(context, request)),
 });
+
+async function tearDownAll(
+  context: Context,
+  { exclude = [], missionIds: only, ...options }: Options & { exclude?: string[]; missionIds?: string[] },
+): Promise<{ ok: true; decisions: Decision[]; checkWorktrees: string[] }> {
+  const ledger = await context.store.read();
+  // A mistyped exclusion must not cost the worktree that it was meant to keep.
+  for (const id of [...exclude, ...(only ?? [])]) ledger.mission(id);
+  if (!options.dryRun) {
+    await endOrphanedCommands(context);
+    await sweepLeftovers(context);
+  }
+  const decisions: Decision[] = [];
+  for (const { id } of ledger.state.missions.filter(
+    (mission) => isDue(mission) && (only?.includes(mission.id) ?? true),
+  )) {
+    const kept = (reason: string, remedy: readonly Step[] = []): Decision => ({
+      missionId: id,
+      action: 'kept',
+      reason,
+      remedy,
+    });
+    if (exclude.includes(id)) decisions.push(kept('It is excluded.'));
+    else if (context.signal.aborted) decisions.push(kept('The teardown was cancelled.'));
+    else {
+      decisions.push(
+        await underLock(context, id, (locked) => decide(locked, id, options)).catch(
+          async (error: unknown) => {
+            const { detail, steps } = toCodedError(error);
+            const { intent } = (await context.store.read()).mission(id);
+            return intent?.kind === 'remove'
+              ? kept(`Its removal was cut short. ${detail}`, [REPAIR])
+              : kept(detail, steps);
+          },
+        ),
+      );
+    }
+  }
+  const { missions } = (await context.store.read()).state;
+  const isIdle =
+    !options.dryRun && !missions.some((mission) => isOpen(mission) || (only && mission.worktree));
+  return {
+    ok: true,
+    decisions,
+    checkWorktrees: isIdle ? await removeIdleCheckWorktrees(context, options) : [],
+  };
+}
 
 function isDue(mission: Mission): boolean {
   return !isOpen(mission) && mission.worktree !== null;
 }
 
 async function decide(context: Context, id: string, { force, dryRun }: Options): Promise<Decision> {
-  const { worktree, status } = (await context.store.read()).mission(id);
+  const mission = (await context.store.read()).mission(id);
+  const { worktree, status } = mission;
   if (!worktree) {
     return { missionId: id, action: 'removed', reason: 'Its worktree is gone already.', remedy: [] };
   }
-  const { obstacle, unsaved, ignored } = await takeInventory(context, id, worktree);
-  if (obstacle) return { missionId: id, action: 'kept', ...obstacle, ignored };
+  assertNoIntent(mission);
+  const inventory = await takeInventory(context, id, worktree);
+  const { obstacle, unsaved, ignored } = inventory;
+  const kept = (why: Pick<Decision, 'reason' | 'remedy'>): Decision => ({
+    missionId: id,
+    action: 'kept',
+    ...why,
+    ignored,
+  });
+  const forced = (text: Step['text']): Step => step(text, 'teardown', { missionIds: [id], force: true });
+  if (obstacle) return kept(obstacle);
   if (unsaved.length > 0 && !force) {
-    return {
-      missionId: id,
-      action: 'kept',
+    return kept({
       reason: `Uncommitted: ${listFirstFew(unsaved)}.`,
-      remedy: [step('Rescue them and remove it.', 'teardown', { missionIds: [id], force: true })],
-      ignored,
-    };
+      remedy: [forced(phrase('Rescue them and remove it.'))],
+    });
   }
   const reason = [
     `It is ${status}.`,
@@ -119,33 +145,38 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
     ...(ignored.length > 0 ? [`Ignored files go with it: ${listFirstFew(ignored)}.`] : []),
   ].join(' ');
   if (dryRun) return { missionId: id, action: 'would-remove', reason, remedy: [], ignored };
+
   context.progress(`${id}: removing its worktree`);
-  const commands = (await isPresent(context, worktree)) ? context.config['worktrees.teardown'] : [];
-  // A command such as `make clean` may delete what a rescue would have saved.
-  if (commands.length > 0) await rescue(context, id, worktree, 'saved before its teardown commands');
+  const commands = inventory.folder ? context.config['worktrees.teardown'] : [];
+  if (commands.length > 0) {
+    // A command such as `make clean` may delete what a rescue would have saved.
+    const saved = await saveWhole(context, id, worktree, inventory, 'saved before its teardown commands');
+    if (saved.obstacle) return kept(saved.obstacle);
+  }
   const failure = await runCommands(context, id, worktree, 'teardown', commands);
   if (failure && (!force || failure.ended === 'cancelled')) {
-    const anyway = step('To remove it all the same, force it.', 'teardown', {
-      missionIds: [id],
-      force: true,
-    });
-    return {
-      missionId: id,
-      action: 'kept',
-      reason: failure.summary,
-      remedy: [TRY_AGAIN, anyway],
-      ignored,
-      teardownFailed: true,
-    };
+    const remedy = [TRY_AGAIN, forced(phrase('To remove it all the same, force it.'))];
+    return { ...kept({ reason: failure.summary, remedy }), teardownFailed: true };
   }
-  await removeWorktree(context, id, worktree);
-  const said = failure ? joinTexts([reason, failure.summary], '\n') : reason;
+
+  const current = commands.length > 0 ? await takeInventory(context, id, worktree) : inventory;
+  if (current.obstacle) return kept(current.obstacle);
+  const hooks = await hooksNaming(context, worktree.path);
+  const removal = await removeWorktree(context, id, worktree, current);
+  const told = (text: string): string => [text, ...removal.leftovers.map(describeLeftover)].join(' ');
+  const leftovers =
+    removal.leftovers.length > 0 ? { leftovers: removal.leftovers.map(({ path }) => path) } : {};
+  if (removal.obstacle) {
+    return { ...kept({ ...removal.obstacle, reason: told(removal.obstacle.reason) }), ...leftovers };
+  }
+  const said = [told(reason), ...hooks.map((hook) => describeRepointed(hook, worktree.path))].join(' ');
   return {
     missionId: id,
     action: 'removed',
-    reason: said,
+    reason: failure ? joinTexts([said, failure.summary], '\n') : said,
     ...(failure && { teardownFailed: true }),
-    remedy: [],
+    ...leftovers,
+    remedy: hooks.length > 0 ? [INSTALL_HOOK_AGAIN] : [],
     ignored,
     rescueRef: rescueRef(id),
   };

@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasErrno, messageOf } from '../../platform/errors';
 import { writeAtomic } from '../../platform/files';
 import type { Opened } from '../../platform/stored-format';
 import { type ArchiveRecord, type Message, messageSchema } from '../model/records';
+import { damagedFile, isDamage, setAsideDamaged } from './damage';
 import { parseArchiveRecord } from './format';
 import { Journal } from './journal';
 import { TOWER_FORMAT } from './migrations';
@@ -25,7 +27,14 @@ export class Archive {
 
   async save(record: ArchiveRecord): Promise<void> {
     const file = this.fileOf(record.mission.id);
-    const earlier = this.read(record.mission.id);
+    let earlier;
+    try {
+      earlier = this.read(record.mission.id);
+    } catch (error) {
+      // The state has the whole mission, so a damaged copy of it stops nothing.
+      if (!isDamage(error)) throw error;
+      await setAsideDamaged(file);
+    }
     if (earlier) await TOWER_FORMAT.prepareToWrite(file, earlier.opened, earlier.bytes);
     await writeAtomic(file, JSON.stringify({ ...earlier?.opened.data, ...record }));
   }
@@ -40,14 +49,20 @@ export class Archive {
     return this.mailbox(to).latest(MAIL_LOOKBACK_BYTES);
   }
 
-  private fileOf(id: string): string {
+  fileOf(id: string): string {
     return join(this.folder, `${id}.json`);
   }
 
   private read(id: string): { bytes: Buffer; opened: Opened<ArchiveRecord> } | undefined {
     const file = this.fileOf(id);
     if (!existsSync(file)) return undefined;
-    const bytes = readFileSync(file);
+    let bytes;
+    try {
+      bytes = readFileSync(file);
+    } catch (error) {
+      if (!hasErrno(error, 'EACCES', 'EISDIR', 'EIO')) throw error;
+      throw damagedFile(file, `cannot be read (${messageOf(error)})`);
+    }
     return { bytes, opened: parseArchiveRecord(bytes, file) };
   }
 

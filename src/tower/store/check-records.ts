@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
+import { exists, namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
 import type { Repository } from '../git/repository';
 
 // What Tower knows of its check worktrees. They hold nobody's work, so an unreadable record counts as none.
@@ -50,6 +50,19 @@ export async function readMade(repository: Repository, name: string): Promise<St
 
 export function writeMade(repository: Repository, name: string, made: Stamps): Promise<void> {
   return writeJson(join(folderOf(repository), name, 'made.json'), [...made]);
+}
+
+export async function damagedCheckFiles(repository: Repository): Promise<string[]> {
+  const damaged: string[] = [];
+  for (const name of await namesIn(folderOf(repository))) {
+    for (const [base, schema] of Object.entries({ 'record.json': recordSchema, 'made.json': stampsSchema })) {
+      const file = join(folderOf(repository), name, base);
+      if ((await exists(file)) && !(await readJson<unknown>(file, schema).catch(() => undefined))) {
+        damaged.push(file);
+      }
+    }
+  }
+  return damaged;
 }
 
 function folderOf({ stateDir }: Repository): string {

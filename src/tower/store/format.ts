@@ -7,6 +7,7 @@ import { decodeText } from '../../platform/text';
 import { ImportNeeded, isDshTowerState } from '../model/dsh-tower';
 import { type ArchiveRecord, archiveRecordSchema, type State, stateSchema } from '../model/records';
 import { RESTORE_STATE } from '../model/steps';
+import { damagedFile } from './damage';
 import { TOWER_FORMAT } from './migrations';
 
 const FORMAT_PREFIX = 'tower-scout/';
@@ -38,7 +39,7 @@ export function parseState(bytes: Uint8Array, file: string): Opened<State> {
 
 export function parseArchiveRecord(bytes: Uint8Array, file: string): Opened<ArchiveRecord> {
   const fail = (code: ErrorCode, problem: string): CodedError =>
-    new CodedError(code, `${file} ${problem}. Restore it, or move it away.`);
+    code === 'state-corrupt' ? damagedFile(file, problem) : new CodedError(code, `${file} ${problem}.`);
   const data = parseObject(bytes, (why) => fail('state-corrupt', `cannot be read (${why})`));
   // The archive's records of version 1 name no format.
   return open(data, 'format' in data ? versionOf(data) : 1, archiveRecordSchema, fail);

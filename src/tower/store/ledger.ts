@@ -11,6 +11,8 @@ const ID_PREFIXES = { mission: 'M', review: 'R', finding: 'F', message: 'N' };
 /** One reading of the state, with the archive behind it. Inside `Store.update`, changes to it are saved. */
 export class Ledger {
   readonly activity: Activity[] = [];
+  /** The archived missions that were looked for and could not be read. */
+  readonly unreadable = new Map<string, CodedError>();
   hasRecalled = false;
 
   constructor(
@@ -41,12 +43,23 @@ export class Ledger {
     return this.state.missions.filter(isOpen);
   }
 
+  /** For work that can do without the mission. One whose record cannot be read is noted in `unreadable`. */
   findMission(id: string): Mission | undefined {
+    try {
+      return this.lookUp(id);
+    } catch (error) {
+      if (!(error instanceof CodedError)) throw error;
+      this.unreadable.set(id, error);
+      return undefined;
+    }
+  }
+
+  private lookUp(id: string): Mission | undefined {
     return this.state.missions.find((mission) => mission.id === id) ?? this.archive.record(id)?.mission;
   }
 
   mission(id: string): Mission {
-    const mission = this.findMission(id);
+    const mission = this.lookUp(id);
     if (mission) return mission;
     throw new CodedError('mission-not-found', `There is no mission ${id}.`, {
       steps: [step('List the missions.', 'status')],
@@ -113,7 +126,7 @@ export class Ledger {
 
   /** The abandoned missions whose work a mission was planned to build on. */
   abandonedDepsOf({ deps, orderDeps }: Pick<Mission, 'deps' | 'orderDeps'>): string[] {
-    return deps.filter((id) => !orderDeps.includes(id) && this.findMission(id)?.status === 'abandoned');
+    return deps.filter((id) => !orderDeps.includes(id) && this.lookUp(id)?.status === 'abandoned');
   }
 
   reviewsOf(id: string): Review[] {
@@ -157,8 +170,9 @@ export class Ledger {
 }
 
 /** What an agent really is: one that was running when its host died has been interrupted. */
-export function stateOf({ state, host }: Agent): Agent['state'] {
-  return (state === 'running' || state === 'starting') && !(host && stillRuns(host)) ? 'interrupted' : state;
+export function stateOf({ state, host, lastActivity }: Agent): Agent['state'] {
+  if (state !== 'running' && state !== 'starting') return state;
+  return host && stillRuns(host, { seenAt: Date.parse(lastActivity) }) ? state : 'interrupted';
 }
 
 export function isRunning(agent: Agent): boolean {

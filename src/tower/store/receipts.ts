@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Clock } from '../../platform/clock';
-import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
 import type { Text } from '../../platform/phrase';
 import type { Config } from '../config/schema';
 import type { Repository } from '../git/repository';
@@ -79,6 +79,15 @@ export function writeReceipt(
 ): Promise<void> {
   const receipt: Receipt = { ...outcome, at: new Date(context.clock.now()).toISOString() };
   return writeAtomic(fileOf(context, tree, [command]), JSON.stringify(receipt));
+}
+
+export async function damagedReceipts({ stateDir }: Repository): Promise<string[]> {
+  const damaged: string[] = [];
+  for (const name of (await namesIn(join(stateDir, 'receipts'))).filter((each) => each.endsWith('.json'))) {
+    const file = join(stateDir, 'receipts', name);
+    if (!(await readFile(file).catch(() => undefined))) damaged.push(file);
+  }
+  return damaged;
 }
 
 /** A receipt is named after the tree and the command, so it can never speak for another of either. */

@@ -1,13 +1,13 @@
 import { type FSWatcher, mkdirSync, watch } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import pLimit from 'p-limit';
 import type { Clock } from '../../platform/clock';
 import { CodedError } from '../../platform/errors';
 import { type Disposable, Emitter } from '../../platform/events';
 import { exists, unlessMissing, writeAtomic } from '../../platform/files';
-import { FileLock } from '../../platform/lock';
+import { FileLock, type WaitOptions } from '../../platform/lock';
 import { assertWritable, type Opened } from '../../platform/stored-format';
+import { keepConfigCopy } from '../config/layers';
 import { type Activity, activitySchema, type State } from '../model/records';
 import { RESTORE_STATE } from '../model/steps';
 import { isOpen } from '../rules/lifecycle';
@@ -24,6 +24,11 @@ interface StateFile {
   opened: Opened<State>;
 }
 
+/** Once the state is saved, the change has happened. A history or a spare copy that fails must not say otherwise. */
+function afterTheChange(error: unknown): void {
+  if (!(error instanceof Error && 'errno' in error)) throw error;
+}
+
 /** The state on disk. Any process may read it at any time, and may change it under the lock. */
 export class Store {
   readonly file: string;
@@ -31,15 +36,16 @@ export class Store {
   readonly lock: FileLock;
   readonly archive: Archive;
   private readonly activity: Journal<Activity>;
-  private readonly queue = pLimit(1);
   private readonly changes = new Emitter();
-  private watching?: { watcher: FSWatcher; listeners: number };
+  private watching?: { watcher?: FSWatcher; listeners: number };
   private lastRead?: StateFile;
 
   constructor(
     private readonly folder: string,
     private readonly clock: Clock,
     private readonly others?: { outdatedHost(): Promise<number | undefined> },
+    /** Throws once the repository was moved or replaced under this process. */
+    private readonly assertInPlace: () => void = () => undefined,
   ) {
     this.file = join(folder, 'state.json');
     this.lastGoodFile = join(folder, 'state.last-good.json');
@@ -56,7 +62,7 @@ export class Store {
   }
 
   /** Applies a change whole or, if it throws, not at all. It is synchronous, so the lock is held briefly. */
-  update<T>(actor: string, change: (ledger: Ledger) => T): Promise<T> {
+  update<T>(actor: string, change: (ledger: Ledger) => T, wait?: WaitOptions): Promise<T> {
     return this.exclusively(async () => {
       const stored = await this.load();
       const before = JSON.stringify(stored?.opened.data ?? emptyState());
@@ -70,9 +76,9 @@ export class Store {
         await this.moveToArchive(ledger);
         await this.save(ledger.state);
       }
-      await this.activity.append(ledger.activity);
+      await this.activity.append(ledger.activity).catch(afterTheChange);
       return result;
-    });
+    }, wait);
   }
 
   /** For work that changes git first and the state afterwards. */
@@ -82,15 +88,17 @@ export class Store {
     await this.assertHostCanFollow(stored);
   }
 
-  exclusively<T>(work: () => Promise<T>): Promise<T> {
-    return this.queue(() => this.lock.hold(work));
+  async exclusively<T>(work: () => Promise<T>, wait?: WaitOptions): Promise<T> {
+    this.assertInPlace();
+    return this.lock.holdInTurn(work, wait);
   }
 
   /** Only for the holder of the lock. */
   async save(state: State): Promise<void> {
     const content = JSON.stringify(state);
     await writeAtomic(this.file, content);
-    await writeAtomic(this.lastGoodFile, content, { sync: false });
+    await writeAtomic(this.lastGoodFile, content, { sync: false }).catch(afterTheChange);
+    await keepConfigCopy(this.folder).catch(afterTheChange);
     this.changes.emit();
   }
 
@@ -114,7 +122,7 @@ export class Store {
       dispose: () => {
         subscription.dispose();
         if (!disposed && --watching.listeners === 0) {
-          watching.watcher.close();
+          watching.watcher?.close();
           this.watching = undefined;
         }
         disposed = true;
@@ -134,17 +142,24 @@ export class Store {
     );
   }
 
-  private startWatcher(): FSWatcher {
-    mkdirSync(this.folder, { recursive: true });
-    const watcher = watch(this.folder, { persistent: false }, (_event, name) => {
-      if (name === null || name === 'state.json') this.changes.emit();
-    });
-    // The folder is gone. The next read says so.
-    return watcher.on('error', () => this.changes.emit());
+  /** Undefined where the disk allows none. Every listener also looks again now and then. */
+  private startWatcher(): FSWatcher | undefined {
+    this.assertInPlace();
+    try {
+      mkdirSync(this.folder, { recursive: true });
+      const watcher = watch(this.folder, { persistent: false }, (_event, name) => {
+        if (name === null || name === 'state.json') this.changes.emit();
+      });
+      // The folder is gone. The next read says so.
+      return watcher.on('error', () => this.changes.emit());
+    } catch {
+      return undefined;
+    }
   }
 
   /** Undefined where Tower has stored nothing yet. */
   private async load(): Promise<StateFile | undefined> {
+    this.assertInPlace();
     const bytes = await unlessMissing(readFile(this.file));
     if (!bytes) return this.whenMissing();
     if (!this.lastRead?.bytes.equals(bytes)) this.lastRead = { bytes, opened: parseState(bytes, this.file) };

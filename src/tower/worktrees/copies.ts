@@ -8,6 +8,7 @@ import { firstFew, phrase, type Phrase } from '../../platform/phrase';
 import { ignoredAmong, untrackedFilesMatching } from '../git/files';
 import { tidyPatterns } from '../rules/patterns';
 import { type Context, missionFolder, type Project } from '../runtime/context';
+import { damagedFile } from '../store/damage';
 import { gitIn, type WorktreeLocation } from './location';
 
 const digestsSchema = z.array(z.tuple([z.string(), z.string()]));
@@ -101,12 +102,28 @@ export async function editedCopies(
   return edited;
 }
 
-function digestsFile(project: Project, id: string): string {
+/** Replaces a damaged record. Nobody can tell any more which copies were edited, so all of them count as work. */
+export async function recordAllAsEdited(
+  context: Context,
+  location: WorktreeLocation,
+  id: string,
+): Promise<void> {
+  const { files } = await filesToCopy(context, location);
+  await writeAtomic(digestsFile(context, id), JSON.stringify(files.map((path) => [path, ''])));
+}
+
+export function digestsFile(project: Project, id: string): string {
   return join(missionFolder(project, id), 'copied.json');
 }
 
-async function recordedDigests(project: Project, id: string): Promise<[string, string][]> {
-  return digestsSchema.parse(JSON.parse((await readTextIfPresent(digestsFile(project, id))) ?? '[]'));
+export async function recordedDigests(project: Project, id: string): Promise<[string, string][]> {
+  const file = digestsFile(project, id);
+  const text = await readTextIfPresent(file);
+  try {
+    return digestsSchema.parse(JSON.parse(text ?? '[]'));
+  } catch {
+    throw damagedFile(file, 'is corrupt, so Tower cannot tell which copied files were edited');
+  }
 }
 
 async function digestOf(file: string): Promise<string> {

@@ -1,27 +1,44 @@
-import { mkdir, readdir, realpath, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { mkdir, realpath } from 'node:fs/promises';
+import { basename, dirname, join, posix } from 'node:path';
 import { CodedError } from '../../platform/errors';
-import { exists, unlessMissing } from '../../platform/files';
+import { exists } from '../../platform/files';
 import { freePort, portRow } from '../../platform/ports';
 import { checkOutAsChanges } from '../git/files';
 import { findFork } from '../git/fork';
+import { hasCryptKeys, lendCryptKeys } from '../git/git-crypt';
 import { requireBase } from '../git/history';
 import { branchRef, moveRef } from '../git/refs';
-import { readStatus } from '../git/status';
-import { checkOutWorktree, type NewWorktree } from '../git/worktrees';
+import { checkOutSparsePaths } from '../git/sparse';
+import {
+  checkOutWorktree,
+  fillWorktree,
+  gitDirAt,
+  type NewWorktree,
+  registerWorktree,
+} from '../git/worktrees';
 import type { IntentOf, Mission, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen, branchName } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import type { Ledger } from '../store/ledger';
+import { keepReserve } from '../store/reserve';
 import { copyIgnoredFiles } from './copies';
+import { dropWorktree } from './drop';
 import { gitNameAt, gitNamesFor } from './links';
-import { gitDirOf, gitIn, withCheckoutHooks, type WorktreeLocation, worktreePath } from './location';
+import {
+  gitDirOf,
+  gitIn,
+  repositoryId,
+  withCheckoutHooks,
+  type WorktreeLocation,
+  worktreePath,
+} from './location';
+import { assertWorkExists } from './lost-work';
 import { portsInUse, portsOf } from './ports';
 import { checkOutScope } from './sparse';
 import { initSubmodules } from './submodules';
 
-type Creation = IntentOf<'create'>;
+export type Creation = IntentOf<'create'>;
 
 /** Gives a mission its branch and worktree, or leaves no trace. The caller holds the mission's lock. */
 export async function createWorktree(context: Context, ledger: Ledger, mission: Mission): Promise<Worktree> {
@@ -37,6 +54,7 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
     throw new CodedError('git-failed', `A branch ${branch} exists already. Rename it, then try again.`);
   }
   const start = mission.origin?.commit ?? requireBase(tips, base).commit;
+  await assertWorkExists(context, mission);
   const creation: Creation = { kind: 'create', path, branch, start };
   await update(context, (current) => {
     const claimed = current.mission(mission.id);
@@ -47,12 +65,29 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
   try {
     const location = await addWorktree(context, { path, start, newBranch: branch });
     await checkOutScope(context, location, mission.scope);
-    if (mission.origin?.files) await checkOutAsChanges(gitIn(context, location), mission.origin.files);
+    if (mission.origin?.files) await layOver(context, location, start, mission.origin.files);
     return await recordWorktree(context, mission.id, creation, location);
   } catch (error) {
     await rollBack(context, mission.id, creation);
     throw error;
   }
+}
+
+/** Brings back uncommitted files, even those that lie outside a sparse checkout. */
+async function layOver(
+  context: Context,
+  location: WorktreeLocation,
+  start: string,
+  files: string,
+): Promise<void> {
+  const git = gitIn(context, location);
+  const folders = (await context.history.changes(start, files)).map(({ path }) => posix.dirname(path));
+  await checkOutSparsePaths(
+    git,
+    gitDirOf(context, location),
+    [...new Set(folders)].filter((folder) => folder !== '.'),
+  );
+  await checkOutAsChanges(git, files);
 }
 
 /** Where the worktree of this name belongs, with every link resolved. */
@@ -69,9 +104,17 @@ export async function pathFor(context: Context, name: string): Promise<string> {
 }
 
 export async function freePath(context: Context, name: string): Promise<string> {
-  const path = await pathFor(context, name);
+  let path = await pathFor(context, name);
+  // A repository that was moved away from this one's place still has its worktrees here.
+  for (let number = 2; await isAnotherRepositorys(context, path); number++) {
+    path = await pathFor(context, `${name}-${number}`);
+  }
   if (!(await exists(path))) return path;
   throw new CodedError('git-failed', `${path} exists already. Move it away, then try again.`);
+}
+
+async function isAnotherRepositorys(context: Context, path: string): Promise<boolean> {
+  return (await gitNameAt(path)) !== undefined && (await gitNamesFor(context, path)).length === 0;
 }
 
 export async function addWorktree(context: Context, worktree: NewWorktree): Promise<WorktreeLocation> {
@@ -79,13 +122,18 @@ export async function addWorktree(context: Context, worktree: NewWorktree): Prom
   // Git reads every worktree's record while it adds one, and fails on a record that is half written.
   await underLock(context, 'worktrees', async (locked) => {
     const git = await withCheckoutHooks(locked, locked.git);
-    await checkOutWorktree(git, worktree);
+    const keys = await gitDirAt(context.repository.checkout);
+    if (await hasCryptKeys(keys)) {
+      await registerWorktree(git, worktree);
+      await lendCryptKeys(keys, await gitDirAt(path));
+      if (worktree.newBranch !== undefined) await fillWorktree(git.at(path), worktree.start);
+    } else await checkOutWorktree(git, worktree);
     await initSubmodules(locked, path);
   });
   return { path, gitName: (await gitNameAt(path)) ?? basename(path) };
 }
 
-async function recordWorktree(
+export async function recordWorktree(
   context: Context,
   id: string,
   creation: Creation,
@@ -94,7 +142,9 @@ async function recordWorktree(
   const baseCommit = await startOf(context, id, creation);
   const setup = context.config['worktrees.setup'].length > 0 ? 'pending' : 'done';
   const ports = context.config['worktrees.ports'];
+  const madeBy = await repositoryId(context);
   await copyIgnoredFiles(context, location, id);
+  await keepReserve(context);
   for (;;) {
     const port = await freePort(await portsInUse(context), ports);
     const recorded = await update(context, (current): Worktree | undefined => {
@@ -103,7 +153,15 @@ async function recordWorktree(
       const mission = current.mission(id);
       delete mission.intent;
       current.log(mission, `worktree created on ${creation.branch}`);
-      return (mission.worktree = { ...location, branch: creation.branch, baseCommit, port, ports, setup });
+      return (mission.worktree = {
+        ...location,
+        madeBy,
+        branch: creation.branch,
+        baseCommit,
+        port,
+        ports,
+        setup,
+      });
     });
     if (recorded) return recorded;
   }
@@ -118,22 +176,11 @@ async function startOf(context: Context, id: string, creation: Creation): Promis
   return (await findFork(context, { baseTip, tip: mission.origin.commit })).commit;
 }
 
-/** Removes a worktree that holds nobody's work. */
-export async function dropWorktree(context: Context, path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true, maxRetries: 5 });
-  await forgetWorktree(context, path);
-}
-
-/** Removes git's record of a worktree, and leaves its folder alone. */
-export async function forgetWorktree(context: Context, path: string): Promise<void> {
-  await underLock(context, 'worktrees', async () => {
-    for (const gitName of await gitNamesFor(context, path)) {
-      await rm(gitDirOf(context, { path, gitName }), { recursive: true, force: true });
-    }
-  });
-}
-
-async function rollBack(context: Context, id: string, { path, branch, start }: Creation): Promise<void> {
+export async function rollBack(
+  context: Context,
+  id: string,
+  { path, branch, start }: Creation,
+): Promise<void> {
   await dropWorktree(context, path);
   if ((await context.history.resolve(branchRef(branch))) === start) {
     await moveRef(context.git, branchRef(branch), { from: start, to: null });
@@ -143,40 +190,4 @@ async function rollBack(context: Context, id: string, { path, branch, start }: C
     delete mission.intent;
     mission.worktree = null;
   });
-}
-
-/** Takes back a worktree that was just made, for an agent that then could not start. */
-export async function withdrawWorktree(context: Context, id: string, worktree: Worktree): Promise<void> {
-  const creation: Creation = {
-    kind: 'create',
-    path: worktree.path,
-    branch: worktree.branch,
-    start: worktree.baseCommit,
-  };
-  await update(context, (ledger) => {
-    ledger.mission(id).intent = creation;
-  });
-  await settleCreation(context, id, creation);
-}
-
-/** After a crash: a worktree in which someone has worked is kept, and any other is rolled back. */
-export async function settleCreation(context: Context, id: string, creation: Creation): Promise<void> {
-  const [gitName] = await gitNamesFor(context, creation.path);
-  const location = gitName === undefined ? undefined : { path: creation.path, gitName };
-  if (location && (await holdsWork(context, location, creation))) {
-    await recordWorktree(context, id, creation, location);
-  } else await rollBack(context, id, creation);
-}
-
-async function holdsWork(
-  context: Context,
-  location: WorktreeLocation,
-  { start }: Creation,
-): Promise<boolean> {
-  // Git writes the index last, so without one the checkout never finished.
-  const isCheckedOut =
-    (await unlessMissing(readdir(gitDirOf(context, location))))?.includes('index') ?? false;
-  if (!isCheckedOut || !(await exists(location.path))) return false;
-  const { head, entries } = await readStatus(gitIn(context, location));
-  return head !== start || entries.length > 0;
 }

@@ -1,10 +1,14 @@
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { exists, namesIn } from '../../platform/files';
 import { checkOutIndex, rebuildIndex } from '../git/files';
-import { readLink } from '../git/worktrees';
+import { hasCryptKeys, lendCryptKeys } from '../git/git-crypt';
+import { attachHead, branchRef } from '../git/refs';
+import { gitDirAt, readLink, registerWorktree } from '../git/worktrees';
 import type { Worktree } from '../model/records';
-import type { Project } from '../runtime/context';
+import type { Context, Project } from '../runtime/context';
+import { underLock } from '../runtime/locks';
 import { DEFAULT_ROOT, gitDirOf, gitIn, type WorktreeLocation } from './location';
 
 /** The git dir that a worktree's `.git` file names. Trust it only right after creation. */
@@ -23,33 +27,53 @@ export async function gitNamesFor({ repository }: Project, path: string): Promis
 
 export async function isLinked(project: Project, location: WorktreeLocation): Promise<boolean> {
   const [dotGit, gitDir] = [join(location.path, '.git'), gitDirOf(project, location)];
-  return (await readLink(dotGit)) === gitDir && (await readLink(join(gitDir, 'gitdir'))) === dotGit;
+  if ((await readLink(dotGit)) !== gitDir || (await readLink(join(gitDir, 'gitdir'))) !== dotGit) {
+    return false;
+  }
+  return !(await hasCryptKeys(await gitDirAt(project.repository.checkout))) || hasCryptKeys(gitDir);
 }
 
-/** Where a worktree is now, if it moved along with the checkout's parent folder. */
-export async function movedTo(
-  { repository }: Project,
-  { path }: WorktreeLocation,
-): Promise<string | undefined> {
-  const moved = join(dirname(repository.checkout), DEFAULT_ROOT, basename(dirname(path)), basename(path));
-  return moved !== path && (await exists(moved)) ? moved : undefined;
+/** Where a worktree is now, if it was moved: by git, by hand, or along with the checkout's parent folder. */
+export async function movedTo(project: Project, location: WorktreeLocation): Promise<string | undefined> {
+  const { checkout, foundIn } = project.repository;
+  const [gitDir, parent] = [gitDirOf(project, location), dirname(location.path)];
+  const known = await readLink(join(gitDir, 'gitdir'));
+  const siblings = (await namesIn(parent)).map((name) => join(parent, name));
+  for (const folder of [...(known === undefined ? [] : [dirname(known)]), foundIn, ...siblings]) {
+    const pointsHere = (await readLink(join(folder, '.git')).catch(() => undefined)) === gitDir;
+    if (pointsHere && folder !== location.path) return realpath(folder);
+  }
+  const beside = join(dirname(checkout), DEFAULT_ROOT, basename(parent), basename(location.path));
+  return beside !== location.path && (await exists(beside)) ? beside : undefined;
 }
 
 /** Puts back whichever half of a worktree is missing, and links the two. Nothing that exists is lost. */
-export async function relink(project: Project, worktree: Worktree): Promise<void> {
-  const [dotGit, gitDir] = [join(worktree.path, '.git'), gitDirOf(project, worktree)];
-  const [hadFiles, hadGitDir] = await Promise.all([exists(worktree.path), exists(gitDir)]);
-  await Promise.all([worktree.path, gitDir].map((folder) => mkdir(folder, { recursive: true })));
-  if (!hadGitDir) {
-    await writeFile(join(gitDir, 'HEAD'), `ref: refs/heads/${worktree.branch}\n`);
-    await writeFile(join(gitDir, 'commondir'), '../..\n');
-  }
+export async function relink(context: Context, worktree: Worktree): Promise<void> {
+  const [dotGit, gitDir] = [join(worktree.path, '.git'), gitDirOf(context, worktree)];
+  const hadFiles = await exists(worktree.path);
+  if (!(await exists(gitDir))) await makeGitDir(context, worktree);
+  await mkdir(worktree.path, { recursive: true });
   await writeFile(join(gitDir, 'gitdir'), `${dotGit.replaceAll('\\', '/')}\n`);
   // Not recursive: if `.git` is a folder, someone made a repository here, and this must fail rather than delete it.
   await rm(dotGit, { force: true });
   await writeFile(dotGit, `gitdir: ${gitDir.replaceAll('\\', '/')}\n`);
+  await lendCryptKeys(await gitDirAt(context.repository.checkout), gitDir);
 
-  const git = gitIn(project, worktree);
-  if (!hadGitDir) await rebuildIndex(git);
+  const git = gitIn(context, worktree);
+  if (!(await exists(join(gitDir, 'index')))) {
+    if (await context.history.resolve(branchRef(worktree.branch))) await attachHead(git, worktree.branch);
+    await rebuildIndex(git);
+  }
   if (!hadFiles) await checkOutIndex(git);
+}
+
+/** Only git knows how this repository stores refs. It names a git dir after a folder, which has to be empty. */
+async function makeGitDir(context: Context, { gitName, baseCommit }: Worktree): Promise<void> {
+  const scratch = await mkdtemp(join(tmpdir(), 'tower-worktree-'));
+  try {
+    const worktree = { path: join(scratch, gitName), start: baseCommit };
+    await underLock(context, 'worktrees', ({ git }) => registerWorktree(git, worktree));
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
 }

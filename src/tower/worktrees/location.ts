@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
-import { exists, isWithin } from '../../platform/files';
+import { exists, isWithin, unlessMissing } from '../../platform/files';
 import type { Git } from '../git/git';
 import { hooksFolder, withHooksFrom } from '../git/settings';
 import { readLink } from '../git/worktrees';
@@ -12,7 +12,7 @@ import { REPAIR, spawnStep } from '../model/steps';
 import type { Context, Project } from '../runtime/context';
 
 /** Enough to reach a worktree's files and its git dir. */
-export type WorktreeLocation = Pick<Worktree, 'path' | 'gitName'>;
+export type WorktreeLocation = Pick<Worktree, 'path' | 'gitName' | 'madeBy'>;
 
 export const DEFAULT_ROOT = '.dsh-tower-worktrees';
 
@@ -29,6 +29,11 @@ export function worktreePath({ repository, config }: Context, name: string): str
   return join(root, shortHash(commonDir), name);
 }
 
+/** The folder that this repository's worktrees are made in, with every link resolved. Undefined until it exists. */
+export function worktreesFolder(context: Context): Promise<string | undefined> {
+  return unlessMissing(realpath(worktreePath(context, '.')));
+}
+
 export function gitDirOf({ repository }: Project, location: WorktreeLocation): string {
   return join(repository.commonDir, 'worktrees', location.gitName);
 }
@@ -42,12 +47,33 @@ export async function withCheckoutHooks(project: Project, git: Git): Promise<Git
   return withHooksFrom(git, await hooksFolder(project.git));
 }
 
-/** After a repository is copied, the copy's records name worktrees that are still the original's. */
+/** The same after a move within one disk, and different in any copy. */
+export async function repositoryId({ repository }: Project): Promise<string> {
+  return String((await stat(repository.commonDir, { bigint: true })).ino);
+}
+
+/**
+ * Whose a worktree's folder is. The records of a copied repository name folders that are still the original's.
+ * It is `unknown` where the repository that made the folder has gone from its place and this one is a copy of it:
+ * either it was moved to another disk and is this one, or it was moved away and still needs the folder.
+ */
+export async function ownerOf(
+  project: Project,
+  location: WorktreeLocation,
+  folder = location.path,
+): Promise<'this' | 'another' | 'unknown'> {
+  const [named, own] = [await readLink(join(folder, '.git')), gitDirOf(project, location)];
+  if (named === undefined || named === own) return 'this';
+  if ((await readLink(join(named, 'gitdir'))) === join(location.path, '.git')) {
+    return (await realpath(named)) === own ? 'this' : 'another';
+  }
+  return location.madeBy === undefined || location.madeBy === (await repositoryId(project))
+    ? 'this'
+    : 'unknown';
+}
+
 export async function belongsElsewhere(project: Project, location: WorktreeLocation): Promise<boolean> {
-  const dotGit = join(location.path, '.git');
-  const owner = await readLink(dotGit);
-  if (owner === undefined || (await readLink(join(owner, 'gitdir'))) !== dotGit) return false;
-  return (await realpath(owner)) !== gitDirOf(project, location);
+  return (await ownerOf(project, location)) !== 'this';
 }
 
 export async function isPresent(project: Project, location: WorktreeLocation): Promise<boolean> {

@@ -1,54 +1,68 @@
-import { join } from 'node:path';
 import { exists } from '../../platform/files';
 import { commitTreeAsTower, treeOf } from '../git/commits';
-import { stagedTree } from '../git/files';
+import { commitHiddenState } from '../git/hidden-state';
+import { missingObjects } from '../git/objects';
 import { branchRef } from '../git/refs';
-import { rescueRef, saveUnder, type Snapshot, takeSnapshot, withScratchIndex } from '../git/snapshot';
+import { rescueRef, saveUnder, type Snapshot, snapshotOfIndex, takeSnapshot } from '../git/snapshot';
+import { filesHeldBy } from '../git/trees';
 import type { Origin, Worktree } from '../model/records';
 import type { Context } from '../runtime/context';
 import { editedCopies } from './copies';
 import { gitDirOf, gitIn, isPresent } from './location';
 import { keepSubmoduleWork } from './submodules';
 
-/**
- * Saves a worktree's commits, index and files under the mission's rescue ref, and returns what a new
- * worktree needs to bring them back. Undefined where nothing is left to save.
- */
+export interface Rescued {
+  /** What a new worktree needs to bring the work back. Undefined where nothing was left to save. */
+  origin?: Origin;
+  /** Whether a ref now has this file as it was on disk. No other file may be deleted or overwritten. */
+  holds: (path: string) => boolean;
+}
+
+/** Saves a worktree's commits, index, files and hidden state under the mission's rescue ref. */
 export async function rescue(
   context: Context,
   id: string,
   worktree: Worktree,
   why: string,
-): Promise<Origin | undefined> {
+): Promise<Rescued> {
   const { history, git } = context;
   const [tip, ownHead] = await Promise.all([
-    history.resolve(branchRef(worktree.branch)),
-    history.resolve(`worktrees/${worktree.gitName}/HEAD`),
+    history.resolve(`${branchRef(worktree.branch)}^{commit}`),
+    history.resolve(`worktrees/${worktree.gitName}/HEAD^{commit}`),
   ]);
-  const head = ownHead ?? tip ?? ((await exists(worktree.path)) ? worktree.baseCommit : undefined);
-  if (head === undefined) return undefined;
+  const gitDir = gitDirOf(context, worktree);
+  const hasGitDir = await exists(gitDir);
+  const head = ownHead ?? tip ?? (hasGitDir ? worktree.baseCommit : undefined);
+  if (head === undefined) return { holds: () => false };
 
-  const snapshot = await snapshotOf(context, id, worktree, head);
-  await saveUnder(git, rescueRef(id), snapshot, [head, tip ?? head], `${id}: ${why}`);
-  await keepSubmoduleWork(context, worktree, id);
+  const isThere = await isPresent(context, worktree);
+  const snapshot: Snapshot = isThere
+    ? await takeSnapshot(gitIn(context, worktree), gitDir, await editedCopies(context, worktree, id))
+    : // The folder was deleted by hand, but its index may still hold staged work.
+      { files: (await snapshotOfIndex(git, gitDir)) ?? (await treeOf(git, head)) };
+  const commits = [head, tip ?? head, ...(await landedCommit(context, id))] as const;
+  const hidden = hasGitDir && (await commitHiddenState(git, gitDir, [...commits, rescueRef(id)]));
+  await saveUnder(git, rescueRef(id), snapshot, [...commits, ...(hidden ? [hidden] : [])], `${id}: ${why}`);
+  const inSubmodules = await keepSubmoduleWork(context, worktree, id, { evenIfClean: isThere });
+
+  const held = new Set(isThere ? [...(await filesHeldBy(git, snapshot)), ...inSubmodules] : []);
+  // On macOS git composes the accents in a name, and the disk may not.
+  const holds = (path: string): boolean =>
+    held.has(path) || (process.platform === 'darwin' && held.has(path.normalize()));
+  const start = worktree.baseCommit;
   if (tip === undefined || (await history.contains(head, tip))) {
-    return { commit: head, files: snapshot.files, start: worktree.baseCommit };
+    return { origin: { commit: head, files: snapshot.files, start }, holds };
   }
 
   // HEAD had left the branch. Both lines of work come back: the branch as commits, the rest as changes.
   const detached = await commitTreeAsTower(git, snapshot.files, [head], why);
   const { tree } = await history.trialMerge(tip, detached);
   await saveUnder(git, `refs/tower/origin/${id}`, { files: tree }, [tip], `${id}: ${why}`);
-  return { commit: tip, files: tree, start: worktree.baseCommit };
+  return { origin: { commit: tip, files: tree, start }, holds };
 }
 
-async function snapshotOf(context: Context, id: string, worktree: Worktree, head: string): Promise<Snapshot> {
-  const gitDir = gitDirOf(context, worktree);
-  if (await isPresent(context, worktree)) {
-    return takeSnapshot(gitIn(context, worktree), gitDir, await editedCopies(context, worktree, id));
-  }
-  // The folder was deleted by hand, but its index may still hold staged work.
-  const index = join(gitDir, 'index');
-  const staged = (await exists(index)) ? await withScratchIndex(context.git, index, stagedTree) : undefined;
-  return { files: staged ?? (await treeOf(context.git, head)) };
+/** Undo needs the commit that landed, even after the base was rewritten and `git gc` has run. */
+async function landedCommit({ store, git }: Context, id: string): Promise<string[]> {
+  const commit = (await store.read()).mission(id).landed?.after;
+  return commit === undefined || (await missingObjects(git, [commit])).length > 0 ? [] : [commit];
 }

@@ -1,14 +1,16 @@
 import { cp, readdir } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
-import { exists, unlessMissing } from '../../platform/files';
-import { commitTreeAsTower } from '../git/commits';
+import { join, relative, resolve, sep } from 'node:path';
+import { exists, isWithin, unlessMissing } from '../../platform/files';
+import { commitTreeAsTower, treeOf } from '../git/commits';
 import type { Git } from '../git/git';
-import { localTips } from '../git/refs';
+import { commitHiddenState, unpushedTips } from '../git/hidden-state';
+import { headCommit } from '../git/refs';
 import { copyCommitsTo, fetchLocalWork, originUrl, setOriginUrl } from '../git/remotes';
 import { unsetWorkingTreeSetting, workingTreeSetting } from '../git/settings';
 import { rescueRef, takeSnapshot } from '../git/snapshot';
 import { readStatus } from '../git/status';
 import { declaredSubmodules, updateAllSubmodules, updateSubmoduleFrom } from '../git/submodules';
+import { filesHeldBy } from '../git/trees';
 import type { Project } from '../runtime/context';
 import { gitDirOf, type WorktreeLocation } from './location';
 
@@ -29,38 +31,70 @@ export async function initSubmodules(project: Project, path: string): Promise<vo
   await updateAllSubmodules(git);
 }
 
-/** A worktree's submodules have object stores of their own. This copies their work to the checkout's. */
+interface Submodule {
+  git: Git;
+  gitDir: string;
+  /** Its folder in the worktree, with a trailing slash. Undefined where it is not checked out. */
+  prefix?: string;
+}
+
+/** Every submodule that has a git dir in the worktree's, nested ones too. */
+export async function submodulesOf(project: Project, location: WorktreeLocation): Promise<Submodule[]> {
+  const found: Submodule[] = [];
+  for (const gitDir of await gitDirsUnder(join(gitDirOf(project, location), 'modules'))) {
+    const folder = resolve(gitDir, (await workingTreeSetting(project.git, gitDir)) ?? '');
+    const hasFiles = isWithin(location.path, folder) && (await exists(join(folder, '.git')));
+    const prefix = hasFiles ? `${relative(location.path, folder).replaceAll(sep, '/')}/` : undefined;
+    found.push({ git: project.git.at(hasFiles ? folder : gitDir, gitDir), gitDir, prefix });
+  }
+  return found;
+}
+
+/**
+ * A worktree's submodules have object stores of their own. This copies their work to the checkout's,
+ * and returns the files that it saved.
+ */
 export async function keepSubmoduleWork(
   project: Project,
   location: WorktreeLocation,
   id: string,
-): Promise<void> {
-  const { checkout, commonDir } = project.repository;
-  const root = gitDirOf(project, location);
-  for (const gitDir of await gitDirsUnder(join(root, 'modules'))) {
-    const folder = resolve(gitDir, (await workingTreeSetting(project.git, gitDir)) ?? '');
-    const hasFiles = folder !== gitDir && (await exists(join(folder, '.git')));
-    const git = project.git.at(hasFiles ? folder : gitDir, gitDir);
-
-    const inCheckout = join(checkout, relative(location.path, folder));
-    const isCheckedOut = hasFiles && (await exists(join(inCheckout, '.git')));
-    const destination = isCheckedOut ? inCheckout : join(commonDir, relative(root, gitDir));
-    if (!(await exists(destination))) {
-      await cp(gitDir, destination, {
-        recursive: true,
-        filter: (source) => source !== join(gitDir, 'modules'),
-      });
-      await unsetWorkingTreeSetting(project.git, destination);
+  { evenIfClean = false } = {},
+): Promise<string[]> {
+  const saved: string[][] = [];
+  for (const submodule of await submodulesOf(project, location)) {
+    const { git, gitDir, prefix } = submodule;
+    const head = await headCommit(git);
+    const commits = [head, ...(await unpushedTips(git))];
+    if (prefix !== undefined && (evenIfClean || (await readStatus(git)).entries.length > 0)) {
+      const snapshot = await takeSnapshot(git, gitDir);
+      const committed = await treeOf(git, head);
+      for (const tree of new Set([snapshot.files, snapshot.staged ?? committed])) {
+        if (tree !== committed) commits.push(await commitTreeAsTower(git, tree, [head], 'Uncommitted work'));
+      }
+      const hidden = await commitHiddenState(git, gitDir, [head, ...commits]);
+      if (hidden) commits.push(hidden);
+      saved.push((await filesHeldBy(git, snapshot)).map((path) => prefix + path));
     }
-    const commits = [...(await localTips(git)), ...(hasFiles ? await uncommittedWork(git, gitDir) : [])];
-    await copyCommitsTo(git, destination, commits, rescueRef(id));
+    await copyCommitsTo(git, await twinInCheckout(project, location, submodule), commits, rescueRef(id));
   }
+  return saved.flat();
 }
 
-async function uncommittedWork(git: Git, gitDir: string): Promise<string[]> {
-  const { head, entries } = await readStatus(git);
-  if (head === undefined || entries.length === 0) return [];
-  return [await commitTreeAsTower(git, (await takeSnapshot(git, gitDir)).files, [head], 'Uncommitted work')];
+/** The checkout's repository of the same submodule, which is made if there is none. */
+async function twinInCheckout(
+  project: Project,
+  location: WorktreeLocation,
+  { gitDir, prefix }: Submodule,
+): Promise<string> {
+  const { checkout, commonDir } = project.repository;
+  if (prefix !== undefined && (await exists(join(checkout, prefix, '.git')))) {
+    return resolve(checkout, prefix);
+  }
+  const twin = join(commonDir, relative(gitDirOf(project, location), gitDir));
+  if (await exists(twin)) return twin;
+  await cp(gitDir, twin, { recursive: true, filter: (source) => source !== join(gitDir, 'modules') });
+  await unsetWorkingTreeSetting(project.git, twin);
+  return twin;
 }
 
 async function gitDirsUnder(folder: string): Promise<string[]> {

@@ -110,8 +110,11 @@ async function cleanUp(repository: OpenRepository): Promise<void> {
   const result = await perform(repository, l10n.t('Cleaning up'), 'teardown', { missionIds, force: true });
   const kept = [...decisions, ...result.decisions].filter(({ action }) => action === 'kept');
   const failed = result.decisions.filter(({ teardownFailed }) => teardownFailed);
+  const unfinished = result.decisions.filter(({ leftovers, remedy }) => leftovers ?? remedy);
   if (kept.length > 0) tell('warning', l10n.t('Kept {0}', lines(kept).join(' ')));
   else if (failed.length > 0) {
     tell('warning', l10n.t('Removed, but a teardown command failed. {0}', lines(failed).join(' ')));
+  } else if (unfinished.length > 0) {
+    tell('warning', lines(unfinished).join(' '), ['doctor'], { checkout: repository.checkout });
   } else tell('info', l10n.t('Removed the worktrees of {0}.', listFirstFew(missionIds)));
 }

@@ -132,6 +132,9 @@ async function discard(
   const question = l10n.t('Discard the uncommitted changes to {0}?', listFirstFew(files ?? uncommitted, 3));
   const detail = l10n.t('A copy is kept in git, under refs/tower/rescue/{0}.', mission.id);
   if (await confirm(question, detail, l10n.t('Discard'))) {
-    await repository.run('discard', { missionId: mission.id, paths: files ?? ['.'] });
+    const { kept = [] } = await repository.run('discard', { missionId: mission.id, paths: files ?? ['.'] });
+    if (kept.length > 0) {
+      tell('warning', l10n.t('Kept {0}, which could not be saved or deleted.', listFirstFew(kept)));
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parse } from 'jsonc-parser';
+import { parse, type ParseError } from 'jsonc-parser';
 import * as vscode from 'vscode';
 import { readTextIfPresent, unlessMissing } from '../../platform/files';
 import { isRecord } from '../../platform/records';
@@ -13,7 +13,7 @@ import { CONFIG_KEYS } from '../../tower/config/schema';
  */
 export async function settingsOf(checkout: string, folder?: vscode.Uri): Promise<EditorSettings> {
   const configuration = vscode.workspace.getConfiguration('tower', folder);
-  const onDisk = await readSettingsFile(checkout);
+  const { onDisk, isPartial } = await readSettingsFile(checkout);
   const mayOverrule = await isCheckout(checkout, folder);
   const common: Record<string, unknown> = {};
   const workspace: Record<string, unknown> = {};
@@ -26,16 +26,18 @@ export async function settingsOf(checkout: string, folder?: vscode.Uri): Promise
     if (inCheckout !== undefined && !mayOverrule) continue;
     if (JSON.stringify(inWindow) !== JSON.stringify(inCheckout)) workspace[key] = inWindow;
   }
-  return { common, workspace: folder && workspace };
+  return { common, workspace: folder && workspace, isPartial };
 }
 
 export async function isCheckout(checkout: string, folder?: vscode.Uri): Promise<boolean> {
   return folder !== undefined && (await unlessMissing(realpath(folder.fsPath))) === checkout;
 }
 
-async function readSettingsFile(checkout: string): Promise<Record<string, unknown>> {
-  const settings: unknown = parse(
-    (await readTextIfPresent(join(checkout, '.vscode', 'settings.json'))) ?? '',
-  );
-  return isRecord(settings) ? settings : {};
+async function readSettingsFile(
+  checkout: string,
+): Promise<{ onDisk: Record<string, unknown>; isPartial: boolean }> {
+  const text = await readTextIfPresent(join(checkout, '.vscode', 'settings.json'));
+  const errors: ParseError[] = [];
+  const settings: unknown = parse(text ?? '{}', errors, { allowTrailingComma: true });
+  return { onDisk: isRecord(settings) ? settings : {}, isPartial: errors.length > 0 };
 }

@@ -1,0 +1,55 @@
+import { toCodedError } from '../../platform/errors';
+import { step } from '../../platform/remedy';
+import { type Attempt, clearDeadLocks, settleInterrupted } from '../landing/recovery';
+import type { Context } from '../runtime/context';
+import { startAgain } from '../store/start-again';
+import { diagnose } from './diagnosis';
+import type { Problem } from './problem';
+
+interface Request {
+  fix?: boolean;
+  restore?: 'last-good' | 'fresh';
+}
+
+/** Makes the repairs that lose nothing, and returns what it did and what is still wrong. */
+export async function repair(
+  context: Context,
+  { fix, restore }: Request,
+): Promise<{ fixed: string[]; problems: Problem[] }> {
+  const { store, git } = context;
+  const fixed = await clearDeadLocks(context);
+  if (restore) {
+    const kept = await startAgain(store, git, restore);
+    fixed.push(`Replaced the state (${restore}).${kept ? ` The old file is ${kept}.` : ''}`);
+  }
+  if (!fix || !(await store.read().catch(() => undefined))) {
+    return { fixed, problems: await diagnose(context) };
+  }
+
+  const failures = new Set<string>();
+  const attempt: Attempt = async (work) => {
+    const done = await work().catch((error: unknown) => void failures.add(toCodedError(error).message));
+    if (done) fixed.push(done);
+  };
+  const repairDiagnosed = async (): Promise<void> => {
+    for (const problem of await diagnose(context)) if (problem.repair) await attempt(problem.repair);
+  };
+  const repairAll = async (): Promise<Problem[]> => {
+    // Settling a crashed operation needs its worktree in reach, and may bring a merge to light.
+    await repairDiagnosed();
+    await settleInterrupted(context, attempt);
+    await repairDiagnosed();
+    return diagnose(context);
+  };
+  let left = await repairAll();
+  // A git that outlived its Tower process has ended during the repairs, so its locks can now be cleared.
+  if (left.some(({ code }) => code === 'stale-lock')) {
+    fixed.push(...(await clearDeadLocks(context)));
+    left = await repairAll();
+  }
+  const remedy = [step('Fix that, then repair again.', 'doctor', { fix: true })];
+  return {
+    fixed,
+    problems: [...[...failures].map((detail) => ({ code: 'repair-failed', detail, remedy })), ...left],
+  };
+}

@@ -1,0 +1,103 @@
+import { access, constants } from 'node:fs/promises';
+import { join } from 'node:path';
+import { entryAt, exists } from '../../platform/files';
+import { listFirstFew } from '../../platform/phrase';
+import { step, type Step } from '../../platform/remedy';
+import { ignoredAmong } from '../git/files';
+import { hiddenEdits } from '../git/snapshot';
+import { readStatus } from '../git/status';
+import type { Worktree } from '../model/records';
+import { REPAIR } from '../model/steps';
+import type { Context } from '../runtime/context';
+import { type Contents, type Layout, listContents } from './contents';
+import { editedCopies } from './copies';
+import { movedTo } from './links';
+import { gitDirOf, gitIn, isPresent } from './location';
+import { submodulesOf } from './submodules';
+
+/** Why a worktree must stay even when forced. */
+export interface Obstacle {
+  reason: string;
+  remedy: Step[];
+}
+
+/** What removing a worktree would cost. */
+export interface Inventory {
+  obstacle?: Obstacle;
+  unsaved: string[];
+  ignored: string[];
+  /** Absent where the folder is gone. */
+  folder?: { layout: Layout; contents: Contents; editedCopies: string[] };
+}
+
+export async function takeInventory(context: Context, id: string, worktree: Worktree): Promise<Inventory> {
+  const nothing = { unsaved: [], ignored: [] };
+  const kept = (reason: string, next: Step): Inventory => ({
+    ...nothing,
+    obstacle: { reason, remedy: [next] },
+  });
+  if (await exists(join(gitDirOf(context, worktree), 'locked'))) {
+    return kept('It is locked.', step('Run `git worktree unlock` on it first.'));
+  }
+  if (!(await exists(worktree.path))) {
+    return (await movedTo(context, worktree)) ? kept('It has moved.', REPAIR) : nothing;
+  }
+  if (!(await isPresent(context, worktree))) return kept('It is not linked to this repository.', REPAIR);
+
+  const submodules = (await submodulesOf(context, worktree)).filter(({ prefix }) => prefix !== undefined);
+  const root = { git: gitIn(context, worktree), gitDir: gitDirOf(context, worktree), prefix: '' };
+  const copies = await editedCopies(context, worktree, id);
+  const [unsaved, ignored]: [string[], string[]] = [[], []];
+  for (const { git, gitDir, prefix = '' } of [root, ...submodules]) {
+    for (const { path, file } of (await readStatus(git, 'ignored')).entries) {
+      (file === '!' ? ignored : unsaved).push(prefix + path);
+    }
+    for (const path of await hiddenEdits(git, gitDir)) unsaved.push(prefix + path);
+  }
+
+  const withoutSlash = (path = ''): string => path.replace(/\/$/, '');
+  const layout = {
+    ignored: new Set(ignored.map(withoutSlash)),
+    submodules: new Set(submodules.map(({ prefix }) => withoutSlash(prefix))),
+  };
+  const contents = await listContents(worktree.path, layout);
+  const changed = [...new Set([...unsaved, ...copies])];
+  return {
+    obstacle: await obstacleIn(context, worktree, contents, changed),
+    unsaved: changed,
+    ignored,
+    folder: { layout, contents, editedCopies: copies },
+  };
+}
+
+async function obstacleIn(
+  context: Context,
+  worktree: Worktree,
+  { repositories, unreadable, special }: Contents,
+  unsaved: readonly string[],
+): Promise<Obstacle | undefined> {
+  if (repositories.length > 0) {
+    const reason = `It holds a git repository of its own (${listFirstFew(repositories)}).`;
+    return { reason, remedy: [step('Move that out first.')] };
+  }
+  const ignored = new Set(special.length > 0 ? await ignoredAmong(gitIn(context, worktree), special) : []);
+  const unstorable = [...unreadable, ...special.filter((path) => !ignored.has(path))];
+  for (const path of unsaved) if (await isForbidden(join(worktree.path, path))) unstorable.push(path);
+  return unstorable.length > 0 ? cannotBeSaved(unstorable) : undefined;
+}
+
+async function isForbidden(file: string): Promise<boolean> {
+  try {
+    if ((await entryAt(file))?.isFile()) await access(file, constants.R_OK);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+export function cannotBeSaved(paths: readonly string[]): Obstacle {
+  return {
+    reason: `Git cannot read or store ${listFirstFew([...new Set(paths)])}.`,
+    remedy: [step('Make that readable, move it out or delete it. Then try again.')],
+  };
+}

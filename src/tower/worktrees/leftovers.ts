@@ -1,0 +1,53 @@
+import { erase } from '../../platform/erase';
+import { exists, renamePatiently } from '../../platform/files';
+import type { Leftover } from '../model/records';
+import { type Context, update } from '../runtime/context';
+import { repositoryId } from './location';
+
+/** Gives a folder a name of its own beside the worktree at `path`, and records it so that doctor reports it. */
+export async function leaveBehind(
+  context: Context,
+  folder: string,
+  { path, mayGo }: Pick<Leftover, 'path' | 'mayGo'>,
+): Promise<Leftover> {
+  const stem = `${path}.${mayGo ? 'undeletable' : 'kept'}`;
+  let aside = stem;
+  for (let number = 2; await exists(aside); number++) aside = `${stem}-${number}`;
+  const leftover = { path: aside, madeBy: await repositoryId(context), mayGo };
+  // A record without a folder is dropped later. A folder without a record would never be mentioned.
+  await update(context, ({ state }) => {
+    state.leftovers = [...(state.leftovers ?? []).filter((other) => other.path !== aside), leftover];
+  });
+  await renamePatiently(folder, aside);
+  return leftover;
+}
+
+/** The leftovers that are still there. A copied repository has none of its original's. */
+export async function findLeftovers(context: Context): Promise<Leftover[]> {
+  const found: Leftover[] = [];
+  for (const leftover of (await context.store.read()).state.leftovers ?? []) {
+    if (leftover.madeBy === (await repositoryId(context)) && (await exists(leftover.path))) {
+      found.push(leftover);
+    }
+  }
+  return found;
+}
+
+/** Tries again to delete the leftovers that hold nobody's work, and returns those that went. */
+export async function sweepLeftovers(context: Context): Promise<string[]> {
+  const swept: string[] = [];
+  for (const { path, mayGo } of await findLeftovers(context)) {
+    if (mayGo && (await erase(path)).length === 0) swept.push(path);
+  }
+  if (swept.length === 0) return swept;
+  await update(context, ({ state }) => {
+    state.leftovers = state.leftovers?.filter(({ path }) => !swept.includes(path));
+  });
+  return swept;
+}
+
+export function describeLeftover({ path, mayGo }: Leftover): string {
+  return mayGo
+    ? `${path} could not be deleted. It holds no unsaved work.`
+    : `${path} holds files that Tower could not save or look into, so it was kept.`;
+}

@@ -1,0 +1,61 @@
+import { rm, rmdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { entryAt } from '../../platform/files';
+import { unstageFiles } from '../git/files';
+import { headCommit } from '../git/refs';
+import { checkOutMissing, obstacleAt, removeFile } from '../git/restore';
+import { pathsOf, type StatusEntry } from '../git/status';
+import type { Worktree } from '../model/records';
+import type { Context } from '../runtime/context';
+import { stampOf } from './contents';
+import { gitIn } from './location';
+import { rescue } from './rescue';
+
+/**
+ * Rescues a worktree, then makes these files what HEAD has. One is `kept` as it is if the rescue ref lacks it, if it
+ * was written again meanwhile, or if it cannot be deleted. So is a nested repository.
+ */
+export async function putBack(
+  context: Context,
+  id: string,
+  worktree: Worktree,
+  changes: readonly StatusEntry[],
+  why: string,
+): Promise<{ discarded: string[]; kept: string[] }> {
+  const git = gitIn(context, worktree);
+  const root = worktree.path;
+  const paths = pathsOf(changes.filter(({ submodule }) => !submodule));
+  const stamps = await Promise.all(paths.map((path) => stampOf(join(root, path))));
+  const { holds } = await rescue(context, id, worktree, why);
+  await unstageFiles(git, pathsOf(changes.filter(({ file }) => file !== '?')));
+
+  const inHead = new Set(await context.history.files(await headCommit(git)));
+  const saved = paths
+    .map((path, index) => ({ path, stamp: stamps[index] }))
+    .filter(({ path }) => holds(path));
+  // New files go first, with the folders that they leave empty. A folder with a tracked file in it must stay.
+  for (const isTracked of [false, true]) {
+    for (const { path, stamp } of saved.filter((file) => inHead.has(file.path) === isTracked)) {
+      if ((await stampOf(join(root, path))) !== stamp) continue;
+      await (isTracked ? rm(join(root, path)) : removeFile(root, path)).catch(() => undefined);
+    }
+  }
+
+  const kept = new Set<string>();
+  for (const path of paths) if (await stays(root, path, inHead.has(path)).catch(() => true)) kept.add(path);
+  const tracked = paths.filter((path) => inHead.has(path) && !kept.has(path));
+  const restored = new Set(await checkOutMissing(git, tracked));
+  for (const path of tracked) if (!restored.has(path)) kept.add(path);
+  return { discarded: paths.filter((path) => !kept.has(path)), kept: [...kept] };
+}
+
+async function stays(root: string, path: string, isTracked: boolean): Promise<boolean> {
+  const isRepository = path.endsWith('/');
+  if (isRepository) return true;
+  const obstacle = await obstacleAt(root, path);
+  if (obstacle !== path) return isTracked && obstacle !== undefined;
+  if (!(await entryAt(join(root, path)))?.isDirectory()) return true;
+  // An empty folder in a tracked file's place is nobody's work. With anything in it, this fails.
+  if (isTracked) await rmdir(join(root, path));
+  return false;
+}
