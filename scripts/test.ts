@@ -6,13 +6,15 @@ import pLimit from 'p-limit';
 import { runProcess } from '../src/platform/process';
 import { ROOT } from './toolchain/cache';
 import { chromiumPath } from './toolchain/chromium';
-import { acpAgent, codeServer, dsh, newestDsh, pnpmFolder } from './toolchain/tools';
+import { acpAgent, codeServer, dsh, newestDsh, newestGitPath, pnpmFolder } from './toolchain/tools';
 import { vsix } from './toolchain/vsix';
 
 interface Job {
   /** What `npm test -- <part>` is matched against. */
   name: string;
   args: string[];
+  /** Variables for this job alone. */
+  env?: () => Promise<NodeJS.ProcessEnv>;
 }
 
 const RECAP_LINES = 14;
@@ -36,19 +38,35 @@ const LINT = Object.entries({
   knip: [...linter('knip/bin/knip.js'), '--cache'],
 }).map(([name, args]): Job => ({ name: `lint/${name}`, args }));
 
+const MOCHA = [bin('mocha/bin/mocha.js'), '--exit', '--forbid-only', '--fail-zero', '--no-color'];
+
 /** One process for each file, so that files share nothing and a crash costs only its own. */
 function suites(): Job[] {
   const inEditor = (file: string) => Number(/^(editor|extension-host)\//.test(file));
   const size = (file: string) => statSync(join(ROOT, 'test', file)).size;
-  const mocha = [bin('mocha/bin/mocha.js'), '--exit', '--forbid-only', '--fail-zero', '--no-color'];
   return (
     readdirSync(join(ROOT, 'test'), { recursive: true, encoding: 'utf8' })
       .map((file) => file.replaceAll('\\', '/'))
       .filter((file) => file.endsWith('.test.ts'))
       // Long ones first, so that the cores finish together.
       .sort((a, b) => inEditor(b) - inEditor(a) || size(b) - size(a))
-      .map((file) => ({ name: file, args: [...mocha, `test/${file}`] }))
+      .map((file) => ({ name: file, args: [...MOCHA, `test/${file}`] }))
   );
+}
+
+/** The files of test/tower that lean most on git's refs, the long ones first. Together they take about four minutes. */
+const ON_REFTABLE =
+  `crash landing merging check-worktrees bases strategies import checks user-work undo missions gates
+  teardown worktrees rebase doctor git push radar history`.split(/\s+/);
+
+/** Those tests again, on the newest git and with its other way of storing refs. */
+function onReftable(): Job[] {
+  const env = async () => ({ PATH: await newestGitPath(), GIT_DEFAULT_REF_FORMAT: 'reftable' });
+  return ON_REFTABLE.map((name) => ({
+    name: `peers/reftable/${name}.test.ts`,
+    args: [...MOCHA, '--file', 'test/support/reftable.ts', `test/tower/${name}.test.ts`],
+    env,
+  }));
 }
 
 function select(jobs: Job[], parts: string[]) {
@@ -73,16 +91,18 @@ async function installTools(jobs: Job[]) {
     await dsh();
     vsix();
   }
-  if (needs(/^peers/)) await Promise.all([newestDsh(), acpAgent(), pnpmFolder()]);
+  if (needs(/^peers\/reftable/)) await newestGitPath();
+  if (needs(/^peers\/(?!reftable)/)) await Promise.all([newestDsh(), acpAgent(), pnpmFolder()]);
   if (needs(/^(editor|extension-host)/)) await codeServer();
-  if (needs(/^(editor|extension-host|pages|scout|peers)/)) await chromiumPath();
+  if (needs(/^(editor|extension-host|pages|scout|peers\/(?!reftable))/)) await chromiumPath();
 }
 
-async function run({ name, args }: Job, signal: AbortSignal) {
+async function run({ name, args, env: ownVariables }: Job, signal: AbortSignal) {
   const started = Date.now();
   const limits = { timeoutMs: 20 * 60_000, signal, leaveNothing: true };
   // Extra certificates triple the time that Node takes to start, and only the peers use the network.
-  const env = name.startsWith('peers/') ? process.env : { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+  const certificates = /^peers\/(?!reftable)/.test(name) ? {} : { NODE_EXTRA_CA_CERTS: undefined };
+  const env = { ...process.env, ...certificates, ...(await ownVariables?.()) };
   const result = await runProcess({ command: process.execPath, args, cwd: ROOT, env, ...limits });
   const output = `${result.stdout}${result.stderr}`;
   const ok = result.exitCode === 0;
@@ -110,7 +130,7 @@ function reasons(output: string) {
 }
 
 export async function main(parts: string[]) {
-  const jobs = select([...LINT, ...suites()], parts);
+  const jobs = select([...LINT, ...onReftable(), ...suites()], parts);
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
   // One more than there are cores, since every job spends some of its time waiting.

@@ -6,6 +6,7 @@ import { NEWEST_TESTED_DSH } from '../../src/agents/dsh/advice';
 import { CACHE, cached, execute, isCached, ROOT } from './cache';
 
 const CONDA_CODE_SERVER = 'code-server=4.114.0';
+export const NEWEST_TESTED_GIT = '2.56.0';
 const NPM_CODE_SERVER = '4.117.0';
 const NPM_NODE = 'node@22.23.3';
 const QUIET = ['--no-audit', '--no-fund'];
@@ -48,6 +49,12 @@ export async function newestDsh(): Promise<{ program: string; path: string }> {
   return { program: join(programs(folder), 'dsh'), path: pathWith(programs(folder)) };
 }
 
+/** A PATH that finds conda-forge's build of the newest tested git first. */
+export async function newestGitPath(): Promise<string> {
+  const prefix = await condaPackage(`git-${NEWEST_TESTED_GIT}`, `git=${NEWEST_TESTED_GIT}`);
+  return pathWith(join(prefix, 'bin'));
+}
+
 /** The folder that holds `pnpm`, which `dsh plugin add` runs. */
 export async function pnpmFolder(): Promise<string> {
   return join(await lockedPackages('pnpm', []), '.bin');
@@ -70,13 +77,20 @@ function hasConda() {
 }
 
 async function condaCodeServer() {
-  const prefix = await cached('code-server', (into) => {
+  const prefix = await condaPackage('code-server', CONDA_CODE_SERVER);
+  return { node: join(prefix, 'bin/node'), entry: join(prefix, 'share/code-server/out/node/entry.js') };
+}
+
+function condaPackage(name: string, spec: string) {
+  return cached(name, (into) => {
+    if (!which.sync('micromamba', { nothrow: true })) {
+      throw new Error(`${spec} comes from conda-forge. Install micromamba, and put it on PATH.`);
+    }
     const channel = ['--override-channels', '--channel', 'conda-forge'];
     // micromamba wants to make the folder itself.
     rmdirSync(into);
-    execute('micromamba', ['create', '--yes', '--prefix', into, ...channel, CONDA_CODE_SERVER]);
+    execute('micromamba', ['create', '--yes', '--prefix', into, ...channel, spec]);
   });
-  return { node: join(prefix, 'bin/node'), entry: join(prefix, 'share/code-server/out/node/entry.js') };
 }
 
 async function npmCodeServer(version: string) {

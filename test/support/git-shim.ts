@@ -18,15 +18,21 @@ export async function withEnvironment<T>(variables: Record<string, string>, work
 }
 
 /**
- * Runs `work` with a shell script in the place of the first git command that has `word` among its arguments.
+ * Runs `work` with a shell script in the place of the first git command that has `word` among its arguments,
+ * or of all such commands with `everyTime`.
  * In the script, `git` is the real one, and `git "$@"` is the command that Tower asked for.
  */
-export function interceptGit<T>(word: string, script: string, work: () => Promise<T>) {
+export function interceptGit<T>(
+  word: string,
+  script: string,
+  work: () => Promise<T>,
+  { everyTime = false } = {},
+) {
   const folder = scratchFolder('shim');
   const shim = [
     '#!/bin/sh',
     `git() { '${which.sync('git')}' "$@"; }`,
-    `case " $* " in *" ${word} "*) if mkdir '${folder}/done' 2>/dev/null; then ${script}\nexit; fi;; esac`,
+    `case " $* " in *" ${word} "*) if ${everyTime} || mkdir '${folder}/done' 2>/dev/null; then ${script}\nexit; fi;; esac`,
     'git "$@"',
   ];
   writeFileSync(join(folder, 'git'), shim.join('\n'));

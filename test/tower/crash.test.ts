@@ -245,9 +245,10 @@ describe('a process killed', () => {
 
   async function killedWithGitMidway() {
     const { fixture } = await scene(SCENARIOS.merge.prepare);
-    beforeTheBaseMoves(fixture, 'kill -9 $PPID; rm .git/HEAD.lock .git/refs/heads/main.lock');
+    const refLocks = '.git/HEAD.lock .git/refs/heads/main.lock .git/reftable/tables.list.lock';
+    beforeTheBaseMoves(fixture, `kill -9 $PPID; rm -f ${refLocks}; touch .git/hook-ended`);
     assert.equal(await runCrashing(fixture, 0, 'merge', { id: 'M1' }), 'killed');
-    await eventually('the hook to end', () => !fixture.repo.has('.git/refs/heads/main.lock'));
+    await eventually('the hook to end', () => fixture.repo.has('.git/hook-ended'));
     assert.match(fixture.repo.git('status', '--porcelain'), /^M {2}a\.txt/);
     return fixture;
   }

@@ -113,7 +113,9 @@ describe('merging', () => {
     const world = await ready();
     for (const word of ['status', 'for-each-ref']) {
       await failsWith(
-        interceptGit(word, 'exit 1', () => world.fixture.call('merge', { id: world.id })),
+        interceptGit(word, 'exit 1', () => world.fixture.call('merge', { id: world.id }), {
+          everyTime: true,
+        }),
         'git-failed',
       );
     }
