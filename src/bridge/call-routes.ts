@@ -22,9 +22,16 @@ const callSchema = cancelSchema.extend({
   environment: z.record(z.string(), z.string()).optional(),
 });
 
+const MOST_UNATTENDED = 100;
+
 /** `/call` and `/cancel`, by which other processes hand their calls to the host. */
 export class CallRoutes {
   private readonly cancellations = new Map<string, AbortController>();
+  /**
+   * Calls that have not come yet, or whose caller has left. A host that wakes from a freeze reads a call,
+   * its cancellation and its caller's departure in any order.
+   */
+  private readonly unattended = new Map<string, AbortController>();
 
   constructor(private readonly tower: Tower) {}
 
@@ -39,7 +46,8 @@ export class CallRoutes {
       unworded,
       environment,
     } = parseBody(callSchema, body);
-    const cancellation = new AbortController();
+    const cancellation = this.unattended.get(id) ?? new AbortController();
+    this.unattended.delete(id);
     if (cancelled) cancellation.abort();
     this.cancellations.set(id, cancellation);
 
@@ -48,7 +56,7 @@ export class CallRoutes {
     const options: CallOptions = {
       signal: cancellation.signal,
       leaving: callerLeft,
-      onProgress: (progress) => send({ progress }),
+      onProgress: (progress, kind) => send({ progress, waiting: kind === 'wait' || undefined }),
       voice: TOOL_VOICE,
       environment,
     };
@@ -60,15 +68,23 @@ export class CallRoutes {
       send({ error: unworded ? { code, message: detail, steps, needs } : error });
     } finally {
       this.cancellations.delete(id);
+      if (callerLeft.aborted) this.remember(id, cancellation);
       response.end();
     }
     return undefined;
   }
 
   cancel({ body }: Exchange): object {
-    const cancellation = this.cancellations.get(parseBody(cancelSchema, body).id);
-    cancellation?.abort();
-    return { ok: true, wasRunning: cancellation !== undefined };
+    const { id } = parseBody(cancelSchema, body);
+    const cancellation = this.cancellations.get(id) ?? this.unattended.get(id);
+    (cancellation ?? this.remember(id, new AbortController())).abort();
+    return { ok: true, wasRunning: this.cancellations.has(id) };
+  }
+
+  private remember(id: string, cancellation: AbortController): AbortController {
+    this.unattended.set(id, cancellation);
+    for (const old of [...this.unattended.keys()].slice(0, -MOST_UNATTENDED)) this.unattended.delete(old);
+    return cancellation;
   }
 }
 

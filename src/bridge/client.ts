@@ -1,29 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import { type IncomingMessage, request } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
-import { json } from 'node:stream/consumers';
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
-import { CodedError, ERROR_CODES, type ErrorCode, hasErrno, messageOf, NEEDS } from '../platform/errors';
+import { CodedError } from '../platform/errors';
 import { whenAborted } from '../platform/events';
-import { step, type Step } from '../platform/remedy';
+import { announceWait, type OnProgress, type Waiter } from '../platform/waiting';
 import type { Result } from '../tower/calls/operation';
-import { REPAIR } from '../tower/model/steps';
 import type { HostLink } from '../tower/tower';
-import { probe } from './probe';
-import { type HostRecord, readRecord } from './record';
+import { type Lookup, lookUpHost } from './lookup';
+import { BRIEF_PATIENCE_MS } from './probe';
+import { type HostRecord, inspectRecord, readRecord, recordPath } from './record';
+import { type Access, ask, errorSchema, lostContact, send } from './request';
+import { silentHost, waitingForHost, watchingHost, withGrace } from './silence';
 
-/** A host, and the token to show it: the tower's from `findHost`, or an agent's own. */
-export type Access = Pick<HostRecord, 'url' | 'token'>;
+export type { Access };
 
-const errorSchema = z.object({
-  code: z.custom<ErrorCode>((code) => typeof code === 'string' && code in ERROR_CODES).catch('tool-internal'),
-  message: z.string(),
-  steps: z.array(z.custom<Step>()).optional(),
-  needs: z.enum(NEEDS).optional().catch(undefined),
-});
+const FROZEN_AFTER_MS = 3000;
+
 const eventSchema = z.object({
   progress: z.string().optional(),
+  waiting: z.boolean().optional(),
   result: z.looseObject({ ok: z.boolean() }).optional(),
   error: errorSchema.optional(),
 });
@@ -38,10 +35,20 @@ const toolListSchema = z.object({
 });
 const toolResultSchema = z.object({ text: z.string(), isError: z.boolean() });
 
-/** The running host, once it has proved that it is one. */
-export async function findHost(stateDir: string): Promise<HostRecord | undefined> {
-  const record = await readRecord(stateDir);
-  return record && (await probe(record)) === 'answering' ? record : undefined;
+interface Search extends Waiter {
+  /** The caller can do nothing without a host, so one that does not answer is an error. */
+  needsHost?: boolean;
+}
+
+/** The running host of this repository, once it has proved that it is one. */
+export async function findHost(stateDir: string, search: Search = {}): Promise<HostRecord | undefined> {
+  const { presence, record } = await withGrace(search.signal, (signal) =>
+    announced(stateDir, search, () => lookUpHost(stateDir, { signal })),
+  );
+  if (presence === 'silent' && (search.needsHost || search.signal?.aborted)) {
+    throw silentHost(record.pid, 'Nothing was run.');
+  }
+  return presence === 'answering' ? record : undefined;
 }
 
 /** `leaving` says that this process is about to exit: it stops listening, and its calls go on in the host. */
@@ -49,17 +56,27 @@ export function hostLink(stateDir: string, leaving?: AbortSignal): HostLink {
   return {
     async outdatedHost() {
       const record = await readRecord(stateDir);
-      const isOutdated = record && record.stateVersion === undefined && (await probe(record)) !== 'gone';
-      return isOutdated ? record.pid : undefined;
+      if (!record || record.stateVersion !== undefined) return undefined;
+      const { presence } = await lookUpHost(stateDir, { patienceMs: BRIEF_PATIENCE_MS });
+      return presence === 'answering' || presence === 'silent' ? record.pid : undefined;
     },
-    async call(name, args, caller, { signal, onProgress }) {
-      const host = await findHost(stateDir);
+    isHostForeign: async () => (await inspectRecord(stateDir)) === 'foreign',
+    async trouble(waiter) {
+      const { signal } = waiter;
+      const look = (): Promise<Lookup> => lookUpHost(stateDir, { signal, patienceMs: FROZEN_AFTER_MS });
+      const { presence, record } = await announced(stateDir, waiter, look);
+      if (presence === 'silent' && !signal?.aborted) return { kind: 'frozen', pid: record.pid };
+      const isBroken = presence === 'damaged' || presence === 'unreadable';
+      return isBroken ? { kind: presence, file: recordPath(stateDir) } : undefined;
+    },
+    async call(name, args, caller, { signal, onProgress, needsHost }) {
+      const stopped = AbortSignal.any([signal, leaving].filter((each) => each !== undefined));
+      const host = await findHost(stateDir, { signal: stopped, onProgress, needsHost });
       if (!host) return undefined;
-      const id = randomUUID();
       // Only a click in the host's own window counts as the editor.
       const role = caller.role === 'editor' ? 'terminal' : caller.role;
       const body = {
-        id,
+        id: randomUUID(),
         name,
         arguments: args,
         caller: { ...caller, role },
@@ -68,19 +85,7 @@ export function hostLink(stateDir: string, leaving?: AbortSignal): HostLink {
         // An agent must not choose the PATH of the checks that judge it.
         environment: caller.role === 'terminal' ? process.env : undefined,
       };
-      const response = await send(host, '/call', body, leaving);
-      if (!response) return undefined;
-
-      // If the host cannot hear this, the call's own stream breaks too, and reports it.
-      const cancel = (): void => void ask(host, '/cancel', { id }).catch(() => undefined);
-      const stopListening = whenAborted(signal, cancel);
-      try {
-        return await follow(response, onProgress);
-      } catch (error) {
-        throw error instanceof CodedError ? error : lostContact(error, leaving);
-      } finally {
-        stopListening();
-      }
+      return forward(host, body, { signal, onProgress }, leaving);
     },
   };
 }
@@ -105,51 +110,52 @@ export function readHostConfig(access: Access): Promise<unknown> {
   return ask(access, '/config');
 }
 
-async function follow(response: IncomingMessage, onProgress?: (text: string) => void): Promise<Result> {
+async function announced<T>(stateDir: string, waiter: Waiter, look: () => Promise<T>): Promise<T> {
+  const end = announceWait(waiter, async () => {
+    const record = await readRecord(stateDir);
+    return record && waitingForHost(record.pid);
+  });
+  return look().finally(end);
+}
+
+function forward(
+  host: HostRecord,
+  body: { id: string },
+  waiter: Waiter,
+  leaving?: AbortSignal,
+): Promise<Result | undefined> {
+  // If the host cannot hear this, the call's own stream breaks too, and reports it.
+  const cancel = (): void => void ask(host, '/cancel', { id: body.id }).catch(() => undefined);
+  return watchingHost(host, waiter, async (abandoned) => {
+    let stopListening = whenAborted(waiter.signal, cancel);
+    try {
+      const response = await send(
+        host,
+        '/call',
+        body,
+        AbortSignal.any(leaving ? [abandoned, leaving] : [abandoned]),
+      );
+      // Early releases forget a cancellation that arrives before its call, so it is sent again.
+      stopListening();
+      stopListening = whenAborted(waiter.signal, cancel);
+      return response && (await follow(response, waiter.onProgress));
+    } catch (error) {
+      if (abandoned.aborted) {
+        throw silentHost(host.pid, 'If it wakes, it stops the call at the next safe point.');
+      }
+      throw error instanceof CodedError ? error : lostContact(error, leaving);
+    } finally {
+      stopListening();
+    }
+  });
+}
+
+async function follow(response: IncomingMessage, onProgress?: OnProgress): Promise<Result> {
   for await (const line of createInterface({ input: response })) {
-    const { progress, result, error } = eventSchema.parse(JSON.parse(line));
+    const { progress, waiting, result, error } = eventSchema.parse(JSON.parse(line));
     if (result) return result;
     if (error) throw new CodedError(error.code, error.message, { steps: error.steps, needs: error.needs });
-    if (progress !== undefined) onProgress?.(progress);
+    if (progress !== undefined) onProgress?.(progress, waiting ? 'wait' : undefined);
   }
   throw new Error('the answer broke off');
-}
-
-async function ask(access: Access, path: string, body?: object, signal?: AbortSignal): Promise<unknown> {
-  const response = await send(access, path, body, signal);
-  return response && json(response).catch((error: unknown) => Promise.reject(lostContact(error, signal)));
-}
-
-/** Undefined only where the request was certainly not acted on, so that it may be run elsewhere. */
-async function send(
-  { url, token }: Access,
-  path: string,
-  body?: object,
-  signal?: AbortSignal,
-): Promise<IncomingMessage | undefined> {
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-  const response = await new Promise<IncomingMessage | undefined>((resolve, reject) => {
-    // On a reused connection, a reset would not tell whether the host had got the request.
-    request(url + path, { method: body ? 'POST' : 'GET', headers, agent: false, signal }, resolve)
-      .on('error', (error) =>
-        hasErrno(error, 'ECONNREFUSED') ? resolve(undefined) : reject(lostContact(error, signal)),
-      )
-      .end(body && JSON.stringify(body));
-  });
-  if (!response || response.statusCode === 200) return response;
-  const { error } = z.object({ error: errorSchema }).parse(await json(response));
-  if (response.statusCode === 503) return undefined;
-  throw new CodedError(error.code, error.message);
-}
-
-function lostContact(cause: unknown, leaving?: AbortSignal): CodedError {
-  if (leaving?.aborted) {
-    const message = 'Stopped waiting. The operation goes on in the host; ask again to follow it.';
-    return new CodedError('spawn-unavailable', message, { cause });
-  }
-  return new CodedError(
-    'spawn-unavailable',
-    `The host went away during the call (${messageOf(cause)}), so it may be done in part or in full.`,
-    { cause, steps: [REPAIR, step('Look at the missions before you try again.', 'status')] },
-  );
 }

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CodedError, hasErrno, messageOf } from '../platform/errors';
 import { type Disposable, Emitter, type Log } from '../platform/events';
-import { exists } from '../platform/files';
 import { FileLock } from '../platform/lock';
+import type { Place } from '../platform/pinned-folder';
 import { freePort } from '../platform/ports';
 import type { HostOptions } from '../tower/crew/hosting';
-import { probe } from './probe';
-import { type HostRecord, readRecord, writeRecord } from './record';
+import { type Lookup, lookUpHost } from './lookup';
+import { BRIEF_PATIENCE_MS } from './probe';
+import { type HostRecord, readRecord, recordPath, writeRecord } from './record';
 import type { Services } from './routes';
 import { BridgeServer } from './server';
 
@@ -16,6 +17,8 @@ export interface HostingOptions extends Services, Omit<HostOptions, 'mcpUrl'> {
   /** Only this port will do; 0 is any. By default the last one is used while it is free. */
   port?: number;
   log: Log;
+  /** Hears what an election waits for, and that it replaced a damaged record. By default the log does. */
+  onNotice?: Log;
 }
 
 interface Term {
@@ -37,14 +40,18 @@ export function seekHosting(options: HostingOptions): Hosting {
 export class Hosting {
   /** Gives the host, this process or another, once the first election is over. Rejects if that one fails. */
   readonly elected: Promise<HostRecord>;
+  /** The lock that an election last had to wait for, and its holder. */
+  waitingFor?: string;
   private readonly changes = new Emitter();
   private readonly lifetime = new AbortController();
   private readonly stateDir: string;
   private readonly watching: Promise<void>;
   private term?: Term;
+  private place: Place = 'here';
 
   constructor(private readonly options: HostingOptions) {
     this.stateDir = options.tower.repository.stateDir;
+    options.tower.gitFolder.pin();
     this.elected = this.stand();
     this.watching = this.keepWatch();
   }
@@ -58,7 +65,7 @@ export class Hosting {
     return this.term?.server.record;
   }
 
-  /** Fires when this process becomes the host, or stops being it. */
+  /** Fires when this process becomes the host or stops being it, and when the repository leaves its path or returns. */
   onDidChange(listener: () => void): Disposable {
     return this.changes.on(listener);
   }
@@ -79,32 +86,52 @@ export class Hosting {
     };
     await this.elected.catch(complain);
     while (await sleep(LOOK_AGAIN_MS, true, { signal }).catch(() => false)) {
-      // Writing the record would bring back the folder of a repository that was moved or deleted.
-      if (!(await exists(this.options.tower.repository.commonDir).catch(complain))) continue;
-      await (this.term ? this.keepRecord(this.term) : this.stand()).catch(complain);
+      await this.look().catch(complain);
     }
-    await this.resign();
+    await this.resign().catch((error: unknown) => this.options.log(messageOf(error)));
+    this.options.tower.gitFolder.unpin();
+  }
+
+  private async look(): Promise<void> {
+    const { tower, log } = this.options;
+    const { place } = tower.gitFolder;
+    const before = this.place;
+    this.place = place;
+    if (place !== before) this.changes.emit();
+    if (place === 'here') {
+      await (this.term ? this.keepRecord(this.term) : this.stand());
+    } else if (before === 'here') {
+      log(
+        `${tower.repository.checkout} was moved, deleted or replaced. This process hosts it only if it returns.`,
+      );
+      await this.resign();
+    }
   }
 
   private async stand(): Promise<HostRecord> {
     return (
-      (await this.sittingHost()) ??
-      this.underLock(async () => (await this.sittingHost()) ?? this.becomeHost())
+      sittingHost(await this.lookUp()) ??
+      this.underLock(async () => {
+        const found = await this.lookUp();
+        return sittingHost(found) ?? this.becomeHost(found);
+      })
     );
   }
 
-  /** A silent host still owns its agents, so it is not replaced. */
-  private async sittingHost(): Promise<HostRecord | undefined> {
+  private async lookUp(): Promise<Lookup> {
     const { signal } = this.lifetime;
-    const record = await readRecord(this.stateDir);
-    const isSitting = record && (await probe(record, signal)) !== 'gone';
+    const found = await lookUpHost(this.stateDir, { signal, patienceMs: BRIEF_PATIENCE_MS });
     signal.throwIfAborted();
-    return isSitting ? record : undefined;
+    if (found.presence !== 'unreadable') return found;
+    const detail = `${recordPath(this.stateDir)} cannot be read. If no other user hosts this repository, delete it.`;
+    throw new CodedError('spawn-unavailable', detail);
   }
 
-  private async becomeHost(): Promise<HostRecord> {
+  private async becomeHost({ presence, record: last }: Lookup): Promise<HostRecord> {
     const { tower, runtimes, approve } = this.options;
-    const last = await readRecord(this.stateDir);
+    if (presence === 'damaged') {
+      this.notice(`${recordPath(this.stateDir)} is damaged. Writing a new one, with a new token.`);
+    }
     const server = new BridgeServer(this.options, last?.token ?? randomBytes(32).toString('base64url'));
     try {
       await this.listen(server, last);
@@ -140,8 +167,8 @@ export class Hosting {
     const record = await readRecord(this.stateDir);
     if (record?.url === url && record.token === token) return;
     await this.underLock(async () => {
-      const rival = await this.sittingHost();
-      await (rival ? this.resign() : writeRecord(this.stateDir, server.record));
+      const rival = sittingHost(await this.lookUp());
+      await (rival && rival.url !== url ? this.resign() : writeRecord(this.stateDir, server.record));
     });
   }
 
@@ -159,8 +186,21 @@ export class Hosting {
   }
 
   private async underLock<T>(work: () => Promise<T>): Promise<T> {
+    const { tower } = this.options;
     const lock = new FileLock(join(this.stateDir, 'election.lock'));
+    // Taking the lock would bring back the folder of a repository that was moved or deleted.
+    tower.assertInPlace();
     await lock.removeIfDead();
-    return lock.hold(work, { patienceMs: 60_000, signal: this.lifetime.signal });
+    const onProgress = (text: string): void => this.notice((this.waitingFor = text));
+    return lock.hold(work, { patienceMs: 60_000, signal: this.lifetime.signal, onProgress });
   }
+
+  private notice(text: string): void {
+    (this.options.onNotice ?? this.options.log)(text);
+  }
+}
+
+/** A silent host still owns its agents, so it is not replaced. */
+function sittingHost({ presence, record }: Lookup): HostRecord | undefined {
+  return presence === 'answering' || presence === 'silent' ? record : undefined;
 }

@@ -4,10 +4,19 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { finished } from 'node:stream';
 import { toCodedError } from '../platform/errors';
+import { thisProcess } from '../platform/process-identity';
 import { type Caller, TOWER } from '../tower/model/callers';
 import { TOWER_FORMAT } from '../tower/store/migrations';
 import { assertLocal, bearerToken, HttpError, readJson } from './guards';
-import { CHALLENGE_HEADER, type HostRecord, LOOPBACK, PROOF_HEADER, proofOf } from './record';
+import {
+  CHALLENGE_HEADER,
+  type HostRecord,
+  LOOPBACK,
+  PROOF_HEADER,
+  proofOf,
+  REPOSITORY_HEADER,
+  repositoryId,
+} from './record';
 import { createRoutes, type Routes, type Services } from './routes';
 
 /** How long the answers that are on their way get when the bridge closes. */
@@ -18,6 +27,7 @@ export class BridgeServer {
   private readonly server = createServer((request, response) => void this.answer(request, response));
   private readonly routes: Routes;
   private readonly opened: Promise<void>;
+  private readonly repositoryId: string;
   private isRefusing = false;
   private url = '';
   open = (): void => undefined;
@@ -26,12 +36,22 @@ export class BridgeServer {
     private readonly services: Services,
     private readonly token: string,
   ) {
+    this.repositoryId = repositoryId(services.tower.repository.stateDir);
     this.routes = createRoutes(services);
     this.opened = new Promise((resolve) => (this.open = resolve));
   }
 
   get record(): HostRecord {
-    return { url: this.url, token: this.token, pid: process.pid, stateVersion: TOWER_FORMAT.version };
+    const { pid, started } = thisProcess();
+    return {
+      url: this.url,
+      token: this.token,
+      pid,
+      stateVersion: TOWER_FORMAT.version,
+      started,
+      stateDir: this.services.tower.repository.stateDir,
+      repositoryId: this.repositoryId,
+    };
   }
 
   async listen(port: number): Promise<void> {
@@ -52,16 +72,23 @@ export class BridgeServer {
     clearTimeout(deadline);
   }
 
+  private get isInPlace(): boolean {
+    return this.services.tower.gitFolder.place === 'here';
+  }
+
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
       assertLocal(request);
       const challenge = request.headers[CHALLENGE_HEADER];
-      if (typeof challenge === 'string') response.setHeader(PROOF_HEADER, proofOf(this.record, challenge));
+      if (typeof challenge === 'string') {
+        response.setHeader(PROOF_HEADER, proofOf(this.record, challenge));
+        response.setHeader(REPOSITORY_HEADER, this.isInPlace ? this.repositoryId : 'none');
+      }
       const caller = await this.identify(request);
       const handle = this.routes.find(request.method ?? '', request.url ?? '', caller);
       const body = request.method === 'POST' ? await readJson(request) : undefined;
       await this.opened;
-      if (this.isRefusing) {
+      if (this.isRefusing || !this.isInPlace) {
         throw new HttpError(503, 'spawn-unavailable', 'The host is closing, and ran nothing. Try again.');
       }
 

@@ -2,11 +2,13 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { type Access, callHostTool, findHost, listHostTools } from '../bridge/client';
 import { createMcpServer, type Toolset } from '../bridge/mcp';
+import { watchingHost } from '../bridge/silence';
 import { CodedError, toolErrorText } from '../platform/errors';
+import type { OnProgress, Waiter } from '../platform/waiting';
 import { type Caller, THE_TOWER, TOWER } from '../tower/model/callers';
 import { callTool, toolsFor } from '../tower/tools';
 import type { Tower } from '../tower/tower';
-import { callerOf, type Session, untilStopped } from './session';
+import { callerOf, log, type Session, untilStopped } from './session';
 
 /** Who the client is. It is settled anew at each request, since hosts restart and agents retire. */
 interface Identity {
@@ -79,17 +81,29 @@ async function stillInWorktree(tower: Tower, name: string): Promise<Caller> {
 
 /** The host's tools while there is one, which include Scout's and outlive this process; else our own. */
 function toolsetOf(tower: Tower, identity: Identity): Toolset {
-  const atHost = async <T>(ask: (access: Access) => Promise<T>): Promise<T | undefined> => {
-    const host = await findHost(tower.repository.stateDir);
+  const atHost = async <T>(waiter: Waiter, ask: (access: Access) => Promise<T>): Promise<T | undefined> => {
+    const host = await findHost(tower.repository.stateDir, waiter);
     const token = host && identity.tokenAt(host);
-    return host && token ? ask({ url: host.url, token }) : undefined;
+    return host && token ? watchingHost(host, waiter, () => ask({ url: host.url, token })) : undefined;
   };
+  const logWaits: OnProgress = (text, kind) => kind === 'wait' && log(text);
   return {
-    list: async () => (await atHost(listHostTools)) ?? toolsFor((await identity.caller()).role),
-    async call(name, args, signal) {
+    list: async () =>
+      (await atHost({ onProgress: logWaits }, listHostTools)) ?? toolsFor((await identity.caller()).role),
+    async call(name, args, signal, tellClient) {
+      const onProgress: OnProgress = (...progress) => {
+        logWaits(...progress);
+        tellClient?.(...progress);
+      };
+      const here: Pick<Tower, 'call'> = {
+        call: (operation, given, caller, options) =>
+          tower.call(operation, given, caller, { ...options, onProgress }),
+      };
       try {
-        const answer = await atHost((access) => callHostTool(access, name, args, signal));
-        return answer ?? (await callTool(tower, name, args, await identity.caller(), signal));
+        const answer = await atHost({ signal, onProgress }, (access) =>
+          callHostTool(access, name, args, signal),
+        );
+        return answer ?? (await callTool(here, name, args, await identity.caller(), signal));
       } catch (error) {
         return { text: toolErrorText(error), isError: true };
       }

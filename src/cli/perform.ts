@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { config } from 'zod/v4/core';
 import { CodedError, toCodedError } from '../platform/errors';
 import { isRecord } from '../platform/records';
+import type { OnProgress } from '../platform/waiting';
 import type { Result } from '../tower/calls/operation';
 import { type Caller, isPerson } from '../tower/model/callers';
 import { findOperation, type OperationName, type OutputOf } from '../tower/registry';
@@ -38,7 +39,7 @@ export async function perform(
       progress.show('Stopping at the next safe point. Press Ctrl-C again to leave at once.'),
     );
     try {
-      const onProgress = (text: string): void => progress.show(text);
+      const onProgress: OnProgress = (text, kind) => progress.show(text, kind);
       // An agent that reads JSON was briefed in the names of its tools.
       const voice =
         json && !isPerson(caller) ? (await import('../tower/tools')).TOOL_VOICE : terminalVoice(program);

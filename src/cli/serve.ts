@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { createRuntimes } from '../agents/runtimes';
 import { seekHosting } from '../bridge/hosting';
 import { commandWords } from '../platform/command-line';
+import { messageOf } from '../platform/errors';
+import { settlesBeforeAbort } from '../platform/waiting';
 import type { ScoutDispatcher } from '../scout/dispatcher';
 import { log, type Session, untilStopped } from './session';
 
@@ -17,6 +19,8 @@ export async function serve(session: Session, { port, dsh }: ServeOptions): Prom
   // A parent that opened a channel to this process, as `/tower serve` does, takes the host with it when it ends.
   if (process.send && !process.connected) session.leave();
   process.once('disconnect', () => session.leave());
+  // The agents depend on this process, so a failure in the background is told and survived.
+  process.on('unhandledRejection', (error) => log(messageOf(error)));
   const runtimes = createRuntimes({
     pluginPath: join(__dirname, 'dsh-plugin.mjs'),
     dshSettings: async () => ({ command: commandWords((await tower.config())['agents.dsh.command']) ?? dsh }),
@@ -41,9 +45,12 @@ export async function serve(session: Session, { port, dsh }: ServeOptions): Prom
     scout: () => (scout ??= startScout()),
     // A failure to start is the command's error, and is told once.
     log: (line) => hasStarted && log(line),
+    onNotice: log,
   });
 
   try {
+    if (!(await settlesBeforeAbort(hosting.elected, AbortSignal.any([session.cancelled, session.leaving]))))
+      {return;}
     const { url, token, pid } = await hosting.elected;
     hasStarted = true;
     process.stdout.write(`${JSON.stringify({ url, token })}\n`);

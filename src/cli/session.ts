@@ -29,6 +29,8 @@ export async function withSession<T>(work: (session: Session) => Promise<T>): Pr
         (await import('../bridge/client')).hostLink(stateDir, departure.signal);
       return {
         call: async (...call) => (await link()).call(...call),
+        trouble: async (waiter) => (await link()).trouble(waiter),
+        isHostForeign: async () => (await link()).isHostForeign(),
         outdatedHost: async () => (await link()).outdatedHost(),
       };
     },

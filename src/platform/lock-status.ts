@@ -1,8 +1,7 @@
-import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { hasErrno } from './errors';
 import { isLeftover, type LockFile, readLockFile } from './lock-file';
+import { folderId } from './pinned-folder';
 import { livenessOf, processRefSchema, stillRuns, thisProcess } from './process-identity';
 
 const holderSchema = processRefSchema.extend({
@@ -90,13 +89,4 @@ function stateOf(path: string, file: LockFile, holder?: Holder): LockStatus['sta
   const liveness = livenessOf(holder, { seenAt: Date.parse(at ?? '') || mtimeMs });
   if (liveness === 'gone') return childRuns() ? 'orphaned' : 'dead';
   return liveness === 'running' ? 'held' : 'doubtful';
-}
-
-function folderId(folder: string): string | undefined {
-  try {
-    const { dev, ino } = statSync(folder, { bigint: true });
-    return `${dev} ${ino}`;
-  } catch (error) {
-    return hasErrno(error, 'ENOENT', 'ENOTDIR') ? undefined : 'unknown';
-  }
 }

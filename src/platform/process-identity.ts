@@ -64,6 +64,11 @@ export function livenessOf({ pid, host, started }: ProcessRef, clues: Clues = {}
   return startedAfter(pid, Number(started)) ? 'gone' : 'running';
 }
 
+/** Whether Ctrl-Z, SIGSTOP or a debugger has stopped it. Only Linux is asked. */
+export function isSuspended(pid: number): boolean {
+  return IS_LINUX && /^State:\s+T/im.test(readProc(pid, 'status') ?? '');
+}
+
 function livenessOnLinux(pid: number, started: string): Liveness {
   const [boot, namespace, tick] = started.split(' ');
   const [ourBoot, ourNamespace] = thisProcess().started?.split(' ') ?? [];
@@ -90,7 +95,7 @@ function guessLiveness(pid: number, { seenAt, mark }: Clues): Liveness {
   if (seenAt === undefined || !startedAfter(pid, seenAt)) return 'running';
   if (!IS_LINUX) return 'unknown';
   if (mark !== undefined)
-    return readProc(pid, 'environ')?.includes(`${TREE_MARK}=${mark}`) ? 'running' : 'gone';
+    {return readProc(pid, 'environ')?.includes(`${TREE_MARK}=${mark}`) ? 'running' : 'gone';}
   // Whatever program Tower runs in, Node has several threads.
   return statOf(pid)?.threads === 1 ? 'gone' : 'unknown';
 }

@@ -1,23 +1,24 @@
 import { setMaxListeners } from 'node:events';
-import { mkdirSync, watch } from 'node:fs';
 import { type Clock, systemClock } from '../platform/clock';
 import { messageOf } from '../platform/errors';
 import { type Disposable, type Log, whenAborted } from '../platform/events';
 import { nestsTooDeep } from '../platform/limits';
+import { PinnedFolder } from '../platform/pinned-folder';
 import { PLAIN_VOICE, type Unworded, type Voice } from '../platform/remedy';
 import { admit } from './calls/admission';
+import type { CallOptions, HostLink } from './calls/host-link';
 import { callerAt, callerNamed, callerWithToken } from './calls/identity';
-import { type Follower, Jobs } from './calls/jobs';
+import { Jobs } from './calls/jobs';
 import type { Operation, Result } from './calls/operation';
 import { wordError, wordResult } from './calls/wording';
 import { type EditorSettings, loadConfig, mirrorSettings } from './config/layers';
 import { type Config, configSchema } from './config/schema';
 import type { HostOptions } from './crew/hosting';
+import { forgetForeignAgents } from './crew/lost-agents';
 import type { Supervisor } from './crew/supervisor';
 import type { TranscriptEntry } from './crew/transcript';
-import { Git } from './git/git';
-import { History } from './git/history';
-import { findRepository, type Repository, withCheckoutOf } from './git/repository';
+import type { History } from './git/history';
+import { findRepository, type Repository } from './git/repository';
 import { type Caller, EDITOR, TOWER } from './model/callers';
 import type { MissionDetail, Overview } from './queries/overview';
 import {
@@ -28,27 +29,12 @@ import {
   operationNamed,
   type OutputOf,
 } from './registry';
-import { type CommandKind, type Context, logFile, missionFolder, type Project } from './runtime/context';
+import { type CommandKind, type Context, logFile, type Project } from './runtime/context';
+import { openProject } from './runtime/open-project';
 import { followRenames } from './runtime/renames';
-import { RepositoryWatcher } from './runtime/watcher';
-import { Store } from './store/store';
+import { RepositoryWatcher, watchOutput } from './runtime/watcher';
 
-export interface CallOptions extends Follower {
-  /** Cancels the operation at its next safe point. With `patienceMs`, a long one goes on regardless. */
-  signal?: AbortSignal;
-  /** Words this call's remedies, in place of the Tower's own voice. */
-  voice?: Voice;
-  /** The environment of the process that asked, where that is not this one. */
-  environment?: NodeJS.ProcessEnv;
-}
-
-/** The way to the process that hosts the repository. */
-export interface HostLink {
-  /** Gives the result unworded. Undefined where no host runs. */
-  call(name: string, args: unknown, caller: Caller, options: CallOptions): Promise<Result | undefined>;
-  /** The process id of a running host that could not read the state as this release writes it. */
-  outdatedHost(): Promise<number | undefined>;
-}
+export type { CallOptions, HostLink };
 
 export interface TowerOptions {
   clock?: Clock;
@@ -73,6 +59,8 @@ export class Tower {
 
   private constructor(
     private readonly project: Project,
+    /** Whoever seeks to host pins it. From then on, Tower works only while that very folder is at its path. */
+    readonly gitFolder: PinnedFolder,
     private readonly voice: Voice,
     private readonly hostLink?: HostLink,
   ) {
@@ -88,18 +76,13 @@ export class Tower {
   ): Promise<Tower> {
     const found = await findRepository(folder);
     const link = hostLink?.(found.stateDir);
-    const store = new Store(found.stateDir, clock, link);
-    const repository = found.isBare ? await withCheckoutOf(found, await storedBase(store)) : found;
-    const git = new Git(repository.checkout, { clock });
-    const project = {
-      repository,
-      git,
-      history: new History(git),
-      store,
-      clock,
-      log,
-    };
-    return new Tower(project, voice, link);
+    const gitFolder = new PinnedFolder(found.commonDir);
+    const project = await openProject(found, { clock, log, gitFolder, host: link });
+    return new Tower(project, gitFolder, voice, link);
+  }
+
+  assertInPlace(): void {
+    this.project.assertInPlace();
   }
 
   /** Runs an operation on arguments from outside. A refusal is a result; anything else is a `CodedError`. */
@@ -174,10 +157,7 @@ export class Tower {
 
   /** Fires as a mission's transcripts and logs grow. */
   watchOutput(missionId: string, listener: () => void): Disposable {
-    const folder = missionFolder(this.project, missionId);
-    mkdirSync(folder, { recursive: true });
-    const watcher = watch(folder, { persistent: false }, listener).on('error', listener);
-    return { dispose: () => watcher.close() };
+    return watchOutput(this.project, missionId, listener);
   }
 
   async overview(closedShown = 20): Promise<Overview> {
@@ -203,8 +183,9 @@ export class Tower {
     return loadConfig(this.repository.stateDir);
   }
 
-  mirrorSettings(settings: EditorSettings): Promise<void> {
-    return mirrorSettings(this.repository.stateDir, settings);
+  async mirrorSettings(settings: EditorSettings): Promise<void> {
+    this.assertInPlace();
+    await mirrorSettings(this.repository.stateDir, settings);
   }
 
   /** Cancels what runs in this process, and waits until it has reached a safe point. */
@@ -239,7 +220,7 @@ export class Tower {
         start: (signal, onProgress) =>
           this.track(this.execute(name, operation, args, caller, { signal, onProgress, environment })),
       },
-      polls ? { patienceMs, leaving: signal } : options,
+      polls ? { patienceMs, leaving: signal, onProgress: options.onProgress } : options,
     );
   }
 
@@ -250,16 +231,19 @@ export class Tower {
     caller: Caller,
     options: CallOptions,
   ): Promise<Result> {
+    this.assertInPlace();
     const invocation = await admit(this.repository, name, operation, args, caller);
     const config = await this.config().catch((error: unknown) => {
       if (operation.survivesBadConfig) return configSchema.parse({});
       throw error;
     });
     // A window outlives its calls, so it runs long ones itself. A command in an agent's shell may not.
-    const belongsInHost =
-      invocation.needsHost(config) || (operation.long !== undefined && caller.role !== 'editor');
+    const needsHost = invocation.needsHost(config);
+    const belongsInHost = needsHost || (operation.long !== undefined && caller.role !== 'editor');
     const forwarded =
-      belongsInHost && !this.supervisor ? await this.hostLink?.call(name, args, caller, options) : undefined;
+      belongsInHost && !this.supervisor
+        ? await this.hostLink?.call(name, args, caller, { ...options, needsHost })
+        : undefined;
     if (forwarded) return forwarded;
 
     // `AbortSignal.any` would leave a trace of every call on the lifetime's signal.
@@ -280,10 +264,14 @@ export class Tower {
     snapshot?: Config,
     { signal, onProgress, environment = process.env }: CallOptions = {},
   ): Promise<Context> {
+    this.assertInPlace();
     const config = snapshot ?? (await this.config());
     const context = {
       ...this.project,
-      git: this.project.git.with({ timeoutMs: Math.max(config['merge.timeoutMs'], LEAST_GIT_TIMEOUT_MS) }),
+      git: this.project.git.with({
+        timeoutMs: Math.max(config['merge.timeoutMs'], LEAST_GIT_TIMEOUT_MS),
+        onWait: (text) => onProgress?.(text, 'wait'),
+      }),
       config,
       caller,
       crew: this.supervisor,
@@ -294,21 +282,15 @@ export class Tower {
     };
     // Where the state cannot be read or written, the call itself says so.
     await followRenames(context).catch(() => undefined);
-    return context;
+    const link = this.supervisor ? undefined : this.hostLink;
+    if (link) await forgetForeignAgents(context, () => link.isHostForeign()).catch(() => undefined);
+    return { ...context, work: { hasBegun: false } };
   }
 
   private track<T>(work: Promise<T>): Promise<T> {
     this.running.add(work);
     return work.finally(() => this.running.delete(work));
   }
-}
-
-/** A broken state must not keep `doctor` from opening the repository. */
-function storedBase(store: Store): Promise<string | null> {
-  return store.read().then(
-    ({ state }) => state.base,
-    () => null,
-  );
 }
 
 function keyOf(args: unknown): string {

@@ -6,6 +6,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { findHost } from '../../src/bridge/client';
 import { readRecord } from '../../src/bridge/record';
+import { BridgeServer } from '../../src/bridge/server';
 import { serve, stopAll, tower } from '../support/cli';
 import { mcpOverHttp, openWindow, useTool } from '../support/host';
 import { eventually } from '../support/scratch';
@@ -72,12 +73,8 @@ describe('the election', () => {
 
     await first.kill();
     await eventually('the standby to host', () => standby.stderr.includes('Hosting'));
-    assert.deepEqual(await findHost(fixture.stateDir.path), {
-      url: first.url,
-      token: first.token,
-      pid: standby.child.pid,
-      stateVersion: 2,
-    });
+    const { url, token, pid, stateVersion } = await findHost(fixture.stateDir.path);
+    assert.deepEqual([url, token, pid, stateVersion], [first.url, first.token, standby.child.pid, 2]);
     assert.equal((await tower(fixture.repo.path, ['merge', id])).code, 0);
     assert.equal((await useTool(client, 'tower_status')).counts.merged, 1);
 
@@ -142,11 +139,12 @@ describe('the election', () => {
   it('gives way to a host that started while the record was gone', async () => {
     const first = await open();
     await first.hosting.elected;
-    const rival = await openWindow((await TowerFixture.create()).repo.path);
-    cleanUps.push(rival.close);
-    record(await rival.hosting.elected);
+    const rival = new BridgeServer({ tower: fixture.tower }, 'the-rival');
+    cleanUps.push(() => rival.close());
+    await rival.listen(0);
+    record(rival.record);
     await eventually('the first to resign', () => !first.hosting.isHost);
-    assert.deepEqual(await findHost(fixture.stateDir.path), rival.hosting.record);
+    assert.deepEqual(await findHost(fixture.stateDir.path), rival.record);
   });
 
   it('leaves the state in its old format for as long as an older release hosts it', async () => {

@@ -55,11 +55,14 @@ describe('the bridge', () => {
 
   it('records its address and token for the user alone', () => {
     const path = join(fixture.stateDir.path, 'bridge.json');
-    assert.deepEqual(JSON.parse(readFileSync(path, 'utf8')), {
+    const { started, repositoryId, ...record } = JSON.parse(readFileSync(path, 'utf8'));
+    assert.deepEqual([typeof started, typeof repositoryId], ['string', 'string']);
+    assert.deepEqual(record, {
       url: host.url,
       token: host.token,
       pid: process.pid,
       stateVersion: 2,
+      stateDir: fixture.stateDir.path,
     });
     assert.match(host.url, /^http:\/\/127\.0\.0\.1:\d+$/);
     if (process.platform !== 'win32') assert.equal(statSync(path).mode & 0o777, 0o600);

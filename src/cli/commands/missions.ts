@@ -31,6 +31,7 @@ export function addMissionCommands(program: Command): void {
     show(screen, status, { missionId, offset }) {
       if (missionId === undefined) showStatus(screen, status, Number(offset ?? 0));
       else for (const mission of status.missions) showMission(screen, mission);
+      screen.warnAll(status.warnings);
     },
   })
     .argument('[mission]', 'a mission id, such as M1')

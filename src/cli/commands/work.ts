@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../../platform/limits';
+import { listFirstFew } from '../../platform/phrase';
 import { textOrInput } from '../input';
 import {
   type Given,
@@ -45,10 +46,12 @@ export function addWorkCommands(program: Command): void {
   operationCommand(program, 'discard', {
     summary: 'Drop uncommitted changes in a worktree, after saving them under a rescue ref',
     prepare: withPathsFromRoot,
-    show: (screen, { discarded, rescueRef }) =>
+    show(screen, { discarded, rescueRef, kept = [] }) {
       screen.done(
         `Discarded the changes to ${counted(discarded.length, 'file')}. They are saved under ${rescueRef}.`,
-      ),
+      );
+      if (kept.length > 0) screen.warn(`Kept ${listFirstFew(kept)}, which could not be saved or deleted.`);
+    },
   })
     .argument('<paths...>', 'files or folders')
     .option('--mission <id>', "the mission; in a worktree, by default that worktree's");

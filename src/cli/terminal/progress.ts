@@ -1,13 +1,14 @@
+import { steadyTime } from '../../platform/clock';
 import { clip, oneLine } from './screen';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
 const CLEAR_LINE = '\r\x1b[K';
 
-/** On a terminal, one line that is redrawn and then removed. Elsewhere a line for each step, if it is logged. */
+/** On a terminal, one line that is redrawn and then removed. Elsewhere a line for each step, if it is logged or a wait. */
 export class Progress {
   private readonly isLive: boolean;
-  private readonly startedAt = Date.now();
+  private readonly startedAt = steadyTime();
   private timer?: NodeJS.Timeout;
   private step = '';
 
@@ -18,12 +19,12 @@ export class Progress {
     this.isLive = stream.isTTY && process.env.TERM !== 'dumb';
   }
 
-  show(text: string): void {
+  show(text: string, kind?: 'wait'): void {
     const step = oneLine(text);
     if (step === this.step) return;
     this.step = step;
     if (this.isLive) this.timer ??= setInterval(() => this.draw(), FRAME_MS);
-    else if (this.options.isLogged) this.stream.write(`${step}\n`);
+    else if (this.options.isLogged || kind === 'wait') this.stream.write(`${step}\n`);
   }
 
   end(): void {
@@ -33,7 +34,7 @@ export class Progress {
   }
 
   private draw(): void {
-    const elapsed = Date.now() - this.startedAt;
+    const elapsed = steadyTime() - this.startedAt;
     const frame = FRAMES.charAt(Math.floor(elapsed / FRAME_MS) % FRAMES.length);
     const line = `${frame} ${Math.floor(elapsed / 1000)}s ${this.step}`;
     this.stream.write(CLEAR_LINE + clip(line, (this.stream.columns || 80) - 1));

@@ -49,11 +49,11 @@ export class RemoteTower {
   }
 
   call(name: string, args: unknown, signal?: AbortSignal): Promise<ToolResult> {
-    return this.withHost((host) => callHostTool(host, name, args, signal));
+    return this.withHost((host) => callHostTool(host, name, args, signal), signal);
   }
 
-  private async withHost<T>(ask: (host: Access) => Promise<T | undefined>): Promise<T> {
-    const host = await findHost(this.stateDir);
+  private async withHost<T>(ask: (host: Access) => Promise<T | undefined>, signal?: AbortSignal): Promise<T> {
+    const host = await findHost(this.stateDir, { signal, needsHost: true });
     const answer = host && (await ask(host));
     if (answer !== undefined) return answer;
     throw new NoHostError(this.folder);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { isSea } from 'node:sea';
 import { findHost } from '../../bridge/client';
 import { CodedError, messageOf } from '../../platform/errors';
+import { locateProgram } from '../../platform/programs';
 import { printable, tail } from '../../platform/text';
 import type { Context } from '../dsh';
 import { towerScript } from './copies';
@@ -13,12 +14,12 @@ const KEPT_OUTPUT_CHARS = 1000;
 
 /** Starts `tower serve` for a repository. Returns false where a host runs already. */
 export async function startHost(context: Context, { folder, stateDir }: RemoteTower): Promise<boolean> {
-  if (await findHost(stateDir)) return false;
+  if (await findHost(stateDir, { needsHost: true })) return false;
   const script = towerScript();
   if (!script) throw new NoHostError(folder);
 
   // DSH as a single executable cannot run a script, so there Node must come from PATH.
-  const host = spawn(isSea() ? 'node' : process.execPath, [script, 'serve', ...thisDsh()], {
+  const host = spawn(isSea() ? nodeOnPath() : process.execPath, [script, 'serve', ...thisDsh()], {
     cwd: folder,
     env: hostEnvironment(context),
     // When DSH ends, however it ends, the channel closes and the host stops at a safe point.
@@ -46,6 +47,17 @@ export async function startHost(context: Context, { folder, stateDir }: RemoteTo
   } catch (error) {
     host.kill();
     throw new CodedError('spawn-unavailable', `The Tower host did not start: ${messageOf(error)}`);
+  }
+}
+
+function nodeOnPath(): string {
+  try {
+    return locateProgram('node');
+  } catch {
+    throw new CodedError(
+      'spawn-unavailable',
+      'The Tower host did not start: it needs Node 20.19 or newer on PATH.',
+    );
   }
 }
 

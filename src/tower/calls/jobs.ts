@@ -54,8 +54,9 @@ export class Jobs {
 
     let stopWaiting = (): void => undefined;
     const stopped = new Promise<undefined>((resolve) => (stopWaiting = () => resolve(undefined)));
+    // A cancellation may arrive after its caller has left, so it is heard for as long as the job runs.
+    void Promise.allSettled([job.result]).then(whenAborted(signal, () => job.cancellation.abort()));
     const cleanUps = [
-      whenAborted(signal, () => job.cancellation.abort()),
       whenAborted(leaving, stopWaiting),
       ...(patienceMs === undefined ? [] : [this.clock.after(patienceMs, stopWaiting)]),
     ];
@@ -96,7 +97,7 @@ export class Jobs {
   private forgetOldResults(): void {
     for (const job of this.jobs) {
       if (job.endedAt !== undefined && steadyTime(this.clock) - job.endedAt > KEEP_RESULT_MS)
-        this.jobs.delete(job);
+        {this.jobs.delete(job);}
     }
   }
 }

@@ -1,23 +1,28 @@
-import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { messageOf } from '../../platform/errors';
 import { printable, tail } from '../../platform/text';
 
 const LOG_HALF_BYTES = 512 * 1024;
 
-/** Keeps the start of the output, written as it comes, and its end. */
+/** Keeps the start of the output, written as it comes, and its end. A failing disk costs the file, and nothing else. */
 export class BoundedLog {
-  private readonly file: number;
+  /** Why the file is incomplete. */
+  failure?: string;
+  private file?: number;
   private total = 0;
   private end: Buffer[] = [];
   private endBytes = 0;
 
-  constructor(path: string) {
-    mkdirSync(dirname(path), { recursive: true });
-    this.file = openSync(path, 'w');
+  constructor(readonly path: string) {
+    this.attempt(() => {
+      mkdirSync(dirname(path), { recursive: true });
+      this.file = openSync(path, 'w');
+    });
   }
 
   write(chunk: Buffer): void {
-    if (this.total < LOG_HALF_BYTES) writeSync(this.file, chunk.subarray(0, LOG_HALF_BYTES - this.total));
+    if (this.total < LOG_HALF_BYTES) this.append(chunk.subarray(0, LOG_HALF_BYTES - this.total));
     this.total += chunk.length;
     this.end.push(chunk);
     this.endBytes += chunk.length;
@@ -34,10 +39,26 @@ export class BoundedLog {
   close(): void {
     const unwritten = this.total - LOG_HALF_BYTES;
     if (unwritten > LOG_HALF_BYTES) {
-      writeSync(this.file, `\n[${unwritten - LOG_HALF_BYTES} bytes left out]\n`);
+      this.append(`\n[${unwritten - LOG_HALF_BYTES} bytes left out]\n`);
     }
-    if (unwritten > 0) writeSync(this.file, this.lastBytes(Math.min(unwritten, LOG_HALF_BYTES)));
-    closeSync(this.file);
+    if (unwritten > 0) this.append(this.lastBytes(Math.min(unwritten, LOG_HALF_BYTES)));
+    const { file } = this;
+    this.file = undefined;
+    if (file !== undefined) this.attempt(() => closeSync(file));
+  }
+
+  /** Nothing is written after a failure, so that the file has no hole in its middle. */
+  private append(content: Buffer | string): void {
+    const { file } = this;
+    if (file !== undefined && this.failure === undefined) this.attempt(() => writeFileSync(file, content));
+  }
+
+  private attempt(access: () => void): void {
+    try {
+      access();
+    } catch (error) {
+      this.failure ??= messageOf(error);
+    }
   }
 
   private lastBytes(count: number): Buffer {

@@ -1,3 +1,4 @@
+import { steadyTime } from '../../platform/clock';
 import { joinTexts, phrase, type Text } from '../../platform/phrase';
 import { runProcess } from '../../platform/process';
 import type { Worktree } from '../model/records';
@@ -37,12 +38,15 @@ export class Shell {
     kind: CommandKind,
     work: (shell: Shell) => Promise<T>,
   ): Promise<T> {
+    context.assertInPlace();
     const shell = new Shell(context, id, kind);
     try {
       return await work(shell);
     } finally {
       shell.closing?.dispose();
       shell.log.close();
+      const { path, failure } = shell.log;
+      if (failure !== undefined) context.log(`The log ${path} is incomplete: ${failure}`);
     }
   }
 
@@ -61,7 +65,7 @@ export class Shell {
         shell: true,
         cwd: place.path,
         env: environmentIn(context, this.id, place),
-        timeoutMs: deadline - clock.now(),
+        timeoutMs: deadline - steadyTime(clock),
         signal: AbortSignal.any([context.signal, ...(this.closing ? [this.closing.signal] : [])]),
         maxOutputBytes: 0,
         overflow: 'drop',
@@ -71,6 +75,7 @@ export class Shell {
       },
       clock,
     );
+    context.assertInPlace();
     if (stopped === 'cancelled') {
       return { ended: 'cancelled', command, summary: phrase('`{0}` was cancelled.', command) };
     }
@@ -86,7 +91,7 @@ export class Shell {
 
 /** When a list of commands that starts now must have ended. */
 export function deadlineOf({ clock, config }: Context): number {
-  return clock.now() + config['checks.timeoutMs'];
+  return steadyTime(clock) + config['checks.timeoutMs'];
 }
 
 /** Runs commands in order, up to the first that fails. */

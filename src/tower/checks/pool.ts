@@ -1,10 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { sleep, systemClock } from '../../platform/clock';
+import { sleep, steadyTime, systemClock } from '../../platform/clock';
 import { CodedError, RUN_DOCTOR } from '../../platform/errors';
 import { exists } from '../../platform/files';
+import type { FileLock } from '../../platform/lock';
 import { freePort } from '../../platform/ports';
-import type { Context } from '../runtime/context';
+import { announceWait } from '../../platform/waiting';
+import { type Context, waiterOf } from '../runtime/context';
 import { endOrphanedCommand, ifFree, namedLock, underLock } from '../runtime/locks';
 import {
   type CheckRecord,
@@ -32,27 +34,41 @@ export async function withFreeName<T extends object>(
 ): Promise<T | undefined> {
   const { config, signal } = context;
   const patienceMs = config['merge.timeoutMs'] + 3 * config['checks.timeoutMs'];
-  let waiting = { holders: '', since: systemClock.now() };
-  while (!signal.aborted) {
-    const holders: (string | undefined)[] = [];
-    for (const name of await namesByPreference(context, key)) {
-      const lock = namedLock(context, name);
-      // A check worktree holds nobody's work, so a dead process's claim on it needs no doctor.
-      await endOrphanedCommand(lock);
-      await lock.removeIfDead();
-      const result = await ifFree(context, lock, (locked) => work(locked, name));
-      if (result) return result;
-      holders.push((await lock.status())?.holder?.token);
+  let waiting = { tokens: '', since: steadyTime(), holders: '' };
+  const endNotice = announceWait(waiterOf(context), () => `Waiting for a check worktree: ${waiting.holders}`);
+  try {
+    while (!signal.aborted) {
+      const busy: FileLock[] = [];
+      for (const name of await namesByPreference(context, key)) {
+        const lock = namedLock(context, name);
+        // A check worktree holds nobody's work, so a dead process's claim on it needs no doctor.
+        await endOrphanedCommand(lock);
+        await lock.removeIfDead();
+        const result = await ifFree(context, lock, (locked) => {
+          endNotice();
+          return work(locked, name);
+        });
+        if (result) return result;
+        busy.push(lock);
+      }
+      // A queue that moves is no reason to give up.
+      const { tokens, holders } = await holdersOf(busy);
+      if (tokens !== waiting.tokens) waiting = { tokens, holders, since: steadyTime() };
+      if (steadyTime() - waiting.since > patienceMs) {
+        throw new CodedError('state-locked', 'No check worktree has become free.', { steps: [RUN_DOCTOR] });
+      }
+      await sleep(systemClock, LOOK_AGAIN_MS);
     }
-    // A queue that moves is no reason to give up.
-    const now = holders.toSorted().join();
-    if (now !== waiting.holders) waiting = { holders: now, since: systemClock.now() };
-    if (systemClock.now() - waiting.since > patienceMs) {
-      throw new CodedError('state-locked', 'No check worktree has become free.', { steps: [RUN_DOCTOR] });
-    }
-    await sleep(systemClock, LOOK_AGAIN_MS);
+    return undefined;
+  } finally {
+    endNotice();
   }
-  return undefined;
+}
+
+async function holdersOf(locks: readonly FileLock[]): Promise<{ tokens: string; holders: string }> {
+  const tokens = await Promise.all(locks.map(async (lock) => (await lock.status())?.holder?.token));
+  const holders = await Promise.all(locks.map((lock) => lock.describe()));
+  return { tokens: tokens.toSorted().join(), holders: holders.filter(Boolean).toSorted().join('; ') };
 }
 
 /** Those that are set up for the key come first, and then the one that has gone unused for longest. */

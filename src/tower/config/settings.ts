@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
+import type { Waiter } from '../../platform/waiting';
 import { EMPTY_CONFIG, holdsJson, withValue } from './edit';
 import { CONFIG_FILE, LAYER_FILES, loadConfig } from './layers';
 import { parseConfig } from './parse';
@@ -36,7 +37,11 @@ export async function readSettings(stateDir: string): Promise<Setting[]> {
 }
 
 /** Sets these keys in the repository's file, all or none. The file that results must be valid as a whole. */
-export async function writeSettings(stateDir: string, values: Partial<Config>): Promise<void> {
+export async function writeSettings(
+  stateDir: string,
+  values: Partial<Config>,
+  waiter?: Waiter,
+): Promise<void> {
   const file = configFile(stateDir);
   const lock = new FileLock(`${file}.lock`);
   // The write is atomic, so a holder that died has left nothing to repair.
@@ -56,5 +61,5 @@ export async function writeSettings(stateDir: string, values: Partial<Config>): 
     }
     // A file that is a link, say into the user's dotfiles, stays one.
     if (after !== before) await writeAtomic((await unlessMissing(realpath(file))) ?? file, after);
-  });
+  }, waiter);
 }

@@ -26,6 +26,8 @@ export class Session {
   private conversation?: Conversation;
   private turn?: { config: Config; words: string; announced: Set<string>; isCancelling: boolean };
   private turnEnding?: Promise<unknown>;
+  /** The end of a turn that the state does not show yet. It is saved again at each look until it does. */
+  private unsavedEnd?: (ledger: Ledger, agent: Agent) => void;
   private isClosed = false;
 
   constructor(
@@ -63,11 +65,13 @@ export class Session {
       await this.conversation?.close().catch((error: unknown) => this.report(error));
       this.conversation = undefined;
       await this.endTurn({ type: 'turn-end', outcome: 'aborted' });
-      await Promise.allSettled([this.turnEnding, this.transcript.flush()]);
+      await Promise.all([this.turnEnding, this.transcript.flush()]);
+      await this.saveEnd();
     });
   }
 
   private async follow(): Promise<void> {
+    await this.saveEnd();
     const ledger = await this.project.store.read();
     const agent = ledger.findAgent(this.agent.name);
     const { turn, conversation } = this;
@@ -148,6 +152,7 @@ export class Session {
   }
 
   private async prompt(conversation: Conversation, text: string, config: Config): Promise<void> {
+    this.unsavedEnd = undefined;
     this.turn = { config, words: '', announced: new Set(), isCancelling: false };
     this.transcript.add({ kind: 'prompt', text });
     try {
@@ -209,8 +214,22 @@ export class Session {
     // Whoever sees the agent at rest must find its transcript whole.
     this.turnEnding = this.transcript
       .flush()
-      .then(() => this.change((ledger, agent) => endTurn(ledger, agent, end, turn.words.trim())));
+      .then(() => this.saveEnd((ledger, agent) => endTurn(ledger, agent, end, turn.words.trim())));
     await this.turnEnding;
+  }
+
+  /** It never rejects. An agent whose end was lost to a full disk would count as running for good. */
+  private async saveEnd(end = this.unsavedEnd): Promise<void> {
+    if (!end) return;
+    this.unsavedEnd = undefined;
+    try {
+      await this.change((ledger, agent) => {
+        if (!this.turn) end(ledger, agent);
+      });
+    } catch (error) {
+      if (!this.turn) this.unsavedEnd = end;
+      this.report(error);
+    }
   }
 
   /** Changes the agent's row, unless its mission has gone to the archive. */

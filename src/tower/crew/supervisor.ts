@@ -5,6 +5,7 @@ import type { Caller } from '../model/callers';
 import type { Agent } from '../model/records';
 import type { Context, Crew, Project } from '../runtime/context';
 import type { Hosting } from './hosting';
+import { isRecordedAsLive, markLost } from './lost-agents';
 import { runPlanner } from './planner';
 import { Session } from './session';
 import { newToken } from './tokens';
@@ -70,24 +71,25 @@ export class Supervisor implements Crew {
 
   /** The last host's agents went with it. Opening a window resumes none of them, since that would spend. */
   private async takeOver(): Promise<void> {
-    const isLive = ({ state }: Agent): boolean => state === 'running' || state === 'starting';
     const { roster, messages } = (await this.project.store.read()).state;
-    if (!roster.some(isLive) && !messages.some(({ wake }) => wake)) return;
+    if (!roster.some(isRecordedAsLive) && !messages.some(({ wake }) => wake)) return;
     await this.project.store.update('host', (ledger) => {
       for (const message of ledger.state.messages) delete message.wake;
-      for (const agent of ledger.state.roster.filter(isLive)) {
-        agent.state = 'interrupted';
-        delete agent.interruptRequested;
-        delete agent.step;
-        ledger.log(ledger.mission(agent.missionId), `${agent.name} was interrupted when its host went`);
-      }
+      for (const agent of ledger.state.roster.filter(isRecordedAsLive)) markLost(ledger, agent);
     });
   }
 
   private look(): void {
     this.cancelTimer?.();
     this.cancelTimer = undefined;
-    this.followRoster().catch((error: unknown) => this.project.log(messageOf(error)));
+    this.followRoster().catch((error: unknown) => {
+      this.project.log(messageOf(error));
+      if (this.subscription && this.sessions.size > 0) this.lookLater();
+    });
+  }
+
+  private lookLater(): void {
+    this.cancelTimer ??= this.project.clock.after(LOOK_AGAIN_MS, () => this.look());
   }
 
   private async followRoster(): Promise<void> {
@@ -97,7 +99,7 @@ export class Supervisor implements Crew {
     if (!this.subscription) return;
     const serving = state.roster.filter((agent) => agent.runtime !== 'manual' && agent.state !== 'retired');
     for (const agent of serving) this.sessionOf(agent).syncWithRoster();
-    if (serving.length > 0) this.cancelTimer ??= this.project.clock.after(LOOK_AGAIN_MS, () => this.look());
+    if (serving.length > 0) this.lookLater();
 
     const wanted = new Set(serving.map(keyOf));
     for (const [key, session] of known.filter(([name]) => !wanted.has(name))) {

@@ -72,9 +72,11 @@ export class TranscriptWriter {
     this.pending = [];
     this.cancelFlush?.();
     this.cancelFlush = undefined;
-    await this.queue(() => this.journal.append(entries)).catch((error: unknown) =>
-      this.project.log(String(error)),
-    );
+    const append = (): Promise<void> => {
+      this.project.assertInPlace();
+      return this.journal.append(entries);
+    };
+    await this.queue(append).catch((error: unknown) => this.project.log(String(error)));
   }
 }
 

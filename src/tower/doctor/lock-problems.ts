@@ -1,40 +1,69 @@
-import { basename } from 'node:path';
-import { entryAt } from '../../platform/files';
-import { type FileLock, stillRuns, thisProcess } from '../../platform/lock';
+import { basename, join } from 'node:path';
+import { FileLock } from '../../platform/lock';
+import type { LockStatus } from '../../platform/lock-status';
 import { phrase } from '../../platform/phrase';
+import { isSuspended } from '../../platform/process-identity';
 import { step } from '../../platform/remedy';
 import { allLocks } from '../landing/recovery';
 import { REPAIR } from '../model/steps';
 import type { Context } from '../runtime/context';
-import type { Problem } from './problem';
+import { gitLockProblems } from './git-lock-problems';
+import { hostProblems } from './host-problems';
+import type { Diagnosis, Problem } from './problem';
 
 const MINUTE_MS = 60_000;
+/** Whoever needs one of these removes it if its holder is dead, so only a living holder can be in the way. */
+const SELF_CLEARING = ['election.lock', 'config.json.lock'];
 
-export async function lockProblems(context: Context): Promise<Problem[]> {
-  const { config, store } = context;
+/** Whatever keeps a call waiting: Tower's locks, git's locks, and the host. */
+export async function lockProblems(context: Context): Promise<Diagnosis[]> {
+  const { config, store, repository } = context;
   const longestWorkMs = config['merge.timeoutMs'] + 2 * config['checks.timeoutMs'];
-  const found = await Promise.all(
-    (await allLocks(context)).map((lock) => problemOf(lock, lock === store.lock ? MINUTE_MS : longestWorkMs)),
-  );
-  return found.filter((problem) => problem !== undefined);
+  const problems: (Problem | undefined)[] = [];
+  let isTowerAtWork = false;
+  for (const lock of await allLocks(context)) {
+    const status = await lock.status();
+    if (status) problems.push(problemOf(lock, status, lock === store.lock ? MINUTE_MS : longestWorkMs));
+    isTowerAtWork ||= status?.alive ?? false;
+  }
+  for (const lock of SELF_CLEARING.map((name) => new FileLock(join(repository.stateDir, name)))) {
+    const status = await lock.status();
+    if (status?.alive) problems.push(problemOf(lock, status, MINUTE_MS));
+  }
+  const others = await Promise.all([gitLockProblems(context, isTowerAtWork), hostProblems(context)]);
+  return [...problems.filter((problem) => problem !== undefined), ...others.flat()];
 }
 
-async function problemOf(lock: FileLock, longestMs: number): Promise<Problem | undefined> {
-  const [status, file] = await Promise.all([lock.status(), entryAt(lock.path)]);
-  if (!status || !file) return undefined;
-  const { holder, alive } = status;
-  const held = `${basename(lock.path)} is held by process ${holder?.pid ?? 'unknown'}`;
-  if (!alive) return { code: 'stale-lock', detail: `${held}, which is gone.`, remedy: [REPAIR] };
-  if (!holder) return undefined;
-  if (!stillRuns(holder)) {
-    const detail = `${held}, which is gone. Its child, process ${holder.child?.pid ?? ''}, still runs.`;
-    return { code: 'git-still-running', detail, remedy: [step('Wait for it, or end it.'), REPAIR] };
+function problemOf({ path }: FileLock, status: LockStatus, longestMs: number): Problem | undefined {
+  const { state, holder, since } = status;
+  const name = basename(path);
+  const held = `${name} is held by process ${holder?.pid ?? 'unknown'}`;
+  const heldSince = `${held}${holder ? ` on ${holder.host}` : ''}, since ${since.toISOString()}.`;
+  const stale = (detail: string): Problem => ({ code: 'stale-lock', detail, remedy: [REPAIR] });
+  switch (state) {
+    case 'starting':
+      return undefined;
+    case 'dead':
+      return stale(`${held}, which is gone.`);
+    case 'damaged':
+      return stale(`${name} is damaged, and names no holder.`);
+    case 'copied':
+      return stale(`${name} came along when the repository was copied or moved.`);
+    case 'orphaned': {
+      const detail = `${held}, which is gone. Its child, process ${holder?.child?.pid ?? ''}, still runs.`;
+      return { code: 'git-still-running', detail, remedy: [step('Wait for it, or end it.'), REPAIR] };
+    }
+    case 'doubtful': {
+      const remedy = [step(phrase('If no Tower is at work there, delete {0}.', path)), REPAIR];
+      return { code: 'doubtful-lock', detail: heldSince, remedy };
+    }
+    case 'held':
+      if (holder && isSuspended(holder.pid)) {
+        const remedy = [step(phrase('Resume or end process {0}.', holder.pid))];
+        return { code: 'lock-holder-frozen', detail: `${held}, which is suspended.`, remedy };
+      }
+      // The holder certainly runs, and the clock may have jumped, so nobody is told to delete this one.
+      if (Math.abs(Date.now() - since.getTime()) < longestMs) return undefined;
+      return { code: 'doubtful-lock', detail: heldSince, remedy: [step('Wait for it, or end it.'), REPAIR] };
   }
-  // A machine that was renamed or restarted makes a dead holder look alive, and only a person can tell.
-  if (holder.host === thisProcess().host && Date.now() - file.mtimeMs < longestMs) return undefined;
-  return {
-    code: 'doubtful-lock',
-    detail: `${held} on ${holder.host}, since ${file.mtime.toISOString()}.`,
-    remedy: [step(phrase('If no Tower is at work there, delete {0}.', lock.path)), REPAIR],
-  };
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../platform/errors';
+import { announceWait } from '../../platform/waiting';
 import { inDependencyOrder } from '../rules/dependencies';
-import type { Context } from '../runtime/context';
+import { type Context, waiterOf } from '../runtime/context';
 import { LANDING, underLock } from '../runtime/locks';
 import { waitUntil } from '../runtime/waiting';
 import { isRunning } from '../store/ledger';
@@ -30,9 +31,17 @@ export async function landMissions(
   return underLock(context, LANDING, async (locked) => {
     await dropLandingWorktree(locked);
     const queue = inDependencyOrder(chosen).map(({ id }) => id);
-    await waitUntil(locked, LAST_WORDS_MS, (ledger) =>
-      queue.every((id) => ledger.mission(id).status !== 'completed' || !ledger.agentsOf(id).some(isRunning)),
-    );
+    await waitForLastWords(locked, queue);
     return new Queue(locked, queue, request).run();
   });
+}
+
+async function waitForLastWords(context: Context, ids: readonly string[]): Promise<void> {
+  let speakers: string[] = [];
+  const end = announceWait(waiterOf(context), () => `Waiting for ${speakers.join(', ')} to end the turn`);
+  await waitUntil(context, LAST_WORDS_MS, (ledger) => {
+    const completed = ids.filter((id) => ledger.mission(id).status === 'completed');
+    speakers = completed.flatMap((id) => ledger.agentsOf(id).filter(isRunning)).map(({ name }) => name);
+    return speakers.length === 0;
+  }).finally(end);
 }

@@ -4,7 +4,7 @@ import { FileLock } from '../../platform/lock';
 import { ImportNeeded } from '../model/dsh-tower';
 import type { Intent, Mission } from '../model/records';
 import { intentName } from '../rules/lifecycle';
-import { type Context, update } from '../runtime/context';
+import { type Context, update, waiterOf } from '../runtime/context';
 import { endOrphanedCommand, gitLock, ifFree, LANDING, lockFolder, namedLock } from '../runtime/locks';
 import { settleRemoval } from '../worktrees/remove';
 import { settleCreation } from '../worktrees/settle-creation';
@@ -51,7 +51,7 @@ export async function waitForOrphanedGit(context: Context): Promise<void> {
   for (const lock of [namedLock(context, LANDING), gitLock(context)]) {
     if (!(await lock.hasOrphan())) continue;
     context.progress('Waiting for git to finish what an interrupted operation started');
-    await lock.waitForOrphan({ patienceMs: context.config['merge.timeoutMs'], signal: context.signal });
+    await lock.waitForOrphan({ patienceMs: context.config['merge.timeoutMs'], ...waiterOf(context) });
   }
 }
 
@@ -59,7 +59,9 @@ export async function clearDeadLocks(context: Context): Promise<string[]> {
   await endOrphanedCommands(context);
   const cleared: string[] = [];
   for (const lock of await allLocks(context)) {
-    if (await lock.removeIfDead()) cleared.push(`Removed ${basename(lock.path)}, whose process is gone.`);
+    const wasCopied = (await lock.status())?.state === 'copied';
+    const why = wasCopied ? 'which was taken in another folder' : 'whose process is gone';
+    if (await lock.removeIfDead()) cleared.push(`Removed ${basename(lock.path)}, ${why}.`);
   }
   return cleared;
 }

@@ -20,7 +20,13 @@ export interface Project {
   store: Store;
   clock: Clock;
   log: Log;
+  /** Throws in a host whose repository was moved or replaced, so that it leaves alone whatever is there now. */
+  assertInPlace: () => void;
+  hostTrouble?: (waiter: Waiter) => Promise<HostTrouble | undefined>;
 }
+
+/** What keeps calls from reaching the host: it does not answer, or the file with its address is broken. */
+export type HostTrouble = { kind: 'frozen'; pid: number } | { kind: 'damaged' | 'unreadable'; file: string };
 
 /** What one call of an operation works with. */
 export interface Context extends Project {
@@ -51,8 +57,15 @@ export function waiterOf({ signal, progress }: Context): Waiter {
   return { signal, onProgress: progress };
 }
 
-export function update<T>({ store, caller }: Context, change: (ledger: Ledger) => T): Promise<T> {
-  return store.update(caller.name, change);
+/**
+ * Changes the state. A cancellation ends the wait for the lock only while the call has done nothing yet,
+ * because a later change may record what git has already done.
+ */
+export function update<T>(context: Context, change: (ledger: Ledger) => T): Promise<T> {
+  const { store, caller, work, progress } = context;
+  const waiter = work.hasBegun ? { onProgress: progress } : waiterOf(context);
+  work.hasBegun = true;
+  return store.update(caller.name, change, waiter);
 }
 
 /** For work that has waited: the user may have changed a setting meanwhile. */

@@ -8,7 +8,7 @@ type Work<T> = (context: Context) => Promise<T>;
 /** The lock that every landing holds. Commands that run for no open mission log under this name too. */
 export const LANDING = 'landing';
 
-export function gitLock({ repository }: Project): FileLock {
+export function gitLock({ repository }: Pick<Project, 'repository'>): FileLock {
   return new FileLock(join(repository.stateDir, 'git.lock'));
 }
 
@@ -60,6 +60,7 @@ async function hold<T>(context: Context, lock: FileLock, patienceMs: number, wor
 
 /** Names each child process in the lock, so that nobody repairs a crash while git is still at work. */
 function sharing(context: Context, held: HeldLock): Context {
+  context.assertInPlace();
   context.work.hasBegun = true;
   const outer = context.git.options.onSpawn;
   return {

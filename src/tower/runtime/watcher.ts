@@ -1,10 +1,13 @@
-import { type FSWatcher, readdirSync, watch } from 'node:fs';
+import { type FSWatcher, mkdirSync, readdirSync, statSync, watch } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { hasErrno } from '../../platform/errors';
 import type { Disposable } from '../../platform/events';
 import { LAYER_FILES } from '../config/layers';
-import type { Project } from './context';
+import { missionFolder, type Project } from './context';
 
 const SETTLE_MS = 120;
+/** For a folder that cannot be watched, as when the system has no watches left. */
+const POLL_MS = 5000;
 
 const GIT_FILES = /^(HEAD|index|packed-refs|MERGE_HEAD|rebase-merge|rebase-apply|worktrees|tables\.list)$/;
 const isRef = (name: string): boolean => !name.endsWith('.lock');
@@ -13,14 +16,17 @@ const isStateFile = (name: string): boolean => ['state.json', ...LAYER_FILES].in
 
 /** Says when the state, the configuration, a branch or an index has changed. It starts no process. */
 export class RepositoryWatcher implements Disposable {
-  private readonly watchers = new Map<string, FSWatcher>();
+  private readonly watchers = new Map<string, { watcher: FSWatcher; identity: string }>();
   private readonly subscription: Disposable;
   private cancelTimer?: () => void;
+  private cancelPoll?: () => void;
   private isDisposed = false;
 
   constructor(
     private readonly project: Project,
     private readonly listener: () => void,
+    /** macOS serves all watchers from one stream, and drops events while it restarts that for a new or closed one. */
+    private readonly dropsEvents = process.platform === 'darwin',
   ) {
     this.subscription = project.store.onChange(() => this.scheduleNotice());
     void this.rewatch();
@@ -29,14 +35,17 @@ export class RepositoryWatcher implements Disposable {
   dispose(): void {
     this.isDisposed = true;
     this.cancelTimer?.();
+    this.cancelPoll?.();
     this.subscription.dispose();
-    for (const watcher of this.watchers.values()) watcher.close();
+    for (const { watcher } of this.watchers.values()) watcher.close();
   }
 
   private scheduleNotice(): void {
     this.cancelTimer ??= this.project.clock.after(SETTLE_MS, () => {
       this.cancelTimer = undefined;
-      void this.rewatch().then(() => !this.isDisposed && this.listener());
+      this.rewatch()
+        .then(() => !this.isDisposed && this.listener())
+        .catch((error: unknown) => this.project.log(String(error)));
     });
   }
 
@@ -59,25 +68,74 @@ export class RepositoryWatcher implements Disposable {
       ),
       [stateDir, isStateFile],
     ]);
-    const stale = [...this.watchers];
-    this.watchers.clear();
-    for (const [folder, matters] of wanted) this.open(folder, matters);
-    // A folder that was removed and made again needs a new watcher, so all are renewed, the new before the old go.
-    for (const [, watcher] of stale) watcher.close();
+    if (this.renew(wanted) && this.dropsEvents) this.scheduleNotice();
   }
 
-  private open(folder: string, matters: (name: string) => boolean): void {
+  /** Keeps the watchers that still serve, and says whether any was opened or closed. */
+  private renew(wanted: Map<string, (name: string) => boolean>): boolean {
+    const before = new Map(this.watchers);
+    this.watchers.clear();
+    let hasOpened = false;
+    for (const [folder, matters] of wanted) {
+      const identity = identityOf(folder);
+      const known = before.get(folder);
+      if (known && known.identity === identity) {
+        this.watchers.set(folder, known);
+        before.delete(folder);
+      } else if (identity !== undefined && this.open(folder, identity, matters)) hasOpened = true;
+    }
+    for (const { watcher } of before.values()) watcher.close();
+    return hasOpened || before.size > 0;
+  }
+
+  private open(folder: string, identity: string, matters: (name: string) => boolean): boolean {
     try {
       const watcher = watch(folder, { persistent: false }, (_event, name) => {
         if (name === null || matters(name)) this.scheduleNotice();
       });
-      this.watchers.set(
-        folder,
-        watcher.on('error', () => this.scheduleNotice()),
-      );
-    } catch {
-      // The folder does not exist yet. Its parent's watcher says when it does.
+      const entry = { watcher, identity };
+      watcher.on('error', () => {
+        entry.identity = 'failed';
+        this.scheduleNotice();
+      });
+      this.watchers.set(folder, entry);
+      return true;
+    } catch (error) {
+      // Where the folder has just gone, its parent's watcher says when it is back.
+      if (!hasErrno(error, 'ENOENT')) this.poll();
+      return false;
     }
+  }
+
+  private poll(): void {
+    this.cancelPoll ??= this.project.clock.after(POLL_MS, () => {
+      this.cancelPoll = undefined;
+      this.scheduleNotice();
+    });
+  }
+}
+
+/** Fires as a mission's transcripts and logs grow. Where the disk is full or read-only, they do not. */
+export function watchOutput(project: Project, missionId: string, listener: () => void): Disposable {
+  const folder = missionFolder(project, missionId);
+  try {
+    project.assertInPlace();
+    mkdirSync(folder, { recursive: true });
+    const watcher = watch(folder, { persistent: false }, listener).on('error', listener);
+    return { dispose: () => watcher.close() };
+  } catch (error) {
+    project.log(String(error));
+    return { dispose: () => undefined };
+  }
+}
+
+/** A folder that was removed and made again needs a new watcher, and may have the old one's number. */
+function identityOf(folder: string): string | undefined {
+  try {
+    const { ino, birthtimeNs, ctimeNs } = statSync(folder, { bigint: true });
+    return `${ino} ${birthtimeNs || ctimeNs}`;
+  } catch {
+    return undefined;
   }
 }
 

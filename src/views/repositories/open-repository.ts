@@ -1,17 +1,23 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Hosting } from '../../bridge/hosting';
-import { type CodedError, messageOf, toCodedError } from '../../platform/errors';
+import { steadyTime } from '../../platform/clock';
+import { CodedError, messageOf, toCodedError } from '../../platform/errors';
 import { type Disposable, Emitter, type Log } from '../../platform/events';
 import { isWithin } from '../../platform/files';
+import type { Place } from '../../platform/pinned-folder';
+import { announceWait, settlesBeforeAbort } from '../../platform/waiting';
 import { type Caller, EDITOR } from '../../tower/model/callers';
 import type { Overview } from '../../tower/queries/overview';
-import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
+import { type InputOf, loadOperation, type OperationName, type OutputOf } from '../../tower/registry';
 import type { CallOptions, Tower } from '../../tower/tower';
 import type { Found } from './discovery';
 import { isCheckout, settingsOf } from './settings-mirror';
+import { showingWaits } from './wait-notice';
 
 const CLOSED_SHOWN = 50;
+/** These must run on a disk that is too full for the copy of the settings. */
+const FREE_THE_DISK: OperationName[] = ['doctor', 'teardown'];
 /** Agents change the state with every step, and each look asks git about every worktree. */
 const LEAST_PAUSE_MS = 400;
 
@@ -35,6 +41,8 @@ export class OpenRepository {
   private mirroring = Promise.resolve();
   private timer?: NodeJS.Timeout;
   private pauseUntil = 0;
+  private hasElected = false;
+  private place: Place = 'here';
 
   constructor(
     { tower, leaving, folder }: Found,
@@ -50,6 +58,7 @@ export class OpenRepository {
     this.subscriptions = [
       tower.watch(() => this.lookSoon()),
       hosting.onDidChange(mirror),
+      hosting.onDidChange(() => this.followPlace()),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('tower') && mirror()),
       // Git leaves no trace of a plain edit, so these two stand in for watching every worktree.
       vscode.workspace.onDidSaveTextDocument(({ uri }) => this.holds(uri.fsPath) && this.lookSoon()),
@@ -76,9 +85,14 @@ export class OpenRepository {
     args: InputOf<Name>,
     { caller = EDITOR, ...options }: CallOptions & { caller?: Caller } = {},
   ): Promise<OutputOf<Name>> {
-    // A window that has just opened would find no host for its agents. A failed election is in the log.
-    await this.hosting.elected.catch(() => undefined);
-    await this.mirrorSettings();
+    if (!options.onProgress) {
+      return showingWaits(options, (waiter) => this.run(name, args, { ...options, ...waiter, caller }));
+    }
+    await this.awaitElection(options);
+    await this.mirrorSettings().catch(async (error: unknown) => {
+      // Nothing may be changed under outdated settings, but a read-only repository can still be read.
+      if ((await loadOperation(name)).writes && !FREE_THE_DISK.includes(name)) throw error;
+    });
     try {
       return await this.tower.run(name, args, caller, options);
     } finally {
@@ -110,19 +124,36 @@ export class OpenRepository {
     await this.hosting.dispose();
   }
 
+  /** A window that has just opened would find no host for its agents. A failed election is in the log. */
+  private async awaitElection(options: CallOptions): Promise<void> {
+    if (this.hasElected) return;
+    const end = announceWait(options, () => this.hosting.waitingFor ?? 'Waiting for a host to be chosen');
+    this.hasElected = await settlesBeforeAbort(this.hosting.elected, options.signal).finally(end);
+    if (!this.hasElected)
+      {throw new CodedError('spawn-unavailable', 'Cancelled before a host was chosen. Nothing was run.');}
+  }
+
+  private followPlace(): void {
+    const { place } = this.tower.gitFolder;
+    if (place === this.place) return;
+    this.place = place;
+    this.lookSoon();
+    this.changed.emit();
+  }
+
   private lookSoon(): void {
     this.timer ??= setTimeout(
       () => {
         this.timer = undefined;
         void this.refresh();
       },
-      Math.max(0, this.pauseUntil - Date.now()),
+      Math.max(0, this.pauseUntil - steadyTime()),
     );
   }
 
   private async look(): Promise<void> {
     const before = this.fingerprint();
-    const started = Date.now();
+    const started = steadyTime();
     try {
       this.overview = this.lastOverview = await this.tower.overview(CLOSED_SHOWN);
       this.problem = undefined;
@@ -131,7 +162,7 @@ export class OpenRepository {
       this.problem = toCodedError(error);
     }
     // However large the repository, looking takes at most half of the time.
-    this.pauseUntil = Date.now() + Math.max(LEAST_PAUSE_MS, Date.now() - started);
+    this.pauseUntil = steadyTime() + Math.max(LEAST_PAUSE_MS, steadyTime() - started);
     if (this.fingerprint() === before) return;
     if (this.problem) this.log(`${this.name}: ${this.problem.message}`);
     this.changed.emit();

@@ -81,11 +81,13 @@ export class Repositories {
       const { checkout } = find.tower.repository;
       const seen = wanted.get(checkout);
       const repository =
-        seen ?? this.all.find((known) => known.checkout === checkout) ?? (await this.open(find));
+        seen ??
+        this.all.find((known) => known.checkout === checkout && !wasReplaced(known)) ??
+        (await this.open(find));
       repository.folder = seen?.folder ?? find.folder;
       wanted.set(checkout, repository);
     }
-    const gone = this.all.filter(({ checkout }) => !wanted.has(checkout));
+    const gone = this.all.filter((known) => wanted.get(known.checkout) !== known);
     this.all = [...wanted.values()];
     await Promise.all(gone.map((repository) => repository.dispose()));
     if (this.isDisposed) return;
@@ -102,7 +104,10 @@ export class Repositories {
     const { OpenRepository } = await import('./open-repository');
     const repository = new OpenRepository(found, await this.seekHosting(found.tower), this.log);
     await repository.refresh();
-    repository.onDidChange(() => this.changed.emit());
+    repository.onDidChange(() => {
+      this.changed.emit();
+      if (wasReplaced(repository)) setTimeout(() => void this.scan(), GIT_INIT_MS);
+    });
     return repository;
   }
 
@@ -116,4 +121,9 @@ export class Repositories {
       this.log(messageOf(error));
     }
   }
+}
+
+/** Another repository at the same path, such as a new clone, is opened afresh. */
+function wasReplaced({ tower }: OpenRepository): boolean {
+  return tower.gitFolder.place === 'replaced';
 }
