@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { findHost } from '../../../src/bridge/client';
-import { eventually } from '../../support/scratch';
+import { TREE_MARK } from '../../../src/platform/process-tree';
+import { Folder } from '../../support/repository';
+import { eventually, scratchFolder } from '../../support/scratch';
 import { TowerFixture } from '../../support/tower';
 import { person } from './support/person';
 import { openFolders, openRepository } from './support/workspace';
@@ -98,6 +101,20 @@ describe('a repository that is added while the window runs', () => {
     assert.equal(await reviews(), 0);
     await run('approve', id);
     assert.equal(await reviews(), 1);
+  });
+
+  it("runs the first git in the user's git.path that exists", async () => {
+    const folder = new Folder(scratchFolder());
+    // Only Tower marks its children, and the editor's own git extension reads the setting too.
+    const script = `#!/bin/sh\ntest "$${TREE_MARK}" && touch '${folder.path}/used'\nexec git "$@"\n`;
+    writeFileSync(join(folder.path, 'my-git'), script, { mode: 0o755 });
+    const setPath = (value?: string[]) =>
+      workspace.getConfiguration('git').update('path', value, vscode.ConfigurationTarget.Global);
+    const { id } = await fixture.completed({ 'other-git.txt': '1' });
+    await setPath(['missing', 'my-git'].map((name) => join(folder.path, name)));
+    await run('merge', id);
+    await setPath(undefined);
+    assert.deepEqual([fixture.repo.has('other-git.txt'), folder.has('used')], [true, true]);
   });
 
   it('is let go when its folder is removed', async () => {

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { Drafts } from '../../../src/views/review/drafts';
 import { eventually } from '../../support/scratch';
@@ -91,6 +93,15 @@ describe('reviewing a mission that is done by hand', () => {
       [draft.missionId, draft.text],
       [(await fixture.mission(id)).undoneBy, 'One more thing.'],
     );
+  });
+
+  it('names a damaged draft, and asks before a verdict goes on without it', async () => {
+    fixture.stateDir.write({ 'review-drafts/cut.json': '{"id' });
+    await person.onMission('requestChanges', job.id);
+    await person.notification('is not a review comment');
+    await person.confirm('comments that cannot be read', 'Cancel');
+    await person.idle();
+    rmSync(join(fixture.stateDir.path, 'review-drafts/cut.json'));
   });
 
   it('asks which mission and what to change when no diff is in front', async () => {
