@@ -12,15 +12,16 @@ const LOSSLESS_FILTERS = ['unspecified', 'unset', 'lfs', 'git-crypt'];
 /**
  * A filter or a line-ending rule can drop part of a file as git stores it, such as a notebook's outputs.
  * Where checking a file out would not give back what is on disk, this puts the bytes themselves in a scratch index.
+ * It returns those paths.
  */
-export async function storeExactBytes(scratch: Git, unreadable: ReadonlySet<string>): Promise<void> {
+export async function storeExactBytes(scratch: Git, unreadable: ReadonlySet<string>): Promise<string[]> {
   const converted: IndexEntry[] = [];
   for (const entry of await changedOrFiltered(scratch)) {
     const file = join(scratch.folder, entry.path);
     if (unreadable.has(entry.path) || !(await entryAt(file))?.isFile()) continue;
     if (!(await equalsBlob(file, entry.object))) converted.push(entry);
   }
-  if (converted.length === 0) return;
+  if (converted.length === 0) return [];
 
   const paths = converted.map(({ path }) => path);
   const [onDisk, checkedOut] = [await hashFiles(scratch, paths), await hashAsCheckedOut(scratch, paths)];
@@ -34,6 +35,7 @@ export async function storeExactBytes(scratch: Git, unreadable: ReadonlySet<stri
     scratch,
     lossy.map((entry, index) => ({ ...entry, object: objects[index] ?? '' })),
   );
+  return lossy.map(({ path }) => path);
 }
 
 async function changedOrFiltered(git: Git): Promise<IndexEntry[]> {

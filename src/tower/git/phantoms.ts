@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { entryAt, exists, unlessMissing } from '../../platform/files';
+import { entryAt, exists } from '../../platform/files';
 
 // Git calls a file modified when a filter or an `eol` rule would store it differently today, even though its
 // bytes are exactly those that were committed. Nobody edited such a phantom, and no checkout can clean it.
@@ -9,8 +9,10 @@ import { entryAt, exists, unlessMissing } from '../../platform/files';
 const LARGEST_BYTES = 64 * 1024 * 1024;
 
 export async function equalsBlob(file: string, blob: string): Promise<boolean> {
-  const entry = await entryAt(file);
-  const bytes = entry?.isFile() && entry.size <= LARGEST_BYTES && (await unlessMissing(readFile(file)));
+  // A file that cannot be read may hold anything.
+  const entry = await entryAt(file).catch(() => undefined);
+  const bytes =
+    entry?.isFile() && entry.size <= LARGEST_BYTES && (await readFile(file).catch(() => undefined));
   if (!bytes) return false;
   const hash = createHash(blob.length === 40 ? 'sha1' : 'sha256');
   return hash.update(`blob ${bytes.length}\0`).update(bytes).digest('hex') === blob;

@@ -64,6 +64,8 @@ export interface Snapshot {
   files: string;
   /** The paths in that tree whose file on disk has other content, because git could not read or store it. */
   outdated?: string[];
+  /** The files that are stored byte for byte, and must be written back without git's filters. */
+  unfiltered?: string[];
 }
 
 /** Git must look at every file, whatever the user has set up to make it faster. */
@@ -93,8 +95,8 @@ export async function takeSnapshot(
       await scratch.run(args, { ...options, accept: [0, 1] });
     }
     const outdated = splitNul(await scratch.run(['diff-files', '--name-only', '-z', '--ignore-submodules']));
-    await storeExactBytes(scratch, new Set(outdated));
-    return { staged, files: await writeTree(scratch), outdated };
+    const unfiltered = await storeExactBytes(scratch, new Set(outdated));
+    return { staged, files: await writeTree(scratch), outdated, unfiltered };
   });
 }
 

@@ -55,6 +55,8 @@ const origin = z.object({
   commit: z.string(),
   /** The tree to lay over that commit as uncommitted changes. */
   files: z.string().optional(),
+  /** The files of that tree to write byte for byte, without git's filters. */
+  unfiltered: strings.optional(),
   /** Where that work left its base. */
   start: z.string().optional(),
 });

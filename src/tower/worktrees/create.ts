@@ -1,14 +1,12 @@
 import { mkdir, realpath } from 'node:fs/promises';
-import { basename, dirname, join, posix } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { freePort, portRow } from '../../platform/ports';
-import { checkOutAsChanges } from '../git/files';
 import { findFork } from '../git/fork';
 import { hasCryptKeys, lendCryptKeys } from '../git/git-crypt';
 import { requireBase } from '../git/history';
 import { branchRef, moveRef } from '../git/refs';
-import { checkOutSparsePaths } from '../git/sparse';
 import {
   checkOutWorktree,
   fillWorktree,
@@ -22,6 +20,7 @@ import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import type { Ledger } from '../store/ledger';
 import { keepReserve } from '../store/reserve';
+import { bringBack } from './bring-back';
 import { copyIgnoredFiles } from './copies';
 import { dropWorktree } from './drop';
 import { gitNameAt, gitNamesFor } from './links';
@@ -65,29 +64,12 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
   try {
     const location = await addWorktree(context, { path, start, newBranch: branch });
     await checkOutScope(context, location, mission.scope);
-    if (mission.origin?.files) await layOver(context, location, start, mission.origin.files);
+    if (mission.origin) await bringBack(context, location, mission.origin);
     return await recordWorktree(context, mission.id, creation, location);
   } catch (error) {
     await rollBack(context, mission.id, creation);
     throw error;
   }
-}
-
-/** Brings back uncommitted files, even those that lie outside a sparse checkout. */
-async function layOver(
-  context: Context,
-  location: WorktreeLocation,
-  start: string,
-  files: string,
-): Promise<void> {
-  const git = gitIn(context, location);
-  const folders = (await context.history.changes(start, files)).map(({ path }) => posix.dirname(path));
-  await checkOutSparsePaths(
-    git,
-    gitDirOf(context, location),
-    [...new Set(folders)].filter((folder) => folder !== '.'),
-  );
-  await checkOutAsChanges(git, files);
 }
 
 /** Where the worktree of this name belongs, with every link resolved. */

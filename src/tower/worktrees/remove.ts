@@ -1,5 +1,5 @@
-import { rm, rmdir, unlink } from 'node:fs/promises';
-import { join } from 'node:path';
+import { chmod, rm, rmdir, unlink } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { erase } from '../../platform/erase';
 import { exists, renamePatiently } from '../../platform/files';
@@ -163,7 +163,10 @@ async function eraseProved(root: string, listing?: Listing): Promise<Pick<Leftov
   if (listing) {
     const { contents, layout } = listing;
     const eraseFile = async ([path, stamp]: [string, string]): Promise<void> => {
-      if ((await stampOf(join(root, path))) === stamp) await unlink(join(root, path));
+      const file = join(root, path);
+      if ((await stampOf(file)) !== stamp) return;
+      // Its folder may be read-only.
+      await unlink(file).catch(() => chmod(dirname(file), 0o700).then(() => unlink(file)));
     };
     const limit = pLimit(32);
     // What fails here is tried again below.

@@ -49,16 +49,17 @@ export async function rescue(
   // On macOS git composes the accents in a name, and the disk may not.
   const holds = (path: string): boolean =>
     held.has(path) || (process.platform === 'darwin' && held.has(path.normalize()));
-  const start = worktree.baseCommit;
+  const { unfiltered = [] } = snapshot;
+  const rest = { start: worktree.baseCommit, ...(unfiltered.length > 0 && { unfiltered }) };
   if (tip === undefined || (await history.contains(head, tip))) {
-    return { origin: { commit: head, files: snapshot.files, start }, holds };
+    return { origin: { commit: head, files: snapshot.files, ...rest }, holds };
   }
 
   // HEAD had left the branch. Both lines of work come back: the branch as commits, the rest as changes.
   const detached = await commitTreeAsTower(git, snapshot.files, [head], why);
   const { tree } = await history.trialMerge(tip, detached);
   await saveUnder(git, `refs/tower/origin/${id}`, { files: tree }, [tip], `${id}: ${why}`);
-  return { origin: { commit: tip, files: tree, start }, holds };
+  return { origin: { commit: tip, files: tree, ...rest }, holds };
 }
 
 /** Undo needs the commit that landed, even after the base was rewritten and `git gc` has run. */
