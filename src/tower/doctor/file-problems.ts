@@ -4,7 +4,7 @@ import { exists } from '../../platform/files';
 import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { REPAIR, RESTORE_OR_SET_ASIDE } from '../model/steps';
-import { type Context, update } from '../runtime/context';
+import { type Context, update, waiterOf } from '../runtime/context';
 import { damagedCheckFiles } from '../store/check-records';
 import { isDamage, setAsideDamaged } from '../store/damage';
 import { parseState } from '../store/format';
@@ -50,7 +50,7 @@ export async function damagedFiles(context: Context, ledger: Ledger): Promise<Di
   const spareFault = await faultOfSpare(store.lastGoodFile);
   if (spareFault !== undefined) {
     add(store.lastGoodFile, spareFault, () =>
-      store.exclusively(async () => store.save((await store.read()).state)),
+      store.exclusively(async () => store.save((await store.read()).state), waiterOf(context)),
     );
   }
   return problems;

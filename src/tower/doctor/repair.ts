@@ -4,7 +4,7 @@ import { type Attempt, clearDeadLocks, settleInterrupted } from '../landing/reco
 import type { Context } from '../runtime/context';
 import { startAgain } from '../store/start-again';
 import { diagnose } from './diagnosis';
-import type { Problem } from './problem';
+import type { Diagnosis, Problem } from './problem';
 
 interface Request {
   fix?: boolean;
@@ -31,14 +31,18 @@ export async function repair(
     const done = await work().catch((error: unknown) => void failures.add(toCodedError(error).message));
     if (done) fixed.push(done);
   };
-  const repairDiagnosed = async (): Promise<void> => {
-    for (const problem of await diagnose(context)) if (problem.repair) await attempt(problem.repair);
+  const repairEach = async (problems: readonly Diagnosis[]): Promise<void> => {
+    for (const problem of problems) if (problem.repair) await attempt(problem.repair);
   };
   const repairAll = async (): Promise<Problem[]> => {
+    const found = await diagnose(context);
+    if (found.length === 0) return [];
     // Settling a crashed operation needs its worktree in reach, and may bring a merge to light.
-    await repairDiagnosed();
+    await repairEach(found);
     await settleInterrupted(context, attempt);
-    await repairDiagnosed();
+    const rest = await diagnose(context);
+    if (!rest.some((problem) => problem.repair)) return rest;
+    await repairEach(rest);
     return diagnose(context);
   };
   let left = await repairAll();

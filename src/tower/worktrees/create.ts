@@ -24,14 +24,7 @@ import { bringBack } from './bring-back';
 import { copyIgnoredFiles } from './copies';
 import { dropWorktree } from './drop';
 import { gitNameAt, gitNamesFor } from './links';
-import {
-  gitDirOf,
-  gitIn,
-  repositoryId,
-  withCheckoutHooks,
-  type WorktreeLocation,
-  worktreePath,
-} from './location';
+import { repositoryId, withCheckoutHooks, type WorktreeLocation, worktreePath } from './location';
 import { assertWorkExists } from './lost-work';
 import { portsInUse, portsOf } from './ports';
 import { checkOutScope } from './sparse';
