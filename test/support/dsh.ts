@@ -25,6 +25,10 @@ export function pluginPath() {
       bundle: true,
       platform: 'node',
       format: 'esm',
+      // For the CommonJS packages in it. The real build adds the same.
+      banner: {
+        js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",
+      },
       loader: { '.md': 'text' },
     });
   }
