@@ -6,6 +6,7 @@ import { editor } from './editor';
 import { gateSummary, land, merge, preflight, queue, spawn } from './git';
 import { scale } from './scale';
 import { classifier, holds, probeMemory } from './scout';
+import { largeCommit, planning } from './size';
 import { generateRepository } from './fixture';
 import { bridgeMemory, commandLine, history } from './state';
 
@@ -17,6 +18,8 @@ const USUAL = {
   spawn,
   history,
   gateSummary,
+  planning,
+  largeCommit,
   classifier,
   holds,
   commandLine,

@@ -1,7 +1,7 @@
-import { parseDocument } from 'yaml';
 import { messageOf } from '../platform/errors';
 import { unreadable } from '../platform/input-file';
 import { isRecord } from '../platform/records';
+import { parseYaml } from '../platform/yaml';
 import { parseJsonInput, readInput, sourceName } from './input';
 
 const QUOTE_ADVICE =
@@ -11,7 +11,7 @@ const QUOTE_ADVICE =
 export async function readPlan(file: string): Promise<Record<string, unknown>> {
   const [text, source] = [withoutFence(await readInput(file)), sourceName(file)];
   if (text.trim() === '') throw unreadable(source, 'is empty. List the missions in it.');
-  const plan = isJson(file, text) ? parseJsonInput(text, source) : parseYaml(text, source);
+  const plan = isJson(file, text) ? parseJsonInput(text, source) : readYaml(text, source);
   if (Array.isArray(plan)) return { missions: plan };
   if (!isRecord(plan)) throw unreadable(source, 'holds no list of missions. See `tower plan --help`.');
   const { $schema, ...args } = plan;
@@ -31,9 +31,10 @@ function isJson(file: string, text: string): boolean {
   );
 }
 
-function parseYaml(text: string, source: string): unknown {
+function readYaml(text: string, source: string): unknown {
+  const tooMuch = (excess: string): Error => unreadable(source, `${excess}. Simplify it, or split it.`);
   // A plan has no numbers or dates: a title `1.10` or a key `007` must stay as it is written.
-  const document = parseDocument(text, {
+  const document = parseYaml(text, tooMuch, {
     schema: 'failsafe',
     customTags: ['null', 'bool'],
     merge: true,
@@ -46,10 +47,11 @@ function parseYaml(text: string, source: string): unknown {
   }
   try {
     if (problem) throw problem;
-    return document.toJS();
+    // What aliases stand for is within the limits already, so any number of missions may share one.
+    return document.toJS({ maxAliasCount: -1 });
   } catch (error) {
-    const [reason = ''] = messageOf(error).split('\n');
+    const reason = messageOf(error).replace(/\.$/, '').slice(0, 300);
     const advice = text.includes('\u00a0') ? 'It holds no-break spaces: make them plain ones.' : QUOTE_ADVICE;
-    throw unreadable(source, `is not valid YAML (${reason.replace(/:$/, '')}). ${advice}`);
+    throw unreadable(source, `is not valid YAML (${reason}). ${advice}`);
   }
 }

@@ -9,7 +9,19 @@ export const LIMITS = {
   lineChars: 300,
   textBytes: 256 * KiB,
   reasoningBytes: 16 * MiB,
+  pathsPerCall: 1000,
+  unreadMessages: 1000,
+  unreadBytes: 8 * MiB,
+  stateBytes: 32 * MiB,
+  yamlTokens: 500_000,
+  yamlItems: 10_000,
+  yamlKeys: 1000,
+  yamlAliases: 5000,
 } as const;
+
+export function inMiB(bytes: number): string {
+  return `${bytes / MiB} MiB`;
+}
 
 /** Whether parsed JSON nests deeper than the limit. It stops there, so no input overflows the stack. */
 export function nestsTooDeep(value: unknown, allowed: number = LIMITS.jsonDepth): boolean {

@@ -7,9 +7,10 @@ import { parseRawChanges } from '../../src/tower/git/changes';
 import { parseStatus } from '../../src/tower/git/status';
 import { inDependencyOrder } from '../../src/tower/rules/dependencies';
 import { branchName } from '../../src/tower/rules/lifecycle';
-import { ScopeIndex } from '../../src/tower/rules/overlap';
+import { findOverlaps } from '../../src/tower/rules/overlap';
 import { makePlan } from '../../src/tower/rules/planning';
 import { checkGlob, normalizeGlob, scopeTest } from '../../src/tower/rules/scope';
+import { TrackedFiles } from '../../src/tower/rules/tracked-files';
 
 const holds = (property) => fc.assert(property, { seed: 1, numRuns: 500 });
 const anyText = fc.string({ unit: 'binary' });
@@ -20,9 +21,8 @@ const anyName = fc.string({
 });
 
 function overlap(a, b, tracked = []) {
-  const scopes = new ScopeIndex(tracked, ['**/yarn.lock']);
-  scopes.claim('M1', a);
-  return scopes.claim('M2', b).size > 0;
+  const around = { tracked: new TrackedFiles(tracked), shared: ['**/yarn.lock'] };
+  return findOverlaps([{ id: 'M1', scope: a }], [{ id: 'M2', scope: b }], around).get('M2').length > 0;
 }
 
 describe('a scope', () => {
@@ -89,7 +89,7 @@ describe('overlap', () => {
   it('is found whenever two scopes cover one path', () => {
     const joined = (parts) =>
       fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 3 }).map((list) => list.join('/'));
-    const globs = joined(['a', 'ab', '*', '**', 'a*', '*b', '?', '[ab]', '{a,b}']);
+    const globs = joined(['a', 'ab', '*', '**', 'a*', '*b', '?', '[ab]', '{a,b}', '{a/b,ab}', '{**,a}']);
     holds(
       fc.property(globs, globs, fc.array(joined(['a', 'b', 'ab']), { minLength: 20 }), (a, b, paths) => {
         return !paths.some((path) => scopeTest([a])(path) && scopeTest([b])(path)) || overlap([a], [b]);
@@ -110,7 +110,8 @@ describe('a plan', () => {
         const { missions, problems } = makePlan(full, {
           existing: [],
           lastNumber: 0,
-          scopes: new ScopeIndex([], []),
+          tracked: new TrackedFiles([]),
+          shared: [],
           at: '',
         });
         fc.pre(problems.length === 0);

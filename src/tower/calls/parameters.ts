@@ -118,7 +118,7 @@ export const paths = list(
       (path) => !/^(\/|[a-z]:\/|\.\.(\/|$))/i.test(path),
       'must be relative to the repository, and inside it',
     ),
-  1000,
+  LIMITS.pathsPerCall,
 );
 
 export const anyMissionId = line.transform((id) => id.toUpperCase());

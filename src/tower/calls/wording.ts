@@ -3,6 +3,7 @@ import { phrase, type Phrase, render } from '../../platform/phrase';
 import { isRecord } from '../../platform/records';
 import { type Step, type Unworded, type Voice, wordRemedy } from '../../platform/remedy';
 import { type Caller, isPerson, TERMINAL, TOWER } from '../model/callers';
+import { shortened } from '../rules/short-lists';
 import { mayCall, type Operation } from './operation';
 
 /** Who reads a result, and in which words. */
@@ -20,7 +21,8 @@ export async function wordResult<T>(result: Unworded<T>, reader: Reader): Promis
     if (Array.isArray(value)) return value.map(word);
     if (!isRecord(value)) return value;
     if (isPhrase(value)) return render(value, reader.voice.translate);
-    const { remedy, ...others } = value;
+    // The editor lays out long lists itself, and acts on them.
+    const { remedy, ...others } = reader.caller.role === 'editor' ? value : withFewFiles(value);
     const worded = Object.fromEntries(Object.entries(others).map(([key, field]) => [key, word(field)]));
     // A host of an older release has worded its remedies itself.
     if (typeof remedy === 'string') return { ...worded, remedy, actions: [] };
@@ -41,6 +43,13 @@ export async function wordResult<T>(result: Unworded<T>, reader: Reader): Promis
 export async function wordError(error: unknown, reader: Reader): Promise<CodedError> {
   const coded = toCodedError(error);
   return coded.reworded(reader.voice, await fitToReader(coded.steps, reader));
+}
+
+/** Cuts the `files` of a blocker. This is the last step, so that Tower itself works with them all. */
+function withFewFiles(value: Record<string, unknown>): Record<string, unknown> {
+  if (!('remedy' in value) || !Array.isArray(value.files)) return value;
+  const { shown, more } = shortened(value.files as string[]);
+  return more ? { ...value, files: shown, moreFiles: more } : value;
 }
 
 function isPhrase(value: object): value is Phrase {

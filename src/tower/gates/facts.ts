@@ -6,7 +6,8 @@ import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import type { Mission, Review } from '../model/records';
 import { reachable } from '../rules/dependencies';
 import { isOpen, workerNameOf } from '../rules/lifecycle';
-import { scopeTest } from '../rules/scope';
+import { type PathTest, scopeTest } from '../rules/scope';
+import { intersect } from '../rules/sets';
 import type { Context } from '../runtime/context';
 import { isRunning, type Ledger } from '../store/ledger';
 import { readReceipt, readVerdict, type Verdict } from '../store/receipts';
@@ -52,12 +53,15 @@ export class FactFinder {
   private readonly checkouts = new Map<string, Promise<CheckoutState>>();
   private readonly worktrees = new Map<string, Promise<GitFacts['worktree']>>();
   private readonly branches = new Map<string, Promise<Branch | undefined>>();
+  private readonly contested = new Map<string, Promise<Set<string>>>();
+  private readonly isShared: PathTest;
 
   constructor(
     private readonly context: Context,
     private readonly ledger: Ledger,
     missions: readonly Mission[],
   ) {
+    this.isShared = scopeTest(context.config['scope.shared']);
     const concerned = new Set(missions.flatMap((mission) => [mission, ...orderedBefore(ledger, mission)]));
     this.tips = context.history.tips(ledger.branchesOf([...concerned]));
     // Whoever awaits this sees its failure; nobody may, when there is no mission to judge.
@@ -121,18 +125,21 @@ export class FactFinder {
   private async overlapping(mission: Mission): Promise<string[]> {
     const earlier = orderedBefore(this.ledger, mission);
     if (earlier.length === 0) return [];
-    const isShared = scopeTest(this.context.config['scope.shared']);
-    const own = new Set((await this.filesChangedBy(mission)).filter((path) => !isShared(path)));
+    const own = await this.contestedBy(mission);
     const found: string[] = [];
     for (const other of own.size > 0 ? earlier : []) {
-      if ((await this.filesChangedBy(other)).some((path) => own.has(path))) found.push(other.id);
+      if (intersect(own, await this.contestedBy(other))) found.push(other.id);
     }
     return found;
   }
 
-  private async filesChangedBy(mission: Mission): Promise<string[]> {
-    const [branch, worktree] = await Promise.all([this.branchOf(mission), this.worktreeOf(mission)]);
-    return branch ? [...branch.changedFiles, ...(worktree?.uncommitted ?? [])] : [];
+  /** The files that a mission has changed, less those that every mission may. */
+  private contestedBy(mission: Mission): Promise<Set<string>> {
+    return once(this.contested, mission.id, async () => {
+      const [branch, worktree] = await Promise.all([this.branchOf(mission), this.worktreeOf(mission)]);
+      const changed = branch ? [...branch.changedFiles, ...(worktree?.uncommitted ?? [])] : [];
+      return new Set(changed.filter((path) => !this.isShared(path)));
+    });
   }
 }
 

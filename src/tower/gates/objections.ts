@@ -3,6 +3,7 @@ import { step, type Step } from '../../platform/remedy';
 import type { Config } from '../config/schema';
 import type { Mission } from '../model/records';
 import { outsideScope, widenedScope } from '../rules/scope';
+import { isShort } from '../rules/short-lists';
 import type { Objection } from './gate';
 
 // Objections that both a gate and an operation raise.
@@ -79,7 +80,7 @@ export function leftItsScope(
 
 export function widenScopeStep({ id, scope }: Mission, files: readonly string[]): Step {
   const text = phrase('If the mission needs them, widen its scope.');
-  const wider = widenedScope(scope, files);
+  const wider = isShort(files) && widenedScope(scope, files);
   return wider ? step(text, 'mission', { missionId: id, scope: wider }) : step(text);
 }
 

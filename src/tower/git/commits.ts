@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { fromStdin, type Git } from './git';
+import type { Git } from './git';
 
 // Saving work must not fail because the user has set no name or signing key.
 const TOWER_IDENTITY = {
@@ -11,17 +11,14 @@ const TOWER_IDENTITY = {
 
 export interface NewCommit {
   message: string;
-  /** Where to write the message for git: Windows limits a command line, and standard input carries the paths. */
+  /** Where to write the message for git, since Windows limits a command line. */
   messageFile: string;
-  /** Commits just these paths, and leaves the rest staged. */
-  only?: readonly string[];
 }
 
 /** Commits what is staged, as the user and with their hooks. */
-export async function commitStaged(git: Git, { message, messageFile, only }: NewCommit): Promise<void> {
+export async function commitStaged(git: Git, { message, messageFile }: NewCommit): Promise<void> {
   await writeFile(messageFile, message);
-  const args = ['commit', '--quiet', '--cleanup=whitespace', '--file', messageFile];
-  await (only ? git.run(...fromStdin([...args, '--only'], only)) : git.run(args));
+  await git.run(['commit', '--quiet', '--cleanup=whitespace', '--file', messageFile]);
 }
 
 export interface TreeCommit {

@@ -1,18 +1,70 @@
-import { SUBMODULE_MODE } from './changes';
+import { join } from 'node:path';
+import { entryAt } from '../../platform/files';
+import { ancestry } from '../rules/scope';
+import { type Change, EVERY_CHANGE, parseRawChanges, SUBMODULE_MODE } from './changes';
 import { fromStdin, type Git, joinNul, splitNul } from './git';
+
+/** Git holds each pathspec against each file. Past this many paths, only its plumbing is quick enough. */
+export const MOST_PATHSPECS = 200;
 
 /** Stages these files as they are on disk, deletions included. */
 export async function stageFiles(git: Git, paths: readonly string[]): Promise<void> {
-  if (paths.length > 0) await git.run(...fromStdin(['add', '--all', '--sparse'], paths));
+  if (paths.length === 0) return;
+  // Where the disk ignores case, `add` also keeps the index's spelling of a folder, so it is preferred.
+  if (paths.length <= MOST_PATHSPECS) {
+    await git.run(...fromStdin(['add', '--all', '--sparse'], paths));
+    return;
+  }
+
+  // Sorted, a deleted file leaves the index before the folder that takes its name arrives.
+  const files = paths.map((path) => path.replace(/\/$/, '')).sort();
+  const hidden = await behindLinks(git.folder, files);
+  const update = (options: string[], list: string[]): Promise<string> =>
+    git.run(['update-index', ...options, '-z', '--stdin'], { input: joinNul(list) });
+  if (hidden.size > 0) await update(['--force-remove'], [...hidden]);
+  await update(
+    ['--add', '--remove', '--replace', '--ignore-skip-worktree-entries'],
+    files.filter((file) => !hidden.has(file)),
+  );
 }
 
+/** The files whose folder has become a symbolic link. They are gone, but git refuses to look. */
+async function behindLinks(root: string, files: readonly string[]): Promise<Set<string>> {
+  const foldersOf = (file: string): string[] => ancestry(file).slice(0, -1);
+  const links = new Set<string>();
+  for (const folder of new Set(files.flatMap(foldersOf))) {
+    if (foldersOf(folder).some((above) => links.has(above))) continue;
+    if ((await entryAt(join(root, folder)))?.isSymbolicLink()) links.add(folder);
+  }
+  return new Set(files.filter((file) => foldersOf(file).some((folder) => links.has(folder))));
+}
+
+async function stagedChanges(git: Git, commit: string): Promise<Change[]> {
+  return parseRawChanges(await git.run(['diff-index', '--cached', ...EVERY_CHANGE, commit, '--']));
+}
+
+/** The paths at which the index differs from a commit. */
+export async function stagedPaths(git: Git, commit = 'HEAD'): Promise<string[]> {
+  return (await stagedChanges(git, commit)).map(({ path }) => path);
+}
+
+/** Puts these files back in the index as HEAD has them. */
 export async function unstageFiles(git: Git, paths: readonly string[]): Promise<void> {
-  if (paths.length > 0) await git.run(...fromStdin(['reset', '--quiet', 'HEAD'], paths));
+  if (paths.length === 0) return;
+  const wanted = new Set(paths);
+  // To git, the mode 0 removes the path.
+  const lines = (await stagedChanges(git, 'HEAD'))
+    .filter(({ path }) => wanted.has(path))
+    .map(({ oldMode, oldObject, path }) => `${oldMode} ${oldObject}\t${path}`);
+  if (lines.length > 0) await git.run(['update-index', '-z', '--index-info'], { input: joinNul(lines) });
 }
 
 /** Overwrites these files with what the index holds. */
 export async function restoreFromIndex(git: Git, paths: readonly string[]): Promise<void> {
-  if (paths.length > 0) await git.run(...fromStdin(['restore', '--worktree'], paths));
+  if (paths.length === 0) return;
+  await git.run(['checkout-index', '--force', '--index', '--ignore-skip-worktree-bits', '-z', '--stdin'], {
+    input: joinNul(paths),
+  });
 }
 
 /** Replaces the index with HEAD's tree. It touches no file. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { CodedError } from '../../platform/errors';
-import { step } from '../../platform/remedy';
+import { step, type Step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { successOrRefusal } from '../calls/output';
 import { commitMessage, missionId, paths } from '../calls/parameters';
@@ -9,13 +9,15 @@ import { markersBlocker } from '../gates/conflict-markers';
 import type { Objection } from '../gates/gate';
 import { leftItsScope, offItsBranch, surveyChanged, widenScopeStep } from '../gates/objections';
 import { commitStaged } from '../git/commits';
+import { differingFrom } from '../git/differences';
 import { stageFiles } from '../git/files';
+import { commitOnly } from '../git/partial-commit';
 import { headCommit } from '../git/refs';
-import { takeSnapshot } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
 import type { Mission, Worktree } from '../model/records';
 import { stringField, stringsField } from '../queries/results';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { isShort, shortCover, shortened } from '../rules/short-lists';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { gitDirOf, gitIn, requireWorktree, withCheckoutHooks } from '../worktrees/location';
@@ -63,15 +65,14 @@ export const commit = operation({
       ];
       const blocker =
         (await markersBlocker(worktree.path, conflicted)) ??
-        (await strayBlocker(locked, ledger.baseOf(mission), mission, worktree, chosen, isMerge));
+        (await strayBlocker(locked, ledger.baseOf(mission), mission, worktree, { entries, chosen, isMerge }));
       if (blocker) return refuse(blocker);
 
       await stageFiles(git, pathsOf(chosen.filter(({ file }) => file !== '.')));
-      await commitStaged(git, {
-        message,
-        messageFile: join(gitDirOf(locked, worktree), 'TOWER_COMMIT_MESSAGE'),
-        only: chosen.length < entries.length ? pathsOf(chosen.filter(isKnownToGit)) : undefined,
-      });
+      const gitDir = gitDirOf(locked, worktree);
+      const details = { message, messageFile: join(gitDir, 'TOWER_COMMIT_MESSAGE') };
+      if (chosen.length < entries.length) await commitOnly(git, gitDir, pathsOf(chosen), details);
+      else await commitStaged(git, details);
       const tip = await headCommit(git);
       await update(locked, (current) => {
         const committed = current.mission(id);
@@ -82,9 +83,11 @@ export const commit = operation({
     }),
 });
 
-/** A file that was staged as new and then deleted is in neither HEAD nor the index now, so git would refuse its path. */
-function isKnownToGit({ index, file }: StatusEntry): boolean {
-  return index !== 'A' || file !== 'D';
+interface Selection {
+  /** All that is uncommitted. */
+  entries: readonly StatusEntry[];
+  chosen: readonly StatusEntry[];
+  isMerge: boolean;
 }
 
 /** A file outside the scope may be committed only to put it back as the base has it. */
@@ -93,29 +96,48 @@ async function strayBlocker(
   base: string,
   mission: Mission,
   worktree: Worktree,
-  chosen: readonly StatusEntry[],
-  isMerge: boolean,
+  { entries, chosen, isMerge }: Selection,
 ): Promise<Blocker | undefined> {
   const { config, history } = context;
   const isBuild = mission.kind === 'build';
   const judge = (files: string[]): Objection | false =>
     isBuild ? leftItsScope(mission, files, config) : surveyChanged(mission, files);
-  if (!judge(pathsOf(chosen))) return undefined;
+  const first = judge(pathsOf(chosen));
+  if (!first) return undefined;
   const git = gitIn(context, worktree);
-  const [{ files }, tip, baseTip] = await Promise.all([
-    takeSnapshot(git, gitDirOf(context, worktree)),
+  const [tip, baseTip] = await Promise.all([
     headCommit(git, isMerge ? 'MERGE_HEAD' : 'HEAD'),
     history.baseTip(base),
   ]);
   const fork = await forkOf(context, base, worktree, { baseTip: baseTip.commit, tip });
-  const differing = new Set(pathsOf(await history.changes(fork.commit, files)));
-  const objection = judge(pathsOf(chosen).filter((path) => differing.has(path) || path.endsWith('/')));
+  const suspects = new Set(first.files);
+  const differing = await differingFrom(
+    git,
+    fork.commit,
+    chosen.filter(({ path }) => suspects.has(path)),
+  );
+  const objection = judge([...suspects].filter((path) => differing.has(path)));
   if (!objection) return undefined;
   const strays = objection.files ?? [];
   const remedy = [
-    step('If the changes are not wanted, discard them.', 'discard', { missionId: mission.id, paths: strays }),
+    discardStep(
+      mission.id,
+      strays,
+      pathsOf(entries).filter((path) => !differing.has(path)),
+    ),
     step('To leave them out, commit only the other paths.'),
+    ...(isShort(strays) ? [] : [step('If a tool wrote them, have git ignore them.')]),
     ...(isBuild ? [widenScopeStep(mission, strays)] : []),
   ];
   return { code: isBuild ? 'out-of-scope' : 'read-only-survey', ...objection, remedy };
+}
+
+function discardStep(missionId: string, strays: readonly string[], others: readonly string[]): Step {
+  const paths = shortCover(strays, others);
+  return paths
+    ? step('If the changes are not wanted, discard them.', 'discard', { missionId, paths })
+    : step('If the changes are not wanted, discard these first ones, and commit again.', 'discard', {
+        missionId,
+        paths: shortened(strays).shown,
+      });
 }

@@ -12,6 +12,7 @@ import { presentMission } from '../queries/presentation';
 import { missionResult } from '../queries/results';
 import { assertOpen } from '../rules/lifecycle';
 import { update } from '../runtime/context';
+import { updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
 import { notifyTower } from '../store/mail';
 
@@ -25,9 +26,11 @@ export const complete = operation({
   output: successOrRefusal({ mission: missionResult.describe('The mission as it is now') }),
   async run(context, { missionId: id, report }) {
     const before = await context.store.read();
-    completable(before, id, context.caller);
+    // The first report is stored at any size, since the mission has to land for the state to shrink.
+    const isRenewal = completable(before, id, context.caller).status === 'completed';
     const work = await inspectWork(context, before, id);
-    return update(context, (ledger) => {
+    const save = isRenewal ? updateWithinLimit : update;
+    return save(context, (ledger) => {
       const mission = completable(ledger, id, context.caller);
       const blockers = completionBlockers(ledger, mission, work);
       if (blockers.length > 0) return refuse(...blockers);

@@ -4,7 +4,7 @@ import { anyMissionId, filledText, line, oneOf, text } from '../calls/parameters
 import { EVERYONE } from '../model/callers';
 import { type Finding, FINDING_TYPES, SEVERITIES } from '../model/records';
 import { findingResult } from '../queries/results';
-import { update } from '../runtime/context';
+import { updateWithinLimit } from '../runtime/state-size';
 
 export const finding = operation({
   description: 'Record a problem or idea outside the work at hand. It blocks nothing.',
@@ -22,7 +22,7 @@ export const finding = operation({
   },
   output: success({ finding: findingResult.describe('As recorded') }),
   run: (context, input) =>
-    update(context, (ledger) => {
+    updateWithinLimit(context, (ledger) => {
       const { caller } = context;
       const missionId = input.missionId ?? caller.missionId;
       const mission = missionId === undefined ? undefined : ledger.mission(missionId);

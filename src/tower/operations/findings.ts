@@ -4,22 +4,25 @@ import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { anyMissionId, filledText, line, oneOf } from '../calls/parameters';
-import { EVERYONE } from '../model/callers';
+import { EVERYONE, THE_TOWER } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { type Finding, FINDING_STATUSES, FINDING_TYPES, SEVERITIES } from '../model/records';
 import { askTheTower } from '../model/steps';
 import { findingResult } from '../queries/results';
-import { update } from '../runtime/context';
+import { type Context, update } from '../runtime/context';
+import { updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
 
 export const findings = operation({
   description: 'List findings. With id, read one. Anyone but a reviewer may change it with status or note.',
   roles: EVERYONE,
   writes: true,
+  restricted: { remove: THE_TOWER },
   input: {
     id: line.optional().describe('Finding id, such as F1'),
     status: oneOf(FINDING_STATUSES).optional().describe('With id the new status, else a filter'),
     note: filledText.optional().describe('With id: add a note'),
+    remove: z.boolean().optional().describe('Tower only. With id: delete it for good'),
     type: oneOf(FINDING_TYPES).optional().describe('Filter'),
     severity: oneOf(SEVERITIES).optional().describe('Filter'),
     missionId: anyMissionId.optional().describe('Filter'),
@@ -31,10 +34,11 @@ export const findings = operation({
     total: z.int().describe('All that match'),
     finding: findingResult.optional().describe('The one that `id` named'),
   }),
-  async run(context, { id, note, offset, limit, ...filters }) {
+  async run(context, { id, note, remove, offset, limit, ...filters }) {
     const { status } = filters;
     if (id === undefined) {
       if (note !== undefined) throw invalidArguments(['note: needs the id of a finding']);
+      if (remove) throw invalidArguments(['remove: needs the id of a finding']);
       const matches = (await context.store.read()).state.findings.filter((each) =>
         (['status', 'type', 'severity', 'missionId'] as const).every(
           (key) => (filters[key] ?? each[key]) === each[key],
@@ -46,6 +50,7 @@ export const findings = operation({
         total: matches.length,
       };
     }
+    if (remove) return removeFinding(context, id);
     if (status === undefined && note === undefined) return only(lookUp(await context.store.read(), id));
     if (context.caller.role === 'reviewer') {
       throw new CodedError(
@@ -54,7 +59,8 @@ export const findings = operation({
         { steps: askTheTower(context.caller) },
       );
     }
-    return update(context, (ledger) => {
+    const save = note === undefined ? update : updateWithinLimit;
+    return save(context, (ledger) => {
       const found = lookUp(ledger, id);
       found.status = status ?? found.status;
       if (note !== undefined) found.notes.push(note);
@@ -63,6 +69,21 @@ export const findings = operation({
     });
   },
 });
+
+/** Findings are never archived, so this is how they give their room in the state back. */
+function removeFinding(context: Context, id: string): Promise<ReturnType<typeof only>> {
+  if (!THE_TOWER.includes(context.caller.role)) {
+    throw new CodedError('not-authorized', 'Only the tower may remove a finding.', {
+      steps: askTheTower(context.caller),
+    });
+  }
+  return update(context, (ledger) => {
+    const found = lookUp(ledger, id);
+    ledger.state.findings = ledger.state.findings.filter((each) => each !== found);
+    ledger.log(undefined, `finding ${found.id} removed: ${found.title}`);
+    return only(found);
+  });
+}
 
 function only(stored: Finding): { ok: true; finding: Finding; findings: Finding[]; total: number } {
   const finding = findingResult.parse(stored);

@@ -25,6 +25,7 @@ import { missionResult, stringsField } from '../queries/results';
 import { assertCanMove, assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { missionBase } from '../runtime/base';
 import { update } from '../runtime/context';
+import { updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
 import { notifyTower, nudgeWorker } from '../store/mail';
 import { changeBase, changeDeps, dependantsOf, lostItsDependency } from '../store/relations';
@@ -82,7 +83,8 @@ export const mission = operation({
     const work = isCompleting ? await inspectWork(context, before, edit.missionId) : undefined;
     const base = await missionBase(context, before, before.state.base ?? '', edit.base);
 
-    const result = await update(context, (ledger) => {
+    const save = addsText(edit, caller) ? updateWithinLimit : update;
+    const result = await save(context, (ledger) => {
       const target = ledger.mission(edit.missionId);
       assertOpen(target);
       assertNoIntent(target);
@@ -119,6 +121,15 @@ export const mission = operation({
     return result;
   },
 });
+
+/** Abandoning needs a note, and is one way to shrink the state. */
+function addsText(
+  { status, note, blocker, taskAdd, context, scope, scopeAdd }: Edit,
+  { role }: Caller,
+): boolean {
+  const request = role === 'worker' ? (scope ?? scopeAdd) : undefined;
+  return status !== 'abandoned' && (note ?? blocker ?? taskAdd ?? context ?? request) !== undefined;
+}
 
 function assertAuthorised({ role }: Caller, edit: Edit): void {
   const forbidden = TOWER_ONLY.filter((key) => edit[key] !== undefined);

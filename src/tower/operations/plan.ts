@@ -11,11 +11,12 @@ import { invalidArguments } from '../model/errors';
 import { resolveDrafts } from '../queries/drafts';
 import { previewMission } from '../queries/presentation';
 import { missionResult, stringField, stringsField } from '../queries/results';
-import { ScopeIndex } from '../rules/overlap';
 import { makePlan, type Plan } from '../rules/planning';
 import { normalizeGlob } from '../rules/scope';
+import { TrackedFiles } from '../rules/tracked-files';
 import { adoptBase, chooseBase, currentBranch } from '../runtime/base';
-import { type Context, update } from '../runtime/context';
+import type { Context } from '../runtime/context';
+import { updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
 
 /** A task as a plan gives it, or as tower_status shows it. */
@@ -62,12 +63,12 @@ export const plan = operation({
     const before = await context.store.read();
     const base = before.state.base ?? (await firstBase(context, input.missions));
     const { drafts, tracked } = await resolveDrafts(context, before, base, input.missions);
+    const surroundings = { tracked: new TrackedFiles(tracked), shared: context.config['scope.shared'] };
     const draw = ({ state, now }: Ledger): Plan => {
-      const scopes = new ScopeIndex(tracked, context.config['scope.shared']);
       const drawn = makePlan(drafts, {
         existing: state.missions,
         lastNumber: state.sequences.mission,
-        scopes,
+        ...surroundings,
         at: now,
       });
       if (drawn.problems.length > 0) throw invalidArguments(drawn.problems);
@@ -84,7 +85,7 @@ export const plan = operation({
 
     const isPlanner = context.caller.role === 'planner';
     const dryRun = isPlanner || (input.dryRun ?? false);
-    const { missions, warnings } = dryRun ? draw(before) : await update(context, store);
+    const { missions, warnings } = dryRun ? draw(before) : await updateWithinLimit(context, store);
     if (isPlanner) context.crew?.propose(context.caller, input.missions);
     for (const { id, origin } of dryRun ? [] : missions) {
       // This keeps the work even if its branch is deleted before the mission starts.

@@ -12,6 +12,7 @@ import { spawnStep } from '../model/steps';
 import { missionStatus, reviewResult, stringsField } from '../queries/results';
 import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
+import { updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
 import { notifyAgent, notifyTower, wakeBy } from '../store/mail';
 import { setStatus, stopAtLimit } from '../store/transitions';
@@ -56,7 +57,9 @@ export const review = operation({
     const seen = byPerson ? await commitSeen(context, id, named) : undefined;
     const { worktree } = (await context.store.read()).mission(id);
     const tip = worktree && (await context.history.resolve(branchRef(worktree.branch)));
-    return update(context, (ledger) => {
+    // A bare verdict is stored at any size, since a landing may wait for it.
+    const save = findings.length > 0 ? updateWithinLimit : update;
+    return save(context, (ledger) => {
       const mission = ledger.mission(id);
       assertOpen(mission);
       assertNoIntent(mission);

@@ -4,10 +4,12 @@ import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { line, text } from '../calls/parameters';
 import { EVERYONE, isPerson, THE_TOWER, TOWER_NAME } from '../model/callers';
+import type { Agent } from '../model/records';
 import { stringsField } from '../queries/results';
-import { type Context, update } from '../runtime/context';
+import type { Context } from '../runtime/context';
+import { assertFits, updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
-import { post, wakeBy } from '../store/mail';
+import { assertRoomFor, post, wakeBy } from '../store/mail';
 import { requestInterrupt } from '../store/transitions';
 
 const MINUTE_MS = 60_000;
@@ -32,26 +34,37 @@ export const send = operation({
         'Only the tower may interrupt. Send the message without interrupting.',
       );
     }
-    return update(context, (ledger) => {
-      const names = recipients(ledger, to, caller.name);
+    return updateWithinLimit(context, (ledger) => {
+      const addressed = recipients(ledger, to, caller.name);
+      const names = [...addressed.keys()];
       countAgainstRate(context, ledger);
-      const sent = names.map((name) => {
-        const agent = name === TOWER_NAME ? undefined : ledger.agent(name);
+      assertRoomFor(ledger.state, names, body, caller);
+      assertFits(names.length * Buffer.byteLength(body));
+      for (const agent of addressed.values()) {
         if (agent && interrupt) requestInterrupt(ledger, agent);
         // Writing to an agent by name is how a person restarts one that they stopped.
         if (agent && isPerson(caller) && to.toLowerCase() !== 'all') delete agent.stoppedByPerson;
-        return post(ledger, { from: caller.name, to: name, subject, body, wake: agent && wakeBy(caller) });
-      });
+      }
+      const sent = [...addressed].map(([name, agent]) =>
+        post(ledger, { from: caller.name, to: name, subject, body, wake: agent && wakeBy(caller) }),
+      );
       return { ok: true, ids: sent.map(({ id }) => id), to: names };
     });
   },
 });
 
-function recipients(ledger: Ledger, to: string, sender: string): string[] {
-  if (to.toLowerCase() === TOWER_NAME) return [TOWER_NAME];
-  if (to.toLowerCase() !== 'all') return [ledger.agent(to).name];
-  const serving = ledger.state.roster.filter(({ state }) => state !== 'retired').map(({ name }) => name);
-  return [TOWER_NAME, ...serving].filter((name) => name !== sender);
+/** By name. The tower is no agent. */
+function recipients(ledger: Ledger, to: string, sender: string): Map<string, Agent | undefined> {
+  const named = new Map<string, Agent | undefined>();
+  if (to.toLowerCase() === TOWER_NAME) return named.set(TOWER_NAME, undefined);
+  if (to.toLowerCase() !== 'all') {
+    const agent = ledger.agent(to);
+    return named.set(agent.name, agent);
+  }
+  named.set(TOWER_NAME, undefined);
+  for (const agent of ledger.state.roster) if (agent.state !== 'retired') named.set(agent.name, agent);
+  named.delete(sender);
+  return named;
 }
 
 function countAgainstRate({ caller, clock, config }: Context, { state }: Ledger): void {

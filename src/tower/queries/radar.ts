@@ -5,6 +5,7 @@ import { findFork } from '../git/fork';
 import type { Tip } from '../git/history';
 import type { Mission } from '../model/records';
 import { ancestry } from '../rules/scope';
+import { intersect } from '../rules/sets';
 import type { Project } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
@@ -52,11 +53,9 @@ function footprintOf(changes: readonly Change[]): Footprint {
 
 /** The same file, a file against a folder, or a new file in a folder that the other side may have renamed. */
 function canCollide(a: Footprint, b: Footprint): boolean {
-  const meet = (x: Set<string>, y: Set<string>): boolean =>
-    x.size > y.size ? meet(y, x) : [...x].some((path) => y.has(path));
   const oneWay = (x: Footprint, y: Footprint): boolean =>
-    meet(x.files, y.folders) || meet(x.addsTo, y.deletesFrom);
-  return meet(a.files, b.files) || oneWay(a, b) || oneWay(b, a);
+    intersect(x.files, y.folders) || intersect(x.addsTo, y.deletesFrom);
+  return intersect(a.files, b.files) || oneWay(a, b) || oneWay(b, a);
 }
 
 export async function conflictsAmongOpen(

@@ -1,94 +1,84 @@
-import { ancestry, globTest, isExclusion, type PathTest, rootOf, scopeTest } from './scope';
+import type { Mission } from '../model/records';
+import { type Shape, ShapeIndex, shapeOf, shapesMeet } from './glob-shapes';
+import { itemsOf } from './prefixes';
+import { isExclusion, type PathTest, rootOf, scopeTest } from './scope';
+import type { TrackedFiles } from './tracked-files';
+
+type Scoped = Pick<Mission, 'id' | 'scope'>;
 
 interface Claim {
-  owner: string;
+  /** The place of its mission among all that are compared. */
+  rank: number;
   /** The folders before the first wildcard. */
   root: string;
-  segments: string[];
-  /** Whether the owner's scope excludes a path. */
+  shape: Shape;
+  /** Whether its mission's scope excludes a path. */
   excludes: PathTest;
 }
 
+export interface Surroundings {
+  tracked: TrackedFiles;
+  shared: readonly string[];
+}
+
+/** The steps that one plan may spend on comparing globs. It is a few seconds' work. */
+const MOST_STEPS = 20_000_000;
+const STEPS_TO_PASS_BY = 0.2;
+
 /**
- * Finds scopes that could cover the same file, now or later. In doubt it says yes, since the cost is only
- * an order of merging.
+ * For each added mission, the earlier ones whose scope could cover the same file, now or later. In doubt it says yes,
+ * since the cost is only an order of merging. A mission that uses up its share of the steps is such a doubt.
  */
-export class ScopeIndex {
-  private readonly folders: Set<string>;
-  private readonly files: Set<string>;
-  private readonly isShared: PathTest;
-  private readonly claimsAt = new Map<string, Claim[]>();
-  private readonly claimsUnder = new Map<string, Claim[]>();
-
-  constructor(trackedFiles: readonly string[], shared: readonly string[]) {
-    this.files = new Set(trackedFiles.map((file) => file.normalize('NFC')));
-    this.folders = new Set([...this.files].flatMap((file) => ancestry(file).slice(0, -1)));
-    this.isShared = scopeTest(shared);
-  }
-
-  matchesTrackedFile(glob: string): boolean {
-    const root = rootOf(glob);
-    if (root !== '' && !this.folders.has(root) && !this.files.has(root)) return false;
-    return root === glob || [...this.files].some(globTest(glob));
-  }
-
-  /** Records a scope, and returns the earlier owners that it overlaps. */
-  claim(owner: string, scope: readonly string[]): Set<string> {
-    const excludes = scopeTest(scope.filter(isExclusion).map((glob) => glob.slice(1)));
-    const claims = scope
-      .filter((glob) => !isExclusion(glob) && !this.isShared(glob))
-      .map((glob) => ({ owner, root: rootOf(glob), segments: this.segmentsOf(glob), excludes }));
-    const rivals = new Set<string>();
-    for (const claim of claims) {
-      const above = ['', ...ancestry(claim.root)].flatMap((folder) => this.claimsAt.get(folder) ?? []);
-      for (const other of [...above, ...(this.claimsUnder.get(claim.root) ?? [])]) {
-        if (!rivals.has(other.owner) && collide(claim, other)) rivals.add(other.owner);
-      }
+export function findOverlaps(
+  existing: readonly Scoped[],
+  added: readonly Scoped[],
+  { tracked, shared }: Surroundings,
+  mostSteps = MOST_STEPS,
+): Map<string, string[]> {
+  if (added.length === 0) return new Map();
+  const missions = [...existing, ...added];
+  const isShared = scopeTest(shared);
+  const claims = missions.map(({ scope }, rank) => claimsOf(scope, rank, tracked, isShared));
+  // Only the added missions are indexed, so two existing ones are never compared.
+  const index = new ShapeIndex(claims.slice(existing.length).flat());
+  const ranks = added.map((_, place) => existing.length + place).filter((rank) => claims[rank]?.length);
+  const rivals = missions.map((): string[] => []);
+  missions.forEach(({ id }, rank) => {
+    const later = ranks.filter((other) => other > rank);
+    for (const other of overlapped(claims[rank] ?? [], later, index, mostSteps / missions.length)) {
+      rivals[other]?.push(id);
     }
-    for (const claim of claims) {
-      append(this.claimsAt, claim.root, claim);
-      for (const folder of ['', ...ancestry(claim.root)]) append(this.claimsUnder, folder, claim);
+  });
+  return new Map(added.map(({ id }, place) => [id, rivals[existing.length + place] ?? []]));
+}
+
+function claimsOf(
+  scope: readonly string[],
+  rank: number,
+  tracked: TrackedFiles,
+  isShared: PathTest,
+): Claim[] {
+  const excludes = scopeTest(scope.filter(isExclusion).map((glob) => glob.slice(1)));
+  return [...new Set(scope)]
+    .filter((glob) => !isExclusion(glob) && !isShared(glob))
+    .map((glob) => {
+      const namesFiles = tracked.isFile(glob) || (/[^/]\.\w+$/.test(glob) && !tracked.isFolder(glob));
+      return { rank, root: rootOf(glob), shape: shapeOf(glob, namesFiles), excludes };
+    });
+}
+
+/** Those of the `later` missions that one of these claims collides with. */
+function overlapped(claims: Claim[], later: number[], index: ShapeIndex<Claim>, mostSteps: number): number[] {
+  const apart = new Set(later);
+  let steps = 0;
+  const collide = (a: Claim, b: Claim): boolean =>
+    shapesMeet(a.shape, b.shape, () => steps++) && !a.excludes(b.root) && !b.excludes(a.root);
+  for (const claim of claims) {
+    if (apart.size === 0) break;
+    for (const other of itemsOf(index.candidatesFor(claim.shape))) {
+      if ((steps += STEPS_TO_PASS_BY) > mostSteps) return later;
+      if (apart.has(other.rank) && collide(claim, other)) apart.delete(other.rank);
     }
-    return rivals;
   }
-
-  private segmentsOf(glob: string): string[] {
-    const namesFiles = this.files.has(glob) || (/[^/]\.\w+$/.test(glob) && !this.folders.has(glob));
-    const widened = glob
-      .replace(/\{[^{}]*\/[^{}]*\}.*|[^/]*\{[^/]*\/[^{]*\}.*/, '**')
-      .replace(/\[[^/]*\]|\{[^/]*\}/g, '*');
-    return [...widened.split('/'), ...(namesFiles ? [] : ['**'])];
-  }
-}
-
-function append(index: Map<string, Claim[]>, key: string, claim: Claim): void {
-  const claims = index.get(key);
-  if (claims) claims.push(claim);
-  else index.set(key, [claim]);
-}
-
-function collide(a: Claim, b: Claim): boolean {
-  const namesMeet = (x: string, y: string): boolean =>
-    patternsMeet(Array.from(x), Array.from(y), '*', (p, q) => p === q || p === '?' || q === '?');
-  return patternsMeet(a.segments, b.segments, '**', namesMeet) && !a.excludes(b.root) && !b.excludes(a.root);
-}
-
-/** Whether some sequence matches both patterns, where `star` stands for any run of items. */
-function patternsMeet(
-  a: string[],
-  b: string[],
-  star: string,
-  itemsMeet: (x: string, y: string) => boolean,
-): boolean {
-  const tried = new Set<number>();
-  const meetFrom = (i: number, j: number): boolean => {
-    const position = i * (b.length + 2) + j;
-    if (i > a.length || j > b.length || tried.has(position)) return false;
-    tried.add(position);
-    const [x, y] = [a[i], b[j]];
-    if (x === star || y === star) return meetFrom(i + 1, j) || meetFrom(i, j + 1);
-    if (x === undefined || y === undefined) return x === y;
-    return itemsMeet(x, y) && meetFrom(i + 1, j + 1);
-  };
-  return meetFrom(0, 0);
+  return later.filter((rank) => !apart.has(rank));
 }

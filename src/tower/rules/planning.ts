@@ -1,16 +1,18 @@
 import type { Mission } from '../model/records';
-import { reachable } from './dependencies';
+import { dependantsById, inCycles, reachable } from './dependencies';
 import { isOpen, type MissionDraft, newMission } from './lifecycle';
-import type { ScopeIndex } from './overlap';
+import { findOverlaps, type Surroundings } from './overlap';
 import { checkGlob, isExclusion } from './scope';
+import type { TrackedFiles } from './tracked-files';
+
+const MOST_WARNINGS_OF_A_KIND = 100;
 
 export type PlannedDraft = MissionDraft & { key?: string };
 
-interface Situation {
+interface Situation extends Surroundings {
   existing: readonly Mission[];
   /** Ids are given in order, so every number up to this one names a mission. */
   lastNumber: number;
-  scopes: ScopeIndex;
   at: string;
 }
 
@@ -28,7 +30,7 @@ export function scopeProblem({ kind, scope }: Pick<Mission, 'kind' | 'scope'>): 
 
 /** Turns drafts into missions, with every problem and warning that they give. */
 export function makePlan(drafts: readonly PlannedDraft[], situation: Situation): Plan {
-  const { existing, lastNumber, scopes, at } = situation;
+  const { existing, lastNumber, tracked, at } = situation;
   const problems: string[] = [];
   const idAt = (index: number): string => `M${lastNumber + index + 1}`;
 
@@ -56,47 +58,74 @@ export function makePlan(drafts: readonly PlannedDraft[], situation: Situation):
     return newMission(idAt(index), { ...draft, deps }, at);
   });
 
-  const all = new Map([...existing.filter(isOpen), ...missions].map((mission) => [mission.id, mission]));
+  const open = existing.filter(isOpen);
+  const cyclic = inCycles([...open, ...missions]);
   missions.forEach(({ id, title }, index) => {
-    if (reachable(id, (from) => all.get(from)?.deps ?? []).has(id)) {
-      problems.push(`missions[${index}].deps: "${title}" is part of a dependency cycle`);
-    }
+    if (cyclic.has(id)) problems.push(`missions[${index}].deps: "${title}" is part of a dependency cycle`);
   });
   if (problems.length > 0) return { missions, warnings: [], problems };
 
-  const unmatched = missions.flatMap(({ id, scope }) =>
-    scope
-      .filter((glob) => !isExclusion(glob) && !scopes.matchesTrackedFile(glob))
-      .map(
-        (glob) => `${id}: ${glob} matches no tracked file. That is fine for new files; otherwise correct it.`,
-      ),
-  );
-  return {
-    missions,
-    warnings: [...unmatched, ...orderOverlaps(all, new Set(missions), scopes)],
-    problems,
-  };
+  const builds = (list: Mission[]): Mission[] => list.filter(({ kind }) => kind === 'build');
+  orderOverlaps([...open, ...missions], findOverlaps(builds(open), builds(missions), situation));
+  const warnings = [
+    ...firstWarnings(unmatchedGlobs(missions, tracked), 'More globs match no tracked file.'),
+    ...firstWarnings(addedOrders(missions), 'More missions overlap. Each lists its rivals in orderDeps.'),
+  ];
+  return { missions, warnings, problems };
+}
+
+/** Reads no further than it has to, since looking for a warning can be slow. */
+function firstWarnings(warnings: Iterable<string>, more: string): string[] {
+  const first: string[] = [];
+  for (const warning of warnings) {
+    if (first.length === MOST_WARNINGS_OF_A_KIND) return [...first, more];
+    first.push(warning);
+  }
+  return first;
+}
+
+function* unmatchedGlobs(missions: readonly Mission[], tracked: TrackedFiles): Generator<string> {
+  for (const { id, scope } of missions) {
+    for (const glob of scope) {
+      if (isExclusion(glob) || !tracked.lacksMatchFor(glob)) continue;
+      yield `${id}: ${glob} matches no tracked file. That is fine for new files; otherwise correct it.`;
+    }
+  }
+}
+
+function* addedOrders(missions: readonly Mission[]): Generator<string> {
+  for (const { id, orderDeps } of missions) {
+    for (const rival of orderDeps) {
+      yield `${id} overlaps ${rival}, so it now depends on ${rival} and merges after it.`;
+    }
+  }
 }
 
 /** Makes each new build merge after the earlier ones that it overlaps, unless an order exists already. */
-function orderOverlaps(all: Map<string, Mission>, added: Set<Mission>, scopes: ScopeIndex): string[] {
-  const warnings: string[] = [];
-  const depsOf = (id: string): string[] => all.get(id)?.deps ?? [];
+function orderOverlaps(missions: readonly Mission[], overlaps: ReadonlyMap<string, string[]>): void {
+  const all = new Map(missions.map((mission) => [mission.id, mission]));
+  const dependants = dependantsById(missions);
   const rank = (id: string): number => Number(id.slice(1));
-  for (const mission of [...all.values()].filter(({ kind }) => kind === 'build')) {
-    const rivals = scopes.claim(mission.id, mission.scope);
-    if (!added.has(mission)) continue;
-    const before = reachable(mission.id, depsOf);
-    const onSameBase = [...rivals].filter((rival) => all.get(rival)?.base === mission.base);
-    for (const rival of onSameBase.sort((a, b) => rank(b) - rank(a))) {
-      if (before.has(rival)) continue;
-      const beforeRival = reachable(rival, depsOf);
-      if (beforeRival.has(mission.id)) continue;
-      for (const id of beforeRival) before.add(id);
+  for (const mission of missions) {
+    const rivals = overlaps.get(mission.id)?.filter((rival) => all.get(rival)?.base === mission.base) ?? [];
+    if (rivals.length === 0) continue;
+    const after = reachable(mission.id, (id) => dependants.get(id) ?? []);
+    const before = new Set<string>();
+    const putBefore = (ids: readonly string[]): void => {
+      const waiting = [...ids];
+      for (const id of waiting) {
+        if (before.has(id)) continue;
+        before.add(id);
+        for (const dep of all.get(id)?.deps ?? []) if (!before.has(dep)) waiting.push(dep);
+      }
+    };
+    putBefore(mission.deps);
+    for (const rival of rivals.sort((a, b) => rank(b) - rank(a))) {
+      if (before.has(rival) || after.has(rival)) continue;
+      putBefore([rival]);
+      dependants.get(rival)?.push(mission.id);
       mission.deps.push(rival);
       mission.orderDeps.push(rival);
-      warnings.push(`${mission.id} overlaps ${rival}, so it now depends on ${rival} and merges after it.`);
     }
   }
-  return warnings;
 }

@@ -1,13 +1,59 @@
+import { CodedError } from '../../platform/errors';
+import { inMiB, LIMITS } from '../../platform/limits';
+import { phrase } from '../../platform/phrase';
+import { step, type Step } from '../../platform/remedy';
 import { type Caller, isPerson, TOWER_NAME } from '../model/callers';
-import type { Agent, Message, Mission } from '../model/records';
-import type { Ledger } from './ledger';
+import type { Agent, Message, Mission, State } from '../model/records';
+import { byWorker } from '../model/steps';
+import { type Ledger, stateOf } from './ledger';
 
 type Letter = Pick<Message, 'from' | 'to' | 'subject' | 'body' | 'missionId' | 'commit' | 'wake'>;
 
+/** It never refuses, so that no notice of Tower's is lost. Limits apply to what callers send. */
 export function post(ledger: Ledger, letter: Letter): Message {
   const message = { id: ledger.nextId('message'), ...letter, at: ledger.now, read: false };
   ledger.state.messages.push(message);
   return message;
+}
+
+/** Refuses a message that one of its recipients has no room for. */
+export function assertRoomFor(state: State, names: readonly string[], body: string, sender: Caller): void {
+  const bytes = Buffer.byteLength(body);
+  const loads = new Map(names.map((name) => [name, { count: 1, bytes }]));
+  for (const message of state.messages) {
+    const load = message.read ? undefined : loads.get(message.to);
+    if (!load) continue;
+    load.count++;
+    load.bytes += Buffer.byteLength(message.body);
+  }
+  for (const [name, load] of loads) {
+    if (load.count <= LIMITS.unreadMessages && load.bytes <= LIMITS.unreadBytes) continue;
+    const limit =
+      load.count > LIMITS.unreadMessages ? LIMITS.unreadMessages : `${inMiB(LIMITS.unreadBytes)} of`;
+    const toOthers = names.length > 1 ? [step('Until then, write to the others by name.')] : [];
+    throw new CodedError(
+      'invalid-argument',
+      `${name} is at the limit of ${limit} unread messages. Nothing was sent.`,
+      {
+        steps: [readMailStep(state, name, sender), ...toOthers],
+      },
+    );
+  }
+}
+
+/** How the unread messages of this recipient come to be read. */
+export function readMailStep({ roster }: State, name: string, caller: Caller): Step {
+  const text = phrase('The unread messages of {0} must be read first.', name);
+  const read = step(text, 'inbox', { limit: LIMITS.unreadMessages });
+  if (caller.name === name) return read;
+  const agent = roster.findLast((each) => each.name === name);
+  if (agent && stateOf(agent) === 'interrupted') {
+    const resume = { missionId: agent.missionId, resume: true };
+    return step(phrase('Resume {0}, which then reads its messages.', name), 'adopt', resume);
+  }
+  // A person may read for a manual agent. For anyone else the call would open their own inbox.
+  const mayReadForIt = isPerson(caller) && agent?.role === 'worker' && agent.runtime === 'manual';
+  return mayReadForIt ? byWorker(name, read) : step(text);
 }
 
 /** Tells the tower that a mission needs it. */

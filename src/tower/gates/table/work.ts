@@ -1,4 +1,4 @@
-import { firstFew, phrase } from '../../../platform/phrase';
+import { firstFew, phrase, type Text } from '../../../platform/phrase';
 import { step, type Step } from '../../../platform/remedy';
 import type { Mission } from '../../model/records';
 import { STATUS_NAMES } from '../../model/status-names';
@@ -15,6 +15,7 @@ import {
 import { BEFORE_LEAVING, type Gate, isBuild, type Stage } from '../gate';
 import { leftItsScope, offItsBranch, sendBack, surveyChanged } from '../objections';
 
+const MOST_QUOTED = 1000;
 const COMMITTED = phrase('Everything is committed');
 const EVERY_STAGE: readonly Stage[] = ['completion', 'checks', 'rebase', ...BEFORE_LEAVING];
 
@@ -50,7 +51,7 @@ export const WORK_GATES = {
       ];
       return (
         open.length > 0 && {
-          detail: phrase('Open tasks: {0}.', firstFew(open.map(({ text }) => text))),
+          detail: phrase('Open tasks: {0}.', firstFew(open.map(({ text }) => clipped(text)))),
           remedy: [
             step('Finish them, and mark them as done.', 'mission', { missionId, taskDone: names }),
             step('If they are not needed, drop them.', 'mission', { missionId, taskDrop: names }),
@@ -68,7 +69,7 @@ export const WORK_GATES = {
     matters: 'always',
     judge: ({ mission }) =>
       mission.blockers.length > 0 && {
-        detail: phrase('Blocked by: {0}', firstFew(mission.blockers.map(({ text }) => text))),
+        detail: phrase('Blocked by: {0}', firstFew(mission.blockers.map(({ text }) => clipped(text)))),
         remedy: waysToUnblock(mission),
       },
   },
@@ -201,6 +202,11 @@ export const WORK_GATES = {
     judge: ({ mission, branch }) => branch && surveyChanged(mission, branch.changedFiles),
   },
 } satisfies Record<string, Gate>;
+
+/** The mission has the whole text, which may be 256 KiB. */
+function clipped(text: Text): Text {
+  return typeof text === 'string' && text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED)}…` : text;
+}
 
 function isOwnWork({ ownTip, worktree }: Mission, tip?: string): boolean {
   return tip === ownTip && tip !== worktree?.baseCommit;
