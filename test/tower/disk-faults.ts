@@ -53,6 +53,8 @@ export function survivesEveryFault(name: string, prepare: (fixture: TowerFixture
         try {
           if (outcome.status === 'rejected') assert.ok(outcome.reason instanceof CodedError, outcome.reason);
           assertNothingLost(fixture, job.work);
+          const canDelete = !taken[at - 1]?.endsWith('.lock') && (way.code === 'ENOSPC' || !way.lasts);
+          if (canDelete) assertNoLocks(fixture);
           const { problems } = await fixture.must('doctor', { fix: true });
           assert.deepEqual(
             problems.map(({ detail }) => detail),
@@ -60,7 +62,7 @@ export function survivesEveryFault(name: string, prepare: (fixture: TowerFixture
           );
           await job.finish(fixture);
           assertNothingLost(fixture, job.work);
-          assertNoLitter(fixture);
+          assertNoLocks(fixture);
         } catch (error) {
           failures.push(`${JSON.stringify(way)} at step ${at}, ${taken[at - 1]}: ${error.message}`);
         }
@@ -91,7 +93,7 @@ function assertNothingLost({ repo }: TowerFixture, work: string[]) {
   );
 }
 
-function assertNoLitter({ stateDir }: TowerFixture) {
+function assertNoLocks({ stateDir }: TowerFixture) {
   const names = readdirSync(stateDir.path, { recursive: true, encoding: 'utf8' });
   assert.deepEqual(
     names.filter((name) => name.endsWith('.lock')),
