@@ -271,6 +271,7 @@ export class Tower {
       git: this.project.git.with({
         timeoutMs: Math.max(config['merge.timeoutMs'], LEAST_GIT_TIMEOUT_MS),
         onWait: (text) => onProgress?.(text, 'wait'),
+        stopWaiting: signal,
       }),
       config,
       caller,

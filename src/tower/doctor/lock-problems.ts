@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { FileLock } from '../../platform/lock';
 import type { LockStatus } from '../../platform/lock-status';
 import { phrase } from '../../platform/phrase';
-import { isSuspended } from '../../platform/process-identity';
+import { isSuspended, thisProcess } from '../../platform/process-identity';
 import { step } from '../../platform/remedy';
 import { allLocks } from '../landing/recovery';
 import { REPAIR } from '../model/steps';
@@ -39,6 +39,7 @@ function problemOf({ path }: FileLock, status: LockStatus, longestMs: number): P
   const name = basename(path);
   const held = `${name} is held by process ${holder?.pid ?? 'unknown'}`;
   const heldSince = `${held}${holder ? ` on ${holder.host}` : ''}, since ${since.toISOString()}.`;
+  const isRecent = Math.abs(Date.now() - since.getTime()) < longestMs;
   const stale = (detail: string): Problem => ({ code: 'stale-lock', detail, remedy: [REPAIR] });
   switch (state) {
     case 'starting':
@@ -54,6 +55,8 @@ function problemOf({ path }: FileLock, status: LockStatus, longestMs: number): P
       return { code: 'git-still-running', detail, remedy: [step('Wait for it, or end it.'), REPAIR] };
     }
     case 'doubtful': {
+      // A holder in a sandbox of this machine cannot be asked, and gets as long as one that can.
+      if (holder?.started !== undefined && holder.host === thisProcess().host && isRecent) return undefined;
       const remedy = [step(phrase('If no Tower is at work there, delete {0}.', path)), REPAIR];
       return { code: 'doubtful-lock', detail: heldSince, remedy };
     }
@@ -63,7 +66,7 @@ function problemOf({ path }: FileLock, status: LockStatus, longestMs: number): P
         return { code: 'lock-holder-frozen', detail: `${held}, which is suspended.`, remedy };
       }
       // The holder certainly runs, and the clock may have jumped, so nobody is told to delete this one.
-      if (Math.abs(Date.now() - since.getTime()) < longestMs) return undefined;
+      if (isRecent) return undefined;
       return { code: 'doubtful-lock', detail: heldSince, remedy: [step('Wait for it, or end it.'), REPAIR] };
   }
 }

@@ -23,6 +23,10 @@ export interface GitOptions {
   onSpawn?: (child: ProcessTree) => void;
   /** Hears what git is waiting for, once the wait has lasted two seconds. */
   onWait?: (text: string) => void;
+  /** Ends the wait for another git's lock, but not within those two seconds: a clean-up must still get its turn. */
+  stopWaiting?: AbortSignal;
+  /** Is called before each command, and throws if the folder no longer holds the same repository. */
+  assertInPlace?: () => void;
 }
 
 interface RunOptions {
@@ -43,7 +47,7 @@ export interface GitOutcome {
 }
 
 const DEFAULT_TIMEOUT_MS = 900_000;
-const LOCK_RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 2000];
+const LOCK_RETRY_DELAYS_MS = [50, 100, 200, 400, 600, 750, 750, 750, 750, 800];
 const SILENT_WAIT_MS = 2000;
 
 /** A worktree's path is longer than the checkout's, so a file that fits there could pass Windows' limit here. */
@@ -69,7 +73,7 @@ export class Git {
     readonly options: GitOptions = {},
   ) {}
 
-  with(options: Pick<GitOptions, 'timeoutMs' | 'onSpawn' | 'onWait' | 'inherited'>): Git {
+  with(options: Pick<GitOptions, 'timeoutMs' | 'onSpawn' | 'onWait' | 'stopWaiting' | 'inherited'>): Git {
     return new Git(this.folder, { ...this.options, ...options });
   }
 
@@ -91,6 +95,7 @@ export class Git {
    * or often prints nothing: simple-git is slow then.
    */
   async ask(args: readonly string[], accept: readonly number[] = [0]): Promise<string> {
+    this.options.assertInPlace?.();
     await this.assertFolderExists();
     // Loaded on first use, so that a plain `tower status` starts without it.
     const { simpleGit } = await import('simple-git');
@@ -128,7 +133,7 @@ export class Git {
 
   /** Like `run`, but returns the exit code and the raw bytes too. */
   async answer(args: readonly string[], options: RunOptions = {}): Promise<GitOutcome> {
-    const outcome = await waitingForLocks(() => this.attempt(args, options), this.options.onWait);
+    const outcome = await waitingForLocks(() => this.attempt(args, options), this.options);
     const isCutShort = outcome.stopped === 'overflow' && options.maxBytes !== undefined;
     if (isCutShort || (!outcome.stopped && (options.accept ?? [0]).includes(outcome.exitCode ?? -1))) {
       return outcome;
@@ -138,6 +143,7 @@ export class Git {
 
   /** Runs a command whose failure the caller will judge. */
   async attempt(args: readonly string[], { input, maxBytes }: RunOptions = {}): Promise<GitOutcome> {
+    this.options.assertInPlace?.();
     const settings = ['core.quotePath=false', 'color.ui=false', ...(this.options.config ?? [])];
     const request = {
       command: 'git',
@@ -188,18 +194,21 @@ export class Git {
 /** Tries again, for a few seconds, while another git holds a lock. The editor's own polling often does. */
 export async function waitingForLocks(
   attempt: () => Promise<GitOutcome>,
-  onWait?: GitOptions['onWait'],
+  { onWait, stopWaiting }: GitOptions,
 ): Promise<GitOutcome> {
   let outcome = await attempt();
+  let waitedMs = 0;
   let cancelNotice: (() => void) | undefined;
   try {
     for (const delay of LOCK_RETRY_DELAYS_MS) {
       if (outcome.exitCode === 0 || classify(outcome) !== 'locked') break;
+      if (stopWaiting?.aborted && waitedMs >= SILENT_WAIT_MS) break;
       const lock = /'([^'\n]+\.lock)'/.exec(outcome.output)?.[1] ?? 'a lock';
       cancelNotice ??= systemClock.after(SILENT_WAIT_MS, () =>
         onWait?.(`Waiting for another git to release ${lock}`),
       );
       await sleep(systemClock, delay);
+      waitedMs += delay;
       outcome = await attempt();
     }
     return outcome;

@@ -8,7 +8,7 @@ export async function movingFiles(
   touched: () => Promise<readonly string[]>,
   move: () => Promise<GitOutcome>,
 ): Promise<GitOutcome> {
-  const outcome = await waitingForLocks(move, git.options.onWait);
+  const outcome = await waitingForLocks(move, git.options);
   if (outcome.exitCode === 0 || classify(outcome) !== 'overwrite') return outcome;
   const paths = new Set(await touched());
   const phantoms = (await readStatus(git, 'tracked')).phantoms.filter((path) => paths.has(path));

@@ -5,7 +5,7 @@ import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { CONFIG_FILE } from '../config/layers';
 import { type Refusal, refuse } from '../gates/blockers';
-import type { Project } from '../runtime/context';
+import { type Context, waiterOf } from '../runtime/context';
 import { busy } from './busy';
 import { keepHistory, keepOriginal } from './originals';
 import type { ImportPlan } from './plan';
@@ -16,10 +16,11 @@ import { configText } from './settings';
  * replaced, dsh-tower's files are untouched. After that, a configuration that only dsh-tower accepts stops
  * every merge until another import has converted it. So a crash anywhere loses nothing and opens no gate.
  */
-export function applyImport(
-  { store, repository: { stateDir } }: Project,
-  { records, config }: ImportPlan,
-): Promise<Refusal | undefined> {
+export function applyImport(context: Context, { records, config }: ImportPlan): Promise<Refusal | undefined> {
+  const {
+    store,
+    repository: { stateDir },
+  } = context;
   const configFile = join(stateDir, CONFIG_FILE);
   const originals = [
     ...(records ? [{ file: store.file, bytes: records.original }] : []),
@@ -37,5 +38,5 @@ export function applyImport(
     }
     if (config && !config.isUnchanged) await writeAtomic(configFile, configText(config));
     return undefined;
-  });
+  }, waiterOf(context));
 }

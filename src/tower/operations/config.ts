@@ -10,6 +10,7 @@ import { PEOPLE } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { nearest } from '../model/spelling';
 import { stringField } from '../queries/results';
+import { waiterOf } from '../runtime/context';
 
 export const config = operation({
   description: "List the settings, get one, or set one in the repository's config.json.",
@@ -37,7 +38,8 @@ export const config = operation({
       .describe('Every setting, or the one named'),
     file: stringField("The repository's config.json"),
   }),
-  async run({ repository: { stateDir } }, { key: name, value: given }) {
+  async run(context, { key: name, value: given }) {
+    const { stateDir } = context.repository;
     const file = configFile(stateDir);
     const key = name === undefined ? undefined : keyNamed(name);
     if (given === undefined) {
@@ -46,7 +48,7 @@ export const config = operation({
     }
     if (key === undefined) throw invalidArguments(['key: is required with a value']);
     const value = checkedValue(key, given);
-    await writeSettings(stateDir, { [key]: value });
+    await writeSettings(stateDir, { [key]: value }, waiterOf(context));
     return { ok: true, settings: [{ key, value, source: 'repository' as const }], file };
   },
 });

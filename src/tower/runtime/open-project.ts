@@ -32,7 +32,7 @@ export async function openProject(
   };
   const store = new Store(found.stateDir, clock, host, assertInPlace);
   const repository = found.isBare ? await withCheckoutOf(found, await storedBase(store)) : found;
-  const git = new Git(repository.checkout, { clock });
+  const git = new Git(repository.checkout, { clock, assertInPlace });
   const hostTrouble = host && ((waiter: Waiter) => host.trouble(waiter));
   return { repository, git, history: new History(git), store, clock, log, assertInPlace, hostTrouble };
 }

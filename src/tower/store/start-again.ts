@@ -1,6 +1,7 @@
 import { copyFile, readFile } from 'node:fs/promises';
 import { CodedError, RUN_DOCTOR } from '../../platform/errors';
 import { exists, namesIn, unlessMissing } from '../../platform/files';
+import type { Waiter } from '../../platform/waiting';
 import type { Git } from '../git/git';
 import { towerRefs } from '../git/refs';
 import type { State } from '../model/records';
@@ -10,7 +11,12 @@ import { TOWER_FORMAT } from './migrations';
 import type { Store } from './store';
 
 /** Replaces an unreadable state, and returns where the old file was put. */
-export function startAgain(store: Store, git: Git, from: 'last-good' | 'fresh'): Promise<string | undefined> {
+export function startAgain(
+  store: Store,
+  git: Git,
+  from: 'last-good' | 'fresh',
+  waiter?: Waiter,
+): Promise<string | undefined> {
   return store.exclusively(async () => {
     const isReadable = await store.read().then(
       () => true,
@@ -32,7 +38,7 @@ export function startAgain(store: Store, git: Git, from: 'last-good' | 'fresh'):
     }
     await store.save(state);
     return kept;
-  });
+  }, waiter);
 }
 
 async function lastGood({ lastGoodFile }: Store): Promise<State> {

@@ -34,6 +34,7 @@ export async function run() {
   await import('./landing');
   await import('./review');
   await import('./maintenance');
+  await import('./waits');
   await import('./agents');
   await import('./dsh');
   await import('./palette');
