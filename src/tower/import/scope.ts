@@ -1,4 +1,5 @@
-import { checkGlob, scopeTest } from '../rules/scope';
+import { checkGlob, type PathTest, scopeTest } from '../rules/scope';
+import { linearTest } from '../rules/wildcards';
 
 // A pattern of dsh-tower's matches whole paths, and only `*`, `**` and `?` are special in it. Its `**` is
 // any text at all. A glob of ours also covers all that is under a match, and has more special characters.
@@ -16,13 +17,13 @@ export interface TranslatedScope {
 export function translateScope(given: readonly string[], files: ReadonlySet<string>): TranslatedScope {
   const patterns = [...new Set(given.map(tidy))];
   const paths = [...files];
-  const wanted = patterns.filter(namesPaths).map((pattern) => ({ pattern, regex: regexOf(pattern) }));
-  const matches = (path: string): boolean => wanted.some(({ regex }) => regex.test(path));
+  const wanted = patterns.filter(namesPaths).map((pattern) => ({ pattern, test: wholePathTest(pattern) }));
+  const matches = (path: string): boolean => wanted.some(({ test }) => test(path));
   const examples = wanted.map(({ pattern }) => pattern.replace(/\*+|\?/g, 'x'));
   /** Whether excluding all that is under the pattern's matches would take a path from another pattern. */
   const hidesAnother = (pattern: string): boolean => {
-    const under = regexOf(`${pattern}/**`);
-    return [examples, paths].some((list) => list.some((path) => under.test(path) && matches(path)));
+    const isUnder = wholePathTest(`${pattern}/**`);
+    return [examples, paths].some((list) => list.some((path) => isUnder(path) && matches(path)));
   };
 
   const [included, excluded, inexact]: [string[], string[], string[]] = [[], [], []];
@@ -40,7 +41,7 @@ export function translateScope(given: readonly string[], files: ReadonlySet<stri
   const isCovered = scopeTest(included);
   const standIns = wanted
     .filter(({ pattern }) => inexact.includes(pattern))
-    .flatMap(({ regex }) => paths.filter((path) => regex.test(path) && !isCovered(path)))
+    .flatMap(({ test }) => paths.filter((path) => test(path) && !isCovered(path)))
     .map((path) => escape(path).replace(/[*?]/g, '[$&]'))
     .filter((glob) => !checkGlob(glob));
   return { scope: [...new Set([...included, ...standIns, ...excluded])], inexact };
@@ -57,10 +58,12 @@ function namesPaths(pattern: string): boolean {
   return !checkGlob(escape(pattern)) && pattern.split('/').every((segment) => !/^\.?$/.test(segment));
 }
 
-function regexOf(pattern: string): RegExp {
+function wholePathTest(pattern: string): PathTest {
   const wildcards: Partial<Record<string, string>> = { '**': '.*', '*': '[^/]*', '?': '[^/]' };
   const source = pattern.replace(/\*\*|[*?.+^$(){}[\]|]/g, (token) => wildcards[token] ?? `\\${token}`);
-  return new RegExp(`^${source}$`, 's');
+  const literals = pattern.split(/[*?]/);
+  const matches = linearTest(source);
+  return (path) => literals.every((text) => path.includes(text)) && matches(path);
 }
 
 function isPlain(pattern: string): boolean {

@@ -1,5 +1,5 @@
-import picomatch from 'picomatch';
 import { LIMITS } from '../../platform/limits';
+import { wildcardTest } from './wildcards';
 
 export type PathTest = (path: string) => boolean;
 
@@ -23,7 +23,7 @@ export function checkGlob(glob: string): string | undefined {
   if (path === '') return 'names no path';
   if (/^(\/|[a-z]:\/|~\/)/i.test(path)) return `${path} is absolute; give it relative to the repository`;
   if (path.split('/').includes('..')) return `${path} uses "..", which a scope may not`;
-  // Matching time grows steeply with their number.
+  // Earlier releases share the state, and their time to match grows steeply with this number.
   if (path.split(/\*+/).length > MOST_WILDCARDS + 1) return `over the limit of ${MOST_WILDCARDS} wildcards`;
   return undefined;
 }
@@ -41,35 +41,31 @@ export function rootOf(glob: string): string {
 
 /** Matches what the glob names and all under it. Brackets and braces also stand for themselves. */
 export function globTest(glob: string): PathTest {
-  const isItself: PathTest = (path) => path === glob || path.startsWith(`${glob}/`);
-  if (!hasWildcards(glob)) return isItself;
-  const readings = [glob.replace(/[()|+"]/g, '\\$&'), glob.replace(/[()|+"[\]{}]/g, '\\$&')];
-  // The fast paths escape only the first of a repeated character, as in `$$*` or `a..b*`.
-  const options = {
-    dot: true,
-    nonegate: true,
-    noextglob: true,
-    windows: false,
-    fastpaths: false,
-    flags: 's',
-  };
-  const patterns = [...new Set(readings)].map((reading) => picomatch.makeRe(reading, options));
-  return (path) =>
-    isItself(path) || ancestry(path).some((part) => patterns.some((regex) => regex.test(part)));
+  return anyGlobTest([glob]);
+}
+
+function anyGlobTest(globs: readonly string[]): PathTest {
+  const named = new Set(globs);
+  const patterns = [...named].filter(hasWildcards).map(wildcardTest);
+  return (path) => ancestry(path).some((part) => named.has(part)) || patterns.some((test) => test(path));
 }
 
 /** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
 export function ancestry(path: string): string[] {
-  return path.split('/').map((_, index, segments) => segments.slice(0, index + 1).join('/'));
+  const parts: string[] = [];
+  for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+    parts.push(path.slice(0, end));
+  }
+  return [...parts, path];
 }
 
 export function scopeTest(scope: readonly string[]): PathTest {
   const globs = scope.map(normalizeGlob);
-  const included = globs.filter((glob) => !isExclusion(glob)).map(globTest);
-  const excluded = globs.filter(isExclusion).map((glob) => globTest(glob.slice(1)));
+  const isIncluded = anyGlobTest(globs.filter((glob) => !isExclusion(glob)));
+  const isExcluded = anyGlobTest(globs.filter(isExclusion).map((glob) => glob.slice(1)));
   return (given) => {
     const path = given.normalize('NFC');
-    return included.some((test) => test(path)) && !excluded.some((test) => test(path));
+    return isIncluded(path) && !isExcluded(path);
   };
 }
 
@@ -87,10 +83,13 @@ export function literalGlob(path: string): string {
   return normalizeGlob(path.replace(/[*?]/g, '[$&]')).replace(/^!/, '?');
 }
 
-/** The scope with these files in it. Undefined where an exclusion still covers one, or the list gets too long. */
+/** The scope with these files in it. Undefined where an exclusion still covers one, or a limit is passed. */
 export function widenedScope(scope: readonly string[], files: readonly string[]): string[] | undefined {
   const isInScope = scopeTest(scope);
-  const added = files.filter((path) => !isInScope(path)).map(literalGlob);
-  const wider = [...scope.filter((glob) => !isExclusion(glob) || !added.includes(glob.slice(1))), ...added];
-  return wider.length <= LIMITS.listItems && files.every(scopeTest(wider)) ? wider : undefined;
+  const added = new Set(files.filter((path) => !isInScope(path)).map(literalGlob));
+  const wider = [...scope.filter((glob) => !isExclusion(glob) || !added.has(glob.slice(1))), ...added];
+  const isAllowed = (glob: string): boolean =>
+    Array.from(glob).length <= LIMITS.lineChars && !checkGlob(glob);
+  const fits = wider.length <= LIMITS.listItems && wider.every(isAllowed);
+  return fits && files.every(scopeTest(wider)) ? wider : undefined;
 }
