@@ -1,8 +1,9 @@
-import { parseDocument, type ScalarTag } from 'yaml';
+import type { ScalarTag } from 'yaml';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { readTextIfPresent } from '../../platform/files';
 import { isRecord } from '../../platform/records';
+import { parseYaml } from '../../platform/yaml';
 
 type RowConfig = Record<string, unknown>;
 
@@ -27,7 +28,7 @@ const EXPRESSION: ScalarTag = { tag: 'tag:yaml.org,2002:js', resolve: (source) =
 
 /** The rows that name an id. `source` says where the text is from, for an error. */
 export function parseRows(text: string, source: string): Row[] {
-  const list = parseYaml(text, source) ?? [];
+  const list = readYaml(text, source) ?? [];
   if (!Array.isArray(list)) throw unreadable(source, 'it is not a list of rows.');
   return list.flatMap((entry) => rowSchema.safeParse(entry).data ?? []);
 }
@@ -40,7 +41,7 @@ export async function readRows(path: string): Promise<Row[]> {
 export async function readSections(path: string): Promise<RowConfig | undefined> {
   const text = await readTextIfPresent(path);
   if (text === undefined) return undefined;
-  const sections = asConfig(parseYaml(text, path) ?? {});
+  const sections = asConfig(readYaml(text, path) ?? {});
   if (!sections) throw unreadable(path, 'it is not a mapping of names to values.');
   return sections;
 }
@@ -49,8 +50,9 @@ export function asConfig(value: unknown): RowConfig | undefined {
   return isRecord(value) ? value : undefined;
 }
 
-function parseYaml(text: string, source: string): unknown {
-  const document = parseDocument(text, { customTags: [EXPRESSION], merge: true });
+function readYaml(text: string, source: string): unknown {
+  const tooMuch = (excess: string): Error => unreadable(source, `it ${excess}.`);
+  const document = parseYaml(text, tooMuch, { customTags: [EXPRESSION], merge: true });
   const [error] = document.errors;
   // The library's own message quotes the line, which may hold a key.
   if (error) throw unreadable(source, `line ${error.linePos?.[0].line ?? 1} is not valid YAML.`);

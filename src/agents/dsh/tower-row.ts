@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Document, isMap, isSeq, parseDocument, type Range, YAMLSeq } from 'yaml';
 import { CodedError } from '../../platform/errors';
+import { parseYaml } from '../../platform/yaml';
 import { TOWER_MODE_ROW } from './protocol';
 
 const COMMENT = '# Tower & Scout: /tower. "Tower: Disconnect DSH" removes this row.\n';
@@ -54,12 +55,16 @@ function withoutLines(text: string, start: number, end: number): string {
 }
 
 function parse(text: string): Document {
-  const document = parseDocument(text);
+  const document = parseYaml(text, (excess) => unreadable(`it ${excess}.`));
   const isList = isSeq(document.contents) || document.toJS() === null;
   const problem =
     document.errors[0]?.message.split('\n')[0] ?? (isList ? undefined : 'it is not a list of rows');
   if (!problem) return document;
-  throw new CodedError(
+  throw unreadable(problem);
+}
+
+function unreadable(problem: string): CodedError {
+  return new CodedError(
     'config-invalid',
     `DSH's cordis.patch.yml cannot be read: ${problem} Correct it, then try again.`,
   );

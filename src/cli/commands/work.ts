@@ -54,6 +54,7 @@ export function addWorkCommands(program: Command): void {
     },
   })
     .argument('<paths...>', 'files or folders')
+    .option('--outside-scope', "only those of their changes that lie outside the mission's scope")
     .option('--mission <id>', "the mission; in a worktree, by default that worktree's");
 
   operationCommand(program, 'check', {

@@ -7,12 +7,12 @@ type Shown = Omit<BlockerView, 'code'> & { code: string };
 const FILES_SHOWN = 50;
 
 export function showBlockers(screen: Screen, blockers: readonly Shown[], missionId?: string): void {
-  for (const { code, detail, remedy, files = [] } of blockers) {
+  for (const { code, detail, remedy, files = [], moreFiles = 0 } of blockers) {
     const [headline = '', ...output] = detail.split('\n');
     screen.line(['red', `✗ ${missionId ? `${missionId} ` : ''}${code}`], `: ${headline}`);
     if (output.length > 0) screen.indented(output.join('\n'), 'dim');
     if (files.some((file) => !detail.includes(file))) {
-      const rest = files.length - FILES_SHOWN;
+      const rest = Math.max(files.length - FILES_SHOWN, 0) + moreFiles;
       screen.indented([...files.slice(0, FILES_SHOWN), ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n'));
     }
     screen.indented(remedy.replace(/^/gm, '→ '), 'cyan');

@@ -24,9 +24,9 @@ export async function regenerateLockfiles(
   const { git, history } = context;
   const commands = commandsFor(context.config, conflicts);
   const changes = await history.changes(onto, tip);
-  const isInBoth = (file: string): boolean =>
-    changes.some(({ path, status }) => path === file && status === 'modified');
-  if (!commands || conflicts.length === 0 || !conflicts.every(isInBoth)) return { ok: true };
+  const inBoth = new Set(changes.filter(({ status }) => status === 'modified').map(({ path }) => path));
+  if (!commands || conflicts.length === 0 || !conflicts.every((file) => inBoth.has(file)))
+    return { ok: true };
 
   const start = await withFilesFrom(git, conflicted, onto, conflicts);
   const content = { id, head: onto, tree: start, dependenciesFrom: [], withoutSetup: true };
@@ -45,8 +45,11 @@ export async function regenerateLockfiles(
 
 /** Undefined where there is a file that no command can make again. */
 function commandsFor(config: Config, files: readonly string[]): string[] | undefined {
-  const rules = Object.entries(config['merge.regenerate']);
-  const own = files.map((file) => rules.find(([glob]) => scopeTest([glob])(file))?.[1]);
+  const rules = Object.entries(config['merge.regenerate']).map(([glob, command]) => ({
+    covers: scopeTest([glob]),
+    command,
+  }));
+  const own = files.map((file) => rules.find(({ covers }) => covers(file))?.command);
   const bySetup = files.filter((_, index) => own[index] === undefined);
   const setup = bySetup.length > 0 ? config['worktrees.setup'] : [];
   const canSetUp = setup.length > 0 && bySetup.every((file) => LOCKFILES.includes(posix.basename(file)));

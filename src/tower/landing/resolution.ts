@@ -5,6 +5,7 @@ import { mergeError, mergeWithoutCommit } from '../git/merge';
 import { ANY_VALUE, moveRef } from '../git/refs';
 import { pathsOf, readStatus } from '../git/status';
 import { movingFiles } from '../git/switch';
+import { shortened } from '../rules/short-lists';
 import { type Context, update } from '../runtime/context';
 import { notifyAgent, wakeBy } from '../store/mail';
 import { clearConflictBlockers, setStatus } from '../store/transitions';
@@ -41,11 +42,13 @@ export async function handOverConflict(
     if (current.blockers.length === 0 && ['blocked', 'completed'].includes(current.status)) {
       setStatus(ledger, current, 'active');
     }
+    const { shown, more } = shortened(files);
     notifyAgent(ledger, current, 'worker', {
       subject: `Resolve the conflicts with ${base}`,
       body:
         `${base} is being merged into your branch, and these files conflict:\n` +
-        files.map((file) => `- ${file}\n`).join('') +
+        shown.map((file) => `- ${file}\n`).join('') +
+        (more ? `- and ${more} more, which \`git status\` lists\n` : '') +
         'Edit each so that it keeps the intent of both sides, and remove the conflict markers. ' +
         'Then commit, and complete the mission again.',
       wake: wakeBy(context.caller),

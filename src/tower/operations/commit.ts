@@ -17,7 +17,7 @@ import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git
 import type { Mission, Worktree } from '../model/records';
 import { stringField, stringsField } from '../queries/results';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
-import { isShort, shortCover, shortened } from '../rules/short-lists';
+import { isShort, shortCover } from '../rules/short-lists';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { gitDirOf, gitIn, requireWorktree, withCheckoutHooks } from '../worktrees/location';
@@ -134,10 +134,6 @@ async function strayBlocker(
 
 function discardStep(missionId: string, strays: readonly string[], others: readonly string[]): Step {
   const paths = shortCover(strays, others);
-  return paths
-    ? step('If the changes are not wanted, discard them.', 'discard', { missionId, paths })
-    : step('If the changes are not wanted, discard these first ones, and commit again.', 'discard', {
-        missionId,
-        paths: shortened(strays).shown,
-      });
+  const which = paths ? { paths } : { paths: ['.'], outsideScope: true };
+  return step('If the changes are not wanted, discard them.', 'discard', { missionId, ...which });
 }

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { missionId, paths } from '../calls/parameters';
@@ -11,7 +12,7 @@ import { update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { gitDirOf, gitIn, requireWorktree } from '../worktrees/location';
 import { putBack } from '../worktrees/put-back';
-import { selectChanges } from '../worktrees/selection';
+import { selectChanges, strayChanges } from '../worktrees/selection';
 
 export const discard = operation({
   description: 'Drop uncommitted changes in the worktree. They are saved under a rescue ref first.',
@@ -23,6 +24,7 @@ export const discard = operation({
     paths: paths
       .refine((given) => given.length > 0, 'must name a path')
       .describe('Files or folders; "." for all'),
+    outsideScope: z.boolean().optional().describe('Only those outside the scope'),
   },
   output: success({
     discarded: stringsField('Files that were put back'),
@@ -30,19 +32,20 @@ export const discard = operation({
     rescueRef: stringField('Where the changes are saved'),
     uncommitted: stringsField('Files that are still changed'),
   }),
-  run: (context, { missionId: id, paths: only }) =>
+  run: (context, { missionId: id, paths: only, outsideScope }) =>
     underLock(context, id, async (locked) => {
       const mission = (await locked.store.read()).mission(id);
       assertOpen(mission);
       assertNoIntent(mission);
       const worktree = await requireWorktree(locked, mission);
       const git = gitIn(locked, worktree);
-      const chosen = selectChanges((await readStatus(git)).entries, only);
+      const named = selectChanges((await readStatus(git)).entries, only);
+      const chosen = outsideScope ? strayChanges(named, mission, locked.config['scope.shared']) : named;
       const { discarded, kept } = await putBack(locked, id, worktree, chosen, 'saved before a discard');
 
       // With all of its changes gone, a merge that was being resolved is given up too.
       const isMerge = (await operationUnderWay(gitDirOf(locked, worktree))) === 'merge';
-      if (isMerge && only.includes('.')) await quitMerge(git);
+      if (isMerge && only.includes('.') && !outsideScope) await quitMerge(git);
       await update(locked, (ledger) =>
         ledger.log(ledger.mission(id), `discarded ${discarded.length} file(s)`),
       );

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { verdict } from '../calls/output';
 import { missionId } from '../calls/parameters';
@@ -5,6 +6,7 @@ import { gatherFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { EVERYONE } from '../model/callers';
 import { stringField, stringsField } from '../queries/results';
+import { shortened } from '../rules/short-lists';
 
 export const preflight = operation({
   description: 'List every gate that stops a mission from merging, each with its remedy. Changes nothing.',
@@ -12,7 +14,8 @@ export const preflight = operation({
   writes: false,
   input: { missionId },
   output: verdict({
-    changedFiles: stringsField('Files that the branch changes'),
+    changedFiles: stringsField('Files that the branch changes. In a refusal, the first few of a long list'),
+    moreFiles: z.int().describe('How many `changedFiles` leaves out').optional(),
     baseTip: stringField("The base's commit"),
     branchTip: stringField("The branch's commit").nullable(),
   }),
@@ -20,10 +23,13 @@ export const preflight = operation({
     const facts = await gatherFacts(context, await context.store.read(), id);
     const blockers = judge(facts);
     const { baseTip, branch } = facts;
+    const changed = branch?.changedFiles ?? [];
+    const { shown, more } = blockers.length > 0 ? shortened(changed) : { shown: changed };
     return {
       ok: blockers.length === 0,
       blockers,
-      changedFiles: branch?.changedFiles ?? [],
+      changedFiles: shown,
+      ...(more && { moreFiles: more }),
       baseTip,
       branchTip: branch?.tip ?? null,
     };

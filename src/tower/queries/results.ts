@@ -38,7 +38,8 @@ export const blockerResult = z
       .meta({ title: 'Blocker code', description: 'Why it is refused' }),
     detail: stringField('What is wrong'),
     ...remedyFields,
-    files: stringsField('The files concerned').optional(),
+    files: stringsField('The files concerned. Of a long list, the first few').optional(),
+    moreFiles: z.int().describe('How many `files` leaves out').optional(),
     needs: z.enum(NEEDS).describe('What an agent lacked in order to start').optional(),
   })
   .meta({ title: 'Blocker' });

@@ -1,7 +1,8 @@
 import { listFirstFew } from '../../platform/phrase';
-import type { StatusEntry } from '../git/status';
+import { pathsOf, type StatusEntry } from '../git/status';
 import { invalidArguments } from '../model/errors';
-import { ancestry } from '../rules/scope';
+import type { Mission } from '../model/records';
+import { ancestry, outsideScope } from '../rules/scope';
 
 /** The uncommitted changes at or under these paths. A path with none is an error, since it is most likely a typo. */
 export function selectChanges(entries: readonly StatusEntry[], paths: readonly string[]): StatusEntry[] {
@@ -15,4 +16,14 @@ export function selectChanges(entries: readonly StatusEntry[], paths: readonly s
   const idle = paths.filter((path) => !used.has(path.normalize('NFC')));
   if (idle.length > 0) throw invalidArguments([`paths: nothing is uncommitted in ${listFirstFew(idle)}`]);
   return chosen;
+}
+
+/** The changes that a mission may not make. A survey may make none. */
+export function strayChanges(
+  entries: readonly StatusEntry[],
+  { kind, scope }: Mission,
+  shared: readonly string[],
+): StatusEntry[] {
+  const strays = new Set(outsideScope(pathsOf(entries), scope, shared));
+  return entries.filter(({ path }) => kind === 'survey' || strays.has(path));
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
+import { LIMITS } from '../../platform/limits';
 import { listFirstFew } from '../../platform/phrase';
 import type { BlockerView } from '../../tower/queries/results';
 import { APPLIES } from '../missions/actions';
@@ -131,10 +132,14 @@ async function discard(
 ): Promise<void> {
   const question = l10n.t('Discard the uncommitted changes to {0}?', listFirstFew(files ?? uncommitted, 3));
   const detail = l10n.t('A copy is kept in git, under refs/tower/rescue/{0}.', mission.id);
-  if (await confirm(question, detail, l10n.t('Discard'))) {
-    const { kept = [] } = await repository.run('discard', { missionId: mission.id, paths: files ?? ['.'] });
-    if (kept.length > 0) {
-      tell('warning', l10n.t('Kept {0}, which could not be saved or deleted.', listFirstFew(kept)));
-    }
+  if (!(await confirm(question, detail, l10n.t('Discard')))) return;
+  const waiting = [...(files ?? ['.'])];
+  const kept: string[] = [];
+  while (waiting.length > 0) {
+    const paths = waiting.splice(0, LIMITS.pathsPerCall);
+    kept.push(...((await repository.run('discard', { missionId: mission.id, paths })).kept ?? []));
+  }
+  if (kept.length > 0) {
+    tell('warning', l10n.t('Kept {0}, which could not be saved or deleted.', listFirstFew(kept)));
   }
 }

@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { parse, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import { messageOf } from '../../platform/errors';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { unreadable } from '../../platform/input-file';
+import { parseYaml } from '../../platform/yaml';
 import { EDITOR } from '../../tower/model/callers';
 import { missionDrafts } from '../../tower/operations/plan';
 import type { Tower } from '../../tower/tower';
@@ -23,7 +25,7 @@ export async function editPlan(context: vscode.ExtensionContext, tower: Tower, d
     for (;;) {
       await showUntilClosed(vscode.Uri.file(path));
       try {
-        const missions: unknown = parse((await readTextIfPresent(path)) ?? '');
+        const missions = readMissions((await readTextIfPresent(path)) ?? '');
         await tower.call('plan', { missions, dryRun: true }, EDITOR);
         return missionDrafts.parse(missions);
       } catch (error) {
@@ -36,6 +38,13 @@ export async function editPlan(context: vscode.ExtensionContext, tower: Tower, d
   } finally {
     await rm(dirname(path), { recursive: true, force: true });
   }
+}
+
+function readMissions(text: string): unknown {
+  const document = parseYaml(text, (excess) => unreadable('The plan', `${excess}. Simplify it.`));
+  const [error] = document.errors;
+  if (error) throw error;
+  return document.toJS();
 }
 
 async function showUntilClosed(file: vscode.Uri): Promise<void> {
