@@ -1,3 +1,5 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createRepository, Folder } from '../test/support/repository';
 import { BenchFixture } from './fixture';
 import { paired, timed } from './measure';
@@ -13,7 +15,8 @@ function drafts(count: number, name: string) {
 export async function planning(source: string) {
   const beside = async (count: number) => {
     const fixture = await BenchFixture.on(BenchFixture.clone(source));
-    await fixture.call('plan', { missions: drafts(count, 'old') });
+    const { warnings } = await fixture.call('plan', { missions: drafts(count, 'old') });
+    assert.doesNotMatch(warnings.join(), /overlap/);
     return (added: number) => () =>
       timed(() => fixture.call('plan', { missions: drafts(added, 'new'), dryRun: true }));
   };
@@ -31,9 +34,11 @@ export async function largeCommit() {
   const { worktree, token } = await fixture.call('spawn', { missionId: missions[0].id, runtime: 'manual' });
   const tree = new Folder(worktree.path);
   let round = 0;
-  const side = (folder: Folder, commit: () => unknown) => () => {
+  const side = (folder: Folder, commit: () => unknown) => async () => {
     const name = `src/round${round++}`;
     folder.write(Object.fromEntries(times(20_000, (i) => [`${name}/d${i % 200}/f${i}`, 'x'])));
+    // The host may have closed the idle connection meanwhile, and this lets `fetch` notice.
+    await sleep(100);
     return timed(commit);
   };
   return [

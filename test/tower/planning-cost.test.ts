@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { inCycles, reachable } from '../../src/tower/rules/dependencies';
-import { ShapeIndex, shapeOf, shapesMeet } from '../../src/tower/rules/glob-shapes';
+import { shapeOf, shapesMeet } from '../../src/tower/rules/glob-shapes';
 import { findOverlaps } from '../../src/tower/rules/overlap';
 import { makePlan } from '../../src/tower/rules/planning';
 import { itemsOf } from '../../src/tower/rules/prefixes';
 import { globTest } from '../../src/tower/rules/scope';
+import { ShapeIndex } from '../../src/tower/rules/shape-index';
 import { TrackedFiles } from '../../src/tower/rules/tracked-files';
 
 const holds = (property) => fc.assert(property, { seed: 1, numRuns: 300 });
@@ -23,11 +24,12 @@ describe('comparing scopes', () => {
     (i, j) => `packages/*/src/feature${i}/part${j}`,
     (i, j) => `**/feature${i}/part${j}-*.{ts,tsx}.snap`,
     (i, j) => `lib${j}/{src,test}/n${i}`,
+    (i, j) => [`src/n${i}-*.ts`, `src/*-n${i}.js`, `lib/*-n${i}.ts`, `packages/*/src/n${i}`][j],
   ]) {
     it(`takes a fixed number of steps for each of 500 missions like ${globOf(1, 2)}`, () => {
       const missions = missionsOf(times(500, (i) => times(4, (j) => globOf(i, j))));
       // A mission that ran out of steps would be taken to overlap.
-      const overlaps = findOverlaps([], missions, nowhere, 500 * 20);
+      const overlaps = findOverlaps([], missions, nowhere, 500 * 40);
       assert.deepEqual([...overlaps.values()].flat(), []);
     });
   }
@@ -49,8 +51,8 @@ describe('comparing scopes', () => {
   it('passes over no pair that meets', () => {
     const shapes = fc.tuple(globs, fc.boolean()).map(([glob, isFile]) => ({ shape: shapeOf(glob, isFile) }));
     holds(
-      fc.property(fc.array(shapes, { minLength: 10 }), shapes, (items, { shape }) => {
-        const candidates = new Set(itemsOf(new ShapeIndex(items).candidatesFor(shape)));
+      fc.property(fc.array(shapes, { minLength: 60 }), shapes, (items, { shape }) => {
+        const candidates = new Set(itemsOf(new ShapeIndex(items).candidatesFor(shape, () => undefined)));
         return items.every((item) => candidates.has(item) || !shapesMeet(shape, item.shape, () => undefined));
       }),
     );

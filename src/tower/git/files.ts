@@ -59,14 +59,6 @@ export async function unstageFiles(git: Git, paths: readonly string[]): Promise<
   if (lines.length > 0) await git.run(['update-index', '-z', '--index-info'], { input: joinNul(lines) });
 }
 
-/** Overwrites these files with what the index holds. */
-export async function restoreFromIndex(git: Git, paths: readonly string[]): Promise<void> {
-  if (paths.length === 0) return;
-  await git.run(['checkout-index', '--force', '--index', '--ignore-skip-worktree-bits', '-z', '--stdin'], {
-    input: joinNul(paths),
-  });
-}
-
 /** Replaces the index with HEAD's tree. It touches no file. */
 export async function rebuildIndex(git: Git): Promise<void> {
   await git.run(['read-tree', 'HEAD']);

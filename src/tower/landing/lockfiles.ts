@@ -25,8 +25,9 @@ export async function regenerateLockfiles(
   const commands = commandsFor(context.config, conflicts);
   const changes = await history.changes(onto, tip);
   const inBoth = new Set(changes.filter(({ status }) => status === 'modified').map(({ path }) => path));
-  if (!commands || conflicts.length === 0 || !conflicts.every((file) => inBoth.has(file)))
+  if (!commands || conflicts.length === 0 || !conflicts.every((file) => inBoth.has(file))) {
     return { ok: true };
+  }
 
   const start = await withFilesFrom(git, conflicted, onto, conflicts);
   const content = { id, head: onto, tree: start, dependenciesFrom: [], withoutSetup: true };

@@ -1,5 +1,3 @@
-import { PrefixIndex, type Run, sizeOf, wholeRun } from './prefixes';
-
 /** A glob as a list of names that have only `*` and `?` in them, or are `**`. It matches all that the glob does. */
 export type Shape = readonly string[];
 
@@ -57,51 +55,4 @@ function patternsMeet(
     return itemsMeet(x, y) && meetFrom(i + 1, j + 1);
   };
   return meetFrom(0, 0);
-}
-
-/** The places at which shapes are told apart: the first eight names of a path, and its last three. */
-const PLACES = [0, 1, 2, 3, 4, 5, 6, 7, -1, -2, -3];
-const LONGEST_KEY = 64;
-
-/** How the name at a place must start, and how it must end, read backwards. Undefined where a `**` hides it. */
-function keysAt(shape: Shape, place: number): string[] | undefined {
-  const name = shape.at(place);
-  const way = place < 0 ? shape.slice(place) : shape.slice(0, place + 1);
-  if (name === undefined || way.includes('**')) return undefined;
-  // A slash marks the end of a name without wildcards, so that `a` does not agree with `ab`.
-  return [name, Array.from(name).reverse().join('')].map((text) =>
-    (`${text}/`.split(/[*?]/, 1)[0] ?? '').slice(0, LONGEST_KEY),
-  );
-}
-
-/** Finds the few shapes that might meet a given one, so that not every pair has to be compared. */
-export class ShapeIndex<T extends { shape: Shape }> {
-  private readonly indexes = new Map<number, PrefixIndex<T>[]>();
-
-  constructor(private readonly items: readonly T[]) {}
-
-  /** Those that agree with the shape at the place where the fewest do. */
-  candidatesFor(shape: Shape): Run<T>[] {
-    let fewest = [wholeRun(this.items)];
-    for (const place of PLACES) {
-      if (sizeOf(fewest) <= 1) break;
-      for (const [side, key] of (keysAt(shape, place) ?? []).entries()) {
-        const runs = this.indexesAt(place)[side]?.agreeingWith(key) ?? fewest;
-        if (sizeOf(runs) < sizeOf(fewest)) fewest = runs;
-      }
-    }
-    return fewest;
-  }
-
-  private indexesAt(place: number): PrefixIndex<T>[] {
-    let indexes = this.indexes.get(place);
-    if (!indexes) {
-      const keys = this.items.map(({ shape }) => keysAt(shape, place));
-      indexes = [0, 1].map(
-        (side) => new PrefixIndex(this.items.map((item, index) => [keys[index]?.[side] ?? '', item])),
-      );
-      this.indexes.set(place, indexes);
-    }
-    return indexes;
-  }
 }

@@ -1,7 +1,8 @@
 import type { Mission } from '../model/records';
-import { type Shape, ShapeIndex, shapeOf, shapesMeet } from './glob-shapes';
+import { type Shape, shapeOf, shapesMeet } from './glob-shapes';
 import { itemsOf } from './prefixes';
 import { isExclusion, type PathTest, rootOf, scopeTest } from './scope';
+import { ShapeIndex } from './shape-index';
 import type { TrackedFiles } from './tracked-files';
 
 type Scoped = Pick<Mission, 'id' | 'scope'>;
@@ -74,8 +75,8 @@ function overlapped(claims: Claim[], later: number[], index: ShapeIndex<Claim>, 
   const collide = (a: Claim, b: Claim): boolean =>
     shapesMeet(a.shape, b.shape, () => steps++) && !a.excludes(b.root) && !b.excludes(a.root);
   for (const claim of claims) {
-    if (apart.size === 0) break;
-    for (const other of itemsOf(index.candidatesFor(claim.shape))) {
+    if (apart.size === 0 || steps > mostSteps) return later;
+    for (const other of itemsOf(index.candidatesFor(claim.shape, () => steps++))) {
       if ((steps += STEPS_TO_PASS_BY) > mostSteps) return later;
       if (apart.has(other.rank) && collide(claim, other)) apart.delete(other.rank);
     }

@@ -41,9 +41,12 @@ export function rootOf(glob: string): string {
 
 /** Matches what the glob names and all under it. Brackets and braces also stand for themselves. */
 export function globTest(glob: string): PathTest {
-  return anyGlobTest([glob]);
+  const folder = `${glob}/`;
+  const matches = hasWildcards(glob) ? wildcardTest(glob) : () => false;
+  return (path) => path === glob || path.startsWith(folder) || matches(path);
 }
 
+/** The same for any of several globs. Those without wildcards cost nothing more, however many they are. */
 function anyGlobTest(globs: readonly string[]): PathTest {
   const named = new Set(globs);
   const patterns = [...named].filter(hasWildcards).map(wildcardTest);
