@@ -24,8 +24,9 @@ export async function lookUpHost(stateDir: string, options: ProbeOptions = {}): 
   const { presence } = answer;
   // A host that does not answer cannot say whose it is, but its record does.
   const hosted = presence === 'silent' ? record.repositoryId : answer.repositoryId;
-  if (hosted !== undefined)
-    {return hosted === repositoryId(stateDir) ? { presence, record } : { presence: 'foreign' };}
+  if (hosted !== undefined) {
+    return hosted === repositoryId(stateDir) ? { presence, record } : { presence: 'foreign' };
+  }
   if (presence === 'answering') {
     const isForeign = await refusesThisCheckout(record, stateDir, options).catch(() => undefined);
     if (isForeign === undefined) return { presence: 'silent', record };

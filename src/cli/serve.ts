@@ -49,8 +49,9 @@ export async function serve(session: Session, { port, dsh }: ServeOptions): Prom
   });
 
   try {
-    if (!(await settlesBeforeAbort(hosting.elected, AbortSignal.any([session.cancelled, session.leaving]))))
-      {return;}
+    if (!(await settlesBeforeAbort(hosting.elected, AbortSignal.any([session.cancelled, session.leaving])))) {
+      return;
+    }
     const { url, token, pid } = await hosting.elected;
     hasStarted = true;
     process.stdout.write(`${JSON.stringify({ url, token })}\n`);

@@ -94,8 +94,9 @@ function livenessOnLinux(pid: number, started: string): Liveness {
 function guessLiveness(pid: number, { seenAt, mark }: Clues): Liveness {
   if (seenAt === undefined || !startedAfter(pid, seenAt)) return 'running';
   if (!IS_LINUX) return 'unknown';
-  if (mark !== undefined)
-    {return readProc(pid, 'environ')?.includes(`${TREE_MARK}=${mark}`) ? 'running' : 'gone';}
+  if (mark !== undefined) {
+    return readProc(pid, 'environ')?.includes(`${TREE_MARK}=${mark}`) ? 'running' : 'gone';
+  }
   // Whatever program Tower runs in, Node has several threads.
   return statOf(pid)?.threads === 1 ? 'gone' : 'unknown';
 }

@@ -79,8 +79,9 @@ export async function withFault<T>({ at, code, lasts }: Fault, work: () => Promi
   }
 
   for (const name of WRITES) guard(name);
-  for (const name of DELETIONS)
-    {guard(name, (path) => fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined);}
+  for (const name of DELETIONS) {
+    guard(name, (path) => fs.lstatSync(path, { throwIfNoEntry: false }) !== undefined);
+  }
   guard('mkdir', (path) => !fs.existsSync(path));
   guard('open', (_path, flags) => /[wa]/.test(String(flags ?? 'r')));
   replace(promises, 'open', (open) => async (path, ...rest) => {

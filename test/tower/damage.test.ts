@@ -66,8 +66,9 @@ describe('a damaged stored file', () => {
     assert.equal((await fixture.tower.overview()).missions.length, 2);
     assert.deepEqual((await fixture.must('land')).landed, [third.id]);
     // Undo cannot tell whether the unreadable mission built on the first.
-    for (const { id } of [first, second])
-      {await failsWith(fixture.call('undo', { missionId: id }), 'state-corrupt', /M2\.json/);}
+    for (const { id } of [first, second]) {
+      await failsWith(fixture.call('undo', { missionId: id }), 'state-corrupt', /M2\.json/);
+    }
 
     assert.deepEqual(
       [await problems(fixture), await problems(fixture, { fix: true })],

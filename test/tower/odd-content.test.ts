@@ -131,21 +131,23 @@ function place(tree: Folder, { folder, name, content, kind, git }) {
   // A file may stand where a folder is wanted, and the other way round.
   const top = join(tree.path, folder.split('/')[0]);
   if (!lstatSync(top, { throwIfNoEntry: false })?.isDirectory()) rmSync(top, { force: true });
-  if (!lstatSync(dirname(file), { throwIfNoEntry: false })?.isDirectory())
-    {rmSync(dirname(file), { force: true });}
+  if (!lstatSync(dirname(file), { throwIfNoEntry: false })?.isDirectory()) {
+    rmSync(dirname(file), { force: true });
+  }
   mkdirSync(dirname(file), { recursive: true });
   rmSync(file, { recursive: true, force: true });
   if (kind.endsWith('link')) symlinkSync(kind === 'link' ? '..' : 'nowhere', file);
   else writeFileSync(file, content, { mode: kind === 'executable' ? 0o755 : 0o644 });
   if (git.startsWith('update-index')) tree.git('--literal-pathspecs', 'add', '--sparse', '--', path);
-  if (git)
-    {tree.git(
+  if (git) {
+    tree.git(
       '--literal-pathspecs',
       ...git.split(' '),
       ...(git.startsWith('add') ? ['--sparse'] : []),
       '--',
       path,
-    );}
+    );
+  }
   if (git.startsWith('update-index') && !kind.endsWith('link')) writeFileSync(file, 'hidden edit');
   return path;
 }

@@ -96,8 +96,9 @@ export class Jobs {
 
   private forgetOldResults(): void {
     for (const job of this.jobs) {
-      if (job.endedAt !== undefined && steadyTime(this.clock) - job.endedAt > KEEP_RESULT_MS)
-        {this.jobs.delete(job);}
+      if (job.endedAt !== undefined && steadyTime(this.clock) - job.endedAt > KEEP_RESULT_MS) {
+        this.jobs.delete(job);
+      }
     }
   }
 }

@@ -129,8 +129,9 @@ export class OpenRepository {
     if (this.hasElected) return;
     const end = announceWait(options, () => this.hosting.waitingFor ?? 'Waiting for a host to be chosen');
     this.hasElected = await settlesBeforeAbort(this.hosting.elected, options.signal).finally(end);
-    if (!this.hasElected)
-      {throw new CodedError('spawn-unavailable', 'Cancelled before a host was chosen. Nothing was run.');}
+    if (!this.hasElected) {
+      throw new CodedError('spawn-unavailable', 'Cancelled before a host was chosen. Nothing was run.');
+    }
   }
 
   private followPlace(): void {
