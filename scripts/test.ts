@@ -42,22 +42,24 @@ const MOCHA = [bin('mocha/bin/mocha.js'), '--exit', '--forbid-only', '--fail-zer
 
 /** One process for each file, so that files share nothing and a crash costs only its own. */
 function suites(): Job[] {
-  const inEditor = (file: string) => Number(/^(editor|extension-host)\//.test(file));
+  const isSlow = (file: string) => Number(/^(editor\/|extension-host\/|tower\/disk-faults)/.test(file));
   const size = (file: string) => statSync(join(ROOT, 'test', file)).size;
   return (
     readdirSync(join(ROOT, 'test'), { recursive: true, encoding: 'utf8' })
       .map((file) => file.replaceAll('\\', '/'))
       .filter((file) => file.endsWith('.test.ts'))
       // Long ones first, so that the cores finish together.
-      .sort((a, b) => inEditor(b) - inEditor(a) || size(b) - size(a))
+      .sort((a, b) => isSlow(b) - isSlow(a) || size(b) - size(a))
       .map((file) => ({ name: file, args: [...MOCHA, `test/${file}`] }))
   );
 }
 
-/** The files of test/tower that lean most on git's refs, the long ones first. Together they take about four minutes. */
+/** The files of test/tower that lean most on git's refs, the long ones first. */
 const ON_REFTABLE =
   `crash landing merging check-worktrees bases strategies import checks user-work undo missions gates
-  teardown worktrees rebase doctor git push radar history`.split(/\s+/);
+  teardown proved-saved worktrees rebase stuck doctor moves-and-copies submodule-work git push radar history`.split(
+    /\s+/,
+  );
 
 /** Those tests again, on the newest git and with its other way of storing refs. */
 function onReftable(): Job[] {

@@ -151,8 +151,9 @@ export class FileLock {
       const waited = steadyTime(this.clock) - waiting.since;
       if (file && (signal?.aborted || waited >= Math.min(patienceMs, ASK_AFTER_MS))) {
         const status = statusOf(this.path, file);
-        if (signal?.aborted || waited >= (status.alive ? patienceMs : PATIENCE_MS))
+        if (signal?.aborted || waited >= (status.alive ? patienceMs : PATIENCE_MS)) {
           throw this.refusal(status);
+        }
       }
       await sleep(this.clock, Math.min(2 + waited / 10, 100) + Math.random() * 8);
     }

@@ -18,9 +18,11 @@ const TAKES_NO_LOCK = new Set([
   'check-attr',
   'check-ignore',
   'credential-cache--daemon',
+  'diff',
   'fsmonitor--daemon',
   'grep',
   'log',
+  'shortlog',
   'show',
 ]);
 const OPTIONS_WITH_VALUE = new Set(['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env']);

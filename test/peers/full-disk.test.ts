@@ -38,6 +38,28 @@ describe('a disk that is really full', () => {
     assert.match(said, /disk is full[^]*refused: \[\] old\nsrc\/a\nsrc\/b\nsrc\/c\n$/);
   });
 
+  it('is named by doctor, and freed by abandoning a mission whose rescue is larger than the reserve', () => {
+    const said = onSmallDisk(`
+      head -c 2000000 /dev/urandom > "$tree/src/large" && mkdir "$tree/out"
+      cat /dev/zero > "$tree/out/build" 2>/dev/null || fill
+      tower doctor || true
+      tower abandon M1 -m "No room" >/dev/null && tower teardown --force >/dev/null
+      echo "left: [$(ls "$(dirname "$tree")")] $(git cat-file -s refs/tower/rescue/M1:src/large)"
+    `);
+    assert.match(said, /is full[^]*left: \[\] 2000000\n$/);
+  });
+
+  it('keeps and names a file that cannot be saved there, and still removes the other worktrees', () => {
+    const said = onSmallDisk(`
+      tower new More --scope docs >/dev/null && tower spawn M2 --runtime manual >/dev/null
+      tower abandon M1 -m Dropped >/dev/null && tower abandon M2 -m Dropped >/dev/null
+      cat /dev/urandom > "$tree/src/log" 2>/dev/null || fill
+      tower teardown --force || true
+      echo "left: [$(ls "$(dirname "$tree")")]"
+    `);
+    assert.match(said, /short of the room to save src\/log[^]*left: \[M1\]\n$/);
+  });
+
   it('is freed by a teardown, which saves what was not committed', () => {
     const said = onSmallDisk(`
       tower land >/dev/null && echo unsaved > "$tree/src/note" && mkdir "$tree/out"

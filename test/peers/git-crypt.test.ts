@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { Folder } from '../support/repository';
-import { TowerFixture } from '../support/tower';
+import { failsWith, TowerFixture } from '../support/tower';
 
 describe('a repository that uses git-crypt', () => {
   async function unlocked(config?: object) {
@@ -35,6 +35,25 @@ describe('a repository that uses git-crypt', () => {
     assert.equal(fixture.repo.read('vault/note'), 'SECRET two\n');
     await fixture.must('undo', { missionId: id });
     assert.equal(fixture.repo.read('vault/note'), 'SECRET one\n');
+    assertNoSecretIsStored(fixture);
+  });
+
+  it('stores nothing from a worktree while the checkout is locked', async () => {
+    const fixture = await unlocked();
+    const key = `${fixture.repo.path}.key`;
+    fixture.repo.git('crypt', 'export-key', key);
+    const { id, tree, worker } = await fixture.start(['vault']);
+    fixture.repo.git('crypt', 'lock');
+    tree.write({ 'vault/new': 'SECRET new\n' });
+    await failsWith(fixture.call('commit', { message: 'Add' }, worker), 'repo-invalid', /git-crypt unlock/);
+    await fixture.abandon(id);
+    assert.match(
+      (await fixture.must('teardown', { force: true })).decisions[0].reason,
+      /git-crypt is locked/,
+    );
+    assert.match((await fixture.must('doctor')).problems[0].remedy, /git-crypt unlock/);
+    fixture.repo.git('crypt', 'unlock', key);
+    assert.equal((await fixture.must('teardown', { force: true })).decisions[0].action, 'removed');
     assertNoSecretIsStored(fixture);
   });
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, truncateSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { mirrorSettings } from '../../src/tower/config/layers';
 import { failsWith, TowerFixture } from '../support/tower';
@@ -18,6 +18,19 @@ describe('a damaged configuration', () => {
         await failsWith(fixture.call('land'), 'config-invalid', new RegExp(name));
       }
       assert.deepEqual(await problems(fixture, { fix: true }), ['config-invalid']);
+    });
+  }
+
+  for (const [what, make] of [
+    ['a folder', mkdirSync],
+    ['a link that leads nowhere', (file) => symlinkSync('gone', file)],
+  ]) {
+    it(`stops a landing where config.json is ${what}`, async () => {
+      const fixture = await TowerFixture.create(FILES);
+      await fixture.completed({ 'src/a.txt': 'changed' });
+      rmSync(join(fixture.stateDir.path, 'config.json'), { force: true });
+      make(join(fixture.stateDir.path, 'config.json'));
+      await failsWith(fixture.call('land'), 'config-invalid', new RegExp(what));
     });
   }
 
@@ -116,5 +129,61 @@ describe('a damaged stored file', () => {
     );
     assert.deepEqual(await problems(fixture, { fix: true }), []);
     assert.deepEqual((await fixture.must('land')).landed, [id]);
+  });
+});
+
+describe("a file in the place of one of Tower's folders", () => {
+  for (const name of ['locks', 'archive']) {
+    it(`is set aside by doctor: ${name}`, async () => {
+      const fixture = await TowerFixture.create(FILES);
+      const { id } = await fixture.completed({ 'src/a.txt': 'changed' });
+      rmSync(join(fixture.stateDir.path, name), { recursive: true, force: true });
+      fixture.stateDir.write({ [name]: '' });
+      assert.ok((await problems(fixture)).includes('file-damaged'));
+      assert.deepEqual(await problems(fixture, { fix: true }), []);
+      assert.deepEqual((await fixture.must('land')).landed, [id]);
+    });
+  }
+});
+
+describe("one of git's files after a power cut", () => {
+  const halve = (file) => truncateSync(file, statSync(file).size >> 1);
+  for (const [name, how, damage] of [
+    ['HEAD', 'empty', truncateSync],
+    ['commondir', 'empty', truncateSync],
+    ['gitdir', 'empty', truncateSync],
+    ['index', 'cut', halve],
+    ['index', 'gone', rmSync],
+    ['refs/tower/rescue/M1', 'empty', truncateSync],
+    ['branch', 'empty', truncateSync],
+  ]) {
+    it(`is repaired by doctor: ${name}, ${how}`, async () => {
+      const fixture = await TowerFixture.create(FILES);
+      const { id, tree, branch } = await fixture.start(['src']);
+      fixture.repo.git('pack-refs', '--all');
+      tree.commit({ 'src/a.txt': 'committed' });
+      tree.write({ 'src/dropped': 'x' });
+      await fixture.must('discard', { missionId: id, paths: ['.'] });
+      tree.write({ 'src/new': 'new' });
+      const head = tree.head();
+      const gitDir = tree.git('rev-parse', '--absolute-git-dir');
+      const ref = name === 'branch' ? `refs/heads/${branch}` : name;
+      damage(ref.startsWith('refs/') ? join(fixture.repo.path, '.git', ref) : join(gitDir, name));
+
+      assert.notDeepEqual(await problems(fixture), []);
+      assert.deepEqual((await fixture.must('doctor', { fix: true })).problems, []);
+      assert.deepEqual([tree.head(), tree.git('status', '--short')], [head, '?? src/new']);
+      await fixture.abandon(id);
+      assert.deepEqual(actions(await fixture.must('teardown', { force: true })), ['removed']);
+    });
+  }
+
+  it("is only named where it is the checkout's index", async () => {
+    const fixture = await TowerFixture.create(FILES);
+    await fixture.plan(['src']);
+    truncateSync(join(fixture.repo.path, '.git/index'));
+    const [{ code, remedy }] = (await fixture.must('doctor', { fix: true })).problems;
+    assert.equal(code, 'worktree-damaged');
+    assert.match(remedy, /index away, then run `git reset`/);
   });
 });

@@ -74,10 +74,10 @@ export function survivesEveryFault(name: string, prepare: (fixture: TowerFixture
   });
 }
 
-/** A lock is written again for each child process, always by the same code. So only the first time is failed. */
+/** A lock is written again for each child process, and the reserve has many files. Only the first of each is failed. */
 function stepsToFail(steps: string[]) {
   const isRepeat = (step: string, index: number) =>
-    /\.lock\.\S*tmp$/.test(step) && steps.indexOf(step) < index;
+    (/\.lock\.\S*tmp$/.test(step) && steps.indexOf(step) < index) || /reserve.(?!1$)\d+$/.test(step);
   return steps.flatMap((step, index) => (isRepeat(step, index) && !TRIES_EVERY_WAY ? [] : [index + 1]));
 }
 

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { findRepository } from '../../src/tower/git/repository';
 import { Folder } from '../support/repository';
 import { failsWith, TowerFixture } from '../support/tower';
 import { actions, FILES, problems } from './worktree-cases';
@@ -81,7 +82,44 @@ describe('a copied repository', () => {
   });
 });
 
+describe('a copy of a repository whose worktree has lost something', () => {
+  for (const lost of ['.', '.git']) {
+    it(`leaves the original's place alone where ${lost} is gone`, async () => {
+      const { fixture, tree } = await withUnsavedWork();
+      const copy = await copyOf(fixture);
+      rmSync(join(tree.path, lost), { recursive: true });
+      assert.deepEqual(await problems(copy, { fix: true }), []);
+      assert.notEqual((await worktreeOf(copy)).path, tree.path);
+      assert.equal(tree.has('.git'), false);
+    });
+  }
+});
+
+describe('a copied worktree', () => {
+  it('does not lead to the repository of its original', async () => {
+    const { fixture, tree } = await withUnsavedWork();
+    execFileSync('cp', ['-R', tree.path, `${tree.path}-copy`]);
+    await assert.rejects(findRepository(`${tree.path}-copy/src`), {
+      code: 'repo-invalid',
+      message: /is a copy of/,
+    });
+    assert.equal((await findRepository(tree.path)).checkout, fixture.repo.path);
+  });
+});
+
 describe('a moved repository', () => {
+  it('finds the worktrees that moved along under its own worktrees.root', async () => {
+    const fixture = await TowerFixture.create(FILES, { 'worktrees.root': 'node_modules/trees' });
+    (await fixture.start(['src'])).tree.write({ 'src/unsaved.txt': 'unsaved' });
+    renameSync(fixture.repo.path, `${fixture.repo.path}-moved`);
+    const moved = await TowerFixture.on(new Folder(`${fixture.repo.path}-moved`));
+    assert.deepEqual(await problems(moved, { fix: true }), []);
+    assert.deepEqual(
+      [(await worktreeOf(moved)).read('src/unsaved.txt'), existsSync(fixture.repo.path)],
+      ['unsaved', false],
+    );
+  });
+
   it('keeps its worktrees when a new clone takes its place', async () => {
     const { fixture, tree } = await withUnsavedWork();
     const moved = new Folder(`${fixture.repo.path}-moved`);

@@ -125,6 +125,48 @@ describe('odd content', () => {
   });
 });
 
+// Only Linux lets a name be any bytes.
+(process.platform === 'linux' ? describe : describe.skip)('names that are not UTF-8', () => {
+  const inLatin1 = (tree: Folder, name: string) =>
+    Buffer.concat([Buffer.from(`${tree.path}/`), Buffer.from(name, 'latin1')]);
+
+  async function started() {
+    const fixture = await TowerFixture.create(TRACKED);
+    writeFileSync(inLatin1(fixture.repo, 'café'), 'tracked');
+    fixture.repo.commit({});
+    const job = await fixture.start(['**']);
+    mkdirSync(inLatin1(job.tree, 'été'));
+    for (const name of ['café', 'cafè', 'été/a']) writeFileSync(inLatin1(job.tree, name), name);
+    return { fixture, ...job };
+  }
+
+  it('are back after a forced teardown and an undo', async () => {
+    const { fixture, id } = await started();
+    await fixture.abandon(id);
+    const [{ action, leftovers }] = (await fixture.must('teardown', { force: true })).decisions;
+    assert.deepEqual([action, leftovers], ['removed', undefined]);
+    const back = new Folder((await fixture.must('undo', { missionId: id })).mission.worktree.path);
+    for (const name of ['café', 'cafè', 'été/a'])
+      assert.equal(readFileSync(inLatin1(back, name), 'utf8'), name);
+  });
+
+  it('hide no repository in an ignored folder', async () => {
+    const { fixture, id, tree } = await started();
+    mkdirSync(inLatin1(tree, 'out/été/.git'), { recursive: true });
+    await fixture.abandon(id);
+    assert.match(
+      (await fixture.must('teardown', { force: true })).decisions[0].reason,
+      /repository of its own/,
+    );
+  });
+
+  it('are reported as kept by a discard', async () => {
+    const { fixture, id } = await started();
+    const { discarded, kept, uncommitted } = await fixture.must('discard', { missionId: id, paths: ['.'] });
+    assert.deepEqual([discarded, kept, kept.length > 0], [[], uncommitted, true]);
+  });
+});
+
 function place(tree: Folder, { folder, name, content, kind, git }) {
   const path = folder + name;
   const file = join(tree.path, path);

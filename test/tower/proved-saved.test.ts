@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { interceptGit } from '../support/git-shim';
 import { callAsOrdinaryUser } from '../support/ordinary-user';
 import { createRepository, Folder } from '../support/repository';
 import { TowerFixture } from '../support/tower';
-import { actions, FILES, problems } from './worktree-cases';
+import { actions, FILES, isInARef, problems } from './worktree-cases';
 
 async function started(prepare: (tree: Folder, fixture: TowerFixture) => unknown, config?: object) {
   const fixture = await TowerFixture.create(FILES, config);
@@ -19,11 +19,6 @@ async function abandoned(...args: Parameters<typeof started>) {
   const job = await started(...args);
   await job.fixture.abandon(job.id);
   return job;
-}
-
-function isInARef(repo: Folder, text: string) {
-  repo.git('gc', '--quiet', '--prune=now');
-  return repo.git('log', '--all', '-m', '--oneline', `-S${text}`) !== '';
 }
 
 const failing = (tree: Folder, ...args: string[]) => assert.throws(() => tree.git(...args));
@@ -40,6 +35,8 @@ describe('a forced teardown', () => {
       (tree) => tree.git('init', '--bare', 'node_modules/a/b.git'),
       'node_modules/a/b.git',
     ],
+    ['a bare repository that is untracked', (tree) => tree.git('init', '--bare', 'src/b.git'), 'src/b.git'],
+    ["Jujutsu's store, which ignores itself", (tree) => tree.write({ '.jj/.gitignore': '/*' }), '.jj'],
     ['a repository in a tracked folder', (tree) => tree.git('init', 'src'), 'src'],
     ['a name that git refuses', (tree) => tree.write({ 'src/.git': 'no link' }), 'src/.git'],
     ['a pipe', (tree) => execFileSync('mkfifo', [join(tree.path, 'src/pipe')]), 'src/pipe'],
@@ -118,6 +115,10 @@ describe('a forced teardown', () => {
       },
     ],
     [
+      'the message of an unfinished merge',
+      (tree) => new Folder(tree.git('rev-parse', '--git-dir')).write({ MERGE_MSG: 'PRECIOUS' }),
+    ],
+    [
       'what a filter strips from a file that looks clean',
       (tree) => {
         tree.git('config', 'filter.strip.clean', 'sed /PRECIOUS/d');
@@ -139,38 +140,6 @@ describe('a forced teardown', () => {
       assert.ok(isInARef(fixture.repo, 'PRECIOUS'));
     });
   }
-
-  it("saves a submodule's older stashes, tags and hidden edits", async () => {
-    const fixture = await TowerFixture.create(FILES);
-    fixture.repo.git(
-      '-c',
-      'protocol.file.allow=always',
-      'submodule',
-      'add',
-      createRepository({ a: 'a' }).path,
-      'lib',
-    );
-    fixture.repo.commit({});
-    const { id, tree } = await fixture.start(['**']);
-    const lib = new Folder(join(tree.path, 'lib'));
-    const asUser = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid'];
-    for (const text of ['STASHED', 'newer']) {
-      lib.write({ a: text });
-      lib.git(...asUser, 'stash');
-    }
-    lib.write({ a: 'TAGGED' });
-    lib.git('tag', 'mine', lib.git(...asUser, 'stash', 'create'));
-    lib.git('update-index', '--assume-unchanged', 'a');
-    lib.write({ a: 'HIDDEN' });
-    await fixture.abandon(id);
-    assert.match((await fixture.must('teardown')).decisions[0].reason, /Uncommitted: lib\/a/);
-    assert.deepEqual(actions(await fixture.must('teardown', { force: true })), ['removed']);
-    const twin = new Folder(join(fixture.repo.path, 'lib'));
-    assert.deepEqual(
-      ['STASHED', 'TAGGED', 'HIDDEN'].filter((text) => !isInARef(twin, text)),
-      [],
-    );
-  });
 
   for (const file of ['src/a.txt', '.env']) {
     it(`stays if ${file} is written after the snapshot`, async () => {
@@ -273,6 +242,40 @@ describe('a discard', () => {
     });
     assert.deepEqual((await fixture.must('discard', discardAll)).uncommitted, []);
     assert.deepEqual([tree.read('src/a.txt'), outside.read('a.txt')], ['a\n', 'outside']);
+  });
+});
+
+describe('a worktree whose removal was cut short', () => {
+  for (const isWritten of [true, false]) {
+    it(isWritten ? 'is kept if a file was written there since' : 'is deleted by the repair', async () => {
+      const { fixture, tree } = await abandoned(() => undefined);
+      const state = JSON.parse(fixture.stateDir.read('state.json'));
+      state.missions[0].intent = { kind: 'remove', savedAt: Date.now() };
+      fixture.stateDir.write({ 'state.json': JSON.stringify(state) });
+      const found = await problems(fixture);
+      if (isWritten) tree.write({ 'src/late': 'late' });
+      renameSync(tree.path, `${tree.path}.removing`);
+      assert.deepEqual(
+        [found, await problems(fixture, { fix: true }), existsSync(`${tree.path}.kept/src/late`)],
+        [['interrupted'], isWritten ? ['leftover-files'] : [], isWritten],
+      );
+    });
+  }
+});
+
+describe('the undo of a merge', () => {
+  it('brings back what a forced teardown found uncommitted, beside later work', async () => {
+    const fixture = await TowerFixture.create({ 'src/a.txt': '1\n2\n3\n4\n5\n' });
+    const { id, tree } = await fixture.completed({ 'src/b.txt': 'merged' });
+    await fixture.must('land');
+    tree.write({ 'src/a.txt': 'mine\n2\n3\n4\n5\n', 'src/new.txt': 'new' });
+    await fixture.must('teardown', { force: true });
+    fixture.repo.commit({ 'src/a.txt': '1\n2\n3\n4\nlater\n' });
+    const back = new Folder((await fixture.must('undo', { missionId: id })).mission.worktree.path);
+    assert.deepEqual(
+      ['a', 'b', 'new'].map((name) => back.read(`src/${name}.txt`)),
+      ['mine\n2\n3\n4\nlater\n', 'merged', 'new'],
+    );
   });
 });
 

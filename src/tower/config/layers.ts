@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { sleep, systemClock } from '../../platform/clock';
 import { CodedError } from '../../platform/errors';
 import { exists, readTextIfPresent, writeAtomic } from '../../platform/files';
+import { readStoredText } from '../../platform/stored-file';
 import { ImportNeeded } from '../model/dsh-tower';
 import { parseConfig } from './parse';
 import { type Config, configSchema } from './schema';
@@ -71,8 +72,13 @@ function tryParse(text = ''): Partial<Config> | undefined {
 
 /** Editors empty a file before they write it, which is no reason to refuse a call. */
 async function readSettled(file: string): Promise<string | undefined> {
-  const text = await readTextIfPresent(file);
-  return text === '' ? sleep(systemClock, SAVE_MS).then(() => readTextIfPresent(file)) : text;
+  const unreadable = (flaw: string): Error =>
+    new CodedError(
+      'config-invalid',
+      `${file} cannot be read: ${flaw}. Put the file back, or delete it for no settings.`,
+    );
+  const text = await readStoredText(file, unreadable);
+  return text === '' ? sleep(systemClock, SAVE_MS).then(() => readStoredText(file, unreadable)) : text;
 }
 
 /** Stores the editor's settings unjudged: a wrong one must stop operations, not fall back to a laxer default. */

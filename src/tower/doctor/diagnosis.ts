@@ -14,19 +14,32 @@ import { ifFree, LANDING, namedLock } from '../runtime/locks';
 import { type Ledger, stateOf } from '../store/ledger';
 import { assertWorkExists } from '../worktrees/lost-work';
 import { damagedFiles, leftoverFolders } from './file-problems';
+import { damagedGitFiles, unreadableCheckout } from './git-file-problems';
 import { hookProblems } from './hook-problems';
 import { lockProblems } from './lock-problems';
 import type { Diagnosis } from './problem';
+import { storeProblems } from './store-problems';
 import { worktreeProblems } from './worktree-problems';
 
+/** In the order of their repairs. */
+const SEARCHES = [
+  damagedFiles,
+  damagedGitFiles,
+  missionProblems,
+  unreadableCheckout,
+  leftoverLanding,
+  leftoverFolders,
+  hookProblems,
+];
+
 export async function diagnose(context: Context): Promise<Diagnosis[]> {
-  const problems: Diagnosis[] = await lockProblems(context);
+  const problems: Diagnosis[] = [...(await storeProblems(context)), ...(await lockProblems(context))];
   const report = (error: unknown): undefined => void problems.push(asProblem(error));
   await loadConfig(context.repository.stateDir).catch(report);
   const ledger = await context.store.read().catch(report);
   if (!ledger?.state.base) return problems;
   // One search that fails must not hide what the others find.
-  for (const search of [damagedFiles, missionProblems, leftoverLanding, leftoverFolders, hookProblems]) {
+  for (const search of SEARCHES) {
     await search(context, ledger).then((found) => problems.push(...found), report);
   }
   return problems;

@@ -12,6 +12,7 @@ import { REPAIR } from '../model/steps';
 import { type Context, waiterOf } from '../runtime/context';
 import { readCheckRecords } from '../store/check-records';
 import { gitDirOf } from '../worktrees/location';
+import { submoduleGitDirs } from '../worktrees/submodules';
 import type { Diagnosis } from './problem';
 
 interface Found {
@@ -58,7 +59,7 @@ export async function gitLockProblems(context: Context, isTowerAtWork: boolean):
   return problems;
 }
 
-/** Those of the checkout and of Tower's worktrees. Other problems report what cannot be read here. */
+/** Those of the checkout, of Tower's worktrees and of their submodules. Other problems report what cannot be read here. */
 async function gitDirs(context: Context): Promise<string[]> {
   const { repository, store } = context;
   const missions = await store.read().then(
@@ -70,9 +71,9 @@ async function gitDirs(context: Context): Promise<string[]> {
     ...(await readCheckRecords(repository).catch(() => [])),
   ];
   const ofCheckout = repository.isBare ? [await gitDirAt(repository.checkout)] : [];
-  return [
-    ...new Set([repository.commonDir, ...ofCheckout, ...worktrees.map((each) => gitDirOf(context, each))]),
-  ];
+  const own = [repository.commonDir, ...ofCheckout, ...worktrees.map((each) => gitDirOf(context, each))];
+  const ofSubmodules = await Promise.all(own.map((gitDir) => submoduleGitDirs(gitDir).catch(() => [])));
+  return [...new Set([...own, ...ofSubmodules.flat()])];
 }
 
 async function locksIn(gitDir: string): Promise<Found[]> {

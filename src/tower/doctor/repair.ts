@@ -1,7 +1,7 @@
 import { toCodedError } from '../../platform/errors';
 import { step } from '../../platform/remedy';
 import { type Attempt, clearDeadLocks, settleInterrupted } from '../landing/recovery';
-import type { Context } from '../runtime/context';
+import { type Context, waiterOf } from '../runtime/context';
 import { startAgain } from '../store/start-again';
 import { diagnose } from './diagnosis';
 import type { Diagnosis, Problem } from './problem';
@@ -19,7 +19,7 @@ export async function repair(
   const { store, git } = context;
   const fixed = await clearDeadLocks(context);
   if (restore) {
-    const kept = await startAgain(store, git, restore);
+    const kept = await startAgain(store, git, restore, waiterOf(context));
     fixed.push(`Replaced the state (${restore}).${kept ? ` The old file is ${kept}.` : ''}`);
   }
   if (!fix || !(await store.read().catch(() => undefined))) {

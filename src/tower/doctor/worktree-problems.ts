@@ -1,22 +1,19 @@
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { exists } from '../../platform/files';
-import { step } from '../../platform/remedy';
-import { rebuildIndex } from '../git/files';
-import { GitError } from '../git/git';
+import { assertNotLockedOut } from '../git/git-crypt';
 import type { Tip } from '../git/history';
 import { missingObjects } from '../git/objects';
 import { loggedHeads } from '../git/reflog';
 import { branchRef, moveRef } from '../git/refs';
-import { hasDamagedIndex, readStatus } from '../git/status';
 import type { Mission, Worktree } from '../model/records';
-import { REPAIR, RESTORE_OR_SET_ASIDE } from '../model/steps';
+import { REPAIR } from '../model/steps';
 import { isOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
-import { setAsideDamaged } from '../store/damage';
 import { freePath } from '../worktrees/create';
 import { isLinked, movedTo, relink } from '../worktrees/links';
-import { gitDirOf, gitIn, ownerOf, repositoryId } from '../worktrees/location';
+import { gitDirOf, gitFolderId, ownerOf, wasMadeHere } from '../worktrees/location';
+import { unreadableWorktree } from './git-file-problems';
 import type { Diagnosis } from './problem';
 
 export async function worktreeProblems(
@@ -52,7 +49,10 @@ async function folderProblem(
     problem('worktree-unlinked', `${folder} and the repository no longer point at each other.`, () => folder);
 
   const owner = (await exists(path)) ? await ownerOf(context, worktree) : undefined;
-  if (owner === 'this' && (await isLinked(context, worktree))) return indexProblem(context, worktree);
+  if (owner === 'this' && (await isLinked(context, worktree))) {
+    await assertNotLockedOut(gitDirOf(context, worktree));
+    return unreadableWorktree(context, worktree);
+  }
   const moved = await movedTo(context, worktree);
   // After a move, an editor that saves to the old path makes a new folder there.
   if (owner === 'this' && (moved === undefined || (await exists(join(path, '.git'))))) return unlinked(path);
@@ -72,33 +72,17 @@ async function folderProblem(
     const detail = `${theirs} belongs to the repository that this one was copied from.`;
     return problem('worktree-missing', detail, () => freePath(context, mission.id));
   }
-  return isOpen(mission) ? problem('worktree-missing', `${path} is gone.`, () => path) : undefined;
-}
-
-async function indexProblem(context: Context, worktree: Worktree): Promise<Diagnosis | undefined> {
-  const [git, index] = [gitIn(context, worktree), join(gitDirOf(context, worktree), 'index')];
-  try {
-    await readStatus(git, 'tracked');
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    const detail = `Git cannot read ${worktree.path}: ${error.cause.output}`;
-    if (!hasDamagedIndex(error)) {
-      return { code: 'worktree-damaged', detail, remedy: [step('Run `git fsck`, and fix what it names.')] };
-    }
-    const repair = async (): Promise<string> => {
-      const aside = await setAsideDamaged(index);
-      await rebuildIndex(git);
-      return `Set the damaged file aside as ${aside}. What was staged now shows as unstaged.`;
-    };
-    return { code: 'file-damaged', detail, remedy: RESTORE_OR_SET_ASIDE, repair };
-  }
+  if (!isOpen(mission)) return undefined;
+  // In a copy, the recorded place is the original's to fill.
+  const place = async (): Promise<string> =>
+    (await wasMadeHere(context, worktree)) ? path : freePath(context, mission.id);
+  return problem('worktree-missing', `${path} is gone.`, place);
 }
 
 async function placeWorktree(context: Context, id: string, worktree: Worktree): Promise<string> {
   // A new folder has none of the ignored files, so its set-up has to run again.
   const setup = (await exists(worktree.path)) ? worktree.setup : 'pending';
-  const madeBy = await repositoryId(context);
+  const madeBy = await gitFolderId(context);
   await relink(context, worktree);
   await update(context, (ledger) => {
     ledger.mission(id).worktree = { ...worktree, setup, madeBy };
@@ -115,7 +99,10 @@ async function restoreBranch(context: Context, mission: Mission, worktree: Workt
     (await history.baseTip((await store.read()).baseOf(mission))).commit;
   const gitDir = gitDirOf(context, worktree);
   const [commit = known] = (await exists(gitDir)) ? await loggedHeads(git.at(gitDir, gitDir), known) : [];
-  await moveRef(git, branchRef(worktree.branch), { from: null, to: commit });
+  // Once a damaged ref is set aside, an older value that git had packed shows again.
+  const packed = await history.resolve(branchRef(worktree.branch));
+  const from = packed !== undefined && (await history.contains(commit, packed)) ? packed : null;
+  await moveRef(git, branchRef(worktree.branch), { from, to: commit });
   const loss =
     lost.length > 0 && commit === known ? ` Git no longer has ${lost[0] ?? ''}, where it was.` : '';
   return `Restored ${worktree.branch} at ${commit.slice(0, 8)}.${loss}`;

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { entryAt } from '../../platform/files';
 import { stagedPaths } from './files';
 import { type Git, joinNul, splitNul } from './git';
+import type { IndexEntry } from './index-entries';
 import { withScratchIndex } from './snapshot';
 import type { StatusEntry } from './status';
-import { listTree, type TreeEntry } from './trees';
+import { listTree } from './trees';
 
 /** Those of the uncommitted changes that would differ from a commit once they were committed. It stores no object. */
 export async function differingFrom(
@@ -27,7 +28,7 @@ export async function differingFrom(
   return differing;
 }
 
-async function differingOnDisk(git: Git, files: readonly TreeEntry[]): Promise<string[]> {
+async function differingOnDisk(git: Git, files: readonly IndexEntry[]): Promise<string[]> {
   if (files.length === 0) return [];
   // A new index has no file times, so git compares the content, through the repository's filters.
   return withScratchIndex(git, undefined, async (scratch) => {

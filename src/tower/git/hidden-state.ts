@@ -8,9 +8,24 @@ import { withScratchIndex } from './snapshot';
 
 // A worktree's git dir holds work that no branch and no file shows, and that goes when the git dir does.
 
-const OPERATION_HEADS = ['MERGE_HEAD', 'MERGE_AUTOSTASH', 'CHERRY_PICK_HEAD', 'REBASE_HEAD', 'ORIG_HEAD'];
+const OPERATION_HEADS = [
+  'MERGE_HEAD',
+  'MERGE_AUTOSTASH',
+  'CHERRY_PICK_HEAD',
+  'REVERT_HEAD',
+  'REBASE_HEAD',
+  'BISECT_HEAD',
+  'ORIG_HEAD',
+];
 const WORKTREE_REFS = ['worktree', 'bisect', 'rewritten'].map((name) => `--glob=refs/${name}`);
-const OPERATION_FOLDERS = ['rebase-merge', 'rebase-apply', 'sequencer'];
+const OPERATION_FILES = [
+  'rebase-merge',
+  'rebase-apply',
+  'sequencer',
+  'MERGE_MSG',
+  'SQUASH_MSG',
+  'BISECT_LOG',
+];
 
 /** Few enough for a command line on Windows. */
 const MOST_PARENTS = 200;
@@ -18,7 +33,7 @@ const MOST_PARENTS = 200;
 /**
  * A commit that holds the hidden state of a git dir, or undefined where it has none beyond the `saved` revisions.
  * Its parents are the commits that only the reflog, an autostash or a worktree's own refs know. Its tree has the
- * patches and plans of an unfinished operation.
+ * patches, plans and messages of an unfinished operation.
  */
 export async function commitHiddenState(
   git: Git,
@@ -26,17 +41,17 @@ export async function commitHiddenState(
   [head, ...saved]: readonly [head: string, ...string[]],
 ): Promise<string | undefined> {
   const inGitDir = git.at(gitDir, gitDir);
-  const folders = (await namesIn(gitDir)).filter((name) => OPERATION_FOLDERS.includes(name));
+  const files = (await namesIn(gitDir)).filter((name) => OPERATION_FILES.includes(name));
   const autostashes = await Promise.all(
-    folders.map(async (name) => (await readTextIfPresent(join(gitDir, name, 'autostash')))?.trim() ?? []),
+    files.map(async (name) => (await readTextIfPresent(join(gitDir, name, 'autostash')))?.trim() ?? []),
   );
   const wanted = [...OPERATION_HEADS, ...autostashes.flat(), ...(await loggedHeads(inGitDir, head))];
   let tips = await tipsAmong(inGitDir, WORKTREE_REFS, wanted, [head, ...saved]);
-  if (tips.length + folders.length === 0) return undefined;
+  if (tips.length + files.length === 0) return undefined;
 
   const tree = await withScratchIndex(inGitDir, undefined, async (scratch) => {
     const plain = scratch.withConfig(['core.autocrlf=false', 'core.safecrlf=false']);
-    if (folders.length > 0) await plain.run(['add', '--force', '--sparse', '--', ...folders]);
+    if (files.length > 0) await plain.run(['add', '--force', '--sparse', '--', ...files]);
     return writeTree(scratch);
   });
   do {

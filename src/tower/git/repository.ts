@@ -1,9 +1,10 @@
-import { realpath } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
+import { unlessMissing } from '../../platform/files';
 import { Git, GitError } from './git';
 import { checkedOutBranch } from './refs';
-import { listWorktrees, worktreeOfBranch } from './worktrees';
+import { listWorktrees, readGitFile, worktreeOfBranch } from './worktrees';
 
 export interface Repository {
   /** The user's main working tree. A bare repository has none, so there it is the one that has the base. */
@@ -30,14 +31,33 @@ export async function findRepository(folder: string): Promise<Repository> {
   const paths = (await git.run(question).catch(notARepository(folder))).replace(/\n$/, '');
   // A git from before 2.31 does not know `--path-format`, and prints it back.
   if (paths.startsWith('--')) await assertGitIsRecent(git);
-  const [commonDir = '', gitDir, top = ''] = await Promise.all(
+  const [commonDir = '', gitDir = '', top = ''] = await Promise.all(
     paths.split('\n').map((path) => realpath(path)),
   );
   const isLinked = gitDir !== commonDir;
+  if (isLinked) await assertIsNoCopy(top, gitDir, commonDir);
   const isBare = isLinked && (await listWorktrees(git))[0]?.isBare === true;
   const checkout = isLinked && !isBare ? await mainCheckout(git, commonDir) : top;
   const stateDir = join(commonDir, 'dsh-tower');
   return { checkout, commonDir, stateDir, foundInWorktree: checkout !== top, foundIn: top, isBare };
+}
+
+/** A copy of a worktree still names the original's git dir, so whatever ran there would act on the original. */
+async function assertIsNoCopy(top: string, gitDir: string, commonDir: string): Promise<void> {
+  const registered = await readGitFile(join(gitDir, 'gitdir'));
+  if (registered === undefined || registered === join(top, '.git')) return;
+  const named = await readGitFile(registered);
+  if (named === undefined || (await unlessMissing(realpath(named))) !== gitDir) return;
+  // One folder can be mounted at two paths.
+  const [here, there] = await Promise.all(
+    [top, dirname(registered)].map((path) => stat(path, { bigint: true })),
+  );
+  if (here?.dev === there?.dev && here?.ino === there?.ino) return;
+  throw new CodedError(
+    'repo-invalid',
+    `${top} is a copy of the worktree ${dirname(registered)}, and git here acts on ${commonDir}. ` +
+      'Work in that worktree. If you copied the repository too, run `tower doctor --fix` in its copy.',
+  );
 }
 
 /** Settles which worktree of a bare repository is its checkout. Without a base yet, its HEAD names the branch. */

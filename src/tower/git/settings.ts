@@ -24,6 +24,10 @@ export async function workingTreeSetting(git: Git, gitDir: string): Promise<stri
   return (await git.run(args, { accept: [0, 1] })).trim() || undefined;
 }
 
+export async function setWorkingTreeSetting(git: Git, gitDir: string, folder: string): Promise<void> {
+  await git.run(['config', '--file', join(gitDir, 'config'), 'core.worktree', folder]);
+}
+
 export async function unsetWorkingTreeSetting(git: Git, gitDir: string): Promise<void> {
   // Exit 5 means that it was not set.
   await git.run(['config', '--file', join(gitDir, 'config'), '--unset', 'core.worktree'], { accept: [0, 5] });

@@ -62,7 +62,7 @@ export interface Snapshot {
   staged?: string;
   /** The tree of the files on disk. */
   files: string;
-  /** The paths in that tree whose file on disk has other content, because git could not read or store it. */
+  /** The files that this tree lacks or has with other content, because git could not read or store them. */
   outdated?: string[];
   /** The files that are stored byte for byte, and must be written back without git's filters. */
   unfiltered?: string[];
@@ -89,12 +89,16 @@ export async function takeSnapshot(
     await unhide(scratch);
     // Exit 1 means that some path could not be added. It is then outdated, or not in the tree.
     const add = ['add', '--sparse', '--ignore-errors'];
-    await scratch.run([...add, '--all'], { accept: [0, 1] });
+    const { exitCode } = await scratch.answer([...add, '--all'], { accept: [0, 1] });
     if (alsoIgnored.length > 0) {
       const [args, options] = fromStdin([...add, '--force'], alsoIgnored);
       await scratch.run(args, { ...options, accept: [0, 1] });
     }
-    const outdated = splitNul(await scratch.run(['diff-files', '--name-only', '-z', '--ignore-submodules']));
+    const differing = await scratch.run(['diff-files', '--name-only', '-z', '--ignore-submodules']);
+    // Two names that are not UTF-8 can read alike, so one that is in the tree does not vouch for the other.
+    const left =
+      exitCode === 0 ? '' : await scratch.run(['ls-files', '-z', '--others', '--exclude-standard']);
+    const outdated = splitNul(differing + left);
     const unfiltered = await storeExactBytes(scratch, new Set(outdated));
     return { staged, files: await writeTree(scratch), outdated, unfiltered };
   });

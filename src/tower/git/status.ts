@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { namesIn } from '../../platform/files';
-import { Git, type GitError, splitNul } from './git';
+import { Git, splitNul } from './git';
 import { equalsBlob } from './phantoms';
 
 export interface StatusEntry {
@@ -92,8 +92,4 @@ export async function operationUnderWay(gitDir: string): Promise<string | undefi
     names.push(...MARKER_REFS.filter((ref) => !answers.includes(`${ref} missing`)));
   }
   return Object.entries(OPERATION_MARKERS).find(([marker]) => names.includes(marker))?.[1];
-}
-
-export function hasDamagedIndex({ cause }: GitError): boolean {
-  return /index file (corrupt|smaller than expected)|unknown index entry format/.test(cause.output);
 }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { type Git, literal, splitNul } from './git';
 
 export interface Submodule {
@@ -7,8 +8,8 @@ export interface Submodule {
 }
 
 /** The submodules that `.gitmodules` declares. */
-export async function declaredSubmodules(git: Git): Promise<Submodule[]> {
-  const args = ['config', '-z', '--file', '.gitmodules', '--get-regexp', '\\.path$'];
+export async function declaredSubmodules(git: Git, folder = git.folder): Promise<Submodule[]> {
+  const args = ['config', '-z', '--file', join(folder, '.gitmodules'), '--get-regexp', '\\.path$'];
   return splitNul(await git.run(args, { accept: [0, 1] })).map((record) => {
     const [key = '', path = ''] = record.split('\n');
     return { section: key.replace(/\.path$/, ''), path };

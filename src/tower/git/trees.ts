@@ -1,17 +1,11 @@
 import { ancestry } from '../rules/scope';
 import { SUBMODULE_MODE } from './changes';
 import { type Git, literal, splitNul } from './git';
-import { REMOVED, setIndexEntries, writeTree } from './index-entries';
+import { type IndexEntry, REMOVED, setIndexEntries, writeTree } from './index-entries';
 import { type Snapshot, withScratchIndex } from './snapshot';
 
-export interface TreeEntry {
-  mode: string;
-  object: string;
-  path: string;
-}
-
 /** Every file of a commit or tree. */
-export async function listTree(git: Git, tree: string): Promise<TreeEntry[]> {
+export async function listTree(git: Git, tree: string): Promise<IndexEntry[]> {
   return splitNul(await git.run(['ls-tree', '-r', '-z', '--full-tree', tree])).map((record) => {
     const tab = record.indexOf('\t');
     const [mode = '', , object = ''] = record.slice(0, tab).split(' ');

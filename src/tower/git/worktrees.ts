@@ -90,11 +90,11 @@ async function branchToReturnTo(gitDir: string): Promise<string | undefined> {
 /** The git dir of one of the user's own working trees. */
 export async function gitDirAt(folder: string): Promise<string> {
   const dotGit = join(folder, '.git');
-  return (await readLink(dotGit)) ?? dotGit;
+  return (await readGitFile(dotGit)) ?? dotGit;
 }
 
 /** Where a worktree's `.git` file, or a git dir's `gitdir` file, points. */
-export async function readLink(file: string): Promise<string | undefined> {
+export async function readGitFile(file: string): Promise<string | undefined> {
   if (!(await entryAt(file))?.isFile()) return undefined;
   const target = (await readTextIfPresent(file))?.replace(/^gitdir: /, '').trim();
   return target ? resolve(dirname(file), target) : undefined;

@@ -6,7 +6,7 @@ import type { Intent, Mission } from '../model/records';
 import { intentName } from '../rules/lifecycle';
 import { type Context, update, waiterOf } from '../runtime/context';
 import { endOrphanedCommand, gitLock, ifFree, LANDING, lockFolder, namedLock } from '../runtime/locks';
-import { settleRemoval } from '../worktrees/remove';
+import { settleRemoval } from '../worktrees/settle-removal';
 import { settleCreation } from '../worktrees/settle-creation';
 import { recordAdvance } from './advance';
 import { settleMergeInPlace } from './earlier-releases';

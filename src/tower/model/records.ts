@@ -51,20 +51,25 @@ const worktree = z.object({
 const landed = z.object({ before: z.string(), after: z.string() });
 
 /** Work that a new worktree begins with. */
-const origin = z.object({
+const savedFiles = z.object({
   commit: z.string(),
   /** The tree to lay over that commit as uncommitted changes. */
   files: z.string().optional(),
   /** The files of that tree to write byte for byte, without git's filters. */
   unfiltered: strings.optional(),
+});
+
+const origin = savedFiles.extend({
   /** Where that work left its base. */
   start: z.string().optional(),
+  /** The same for each submodule that was checked out. `prefix` is its folder, with a trailing slash. */
+  submodules: z.array(savedFiles.extend({ prefix: z.string() })).optional(),
 });
 
 /** Recorded before git is touched, so that a crash can be finished or undone. */
 const intent = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('create'), path: z.string(), branch: z.string(), start: z.string() }),
-  z.object({ kind: z.literal('remove') }),
+  z.object({ kind: z.literal('remove'), savedAt: z.number().optional() }),
   z.object({ kind: z.literal('rebase'), baseTip: z.string(), tip: z.string(), tree: z.string() }),
   // Only earlier releases record this one, for a merge that git makes in the checkout.
   z.object({ kind: z.literal('merge'), baseTip: z.string(), tip: z.string(), tree: z.string() }),
@@ -194,6 +199,8 @@ const leftover = z.object({
   madeBy: z.string(),
   /** All of it is saved or ignored, and it stayed only because it could not be deleted. */
   mayGo: z.boolean(),
+  /** When that was true. A file that was written later is somebody's work. */
+  leftAt: z.number().optional(),
 });
 
 const versionFields = { format: z.string(), oldestWriter: count };
@@ -234,6 +241,7 @@ export type BlockReason = z.infer<typeof blockReason>;
 export type MissionRecords = Pick<ArchiveRecord, 'mission' | 'roster' | 'reviews'>;
 export type Worktree = z.infer<typeof worktree>;
 export type Leftover = z.infer<typeof leftover>;
+export type SavedFiles = z.infer<typeof savedFiles>;
 export type Origin = z.infer<typeof origin>;
 export type Landed = z.infer<typeof landed>;
 export type Intent = z.infer<typeof intent>;

@@ -24,11 +24,12 @@ import { presentMission } from '../queries/presentation';
 import { missionResult, stringsField } from '../queries/results';
 import { assertCanMove, assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { missionBase } from '../runtime/base';
-import { update } from '../runtime/context';
+import { type Context, update } from '../runtime/context';
 import { updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
 import { notifyTower, nudgeWorker } from '../store/mail';
 import { changeBase, changeDeps, dependantsOf, lostItsDependency } from '../store/relations';
+import { usingReserve } from '../store/reserve';
 import { decideScope, requestScope } from '../store/scope-changes';
 import { block, close, interruptAll, liftLimit, setStatus } from '../store/transitions';
 import { isPresent } from '../worktrees/location';
@@ -83,7 +84,7 @@ export const mission = operation({
     const work = isCompleting ? await inspectWork(context, before, edit.missionId) : undefined;
     const base = await missionBase(context, before, before.state.base ?? '', edit.base);
 
-    const save = addsText(edit, caller) ? updateWithinLimit : update;
+    const save = wayToSave(edit, caller);
     const result = await save(context, (ledger) => {
       const target = ledger.mission(edit.missionId);
       assertOpen(target);
@@ -122,13 +123,18 @@ export const mission = operation({
   },
 });
 
-/** Abandoning needs a note, and is one way to shrink the state. */
-function addsText(
+/** Abandoning is one way to shrink the state and to free the disk, so it works when either is full. */
+function wayToSave(
   { status, note, blocker, taskAdd, context, scope, scopeAdd }: Edit,
   { role }: Caller,
-): boolean {
+): typeof update {
+  if (status === 'abandoned') return abandoning;
   const request = role === 'worker' ? (scope ?? scopeAdd) : undefined;
-  return status !== 'abandoned' && (note ?? blocker ?? taskAdd ?? context ?? request) !== undefined;
+  return (note ?? blocker ?? taskAdd ?? context ?? request) === undefined ? update : updateWithinLimit;
+}
+
+function abandoning<T>(context: Context, change: (ledger: Ledger) => T): Promise<T> {
+  return usingReserve(context, () => update(context, change));
 }
 
 function assertAuthorised({ role }: Caller, edit: Edit): void {

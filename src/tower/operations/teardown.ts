@@ -18,7 +18,7 @@ import type { Context } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { usingReserve } from '../store/reserve';
 import { describeRepointed, hooksNaming, INSTALL_HOOK_AGAIN } from '../worktrees/hooks';
-import { takeInventory } from '../worktrees/inventory';
+import { type Obstacle, takeInventory } from '../worktrees/inventory';
 import { describeLeftover, sweepLeftovers } from '../worktrees/leftovers';
 import { removeWorktree, saveWhole } from '../worktrees/remove';
 
@@ -34,6 +34,8 @@ const decision = z.object({
 });
 
 type Decision = Unworded<z.infer<typeof decision>>;
+
+type Outcome = Decision & Pick<Obstacle, 'lacksRoom'>;
 
 interface Options {
   force?: boolean;
@@ -76,38 +78,26 @@ async function tearDownAll(
     await endOrphanedCommands(context);
     await sweepLeftovers(context);
   }
-  const decisions: Decision[] = [];
-  for (const { id } of ledger.state.missions.filter(
+  const due = ledger.state.missions.filter(
     (mission) => isDue(mission) && (only?.includes(mission.id) ?? true),
-  )) {
-    const kept = (reason: string, remedy: readonly Step[] = []): Decision => ({
-      missionId: id,
-      action: 'kept',
-      reason,
-      remedy,
-    });
-    if (exclude.includes(id)) decisions.push(kept('It is excluded.'));
-    else if (context.signal.aborted) decisions.push(kept('The teardown was cancelled.'));
-    else {
-      decisions.push(
-        await underLock(context, id, (locked) => decide(locked, id, options)).catch(
-          async (error: unknown) => {
-            const { detail, steps } = toCodedError(error);
-            const { intent } = (await context.store.read()).mission(id);
-            return intent?.kind === 'remove'
-              ? kept(`Its removal was cut short. ${detail}`, [REPAIR])
-              : kept(detail, steps);
-          },
-        ),
-      );
-    }
+  );
+  const decisions = new Map<string, Outcome>();
+  for (const { id } of due) {
+    decisions.set(
+      id,
+      exclude.includes(id) ? keptFor(id, 'It is excluded.') : await tearDown(context, id, options),
+    );
+  }
+  // The worktrees that went have made room.
+  for (const [id, { lacksRoom }] of decisions) {
+    if (lacksRoom) decisions.set(id, await tearDown(context, id, options));
   }
   const { missions } = (await context.store.read()).state;
   const isIdle =
     !options.dryRun && !missions.some((mission) => isOpen(mission) || (only && mission.worktree));
   return {
     ok: true,
-    decisions,
+    decisions: [...decisions.values()].map(({ lacksRoom: _, ...decided }) => decided),
     checkWorktrees: isIdle ? await removeIdleCheckWorktrees(context, options) : [],
   };
 }
@@ -116,7 +106,25 @@ function isDue(mission: Mission): boolean {
   return !isOpen(mission) && mission.worktree !== null;
 }
 
-async function decide(context: Context, id: string, { force, dryRun }: Options): Promise<Decision> {
+function keptFor(id: string, reason: string, remedy: readonly Step[] = []): Decision {
+  return { missionId: id, action: 'kept', reason, remedy };
+}
+
+/** A worktree that cannot be removed does not stop the others. */
+async function tearDown(context: Context, id: string, options: Options): Promise<Outcome> {
+  if (context.signal.aborted) return keptFor(id, 'The teardown was cancelled.');
+  try {
+    return await underLock(context, id, (locked) => decide(locked, id, options));
+  } catch (error) {
+    const { detail, steps } = toCodedError(error);
+    const { intent } = (await context.store.read()).mission(id);
+    return intent?.kind === 'remove'
+      ? keptFor(id, `Its removal was cut short. ${detail}`, [REPAIR])
+      : keptFor(id, detail, steps);
+  }
+}
+
+async function decide(context: Context, id: string, { force, dryRun }: Options): Promise<Outcome> {
   const mission = (await context.store.read()).mission(id);
   const { worktree, status } = mission;
   if (!worktree) {
@@ -125,7 +133,7 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
   assertNoIntent(mission);
   const inventory = await takeInventory(context, id, worktree);
   const { obstacle, unsaved, ignored } = inventory;
-  const kept = (why: Pick<Decision, 'reason' | 'remedy'>): Decision => ({
+  const kept = (why: Pick<Outcome, 'reason' | 'remedy' | 'lacksRoom'>): Outcome => ({
     missionId: id,
     action: 'kept',
     ...why,
@@ -146,7 +154,8 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
   ].join(' ');
   if (dryRun) return { missionId: id, action: 'would-remove', reason, remedy: [], ignored };
 
-  context.progress(`${id}: removing its worktree`);
+  const withIgnored = ignored.length > 0 ? `, with the ignored ${listFirstFew(ignored)}` : '';
+  context.progress(`${id}: removing its worktree${withIgnored}`);
   const commands = inventory.folder ? context.config['worktrees.teardown'] : [];
   if (commands.length > 0) {
     // A command such as `make clean` may delete what a rescue would have saved.

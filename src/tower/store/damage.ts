@@ -12,8 +12,8 @@ export function isDamage(error: unknown): error is CodedError {
 }
 
 /** Keeps a damaged file under a name that nothing reads, and returns that name. */
-export async function setAsideDamaged(file: string): Promise<string> {
-  const aside = `${file}.${Date.now()}.damaged`;
+export async function setAsideDamaged(file: string, beside = file): Promise<string> {
+  const aside = `${beside}.${Date.now()}.damaged`;
   await renamePatiently(file, aside);
   return aside;
 }

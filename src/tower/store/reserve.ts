@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { rm, statfs } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Log } from '../../platform/events';
+import { freeBytes } from '../../platform/disk';
 import { messageOf } from '../../platform/errors';
-import { entryAt, exists, writeAtomic } from '../../platform/files';
+import type { Log } from '../../platform/events';
+import { entryAt, exists } from '../../platform/files';
 import type { Repository } from '../git/repository';
 import type { Store } from './store';
 
 // Removing a worktree takes a lock, a rescue ref and a write of the state, and a full disk has room for none of them.
-// So Tower keeps a file whose only use is to be deleted then.
+// So Tower keeps a folder whose only use is to be deleted then.
 
 interface Owner {
   repository: Repository;
@@ -17,36 +18,44 @@ interface Owner {
 }
 
 const LEAST_BYTES = 512 * 1024;
+/** A disk can run out of inodes too. */
+const FILES = 32;
 
 /** Sets the room aside if the disk can spare it. No operation fails for want of it. */
 export async function keepReserve({ repository, store, log }: Owner): Promise<void> {
+  const folder = folderOf(repository);
   try {
-    if (await exists(fileOf(repository))) return;
+    if (await exists(join(folder, String(FILES)))) return;
     const copied = await Promise.all([store.file, join(repository.commonDir, 'index')].map(entryAt));
     const bytes = copied.reduce((sum, file) => sum + 3 * (file?.size ?? 0), LEAST_BYTES);
-    const { bavail, bsize } = await statfs(repository.stateDir);
-    // Random bytes take their room on a disk that compresses, too.
-    if (bavail * bsize > 2 * bytes) {
-      await writeAtomic(fileOf(repository), randomBytes(bytes), { sync: false });
+    if ((await freeBytes(repository.stateDir)) < 2 * bytes) return;
+    await mkdir(folder, { recursive: true });
+    for (let number = 1; number <= FILES; number++) {
+      // Random bytes take their room on a disk that compresses, too.
+      await writeFile(join(folder, String(number)), number === FILES ? randomBytes(bytes) : '');
     }
   } catch (error) {
+    await release(repository);
     log(`No room is reserved for a teardown on a full disk: ${messageOf(error)}`);
   }
 }
 
 /** For work that frees space or repairs. */
 export async function usingReserve<T>(owner: Owner, work: () => Promise<T>): Promise<T> {
-  const file = fileOf(owner.repository);
-  const wasKept = await exists(file);
-  // If this fails, so will the work, and with a more useful error.
-  await rm(file, { force: true }).catch(() => undefined);
+  await release(owner.repository);
   try {
     return await work();
   } finally {
-    if (wasKept) await keepReserve(owner);
+    const ledger = await owner.store.read().catch(() => undefined);
+    if (ledger?.state.missions.some(({ worktree }) => worktree)) await keepReserve(owner);
   }
 }
 
-function fileOf({ stateDir }: Repository): string {
+/** If this fails, so will the work, and with a more useful error. */
+function release(repository: Repository): Promise<void> {
+  return rm(folderOf(repository), { recursive: true, force: true }).catch(() => undefined);
+}
+
+function folderOf({ stateDir }: Repository): string {
   return join(stateDir, 'reserve');
 }

@@ -1,27 +1,77 @@
 import { writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { entryAt } from '../../platform/files';
-import { checkOutAsChanges } from '../git/files';
+import { checkOutAsChanges, forceTree } from '../git/files';
+import type { Git } from '../git/git';
+import { History } from '../git/history';
+import { missingObjects } from '../git/objects';
+import { detachHead } from '../git/refs';
+import { fetchLocalWork } from '../git/remotes';
 import { checkOutSparsePaths } from '../git/sparse';
-import type { Origin } from '../model/records';
-import type { Project } from '../runtime/context';
+import { pathsOf } from '../git/status';
+import type { Mission, Origin, SavedFiles } from '../model/records';
+import type { Context, Project } from '../runtime/context';
 import { gitDirOf, gitIn, type WorktreeLocation } from './location';
+import { submodulesOf, twinInCheckout } from './submodules';
 
 /** Lays rescued files over a new worktree as uncommitted changes, even those outside a sparse checkout. */
 export async function bringBack(
+  context: Context,
+  location: WorktreeLocation,
+  mission: Mission,
+): Promise<void> {
+  const origin = await withUnmergedFiles(context, mission);
+  if (origin?.files === undefined) return;
+  const git = gitIn(context, location);
+  const changes = await context.history.changes(origin.commit, origin.files);
+  const folders = new Set(changes.map(({ path }) => posix.dirname(path)));
+  folders.delete('.');
+  await checkOutSparsePaths(git, gitDirOf(context, location), [...folders]);
+  await layOver(git, origin);
+  if (origin.submodules) await bringBackSubmodules(context, location, origin.submodules);
+}
+
+/** A mission that undoes a merge starts from what was merged. This adds what the teardown found uncommitted. */
+async function withUnmergedFiles(
+  { git, history, store }: Context,
+  { origin, undoes }: Mission,
+): Promise<Origin | undefined> {
+  const undone = undoes === undefined ? undefined : (await store.read()).findMission(undoes);
+  const saved = undone?.landed && undone.rescue;
+  if (!origin || saved?.files === undefined) return origin;
+  if ((await missingObjects(git, [saved.commit, saved.files])).length > 0) return origin;
+
+  const changed = new Set(pathsOf(await history.changes(saved.commit, saved.files)));
+  const { tree } = await history.applyChange(origin.commit, saved.commit, saved.files);
+  const submodules = saved.submodules?.filter(
+    ({ prefix, files }) => files ?? changed.has(prefix.slice(0, -1)),
+  );
+  return { ...origin, files: tree, unfiltered: saved.unfiltered, submodules };
+}
+
+async function bringBackSubmodules(
   project: Project,
   location: WorktreeLocation,
-  { commit, files, unfiltered = [] }: Origin,
+  saved: NonNullable<Origin['submodules']>,
 ): Promise<void> {
+  for (const submodule of await submodulesOf(project, location)) {
+    const { git, prefix } = submodule;
+    const own = saved.find((each) => each.prefix === prefix);
+    if (!own) continue;
+    await fetchLocalWork(git, await twinInCheckout(project, location, submodule));
+    if ((await missingObjects(git, [own.commit, own.files ?? own.commit])).length > 0) continue;
+    await forceTree(git, own.commit);
+    await detachHead(git, own.commit);
+    await layOver(git, own);
+  }
+}
+
+async function layOver(git: Git, { files, unfiltered = [] }: SavedFiles): Promise<void> {
   if (files === undefined) return;
-  const { history } = project;
-  const git = gitIn(project, location);
-  const folders = new Set((await history.changes(commit, files)).map(({ path }) => posix.dirname(path)));
-  folders.delete('.');
-  await checkOutSparsePaths(git, gitDirOf(project, location), [...folders]);
   await checkOutAsChanges(git, files);
+  const history = new History(git);
   for (const path of unfiltered) {
-    const file = join(location.path, path);
+    const file = join(git.folder, path);
     const bytes = (await entryAt(file))?.isFile() && (await history.content(files, path));
     if (bytes) await writeFile(file, bytes);
   }

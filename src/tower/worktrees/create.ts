@@ -24,7 +24,7 @@ import { bringBack } from './bring-back';
 import { copyIgnoredFiles } from './copies';
 import { dropWorktree } from './drop';
 import { gitNameAt, gitNamesFor } from './links';
-import { repositoryId, withCheckoutHooks, type WorktreeLocation, worktreePath } from './location';
+import { gitFolderId, withCheckoutHooks, type WorktreeLocation, worktreePath } from './location';
 import { assertWorkExists } from './lost-work';
 import { portsInUse, portsOf } from './ports';
 import { checkOutScope } from './sparse';
@@ -57,7 +57,7 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
   try {
     const location = await addWorktree(context, { path, start, newBranch: branch });
     await checkOutScope(context, location, mission.scope);
-    if (mission.origin) await bringBack(context, location, mission.origin);
+    await bringBack(context, location, mission);
     return await recordWorktree(context, mission.id, creation, location);
   } catch (error) {
     await rollBack(context, mission.id, creation);
@@ -117,7 +117,7 @@ export async function recordWorktree(
   const baseCommit = await startOf(context, id, creation);
   const setup = context.config['worktrees.setup'].length > 0 ? 'pending' : 'done';
   const ports = context.config['worktrees.ports'];
-  const madeBy = await repositoryId(context);
+  const madeBy = await gitFolderId(context);
   await copyIgnoredFiles(context, location, id);
   await keepReserve(context);
   for (;;) {

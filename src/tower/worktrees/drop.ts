@@ -2,7 +2,7 @@ import { realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { erase } from '../../platform/erase';
 import { exists, isWithin, unlessMissing } from '../../platform/files';
-import { readLink } from '../git/worktrees';
+import { readGitFile } from '../git/worktrees';
 import type { Context, Project } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { describeLeftover, leaveBehind } from './leftovers';
@@ -20,10 +20,10 @@ export async function dropWorktree(context: Context, path: string): Promise<void
 /** Whether there is a folder, and it is no worktree of the repository that this one was copied from. */
 export async function mayDrop({ repository }: Project, path: string): Promise<boolean> {
   const dotGit = join(path, '.git');
-  const named = await readLink(dotGit).catch(() => undefined);
+  const named = await readGitFile(dotGit).catch(() => undefined);
   const gitDir = named && (await unlessMissing(realpath(named)));
   if (!gitDir || isWithin(repository.commonDir, gitDir)) return exists(path);
-  return (await readLink(join(gitDir, 'gitdir'))) !== dotGit;
+  return (await readGitFile(join(gitDir, 'gitdir'))) !== dotGit;
 }
 
 /** Removes git's record of a worktree, and leaves its folder alone. */

@@ -1,15 +1,15 @@
 import { access, constants } from 'node:fs/promises';
 import { join } from 'node:path';
-import { entryAt, exists } from '../../platform/files';
+import { entryAt, exists, namesIn } from '../../platform/files';
 import { listFirstFew } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
 import { ignoredAmong } from '../git/files';
 import { hiddenEdits } from '../git/snapshot';
-import { readStatus } from '../git/status';
+import { pathsOf, readStatus, type StatusEntry } from '../git/status';
 import type { Worktree } from '../model/records';
 import { REPAIR } from '../model/steps';
 import type { Context } from '../runtime/context';
-import { type Contents, type Layout, listContents } from './contents';
+import { type Contents, type Layout, layoutOf, listContents } from './contents';
 import { editedCopies } from './copies';
 import { movedTo } from './links';
 import { gitDirOf, gitIn, isPresent } from './location';
@@ -19,6 +19,14 @@ import { submodulesOf } from './submodules';
 export interface Obstacle {
   reason: string;
   remedy: Step[];
+  /** Removing other worktrees may end it. */
+  lacksRoom?: boolean;
+}
+
+export interface Listing {
+  layout: Layout;
+  contents: Contents;
+  editedCopies: string[];
 }
 
 /** What removing a worktree would cost. */
@@ -27,7 +35,7 @@ export interface Inventory {
   unsaved: string[];
   ignored: string[];
   /** Absent where the folder is gone. */
-  folder?: { layout: Layout; contents: Contents; editedCopies: string[] };
+  folder?: Listing;
 }
 
 export async function takeInventory(context: Context, id: string, worktree: Worktree): Promise<Inventory> {
@@ -44,24 +52,30 @@ export async function takeInventory(context: Context, id: string, worktree: Work
   }
   if (!(await isPresent(context, worktree))) return kept('It is not linked to this repository.', REPAIR);
 
-  const submodules = (await submodulesOf(context, worktree)).filter(({ prefix }) => prefix !== undefined);
-  const root = { git: gitIn(context, worktree), gitDir: gitDirOf(context, worktree), prefix: '' };
-  const copies = await editedCopies(context, worktree, id);
-  const [unsaved, ignored]: [string[], string[]] = [[], []];
-  for (const { git, gitDir, prefix = '' } of [root, ...submodules]) {
-    for (const { path, file } of (await readStatus(git, 'ignored')).entries) {
-      (file === '!' ? ignored : unsaved).push(prefix + path);
-    }
-    for (const path of await hiddenEdits(git, gitDir)) unsaved.push(prefix + path);
+  const submodules = await submodulesOf(context, worktree);
+  for (const { gitDir, prefix = gitDir } of submodules) {
+    if ((await namesIn(join(gitDir, 'worktrees'))).length === 0) continue;
+    const remedy = step(
+      'Remove those with `git worktree remove` first, or with `git worktree prune` if they are gone.',
+    );
+    return kept(`Its submodule ${prefix} has worktrees of its own.`, remedy);
   }
 
-  const withoutSlash = (path = ''): string => path.replace(/\/$/, '');
-  const layout = {
-    ignored: new Set(ignored.map(withoutSlash)),
-    submodules: new Set(submodules.map(({ prefix }) => withoutSlash(prefix))),
-  };
+  const root = { git: gitIn(context, worktree), gitDir: gitDirOf(context, worktree), prefix: '' };
+  const copies = await editedCopies(context, worktree, id);
+  const [status, hidden]: [StatusEntry[], string[]] = [[], []];
+  for (const { git, gitDir, prefix } of [root, ...submodules]) {
+    if (prefix === undefined) continue;
+    for (const entry of (await readStatus(git, 'ignored')).entries) {
+      status.push({ ...entry, path: prefix + entry.path });
+    }
+    for (const path of await hiddenEdits(git, gitDir)) hidden.push(prefix + path);
+  }
+
+  const layout = layoutOf(status, submodules);
   const contents = await listContents(worktree.path, layout);
-  const changed = [...new Set([...unsaved, ...copies])];
+  const ignored = pathsOf(status.filter(({ file }) => file === '!'));
+  const changed = [...new Set([...pathsOf(status.filter(({ file }) => file !== '!')), ...hidden, ...copies])];
   return {
     obstacle: await obstacleIn(context, worktree, contents, changed),
     unsaved: changed,
@@ -77,8 +91,8 @@ async function obstacleIn(
   unsaved: readonly string[],
 ): Promise<Obstacle | undefined> {
   if (repositories.length > 0) {
-    const reason = `It holds a git repository of its own (${listFirstFew(repositories)}).`;
-    return { reason, remedy: [step('Move that out first.')] };
+    const reason = `It holds a repository of its own (${listFirstFew(repositories)}).`;
+    return { reason, remedy: [step('Move that out first, or delete it.')] };
   }
   const ignored = new Set(special.length > 0 ? await ignoredAmong(gitIn(context, worktree), special) : []);
   const unstorable = [...unreadable, ...special.filter((path) => !ignored.has(path))];

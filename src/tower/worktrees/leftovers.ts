@@ -2,18 +2,19 @@ import { erase } from '../../platform/erase';
 import { exists, renamePatiently } from '../../platform/files';
 import type { Leftover } from '../model/records';
 import { type Context, update } from '../runtime/context';
-import { repositoryId } from './location';
+import { wasWrittenAfter } from './contents';
+import { gitFolderId } from './location';
 
 /** Gives a folder a name of its own beside the worktree at `path`, and records it so that doctor reports it. */
 export async function leaveBehind(
   context: Context,
   folder: string,
-  { path, mayGo }: Pick<Leftover, 'path' | 'mayGo'>,
+  { path, mayGo = false }: { path: string; mayGo?: boolean },
 ): Promise<Leftover> {
   const stem = `${path}.${mayGo ? 'undeletable' : 'kept'}`;
   let aside = stem;
   for (let number = 2; await exists(aside); number++) aside = `${stem}-${number}`;
-  const leftover = { path: aside, madeBy: await repositoryId(context), mayGo };
+  const leftover = { path: aside, madeBy: await gitFolderId(context), mayGo, leftAt: Date.now() };
   // A record without a folder is dropped later. A folder without a record would never be mentioned.
   await update(context, ({ state }) => {
     state.leftovers = [...(state.leftovers ?? []).filter((other) => other.path !== aside), leftover];
@@ -26,9 +27,9 @@ export async function leaveBehind(
 export async function findLeftovers(context: Context): Promise<Leftover[]> {
   const found: Leftover[] = [];
   for (const leftover of (await context.store.read()).state.leftovers ?? []) {
-    if (leftover.madeBy === (await repositoryId(context)) && (await exists(leftover.path))) {
-      found.push(leftover);
-    }
+    const { path, madeBy, mayGo, leftAt = Infinity } = leftover;
+    if (madeBy !== (await gitFolderId(context)) || !(await exists(path))) continue;
+    found.push({ ...leftover, mayGo: mayGo && !(await wasWrittenAfter(path, leftAt)) });
   }
   return found;
 }

@@ -5,8 +5,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { exists, isWithin, unlessMissing } from '../../platform/files';
 import type { Git } from '../git/git';
+import { assertNotLockedOut } from '../git/git-crypt';
 import { hooksFolder, withHooksFrom } from '../git/settings';
-import { readLink } from '../git/worktrees';
+import { readGitFile } from '../git/worktrees';
 import type { Mission, Worktree } from '../model/records';
 import { REPAIR, spawnStep } from '../model/steps';
 import type { Context, Project } from '../runtime/context';
@@ -16,7 +17,7 @@ export type WorktreeLocation = Pick<Worktree, 'path' | 'gitName' | 'madeBy'>;
 
 export const DEFAULT_ROOT = '.dsh-tower-worktrees';
 
-export function worktreePath({ repository, config }: Context, name: string): string {
+export function worktreesRoot({ repository, config }: Context): string {
   const { checkout, commonDir } = repository;
   const configured = config['worktrees.root'].replace(/^~(?=$|[\\/])/, () => homedir());
   const root = configured ? resolve(checkout, configured) : join(dirname(checkout), DEFAULT_ROOT);
@@ -26,7 +27,11 @@ export function worktreePath({ repository, config }: Context, name: string): str
       `worktrees.root lies inside ${commonDir}. Choose a folder outside it.`,
     );
   }
-  return join(root, shortHash(commonDir), name);
+  return root;
+}
+
+export function worktreePath(context: Context, name: string): string {
+  return join(worktreesRoot(context), shortHash(context.repository.commonDir), name);
 }
 
 /** The folder that this repository's worktrees are made in, with every link resolved. Undefined until it exists. */
@@ -48,7 +53,7 @@ export async function withCheckoutHooks(project: Project, git: Git): Promise<Git
 }
 
 /** The same after a move within one disk, and different in any copy. */
-export async function repositoryId({ repository }: Project): Promise<string> {
+export async function gitFolderId({ repository }: Project): Promise<string> {
   return String((await stat(repository.commonDir, { bigint: true })).ino);
 }
 
@@ -62,14 +67,17 @@ export async function ownerOf(
   location: WorktreeLocation,
   folder = location.path,
 ): Promise<'this' | 'another' | 'unknown'> {
-  const [named, own] = [await readLink(join(folder, '.git')), gitDirOf(project, location)];
-  if (named === undefined || named === own) return 'this';
-  if ((await readLink(join(named, 'gitdir'))) === join(location.path, '.git')) {
+  const [named, own] = [await readGitFile(join(folder, '.git')), gitDirOf(project, location)];
+  if (named === own) return 'this';
+  if (named !== undefined && (await readGitFile(join(named, 'gitdir'))) === join(location.path, '.git')) {
     return (await realpath(named)) === own ? 'this' : 'another';
   }
-  return location.madeBy === undefined || location.madeBy === (await repositoryId(project))
-    ? 'this'
-    : 'unknown';
+  return (await wasMadeHere(project, location)) ? 'this' : 'unknown';
+}
+
+/** Earlier releases did not record it. */
+export async function wasMadeHere(project: Project, { madeBy }: WorktreeLocation): Promise<boolean> {
+  return madeBy === undefined || madeBy === (await gitFolderId(project));
 }
 
 export async function belongsElsewhere(project: Project, location: WorktreeLocation): Promise<boolean> {
@@ -86,10 +94,13 @@ export async function requireWorktree(project: Project, { id, worktree }: Missio
   if (!worktree) {
     throw new CodedError('invalid-transition', `${id} has no worktree.`, { steps: [spawnStep(id)] });
   }
-  if (await isPresent(project, worktree)) return worktree;
-  throw new CodedError('invalid-transition', `worktree-missing: ${worktree.path} is gone.`, {
-    steps: [REPAIR],
-  });
+  if (!(await isPresent(project, worktree))) {
+    throw new CodedError('invalid-transition', `worktree-missing: ${worktree.path} is gone.`, {
+      steps: [REPAIR],
+    });
+  }
+  await assertNotLockedOut(gitDirOf(project, worktree));
+  return worktree;
 }
 
 /** What sets the programs in one worktree apart from those in every other on the machine. */

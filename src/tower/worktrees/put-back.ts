@@ -1,6 +1,6 @@
 import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { entryAt } from '../../platform/files';
+import { entryAt, exists } from '../../platform/files';
 import { unstageFiles } from '../git/files';
 import { headCommit } from '../git/refs';
 import { checkOutMissing, obstacleAt, removeFile } from '../git/restore';
@@ -11,9 +11,12 @@ import { stampOf } from './contents';
 import { gitIn } from './location';
 import { rescue } from './rescue';
 
+/** What stands for such bytes in git's output. */
+const NOT_UTF8 = '\ufffd';
+
 /**
  * Rescues a worktree, then makes these files what HEAD has. One is `kept` as it is if the rescue ref lacks it, if it
- * was written again meanwhile, or if it cannot be deleted. So is a nested repository.
+ * was written again meanwhile, or if it cannot be deleted. So is a repository, a submodule, and a name that is not UTF-8.
  */
 export async function putBack(
   context: Context,
@@ -24,10 +27,14 @@ export async function putBack(
 ): Promise<{ discarded: string[]; kept: string[] }> {
   const git = gitIn(context, worktree);
   const root = worktree.path;
-  const paths = pathsOf(changes.filter(({ submodule }) => !submodule));
+  const nameable: StatusEntry[] = [];
+  for (const change of changes) {
+    if (!change.path.includes(NOT_UTF8) || (await exists(join(root, change.path)))) nameable.push(change);
+  }
+  const paths = pathsOf(nameable.filter(({ submodule }) => !submodule));
   const stamps = await Promise.all(paths.map((path) => stampOf(join(root, path))));
   const { holds } = await rescue(context, id, worktree, why);
-  await unstageFiles(git, pathsOf(changes.filter(({ file }) => file !== '?')));
+  await unstageFiles(git, pathsOf(nameable.filter(({ file }) => file !== '?')));
 
   const inHead = new Set(await context.history.files(await headCommit(git)));
   const saved = paths
@@ -46,7 +53,8 @@ export async function putBack(
   const tracked = paths.filter((path) => inHead.has(path) && !kept.has(path));
   const restored = new Set(await checkOutMissing(git, tracked));
   for (const path of tracked) if (!restored.has(path)) kept.add(path);
-  return { discarded: paths.filter((path) => !kept.has(path)), kept: [...kept] };
+  const discarded = new Set(paths.filter((path) => !kept.has(path)));
+  return { discarded: [...discarded], kept: pathsOf(changes).filter((path) => !discarded.has(path)) };
 }
 
 async function stays(root: string, path: string, isTracked: boolean): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { exists } from '../../platform/files';
 import { commitTreeAsTower, treeOf } from '../git/commits';
+import { assertNotLockedOut } from '../git/git-crypt';
 import { commitHiddenState } from '../git/hidden-state';
 import { missingObjects } from '../git/objects';
 import { branchRef } from '../git/refs';
@@ -36,6 +37,7 @@ export async function rescue(
   if (head === undefined) return { holds: () => false };
 
   const isThere = await isPresent(context, worktree);
+  if (isThere) await assertNotLockedOut(gitDir);
   const snapshot: Snapshot = isThere
     ? await takeSnapshot(gitIn(context, worktree), gitDir, await editedCopies(context, worktree, id))
     : // The folder was deleted by hand, but its index may still hold staged work.
@@ -43,14 +45,18 @@ export async function rescue(
   const commits = [head, tip ?? head, ...(await landedCommit(context, id))] as const;
   const hidden = hasGitDir && (await commitHiddenState(git, gitDir, [...commits, rescueRef(id)]));
   await saveUnder(git, rescueRef(id), snapshot, [...commits, ...(hidden ? [hidden] : [])], `${id}: ${why}`);
-  const inSubmodules = await keepSubmoduleWork(context, worktree, id, { evenIfClean: isThere });
+  const submodules = await keepSubmoduleWork(context, worktree, id, { evenIfClean: isThere });
 
-  const held = new Set(isThere ? [...(await filesHeldBy(git, snapshot)), ...inSubmodules] : []);
+  const held = new Set(isThere ? [...(await filesHeldBy(git, snapshot)), ...submodules.held] : []);
   // On macOS git composes the accents in a name, and the disk may not.
   const holds = (path: string): boolean =>
     held.has(path) || (process.platform === 'darwin' && held.has(path.normalize()));
   const { unfiltered = [] } = snapshot;
-  const rest = { start: worktree.baseCommit, ...(unfiltered.length > 0 && { unfiltered }) };
+  const rest = {
+    start: worktree.baseCommit,
+    ...(unfiltered.length > 0 && { unfiltered }),
+    ...(submodules.saved.length > 0 && { submodules: submodules.saved }),
+  };
   if (tip === undefined || (await history.contains(head, tip))) {
     return { origin: { commit: head, files: snapshot.files, ...rest }, holds };
   }

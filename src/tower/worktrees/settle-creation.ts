@@ -3,7 +3,7 @@ import { exists } from '../../platform/files';
 import { readStatus } from '../git/status';
 import type { Worktree } from '../model/records';
 import { type Context, update } from '../runtime/context';
-import { listContents } from './contents';
+import { layoutOf, listContents } from './contents';
 import { type Creation, recordWorktree, rollBack } from './create';
 import { mayDrop } from './drop';
 import { leaveBehind } from './leftovers';
@@ -36,7 +36,7 @@ export async function settleCreation(context: Context, id: string, creation: Cre
   const { path } = creation;
   const isCheckedOut = location && (await exists(join(gitDirOf(context, location), 'index')));
   if (!isCheckedOut && (await mayDrop(context, path)) && (await hasStrangeFiles(context, creation))) {
-    await leaveBehind(context, path, { path, mayGo: false });
+    await leaveBehind(context, path, { path });
   }
   await rollBack(context, id, creation);
 }
@@ -51,23 +51,15 @@ async function holdsWork(
     return false;
   }
   const { head, entries } = await readStatus(gitIn(context, location), 'ignored');
-  const ignored = new Set(
-    entries.filter(({ file }) => file === '!').map(({ path }) => path.replace(/\/$/, '')),
-  );
-  if (head !== start || entries.length > ignored.size) return true;
-  const submodules = new Set(
-    (await submodulesOf(context, location)).map(({ prefix = '' }) => prefix.slice(0, -1)),
-  );
-  const { repositories, unreadable } = await listContents(location.path, { ignored, submodules });
+  if (head !== start || entries.some(({ file }) => file !== '!')) return true;
+  const layout = layoutOf(entries, await submodulesOf(context, location));
+  const { repositories, unreadable } = await listContents(location.path, layout);
   return repositories.length + unreadable.length > 0;
 }
 
 /** Whether a checkout that never finished has anything in it but files of its commit. */
 async function hasStrangeFiles(context: Context, { path, start }: Creation): Promise<boolean> {
-  const { files, repositories, unreadable } = await listContents(path, {
-    ignored: new Set(),
-    submodules: new Set(),
-  });
+  const { files, repositories, unreadable } = await listContents(path, layoutOf([], []));
   const tracked = new Set(await context.history.files(start));
-  return repositories.length + unreadable.length > 0 || [...files.keys()].some((file) => !tracked.has(file));
+  return repositories.length + unreadable.length > 0 || files.some((file) => !tracked.has(file.path));
 }
