@@ -146,8 +146,9 @@ describe('odd content', () => {
     const [{ action, leftovers }] = (await fixture.must('teardown', { force: true })).decisions;
     assert.deepEqual([action, leftovers], ['removed', undefined]);
     const back = new Folder((await fixture.must('undo', { missionId: id })).mission.worktree.path);
-    for (const name of ['café', 'cafè', 'été/a'])
+    for (const name of ['café', 'cafè', 'été/a']) {
       assert.equal(readFileSync(inLatin1(back, name), 'utf8'), name);
+    }
   });
 
   it('hide no repository in an ignored folder', async () => {

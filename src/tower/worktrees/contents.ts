@@ -108,10 +108,12 @@ export async function listContents(root: string, layout: Layout): Promise<Conten
 
   async function visit(folder: Listed, isIgnored: boolean): Promise<void> {
     const entries = await entriesOf(root, folder);
-    if (!entries)
+    if (!entries) {
       return void (isIgnored ? contents.unsearched : contents.unreadable).push(folder.path || '.');
-    if (await isRepository(folder, entries, isIgnored))
+    }
+    if (await isRepository(folder, entries, isIgnored)) {
       return void contents.repositories.push(folder.path || '.');
+    }
     if (!isIgnored) contents.folders.push(folder);
 
     const additions: Promise<void>[] = [];

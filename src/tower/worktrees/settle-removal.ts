@@ -92,8 +92,9 @@ async function eraseListed(root: string, { contents, layout }: Listing): Promise
   await Promise.allSettled(contents.files.map((file) => limit(eraseFile, file)));
   const links = ['', ...layout.submodules].map((folder) => join(folder, '.git'));
   for (const path of [...layout.ignored, ...links]) await erase(join(root, path));
-  for (const folder of contents.folders.toReversed())
+  for (const folder of contents.folders.toReversed()) {
     await rmdir(placeIn(root, folder)).catch(() => undefined);
+  }
   if (!(await exists(root))) return false;
 
   const rest = await listContents(root, layout);
