@@ -40,10 +40,12 @@ describe('a disk that is really full', () => {
 
   it('is named by doctor, and freed by abandoning a mission whose rescue is larger than the reserve', () => {
     const said = onSmallDisk(`
+      echo '{"worktrees.teardown": ["true"]}' > .git/dsh-tower/config.json
       head -c 2000000 /dev/urandom > "$tree/src/large" && mkdir "$tree/out"
       cat /dev/zero > "$tree/out/build" 2>/dev/null || fill
       tower doctor || true
-      tower abandon M1 -m "No room" >/dev/null && tower teardown --force >/dev/null
+      tower abandon M1 -m "No room" >/dev/null && fill
+      tower teardown --force --dry-run >/dev/null && tower teardown --force >/dev/null
       echo "left: [$(ls "$(dirname "$tree")")] $(git cat-file -s refs/tower/rescue/M1:src/large)"
     `);
     assert.match(said, /is full[^]*left: \[\] 2000000\n$/);

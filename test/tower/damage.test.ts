@@ -161,6 +161,7 @@ describe("one of git's files after a power cut", () => {
       const fixture = await TowerFixture.create(FILES);
       const { id, tree, branch } = await fixture.start(['src']);
       fixture.repo.git('pack-refs', '--all');
+      fixture.repo.git('update-ref', 'refs/tower/a-healthy-one', 'HEAD');
       tree.commit({ 'src/a.txt': 'committed' });
       tree.write({ 'src/dropped': 'x' });
       await fixture.must('discard', { missionId: id, paths: ['.'] });
@@ -177,6 +178,18 @@ describe("one of git's files after a power cut", () => {
       assert.deepEqual(actions(await fixture.must('teardown', { force: true })), ['removed']);
     });
   }
+
+  it('is rebuilt without showing the rest of a sparse checkout as deleted', async () => {
+    const fixture = await TowerFixture.create({ ...FILES, 'docs/page': 'page' });
+    fixture.repo.git('sparse-checkout', 'set', 'src');
+    const { tree } = await fixture.start(['src']);
+    tree.write({ 'src/a.txt': 'edited' });
+    truncateSync(tree.git('rev-parse', '--git-path', 'index'));
+    assert.deepEqual(
+      [await problems(fixture, { fix: true }), tree.git('diff', '--name-only')],
+      [[], 'src/a.txt'],
+    );
+  });
 
   it("is only named where it is the checkout's index", async () => {
     const fixture = await TowerFixture.create(FILES);

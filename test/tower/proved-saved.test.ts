@@ -50,6 +50,13 @@ describe('a forced teardown', () => {
     });
   }
 
+  it('lets repositories go that are committed as test data', async () => {
+    const { fixture } = await abandoned((tree) =>
+      tree.commit({ 'a/.hg/requires': '', 'b.git/HEAD': '', 'b.git/objects/x': '', 'b.git/refs/x': '' }),
+    );
+    assert.deepEqual(actions(await fixture.must('teardown')), ['removed']);
+  });
+
   it('lets an ignored pipe and an empty .git file in a cache go', async () => {
     const { fixture } = await abandoned((tree) => {
       tree.write({ 'node_modules/cache/.git': '' });
@@ -264,6 +271,22 @@ describe('a worktree whose removal was cut short', () => {
 });
 
 describe('the undo of a merge', () => {
+  it('brings back a file that conflicts with later work as it was left, and names it', async () => {
+    const fixture = await TowerFixture.create({ text: 'old', binary: '\0old' });
+    const { id, tree } = await fixture.completed({ 'src/b.txt': 'merged' });
+    await fixture.must('land');
+    tree.write({ text: 'mine', binary: '\0mine', clash: 'mine' });
+    await fixture.must('teardown', { force: true });
+    fixture.repo.commit({ text: 'later', binary: '\0later', 'clash/file': 'later' });
+    const { mission } = await fixture.must('undo', { missionId: id });
+    const back = new Folder(mission.worktree.path);
+    assert.deepEqual(
+      ['text', 'binary', 'clash'].map((name) => back.read(name)),
+      ['mine', '\0mine', 'mine'],
+    );
+    assert.match(mission.notes.at(-1), /^binary, clash, text came back/);
+  });
+
   it('brings back what a forced teardown found uncommitted, beside later work', async () => {
     const fixture = await TowerFixture.create({ 'src/a.txt': '1\n2\n3\n4\n5\n' });
     const { id, tree } = await fixture.completed({ 'src/b.txt': 'merged' });

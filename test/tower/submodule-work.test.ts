@@ -92,6 +92,17 @@ describe("work in a worktree's submodule", () => {
     assert.equal(lib.git('diff', '--name-only'), 'a');
   });
 
+  it("does not cost the worktree its index where the submodule's own is damaged", async () => {
+    const { fixture, tree, lib } = await withSubmodule();
+    tree.write({ staged: 'staged' });
+    tree.git('add', 'staged');
+    gitDirOf(lib).write({ index: '' });
+    assert.deepEqual(
+      [await problems(fixture, { fix: true }), tree.git('ls-files', 'staged')],
+      [['worktree-damaged'], 'staged'],
+    );
+  });
+
   it('is not stopped for good by a lock that a git left there', async () => {
     const { fixture, lib } = await withSubmodule();
     gitDirOf(lib).write({ 'index.lock': '' });

@@ -3,11 +3,11 @@ import { entryAt, exists, writeAtomic } from '../../platform/files';
 import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { brokenRefs, whyUnreadable } from '../git/damage';
-import { rebuildIndex } from '../git/files';
 import { branchRef } from '../git/refs';
+import { renewIndex } from '../git/sparse';
 import { gitDirAt } from '../git/worktrees';
 import type { Worktree } from '../model/records';
-import { RESTORE_OR_SET_ASIDE } from '../model/steps';
+import { REPAIR, RESTORE_OR_SET_ASIDE } from '../model/steps';
 import type { Context } from '../runtime/context';
 import { setAsideDamaged } from '../store/damage';
 import type { Ledger } from '../store/ledger';
@@ -27,18 +27,7 @@ export async function damagedGitFiles(context: Context, ledger: Ledger): Promise
   const { git, repository } = context;
   const worktrees = ledger.state.missions.flatMap(({ worktree }) => worktree ?? []);
   const problems: Diagnosis[] = [];
-  for (const worktree of worktrees) {
-    const gitDir = gitDirOf(context, worktree);
-    if (!(await exists(gitDir))) continue;
-    const contents = { HEAD: `ref: ${branchRef(worktree.branch)}\n`, commondir: '../..\n' };
-    for (const [name, content] of Object.entries(contents)) {
-      const file = join(gitDir, name);
-      if ((await entryAt(file))?.size) continue;
-      const repair = (): Promise<string> => writeAtomic(file, content).then(() => `Wrote ${file} again.`);
-      problems.push(damaged(`${file} is empty or gone.`, repair));
-    }
-  }
-
+  for (const worktree of worktrees) problems.push(...(await emptyFiles(context, worktree)));
   for (const ref of await brokenRefs(git, [
     'refs/tower',
     ...worktrees.map(({ branch }) => branchRef(branch)),
@@ -55,6 +44,21 @@ export async function damagedGitFiles(context: Context, ledger: Ledger): Promise
   return problems;
 }
 
+/** Without these two, git does not know a worktree's git dir for one. */
+async function emptyFiles(context: Context, worktree: Worktree): Promise<Diagnosis[]> {
+  const gitDir = gitDirOf(context, worktree);
+  if (!(await exists(gitDir))) return [];
+  const problems: Diagnosis[] = [];
+  const contents = { HEAD: `ref: ${branchRef(worktree.branch)}\n`, commondir: '../..\n' };
+  for (const [name, content] of Object.entries(contents)) {
+    const file = join(gitDir, name);
+    if ((await entryAt(file))?.size) continue;
+    const repair = (): Promise<string> => writeAtomic(file, content).then(() => `Wrote ${file} again.`);
+    problems.push({ ...damaged(`${file} is empty or gone.`, repair), remedy: [REPAIR] });
+  }
+  return problems;
+}
+
 export async function unreadableWorktree(
   context: Context,
   worktree: Worktree,
@@ -62,12 +66,12 @@ export async function unreadableWorktree(
   const [git, index] = [gitIn(context, worktree), join(gitDirOf(context, worktree), 'index')];
   const hasIndex = await exists(index);
   const fault = hasIndex ? await whyUnreadable(git) : { said: `${index} is gone.`, isIndexAtFault: true };
-  if (!fault) return undefined;
+  if (!fault || (await emptyFiles(context, worktree)).length > 0) return undefined;
   const detail = `Git cannot read ${worktree.path}: ${fault.said}`;
   if (!fault.isIndexAtFault) return { code: 'worktree-damaged', detail, remedy: [RUN_FSCK] };
   return damaged(detail, async () => {
     const aside = hasIndex ? `Set the damaged file aside as ${await setAsideDamaged(index)}. ` : '';
-    await rebuildIndex(git);
+    await renewIndex(git);
     return `${aside}What was staged now shows as unstaged.`;
   });
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { exists } from '../../platform/files';
+import { rebuildIndex } from './files';
 import type { Git } from './git';
 import { isSettingOn } from './settings';
 
@@ -12,4 +13,11 @@ export async function checkOutSparsePaths(git: Git, gitDir: string, paths: reado
     return;
   }
   await git.run(['sparse-checkout', 'add', '--skip-checks', '--stdin'], { input: `${paths.join('\n')}\n` });
+}
+
+/** Gives a working tree that has lost its index a new one, from HEAD. It leaves every edited file as it is. */
+export async function renewIndex(git: Git): Promise<void> {
+  await rebuildIndex(git);
+  // Otherwise each file that a sparse checkout leaves out would count as deleted.
+  if (await isSettingOn(git, 'core.sparseCheckout')) await git.run(['sparse-checkout', 'reapply']);
 }

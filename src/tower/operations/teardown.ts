@@ -10,7 +10,7 @@ import { removeIdleCheckWorktrees } from '../checks/pool';
 import { rescueRef } from '../git/snapshot';
 import { endOrphanedCommands } from '../landing/recovery';
 import { THE_TOWER } from '../model/callers';
-import type { Mission } from '../model/records';
+import type { Mission, Worktree } from '../model/records';
 import { REPAIR, TRY_AGAIN } from '../model/steps';
 import { remedyFields, stringField, stringsField } from '../queries/results';
 import { assertNoIntent, isOpen } from '../rules/lifecycle';
@@ -18,9 +18,10 @@ import type { Context } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import { usingReserve } from '../store/reserve';
 import { describeRepointed, hooksNaming, INSTALL_HOOK_AGAIN } from '../worktrees/hooks';
-import { type Obstacle, takeInventory } from '../worktrees/inventory';
+import { type Inventory, type Obstacle, takeInventory } from '../worktrees/inventory';
 import { describeLeftover, sweepLeftovers } from '../worktrees/leftovers';
 import { removeWorktree, saveWhole } from '../worktrees/remove';
+import { makeRoom } from '../worktrees/room';
 
 const decision = z.object({
   missionId: stringField('Its mission'),
@@ -36,6 +37,7 @@ const decision = z.object({
 type Decision = Unworded<z.infer<typeof decision>>;
 
 type Outcome = Decision & Pick<Obstacle, 'lacksRoom'>;
+type Why = Pick<Outcome, 'reason' | 'remedy' | 'lacksRoom'>;
 
 interface Options {
   force?: boolean;
@@ -61,10 +63,7 @@ export const teardown = operation({
     decisions: z.array(decision).describe('One for each closed mission with a worktree'),
     checkWorktrees: stringsField('The check worktrees that went too, once no mission was open').optional(),
   }),
-  run: (context, request) =>
-    request.dryRun
-      ? tearDownAll(context, request)
-      : usingReserve(context, () => tearDownAll(context, request)),
+  run: (context, request) => usingReserve(context, () => tearDownAll(context, request)),
 });
 
 async function tearDownAll(
@@ -110,6 +109,14 @@ function keptFor(id: string, reason: string, remedy: readonly Step[] = []): Deci
   return { missionId: id, action: 'kept', reason, remedy };
 }
 
+function keptWith(id: string, { ignored }: Inventory, why: Why): Outcome {
+  return { missionId: id, action: 'kept', ...why, ignored };
+}
+
+function forced(id: string, text: Step['text']): Step {
+  return step(text, 'teardown', { missionIds: [id], force: true });
+}
+
 /** A worktree that cannot be removed does not stop the others. */
 async function tearDown(context: Context, id: string, options: Options): Promise<Outcome> {
   if (context.signal.aborted) return keptFor(id, 'The teardown was cancelled.');
@@ -133,18 +140,12 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
   assertNoIntent(mission);
   const inventory = await takeInventory(context, id, worktree);
   const { obstacle, unsaved, ignored } = inventory;
-  const kept = (why: Pick<Outcome, 'reason' | 'remedy' | 'lacksRoom'>): Outcome => ({
-    missionId: id,
-    action: 'kept',
-    ...why,
-    ignored,
-  });
-  const forced = (text: Step['text']): Step => step(text, 'teardown', { missionIds: [id], force: true });
+  const kept = (why: Why): Outcome => keptWith(id, inventory, why);
   if (obstacle) return kept(obstacle);
   if (unsaved.length > 0 && !force) {
     return kept({
       reason: `Uncommitted: ${listFirstFew(unsaved)}.`,
-      remedy: [forced(phrase('Rescue them and remove it.'))],
+      remedy: [forced(id, phrase('Rescue them and remove it.'))],
     });
   }
   const reason = [
@@ -156,6 +157,28 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
 
   const withIgnored = ignored.length > 0 ? `, with the ignored ${listFirstFew(ignored)}` : '';
   context.progress(`${id}: removing its worktree${withIgnored}`);
+  const deleted = await makeRoom(context, worktree, inventory);
+  const outcome = await remove(context, { id, worktree, inventory, reason, force });
+  if (outcome.action === 'removed' || deleted.length === 0) return outcome;
+  const room = `The ignored ${listFirstFew(deleted)} went, to make room for its rescue.`;
+  return { ...outcome, reason: joinTexts([outcome.reason, room], '\n') };
+}
+
+interface Removable extends Options {
+  id: string;
+  worktree: Worktree;
+  inventory: Inventory;
+  /** What to say once it has gone. */
+  reason: string;
+}
+
+/** Runs the teardown commands, then removes the worktree. */
+async function remove(
+  context: Context,
+  { id, worktree, inventory, reason, force }: Removable,
+): Promise<Outcome> {
+  const { ignored } = inventory;
+  const kept = (why: Why): Outcome => keptWith(id, inventory, why);
   const commands = inventory.folder ? context.config['worktrees.teardown'] : [];
   if (commands.length > 0) {
     // A command such as `make clean` may delete what a rescue would have saved.
@@ -164,7 +187,7 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
   }
   const failure = await runCommands(context, id, worktree, 'teardown', commands);
   if (failure && (!force || failure.ended === 'cancelled')) {
-    const remedy = [TRY_AGAIN, forced(phrase('To remove it all the same, force it.'))];
+    const remedy = [TRY_AGAIN, forced(id, phrase('To remove it all the same, force it.'))];
     return { ...kept({ reason: failure.summary, remedy }), teardownFailed: true };
   }
 

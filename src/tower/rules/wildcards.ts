@@ -84,7 +84,8 @@ function compileGlob(glob: string, options: picomatch.PicomatchOptions, ending: 
   try {
     return [compile(rewritten.replace(/^\^|\$$/g, '') + ending)];
   } catch (error) {
-    if (error instanceof RE2JSSyntaxException) return [];
+    // A lookahead that no rewrite caught is Tower's fault, and must not switch an exclusion off.
+    if (error instanceof RE2JSSyntaxException && !/(?<!\\)\(\?[!=]/.test(rewritten)) return [];
     throw error;
   }
 }

@@ -20,15 +20,18 @@ interface Owner {
 const LEAST_BYTES = 512 * 1024;
 /** A disk can run out of inodes too. */
 const FILES = 32;
+/** On a disk that is nearly full, this much stays free. */
+const SPARE_BYTES = 48 * 1024;
 
-/** Sets the room aside if the disk can spare it. No operation fails for want of it. */
+/** Sets the room aside, or as much of it as the disk has. No operation fails for want of it. */
 export async function keepReserve({ repository, store, log }: Owner): Promise<void> {
   const folder = folderOf(repository);
   try {
     if (await exists(join(folder, String(FILES)))) return;
     const copied = await Promise.all([store.file, join(repository.commonDir, 'index')].map(entryAt));
-    const bytes = copied.reduce((sum, file) => sum + 3 * (file?.size ?? 0), LEAST_BYTES);
-    if ((await freeBytes(repository.stateDir)) < 2 * bytes) return;
+    const wanted = copied.reduce((sum, file) => sum + 3 * (file?.size ?? 0), LEAST_BYTES);
+    const bytes = Math.min(wanted, (await freeBytes(repository.stateDir)) - SPARE_BYTES);
+    if (bytes <= 0) return;
     await mkdir(folder, { recursive: true });
     for (let number = 1; number <= FILES; number++) {
       // Random bytes take their room on a disk that compresses, too.

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { entryAt } from '../../platform/files';
+import { listFirstFew } from '../../platform/phrase';
 import { checkOutAsChanges, forceTree } from '../git/files';
 import type { Git } from '../git/git';
 import { History } from '../git/history';
@@ -9,8 +10,9 @@ import { detachHead } from '../git/refs';
 import { fetchLocalWork } from '../git/remotes';
 import { checkOutSparsePaths } from '../git/sparse';
 import { pathsOf } from '../git/status';
+import { withFilesFrom } from '../git/trees';
 import type { Mission, Origin, SavedFiles } from '../model/records';
-import type { Context, Project } from '../runtime/context';
+import { type Context, type Project, update } from '../runtime/context';
 import { gitDirOf, gitIn, type WorktreeLocation } from './location';
 import { submodulesOf, twinInCheckout } from './submodules';
 
@@ -33,20 +35,34 @@ export async function bringBack(
 
 /** A mission that undoes a merge starts from what was merged. This adds what the teardown found uncommitted. */
 async function withUnmergedFiles(
-  { git, history, store }: Context,
-  { origin, undoes }: Mission,
+  context: Context,
+  { id, origin, undoes }: Mission,
 ): Promise<Origin | undefined> {
+  const { git, history, store } = context;
   const undone = undoes === undefined ? undefined : (await store.read()).findMission(undoes);
   const saved = undone?.landed && undone.rescue;
   if (!origin || saved?.files === undefined) return origin;
   if ((await missingObjects(git, [saved.commit, saved.files])).length > 0) return origin;
 
-  const changed = new Set(pathsOf(await history.changes(saved.commit, saved.files)));
-  const { tree } = await history.applyChange(origin.commit, saved.commit, saved.files);
-  const submodules = saved.submodules?.filter(
-    ({ prefix, files }) => files ?? changed.has(prefix.slice(0, -1)),
+  const changed = pathsOf(await history.changes(saved.commit, saved.files));
+  const { tree, conflicts } = await history.applyChange(origin.commit, saved.commit, saved.files);
+  // Where a file and a folder collide, git names the file `<path>~<side>`.
+  const inConflict = new Set(conflicts.flatMap((path) => [path, path.replace(/~\w+$/, '')]));
+  const contested = changed.filter((path) => inConflict.has(path));
+  const files = await withFilesFrom(git, tree, saved.files, [...conflicts, ...contested]);
+  if (conflicts.length > 0) {
+    const note = `${listFirstFew(contested.length > 0 ? contested : conflicts)} came back as it was left uncommitted, without what the base has changed there since.`;
+    context.progress(note);
+    await update(context, (ledger) => void ledger.mission(id).notes.push(note));
+  }
+
+  const touched = (saved.submodules ?? []).filter(
+    (each) => each.files !== undefined || changed.includes(each.prefix.slice(0, -1)),
   );
-  return { ...origin, files: tree, unfiltered: saved.unfiltered, submodules };
+  const submodules = saved.submodules?.filter(({ prefix }) =>
+    touched.some((outer) => prefix.startsWith(outer.prefix)),
+  );
+  return { ...origin, files, unfiltered: saved.unfiltered, submodules };
 }
 
 async function bringBackSubmodules(

@@ -80,6 +80,8 @@ export async function listContents(root: string, layout: Layout): Promise<Conten
     unsearched: [],
   };
   const isOwn = (folder: Listed): boolean => folder === TOP || layout.submodules.has(folder.path);
+  const hasUncommittedIn = (folder: Listed): boolean =>
+    [...layout.ignored, ...layout.untracked].some((path) => path.startsWith(`${folder.path}/`));
 
   async function addFile(file: Listed): Promise<void> {
     const stamp = await stampOf(placeIn(root, file));
@@ -120,7 +122,8 @@ export async function listContents(root: string, layout: Layout): Promise<Conten
     for (const entry of entries) {
       const [name, listed] = [entry.name.toString(), inside(folder, entry.name)];
       const ignores = isIgnored || layout.ignored.has(listed.path);
-      if (entry.isDirectory() && OTHER_REPOSITORIES.includes(name)) contents.repositories.push(listed.path);
+      const isStore = entry.isDirectory() && OTHER_REPOSITORIES.includes(name);
+      if (isStore && (ignores || hasUncommittedIn(listed))) contents.repositories.push(listed.path);
       else if (entry.isDirectory()) await visit(listed, ignores);
       else if (ignores || (isOwn(folder) && name === '.git')) continue;
       else if (entry.isFile() || entry.isSymbolicLink()) additions.push(addFile(listed));

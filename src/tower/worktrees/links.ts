@@ -2,9 +2,10 @@ import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { exists, namesIn, unlessMissing, writeAtomic } from '../../platform/files';
-import { checkOutIndex, rebuildIndex } from '../git/files';
+import { checkOutIndex } from '../git/files';
 import { hasCryptKeys, lendCryptKeys } from '../git/git-crypt';
 import { attachHead, branchRef } from '../git/refs';
+import { renewIndex } from '../git/sparse';
 import { gitDirAt, readGitFile, registerWorktree } from '../git/worktrees';
 import type { Worktree } from '../model/records';
 import type { Context, Project } from '../runtime/context';
@@ -67,7 +68,7 @@ export async function relink(context: Context, worktree: Worktree): Promise<void
   const git = gitIn(context, worktree);
   if (!(await exists(join(gitDir, 'index')))) {
     if (await context.history.resolve(branchRef(worktree.branch))) await attachHead(git, worktree.branch);
-    await rebuildIndex(git);
+    await renewIndex(git);
   }
   if (!hadFiles) await checkOutIndex(git);
 }

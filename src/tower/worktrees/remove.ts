@@ -9,7 +9,7 @@ import { changedSince, listContents, placeIn, stampOf } from './contents';
 import { editedCopies } from './copies';
 import { cannotBeSaved, type Inventory, type Obstacle } from './inventory';
 import { rescue } from './rescue';
-import { lackOfRoom, makeRoom } from './room';
+import { lackOfRoom } from './room';
 import { closingPath, removalPath, settleRemoval } from './settle-removal';
 
 // A worktree goes in four steps, and its folder's name shows how far it got:
@@ -54,7 +54,6 @@ export async function removeWorktree(
   inventory: Inventory,
 ): Promise<Removal> {
   const { folder: listing } = inventory;
-  await makeRoom(context, worktree, inventory);
   const copies = await stampCopies(context, id, worktree);
   const { origin, obstacle } = await saveWhole(
     context,

@@ -46,14 +46,30 @@ async function shortfall(
   };
 }
 
-/** Deletes the ignored files ahead of their worktree, if its rescue does not fit without that and does with it. */
-export async function makeRoom(project: Project, worktree: Worktree, inventory: Inventory): Promise<void> {
-  const { missingBytes } = await shortfall(project, worktree, inventory);
-  if (missingBytes <= 0) return;
+/**
+ * Deletes the largest ignored files ahead of their worktree, if its rescue does not fit without that and does with it.
+ * It returns those that it deleted.
+ */
+export async function makeRoom(
+  project: Project,
+  worktree: Worktree,
+  inventory: Inventory,
+): Promise<string[]> {
+  let { missingBytes } = await shortfall(project, worktree, inventory);
+  if (missingBytes <= 0) return [];
   const [disk, gitDisk] = await Promise.all([stat(worktree.path), stat(project.repository.commonDir)]);
-  const ignored = inventory.ignored.filter((path) => !inventory.unsaved.some((work) => isWithin(path, work)));
-  if (disk.dev !== gitDisk.dev || totalOf(await measure(worktree, ignored)) < missingBytes) return;
-  for (const path of ignored) await erase(join(worktree.path, path));
+  const holdsNoWork = (path: string): boolean => !inventory.unsaved.some((work) => isWithin(path, work));
+  const ignored = await measure(worktree, inventory.ignored.filter(holdsNoWork));
+  if (disk.dev !== gitDisk.dev || totalOf(ignored) < missingBytes) return [];
+
+  const deleted: string[] = [];
+  for (const { path, bytes } of ignored) {
+    if (missingBytes <= 0) break;
+    await erase(join(worktree.path, path));
+    deleted.push(path);
+    missingBytes -= bytes;
+  }
+  return deleted;
 }
 
 export async function lackOfRoom(

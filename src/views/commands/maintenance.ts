@@ -111,8 +111,11 @@ async function cleanUp(repository: OpenRepository): Promise<void> {
   const kept = [...decisions, ...result.decisions].filter(({ action }) => action === 'kept');
   const failed = result.decisions.filter(({ teardownFailed }) => teardownFailed);
   const unfinished = result.decisions.filter(({ leftovers, remedy }) => leftovers ?? remedy);
-  if (kept.length > 0) tell('warning', l10n.t('Kept {0}', lines(kept).join(' ')));
-  else if (failed.length > 0) {
+  if (kept.length > 0) {
+    tell('warning', l10n.t('Kept {0}', lines(kept).join(' ')), ['cleanUp'], {
+      checkout: repository.checkout,
+    });
+  } else if (failed.length > 0) {
     tell('warning', l10n.t('Removed, but a teardown command failed. {0}', lines(failed).join(' ')));
   } else if (unfinished.length > 0) {
     tell('warning', lines(unfinished).join(' '), ['doctor'], { checkout: repository.checkout });
