@@ -95,6 +95,7 @@ describe('odd content', () => {
       async (entries, obstacle) => {
         const { id, tree } = await fixture.start(['**']);
         const paths = entries.map((each) => place(tree, each));
+        showMissingFiles(tree);
         const expected = describeAll(tree, paths);
         const unsaved = obstacle && UNSAVABLE[obstacle](tree);
         await fixture.abandon(id);
@@ -193,6 +194,16 @@ function place(tree: Folder, { folder, name, content, kind, git }) {
   }
   if (git.startsWith('update-index') && !kind.endsWith('link')) writeFileSync(file, 'hidden edit');
   return path;
+}
+
+/** To git, a missing file with this flag is outside a sparse checkout and not deleted, so an undo would bring it back. */
+function showMissingFiles(tree: Folder) {
+  for (const record of tree.git('ls-files', '-t', '-z').split('\0')) {
+    const path = record.slice(2);
+    if (record.startsWith('S ') && !/^(file|executable|link)/.test(describeOne(join(tree.path, path)))) {
+      tree.git('update-index', '--no-skip-worktree', '--', path);
+    }
+  }
 }
 
 function describeAll(tree: Folder, paths: string[]) {
