@@ -5,8 +5,13 @@ import { join } from 'node:path';
 export async function sizeOf(path: string): Promise<number> {
   const entry = await lstat(path).catch(() => undefined);
   if (!entry?.isDirectory()) return entry?.size ?? 0;
-  const names = await readdir(path).catch(() => []);
-  const sizes = await Promise.all(names.map((name) => sizeOf(join(path, name))));
+  const entries = await readdir(path, { withFileTypes: true }).catch(() => []);
+  const files = entries.filter((each) => !each.isDirectory());
+  const sizes = await Promise.all(files.map(({ name }) => sizeOf(join(path, name))));
+  // One folder at a time, so that a large tree is not all in flight at once.
+  for (const { name } of entries.filter((each) => each.isDirectory())) {
+    sizes.push(await sizeOf(join(path, name)));
+  }
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 

@@ -89,15 +89,15 @@ export function toCodedError(error: unknown): CodedError {
   return new CodedError('tool-internal', `${messageOf(error)}.`, { cause: error, steps });
 }
 
+export const FREE_SPACE = step(
+  'The disk is full. Free some space, or remove the worktrees of closed missions.',
+  'teardown',
+);
+
 /** Undefined for a failure that is not the disk's. */
 export function stepsForDisk(error: unknown): Step[] | undefined {
   const repair = step('Then have Tower repair what was cut short.', 'doctor', { fix: true });
-  if (hasErrno(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) {
-    return [
-      step('The disk is full. Free some space, or remove the worktrees of closed missions.', 'teardown'),
-      repair,
-    ];
-  }
+  if (hasErrno(error, 'ENOSPC', 'EDQUOT', 'EFBIG')) return [FREE_SPACE, repair];
   if (hasErrno(error, 'EROFS')) return [step('The disk is read-only. Make it writable.'), repair];
   if (hasErrno(error, 'EACCES', 'EPERM')) return [step('Give yourself access to that path.'), repair];
   return undefined;

@@ -17,7 +17,7 @@ import { damagedFiles, leftoverFolders } from './file-problems';
 import { damagedGitFiles, unreadableCheckout } from './git-file-problems';
 import { hookProblems } from './hook-problems';
 import { lockProblems } from './lock-problems';
-import type { Diagnosis } from './problem';
+import { type Diagnosis, RUN_FSCK } from './problem';
 import { storeProblems } from './store-problems';
 import { worktreeProblems } from './worktree-problems';
 
@@ -120,10 +120,7 @@ async function lostCommits(
 ): Promise<Diagnosis[] | undefined> {
   const said = await firstLostObject(git, tip, baseTip);
   if (said === undefined) return undefined;
-  const remedy = [
-    step('Fetch that object from another clone or a backup if you can.'),
-    step('Run `git fsck`, and fix what it names.'),
-  ];
+  const remedy = [step('Fetch that object from another clone or a backup if you can.'), RUN_FSCK];
   return [{ code: 'objects-missing', detail: `Git has lost part of the commits of ${id}: ${said}`, remedy }];
 }
 

@@ -3,17 +3,17 @@ import { messageOf } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
-import { REPAIR, RESTORE_OR_SET_ASIDE } from '../model/steps';
+import { REPAIR } from '../model/steps';
 import { type Context, update, waiterOf } from '../runtime/context';
 import { damagedCheckFiles } from '../store/check-records';
-import { isDamage, setAsideDamaged } from '../store/damage';
+import { isDamage } from '../store/damage';
 import { parseState } from '../store/format';
 import type { Ledger } from '../store/ledger';
 import { damagedReceipts } from '../store/receipts';
 import { digestsFile, recordAllAsEdited, recordedDigests } from '../worktrees/copies';
 import { describeLeftover, findLeftovers, sweepLeftovers } from '../worktrees/leftovers';
 import { isPresent } from '../worktrees/location';
-import type { Diagnosis } from './problem';
+import { type Diagnosis, fileDamaged, setAside } from './problem';
 
 /** The stored files that are damaged. Each is set aside and never deleted. */
 export async function damagedFiles(context: Context, ledger: Ledger): Promise<Diagnosis[]> {
@@ -21,11 +21,11 @@ export async function damagedFiles(context: Context, ledger: Ledger): Promise<Di
   const problems: Diagnosis[] = [];
   const add = (file: string, detail: string, replace?: () => Promise<unknown>): void => {
     const repair = async (): Promise<string> => {
-      const aside = await setAsideDamaged(file);
+      const said = await setAside(file);
       await replace?.();
-      return `Set the damaged file aside as ${aside}.`;
+      return said;
     };
-    problems.push({ code: 'file-damaged', detail, remedy: RESTORE_OR_SET_ASIDE, repair });
+    problems.push(fileDamaged(detail, repair));
   };
 
   for (const id of store.archive.missionIds()) ledger.findMission(id);

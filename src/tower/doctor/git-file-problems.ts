@@ -7,20 +7,13 @@ import { branchRef } from '../git/refs';
 import { renewIndex } from '../git/sparse';
 import { gitDirAt } from '../git/worktrees';
 import type { Worktree } from '../model/records';
-import { REPAIR, RESTORE_OR_SET_ASIDE } from '../model/steps';
+import { REPAIR } from '../model/steps';
 import type { Context } from '../runtime/context';
-import { setAsideDamaged } from '../store/damage';
 import type { Ledger } from '../store/ledger';
 import { gitDirOf, gitIn } from '../worktrees/location';
-import type { Diagnosis } from './problem';
+import { type Diagnosis, fileDamaged, RUN_FSCK, setAside } from './problem';
 
 // Git does not wait for the disk with most of its files, so a power cut can leave them empty.
-
-const RUN_FSCK = step('Run `git fsck`, and fix what it names.');
-
-function damaged(detail: string, repair: () => Promise<string>): Diagnosis {
-  return { code: 'file-damaged', detail, remedy: RESTORE_OR_SET_ASIDE, repair };
-}
 
 /** The damaged files among those that git keeps for Tower's refs and worktrees. */
 export async function damagedGitFiles(context: Context, ledger: Ledger): Promise<Diagnosis[]> {
@@ -35,11 +28,8 @@ export async function damagedGitFiles(context: Context, ledger: Ledger): Promise
     const file = join(repository.commonDir, ref);
     // Under any name in `refs` it would still be a broken ref.
     const elsewhere = join(repository.stateDir, ref.replaceAll('/', '-'));
-    const repair = async (): Promise<string> =>
-      `Set the damaged file aside as ${await setAsideDamaged(file, elsewhere)}.`;
-    problems.push(
-      damaged(`${file} names no commit. \`git fsck --lost-found\` finds those that it held.`, repair),
-    );
+    const detail = `${file} names no commit. \`git fsck --lost-found\` finds those that it held.`;
+    problems.push(fileDamaged(detail, () => setAside(file, elsewhere)));
   }
   return problems;
 }
@@ -54,7 +44,7 @@ async function emptyFiles(context: Context, worktree: Worktree): Promise<Diagnos
     const file = join(gitDir, name);
     if ((await entryAt(file))?.size) continue;
     const repair = (): Promise<string> => writeAtomic(file, content).then(() => `Wrote ${file} again.`);
-    problems.push({ ...damaged(`${file} is empty or gone.`, repair), remedy: [REPAIR] });
+    problems.push({ ...fileDamaged(`${file} is empty or gone.`, repair), remedy: [REPAIR] });
   }
   return problems;
 }
@@ -69,8 +59,8 @@ export async function unreadableWorktree(
   if (!fault || (await emptyFiles(context, worktree)).length > 0) return undefined;
   const detail = `Git cannot read ${worktree.path}: ${fault.said}`;
   if (!fault.isIndexAtFault) return { code: 'worktree-damaged', detail, remedy: [RUN_FSCK] };
-  return damaged(detail, async () => {
-    const aside = hasIndex ? `Set the damaged file aside as ${await setAsideDamaged(index)}. ` : '';
+  return fileDamaged(detail, async () => {
+    const aside = hasIndex ? `${await setAside(index)} ` : '';
     await renewIndex(git);
     return `${aside}What was staged now shows as unstaged.`;
   });

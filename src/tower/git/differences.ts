@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { entryAt } from '../../platform/files';
 import { stagedPaths } from './files';
-import { type Git, joinNul, splitNul } from './git';
-import type { IndexEntry } from './index-entries';
+import { type Git, splitNul } from './git';
+import { type IndexEntry, setIndexEntries } from './index-entries';
 import { withScratchIndex } from './snapshot';
 import type { StatusEntry } from './status';
 import { listTree } from './trees';
@@ -28,13 +28,12 @@ export async function differingFrom(
   return differing;
 }
 
-async function differingOnDisk(git: Git, files: readonly IndexEntry[]): Promise<string[]> {
+/** Those of these files whose content on disk is another, or that are gone. */
+export async function differingOnDisk(git: Git, files: readonly IndexEntry[]): Promise<string[]> {
   if (files.length === 0) return [];
   // A new index has no file times, so git compares the content, through the repository's filters.
   return withScratchIndex(git, undefined, async (scratch) => {
-    await scratch.run(['update-index', '-z', '--index-info'], {
-      input: joinNul(files.map(({ mode, object, path }) => `${mode} ${object}\t${path}`)),
-    });
+    await setIndexEntries(scratch, files);
     await scratch.run(['update-index', '-q', '--refresh'], { accept: [0, 1] });
     return splitNul(await scratch.run(['diff-files', '--name-only', '-z', '--ignore-submodules=dirty']));
   });

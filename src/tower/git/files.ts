@@ -3,6 +3,7 @@ import { entryAt } from '../../platform/files';
 import { ancestry } from '../rules/scope';
 import { type Change, EVERY_CHANGE, parseRawChanges, SUBMODULE_MODE } from './changes';
 import { fromStdin, type Git, joinNul, splitNul } from './git';
+import { indexEntries, setIndexEntries } from './index-entries';
 
 /** Git holds each pathspec against each file. Past this many paths, only its plumbing is quick enough. */
 export const MOST_PATHSPECS = 200;
@@ -52,11 +53,11 @@ export async function stagedPaths(git: Git, commit = 'HEAD'): Promise<string[]> 
 export async function unstageFiles(git: Git, paths: readonly string[]): Promise<void> {
   if (paths.length === 0) return;
   const wanted = new Set(paths);
-  // To git, the mode 0 removes the path.
-  const lines = (await stagedChanges(git, 'HEAD'))
+  // A file that HEAD lacks has the mode 0 there, which removes it.
+  const inHead = (await stagedChanges(git, 'HEAD'))
     .filter(({ path }) => wanted.has(path))
-    .map(({ oldMode, oldObject, path }) => `${oldMode} ${oldObject}\t${path}`);
-  if (lines.length > 0) await git.run(['update-index', '-z', '--index-info'], { input: joinNul(lines) });
+    .map(({ oldMode, oldObject, path }) => ({ mode: oldMode, object: oldObject, path }));
+  await setIndexEntries(git, inHead);
 }
 
 /** Replaces the index with HEAD's tree. It touches no file. */
@@ -103,9 +104,7 @@ export async function stagedTree(git: Git): Promise<string | undefined> {
 
 /** The folders that the index records as submodules. */
 export async function submodulesInIndex(git: Git): Promise<string[]> {
-  return splitNul(await git.run(['ls-files', '--stage', '-z']))
-    .filter((record) => record.startsWith(SUBMODULE_MODE))
-    .map((record) => record.slice(record.indexOf('\t') + 1));
+  return (await indexEntries(git)).filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path }) => path);
 }
 
 /** The untracked files that match these patterns, which are written as in `.gitignore`. */

@@ -1,7 +1,8 @@
-import { realpath, stat } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { unlessMissing } from '../../platform/files';
+import { folderId } from '../../platform/pinned-folder';
 import { Git, GitError } from './git';
 import { checkedOutBranch } from './refs';
 import { listWorktrees, readGitFile, worktreeOfBranch } from './worktrees';
@@ -49,10 +50,7 @@ async function assertIsNoCopy(top: string, gitDir: string, commonDir: string): P
   const named = await readGitFile(registered);
   if (named === undefined || (await unlessMissing(realpath(named))) !== gitDir) return;
   // One folder can be mounted at two paths.
-  const [here, there] = await Promise.all(
-    [top, dirname(registered)].map((path) => stat(path, { bigint: true })),
-  );
-  if (here?.dev === there?.dev && here?.ino === there?.ino) return;
+  if (folderId(top) === folderId(dirname(registered))) return;
   throw new CodedError(
     'repo-invalid',
     `${top} is a copy of the worktree ${dirname(registered)}, and git here acts on ${commonDir}. ` +

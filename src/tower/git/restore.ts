@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { entryAt } from '../../platform/files';
 import { ancestry } from '../rules/scope';
 import { type Change, EVERY_CHANGE, parseRawChanges, SUBMODULE_MODE } from './changes';
-import { rebuildIndex, unstageFiles } from './files';
-import { type Git, joinNul, splitNul } from './git';
-import { setIndexEntries } from './index-entries';
+import { differingOnDisk } from './differences';
+import { rebuildIndex, stagedPaths, unstageFiles } from './files';
+import { type Git, joinNul } from './git';
 import { withScratchIndex } from './snapshot';
 import { pathsOf, readStatus } from './status';
 
@@ -14,12 +14,9 @@ import { pathsOf, readStatus } from './status';
  * while it is the merge's result or a cut-off part of it, so whatever the user changed meanwhile stays.
  */
 export async function removeMergeResult(git: Git, result: string, paths: ReadonlySet<string>): Promise<void> {
-  const diff = async (...args: string[]): Promise<Change[]> =>
-    parseRawChanges(await git.run([...args, '--']));
-  const toHead = (await diff('diff-tree', ...EVERY_CHANGE, result, 'HEAD')).filter(({ path }) =>
-    paths.has(path),
-  );
-  const restaged = new Set(pathsOf(await diff('diff-index', '--cached', ...EVERY_CHANGE, result)));
+  const changes = parseRawChanges(await git.run(['diff-tree', ...EVERY_CHANGE, result, 'HEAD', '--']));
+  const toHead = changes.filter(({ path }) => paths.has(path));
+  const restaged = new Set(await stagedPaths(git, result));
   const { entries } = await readStatus(git, 'tracked');
   const unmerged = new Set(pathsOf(entries.filter(({ index, path }) => index === 'U' && paths.has(path))));
 
@@ -38,16 +35,10 @@ export async function removeMergeResult(git: Git, result: string, paths: Readonl
 }
 
 async function writtenByGit(git: Git, toHead: readonly Change[]): Promise<Change[]> {
-  const merged = toHead.filter(({ status }) => status !== 'added');
-  // A new index has no file times, so git compares the content, through the repository's filters.
-  const differing = await withScratchIndex(git, undefined, async (scratch) => {
-    await setIndexEntries(
-      scratch,
-      merged.map(({ oldMode, oldObject, path }) => ({ mode: oldMode, object: oldObject, path })),
-    );
-    await scratch.run(['update-index', '-q', '--refresh'], { accept: [0, 1] });
-    return new Set(splitNul(await scratch.run(['diff-files', '--name-only', '-z'])));
-  });
+  const merged = toHead
+    .filter(({ status }) => status !== 'added')
+    .map(({ oldMode, oldObject, path }) => ({ mode: oldMode, object: oldObject, path }));
+  const differing = new Set(await differingOnDisk(git, merged));
   const edited = new Set(pathsOf((await readStatus(git)).entries));
   const written: Change[] = [];
   for (const change of toHead) {
