@@ -1,4 +1,9 @@
 import type { Need } from '../platform/errors';
+import type { Confinement } from '../platform/confinement';
+
+/** The agents that Tower knows how to run. As the only word of a request's `command`, each stands for its preset. */
+export const AGENT_IDS = ['claude', 'codex', 'gemini', 'opencode', 'qwen', 'dsh'] as const;
+export type AgentId = (typeof AGENT_IDS)[number];
 
 /** The port through which Tower and Scout run conversations, whatever agent is behind them. */
 export interface AgentRuntime {
@@ -41,9 +46,11 @@ export interface ConversationRequest {
   reasoningEffort?: string;
   /** The command line that starts the agent, where the configuration names one. */
   command?: string[];
+  /** Given where the agent is to run in Tower's sandbox. The runtime adds what the agent itself must write. */
+  sandbox?: Confinement;
   tools?: ToolBox;
   /** Asks a person. Without it, every request is denied. The signal fires when the answer is no longer wanted. */
-  approve?: (request: PermissionRequest, signal: AbortSignal) => Promise<boolean>;
+  approve?: (request: PermissionRequest, signal: AbortSignal) => Promise<PermissionAnswer>;
   onEvent: (event: ConversationEvent) => void;
 }
 
@@ -68,14 +75,32 @@ export interface ToolResult {
 export interface PermissionRequest {
   title: string;
   detail: string;
+  /** What exactly is asked for, where the agent says so. Only such a request can be allowed for good. */
+  subject?: { kind: 'command' | 'read' | 'write' | 'tool'; value: string };
+}
+
+export interface PermissionAnswer {
+  allowed: boolean;
+  /** Why not, for the agent. */
+  reason?: string;
+}
+
+/** What was spent since the last report. An amount is negative where it takes back an estimate. */
+export interface Usage {
+  tokens: number;
+  /** How many of those tokens are estimates. */
+  estimated?: number;
+  /** In US dollars, where the agent reports it. */
+  cost?: number;
+  /** The model in use, where the agent names it. */
+  model?: string;
 }
 
 export type ConversationEvent =
   | { type: 'reasoning' | 'text'; text: string }
   | { type: 'tool-call'; id: string; name: string; input: string }
   | { type: 'tool-result'; id: string; text: string; isError: boolean }
-  /** Tokens spent since the last such event. */
-  | { type: 'usage'; tokens: number }
+  | ({ type: 'usage' } & Usage)
   /** Exactly one for each `prompt`, also where the agent's process dies. */
   | { type: 'turn-end'; outcome: 'completed' | 'aborted' | 'error'; error?: string; needs?: Need }
   /** The agent's process is gone. It follows any `turn-end`; open the conversation again with `resume`. */

@@ -174,7 +174,9 @@ describe('the DSH runtime', () => {
         const outside = scratchFolder();
         const asked: PermissionRequest[] = [];
         dsh.model.when('Go', bash(`touch ${outside}/asked`, escalation), bash(`touch ${outside}/unasked`));
-        const approve = answer && ((request: PermissionRequest) => (asked.push(request), answer()));
+        const approve =
+          answer &&
+          ((request: PermissionRequest) => (asked.push(request), answer().then((allowed) => ({ allowed }))));
         await (await open({ approve })).turn('Go');
         assert.deepEqual(readdirSync(outside), allowed ? ['asked'] : []);
         assert.equal(asked.length, answer ? 1 : 0);

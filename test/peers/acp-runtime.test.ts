@@ -62,7 +62,7 @@ describe('the ACP runtime', () => {
         model: 'scripted',
         instructions: 'Be brief.',
         env: { TOWER_PORT: '4001' },
-        approve: (request, signal) => answer(request, signal),
+        approve: async (request, signal) => ({ allowed: await answer(request, signal) }),
       });
     });
 

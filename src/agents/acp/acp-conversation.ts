@@ -162,7 +162,10 @@ export class AcpConversation implements Conversation {
         return;
       }
       signal.addEventListener('abort', () => resolve(false));
-      approve(question, signal).then(resolve, () => resolve(false));
+      approve(question, signal).then(
+        ({ allowed }) => resolve(allowed),
+        () => resolve(false),
+      );
     });
   }
 

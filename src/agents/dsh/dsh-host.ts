@@ -38,7 +38,7 @@ export class DshHost {
             isError: true,
           },
         approve: async ({ id, request }, signal) =>
-          (await this.conversations.get(id)?.request.approve?.(request, signal)) ?? false,
+          (await this.conversations.get(id)?.request.approve?.(request, signal))?.allowed ?? false,
       },
       this.stopping.signal,
     );

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { AGENT_IDS } from '../../agents/runtime';
 import { usesOnly } from '../model/templates';
 import { LOCKFILES, MANIFESTS } from './project-files';
 
@@ -10,6 +11,8 @@ const text = z
 const filledText = text.min(1);
 const strings = z.array(filledText);
 const command = z.union([z.string(), strings]);
+const agent = z.enum(['', ...AGENT_IDS]).default('');
+const sandboxMode = z.enum(['off', 'auto', 'required']);
 
 function template(...names: string[]): z.ZodString {
   const known = names.map((name) => `{${name}}`).join(', ');
@@ -103,13 +106,20 @@ export const configSchema = z.object({
   'spawn.runtime': z
     .enum(['dsh', 'acp', 'manual'])
     .default('dsh')
-    .describe('What runs workers and reviewers.'),
+    .describe('What runs workers and reviewers where no agent is named.'),
+  'spawn.workerAgent': agent.describe('Agent for workers. Empty means what spawn.runtime says.'),
+  'spawn.reviewerAgent': agent.describe("Agent for reviewers. Empty means the workers' agent."),
+  'spawn.plannerAgent': agent.describe("Agent for planners. Empty means the workers' agent."),
   'spawn.maxLiveWorkers': positive.default(4).describe('Workers that may run at once.'),
   'spawn.workerModel': z.string().default('').describe("Model for workers. Empty means the agent's default."),
   'spawn.reviewerModel': z
     .string()
     .default('')
     .describe("Model for reviewers. Empty means the agent's default."),
+  'spawn.plannerModel': z
+    .string()
+    .default('')
+    .describe("Model for planners. Empty means the workers' model, if their agent is the same."),
   'spawn.maxWakes': z
     .int()
     .nonnegative()
@@ -119,6 +129,45 @@ export const configSchema = z.object({
     .nullable()
     .default(null)
     .describe('Tokens that a mission may use before it waits for a person.'),
+  'spawn.maxCost': z
+    .number()
+    .positive()
+    .nullable()
+    .default(null)
+    .describe(
+      'US dollars that a mission may cost before it waits for a person, where its agents report cost.',
+    ),
+  'spawn.maxTurnMs': positive
+    .max(2 ** 31 - 1)
+    .nullable()
+    .default(null)
+    .describe("Milliseconds that an agent's turn may last before its mission waits for a person."),
+  'sandbox.agents': sandboxMode
+    .default('auto')
+    .describe(
+      'Run agents in the sandbox. Where it cannot start, auto asks before each command, and required refuses.',
+    ),
+  'sandbox.commands': sandboxMode
+    .default('off')
+    .describe(
+      'Run checks and set-up in the sandbox. Where it cannot start, auto asks you once, and required refuses.',
+    ),
+  'sandbox.runUnconfined': z
+    .boolean()
+    .default(false)
+    .describe(
+      'Your answer to sandbox.commands on auto: run checks and set-up where the sandbox cannot start.',
+    ),
+  'sandbox.writable': strings.default([]).describe('More folders that may be written from the sandbox.'),
+  'sandbox.unixSockets': z
+    .boolean()
+    .default(false)
+    .describe(
+      "Allow Unix sockets in the sandbox. Some test tools need them, but one such as Docker's leads out of it.",
+    ),
+  'permissions.allow': strings
+    .default([])
+    .describe('Requests of workers that need no asking. "Always for this repository" adds to it.'),
   'scope.shared': strings
     .default(LOCKFILES.map((name) => `**/${name}`))
     .describe('Files that every build may change.'),

@@ -13,6 +13,7 @@ import { requestInterrupt } from '../store/transitions';
 import { missionEnvironment, requireWorktree } from '../worktrees/location';
 import { mailPrompt, rolePrompt } from './briefing';
 import { commandFor, type Hosting, runtimeFor } from './hosting';
+import { askPermission } from './permissions';
 import { hashToken, newToken } from './tokens';
 import { describeToolCall, TranscriptWriter } from './transcript';
 import { askForAttention, beginTurn, canWakeNow, endTurn, spendTokens, type TurnEnd, wake } from './turns';
@@ -124,7 +125,7 @@ export class Session {
       if (agent.state !== 'retired') agent.tokenHash = hashToken(token);
     });
 
-    const { approve, mcpUrl } = this.hosting;
+    const { mcpUrl } = this.hosting;
     const conversation = await runtimeFor(this.hosting, runtime).open({
       id: conversationId ?? randomUUID(),
       resume: conversationId !== undefined,
@@ -136,8 +137,8 @@ export class Session {
       command: commandFor(config, runtime),
       tools: { ...(await this.hosting.toolsOf({ role, name, missionId })), mcp: { url: mcpUrl, token } },
       approve:
-        approve && role === 'worker'
-          ? (request, signal) => approve({ ...request, agent: name, missionId }, signal)
+        role === 'worker'
+          ? (request, signal) => askPermission(this.project, this.hosting, this.agent, request, signal)
           : undefined,
       onEvent: (event) => this.onEvent(event),
     });

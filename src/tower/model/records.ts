@@ -14,6 +14,7 @@ export type MissionStatus = (typeof MISSION_STATUSES)[number];
 
 const strings = z.array(z.string());
 const count = z.int().nonnegative();
+const dollars = z.number().nonnegative();
 
 export const textSchema: z.ZodType<Text, Text> = z.union([
   z.string(),
@@ -101,7 +102,12 @@ const mission = z.object({
   updatedAt: z.string(),
   scopeRequest: strings.optional(),
   /** What counts against the limits. It starts again when a person lifts a limit. */
-  spent: z.object({ rounds: count, wakes: count, tokens: count }),
+  spent: z.object({ rounds: count, wakes: count, tokens: count, cost: dollars.optional() }),
+  /** Who is to work on it and to review it, where the plan says so. */
+  agent: z.string().optional(),
+  model: z.string().optional(),
+  reviewerAgent: z.string().optional(),
+  reviewerModel: z.string().optional(),
   limitReached: z.boolean().optional(),
   /** Conflict-free rebases by Tower, which carry a review from one commit to the next. */
   rebases: z.array(z.object({ from: z.string(), to: z.string() })),
@@ -126,7 +132,14 @@ const agent = z.object({
   missionId: z.string(),
   runtime: z.enum(['dsh', 'acp', 'manual']),
   state: z.enum(['starting', 'running', 'idle', 'interrupted', 'manual', 'retired']),
+  /** Its preset. Absent for a manual agent, and for a command line that Tower does not know. */
+  agent: z.string().optional(),
+  /** The model that was asked for. */
   model: z.string().optional(),
+  /** The model that the agent says it uses. */
+  modelInUse: z.string().optional(),
+  /** Whether its last conversation was opened in a sandbox. */
+  sandboxed: z.boolean().optional(),
   instructions: z.string().optional(),
   tokenHash: z.string().optional(),
   conversationId: z.string().optional(),
@@ -142,6 +155,9 @@ const agent = z.object({
   lastWords: z.string().optional(),
   lastActivity: z.string(),
   tokensUsed: count,
+  /** How many of `tokensUsed` are estimates. */
+  tokensEstimated: count.optional(),
+  cost: dollars.optional(),
 });
 
 const review = z.object({

@@ -73,6 +73,10 @@ export const missionResult = z
     deps: stringsField('Missions that must merge first'),
     orderDeps: stringsField('Those of `deps` that only order overlapping scopes'),
     context: stringField('What its worker was told'),
+    agent: stringField('The agent that is to work on it').optional(),
+    model: stringField("That agent's model").optional(),
+    reviewerAgent: stringField('The agent that is to review it').optional(),
+    reviewerModel: stringField("That agent's model").optional(),
     status: missionStatus,
     owner: stringField("Its worker's name").nullable(),
     blockers: stringsField('Why it is blocked'),
@@ -118,7 +122,10 @@ export const agentResult = z
     state: z
       .enum(['starting', 'running', 'idle', 'interrupted', 'manual', 'retired'])
       .describe('What it is doing'),
+    agent: stringField('Its preset, such as claude').optional(),
     model: stringField('Its model, if one was named').optional(),
+    modelInUse: stringField('The model that it says it uses').optional(),
+    sandboxed: z.boolean().describe('It runs in a sandbox').optional(),
     conversationId: stringField('Its conversation in the runtime').optional(),
     reviewing: stringField('The commit that a reviewer was given').optional(),
     stoppedByPerson: z.boolean().describe('Only a person can wake it').optional(),
