@@ -219,6 +219,18 @@ const leftover = z.object({
   leftAt: z.number().optional(),
 });
 
+/** What one agent preset spent with one model on one day. */
+const dailySpending = z.object({
+  /** The user's local day, such as 2026-03-31. */
+  day: z.string(),
+  agent: z.string().optional(),
+  model: z.string().optional(),
+  tokens: count,
+  /** How many of those tokens are estimates. */
+  estimated: count,
+  cost: dollars.optional(),
+});
+
 const versionFields = { format: z.string(), oldestWriter: count };
 
 /** The stored schemas only check. They have no defaults or transforms, since the data is kept as it was read. */
@@ -235,6 +247,8 @@ export const stateSchema = z.object({
   /** Messages per sender in the minute that began at `since`. */
   sendRates: z.array(z.object({ sender: z.string(), since: z.number(), count })),
   leftovers: z.array(leftover).optional(),
+  /** Kept here and not with the missions, so that it includes planners and outlives archiving. */
+  spending: z.array(dailySpending).optional(),
 });
 
 export const archiveRecordSchema = z.object({
@@ -257,6 +271,7 @@ export type BlockReason = z.infer<typeof blockReason>;
 export type MissionRecords = Pick<ArchiveRecord, 'mission' | 'roster' | 'reviews'>;
 export type Worktree = z.infer<typeof worktree>;
 export type Leftover = z.infer<typeof leftover>;
+export type DailySpending = z.infer<typeof dailySpending>;
 export type SavedFiles = z.infer<typeof savedFiles>;
 export type Origin = z.infer<typeof origin>;
 export type Landed = z.infer<typeof landed>;
