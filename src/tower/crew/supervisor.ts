@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../platform/errors';
 import type { Disposable } from '../../platform/events';
+import type { Phrase } from '../../platform/phrase';
 import type { Caller } from '../model/callers';
 import type { Agent } from '../model/records';
-import type { Context, Crew, Project } from '../runtime/context';
+import type { Consultation, Context, Crew, Project } from '../runtime/context';
 import type { Hosting } from './hosting';
 import { isRecordedAsLive, markLost } from './lost-agents';
 import { runPlanner } from './planner';
@@ -43,11 +44,12 @@ export class Supervisor implements Crew {
     this.sessions.clear();
   }
 
-  async start(name: string, prompt: string): Promise<void> {
+  async start(name: string, prompt: string): Promise<Phrase[]> {
     await this.sessionOf((await this.project.store.read()).agent(name)).start(prompt);
+    return [];
   }
 
-  async consult(context: Context, prompt: string): Promise<{ lastWords: string; plan?: unknown }> {
+  async consult(context: Context, prompt: string): Promise<Consultation> {
     const token = newToken();
     const planner: { caller: Caller; plan?: unknown } = {
       caller: { role: 'planner', name: `planner-${randomUUID()}` },
@@ -55,7 +57,7 @@ export class Supervisor implements Crew {
     this.planners.set(token, planner);
     try {
       const lastWords = await runPlanner(context, this.hosting, planner.caller, token, prompt);
-      return { lastWords, plan: planner.plan };
+      return { lastWords, plan: planner.plan, warnings: [] };
     } finally {
       this.planners.delete(token);
     }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Clock } from '../../platform/clock';
 import type { Log } from '../../platform/events';
+import type { Phrase } from '../../platform/phrase';
 import type { OnProgress, Waiter } from '../../platform/waiting';
 import { loadConfig } from '../config/layers';
 import type { Config } from '../config/schema';
@@ -8,6 +9,7 @@ import type { Git } from '../git/git';
 import type { History } from '../git/history';
 import type { Repository } from '../git/repository';
 import type { Caller } from '../model/callers';
+import type { Agent } from '../model/records';
 import type { Ledger } from '../store/ledger';
 import type { Store } from '../store/store';
 
@@ -42,12 +44,21 @@ export interface Context extends Project {
   crew?: Crew;
 }
 
+export type PlannerChoice = Pick<Agent, 'runtime' | 'agent' | 'model'>;
+
+export interface Consultation {
+  lastWords: string;
+  /** The planner's last valid plan. */
+  plan?: unknown;
+  warnings: Phrase[];
+}
+
 /** The host's running agents. */
 export interface Crew {
-  /** Opens the conversation of an agent on the roster and gives it its first prompt. */
-  start(name: string, prompt: string): Promise<void>;
-  /** Runs one turn of a read-only planner, and returns its last words and its last valid plan. */
-  consult(context: Context, prompt: string): Promise<{ lastWords: string; plan?: unknown }>;
+  /** Opens the conversation of an agent on the roster and gives it its first prompt. Returns warnings. */
+  start(name: string, prompt: string): Promise<Phrase[]>;
+  /** Runs one turn of a read-only planner. */
+  consult(context: Context, prompt: string, choice?: PlannerChoice): Promise<Consultation>;
   /** Takes note of a planner's valid plan. */
   propose(planner: Caller, plan: unknown): void;
 }
