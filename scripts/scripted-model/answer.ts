@@ -27,7 +27,8 @@ export function answerOf(reply: Reply, request: ModelRequest): Answer {
       .map((kind) => ({ kind, pieces: piecesOf(written[kind], pace) })),
     calls: calls.map(({ name, args }) => ({
       id: `call_${randomUUID()}`,
-      name: request.tools.find((offered) => offered.endsWith(`__${name}`)) ?? name,
+      name:
+        request.tools.find((offered) => offered.endsWith(`_${name}`) && name.startsWith('tower_')) ?? name,
       json: JSON.stringify(args),
     })),
     until,

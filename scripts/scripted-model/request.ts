@@ -21,6 +21,8 @@ export interface ModelRequest extends Question {
   prompt: string;
   /** The text of every tool result so far, oldest first. */
   results: string[];
+  /** The usage that its answer reported. Zero until the answer is whole. */
+  tokens: number;
   state: 'streaming' | 'answered' | 'aborted';
 }
 
@@ -36,6 +38,7 @@ export function modelRequest(
     conversation: String(sent.headers['x-deepseek-harness-session-id'] ?? textsOf('user')[0]),
     prompt: textsOf('system', 'user').join('\n'),
     results: textsOf('tool'),
+    tokens: 0,
     state: 'streaming',
   };
 }

@@ -6,10 +6,12 @@ import { answerOf } from './answer';
 import { anthropicMessages } from './formats/anthropic-messages';
 import { chatCompletions } from './formats/chat-completions';
 import type { WireFormat } from './formats/format';
+import { generateContent } from './formats/generate-content';
+import { responses } from './formats/responses';
 import { type ModelRequest, modelRequest } from './request';
 import { type Match, matches, say, Script, type Step } from './script';
 
-const FORMATS = [chatCompletions, anthropicMessages];
+const FORMATS = [chatCompletions, anthropicMessages, responses, generateContent];
 
 /** A model on loopback that says what it is told to, for the tests and the demo. */
 export class ScriptedModel {
@@ -71,7 +73,7 @@ export class ScriptedModel {
   private async answer(format: WireFormat, incoming: IncomingMessage, response: ServerResponse) {
     const { headers, url: path = '' } = incoming;
     const body = (await json(incoming)) as ModelRequest['body'];
-    const request = modelRequest(format.read(headers, body), { path, headers, body });
+    const request = modelRequest(format.read(headers, body, path), { path, headers, body });
     this.requests.push(request);
     response.once('close', () => (request.state = response.writableEnded ? 'answered' : 'aborted'));
 
@@ -79,11 +81,13 @@ export class ScriptedModel {
     const reply = typeof step === 'function' ? await step(request) : step;
     if (reply.error) return refuse(response, reply.error.status, format.errorBody(reply.error.message));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for await (const { event, data } of format.stream(answerOf(reply, request))) {
+    const answer = answerOf(reply, request);
+    for await (const { event, data } of format.stream(answer)) {
       if (request.state === 'aborted') return;
       const text = typeof data === 'string' ? data : JSON.stringify(data);
       response.write(`${event ? `event: ${event}\n` : ''}data: ${text}\n\n`);
     }
+    request.tokens = answer.tokens.input + answer.tokens.output;
     response.end();
   }
 }

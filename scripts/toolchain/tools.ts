@@ -9,6 +9,7 @@ const CONDA_CODE_SERVER = 'code-server=4.114.0';
 export const NEWEST_TESTED_GIT = '2.56.0';
 const NPM_CODE_SERVER = '4.117.0';
 const NPM_NODE = 'node@22.23.3';
+const OPENCODE = '1.19.5';
 const QUIET = ['--no-audit', '--no-fund'];
 
 /** A program that runs as `node entry`. */
@@ -64,6 +65,21 @@ export async function pnpmFolder(): Promise<string> {
 export async function acpAgent(): Promise<NodeProgram> {
   const modules = await lockedPackages('acp', ['--omit=optional']);
   return { node: await modernNode(), entry: join(modules, '@qwen-code/qwen-code/cli.js') };
+}
+
+/** A PATH on which Claude Code's and Codex's adapters, Gemini CLI and OpenCode are found, with a Node for them. */
+export async function codingAgentsPath(): Promise<string> {
+  const system = process.platform === 'win32' ? 'windows' : process.platform;
+  // A lockfile for `opencode-ai` would have to list its build for every system. This one has no dependencies.
+  const build = `opencode-${system}-${process.arch}`;
+  const opencode = await cached(`opencode-${OPENCODE}`, (into) =>
+    npmInstall(into, ['--ignore-scripts', `${build}@${OPENCODE}`]),
+  );
+  return pathWith(
+    dirname(await modernNode()),
+    join(await lockedPackages('agents', []), '.bin'),
+    join(opencode, 'node_modules', build, 'bin'),
+  );
 }
 
 /** VS Code's workbench and extension host as a server. `TOWER_CODE_SERVER` picks a release from npm. */

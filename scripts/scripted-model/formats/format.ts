@@ -7,7 +7,7 @@ import type { Question } from '../request';
 export interface WireFormat {
   /** How the path of its requests ends. */
   route: string;
-  read(headers: IncomingHttpHeaders, body: unknown): Question;
+  read(headers: IncomingHttpHeaders, body: unknown, path: string): Question;
   /** The answer as server-sent events. */
   stream(answer: Answer): AsyncIterable<{ event?: string; data: object | string }>;
   errorBody(message: string): object;
