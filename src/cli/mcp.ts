@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { type Access, callHostTool, findHost, listHostTools } from '../bridge/client';
 import { createMcpServer, type Toolset } from '../bridge/mcp';
+import { relayTo } from '../bridge/relay';
 import { watchingHost } from '../bridge/silence';
 import { CodedError, toolErrorText } from '../platform/errors';
 import type { OnProgress, Waiter } from '../platform/waiting';
@@ -21,7 +22,20 @@ export async function serveMcp(session: Session, as?: string): Promise<void> {
   const { tower } = session;
   const token = process.env.TOWER_CALLER;
   const identity = token && as === undefined ? holderOf(tower, token) : await named(tower, as);
-  const tools = toolsetOf(tower, identity);
+  const server = await serveOnStreams(toolsetOf(tower, identity), () => session.leave());
+  await untilStopped(session);
+  await tower.dispose();
+  await server.close();
+}
+
+/** For an agent in the sandbox, which cannot read Tower's state: the host does everything. */
+export async function relayMcp(url: string, token: string | undefined): Promise<void> {
+  const tools = relayTo(url, token);
+  await new Promise<void>((resolve, reject) => void serveOnStreams(tools, resolve).catch(reject));
+}
+
+/** Calls `onEnd` once the client has closed its end, and has had every answer. */
+async function serveOnStreams(tools: Toolset, onEnd: () => void): Promise<{ close(): Promise<void> }> {
   const unanswered = new Set<Promise<unknown>>();
   const track = <T>(answer: Promise<T>): Promise<T> => {
     unanswered.add(answer);
@@ -36,12 +50,10 @@ export async function serveMcp(session: Session, as?: string): Promise<void> {
   const finish = async (): Promise<void> => {
     do await Promise.allSettled([...unanswered]).then(() => nextTurn());
     while (unanswered.size > 0);
-    session.leave();
+    onEnd();
   };
   process.stdin.once('end', () => void finish());
-  await untilStopped(session);
-  await tower.dispose();
-  await server.close();
+  return server;
 }
 
 function holderOf(tower: Tower, token: string): Identity {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { AGENT_IDS } from '../agents/runtime';
 import type { RefusalView } from '../tower/calls/output';
 import type { OperationName, OutputOf } from '../tower/registry';
 import { parameterFor } from './parameter-names';
@@ -56,6 +57,8 @@ function collect(command: Command): Given {
 
 export const MISSION = ['<mission>', 'a mission id, such as M1'] as const;
 export const OWN_MISSION = ['[mission]', "a mission id; in a worktree, by default that worktree's"] as const;
+
+export const AGENT = ['--agent <name>', `${AGENT_IDS.join(', ')}, or custom for agents.acp.command`] as const;
 
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');

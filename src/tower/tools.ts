@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import { toolErrorText } from '../platform/errors';
+import { isRecord } from '../platform/records';
 import type { Voice } from '../platform/remedy';
 import type { Follower } from './calls/jobs';
 import { mayGive, type Operation, type Result } from './calls/operation';
@@ -40,11 +41,7 @@ async function listTools(role: Role): Promise<ToolDescription[]> {
 
 export async function describeTool(name: OperationName, role?: Role): Promise<ToolDescription> {
   const operation = await loadOperation(name);
-  const {
-    $schema,
-    required = [],
-    ...schema
-  } = z.toJSONSchema(operation.input, {
+  const schema = z.toJSONSchema(operation.input, {
     io: 'input',
     override: ({ jsonSchema }) => {
       // These say nothing to a model, and every call pays for them.
@@ -52,22 +49,35 @@ export async function describeTool(name: OperationName, role?: Role): Promise<To
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       delete jsonSchema.minLength;
       delete jsonSchema.pattern;
+      // Gemini's API refuses this keyword, and a key is a string anyway.
+      delete jsonSchema.propertyNames;
+      const shown = Object.entries(jsonSchema.properties ?? {}).filter(
+        ([parameter]) => role === undefined || mayGive(role, operation, parameter),
+      );
+      if (jsonSchema.properties) jsonSchema.properties = Object.fromEntries(shown);
     },
   });
+  const { required = [], properties = {} } = withoutTypeLists(schema);
   const hasOwnMission = role === 'worker' || role === 'reviewer';
   const needed = required.filter((key) => !(hasOwnMission && key === 'missionId'));
-  const properties = Object.entries(schema.properties ?? {}).filter(
-    ([parameter]) => role === undefined || mayGive(role, operation, parameter),
-  );
   return {
     name: `tower_${name}`,
     description: operation.description + (await describeNext(operation, role)),
     inputSchema: {
       type: 'object',
-      properties: Object.fromEntries(properties),
+      properties,
       ...(needed.length > 0 ? { required: needed } : {}),
     },
   };
+}
+
+/** `anyOf` is the one way to name several types that Gemini's, OpenAI's and Anthropic's APIs all take. */
+function withoutTypeLists<Schema>(schema: Schema): Schema {
+  return JSON.parse(JSON.stringify(schema), (_, node: unknown) => {
+    if (!isRecord(node) || !Array.isArray(node.type)) return node;
+    const { type: types, ...others } = node;
+    return { ...others, anyOf: types.map((type: unknown) => ({ type })) };
+  }) as Schema;
 }
 
 async function describeNext({ next = [] }: Operation, role?: Role): Promise<string> {

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { relayTo } from '../../src/bridge/relay';
 import { toolsFor } from '../../src/tower/tools';
 import { cliPath, serve, stopAll, tower } from '../support/cli';
-import { useTool } from '../support/host';
+import { toolNames, useTool } from '../support/host';
 import { scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
 
@@ -58,6 +59,33 @@ describe('tower mcp', () => {
     for (const worker of workers) {
       assert.match((await useTool(worker, 'tower_inbox')).error, /^\[tower:not-authorized\]/);
     }
+  });
+
+  it('relays for an agent that has only its token and the address, and no repository', async () => {
+    const missionId = await fixture.plan(['a']);
+    const { token } = await fixture.must('spawn', { missionId, runtime: 'manual' });
+    const host = await serve(fixture.repo.path);
+    const env = { TOWER_CALLER: token, TOWER_MCP_URL: `${host.url}/mcp` };
+    const client = await connect(scratchFolder(), [], env);
+    assert.deepEqual(
+      await toolNames(client),
+      (await toolsFor('worker')).map(({ name }) => name),
+    );
+    assert.equal((await useTool(client, 'tower_mission', { note: 'Here' })).mission.id, missionId);
+    await host.kill();
+    assert.match(
+      (await useTool(client, 'tower_inbox')).error,
+      /^\[tower:spawn-unavailable\] No host answers/,
+    );
+
+    for (const url of [
+      'https://127.0.0.1:1/mcp',
+      'http://127.0.0.1:1@host.invalid/mcp',
+      'http://127.0.0.1:99999/mcp',
+    ]) {
+      assert.throws(() => relayTo(url, token), /TOWER_MCP_URL must be/);
+    }
+    assert.throws(() => relayTo(env.TOWER_MCP_URL, undefined), /TOWER_CALLER/);
   });
 
   it('answers a script that closes its input at once, and then exits', async () => {

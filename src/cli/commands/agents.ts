@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { textOrInput } from '../input';
-import { MISSION, operationCommand, type Success, wholeNumber } from '../operation-command';
+import { AGENT, MISSION, operationCommand, type Success, wholeNumber } from '../operation-command';
 import type { Screen } from '../terminal/screen';
 import { ago } from '../terminal/wording';
 
@@ -10,6 +10,7 @@ export function addAgentCommands(program: Command): void {
     show: showSpawned,
   })
     .argument(...MISSION)
+    .option(...AGENT)
     .option('--runtime <name>', 'dsh, acp, or manual, which starts nothing and prints a briefing')
     .option('--role <role>', 'worker or reviewer (default: worker)')
     .option('--name <name>', 'its name on the roster')
@@ -17,8 +18,6 @@ export function addAgentCommands(program: Command): void {
     .option('--instructions <text>', 'added to its briefing')
     .option('--takeover', 'replace the present one')
     .option('--early', 'start before its dependencies have merged');
-
-  operationCommand(program, 'roster', { summary: 'List the agents', show: showRoster });
 
   operationCommand(program, 'interrupt', {
     summary: "Stop an agent's turn; its work and conversation stay",
@@ -101,23 +100,4 @@ function showSpawned(
       `${screen.command('roster')} shows what it is doing, and ${screen.command('wait')} returns when there is news.`,
     );
   }
-}
-
-function showRoster(screen: Screen, { roster }: Success<'roster'>): void {
-  if (roster.length === 0) {
-    screen.line(`No agents yet. ${screen.command('run')} starts one for each planned mission.`);
-    return;
-  }
-  screen.table(
-    ['NAME', 'ROLE', 'MISSION', 'STATE', 'ACTIVE', 'TOKENS', 'NOTE'],
-    roster.map(({ name, role, missionId, state, lastActivity, tokensUsed, attention, step }) => [
-      [state === 'retired' ? 'dim' : 'bold', name],
-      role,
-      missionId,
-      [state === 'running' ? 'blue' : state === 'interrupted' ? 'yellow' : 'plain', state],
-      ago(lastActivity),
-      tokensUsed > 0 ? String(tokensUsed) : '',
-      attention ? ['yellow', attention.slice(0, 200)] : (step ?? ''),
-    ]),
-  );
 }

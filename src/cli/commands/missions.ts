@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { textOrInput } from '../input';
 import {
+  AGENT,
   MISSION,
   operationCommand,
   OWN_MISSION,
@@ -23,7 +24,9 @@ A plan is a list of missions, by itself or under "missions":
   - title: Show the orders
     scope: [src/web]
     deps: [api]
-A mission may also have a base to land on, and a branch to take its work from.`;
+    agent: codex
+    reviewerAgent: claude
+A mission may also have a model and a reviewerModel, a base to land on, and a branch to take its work from.`;
 
 export function addMissionCommands(program: Command): void {
   operationCommand(program, 'status', {
@@ -43,7 +46,7 @@ export function addMissionCommands(program: Command): void {
 }
 
 function addPlanning(program: Command): void {
-  operationCommand(program, 'plan', {
+  const create = operationCommand(program, 'plan', {
     name: 'new',
     summary: 'Create one mission',
     prepare: async ({ task, after, survey, context, ...draft }) => ({
@@ -67,6 +70,7 @@ function addPlanning(program: Command): void {
     .option('--base <branch>', "the branch that it lands on (default: the repository's base)")
     .option('--from <branch>', 'take the work of this branch, which is left alone; --scope is then optional')
     .option('--survey', 'only investigate and report');
+  addCrewOptions(create);
 
   operationCommand(program, 'plan', {
     summary: 'Create the missions of a JSON or YAML file, all or none',
@@ -90,7 +94,17 @@ function addPlanning(program: Command): void {
     },
   })
     .argument('<goal>', 'what you want done')
+    .option(...AGENT)
+    .option('--model <model>', "the planner's model")
     .addHelpText('after', '\nSave the plan with > plan.json, edit it, then run `tower plan plan.json`.');
+}
+
+function addCrewOptions(command: Command): Command {
+  return command
+    .option(...AGENT)
+    .option('--model <model>', "its worker's model")
+    .option('--reviewer-agent <name>', "its reviewer's agent")
+    .option('--reviewer-model <model>', "its reviewer's model");
 }
 
 function showPlan(screen: Screen, { base, missions, warnings, dryRun }: Success<'plan'>): void {
@@ -107,8 +121,8 @@ function showPlan(screen: Screen, { base, missions, warnings, dryRun }: Success<
 }
 
 function addEditing(program: Command): void {
-  operationCommand(program, 'mission', {
-    summary: "Change a mission's tasks, notes, blockers, scope, dependencies, base or status",
+  const edit = operationCommand(program, 'mission', {
+    summary: "Change a mission's tasks, notes, blockers, scope, dependencies, base, agents or status",
     prepare: ({ deps, ...given }) => ({ ...given, deps: deps === false ? [] : deps }),
     show(screen, { mission, warnings }) {
       showMission(screen, mission);
@@ -132,6 +146,10 @@ function addEditing(program: Command): void {
     .option('--title <text>', 'a new title')
     .option('--context <text>', 'a new context')
     .option('--status <status>', 'active, paused, blocked, completed or abandoned');
+  addCrewOptions(edit).addHelpText(
+    'after',
+    '\nAn agent or model of "default" leaves the choice to the settings.',
+  );
 
   const moves = [
     { name: 'pause', status: 'paused', summary: 'Pause a mission and interrupt its worker' },

@@ -34,8 +34,11 @@ export function addProgramCommands(program: Command): void {
     .command('mcp')
     .description('Serve MCP on the standard input and output, with or without a host')
     .action(async () => {
-      const { serveMcp } = await import('../mcp');
-      await withSession((session) => serveMcp(session, program.opts<GlobalOptions>().as));
+      const { relayMcp, serveMcp } = await import('../mcp');
+      const { as } = program.opts<GlobalOptions>();
+      const { TOWER_MCP_URL: url, TOWER_CALLER: token } = process.env;
+      if (url && as === undefined) await relayMcp(url, token);
+      else await withSession((session) => serveMcp(session, as));
     });
 }
 

@@ -3,6 +3,7 @@ import type { Unworded } from '../../platform/remedy';
 import type { Config } from '../config/schema';
 import type { Caller, Role } from '../model/callers';
 import type { Context } from '../runtime/context';
+import type { Ledger } from '../store/ledger';
 import { fields, missionId, parseArguments } from './parameters';
 
 export interface Result {
@@ -25,7 +26,7 @@ interface Traits {
   perishable?: boolean;
   /** A worker or reviewer may name only its own mission. */
   ownMissionOnly?: boolean;
-  /** Parameters that only some of its roles may give. The others are not shown them. */
+  /** Parameters, or fields inside them, that only some of its roles may give. The others are not shown them. */
   restricted?: Readonly<Record<string, readonly Role[]>>;
   /** It must work while the configuration is broken, and then sees the defaults. */
   survivesBadConfig?: boolean;
@@ -35,14 +36,15 @@ interface Declaration<Shape extends z.ZodRawShape, Output> extends Traits {
   input: Shape;
   /** What callers get. Tests hold every result to it, and the reference is made from it. */
   output: z.ZodType<Output>;
-  needsHost?(input: z.output<z.ZodObject<Shape>>, config: Config): boolean;
+  needsHost?(input: z.output<z.ZodObject<Shape>>, config: Config, ledger?: Ledger): boolean;
   run(context: Context, input: z.output<z.ZodObject<Shape>>): Promise<Unworded<NoInfer<Output>>>;
 }
 
 /** An operation with its arguments checked, ready to run. */
 export interface Invocation {
   missionId?: unknown;
-  needsHost(config: Config): boolean;
+  /** Without the state, it goes by the settings alone. */
+  needsHost(config: Config, ledger?: Ledger): boolean;
   run(context: Context): Promise<Result>;
 }
 
@@ -67,7 +69,7 @@ export function operation<Shape extends z.ZodRawShape, Output extends Result>(
       const parsed = parseArguments(input, args);
       return {
         missionId: 'missionId' in parsed ? parsed.missionId : undefined,
-        needsHost: (config) => declaration.needsHost?.(parsed, config) ?? false,
+        needsHost: (config, ledger) => declaration.needsHost?.(parsed, config, ledger) ?? false,
         run: (context) => declaration.run(context, parsed),
       };
     },

@@ -1,3 +1,4 @@
+import { AGENT_IDS } from '../../agents/runtime';
 import { CodedError } from '../../platform/errors';
 import { thisProcess } from '../../platform/lock';
 import { listFirstFew, phrase, type Phrase } from '../../platform/phrase';
@@ -16,14 +17,12 @@ import { createWorktree } from '../worktrees/create';
 import { requireWorktree } from '../worktrees/location';
 import { withdrawWorktree } from '../worktrees/settle-creation';
 import { briefing, commandLineNote, rolePrompt } from './briefing';
+import { type Choice, chooseAgent } from './choice';
 import { noHost } from './hosting';
 import { hashToken, newToken } from './tokens';
 import { hasWorkerSlot } from './turns';
 
-export interface SpawnRequest extends Pick<
-  Agent,
-  'missionId' | 'role' | 'runtime' | 'model' | 'instructions'
-> {
+export interface SpawnRequest extends Pick<Agent, 'missionId' | 'role' | 'instructions'>, Partial<Choice> {
   name?: string;
   takeover?: boolean;
   early?: boolean;
@@ -41,17 +40,12 @@ interface Spawned {
 }
 
 export async function spawnAgent(context: Context, request: SpawnRequest): Promise<Spawned | Refusal> {
-  const { missionId: id, runtime, role } = request;
+  const { missionId: id, role } = request;
   assertMaySpawn(context, await context.store.read(), request);
-  if (runtime !== 'manual' && !context.crew) {
-    throw noHost(
-      step('To do the work by hand, start no agent.', 'spawn', { missionId: id, role, runtime: 'manual' }),
-    );
-  }
 
   return underLock(context, id, async (locked) => {
     const ledger = await locked.store.read();
-    const mission = assertMaySpawn(locked, ledger, request);
+    const { mission } = assertMaySpawn(locked, ledger, request);
     const worktree = mission.worktree
       ? await requireWorktree(locked, mission)
       : await createWorktree(locked, ledger, mission);
@@ -65,11 +59,14 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
 
     const { path, branch, port } = worktree;
     const reviewing = role === 'reviewer' ? await locked.history.resolve(`refs/heads/${branch}`) : undefined;
-    const token = runtime === 'manual' ? newToken() : undefined;
+    const token = newToken();
     try {
       const { agent, text } = await update(locked, (current) => {
         const added = addToRoster(locked, current, request);
-        Object.assign(added, { reviewing, tokenHash: token && hashToken(token) });
+        Object.assign(added, {
+          reviewing,
+          tokenHash: added.runtime === 'manual' ? hashToken(token) : undefined,
+        });
         return { agent: added, text: briefing(current, current.mission(id), worktree, added) };
       });
       const spawned: Spawned = {
@@ -80,7 +77,7 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
         ...(reopens && { reopened: true }),
         warnings: [...(reopens ? [reopening] : []), ...(setup?.warnings ?? [])],
       };
-      if (token) {
+      if (agent.runtime === 'manual') {
         return {
           ...spawned,
           token,
@@ -124,14 +121,21 @@ function withdrawAgent(ledger: Ledger, name: string, status: MissionStatus): voi
   if (mission.status === 'active') setStatus(ledger, mission, status);
 }
 
-function assertMaySpawn(context: Context, ledger: Ledger, request: SpawnRequest): Mission {
-  const { missionId: id, role, runtime, name } = request;
+/** The choice is made anew at each look, since the mission's agent may change during a long set-up. */
+function assertMaySpawn(
+  context: Context,
+  ledger: Ledger,
+  request: SpawnRequest,
+): { mission: Mission; choice: Choice } {
+  const { missionId: id, role, name, agent, model } = request;
   const mission = ledger.mission(id);
+  const choice = chooseAgent(context.config, role, request, mission);
+  const { runtime } = choice;
   assertOpen(mission);
   assertNoIntent(mission);
   const refusal = (message: string, ...steps: Step[]): CodedError =>
     new CodedError('invalid-transition', message, { steps });
-  const again = { missionId: id, role, runtime };
+  const again = { missionId: id, role, runtime, ...(agent && { agent }), ...(model && { model }) };
   if (role === 'reviewer' && mission.status !== 'completed') {
     throw refusal(
       `${id} is ${mission.status}. A reviewer needs a completed mission, so wait for its worker.`,
@@ -165,22 +169,41 @@ function assertMaySpawn(context: Context, ledger: Ledger, request: SpawnRequest)
       steps: [step('Wait for one to finish, or raise spawn.maxLiveWorkers.', 'wait')],
     });
   }
-  return mission;
+  assertCanStart(context, choice, request);
+  return { mission, choice };
+}
+
+function assertCanStart(
+  context: Context,
+  { runtime, agent }: Choice,
+  { missionId, role }: SpawnRequest,
+): void {
+  // A later release may have stored the name, and it must not be taken for a command.
+  if (agent !== undefined && !AGENT_IDS.some((id) => id === agent)) {
+    throw new CodedError(
+      'spawn-unavailable',
+      `${missionId} names the agent ${agent}, which this release does not know. Name another, or update Tower.`,
+    );
+  }
+  if (runtime === 'manual' || context.crew) return;
+  throw noHost(
+    step('To do the work by hand, start no agent.', 'spawn', { missionId, role, runtime: 'manual' }),
+  );
 }
 
 function addToRoster(context: Context, ledger: Ledger, request: SpawnRequest): Agent {
-  const mission = assertMaySpawn(context, ledger, request);
-  const { missionId, role, runtime, instructions } = request;
+  const { mission, choice } = assertMaySpawn(context, ledger, request);
+  const { missionId, role, instructions } = request;
+  const { runtime } = choice;
   const agent: Agent = {
     name: request.name ?? freeName(ledger, `${role}-${missionId.toLowerCase()}`),
-    ...{ role, missionId, runtime, instructions, lastActivity: ledger.now, tokensUsed: 0 },
+    ...{ role, missionId, ...choice, instructions, lastActivity: ledger.now, tokensUsed: 0 },
     ...(runtime === 'manual' ? { state: 'manual' } : { state: 'starting', host: thisProcess() }),
-    model: request.model ?? (context.config[`spawn.${role}Model`] || undefined),
   };
   const incumbent = ledger.agentFor(missionId, role);
   if (incumbent) retire(ledger, incumbent);
   ledger.state.roster.push(agent);
-  ledger.log(mission, `${agent.name} spawned (${runtime})`);
+  ledger.log(mission, `${agent.name} spawned (${choice.agent ?? runtime})`);
   if (role === 'worker') {
     const predecessors = ledger.agentsOf(missionId).filter((other) => other.role === role && other !== agent);
     for (const message of predecessors.flatMap(({ name }) => ledger.unreadFor(name))) message.to = agent.name;

@@ -15,6 +15,7 @@ import {
   oneOrMany,
   text,
 } from '../calls/parameters';
+import { AGENT_NAMES } from '../crew/choice';
 import { refuse } from '../gates/blockers';
 import { completionBlockers, inspectWork, markCompleted } from '../gates/completion';
 import { type Caller, isPerson, THE_TOWER } from '../model/callers';
@@ -22,12 +23,13 @@ import { invalidArguments } from '../model/errors';
 import { type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
 import { presentMission } from '../queries/presentation';
 import { missionResult, stringsField } from '../queries/results';
-import { assertCanMove, assertNoIntent, assertOpen } from '../rules/lifecycle';
+import { assertCanMove, assertNoIntent, assertOpen, CREW_FIELDS } from '../rules/lifecycle';
 import { missionBase } from '../runtime/base';
 import { type Context, update } from '../runtime/context';
 import { updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
 import { notifyTower, nudgeWorker } from '../store/mail';
+import { changeCrew } from '../store/crew-changes';
 import { changeBase, changeDeps, dependantsOf, lostItsDependency } from '../store/relations';
 import { usingReserve } from '../store/reserve';
 import { decideScope, requestScope } from '../store/scope-changes';
@@ -36,8 +38,9 @@ import { isPresent } from '../worktrees/location';
 import { checkOutScope } from '../worktrees/sparse';
 
 const tasks = oneOrMany(
-  z.preprocess((name: string | number) => (typeof name === 'number' ? String(name) : name), filledText),
+  z.union([filledText, z.number()], "must be a task's text or number").transform(String),
 );
+const agentName = oneOf([...AGENT_NAMES, 'default']).optional();
 
 const input = {
   missionId,
@@ -58,9 +61,13 @@ const input = {
   context: text.optional().describe('Tower only. New context'),
   base: line.optional().describe('Tower only. The branch to land on'),
   deps: missionIds.optional().describe('Tower only. All the missions that must merge first'),
+  agent: agentName.describe('Tower only. The agent of its next worker'),
+  model: line.optional().describe("Tower only. That agent's model, or default"),
+  reviewerAgent: agentName.describe('Tower only. The agent of its next reviewer'),
+  reviewerModel: line.optional().describe("Tower only. That agent's model, or default"),
 };
 
-const TOWER_ONLY = ['status', 'grantScope', 'title', 'context', 'base', 'deps'] as const;
+const TOWER_ONLY = ['status', 'grantScope', 'title', 'context', 'base', 'deps', ...CREW_FIELDS] as const;
 
 type Edit = z.output<z.ZodObject<typeof input>>;
 
@@ -102,6 +109,7 @@ export const mission = operation({
       }
       if (edit.base !== undefined) changeBase(ledger, target, base);
       if (edit.deps) changeDeps(ledger, target, edit.deps);
+      changeCrew(ledger, target, edit);
       applyEdits(ledger, target, edit, caller);
       if (work) markCompleted(ledger, target, work);
       else if (status !== undefined && status !== target.status) move(ledger, target, status, edit, caller);

@@ -1,16 +1,19 @@
 import * as z from 'zod';
+import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
 import { phrase, type Phrase } from '../../platform/phrase';
 import { isRecord } from '../../platform/records';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { fields, filledText, line, list, oneOf, text } from '../calls/parameters';
+import { AGENT_NAMES } from '../crew/choice';
 import { ANY_VALUE, checkedOutBranch, moveRef } from '../git/refs';
 import { THE_TOWER } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { resolveDrafts } from '../queries/drafts';
 import { previewMission } from '../queries/presentation';
 import { missionResult, stringField, stringsField } from '../queries/results';
+import { CREW_FIELDS } from '../rules/lifecycle';
 import { makePlan, type Plan } from '../rules/planning';
 import { normalizeGlob } from '../rules/scope';
 import { TrackedFiles } from '../rules/tracked-files';
@@ -40,6 +43,10 @@ export const missionDrafts = list(
     base: line.optional().describe("The branch to land on; default the repository's base"),
     from: line.optional().describe('A branch whose work it starts with. That branch is left alone'),
     key: line.optional().describe('A name for deps in this plan'),
+    agent: oneOf(AGENT_NAMES).optional().describe("Its worker's agent; default the settings'"),
+    model: line.optional().describe("That agent's model"),
+    reviewerAgent: oneOf(AGENT_NAMES).optional().describe("Its reviewer's agent"),
+    reviewerModel: line.optional().describe("That agent's model"),
   }),
   LIMITS.missionsPerPlan,
 ).refine((missions) => missions.length > 0, 'must list a mission');
@@ -49,6 +56,7 @@ export const plan = operation({
   next: ['spawn', 'run'],
   roles: [...THE_TOWER, 'planner'],
   writes: true,
+  restricted: Object.fromEntries(CREW_FIELDS.map((name) => [name, THE_TOWER])),
   input: {
     missions: missionDrafts.describe('The missions'),
     dryRun: z.boolean().optional().describe('Check the plan and store nothing'),
@@ -60,6 +68,8 @@ export const plan = operation({
     warnings: stringsField('Overlaps, globs that match nothing, and a caller on another branch'),
   }),
   async run(context, input) {
+    const isPlanner = context.caller.role === 'planner';
+    if (isPlanner) assertChoosesNoAgent(input.missions);
     const before = await context.store.read();
     const base = before.state.base ?? (await firstBase(context, input.missions));
     const { drafts, tracked } = await resolveDrafts(context, before, base, input.missions);
@@ -83,7 +93,6 @@ export const plan = operation({
       return drawn;
     };
 
-    const isPlanner = context.caller.role === 'planner';
     const dryRun = isPlanner || (input.dryRun ?? false);
     const { missions, warnings } = dryRun ? draw(before) : await updateWithinLimit(context, store);
     if (isPlanner) context.crew?.propose(context.caller, input.missions);
@@ -103,6 +112,16 @@ export const plan = operation({
     };
   },
 });
+
+/** Whose account is spent is the person's choice, and text in the repository can sway a planner. */
+function assertChoosesNoAgent(drafts: z.output<typeof missionDrafts>): void {
+  const given = CREW_FIELDS.filter((field) => drafts.some((draft) => draft[field] !== undefined));
+  if (given.length === 0) return;
+  throw new CodedError(
+    'not-authorized',
+    `The user chooses agents and models. Plan again without ${given.join(', ')}.`,
+  );
+}
 
 /** The checkout's branch, unless that is the very work that a mission is to land on another. */
 async function firstBase(

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { successOrRefusal } from '../calls/output';
 import { line, missionId, oneOf, text } from '../calls/parameters';
+import { AGENT_NAMES, startsAgent } from '../crew/choice';
 import { spawnAgent } from '../crew/spawn';
 import { THE_TOWER } from '../model/callers';
 import { missionResult, stringField, stringsField } from '../queries/results';
@@ -27,6 +28,7 @@ export const spawn = operation({
       )
       .optional()
       .describe('Its roster name'),
+    agent: oneOf(AGENT_NAMES).optional().describe("Default: the mission's, else the settings'"),
     model: line.optional().describe('Model to use'),
     instructions: text.optional().describe('Added to its briefing'),
     takeover: z.boolean().optional().describe('Replace the present one'),
@@ -44,7 +46,7 @@ export const spawn = operation({
     briefing: stringField("A manual agent's first prompt").optional(),
     token: stringField("A manual agent's token").optional(),
   }),
-  needsHost: ({ runtime }, config) => (runtime ?? config['spawn.runtime']) !== 'manual',
-  run: (context, input) =>
-    spawnAgent(context, { ...input, runtime: input.runtime ?? context.config['spawn.runtime'] }),
+  needsHost: (input, config, ledger) =>
+    startsAgent(config, input.role, input, ledger?.findMission(input.missionId)),
+  run: spawnAgent,
 });

@@ -71,9 +71,12 @@ export function assertNoIntent({ id, intent }: Mission): void {
   });
 }
 
+/** The fields in which a mission says who works on it, and who reviews it. */
+export const CREW_FIELDS = ['agent', 'model', 'reviewerAgent', 'reviewerModel'] as const;
+
 export type MissionDraft = Pick<
   Mission,
-  'title' | 'kind' | 'scope' | 'tasks' | 'deps' | 'context' | 'base' | 'origin'
+  'title' | 'kind' | 'scope' | 'tasks' | 'deps' | 'context' | 'base' | 'origin' | (typeof CREW_FIELDS)[number]
 >;
 
 export function newMission(id: string, draft: MissionDraft, at: string): Mission {
@@ -90,6 +93,7 @@ export function newMission(id: string, draft: MissionDraft, at: string): Mission
       context,
       ...(base && { base }),
       ...(origin && { origin }),
+      ...Object.fromEntries(CREW_FIELDS.flatMap((field) => (draft[field] ? [[field, draft[field]]] : []))),
     },
     ...{ status: 'planned', owner: null, blockers: [], notes: [] },
     ...{ worktree: null, report: null, mergedCommit: null, createdAt: at, updatedAt: at },

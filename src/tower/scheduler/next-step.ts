@@ -1,4 +1,5 @@
 import type { Config } from '../config/schema';
+import { startsAgent } from '../crew/choice';
 import { hasWorkerSlot, isDueToWake } from '../crew/turns';
 import type { Tip } from '../git/history';
 import type { Agent, Mission } from '../model/records';
@@ -29,11 +30,11 @@ export type NextStep =
 
 export function nextStart(situation: Situation): NextStep | undefined {
   const { ledger, config, missions } = situation;
-  const mission = missions.find((each) => isWaitingToStart(situation, each));
-  const hasRoom = config['spawn.runtime'] === 'manual' || hasWorkerSlot(ledger, config);
-  return mission && hasRoom
-    ? { kind: 'spawn', role: 'worker', missionId: mission.id, key: startKey(mission) }
-    : undefined;
+  const hasSlot = hasWorkerSlot(ledger, config);
+  const mission = missions.find(
+    (each) => isWaitingToStart(situation, each) && (hasSlot || !startsAgent(config, 'worker', {}, each)),
+  );
+  return mission && { kind: 'spawn', role: 'worker', missionId: mission.id, key: startKey(mission) };
 }
 
 /** The missions that are completed, and whose agents are done. */

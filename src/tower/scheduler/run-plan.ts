@@ -92,9 +92,8 @@ export class PlanRun {
   private async spawn({ missionId, key }: Attempt, role: Agent['role']): Promise<void> {
     this.tried.add(key);
     this.context.progress(`${missionId}: starting a ${role}`);
-    const runtime = this.context.config['spawn.runtime'];
     try {
-      const result = await spawnAgent(this.context, { missionId, role, runtime });
+      const result = await spawnAgent(this.context, { missionId, role });
       if (!result.ok) await this.fail(missionId, result.blockers);
     } catch (error) {
       // Another agent took the last slot meanwhile, so this one waits for the next.
