@@ -20,9 +20,8 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   const repositories = new Repositories(async (tower) => {
     const { seekHosting } = await import('./bridge/hosting');
-    const { askPermission: approve } = await import('./views/agents/permission-prompt');
     const scout = async (): Promise<ScoutDispatcher> => (await features()).scout.dispatcher();
-    return seekHosting({ tower, runtimes: await runtimes(), approve, scout, log });
+    return seekHosting({ tower, runtimes: await runtimes(), scout, log });
   }, log);
   const trees = createTrees();
   const files = new RevisionFiles(repositories);

@@ -1,11 +1,16 @@
 import { join } from 'node:path';
 import { createRuntimes } from '../agents/runtimes';
 import { seekHosting } from '../bridge/hosting';
+import { systemClock } from '../platform/clock';
 import { commandWords } from '../platform/command-line';
 import { messageOf } from '../platform/errors';
 import { settlesBeforeAbort } from '../platform/waiting';
 import type { ScoutDispatcher } from '../scout/dispatcher';
-import { log, type Session, untilStopped } from './session';
+import { isPerson } from '../tower/model/callers';
+import { RequestPrompter } from './serve-requests';
+import { callerOf, log, type Session, untilStopped } from './session';
+import { isInForeground } from './terminal/foreground';
+import { Screen } from './terminal/screen';
 
 export interface ServeOptions {
   port?: number;
@@ -61,7 +66,9 @@ export async function serve(session: Session, { port, dsh }: ServeOptions): Prom
     if (!hosting.isHost) log(`Process ${pid} hosts ${checkout}. Standing by to take over when it exits.`);
     announce();
     hosting.onDidChange(announce);
+    const prompter = await promptForRequests(session);
     await untilStopped(session);
+    prompter.dispose();
   } finally {
     // Probes must not go on spending while a merge finishes. Until the bridge closes, Scout may yet be started.
     await Promise.all([stopScout(), tower.dispose()]);
@@ -69,4 +76,16 @@ export async function serve(session: Session, { port, dsh }: ServeOptions): Prom
     await stopScout();
     await runtimes.dispose();
   }
+}
+
+async function promptForRequests(session: Session): Promise<RequestPrompter> {
+  const { stdin, stderr } = process;
+  const caller = await callerOf(session.tower);
+  return new RequestPrompter(session.tower, {
+    // The commands are for another terminal, which may be in any folder.
+    screen: new Screen(stderr, { C: process.cwd() }),
+    ...{ input: stdin, output: stderr, clock: systemClock, caller },
+    canAsk: () => stdin.isTTY && stderr.isTTY && isPerson(caller) && isInForeground(),
+    onInterrupt: () => session.leave(),
+  });
 }

@@ -12,6 +12,17 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
+/**
+ * For text that a person must approve. Where `printable` would remove a character, and with an escape code all that
+ * follows it, this spells the character out. So nothing in the text is hidden.
+ */
+export function spelledOut(text: string): string {
+  return text.replace(
+    /(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}
+
 /** The end of a long text, which is where a failing command says why. */
 export function tail(text: string, maxChars: number): string {
   return text.length > maxChars ? `…${text.slice(-maxChars)}` : text;

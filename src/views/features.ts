@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import { registerAgents } from './agents/register';
+import { registerRequests } from './agents/waiting-requests';
 import { runPlan } from './commands/landing';
 import { registerCommands } from './commands/register';
 import { COMMAND_IDS, type CommandId } from './contributions/commands';
@@ -45,6 +46,7 @@ export function startFeatures({ channel, trees, files, ...parts }: Parts): Featu
   registerCommands(workbench);
   registerPlanning(workbench);
   registerAgents(workbench);
+  registerRequests(workbench);
   registerReview(workbench, files);
   registerPages(workbench);
   const scout = registerScout(workbench);

@@ -57,7 +57,7 @@ interface CardProps {
 
 /** It says in words all that the lines show. */
 function Card({ mission, place, onOpen }: CardProps): JSX.Element {
-  const { id, title, status, headline, needsYou, figures, deps, conflicts } = mission;
+  const { id, title, status, headline, needsYou, figures, spent, crew, deps, conflicts } = mission;
   const clash =
     conflicts.length > 0 && t('Conflicts with {0}', conflicts.map((each) => each.with).join(', '));
   const after = deps.length > 0 && `${t('Depends on')} ${deps.join(', ')}`;
@@ -67,7 +67,7 @@ function Card({ mission, place, onOpen }: CardProps): JSX.Element {
       type="button"
       class="card"
       data-status={status}
-      title={[`${id} ${title}`, headline, after, clash].filter(Boolean).join('\n')}
+      title={[`${id} ${title}`, headline, after, clash, spent, crew].filter(Boolean).join('\n')}
       style={{ ...at(place), width: `${CARD.width}px`, height: `${CARD.height}px` }}
       onClick={onOpen}
     >
@@ -83,6 +83,9 @@ function Card({ mission, place, onOpen }: CardProps): JSX.Element {
         <span class={needsYou || clash ? '' : 'muted'}>
           {[...new Set([news, clash])].filter(Boolean).join(' · ')}
         </span>
+      </span>
+      <span class="card-line">
+        <span class="muted">{[spent, crew].filter(Boolean).join(' · ')}</span>
       </span>
       <span class="screen-reader-only">{after}</span>
     </button>

@@ -9,7 +9,7 @@ import {
 } from '@dagrejs/dagre';
 import type { MissionCard } from '../../src/views/pages/wire';
 
-export const CARD = { width: 232, height: 96 };
+export const CARD = { width: 232, height: 114 };
 const MARK = 20;
 /** More conflicts than this in one cluster would be a tangle. The cards still name each of them. */
 const MOST_CONFLICT_LINES = 30;

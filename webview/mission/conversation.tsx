@@ -3,7 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import type { Output, PageAgent } from '../../src/views/pages/wire';
 import { Banner, Button, Icon, Select, TextField } from '../shared/controls';
 import { messageOf } from '../shared/errors';
-import { formatNumber, t } from '../shared/l10n';
+import { t } from '../shared/l10n';
 import { host } from './host';
 import type { PartProps } from './parts';
 import { Transcript } from './transcript';
@@ -15,8 +15,7 @@ export function Conversation(
   const { page, run, output, onEarlier } = props;
   const agent = page.agents.find(({ name }) => name === page.agent);
   if (!agent) return null;
-  const { name, state, description, tokensUsed, attention } = agent;
-  const tokens = tokensUsed > 0 ? ` · ${t('{0} tokens', formatNumber(tokensUsed))}` : '';
+  const { name, state, description, attention } = agent;
   const empty =
     state === 'manual' ? t('Work that is done by hand has no transcript.') : t('Nothing has been said.');
   return (
@@ -36,7 +35,9 @@ export function Conversation(
         ) : (
           <h2>{name}</h2>
         )}
-        <span class="muted preview">{description + tokens}</span>
+        <span class="muted preview" title={description}>
+          {description}
+        </span>
       </div>
       <Transcript key={name} output={output} empty={empty} onEarlier={onEarlier} />
       {attention && <Banner kind="warning">{attention}</Banner>}

@@ -1,12 +1,11 @@
 import type { JSX } from 'preact';
 import { Button, Icon, QuietButton } from '../shared/controls';
-import { formatNumber, t } from '../shared/l10n';
+import { t } from '../shared/l10n';
 import type { PartProps } from './parts';
 import { Status } from '../shared/status';
 
 export function Header({ page, run, onMore }: PartProps & { onMore: () => void }): JSX.Element {
-  const { id, title, headline, needsYou, branch, base, kind, agents, actions } = page;
-  const tokens = agents.reduce((sum, { tokensUsed }) => sum + tokensUsed, 0);
+  const { id, title, headline, needsYou, branch, base, kind, crew, spent, actions } = page;
   return (
     <header>
       <h1 title={title}>
@@ -23,7 +22,8 @@ export function Header({ page, run, onMore }: PartProps & { onMore: () => void }
         {kind === 'survey' && <Fact icon="search">{t('Survey')}</Fact>}
         {branch && <Fact icon="git-branch">{branch}</Fact>}
         {base && <Fact icon="git-merge">{base}</Fact>}
-        {tokens > 0 && <Fact icon="dashboard">{t('{0} tokens', formatNumber(tokens))}</Fact>}
+        {crew && <Fact icon="hubot">{crew}</Fact>}
+        {spent && <Fact icon="dashboard">{spent}</Fact>}
       </div>
       <div class="actions">
         {actions.map(({ name, title: label, icon }, index) => (

@@ -3,10 +3,12 @@ import type { MissionView } from '../../tower/queries/results';
 import type { OutputOf } from '../../tower/registry';
 import { showBlockers } from './blockers';
 import type { Screen, Span, Style } from './screen';
+import { explainMarks, spendingCells, spendingInWords } from './spending';
 import { shortCommit } from './wording';
 
 type Status = OutputOf<'status'>;
-type Listed = MissionView & Partial<Pick<Status['missions'][number], 'conflicts' | 'attention' | 'gate'>>;
+type Listed = MissionView &
+  Partial<Pick<Status['missions'][number], 'conflicts' | 'attention' | 'requests' | 'spending' | 'gate'>>;
 
 const STATUS_STYLES: Record<MissionStatus, Style> = {
   planned: 'plain',
@@ -43,7 +45,7 @@ export function showMissions(
   repositoryBase: string | null,
 ): void {
   screen.table(
-    ['ID', 'STATUS', 'TITLE', 'BASE', 'TASKS', 'WORKER', 'AFTER', 'NOTE'],
+    ['ID', 'STATUS', 'TITLE', 'BASE', 'TASKS', 'WORKER', 'AFTER', 'TOKENS', 'COST', 'NOTE'],
     missions.map((mission) => {
       const { id, status, title, base, tasks, owner, deps } = mission;
       const closed = tasks.filter((task) => task.status !== 'open').length;
@@ -56,10 +58,17 @@ export function showMissions(
         progress,
         owner ?? '',
         deps.join(' '),
+        ...spendingCells(mission.spending),
         noteOn(mission),
       ];
     }),
   );
+  explainMarks(
+    screen,
+    missions.map(({ spending }) => spending),
+  );
+  if (missions.some(({ requests }) => requests))
+    {screen.next(`A person answers with ${screen.command('permit')}.`);}
 }
 
 /** The one thing that most needs saying about a mission. */
@@ -67,12 +76,14 @@ function noteOn({
   status,
   blockers: [blocker],
   attention,
+  requests: [request] = [],
   scopeRequest,
   busy,
   conflicts = [],
   gate,
 }: Listed): Span {
   if (status === 'merged' || status === 'abandoned') return '';
+  if (request) return ['yellow', `waits for permission: ${request.summary}`];
   const urgent = blocker ?? attention ?? (scopeRequest && `asks for ${scopeRequest.join(', ')}`);
   if (urgent) return ['yellow', urgent.slice(0, 200)];
   if (busy) return `${busy} under way`;
@@ -84,7 +95,18 @@ function noteOn({
 }
 
 export function showMission(screen: Screen, mission: Listed): void {
-  const { id, title, status, tasks, worktree, mergedCommit, conflicts = [], gate } = mission;
+  const {
+    id,
+    title,
+    status,
+    tasks,
+    worktree,
+    mergedCommit,
+    conflicts = [],
+    requests = [],
+    spending,
+    gate,
+  } = mission;
   screen.line(['bold', `${id} ${title}`], '  ', [STATUS_STYLES[status], status]);
   const facts = {
     kind: mission.kind === 'survey' && 'survey',
@@ -95,6 +117,9 @@ export function showMission(screen: Screen, mission: Listed): void {
     base: mission.base,
     after: mission.deps.join(', '),
     worker: mission.owner,
+    agents: spending?.presets.join(', '),
+    models: spending?.models.join(', '),
+    spent: spending && spendingInWords(spending),
     branch: worktree?.branch,
     worktree: worktree?.path,
     merged: mergedCommit && shortCommit(mergedCommit),
@@ -102,6 +127,11 @@ export function showMission(screen: Screen, mission: Listed): void {
   for (const [label, fact] of Object.entries(facts)) if (fact) screen.line(['dim', label.padEnd(10)], fact);
 
   const sections = {
+    'Waits for permission': requests
+      .map(
+        ({ id: request, agent, summary }) => `${agent}: ${summary}\n→ ${screen.command('permit', request)}`,
+      )
+      .join('\n'),
     Attention: mission.attention,
     Blockers: mission.blockers.join('\n'),
     Conflicts: conflicts.map((conflict) => `${conflict.with}: ${conflict.files.join(', ')}`).join('\n'),

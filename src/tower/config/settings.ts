@@ -36,10 +36,13 @@ export async function readSettings(stateDir: string): Promise<Setting[]> {
   }));
 }
 
-/** Sets these keys in the repository's file, all or none. The file that results must be valid as a whole. */
+/**
+ * Sets these keys in the repository's file, all or none. The file that results must be valid as a whole.
+ * Values that depend on the present ones are given as a function, which runs under the file's lock.
+ */
 export async function writeSettings(
   stateDir: string,
-  values: Partial<Config>,
+  given: Partial<Config> | (() => Promise<Partial<Config>>),
   waiter?: Waiter,
 ): Promise<void> {
   const file = configFile(stateDir);
@@ -47,6 +50,7 @@ export async function writeSettings(
   // The write is atomic, so a holder that died has left nothing to repair.
   await lock.removeIfDead();
   await lock.hold(async () => {
+    const values = typeof given === 'function' ? await given() : given;
     const before = (await readTextIfPresent(file)) ?? EMPTY_CONFIG;
     let after = before;
     try {

@@ -1,4 +1,4 @@
-import type { AgentRuntime, PermissionRequest, ToolBox } from '../../agents/runtime';
+import type { AgentRuntime, ToolBox } from '../../agents/runtime';
 import { commandWords } from '../../platform/command-line';
 import { CodedError } from '../../platform/errors';
 import { step, type Step } from '../../platform/remedy';
@@ -11,11 +11,6 @@ export interface HostOptions {
   runtimes: Partial<Record<RuntimeName, AgentRuntime>>;
   /** Where agents that speak MCP reach their tools. */
   mcpUrl: string;
-  /** Asks a person about an agent's request to leave its limits. Without it, each is denied. */
-  approve?: (
-    request: PermissionRequest & { agent: string; missionId?: string },
-    signal: AbortSignal,
-  ) => Promise<boolean>;
 }
 
 export interface Hosting extends HostOptions {

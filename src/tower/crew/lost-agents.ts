@@ -11,6 +11,7 @@ export function markLost(ledger: Ledger, agent: Agent): void {
   agent.state = 'interrupted';
   delete agent.interruptRequested;
   delete agent.step;
+  delete agent.requests;
   ledger.log(ledger.mission(agent.missionId), `${agent.name} was interrupted when its host went`);
 }
 

@@ -1,6 +1,7 @@
 import type { Usage } from '../../agents/runtime';
 import type { Config } from '../config/schema';
 import type { Agent } from '../model/records';
+import { presetOf } from '../queries/spending';
 import { isOpen } from '../rules/lifecycle';
 import { addToDays, type Amount, plus, type Spender } from '../store/daily-spending';
 import type { Ledger } from '../store/ledger';
@@ -23,8 +24,7 @@ export function spend(ledger: Ledger, agent: Agent, usage: Usage, config: Config
     tokensEstimated: own.estimated || undefined,
     cost: own.cost,
   });
-  const preset = agent.agent ?? (agent.runtime === 'dsh' ? 'dsh' : undefined);
-  addToDays(ledger, { agent: preset, model: agent.modelInUse ?? agent.model }, change);
+  addToDays(ledger, { agent: presetOf(agent), model: agent.modelInUse ?? agent.model }, change);
 
   const mission = ledger.mission(agent.missionId);
   const { tokens, cost } = plus({ ...mission.spent, estimated: 0 }, change);

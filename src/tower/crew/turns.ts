@@ -34,6 +34,7 @@ export function canWakeNow(ledger: Ledger, agent: Agent, config: Config): boolea
 export function beginTurn(ledger: Ledger, agent: Agent): void {
   Object.assign(agent, { state: 'running', host: thisProcess(), lastActivity: ledger.now });
   delete agent.attention;
+  delete agent.requests;
 }
 
 /** Starts a turn on the agent's unread mail, and returns that mail, unless a limit forbids it. */
@@ -67,6 +68,7 @@ export function endTurn(ledger: Ledger, agent: Agent, end: TurnEnd, lastWords: s
   agent.lastActivity = ledger.now;
   if (lastWords) agent.lastWords = lastWords;
   delete agent.step;
+  delete agent.requests;
   delete agent.interruptRequested;
   if (agent.state === 'retired') return;
   agent.state = end.outcome === 'completed' ? 'idle' : 'interrupted';

@@ -126,6 +126,21 @@ const mission = z.object({
   intent: intent.optional(),
 });
 
+export const SUBJECT_KINDS = ['command', 'read', 'write', 'tool'] as const;
+const subject = z.object({ kind: z.enum(SUBJECT_KINDS), value: z.string() });
+
+/** A worker's permission request, from its asking until the host has taken the answer. */
+const request = z.object({
+  id: z.string(),
+  title: z.string(),
+  detail: z.string(),
+  subject: subject.optional(),
+  /** What "always" would add to `permissions.allow`. */
+  entry: z.string().optional(),
+  at: z.string(),
+  answer: z.object({ allowed: z.boolean(), reason: z.string().optional() }).optional(),
+});
+
 const agent = z.object({
   name: z.string(),
   role: z.enum(['worker', 'reviewer']),
@@ -151,6 +166,7 @@ const agent = z.object({
   stoppedByPerson: z.boolean().optional(),
   /** Why a person should look: its turn ended with the job unfinished. */
   attention: z.string().optional(),
+  requests: z.array(request).optional(),
   step: z.string().optional(),
   lastWords: z.string().optional(),
   lastActivity: z.string(),
@@ -278,6 +294,8 @@ export type Landed = z.infer<typeof landed>;
 export type Intent = z.infer<typeof intent>;
 export type IntentOf<Kind extends Intent['kind']> = Extract<Intent, { kind: Kind }>;
 export type Agent = z.infer<typeof agent>;
+export type Subject = z.infer<typeof subject>;
+export type StoredRequest = z.infer<typeof request>;
 export type Review = z.infer<typeof review>;
 export type Finding = z.infer<typeof finding>;
 export type Message = z.infer<typeof messageSchema>;

@@ -8,16 +8,19 @@ import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { EVERYONE } from '../model/callers';
 import type { Mission } from '../model/records';
-import { countMissions, presentMission, previewMission } from '../queries/presentation';
+import { countMissions, presentMission, previewMission, waitingRequests } from '../queries/presentation';
 import { conflictsAmongOpen } from '../queries/radar';
 import {
   blockersResult,
   conflictResult,
   missionResult,
   missionStatus,
+  spendingResult,
   stringField,
   stringsField,
+  waitingRequestsResult,
 } from '../queries/results';
+import { hasSpent, spendingOf } from '../queries/spending';
 import { isOpen } from '../rules/lifecycle';
 import { currentBranch } from '../runtime/base';
 import type { Context } from '../runtime/context';
@@ -48,6 +51,8 @@ export const status = operation({
         missionResult.extend({
           conflicts: z.array(conflictResult).describe('Predicted conflicts'),
           attention: stringField('Why one of its agents needs a person').optional(),
+          requests: waitingRequestsResult,
+          spending: spendingResult.optional(),
           gate: z
             .object({ ok: z.boolean().describe('It can merge'), blockers: blockersResult })
             .optional()
@@ -78,6 +83,8 @@ export const status = operation({
         ...(missionId === undefined ? previewMission : presentMission)(mission, ledger.base),
         conflicts: conflicts.get(mission.id) ?? [],
         attention: ledger.agentsOf(mission.id).find((agent) => agent.attention)?.attention,
+        requests: waitingRequests(ledger.agentsOf(mission.id)),
+        spending: [spendingOf(ledger.record(mission.id).roster)].find(hasSpent),
         gate: gates.get(mission.id),
       })),
       ...(ledger.unreadable.size > 0 && {

@@ -2,6 +2,8 @@ import type { Unworded } from '../../platform/remedy';
 import { type Agent, type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
 import { intentName } from '../rules/lifecycle';
 import { Ledger, stateOf } from '../store/ledger';
+import { pendingOf } from '../store/requests';
+import { summaryOf } from './requests';
 import { agentResult, type AgentView, missionResult, type MissionView } from './results';
 
 /** Parsing with the result's schema leaves out Tower's bookkeeping. */
@@ -36,7 +38,14 @@ export function previewMission(mission: Mission, repositoryBase: string): Unword
 }
 
 export function presentAgent(agent: Agent): AgentView {
-  return agentResult.parse({ ...agent, state: stateOf(agent) });
+  return agentResult.parse({ ...agent, state: stateOf(agent), requests: waitingRequests([agent]) });
+}
+
+export function waitingRequests(agents: readonly Agent[]): AgentView['requests'] {
+  const requests = agents.flatMap((agent) =>
+    pendingOf(agent).map((request) => ({ id: request.id, agent: agent.name, summary: summaryOf(request) })),
+  );
+  return requests.length > 0 ? requests : undefined;
 }
 
 export function countMissions({ state }: Ledger): Record<MissionStatus, number> {

@@ -7,6 +7,7 @@ import {
   FINDING_TYPES,
   MISSION_STATUSES,
   SEVERITIES,
+  SUBJECT_KINDS,
 } from '../model/records';
 
 // The shapes that callers get. They are declared apart from the stored records, so that storing a new field
@@ -113,6 +114,49 @@ export const missionResult = z
   })
   .meta({ title: 'Mission' });
 
+export const spendingResult = z
+  .object({
+    tokens: z.int().describe('Tokens used'),
+    estimated: z.boolean().describe('`tokens` and `cost` include an estimate'),
+    cost: z.number().describe('US dollars, where an agent reports cost').optional(),
+    costIsPartial: z.boolean().describe('`cost` leaves out agents that report none').optional(),
+    presets: stringsField('The agents, such as claude'),
+    models: stringsField('The models in use, where they are known'),
+  })
+  .meta({ title: 'Spending', description: 'What was spent' });
+
+export const requestResult = z
+  .object({
+    id: stringField('Its id, which no other request gets'),
+    agent: stringField('Who asks'),
+    missionId: stringField("That agent's mission"),
+    title: stringField("The agent's heading for it"),
+    detail: stringField("The rest of the agent's words"),
+    subject: z
+      .object({
+        kind: z.enum(SUBJECT_KINDS).describe('What would be done'),
+        value: stringField('The command, path or tool'),
+      })
+      .describe('What exactly is asked for, where the agent says so')
+      .optional(),
+    entry: stringField(
+      'What `always` would add to `permissions.allow`. Without it, that answer is refused',
+    ).optional(),
+    at: stringField('ISO time'),
+  })
+  .meta({ title: 'Request' });
+
+export const waitingRequestsResult = z
+  .array(
+    z.object({
+      id: stringField('Its id'),
+      agent: stringField('Who asks'),
+      summary: stringField('The start of what is asked for'),
+    }),
+  )
+  .describe('Permission requests that wait for a person')
+  .optional();
+
 export const agentResult = z
   .object({
     name: stringField('Its roster name'),
@@ -130,10 +174,16 @@ export const agentResult = z
     reviewing: stringField('The commit that a reviewer was given').optional(),
     stoppedByPerson: z.boolean().describe('Only a person can wake it').optional(),
     attention: stringField('Why a person should look').optional(),
+    requests: waitingRequestsResult,
     step: stringField('Its current tool call').optional(),
     lastWords: stringField('The end of its last turn').optional(),
     lastActivity: stringField('ISO time'),
     tokensUsed: z.int().describe('Tokens so far'),
+    tokensEstimated: z.int().describe('How many of those are estimates').optional(),
+    cost: z
+      .number()
+      .describe('US dollars so far, where it reports cost. An estimate while any tokens are')
+      .optional(),
   })
   .meta({ title: 'Agent' });
 
@@ -193,4 +243,6 @@ export const messageResult = z
 
 export type BlockerView = z.infer<typeof blockerResult>;
 export type MissionView = z.infer<typeof missionResult>;
+export type SpendingView = z.infer<typeof spendingResult>;
+export type RequestView = z.infer<typeof requestResult>;
 export type AgentView = z.infer<typeof agentResult>;

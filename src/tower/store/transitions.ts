@@ -65,6 +65,7 @@ export function retire(ledger: Ledger, agent: Agent): void {
   delete agent.tokenHash;
   delete agent.attention;
   delete agent.step;
+  delete agent.requests;
   ledger.log(ledger.mission(agent.missionId), `${agent.name} retired`);
 }
 

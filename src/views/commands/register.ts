@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { repositoriesMeant } from '../repositories/pick';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
+import { repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import { registerConfiguration } from './configuration';
 import { registerCrew } from './crew';
@@ -9,6 +10,7 @@ import { Documents } from './documents';
 import { registerFindings } from './findings';
 import { registerLanding } from './landing';
 import { registerMaintenance } from './maintenance';
+import { showSpending } from './spending';
 import { registerTakingBack } from './taking-back';
 import { registerWork } from './work';
 
@@ -23,6 +25,7 @@ export function registerCommands(workbench: Workbench): void {
   registerFindings(workbench);
   registerMaintenance(workbench, documents);
   registerConfiguration(workbench);
+  repositoryCommand(workbench, 'showSpending', showSpending);
 
   command('tower.markRead', async (argument) => {
     for (const repository of await repositoriesMeant(repositories, argument)) {

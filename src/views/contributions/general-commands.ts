@@ -38,6 +38,14 @@ export const GENERAL_COMMANDS = {
     icon: 'debug-continue',
     menus: [inViewTitle('agents', 'navigation@2')],
   },
+  answerRequest: {
+    title: 'Answer Permission Request…',
+    buttonTitle: 'Answer…',
+    icon: 'shield',
+    rowMenu: 'agents',
+    rowButton: true,
+  },
+  showSpending: { title: 'Show Spending', icon: 'dashboard', menus: [inViewTitle('agents', 'navigation@3')] },
   cleanUp: {
     title: 'Clean Up Closed Missions…',
     icon: 'trash',

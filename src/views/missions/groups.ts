@@ -25,6 +25,10 @@ export function workerOf(summary: MissionSummary): AgentView | undefined {
   return serving(summary).find(({ role }) => role === 'worker');
 }
 
+export function permissionRequestsOf({ agents }: MissionSummary): NonNullable<AgentView['requests']> {
+  return agents.flatMap(({ requests = [] }) => requests);
+}
+
 /** Before a mission is completed, most gates only say that it is not finished yet. */
 export function blockersThatMatter({ mission, blockers }: MissionSummary): BlockerView[] {
   return causeFirst(blockers).filter(({ code }) => {
@@ -64,6 +68,7 @@ export function groupOf(summary: MissionSummary): MissionGroup {
   const isStranded = blockersThatMatter(summary).some(({ code }) => code === 'deps-abandoned');
   const asks = mission.status === 'blocked' || mission.scopeRequest !== undefined || isStranded;
   if (asks || isBroken || mission.worktree?.setup === 'failed') return 'needs-you';
+  if (permissionRequestsOf(summary).length > 0) return 'needs-you';
   if (agents.some(isAtWork)) return 'working';
   if (mission.status === 'planned') return mission.worktree || mission.busy ? 'working' : 'planned';
   if (mission.status === 'paused') return 'waiting';

@@ -5,7 +5,7 @@ import type { MissionSummary } from '../../tower/queries/overview';
 import type { AgentView, MissionView } from '../../tower/queries/results';
 import { clip, oneLine } from '../ui/plain-text';
 import { translated } from '../ui/remedies';
-import { groupOf, isAtWork, lastingBlockers, serving, workerOf } from './groups';
+import { groupOf, isAtWork, lastingBlockers, permissionRequestsOf, serving, workerOf } from './groups';
 import { blockerTitle } from './remedies';
 
 export function missionLabel({ id, title }: MissionView): string {
@@ -40,7 +40,8 @@ export function statusName(status: MissionStatus): string {
   return translated(STATUS_NAMES[status]);
 }
 
-export function agentActivity({ state, step }: AgentView): string {
+export function agentActivity({ state, step, requests }: AgentView): string {
+  if (requests) return l10n.t('Waits for permission');
   if (state === 'running' && step) return oneLine(clip(step, 80));
   return {
     starting: l10n.t('starting'),
@@ -62,6 +63,7 @@ export function headline(summary: MissionSummary): string {
   if (mission.undoneBy) return l10n.t('undone by {0}', mission.undoneBy);
   if (group === 'closed' || mission.status === 'paused') return statusName(mission.status);
   if (group === 'ready') return blockers.length > 0 ? l10n.t('can land') : l10n.t('can merge');
+  if (permissionRequestsOf(summary).length > 0) return l10n.t('Waits for permission');
   if (mission.scopeRequest) return l10n.t('Asks for a wider scope');
   if (mission.worktree?.setup === 'failed') return blockerTitle('setup-failed');
   if (group === 'working') {

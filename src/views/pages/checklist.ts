@@ -65,6 +65,10 @@ export function requestsOf(summary: MissionSummary): Gate[] {
   const requests: Gate[] = [];
   const ask = (title: string, details: string[], commands: CommandName[]): void =>
     void requests.push({ state: 'failed', title, details, actions: commands.map(asAction) });
+  for (const { name, requests: asked } of summary.agents) {
+    const details = asked?.map((request) => request.summary);
+    if (details) ask(l10n.t('{0} waits for permission', name), details, ['answerRequest']);
+  }
   if (mission.scopeRequest) {
     ask(
       l10n.t('Asks for a wider scope'),

@@ -1,12 +1,15 @@
 import { printable } from '../../platform/text';
 import type { MissionSummary } from '../../tower/queries/overview';
+import { spendingOf } from '../../tower/queries/spending';
 import { groupOf } from '../missions/groups';
+import { amountSpent, whoSpent } from '../missions/spending';
 import { headline, joined, lineCounts, progress, statusName } from '../missions/wording';
 import type { MissionCard } from './wire';
 
 export function missionCard(summary: MissionSummary): MissionCard {
   const { mission, files, conflicts } = summary;
   const { id, title, status, deps } = mission;
+  const spending = spendingOf(summary.agents);
   const said = headline(summary);
   return {
     id,
@@ -16,6 +19,8 @@ export function missionCard(summary: MissionSummary): MissionCard {
     headline: said.toLowerCase() === statusName(status) ? '' : said,
     needsYou: groupOf(summary) === 'needs-you',
     figures: joined(progress(mission), lineCounts(files)),
+    spent: amountSpent(spending),
+    crew: whoSpent(spending),
     deps,
     conflicts,
   };

@@ -2,9 +2,11 @@ import { printable } from '../../platform/text';
 import type { Config } from '../../tower/config/schema';
 import type { MissionDetail, MissionSummary } from '../../tower/queries/overview';
 import type { AgentView } from '../../tower/queries/results';
+import { spendingOf } from '../../tower/queries/spending';
 import type { MissionCommand } from '../contributions/commands';
 import { actionsFor, APPLIES } from '../missions/actions';
 import { groupOf, isAtWork, serving, tipsOf, workerOf } from '../missions/groups';
+import { agentKind, amountSpent, sandboxNote } from '../missions/spending';
 import { agentActivity, joined, ownBase } from '../missions/wording';
 import { checklist, requestsOf } from './checklist';
 import { missionCard } from './mission-card';
@@ -68,11 +70,15 @@ export function agentToFollow(summary: MissionSummary, wanted?: string): string 
 }
 
 function describeAgent(agent: AgentView): PageAgent {
-  const { name, state, runtime, model, tokensUsed, attention } = agent;
+  const { name, state, attention } = agent;
   return {
     name,
-    description: joined(agentActivity(agent), runtime !== 'manual' && runtime.toUpperCase(), model),
-    tokensUsed,
+    description: joined(
+      agentActivity(agent),
+      agentKind(agent),
+      amountSpent(spendingOf([agent])),
+      sandboxNote(agent),
+    ),
     state: state === 'manual' || state === 'retired' ? state : isAtWork(agent) ? 'at-work' : 'resting',
     attention: state === 'retired' ? undefined : attention,
   };

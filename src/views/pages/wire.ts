@@ -20,6 +20,9 @@ export interface MissionCard {
   needsYou: boolean;
   /** Tasks done and lines changed. */
   figures: string;
+  /** Its agents' tokens and cost, and their presets and models. Each may be empty. */
+  spent: string;
+  crew: string;
   deps: string[];
   conflicts: { with: string; files: string[] }[];
 }
@@ -35,7 +38,6 @@ export interface Gate {
 export interface PageAgent {
   name: string;
   description: string;
-  tokensUsed: number;
   state: 'at-work' | 'resting' | 'manual' | 'retired';
   attention?: string;
 }

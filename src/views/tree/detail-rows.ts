@@ -4,7 +4,7 @@ import { BLOCKERS } from '../../tower/gates/table/index';
 import type { MissionSummary } from '../../tower/queries/overview';
 import type { BlockerView } from '../../tower/queries/results';
 import { APPLIES } from '../missions/actions';
-import { blockersThatMatter, isMissionId, serving, tipsOf } from '../missions/groups';
+import { blockersThatMatter, isMissionId, permissionRequestsOf, serving, tipsOf } from '../missions/groups';
 import { blockerTitle, commandsForBlocker } from '../missions/remedies';
 import { fileCount, joined, lineCounts, progress } from '../missions/wording';
 import { clip, oneLine } from '../ui/plain-text';
@@ -34,7 +34,14 @@ const OBSTACLE = { icon: 'circle-slash', color: WARNING, isExpanded: true };
 
 function requestRows(summary: MissionSummary, target: Target): Row[] {
   const { scopeRequest, worktree } = summary.mission;
-  const rows: Row[] = [];
+  const rows = permissionRequestsOf(summary).map(({ id, agent, summary: asked }): Row => ({
+    ...OBSTACLE,
+    key: `permission ${id}`,
+    icon: 'shield',
+    label: oneLine(asked),
+    tooltip: [l10n.t('{0} waits for permission', agent), asked],
+    children: commandRows(['answerRequest'], { ...target, requestId: id }),
+  }));
   if (scopeRequest) {
     const globs = scopeRequest.map((glob, index) => ({
       key: String(index),

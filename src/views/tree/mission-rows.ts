@@ -1,7 +1,9 @@
 import { l10n } from 'vscode';
 import type { MissionSummary, Overview } from '../../tower/queries/overview';
+import { spendingOf } from '../../tower/queries/spending';
 import { actionsFor, buttonsFor } from '../missions/actions';
 import { groupOf, isAtWork, MISSION_GROUPS, type MissionGroup, tipsOf } from '../missions/groups';
+import { amountSpent, whoSpent } from '../missions/spending';
 import { joined, missionDescription, missionLabel, statusName } from '../missions/wording';
 import { detailRows } from './detail-rows';
 import { ERROR, type Row, WARNING } from './row';
@@ -56,6 +58,7 @@ function missionRow(
   const target = { checkout, missionId: mission.id };
   const label = missionLabel(mission);
   const description = missionDescription(summary, base);
+  const spending = spendingOf(summary.agents);
   return {
     ...target,
     tips: tipsOf([summary]),
@@ -67,6 +70,7 @@ function missionRow(
       label,
       description,
       joined(statusName(mission.status), mission.worktree?.branch),
+      joined(amountSpent(spending), whoSpent(spending)),
       mission.report ?? mission.context,
     ],
     onClick: { title: label, command: 'tower.openMission', arguments: [target] },

@@ -1,10 +1,11 @@
-import { l10n } from 'vscode';
 import type { Finding } from '../../tower/model/records';
 import type { MissionSummary, Overview } from '../../tower/queries/overview';
 import type { AgentView } from '../../tower/queries/results';
+import { spendingOf } from '../../tower/queries/spending';
 import type { CommandName, RowButtonCommand, RowMenuCommand } from '../contributions/commands';
 import { APPLIES } from '../missions/actions';
 import { isAtWork, isUnsettled, serving } from '../missions/groups';
+import { agentKind, amountSpent, sandboxNote } from '../missions/spending';
 import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
 import type { OwnCommand } from '../ui/commands';
 import { clip, oneLine } from '../ui/plain-text';
@@ -13,11 +14,13 @@ import { commandRows } from './command-rows';
 import { type Row, WARNING } from './row';
 
 export function agentRow(agent: AgentView, summary: MissionSummary, mission: Target): Row {
-  const { name, state, attention, lastWords, tokensUsed } = agent;
+  const { name, state, attention, lastWords, requests } = agent;
   const target = { ...mission, agent: name };
   const canResume = APPLIES.resume(summary) && !isAtWork(agent) && state !== 'manual';
   const asks = (canResume && summary.mission.status === 'active') || attention !== undefined;
-  const actions: (RowMenuCommand & RowButtonCommand)[] = ['sendMessage'];
+  const actions: (RowMenuCommand & RowButtonCommand)[] = requests
+    ? ['answerRequest', 'sendMessage']
+    : ['sendMessage'];
   if (isAtWork(agent)) actions.push('interrupt');
   else if (canResume) actions.push('resume');
   // A worker that waits for scope is woken by the answer.
@@ -26,7 +29,7 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
     : canResume
       ? ['resume', 'sendMessage']
       : ['sendMessage'];
-  const tokens = tokensUsed > 0 && l10n.t('{0} tokens', tokensUsed.toLocaleString());
+  const spent = amountSpent(spendingOf([agent]));
   const words = lastWords
     ? [{ key: 'words', label: oneLine(clip(lastWords, 200)), tooltip: [lastWords], icon: 'quote' }]
     : [];
@@ -35,27 +38,30 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
     // A new key, because the editor would keep a row closed that had nothing under it before.
     key: `${asks ? 'stopped' : 'agent'} ${name}`,
     label: name,
-    description: joined(agentActivity(agent), tokens),
+    description: joined(agentActivity(agent), spent, agentKind(agent)),
     tooltip: [
-      joined(name, agent.runtime, agent.model, tokens),
+      joined(name, agentKind(agent), sandboxNote(agent)),
+      spent,
+      ...(requests ?? []).map((request) => request.summary),
       missionLabel(summary.mission),
       attention,
       lastWords,
     ],
-    icon: isAtWork(agent)
-      ? 'loading~spin'
-      : state === 'manual'
-        ? 'person'
-        : agent.role === 'reviewer'
-          ? 'eye'
-          : 'hubot',
-    color: asks ? WARNING : undefined,
+    icon: iconOf(agent),
+    color: asks || requests ? WARNING : undefined,
     onClick: { title: name, command: 'tower.openMission', arguments: [target] },
     menu: actions,
     buttons: actions,
     isExpanded: true,
     children: asks ? [...words, ...commandRows(commands, target)] : [],
   };
+}
+
+function iconOf(agent: AgentView): string {
+  if (agent.requests) return 'shield';
+  if (isAtWork(agent)) return 'loading~spin';
+  if (agent.state === 'manual') return 'person';
+  return agent.role === 'reviewer' ? 'eye' : 'hubot';
 }
 
 export function agentRows({ missions }: Overview, checkout: string): Row[] {

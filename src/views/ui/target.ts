@@ -16,6 +16,8 @@ const targetSchema = z.object({
   agent: z.string().optional(),
   /** A task's number, from 1. */
   task: z.int().optional(),
+  /** The permission request that a row showed. */
+  requestId: z.string().optional(),
   findingId: z.string().optional(),
 });
 
