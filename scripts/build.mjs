@@ -4,6 +4,7 @@ import * as esbuild from 'esbuild';
 import * as rolldown from 'rolldown';
 
 const sourcemap = process.argv.includes('--sourcemap');
+const SANDBOX_RUNTIME = 'node_modules/@anthropic-ai/sandbox-runtime';
 
 /**
  * The files of a program. Each takes the modules whose paths match and all that they import, unless the start or
@@ -84,6 +85,12 @@ await Promise.all([
   }),
 ]);
 chmodSync('dist/cli.js', 0o755);
+
+// The sandbox's filter of Unix sockets, which src/platform/sandbox-library.ts looks for beside itself.
+for (const helper of ['x64/apply-seccomp', 'arm64/apply-seccomp']) {
+  cpSync(`${SANDBOX_RUNTIME}/vendor/seccomp/${helper}`, `dist/seccomp/${helper}`);
+}
+cpSync(`${SANDBOX_RUNTIME}/LICENSE`, 'dist/seccomp/LICENSE');
 
 // Set Up DSH installs from these. Under their own names, packers would leave them out.
 for (const file of ['package.json', 'package-lock.json']) {

@@ -26,10 +26,10 @@ export function packForDsh(destination: string): string {
   const folder = mkdtempSync(join(tmpdir(), 'tower-pack-'));
   try {
     const built = readdirSync(join(ROOT, 'dist')).filter((file) =>
-      /^(cli.*\.js|dsh-plugin\.mjs)$/.test(file),
+      /^(cli.*\.js|dsh-plugin\.mjs|seccomp)$/.test(file),
     );
     for (const file of [...built.map((name) => `dist/${name}`), 'LICENSE']) {
-      cpSync(join(ROOT, file), join(folder, basename(file)));
+      cpSync(join(ROOT, file), join(folder, basename(file)), { recursive: true });
     }
     const config: PluginConfig = { packaged: true };
     writeFileSync(

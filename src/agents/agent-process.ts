@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
 import { whyCmdCannotRun } from '../platform/command-line';
+import type { Confinement } from '../platform/confinement';
 import { withoutEditorVariables } from '../platform/environment';
 import { killChild, TREE_MARK } from '../platform/process-tree';
+import { confine } from '../platform/sandbox';
 import { printable, tail } from '../platform/text';
 
 const KEPT_OUTPUT_CHARS = 64_000;
@@ -30,8 +32,27 @@ export class AgentProcess {
     });
   }
 
-  /** Rejects where the program cannot be started. */
-  static async start(command: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<AgentProcess> {
+  /** Rejects where the program cannot be started, or the sandbox that is asked for cannot be made. */
+  static async start(
+    command: string[],
+    cwd: string,
+    env: NodeJS.ProcessEnv,
+    sandbox?: Confinement,
+  ): Promise<AgentProcess> {
+    if (!sandbox) return AgentProcess.spawn(command, cwd, env);
+    const { command: confined, close } = await confine(command, cwd, env, sandbox);
+    return AgentProcess.spawn(confined, cwd, env, close).catch(async (error: unknown) => {
+      await close();
+      throw error;
+    });
+  }
+
+  private static async spawn(
+    command: string[],
+    cwd: string,
+    env: NodeJS.ProcessEnv,
+    cleanUp?: () => Promise<void>,
+  ): Promise<AgentProcess> {
     const [program = '', ...args] = command;
     const usesCmd = process.platform === 'win32' && /\.(cmd|bat)$/i.test(program);
     const refusal = usesCmd && whyCmdCannotRun(command.join(' '), cwd);
@@ -51,7 +72,8 @@ export class AgentProcess {
         resolve(signal ? `it got ${signal}` : `it exited with ${code ?? 0}`),
       );
     });
-    const agent = new AgentProcess(pid, () => killChild(child, { pid, mark }), stdin, stdout, exited);
+    const kill = (): Promise<void> => killChild(child, { pid, mark }).finally(cleanUp);
+    const agent = new AgentProcess(pid, kill, stdin, stdout, exited);
     // A broken pipe means that the process is gone, which its exit reports.
     stdin.on('error', () => undefined);
     void agent.ended.then(watchOver(pid));

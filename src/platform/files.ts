@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { lstat, mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
-import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { lstat, mkdir, open, readdir, readFile, realpath, rename, rm } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { sleep, systemClock } from './clock';
 import { hasErrno } from './errors';
 import { decodeText } from './text';
@@ -39,6 +39,13 @@ export async function exists(path: string): Promise<boolean> {
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** The path with every link resolved, as far as it exists and can be read. */
+export function resolveLinks(path: string): Promise<string> {
+  return realpath(path).catch(async () =>
+    dirname(path) === path ? path : join(await resolveLinks(dirname(path)), basename(path)),
+  );
 }
 
 interface WriteOptions {

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { sleep, systemClock } from './clock';
+import { COMMAND_VARIABLE } from './confinement';
 import { hasErrno } from './errors';
 import { locateProgram } from './programs';
 
@@ -55,10 +56,20 @@ export async function killTree(tree: ProcessTree): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     const members = await membersOf(tree);
     if (members.length === 0) return;
-    for (const pid of [-tree.pid, ...members]) send(pid, signal);
+    const spared = signal === 'SIGTERM' ? members.filter(holdsSandbox) : [];
+    for (const pid of [-tree.pid, ...members]) if (!spared.includes(Math.abs(pid))) send(pid, signal);
     for (let waited = 0; waited < GRACE_MS && members.some(isAlive); waited += 10) {
       await sleep(systemClock, 10);
     }
+  }
+}
+
+/** The end of such a process kills all that is in its sandbox at once. It ends by itself when they have. */
+function holdsSandbox(pid: number): boolean {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, 'latin1').includes(`exec $${COMMAND_VARIABLE}`);
+  } catch {
+    return false;
   }
 }
 

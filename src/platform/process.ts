@@ -3,8 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type Clock, systemClock } from './clock';
 import { whyCmdCannotRun } from './command-line';
+import type { Confinement } from './confinement';
 import { killChild, type ProcessTree, TREE_MARK } from './process-tree';
 import { locateProgram } from './programs';
+import { confine } from './sandbox';
 
 export interface ProcessRequest {
   /** A bare name is looked for only in the absolute folders of PATH. */
@@ -22,6 +24,8 @@ export interface ProcessRequest {
   overflow?: 'stop' | 'drop';
   /** Also ends what the process leaves running after it exits by itself. Windows cannot do that. */
   leaveNothing?: boolean;
+  /** Runs it in the sandbox, or not at all. There, nothing that it starts outlives it on Linux. */
+  sandbox?: Confinement;
   onSpawn?: (tree: ProcessTree) => void;
   onOutput?: (chunk: Buffer) => void;
 }
@@ -43,6 +47,7 @@ export async function runProcess(
   request: ProcessRequest,
   clock: Clock = systemClock,
 ): Promise<ProcessResult> {
+  if (request.sandbox) return runConfined(request, request.sandbox, clock);
   const { signal, maxOutputBytes = DEFAULT_OUTPUT_BYTES } = request;
   const usesCmd = request.shell && process.platform === 'win32';
   const refusal = usesCmd && whyCmdCannotRun(request.command, request.cwd);
@@ -100,6 +105,19 @@ export async function runProcess(
   clearTimeout(abandonPipes);
   const output = { stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) };
   return { exitCode, signal: child.signalCode ?? undefined, stopped, ...output };
+}
+
+async function runConfined(
+  request: ProcessRequest,
+  sandbox: Confinement,
+  clock: Clock,
+): Promise<ProcessResult> {
+  const { args = [], cwd, env = process.env } = request;
+  const words = [request.command, ...args];
+  const asked = request.shell ? ['/bin/sh', '-c', words.join(' ')] : words;
+  const { command, close } = await confine(asked, cwd, env, sandbox);
+  const wrapped = { command: command[0], args: command.slice(1), shell: false, sandbox: undefined };
+  return runProcess({ ...request, ...wrapped }, clock).finally(close);
 }
 
 /** Fails as a shell does on a line that it cannot run, so that the reason shows where the output would. */

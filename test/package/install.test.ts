@@ -13,12 +13,17 @@ describe('the packages', () => {
     assert.ok(statSync(vsix()).size < 2_000_000);
     const files = vsce('ls').trim().split(/\r?\n/);
     const needed =
-      /^(dist\/[\w/.-]+\.(m?js|css|ttf|json)|media\/.+|package(\.nls.*)?\.json|README\.md|LICENSE)$/;
+      /^(dist\/[\w/.-]+\.(m?js|css|ttf|json)|dist\/seccomp\/.+|media\/.+|package(\.nls.*)?\.json|README\.md|LICENSE)$/;
     assert.deepEqual(
       files.filter((file) => !needed.test(file)),
       [],
     );
-    for (const file of ['dist/extension.js', 'dist/cli.js', 'dist/dsh-plugin.mjs']) {
+    for (const file of [
+      'dist/extension.js',
+      'dist/cli.js',
+      'dist/dsh-plugin.mjs',
+      'dist/seccomp/arm64/apply-seccomp',
+    ]) {
       assert.ok(files.includes(file), file);
     }
     // The build gives each `import()` a file of its own, unless its tables say where the module belongs.

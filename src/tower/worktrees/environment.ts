@@ -5,7 +5,7 @@ import { withoutEditorVariables } from '../../platform/environment';
 import { isWithin } from '../../platform/files';
 import { neutralEnvironment } from '../git/git';
 import type { Worktree } from '../model/records';
-import type { Context } from '../runtime/context';
+import type { Context, Project } from '../runtime/context';
 import { missionEnvironment } from './location';
 
 /** Set by an activated environment, a shell or `npm run`, and true only of the folder where that happened. */
@@ -18,7 +18,7 @@ const POINTS_AT_CODE =
 
 /** What a configured command or a hook runs with in a worktree. */
 export function environmentIn(
-  context: Context,
+  context: Pick<Context, 'repository' | 'environment'>,
   id: string,
   place: Pick<Worktree, 'path' | 'port'>,
 ): NodeJS.ProcessEnv {
@@ -28,6 +28,22 @@ export function environmentIn(
     ...isolatedFrom([checkout, foundIn, dirname(place.path)], own),
     ...missionEnvironment(id, place),
     TOWER_CHECKOUT: checkout,
+  };
+}
+
+/** How an agent's environment differs from this process's, so that it is the same as a check's. Undefined unsets. */
+export function agentEnvironment(
+  { repository }: Project,
+  id: string,
+  place: Pick<Worktree, 'path' | 'port'>,
+): Record<string, string | undefined> {
+  const wanted = environmentIn({ repository, environment: process.env }, id, place);
+  const differing = Object.keys({ ...process.env, ...wanted }).filter(
+    (name) => wanted[name] !== process.env[name],
+  );
+  return {
+    ...Object.fromEntries(differing.map((name) => [name, wanted[name]])),
+    ...missionEnvironment(id, place),
   };
 }
 

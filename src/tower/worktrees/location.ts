@@ -17,7 +17,9 @@ export type WorktreeLocation = Pick<Worktree, 'path' | 'gitName' | 'madeBy'>;
 
 export const DEFAULT_ROOT = '.dsh-tower-worktrees';
 
-export function worktreesRoot({ repository, config }: Context): string {
+type Configured = Pick<Context, 'repository' | 'config'>;
+
+export function worktreesRoot({ repository, config }: Configured): string {
   const { checkout, commonDir } = repository;
   const configured = config['worktrees.root'].replace(/^~(?=$|[\\/])/, () => homedir());
   const root = configured ? resolve(checkout, configured) : join(dirname(checkout), DEFAULT_ROOT);
@@ -30,7 +32,7 @@ export function worktreesRoot({ repository, config }: Context): string {
   return root;
 }
 
-export function worktreePath(context: Context, name: string): string {
+export function worktreePath(context: Configured, name: string): string {
   return join(worktreesRoot(context), shortHash(context.repository.commonDir), name);
 }
 

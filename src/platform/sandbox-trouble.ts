@@ -1,0 +1,51 @@
+import { messageOf } from './errors';
+import { phrase, type Phrase, render } from './phrase';
+import { runProcess } from './process';
+import { programsOnPath } from './programs';
+import { printable } from './text';
+
+const TRIAL_MS = 30_000;
+
+/** The search paths with which a sandbox has started. A failure is not kept, since the user may put it right. */
+const proven = new Set<string | undefined>();
+
+/** Starts a sandbox. Where that fails, it gives the cause and the fix. */
+export async function sandboxTrouble(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const trouble = await whyNoSandbox(env);
+  return trouble && render(trouble);
+}
+
+/** `sandboxTrouble`, in a form that can be translated. */
+export async function whyNoSandbox(env: NodeJS.ProcessEnv): Promise<Phrase | undefined> {
+  if (process.platform !== 'linux' && process.platform !== 'darwin') {
+    return phrase('There is no sandbox on this system. On Windows, work in WSL 2 to have one.');
+  }
+  if (process.platform === 'linux' && programsOnPath('bwrap', env).length === 0) {
+    return phrase(
+      'The sandbox needs bubblewrap, and bwrap is not on PATH. Install it, as with `sudo apt install bubblewrap`.',
+    );
+  }
+  const failure = proven.has(env.PATH) ? undefined : await trial(env).catch(messageOf);
+  if (failure === undefined) {
+    proven.add(env.PATH);
+    return undefined;
+  }
+  if (process.platform === 'linux' && /namespace|uid.map|not permitted|permission denied/i.test(failure)) {
+    return phrase(
+      'The system does not let the sandbox start ({0}). Allow user namespaces: on Ubuntu 24.04 and later with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, and in a container by its security options.',
+      failure,
+    );
+  }
+  return phrase(
+    'The sandbox did not start ({0}). Put that right, and see that Tower does not itself run in a sandbox.',
+    failure,
+  );
+}
+
+async function trial(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const sandbox = { writable: [], readOnly: [], hidden: [] };
+  const ran = await runProcess({ command: ':', shell: true, cwd: '/', env, sandbox, timeoutMs: TRIAL_MS });
+  if (ran.exitCode === 0) return undefined;
+  const [said] = printable(ran.stderr.toString()).trim().split('\n');
+  return said === undefined || said === '' ? (ran.stopped ?? `exit code ${ran.exitCode ?? '?'}`) : said;
+}
