@@ -56,7 +56,7 @@ export class CallRoutes {
     const options: CallOptions = {
       signal: cancellation.signal,
       leaving: callerLeft,
-      onProgress: (progress, kind) => send({ progress, waiting: kind === 'wait' || undefined }),
+      onProgress: (progress, kind) => send({ progress, ...(kind === 'wait' ? { waiting: true } : kind) }),
       voice: TOOL_VOICE,
       environment,
     };

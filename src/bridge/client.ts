@@ -5,6 +5,7 @@ import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import { CodedError } from '../platform/errors';
 import { whenAborted } from '../platform/events';
+import type { Phrase } from '../platform/phrase';
 import { announceWait, type OnProgress, type Waiter } from '../platform/waiting';
 import type { Result } from '../tower/calls/operation';
 import type { HostLink } from '../tower/tower';
@@ -21,6 +22,7 @@ const FROZEN_AFTER_MS = 3000;
 const eventSchema = z.object({
   progress: z.string().optional(),
   waiting: z.boolean().optional(),
+  warning: z.custom<Phrase>().optional(),
   result: z.looseObject({ ok: z.boolean() }).optional(),
   error: errorSchema.optional(),
 });
@@ -152,10 +154,10 @@ function forward(
 
 async function follow(response: IncomingMessage, onProgress?: OnProgress): Promise<Result> {
   for await (const line of createInterface({ input: response })) {
-    const { progress, waiting, result, error } = eventSchema.parse(JSON.parse(line));
+    const { progress, waiting, warning, result, error } = eventSchema.parse(JSON.parse(line));
     if (result) return result;
     if (error) throw new CodedError(error.code, error.message, { steps: error.steps, needs: error.needs });
-    if (progress !== undefined) onProgress?.(progress, waiting ? 'wait' : undefined);
+    if (progress !== undefined) onProgress?.(progress, waiting ? 'wait' : warning && { warning });
   }
   throw new Error('the answer broke off');
 }

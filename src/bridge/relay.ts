@@ -1,6 +1,6 @@
 import { CodedError, toolErrorText } from '../platform/errors';
-import { callHostTool, listHostTools } from './client';
 import type { Toolset } from './mcp';
+import { callOverMcp, listOverMcp } from './mcp-client';
 
 /** Whatever the variable says, the token never leaves this machine. */
 const HOST_MCP_URL = /^(http:\/\/127\.0\.0\.1:\d+)\/mcp\/?$/;
@@ -24,10 +24,10 @@ export function relayTo(mcpUrl: string, token: string | undefined): Toolset {
     );
   };
   return {
-    list: async () => (await listHostTools({ url, token })) ?? gone(),
-    async call(name, args, signal) {
+    list: async () => (await listOverMcp({ url, token })) ?? gone(),
+    async call(name, args, signal, onProgress) {
       try {
-        return (await callHostTool({ url, token }, name, args, signal)) ?? gone();
+        return (await callOverMcp({ url, token }, name, args, { signal, onProgress })) ?? gone();
       } catch (error) {
         return { text: toolErrorText(error), isError: true };
       }

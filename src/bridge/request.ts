@@ -33,7 +33,11 @@ export async function send(
   body?: object,
   signal?: AbortSignal,
 ): Promise<IncomingMessage | undefined> {
-  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const headers = {
+    authorization: `Bearer ${token}`,
+    'content-type': 'application/json',
+    accept: 'application/json, text/event-stream',
+  };
   const response = await new Promise<IncomingMessage | undefined>((resolve, reject) => {
     // On a reused connection, a reset would not tell whether the host had got the request.
     request(url + path, { method: body ? 'POST' : 'GET', headers, agent: false, signal }, resolve)
@@ -42,7 +46,7 @@ export async function send(
       )
       .end(body && JSON.stringify(body));
   });
-  if (!response || response.statusCode === 200) return response;
+  if (!response || response.statusCode === 200 || response.statusCode === 202) return response;
   const { error } = z.object({ error: errorSchema }).parse(await json(response));
   if (response.statusCode === 503) return undefined;
   throw new CodedError(error.code, error.message);

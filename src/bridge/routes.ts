@@ -1,13 +1,14 @@
 import * as z from 'zod';
-import type { ToolDescription, ToolResult } from '../agents/runtime';
+import type { ToolResult } from '../agents/runtime';
 import type { ScoutDispatcher } from '../scout/dispatcher';
 import type { Caller } from '../tower/model/callers';
-import { callTool, toolsFor } from '../tower/tools';
+import { callTool, type McpTool, mcpToolsFor } from '../tower/tools';
 import type { Tower } from '../tower/tower';
 import { CallRoutes } from './call-routes';
 import { type Handler, parseBody } from './exchange';
 import { HttpError } from './guards';
 import type { Toolset } from './mcp';
+import type { McpRoute } from './mcp-http';
 
 export interface Services {
   tower: Tower;
@@ -46,13 +47,14 @@ export function createRoutes(services: Services): Routes {
 function routeTable(services: Services): Record<string, Route> {
   const { tower, scout } = services;
   const calls = new CallRoutes(tower);
+  let mcp: Promise<McpRoute> | undefined;
   return {
     '/mcp': {
       isOpenToAgents: true,
       methods: {
         POST: async (exchange) => {
-          const { answerMcp } = await import('./mcp-http');
-          await answerMcp(exchange, toolsetOf(services, exchange.caller));
+          mcp ??= import('./mcp-http').then((module) => new module.McpRoute());
+          await (await mcp).answer(exchange, toolsetOf(services, exchange.caller));
           return undefined;
         },
       },
@@ -60,7 +62,11 @@ function routeTable(services: Services): Record<string, Route> {
     '/tools': {
       isOpenToAgents: true,
       methods: {
-        GET: async ({ caller }) => ({ tools: await toolsetOf(services, caller).list() }),
+        GET: async ({ caller }) => ({
+          tools: (await toolsetOf(services, caller).list()).map(
+            ({ annotations, outputSchema, ...tool }) => tool,
+          ),
+        }),
         POST: ({ caller, body, callerLeft }) => {
           const { name, arguments: args } = parseBody(toolCallSchema, body);
           return toolsetOf(services, caller).call(name, args, callerLeft);
@@ -85,13 +91,13 @@ function routeTable(services: Services): Record<string, Route> {
 function toolsetOf({ tower, scout }: Services, caller: Caller): Toolset {
   const ownScout = caller.role === 'tower' ? scout : undefined;
   return {
-    async list(): Promise<ToolDescription[]> {
+    async list(): Promise<McpTool[]> {
       // A Scout that cannot start says so on its own route, and must not take Tower's tools with it.
       const dispatcher = await ownScout?.().catch(() => undefined);
-      return [...(await toolsFor(caller.role)), ...(dispatcher?.tools() ?? [])];
+      return [...(await mcpToolsFor(caller.role)), ...(dispatcher?.tools() ?? [])];
     },
-    async call(name, args, signal): Promise<ToolResult> {
-      if (!name.startsWith('scout_')) return callTool(tower, name, args, caller, signal);
+    async call(name, args, signal, onProgress): Promise<ToolResult> {
+      if (!name.startsWith('scout_')) return callTool(tower, name, args, caller, signal, onProgress);
       if (ownScout) return (await ownScout()).callTool(name, args);
       return { text: '[tower:not-authorized] Scout is not open to you. Ask the tower.', isError: true };
     },

@@ -1,13 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { type Access, callHostTool, findHost, listHostTools } from '../bridge/client';
-import { createMcpServer, type Toolset } from '../bridge/mcp';
+import { type Access, findHost } from '../bridge/client';
+import { serveTools, type Toolset } from '../bridge/mcp';
+import { callOverMcp, listOverMcp } from '../bridge/mcp-client';
 import { relayTo } from '../bridge/relay';
 import { watchingHost } from '../bridge/silence';
 import { CodedError, toolErrorText } from '../platform/errors';
 import type { OnProgress, Waiter } from '../platform/waiting';
 import { type Caller, THE_TOWER, TOWER } from '../tower/model/callers';
-import { callTool, toolsFor } from '../tower/tools';
+import { callTool, mcpToolsFor } from '../tower/tools';
 import type { Tower } from '../tower/tower';
 import { callerOf, log, type Session, untilStopped } from './session';
 
@@ -41,11 +42,13 @@ async function serveOnStreams(tools: Toolset, onEnd: () => void): Promise<{ clos
     unanswered.add(answer);
     return answer.finally(() => unanswered.delete(answer));
   };
-  const server = createMcpServer({
-    list: () => track(tools.list()),
-    call: (...call) => track(tools.call(...call)),
-  });
-  await server.connect(new StdioServerTransport());
+  const server = await serveTools(
+    {
+      list: () => track(tools.list()),
+      call: (...call) => track(tools.call(...call)),
+    },
+    new StdioServerTransport(),
+  );
   // A script closes its end as soon as it has written, and still wants the answers.
   const finish = async (): Promise<void> => {
     do await Promise.allSettled([...unanswered]).then(() => nextTurn());
@@ -101,21 +104,17 @@ function toolsetOf(tower: Tower, identity: Identity): Toolset {
   const logWaits: OnProgress = (text, kind) => kind === 'wait' && log(text);
   return {
     list: async () =>
-      (await atHost({ onProgress: logWaits }, listHostTools)) ?? toolsFor((await identity.caller()).role),
+      (await atHost({ onProgress: logWaits }, listOverMcp)) ?? mcpToolsFor((await identity.caller()).role),
     async call(name, args, signal, tellClient) {
       const onProgress: OnProgress = (...progress) => {
         logWaits(...progress);
         tellClient?.(...progress);
       };
-      const here: Pick<Tower, 'call'> = {
-        call: (operation, given, caller, options) =>
-          tower.call(operation, given, caller, { ...options, onProgress }),
-      };
       try {
         const answer = await atHost({ signal, onProgress }, (access) =>
-          callHostTool(access, name, args, signal),
+          callOverMcp(access, name, args, { signal, onProgress }),
         );
-        return answer ?? (await callTool(here, name, args, await identity.caller(), signal));
+        return answer ?? (await callTool(tower, name, args, await identity.caller(), signal, onProgress));
       } catch (error) {
         return { text: toolErrorText(error), isError: true };
       }

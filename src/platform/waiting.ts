@@ -1,8 +1,12 @@
 import { type Clock, systemClock } from './clock';
 import { whenAborted } from './events';
+import type { Phrase } from './phrase';
 
-/** `wait` marks a line that explains a delay. It is shown even where ordinary progress is not. */
-export type OnProgress = (text: string, kind?: 'wait') => void;
+/**
+ * `wait` marks a line that explains a delay. It is shown even where ordinary progress is not.
+ * A `warning` cannot wait for the result, and the next line must not replace it.
+ */
+export type OnProgress = (text: string, kind?: 'wait' | { warning: Phrase }) => void;
 
 /** Whoever waits for a lock or for the host. */
 export interface Waiter {

@@ -4,6 +4,7 @@ import type { ToolDescription, ToolResult } from '../agents/runtime';
 import type { Clock } from '../platform/clock';
 import { CodedError, messageOf, needOf } from '../platform/errors';
 import { type Disposable, Emitter, type Log } from '../platform/events';
+import type { McpTraits } from '../platform/mcp-traits';
 import { parseAction } from './actions';
 import { CardActions } from './card-actions';
 import { Cards } from './cards';
@@ -103,7 +104,7 @@ export class Scout implements ScoutDispatcher {
     }
   }
 
-  tools(): ToolDescription[] {
+  tools(): (ToolDescription & McpTraits)[] {
     return this.preparation.settings.allowAgentControl ? describeTools() : [];
   }
 

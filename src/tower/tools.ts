@@ -1,12 +1,16 @@
 import * as z from 'zod';
 import type { ToolDescription, ToolResult } from '../agents/runtime';
 import { toolErrorText } from '../platform/errors';
+import type { McpTraits } from '../platform/mcp-traits';
 import { isRecord } from '../platform/records';
 import type { Voice } from '../platform/remedy';
 import type { Follower } from './calls/jobs';
+import { mcpTraits } from './calls/mcp-traits';
 import { mayGive, type Operation, type Result } from './calls/operation';
 import type { Caller, Role } from './model/callers';
 import { loadOperation, type OperationName, operationsFor } from './registry';
+
+export type McpTool = ToolDescription & McpTraits;
 
 /** MCP clients give up at 60 s. */
 const PATIENCE_MS = 50_000;
@@ -27,16 +31,25 @@ export const TOOL_VOICE: Voice = {
   },
 };
 
-const listings = new Map<Role, Promise<ToolDescription[]>>();
+export const toolsFor = listing(describeTool);
 
-export function toolsFor(role: Role): Promise<ToolDescription[]> {
-  const tools = listings.get(role) ?? listTools(role);
-  listings.set(role, tools);
-  return tools;
-}
+export const mcpToolsFor = listing(async (name, role): Promise<McpTool> => ({
+  ...(await describeTool(name, role)),
+  ...mcpTraits(name, await loadOperation(name), role),
+}));
 
-async function listTools(role: Role): Promise<ToolDescription[]> {
-  return Promise.all((await operationsFor(role)).map((name) => describeTool(name, role)));
+/** Lists a role's operations, and remembers the list. */
+function listing<Tool>(
+  describe: (name: OperationName, role: Role) => Promise<Tool>,
+): (role: Role) => Promise<Tool[]> {
+  const lists = new Map<Role, Promise<Tool[]>>();
+  return (role) => {
+    const list =
+      lists.get(role) ??
+      operationsFor(role).then((names) => Promise.all(names.map((name) => describe(name, role))));
+    lists.set(role, list);
+    return list;
+  };
 }
 
 export async function describeTool(name: OperationName, role?: Role): Promise<ToolDescription> {
@@ -93,11 +106,17 @@ export async function callTool(
   args: unknown,
   caller: Caller,
   signal?: AbortSignal,
+  onProgress?: Follower['onProgress'],
 ): Promise<ToolResult> {
   try {
     return {
       text: JSON.stringify(
-        await tower.call(name, args, caller, { signal, patienceMs: PATIENCE_MS, voice: TOOL_VOICE }),
+        await tower.call(name, args, caller, {
+          signal,
+          onProgress,
+          patienceMs: PATIENCE_MS,
+          voice: TOOL_VOICE,
+        }),
       ),
       isError: false,
     };

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { findHost, hostLink } from '../../src/bridge/client';
 import { isAlive } from '../../src/platform/process-tree';
 import { EDITOR, TERMINAL } from '../../src/tower/model/callers';
@@ -58,7 +59,7 @@ describe('a long operation', () => {
     const impatience = new AbortController();
     const call = useTool(client, 'tower_land', {}, { signal: impatience.signal });
     await check.started();
-    impatience.abort();
+    impatience.abort(new McpError(ErrorCode.RequestTimeout, 'Request timed out'));
     await assert.rejects(call);
     await client.close();
     check.release();

@@ -5,7 +5,7 @@ import { createRuntimes } from '../../src/agents/runtimes';
 import { readHostConfig } from '../../src/bridge/client';
 import { createScout } from '../../src/scout/create';
 import { TERMINAL } from '../../src/tower/model/callers';
-import { toolsFor } from '../../src/tower/tools';
+import { mcpToolsFor, toolsFor } from '../../src/tower/tools';
 import { ask, mcpOverHttp, openWindow, toolNames, useTool } from '../support/host';
 import { scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
@@ -84,10 +84,10 @@ describe('the bridge', () => {
     });
 
     it("gives each token its role's tools, until its agent retires", async () => {
-      assert.deepEqual((await client.listTools()).tools, await toolsFor('tower'));
+      assert.deepEqual((await client.listTools()).tools, await mcpToolsFor('tower'));
       const access = await newWorker();
       const worker = await mcpOverHttp(access);
-      assert.deepEqual((await worker.listTools()).tools, await toolsFor('worker'));
+      assert.deepEqual((await worker.listTools()).tools, await mcpToolsFor('worker'));
       assert.match((await useTool(worker, 'tower_land')).error, /^\[tower:not-authorized\]/);
       assert.equal((await useTool(worker, 'tower_mission', { note: 'Mine.' })).mission.id, access.missionId);
       await worker.close();
@@ -114,7 +114,11 @@ describe('the bridge', () => {
       assert.match((await useTool(client, 'scout_state')).error, /^\[tower:not-authorized\]/);
 
       scoutSettings.allowAgentControl = true;
-      assert.ok((await toolNames(client)).includes('scout_state'));
+      const scouts = (await client.listTools()).tools.filter(({ name }) => name.startsWith('scout_'));
+      assert.deepEqual(
+        scouts.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name),
+        ['scout_state'],
+      );
       assert.equal((await useTool(client, 'scout_state')).running, false);
       const worker = await mcpOverHttp(await newWorker());
       assert.ok(!(await toolNames(worker)).includes('scout_state'));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { relayTo } from '../../src/bridge/relay';
-import { toolsFor } from '../../src/tower/tools';
+import { mcpToolsFor, toolsFor } from '../../src/tower/tools';
 import { cliPath, serve, stopAll, tower } from '../support/cli';
 import { toolNames, useTool } from '../support/host';
 import { scratchFolder } from '../support/scratch';
@@ -27,7 +27,7 @@ describe('tower mcp', () => {
 
   it('works with no host, and finds each one that comes', async () => {
     const client = await connect(fixture.repo.path);
-    assert.deepEqual((await client.listTools()).tools, await toolsFor('tower'));
+    assert.deepEqual((await client.listTools()).tools, await mcpToolsFor('tower'));
     await useTool(client, 'tower_plan', { missions: [{ title: 'Work', scope: ['a'] }] });
     // With nothing open it starts no agent, but only a host may run a plan at all.
     await fixture.abandon('M1');
@@ -51,7 +51,7 @@ describe('tower mcp', () => {
       connect(fixture.repo.path, [], { TOWER_CALLER: token }),
     ]);
     for (const worker of workers) {
-      assert.deepEqual((await worker.listTools()).tools, await toolsFor('worker'));
+      assert.deepEqual((await worker.listTools()).tools, await mcpToolsFor('worker'));
       assert.match((await useTool(worker, 'tower_land')).error, /^\[tower:not-authorized\]/);
     }
     await fixture.abandon(missionId);

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { bash, call, say } from '../../scripts/scripted-model';
+import { phrase } from '../../src/platform/phrase';
 import { configSchema } from '../../src/tower/config/schema';
 import { chooseAgent, type CrewRole } from '../../src/tower/crew/choice';
-import { ROLES } from '../../src/tower/model/callers';
+import { Supervisor } from '../../src/tower/crew/supervisor';
+import { ROLES, TOWER } from '../../src/tower/model/callers';
 import { describeTool, toolsFor } from '../../src/tower/tools';
 import { ScriptedAgent } from '../support/scripted-agent';
 import { failsWith, TowerFixture } from '../support/tower';
@@ -109,6 +111,31 @@ describe('a mixed crew', () => {
       ['acp codex big', 'dsh dsh small'],
     );
     assert.deepEqual(crewOf((await fixture.must('undo', { id: 'M1' })).mission), crew);
+  });
+
+  it("passes on a start's warnings, and tells Run Plan's caller of each once, at once", async () => {
+    const warning = phrase('No sandbox.');
+    const { start } = Supervisor.prototype;
+    Supervisor.prototype.start = async function (...args) {
+      await start.apply(this, args);
+      return [warning];
+    };
+    try {
+      assert.deepEqual((await fixture.must('spawn', { id: await fixture.plan(['a']) })).warnings, [
+        'No sandbox.',
+      ]);
+      const missionIds = [await fixture.plan(['b']), await fixture.plan(['c'])];
+      const told: string[] = [];
+      const onProgress = (text, kind) => told.push(kind?.warning ? `! ${text}` : text);
+      const { warnings } = await fixture.tower.run('run', { missionIds }, TOWER, { onProgress });
+      assert.deepEqual(warnings, ['No sandbox.']);
+      assert.deepEqual(
+        told.filter((line) => /^!|starting/.test(line)),
+        ['M2: starting a worker', '! No sandbox.', 'M3: starting a worker'],
+      );
+    } finally {
+      Supervisor.prototype.start = start;
+    }
   });
 
   it('lets the tower put a choice right, and never a worker', async () => {

@@ -86,9 +86,9 @@ function addPlanning(program: Command): void {
 
   operationCommand(program, 'propose', {
     summary: 'Have a read-only agent write a plan for a goal; nothing is stored',
-    show(screen, { missions, summary }) {
+    show(screen, { missions, summary, warnings = [] }) {
       // The plan alone goes to the standard output, so that it can be saved as it is.
-      log(summary);
+      for (const line of [summary, ...warnings]) log(line);
       if (missions.length === 0) log('The agent proposed no missions.');
       else screen.line(JSON.stringify({ missions }, undefined, 2));
     },

@@ -21,7 +21,7 @@ interface Job {
 export interface Follower {
   /** Cancels the job. */
   signal?: AbortSignal;
-  /** Says that the caller has gone. The job goes on. */
+  /** Says that the caller has gone. The job goes on, unless the signal's reason is `CANCELLATION`. */
   leaving?: AbortSignal;
   /** For a caller that polls: after this long it is told `in-progress`, and asks again. */
   patienceMs?: number;
@@ -33,6 +33,9 @@ interface Request extends Pick<Operation, 'long' | 'perishable'> {
   key: string;
   start: (signal: AbortSignal, onProgress: OnProgress) => Promise<Result>;
 }
+
+/** The reason with which a caller that polls says that it wants the job stopped, and is not merely leaving. */
+export const CANCELLATION = new DOMException('The caller cancelled the call.', 'AbortError');
 
 const KEEP_RESULT_MS = 300_000;
 
@@ -57,7 +60,10 @@ export class Jobs {
     // A cancellation may arrive after its caller has left, so it is heard for as long as the job runs.
     void Promise.allSettled([job.result]).then(whenAborted(signal, () => job.cancellation.abort()));
     const cleanUps = [
-      whenAborted(leaving, stopWaiting),
+      whenAborted(leaving, () => {
+        if (leaving?.reason === CANCELLATION && job.followers.size === 1) this.cancel(job);
+        stopWaiting();
+      }),
       ...(patienceMs === undefined ? [] : [this.clock.after(patienceMs, stopWaiting)]),
     ];
     let isAnswered = true;
@@ -72,6 +78,12 @@ export class Jobs {
       job.followers.delete(follower);
       if (isAnswered) this.jobs.delete(job);
     }
+  }
+
+  /** Whoever asks again starts afresh, and is not given the outcome of the cancelled run. */
+  private cancel(job: Job): void {
+    this.jobs.delete(job);
+    job.cancellation.abort();
   }
 
   private start({ key, start }: Request): Job {

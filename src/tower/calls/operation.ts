@@ -17,6 +17,14 @@ interface Traits {
   next?: readonly string[];
   roles: readonly Role[];
   writes: boolean;
+  /** Roles for which it stores nothing, although it writes for others. */
+  readOnlyFor?: readonly Role[];
+  /** It only adds. Clients are told that any other write may replace or remove something. */
+  additive?: boolean;
+  /** The same call again changes nothing more. */
+  idempotent?: boolean;
+  /** It starts an agent, or reaches a remote. */
+  openWorld?: boolean;
   /**
    * It may outlast its caller's patience, so it runs in the host where there is one. Callers who ask for
    * the same `shared` operation meanwhile get the result of the one run.

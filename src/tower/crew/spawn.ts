@@ -84,8 +84,8 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
           briefing: [text, await rolePrompt(locked, role), commandLineNote(agent)].join('\n\n'),
         };
       }
-      await startOrWithdraw(locked, agent, text, mission);
-      return spawned;
+      const warnings = await startOrWithdraw(locked, agent, text, mission);
+      return { ...spawned, warnings: [...spawned.warnings, ...warnings] };
     } catch (error) {
       // A set-up is slow to repeat, so a worktree that has had one stays for the next try.
       if (!mission.worktree && locked.config['worktrees.setup'].length === 0) {
@@ -101,9 +101,9 @@ async function startOrWithdraw(
   { name }: Agent,
   prompt: string,
   before: Mission,
-): Promise<void> {
+): Promise<Phrase[]> {
   try {
-    await context.crew?.start(name, prompt);
+    return (await context.crew?.start(name, prompt)) ?? [];
   } catch (error) {
     await update(context, (ledger) => withdrawAgent(ledger, name, before.status));
     throw error;

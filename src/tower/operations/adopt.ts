@@ -20,6 +20,7 @@ export const adopt = operation({
     'After a restart or crash: retire the interrupted agents, or with resume continue their conversations.',
   roles: THE_TOWER,
   writes: true,
+  openWorld: true,
   input: {
     resume: z.boolean().optional().describe('Resume them instead of retiring them'),
     missionId: anyMissionId.optional().describe("Only this mission's agents"),

@@ -11,6 +11,8 @@ export const check = operation({
     "Run the repository's configured checks on a clean copy of the mission's last commit. What passed on this tree is not run again.",
   roles: [...THE_TOWER, 'worker'],
   writes: true,
+  additive: true,
+  idempotent: true,
   long: 'shared',
   perishable: true,
   ownMissionOnly: true,

@@ -18,6 +18,7 @@ export const discard = operation({
   description: 'Drop uncommitted changes in the worktree. They are saved under a rescue ref first.',
   roles: [...THE_TOWER, 'worker'],
   writes: true,
+  idempotent: true,
   ownMissionOnly: true,
   input: {
     missionId,

@@ -15,6 +15,7 @@ export const init = operation({
     'Choose the base branch that missions merge into. Optional: tower_plan does it with the current branch.',
   roles: THE_TOWER,
   writes: true,
+  idempotent: true,
   input: {
     base: line.optional().describe('Base branch; default the current one'),
     reanchor: z.boolean().optional().describe('Change the base; every mission must be closed'),

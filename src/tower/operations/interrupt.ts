@@ -15,6 +15,7 @@ export const interrupt = operation({
   description: "Stop an agent's turn. Its work and conversation stay; tower_send wakes it again.",
   roles: THE_TOWER,
   writes: true,
+  idempotent: true,
   survivesBadConfig: true,
   input: { to: line.describe("The agent's name"), reason: text.optional().describe('Why, for the history') },
   output: success({

@@ -14,6 +14,7 @@ export const merge = operation({
     'Merge one completed mission into the base if every gate passes. tower_land also catches up with the base and checks.',
   roles: THE_TOWER,
   writes: true,
+  idempotent: true,
   long: 'shared',
   input: {
     missionId,

@@ -56,6 +56,8 @@ export const plan = operation({
   next: ['spawn', 'run'],
   roles: [...THE_TOWER, 'planner'],
   writes: true,
+  readOnlyFor: ['planner'],
+  additive: true,
   restricted: Object.fromEntries(CREW_FIELDS.map((name) => [name, THE_TOWER])),
   input: {
     missions: missionDrafts.describe('The missions'),

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
-import { filledText } from '../calls/parameters';
+import { filledText, line, oneOf } from '../calls/parameters';
 import { quoted } from '../crew/briefing';
+import { AGENT_NAMES, chooseAgent } from '../crew/choice';
 import { noHost } from '../crew/hosting';
 import { PEOPLE } from '../model/callers';
 import { missionResult, stringField, stringsField } from '../queries/results';
@@ -13,8 +14,13 @@ export const propose = operation({
   next: ['plan'],
   roles: PEOPLE,
   writes: false,
+  openWorld: true,
   long: 'shared',
-  input: { goal: filledText.describe('What you want done') },
+  input: {
+    goal: filledText.describe('What you want done'),
+    agent: oneOf(AGENT_NAMES).optional().describe("The planner's agent; default the settings'"),
+    model: line.optional().describe("That agent's model"),
+  },
   output: success({
     missions: z
       .array(
@@ -27,18 +33,21 @@ export const propose = operation({
       )
       .describe('A plan, or none'),
     summary: stringField("The planner's last words"),
+    warnings: stringsField('What its caller should know, such as that there was no sandbox').optional(),
   }),
   needsHost: () => true,
-  async run(context, { goal }) {
+  async run(context, { goal, ...asked }) {
     if (!context.crew) throw noHost();
-    const { lastWords, plan } = await context.crew.consult(
+    const { lastWords, plan, warnings } = await context.crew.consult(
       context,
       `Plan missions for this goal.\n\n${quoted(goal)}`,
+      chooseAgent(context.config, 'planner', asked),
     );
     return {
       ok: true,
       missions: plan === undefined ? [] : missionDrafts.parse(plan),
       summary: lastWords,
+      warnings,
     };
   },
 });

@@ -17,6 +17,7 @@ export const push = operation({
     "Push a mission's branch for a pull request, if it passes the gates. It is recorded as merged once the base holds its work.",
   roles: PEOPLE,
   writes: true,
+  openWorld: true,
   input: { missionId, remote: line.optional().describe("Default: the base's remote, else origin") },
   output: successOrRefusal({
     remote: stringField('Where it went'),

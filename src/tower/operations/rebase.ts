@@ -11,6 +11,7 @@ export const rebase = operation({
     "Bring a mission's branch up to date with the base. A conflict changes nothing and blocks the mission.",
   roles: THE_TOWER,
   writes: true,
+  idempotent: true,
   long: 'shared',
   input: { missionId, resolve: z.boolean().optional().describe('Hand a conflict to the worker to resolve') },
   output: successOrRefusal({

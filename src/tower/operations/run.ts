@@ -4,6 +4,7 @@ import type { Config } from '../config/schema';
 import { type MissionCrew, startsAgent } from '../crew/choice';
 import { noHost } from '../crew/hosting';
 import { THE_TOWER } from '../model/callers';
+import { stringsField } from '../queries/results';
 import { inDependencyOrder } from '../rules/dependencies';
 import { isOpen } from '../rules/lifecycle';
 import { PlanRun } from '../scheduler/run-plan';
@@ -14,21 +15,21 @@ export const run = operation({
     'Run the plan: spawn each mission when its dependencies have merged, review if required, and land. Ends when only a person can help.',
   roles: THE_TOWER,
   writes: true,
+  openWorld: true,
   long: 'shared',
   input: { missionIds: missionIds.optional().describe('Default: all open') },
-  output: landingOutput,
+  output: landingOutput.extend({
+    warnings: stringsField('What starting the agents warned of, once each').optional(),
+  }),
   needsHost: ({ missionIds: ids }, config, ledger) =>
     startsAgents(config, ledger?.openMissions.filter(({ id }) => ids?.includes(id) ?? true) ?? []),
   async run(context, input) {
     const ledger = await context.store.read();
     const missions = input.missionIds?.map((id) => ledger.mission(id)) ?? ledger.openMissions;
     if (!context.crew && startsAgents(context.config, missions.filter(isOpen))) throw noHost();
-    return presentLanding(
-      await new PlanRun(
-        context,
-        inDependencyOrder(missions).map(({ id }) => id),
-      ).run(),
-    );
+    const ids = inDependencyOrder(missions).map(({ id }) => id);
+    const { warnings, ...landing } = await new PlanRun(context, ids).run();
+    return { ...presentLanding(landing), ...(warnings.length > 0 && { warnings }) };
   },
 });
 

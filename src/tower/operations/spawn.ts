@@ -13,6 +13,7 @@ export const spawn = operation({
   next: ['wait'],
   roles: THE_TOWER,
   writes: true,
+  openWorld: true,
   long: 'single',
   input: {
     missionId,

@@ -49,6 +49,7 @@ export const teardown = operation({
     'Remove the worktrees of merged and abandoned missions. Commits and files are saved under a rescue ref first.',
   roles: THE_TOWER,
   writes: true,
+  idempotent: true,
   long: 'shared',
   input: {
     force: z

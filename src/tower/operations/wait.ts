@@ -19,6 +19,7 @@ export const wait = operation({
   next: ['inbox'],
   roles: EVERYONE,
   writes: true,
+  additive: true,
   input: {
     missionIds: missionIdList.optional().describe('Missions to watch; default all'),
     timeoutMs: milliseconds(LONGEST_MS).default(LONGEST_MS).describe('Longest wait'),

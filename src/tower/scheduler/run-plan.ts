@@ -1,4 +1,5 @@
 import { CodedError } from '../../platform/errors';
+import { type Phrase, render } from '../../platform/phrase';
 import { spawnAgent } from '../crew/spawn';
 import { asBlocker, type Blocker } from '../gates/blockers';
 import type { Tip } from '../git/history';
@@ -31,6 +32,8 @@ export class PlanRun {
   /** The missions that a failing base or a missing command stopped. They wait until another has landed, or they change. */
   private readonly spared = new Map<string, Attempt>();
   private readonly regenerated = new Set<string>();
+  /** By their text, since every agent of a kind brings the same ones. */
+  private readonly warnings = new Map<string, Phrase>();
   /** The landing that is under way. Spawning goes on beside it. */
   private landing?: { ids: string[]; done: Promise<void>; ended: AbortSignal };
 
@@ -44,13 +47,16 @@ export class PlanRun {
     this.context = { ...context, caller: TOWER };
   }
 
-  async run(): Promise<Landing> {
+  async run(): Promise<Landing & { warnings: Phrase[] }> {
     try {
       while (!this.context.signal.aborted && (await this.takeStep()));
     } finally {
       await this.landing?.done;
     }
-    return this.outcome(await this.context.store.read());
+    return {
+      ...(await this.outcome(await this.context.store.read())),
+      warnings: [...this.warnings.values()],
+    };
   }
 
   /** Returns whether there may be more to do. */
@@ -94,12 +100,21 @@ export class PlanRun {
     this.context.progress(`${missionId}: starting a ${role}`);
     try {
       const result = await spawnAgent(this.context, { missionId, role });
-      if (!result.ok) await this.fail(missionId, result.blockers);
+      if (result.ok) for (const warning of result.warnings) this.warn(warning);
+      else await this.fail(missionId, result.blockers);
     } catch (error) {
       // Another agent took the last slot meanwhile, so this one waits for the next.
       if (error instanceof CodedError && error.code === 'worker-limit') this.tried.delete(key);
       else await this.fail(missionId, [asBlocker(error)]);
     }
+  }
+
+  /** Says it at once: that a cap cannot act is no use to know when the run is over. */
+  private warn(warning: Phrase): void {
+    const text = render(warning);
+    if (this.warnings.has(text)) return;
+    this.warnings.set(text, warning);
+    this.context.progress(text, { warning });
   }
 
   private beginLanding(attempts: readonly Attempt[]): void {

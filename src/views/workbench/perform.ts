@@ -1,12 +1,15 @@
 import * as vscode from 'vscode';
 import { sleep, systemClock } from '../../platform/clock';
+import type { OnProgress } from '../../platform/waiting';
 import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
 import type { CommandName, MissionCommand } from '../contributions/commands';
 import { APPLIES } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
 import type { OpenRepository } from '../repositories/open-repository';
 import { pickRepository } from '../repositories/pick';
+import { tellWarnings } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
+import { translated } from '../ui/remedies';
 import { type Target, targetOf } from '../ui/target';
 import type { Workbench } from './workbench';
 
@@ -23,7 +26,11 @@ export async function perform<Name extends OperationName>(
   const cancel = new AbortController();
   let message = '';
   let shown: vscode.Progress<{ message: string }> | undefined;
-  const onProgress = (text: string): void => {
+  const onProgress: OnProgress = (text, kind) => {
+    if (typeof kind === 'object') {
+      tellWarnings([translated(kind.warning)]);
+      return;
+    }
     message = oneLine(text);
     shown?.report({ message });
   };
