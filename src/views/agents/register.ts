@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import { missionCommand, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
-import { chooseAcpAgent } from './choose-acp-agent';
+import { chooseDefaultAgents } from './choose-agent';
 import { copyMcpConfiguration, openTerminal } from './other-clients';
 import { setUpDsh } from './set-up-dsh';
 
 export function registerAgents(workbench: Workbench): void {
   const { command, context } = workbench;
   command('tower.setUpDsh', () => setUpDsh(workbench));
-  command('tower.chooseAcpAgent', chooseAcpAgent);
+  command('tower.chooseAcpAgent', () => chooseDefaultAgents(workbench));
   // These three bring the YAML library, which nothing else needs.
   command('tower.connectDsh', async () => (await import('./connect-dsh')).connectDsh(workbench));
   command('tower.disconnectDsh', async () => (await import('./connect-dsh')).disconnectDsh(workbench));

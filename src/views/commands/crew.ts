@@ -1,13 +1,18 @@
 import * as vscode from 'vscode';
+import { commandWords } from '../../platform/command-line';
 import { listFirstFew } from '../../platform/phrase';
-import type { AgentView } from '../../tower/queries/results';
+import { chooseAgent } from '../../tower/crew/choice';
+import type { InputOf } from '../../tower/registry';
 import { isOpen } from '../../tower/rules/lifecycle';
+import { byHand, pickAgent } from '../agents/agent-picker';
+import { ensureAgent } from '../agents/choose-agent';
 import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { commandsForBlocker } from '../missions/remedies';
-import { agentActivity, subjectOf } from '../missions/wording';
+import { agentActivity, missionLabel, subjectOf } from '../missions/wording';
 import { edit } from '../planning/missions';
 import { confirm, tell, tellWarnings } from '../ui/notifications';
+import { oneLine } from '../ui/plain-text';
 import { askText } from '../ui/questions';
 import type { Target } from '../ui/target';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
@@ -18,28 +23,37 @@ import { offerSettingsOnce } from './suggested-settings';
 
 const { l10n } = vscode;
 
-type Spawn = Partial<Pick<AgentView, 'role' | 'runtime'>>;
+type Spawn = Pick<InputOf<'spawn'>, 'role' | 'runtime' | 'agent'>;
 
 export function registerCrew(workbench: Workbench, documents: Documents): void {
   // A failed set-up enrols nobody, so only this window knows who was meant to do the work.
   const lastRequests = new Map<string, Spawn>();
-  const start = (mission: PickedMission, request: Spawn = {}): Promise<void> => {
+  const start = (mission: PickedMission, request: Spawn): Promise<void> => {
     if (!request.role) lastRequests.set(JSON.stringify(mission.target), request);
     return spawn(workbench, documents, mission, request);
   };
-  const startChosen = async (mission: PickedMission): Promise<void> => {
-    const runtime = await pickRuntime();
-    if (runtime) await start(mission, { runtime });
+  const startUsual = async (picked: PickedMission, role?: 'reviewer'): Promise<void> => {
+    const job = { role: role ?? 'worker', mission: picked.mission } as const;
+    const outcome = await ensureAgent(workbench, picked.repository, [job], { mayBeByHand: true });
+    if (outcome !== 'cancelled') {
+      await start(picked, { role, runtime: outcome === 'manual' ? outcome : undefined });
+    }
+  };
+  const startChosen = async (mission: PickedMission, role?: 'reviewer'): Promise<void> => {
+    const request = await pickCrew(workbench, mission, role);
+    if (request) await start(mission, request);
   };
   const whichToStart = l10n.t('Spawn a worker for which mission?');
-  missionCommand(workbench, 'spawnWorker', whichToStart, (mission) => start(mission));
-  missionCommand(workbench, 'spawnWorkerWith', whichToStart, startChosen);
+  missionCommand(workbench, 'spawnWorker', whichToStart, (mission) => startUsual(mission));
+  missionCommand(workbench, 'spawnWorkerWith', whichToStart, (mission) => startChosen(mission));
   missionCommand(workbench, 'retrySetup', whichToStart, (mission) => {
     const request = lastRequests.get(JSON.stringify(mission.target));
     return request ? start(mission, request) : startChosen(mission);
   });
-  missionCommand(workbench, 'spawnReviewer', l10n.t('Review which mission?'), (mission) =>
-    start(mission, { role: 'reviewer' }),
+  const whichToReview = l10n.t('Review which mission?');
+  missionCommand(workbench, 'spawnReviewer', whichToReview, (mission) => startUsual(mission, 'reviewer'));
+  missionCommand(workbench, 'spawnReviewerWith', whichToReview, (mission) =>
+    startChosen(mission, 'reviewer'),
   );
 
   missionCommand(workbench, 'sendMessage', l10n.t('Write to the agents of which mission?'), sendMessage);
@@ -62,27 +76,36 @@ export function registerCrew(workbench: Workbench, documents: Documents): void {
   });
 }
 
-async function pickRuntime(): Promise<AgentView['runtime'] | undefined> {
-  const items = [
-    { runtime: 'dsh', label: 'DSH', description: l10n.t('sandboxed in the worktree') },
-    {
-      runtime: 'acp',
-      label: l10n.t('ACP Agent'),
-      description: l10n.t('the one in tower.agents.acp.command'),
-    },
-    { runtime: 'manual', label: l10n.t('By Hand'), description: l10n.t('you, or any agent in a terminal') },
-  ] as const;
-  return (await vscode.window.showQuickPick(items, { placeHolder: l10n.t('Who does the work?') }))?.runtime;
+async function pickCrew(
+  workbench: Workbench,
+  { repository, mission }: PickedMission,
+  role: Spawn['role'],
+): Promise<Spawn | undefined> {
+  const config = await repository.tower.config();
+  const words = commandWords(config['agents.acp.command']);
+  const isCustom = words !== undefined && !chooseAgent(config, 'worker', { agent: 'custom' }).agent;
+  const custom = {
+    id: 'custom',
+    label: l10n.t('Custom Command'),
+    description: oneLine(words?.join(' ') ?? ''),
+  } as const;
+  const agent = await pickAgent<'custom' | 'manual'>(workbench, {
+    title: oneLine(missionLabel(mission)),
+    placeholder: role === 'reviewer' ? l10n.t('Who reviews the work?') : l10n.t('Who does the work?'),
+    config,
+    after: [...(isCustom ? [custom] : []), byHand()],
+  });
+  return agent && (agent === 'manual' ? { role, runtime: agent } : { role, agent });
 }
 
 async function spawn(
   workbench: Workbench,
   documents: Documents,
   picked: PickedMission,
-  { role = 'worker', runtime }: Spawn,
+  { role = 'worker', runtime, agent }: Spawn,
 ): Promise<void> {
   const { repository, mission, target } = picked;
-  const incumbent = serving(picked).find((agent) => agent.role === role);
+  const incumbent = serving(picked).find((each) => each.role === role);
   const takeover = incumbent !== undefined && (role === 'worker' || isAtWork(incumbent));
   if (takeover) {
     const detail = l10n.t('Its conversation ends. Its commits and files stay in the worktree.');
@@ -106,7 +129,7 @@ async function spawn(
     documents.follow(picked, 'setup');
   }
 
-  const args = { missionId: mission.id, role, runtime, takeover, early: awaited.length > 0 };
+  const args = { missionId: mission.id, role, runtime, agent, takeover, early: awaited.length > 0 };
   const result = await perform(repository, l10n.t('Starting {0}', mission.id), 'spawn', args);
   if (!result.ok) {
     showRefusal(workbench.log, picked, result.blockers);

@@ -38,11 +38,14 @@ export function showLanding(
 
   for (const { missionId, blockers } of failed) log(`${missionId}: ${describeBlockers(blockers)}`);
   // An agent that could not start is the same trouble for every mission, and has a way out of its own.
-  const fault = failed.flatMap(({ blockers }) => blockers).find(({ needs }) => needs);
+  const all = failed.flatMap(({ blockers }) => blockers);
+  const fault = all.find(({ needs }) => needs);
   if (fault) {
     offerSetUp(fault.detail);
     return;
   }
+  // The title of this blocker says nothing. Its detail has the cause, such as an agent that is not signed in.
+  const error = all.find(({ code }) => code === 'operation-failed');
   const reasons = failed.map(({ missionId, blockers }) => {
     const [why] = causeFirst(blockers);
     return why ? `${missionId} (${refusalTitle(why)})` : missionId;
@@ -52,7 +55,7 @@ export function showLanding(
     .map(({ missionId }) => missionId);
   tell(
     'warning',
-    sentences(...done, l10n.t('Not landed: {0}.', listFirstFew(reasons))),
+    sentences(...done, l10n.t('Not landed: {0}.', listFirstFew(reasons)), error?.detail ?? false),
     toLand.length > 0 ? ['landFromHere', 'showMission'] : ['showMission', 'showLog'],
     { checkout, missionId: first.missionId, toLand, tips, message },
   );

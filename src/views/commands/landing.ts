@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
 import { isOpen } from '../../tower/rules/lifecycle';
+import { ensureAgent } from '../agents/choose-agent';
 import { tipsOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { fileCount, missionLabel } from '../missions/wording';
@@ -179,13 +180,22 @@ export async function runPlan(
   repository: OpenRepository,
   missionIds?: string[],
 ): Promise<void> {
-  if (!(await repository.current()).missions.some(({ mission }) => isOpen(mission))) {
+  const open = (await repository.current()).missions.map(({ mission }) => mission).filter(isOpen);
+  if (open.length === 0) {
     tell('info', l10n.t('There is no open mission to run.'), ['newMission'], {
       checkout: repository.checkout,
     });
     return;
   }
   if (!(await mayLeaveComments(workbench.log, repository, missionIds))) return;
+  const needsReview = (await repository.tower.config())['review.requireReview'];
+  const jobs = open
+    .filter(({ id }) => missionIds?.includes(id) ?? true)
+    .flatMap((mission) => [
+      ...(mission.owner === null ? [{ role: 'worker', mission } as const] : []),
+      ...(needsReview ? [{ role: 'reviewer', mission } as const] : []),
+    ]);
+  if ((await ensureAgent(workbench, repository, jobs)) === 'cancelled') return;
   if (!(await offerSettingsOnce(workbench, repository))) return;
   const landing = await perform(repository, l10n.t('Running the plan'), 'run', { missionIds });
   showLanding(workbench.log, repository, landing, { tips: tipsOf(repository.overview?.missions ?? []) });

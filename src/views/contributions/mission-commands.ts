@@ -58,6 +58,11 @@ export const MISSION_COMMANDS = {
     rowMenu: 'agents',
     applies: ({ is, isAtWork }) => is('completed') && !isAtWork,
   },
+  spawnReviewerWith: {
+    title: 'Spawn Reviewer With…',
+    rowMenu: 'agents',
+    applies: ({ is, isAtWork }) => is('completed') && !isAtWork,
+  },
   retrySetup: {
     title: 'Retry Set-up',
     icon: 'debug-restart',

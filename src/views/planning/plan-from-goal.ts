@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { CodedError } from '../../platform/errors';
+import { ensureAgent } from '../agents/choose-agent';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tell, tellWarnings } from '../ui/notifications';
 import { inert } from '../ui/plain-text';
@@ -9,7 +10,8 @@ import type { Workbench } from '../workbench/workbench';
 import { editPlan } from './plan-editing';
 import { pickMissions, type Plan } from './plan-picker';
 
-export function planFromGoal(workbench: Workbench, repository: OpenRepository): Promise<void> {
+export async function planFromGoal(workbench: Workbench, repository: OpenRepository): Promise<void> {
+  if ((await ensureAgent(workbench, repository, [{ role: 'planner' }])) === 'cancelled') return;
   const prompt = vscode.l10n.t(
     'What do you want done? A read-only agent studies the repository and proposes missions.',
   );
@@ -25,7 +27,8 @@ async function pursue(workbench: Workbench, repository: OpenRepository, goal: st
     repository.run('propose', { goal }, { signal, onProgress: (step) => report(inert(step)) }),
   );
   if (!proposal) return false;
-  const { missions, summary } = proposal.value;
+  const { missions, summary, warnings = [] } = proposal.value;
+  tellWarnings(warnings);
   workbench.log(`The planner said: ${summary}`);
   if (missions.length === 0) {
     tell('warning', vscode.l10n.t('The planner proposed no missions. {0}', summary), ['showLog']);

@@ -36,11 +36,15 @@ export function pickMissions(drafts: Plan, rejected: readonly string[]): Promise
 }
 
 function describe(
-  { title, kind, scope, tasks, deps, base, from }: Plan[number],
+  { title, kind, scope, tasks, deps, base, from, ...crew }: Plan[number],
   all: Plan,
 ): vscode.QuickPickItem {
   const earlier = deps.map((dep) => all.find(({ key }) => key === dep)?.title ?? dep);
+  const worker = [crew.agent, crew.model].join(' ').trim();
+  const reviewer = [crew.reviewerAgent, crew.reviewerModel].join(' ').trim();
   const facts = [
+    worker,
+    reviewer && vscode.l10n.t('reviewed by {0}', reviewer),
     kind === 'survey' ? vscode.l10n.t('survey') : scope.join(', '),
     ...(from ? [vscode.l10n.t('from {0}', from)] : []),
     ...(base ? [vscode.l10n.t('into {0}', base)] : []),

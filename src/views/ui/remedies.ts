@@ -35,7 +35,7 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
   rebase: ({ resolve }) => [resolve ? 'resolveConflicts' : 'rebase'],
   review: () => ['approve'],
   spawn({ role, runtime }) {
-    if (role === 'reviewer') return runtime === undefined ? ['spawnReviewer'] : [];
+    if (role === 'reviewer') return runtime === undefined ? ['spawnReviewer'] : ['spawnReviewerWith'];
     return [runtime === undefined ? 'spawnWorker' : 'spawnWorkerWith'];
   },
   undo: () => ['undo'],

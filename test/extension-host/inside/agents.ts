@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import * as vscode from 'vscode';
 import { bash, call, say } from '../../../scripts/scripted-model';
 import { findHost } from '../../../src/bridge/client';
 import { openWindow } from '../../support/host';
-import { eventually } from '../../support/scratch';
+import { eventually, scratchFolder } from '../../support/scratch';
 import { ScriptedAgent } from '../../support/scripted-agent';
 import { TowerFixture } from '../../support/tower';
 import { person } from './support/person';
@@ -114,11 +116,24 @@ describe('agents other than DSH', () => {
     });
   });
 
-  it('marks which ACP presets are tested, and makes the chosen one the runtime', async () => {
-    person.start('chooseAcpAgent');
-    await person.choice(/Gemini CLI.*not tested/);
-    await person.pick(/Qwen Code.*tested with/);
-    await eventually('the settings', async () => (await fixture.tower.config())['spawn.runtime'] === 'acp');
-    assert.equal((await fixture.tower.config())['agents.acp.command'], 'qwen');
+  it('lists the agents that are installed, and lets one build and another review', async () => {
+    const programs = scratchFolder('agents');
+    for (const name of ['qwen', 'gemini']) writeFileSync(join(programs, name), '', { mode: 0o755 });
+    const { PATH } = process.env;
+    process.env.PATH = [programs, PATH].join(delimiter);
+    try {
+      person.start('chooseAcpAgent');
+      await person.pick(/Qwen Code.*tested with/);
+      await person.asked('Which agent should review');
+      await person.pick(/Gemini CLI/);
+      const config = () => fixture.tower.config();
+      await eventually('the settings', async () => (await config())['spawn.reviewerAgent'] === 'gemini');
+      assert.equal((await config())['spawn.workerAgent'], 'qwen');
+    } finally {
+      process.env.PATH = PATH;
+      for (const key of ['spawn.workerAgent', 'spawn.reviewerAgent']) {
+        await setUserSetting(key);
+      }
+    }
   });
 });
