@@ -48,6 +48,7 @@ export class RequestPrompter implements Disposable {
   dispose(): void {
     this.isDisposed = true;
     this.watcher.dispose();
+    if (this.question) this.terminal.screen.line();
     this.question?.close();
   }
 

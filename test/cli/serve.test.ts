@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { call, hang, say } from '../../scripts/scripted-model';
+import { readdirSync } from 'node:fs';
+import { bash, call, hang, say } from '../../scripts/scripted-model';
 import { serve, stopAll, tower } from '../support/cli';
 import { ScriptedDsh } from '../support/dsh';
 import { ask } from '../support/host';
@@ -70,6 +71,18 @@ describe('tower serve', () => {
       assert.equal(await says('wait M1 --timeout-ms 1'), 'Nothing has changed.\n');
       assert.equal(await says('resume M1'), '✓ M1 is active.\n');
       await turn(3);
+    });
+
+    it("prints a worker's request with the command that allows it", async () => {
+      const outside = scratchFolder();
+      const escalation = { sandbox_permissions: 'danger-full-access', justification: 'It is needed.' };
+      dsh.model.when('Reach out', bash(`touch ${outside}/allowed`, escalation), say('Reached.'));
+      await says(`spawn ${await fixture.plan(['far'], { title: 'Reach out' })}`);
+      const line = await eventually('the request', () => /`tower (permit \w+ once)/.exec(host.stderr)?.[1]);
+      assert.ok(host.stderr.includes(`touch ${outside}/allowed`), host.stderr);
+      assert.deepEqual(readdirSync(outside), []);
+      await says(line);
+      await eventually('the file', () => readdirSync(outside).includes('allowed'));
     });
 
     it('runs Scout on that DSH', async () => {

@@ -72,9 +72,11 @@ export async function answerRequest(repositories: Repositories, argument: unknow
 /** Only a dialog shows a request whole, with its line breaks. */
 async function review(repository: OpenRepository, request: RequestView): Promise<void> {
   const explain: Button = { title: l10n.t('Deny with a Reason…'), answer: 'deny' };
+  // The signs tell the lines of a command from the words that follow it.
+  const parts = partsOf(request).map((part) => part.replaceAll('\n', ' ⏎\n'));
   const chosen = await window.showWarningMessage<Button>(
     headingOf(request),
-    { modal: true, detail: inert(partsOf(request).join('\n\n')) },
+    { modal: true, detail: inert(parts.join('\n\n')) },
     ...allowButtons(request),
     { title: l10n.t('Deny'), answer: 'deny' },
     explain,
