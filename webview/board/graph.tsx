@@ -57,7 +57,8 @@ interface CardProps {
 
 /** It says in words all that the lines show. */
 function Card({ mission, place, onOpen }: CardProps): JSX.Element {
-  const { id, title, status, headline, needsYou, figures, spent, crew, deps, conflicts } = mission;
+  const { id, title, status, headline, needsYou, figures, spent, spentInBrief, crew, deps, conflicts } =
+    mission;
   const clash =
     conflicts.length > 0 && t('Conflicts with {0}', conflicts.map((each) => each.with).join(', '));
   const after = deps.length > 0 && `${t('Depends on')} ${deps.join(', ')}`;
@@ -85,7 +86,7 @@ function Card({ mission, place, onOpen }: CardProps): JSX.Element {
         </span>
       </span>
       <span class="card-line">
-        <span class="muted">{[spent, crew].filter(Boolean).join(' · ')}</span>
+        <span class="muted">{[spentInBrief, crew].filter(Boolean).join(' · ')}</span>
       </span>
       <span class="screen-reader-only">{after}</span>
     </button>

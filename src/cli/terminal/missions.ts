@@ -67,8 +67,9 @@ export function showMissions(
     screen,
     missions.map(({ spending }) => spending),
   );
-  if (missions.some(({ requests }) => requests))
-    {screen.next(`A person answers with ${screen.command('permit')}.`);}
+  if (missions.some(({ requests }) => requests)) {
+    screen.next(`A person answers with ${screen.command('permit')}.`);
+  }
 }
 
 /** The one thing that most needs saying about a mission. */

@@ -1,13 +1,11 @@
 import type { SpendingView } from '../../tower/queries/results';
-import { dollars, hasSpent } from '../../tower/queries/spending';
+import { dollars, hasSpent, markedCost } from '../../tower/queries/spending';
 import type { Screen } from './screen';
 
 /** The TOKENS and COST cells of a table. */
 export function spendingCells(spending?: SpendingView): [string, string] {
   if (!spending || !hasSpent(spending)) return ['', ''];
-  const { tokens, estimated, cost, costIsPartial } = spending;
-  const mark = estimated ? '~' : '';
-  return [`${mark}${tokens}`, cost === undefined ? '' : `${mark}${dollars(cost)}${costIsPartial ? '+' : ''}`];
+  return [`${spending.estimated ? '~' : ''}${spending.tokens}`, markedCost(spending)];
 }
 
 /** Explains those marks of `spendingCells` that a table has. */

@@ -47,3 +47,8 @@ export function hasSpent({ tokens, cost = 0 }: SpendingView): boolean {
 export function dollars(cost: number): string {
   return `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`;
 }
+
+/** For tables: `~` marks an estimate, and `+` a sum that leaves out some agents. Empty where none reports cost. */
+export function markedCost({ estimated, cost, costIsPartial }: SpendingView): string {
+  return cost === undefined ? '' : `${estimated ? '~' : ''}${dollars(cost)}${costIsPartial ? '+' : ''}`;
+}

@@ -3,7 +3,7 @@ import { permissionRequestsOf } from '../missions/groups';
 import type { OpenRepository } from '../repositories/open-repository';
 import { runCommand } from '../workbench/run-command';
 import type { Workbench } from '../workbench/workbench';
-import { answerRequest, notifyOf, requestsIn } from './permission-prompt';
+import { answerRequest, notifyOf, requestsIn } from './answer-request';
 
 const { l10n } = vscode;
 
@@ -38,7 +38,10 @@ export function registerRequests({ context, repositories, command, log }: Workbe
     told = new Set(waiting.map(({ id }) => id));
 
     const [first] = waiting;
-    if (!first) { reminder.hide(); return; }
+    if (!first) {
+      reminder.hide();
+      return;
+    }
     const text =
       waiting.length === 1
         ? l10n.t('{0} waits for permission', first.agent)

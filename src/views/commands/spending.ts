@@ -4,7 +4,7 @@ import { amountSpent, whoSpent } from '../missions/spending';
 import type { OpenRepository } from '../repositories/open-repository';
 import { execute } from '../ui/commands';
 import { tell, tellWarnings } from '../ui/notifications';
-import { oneLine } from '../ui/plain-text';
+import { clip, oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 
 const { l10n } = vscode;
@@ -17,7 +17,10 @@ const INDENT = '$(blank) ';
 export async function showSpending(repository: OpenRepository): Promise<void> {
   const { days, missions, warnings = [] } = await repository.run('spending', { limit: 50 });
   tellWarnings(warnings);
-  if (days.length + missions.length === 0) { tell('info', l10n.t('Nothing has been spent.')); return; }
+  if (days.length + missions.length === 0) {
+    tell('info', l10n.t('Nothing has been spent.'));
+    return;
+  }
 
   const item = (label: string, spending: SpendingView, opens?: Target): Item => ({
     label,
@@ -35,7 +38,7 @@ export async function showSpending(repository: OpenRepository): Promise<void> {
     ...missions.flatMap(({ id, title, spending, agents }) => {
       const target = { checkout: repository.checkout, missionId: id };
       return [
-        item(`$(target) ${id} ${oneLine(title)}`, spending, target),
+        item(`$(target) ${id} ${oneLine(clip(title, 30))}`, spending, target),
         ...agents.map(({ name, spending: own }) =>
           item(INDENT + [name, whoSpent(own)].filter(Boolean).join(' · '), own, { ...target, agent: name }),
         ),

@@ -1,6 +1,6 @@
 import { l10n } from 'vscode';
 import type { AgentView, SpendingView } from '../../tower/queries/results';
-import { dollars, hasSpent, spendingOf } from '../../tower/queries/spending';
+import { dollars, hasSpent, markedCost, spendingOf } from '../../tower/queries/spending';
 import { oneLine } from '../ui/plain-text';
 import { joined } from './wording';
 
@@ -14,6 +14,13 @@ export function amountSpent(spending: SpendingView): string {
     marked(l10n.t('{0} tokens', tokens.toLocaleString())),
     price && costIsPartial ? l10n.t('{0} or more', price) : price,
   );
+}
+
+/** For a card, where the words would not fit. It has the marks of the command line's tables. */
+export function amountInBrief(spending: SpendingView): string {
+  if (!hasSpent(spending)) return '';
+  const tokens = `${spending.estimated ? '~' : ''}${spending.tokens.toLocaleString()}`;
+  return joined(l10n.t('{0} tokens', tokens), markedCost(spending));
 }
 
 /** Such as "claude, codex · opus, gpt-5". */

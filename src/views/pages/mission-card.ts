@@ -2,7 +2,7 @@ import { printable } from '../../platform/text';
 import type { MissionSummary } from '../../tower/queries/overview';
 import { spendingOf } from '../../tower/queries/spending';
 import { groupOf } from '../missions/groups';
-import { amountSpent, whoSpent } from '../missions/spending';
+import { amountInBrief, amountSpent, whoSpent } from '../missions/spending';
 import { headline, joined, lineCounts, progress, statusName } from '../missions/wording';
 import type { MissionCard } from './wire';
 
@@ -20,6 +20,7 @@ export function missionCard(summary: MissionSummary): MissionCard {
     needsYou: groupOf(summary) === 'needs-you',
     figures: joined(progress(mission), lineCounts(files)),
     spent: amountSpent(spending),
+    spentInBrief: amountInBrief(spending),
     crew: whoSpent(spending),
     deps,
     conflicts,

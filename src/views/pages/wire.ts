@@ -22,6 +22,7 @@ export interface MissionCard {
   figures: string;
   /** Its agents' tokens and cost, and their presets and models. Each may be empty. */
   spent: string;
+  spentInBrief: string;
   crew: string;
   deps: string[];
   conflicts: { with: string; files: string[] }[];

@@ -60,7 +60,8 @@ export async function answerRequest(repositories: Repositories, argument: unknow
     .filter(({ request }) => (requestId ?? request.id) === request.id)
     .filter(({ request }) => (missionId ?? request.missionId) === request.missionId);
   if (items.length === 0) {
-    tell('info', requestId ? endedText() : l10n.t('No agent waits for permission.')); return;
+    tell('info', requestId ? endedText() : l10n.t('No agent waits for permission.'));
+    return;
   }
   const chosen =
     items.length === 1
