@@ -104,7 +104,8 @@ export class RequestPrompter implements Disposable {
         screen.warn('That was typed before this request could be read, and does not count.');
       } else if (reply) {
         close();
-        this.look(() => this.answer(id, reply)); return;
+        this.look(() => this.answer(id, reply));
+        return;
       }
       lines.prompt();
     });

@@ -23,10 +23,11 @@ export function showPermit(
   if (requests.length === 0) screen.line('No request waits.');
   for (const request of requests) {
     if (typeof answer !== 'string') showRequest(screen, request);
-    else
-      {screen.done(
+    else {
+      screen.done(
         `${/deny/i.test(answer) ? 'Denied' : 'Allowed'} for ${request.agent}: ${summaryOf(request)}`,
-      );}
+      );
+    }
   }
   if (added !== undefined) screen.done(`Added to permissions.allow: ${spelledOut(JSON.stringify(added))}`);
   screen.warnAll(warnings);

@@ -34,10 +34,12 @@ function showRoster(screen: Screen, { roster }: Success<'roster'>): void {
   );
   explainMarks(screen, [{ ...spendingOf(roster), costIsPartial: false }]);
   const unconfined = roster.filter(({ sandboxed, state }) => sandboxed === false && state !== 'retired');
-  if (unconfined.length > 0)
-    {screen.next(`Without a sandbox: ${unconfined.map(({ name }) => name).join(', ')}.`);}
-  if (roster.some(({ requests }) => requests))
-    {screen.next(`A person answers with ${screen.command('permit')}.`);}
+  if (unconfined.length > 0) {
+    screen.next(`Without a sandbox: ${unconfined.map(({ name }) => name).join(', ')}.`);
+  }
+  if (roster.some(({ requests }) => requests)) {
+    screen.next(`A person answers with ${screen.command('permit')}.`);
+  }
 }
 
 function noteOn({ requests: [request] = [], attention, step }: AgentView): Span {

@@ -23,7 +23,7 @@ function within(value: number, most: number): number {
   return Math.min(Math.max(value, 0), most);
 }
 
-export function localDay(time: string): string {
+function localDay(time: string): string {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
