@@ -49,7 +49,10 @@ export interface Services {
     section(section: { name: string; order: number; text: string | ((target: Target) => string) }): void;
     variable(name: string, value: (target: Target) => string): void;
   };
-  shellEnv: { collect(call: ToolCall): Record<string, string> };
+  shellEnv: { collect(call: ToolCall): NodeJS.ProcessEnv };
+  sandbox: {
+    confine(argv: string[], policy: { mode: string; sessionId?: string }, ...more: unknown[]): unknown;
+  };
   llm: {
     listProviders(): { id: string }[];
     listConfigurableProviders?(): { provider: string; settingsNs: string; settingsPath: string[] }[];
@@ -184,6 +187,7 @@ export interface ToolOutcome {
 
 export interface ToolCall {
   name: string;
+  arguments?: unknown;
   agent?: Agent;
   signal: AbortSignal;
 }

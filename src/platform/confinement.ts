@@ -9,20 +9,17 @@ export interface Confinement {
   readOnly: string[];
   hidden: string[];
   unixSockets?: boolean;
+  /** Set for what runs inside. The names are those of a shell's variables. */
+  variables?: Record<string, string>;
 }
 
-/** A sandbox that is ready for commands. It is plain data, so that another process can start them. */
-export interface Launcher {
-  /** A line of the shell that runs `COMMAND_VARIABLE` in the sandbox. */
-  line: string;
-  temp: string;
-}
-
+/** Carries a command into the sandbox. Every process that merely holds the sandbox has it in its command line. */
 export const COMMAND_VARIABLE = 'TOWER_SANDBOXED';
 
-/** The program and arguments that run `command` in the sandbox. */
-export function confined({ line, temp }: Launcher, command: readonly string[]): [string, ...string[]] {
-  const words = command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
-  const variables = ['TMPDIR', 'TMP', 'TEMP'].map((name) => `${name}=${temp}`);
-  return ['/usr/bin/env', ...variables, `${COMMAND_VARIABLE}=${words}`, '/bin/sh', '-c', `exec ${line}`];
+/** How the sandbox's own programs begin a line that says why it did not start. */
+export const SANDBOX_COMPLAINTS = ['bwrap: ', 'apply-seccomp: ', 'sandbox-exec: '];
+
+/** The program and arguments that run `command` in an open sandbox, given its script. */
+export function confined(script: string, command: readonly string[]): [string, ...string[]] {
+  return ['/bin/sh', '-c', script, 'sh', ...command];
 }

@@ -67,7 +67,7 @@ export async function killTree(tree: ProcessTree): Promise<void> {
 /** The end of such a process kills all that is in its sandbox at once. It ends by itself when they have. */
 function holdsSandbox(pid: number): boolean {
   try {
-    return readFileSync(`/proc/${pid}/cmdline`, 'latin1').includes(`exec $${COMMAND_VARIABLE}`);
+    return readFileSync(`/proc/${pid}/cmdline`, 'latin1').includes(`$${COMMAND_VARIABLE}`);
   } catch {
     return false;
   }

@@ -1,3 +1,4 @@
+import type { Confinement } from './confinement';
 import { messageOf } from './errors';
 import { phrase, type Phrase, render } from './phrase';
 import { runProcess } from './process';
@@ -15,8 +16,11 @@ export async function sandboxTrouble(env: NodeJS.ProcessEnv): Promise<string | u
   return trouble && render(trouble);
 }
 
-/** `sandboxTrouble`, in a form that can be translated. */
-export async function whyNoSandbox(env: NodeJS.ProcessEnv): Promise<Phrase | undefined> {
+/** `sandboxTrouble`, in a form that can be translated. A confinement that is given is tried in any case. */
+export async function whyNoSandbox(
+  env: NodeJS.ProcessEnv,
+  confinement?: Confinement,
+): Promise<Phrase | undefined> {
   if (process.platform !== 'linux' && process.platform !== 'darwin') {
     return phrase('There is no sandbox on this system. On Windows, work in WSL 2 to have one.');
   }
@@ -25,11 +29,13 @@ export async function whyNoSandbox(env: NodeJS.ProcessEnv): Promise<Phrase | und
       'The sandbox needs bubblewrap, and bwrap is not on PATH. Install it, as with `sudo apt install bubblewrap`.',
     );
   }
-  const failure = proven.has(env.PATH) ? undefined : await trial(env).catch(messageOf);
+  const failure =
+    proven.has(env.PATH) && !confinement ? undefined : await trial(env, confinement).catch(messageOf);
   if (failure === undefined) {
     proven.add(env.PATH);
     return undefined;
   }
+  proven.delete(env.PATH);
   if (process.platform === 'linux' && /namespace|uid.map|not permitted|permission denied/i.test(failure)) {
     return phrase(
       'The system does not let the sandbox start ({0}). Allow user namespaces: on Ubuntu 24.04 and later with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, and in a container by its security options.',
@@ -42,8 +48,10 @@ export async function whyNoSandbox(env: NodeJS.ProcessEnv): Promise<Phrase | und
   );
 }
 
-async function trial(env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  const sandbox = { writable: [], readOnly: [], hidden: [] };
+async function trial(
+  env: NodeJS.ProcessEnv,
+  sandbox: Confinement = { writable: [], readOnly: [], hidden: [] },
+): Promise<string | undefined> {
   const ran = await runProcess({ command: ':', shell: true, cwd: '/', env, sandbox, timeoutMs: TRIAL_MS });
   if (ran.exitCode === 0) return undefined;
   const [said] = printable(ran.stderr.toString()).trim().split('\n');

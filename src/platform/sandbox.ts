@@ -1,12 +1,14 @@
 import { spawn } from 'node:child_process';
 import { access, constants, mkdtemp, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { COMMAND_VARIABLE, confined, type Confinement, type Launcher } from './confinement';
+import { COMMAND_VARIABLE, confined, type Confinement } from './confinement';
 import { erase } from './erase';
 import { locateProgram } from './programs';
 import { placeholdersFor, settlePaths } from './sandbox-paths';
 
-export interface Sandbox extends Launcher {
+export interface Sandbox {
+  /** A script of `/bin/sh` that runs its arguments in the sandbox. Any process can use it, any number of times. */
+  script: string;
   /** Removes its temp folder and placeholders. Call it once nothing runs in it any more. */
   close(): Promise<void>;
 }
@@ -25,7 +27,7 @@ export async function openSandbox(confinement: Confinement, env: NodeJS.ProcessE
   try {
     const paths = await settlePaths({ ...confinement, writable: [...confinement.writable, temp] });
     const placeholders = await placeholdersFor(paths);
-    const line = await wrap(`eval "unset ${COMMAND_VARIABLE}; exec $${COMMAND_VARIABLE}"`, paths, env);
+    const line = await wrap(`eval "$${COMMAND_VARIABLE}"; exec "$@"`, paths, env);
     openCount += 1;
     const dismiss = sweepIfKilled(temp, placeholders);
     if (placeholders.length > 0) lateDismissals.push(dismiss);
@@ -37,7 +39,10 @@ export async function openSandbox(confinement: Confinement, env: NodeJS.ProcessE
       for (const each of placeholders.length > 0 ? due : [dismiss, ...due]) each();
     };
     let closing: Promise<void> | undefined;
-    return { line, temp, close: () => (closing ??= close()) };
+    return {
+      script: scriptFor(line, { ...confinement.variables, TMPDIR: temp, TMP: temp, TEMP: temp }),
+      close: () => (closing ??= close()),
+    };
   } catch (error) {
     await erase(temp);
     throw error;
@@ -54,7 +59,23 @@ export async function confine(
   const path = resolve(cwd, locateProgram(program, env));
   await Promise.all([cwd, path].map((each) => access(each, constants.X_OK)));
   const sandbox = await openSandbox(confinement, env);
-  return { command: confined(sandbox, [path, ...args]), close: () => sandbox.close() };
+  return { command: confined(sandbox.script, [path, ...args]), close: () => sandbox.close() };
+}
+
+/** The library's line takes no arguments, so each goes in through a variable, which is unset again inside. */
+function scriptFor(line: string, variables: Record<string, string>): string {
+  return [
+    'tower_count=0 tower_words= tower_names=',
+    'for tower_word; do',
+    '  tower_count=$((tower_count + 1))',
+    '  export "TOWER_WORD_$tower_count=$tower_word"',
+    '  tower_words="$tower_words \\"\\$TOWER_WORD_$tower_count\\""',
+    '  tower_names="$tower_names TOWER_WORD_$tower_count"',
+    'done',
+    `export ${COMMAND_VARIABLE}="set --$tower_words; unset ${COMMAND_VARIABLE}$tower_names"`,
+    ...Object.entries(variables).map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'`),
+    `exec ${line}`,
+  ].join('\n');
 }
 
 /** In /tmp where that can be, because a socket's path has room for only about 100 bytes. */

@@ -34,7 +34,7 @@ describe('tower config', () => {
   it('init writes its suggestions only when told to, and neither secrets nor over a choice', async () => {
     const fixture = await TowerFixture.create(
       { 'package.json': '{"scripts":{"test":"mocha"}}', 'package-lock.json': '{}', '.commitlintrc': '' },
-      { 'checks.commands': ['mine'] },
+      { 'checks.commands': ['mine'], 'sandbox.commands': 'off' },
     );
     fixture.repo.write({ '.env': 'KEY=1' });
     const init = (...args: string[]) => tower(fixture.repo.path, ['config', 'init', ...args]);
@@ -50,6 +50,7 @@ describe('tower config', () => {
     assert.equal((await init('--yes')).code, 0);
     assert.deepEqual(JSON.parse(fixture.stateDir.read('config.json')), {
       'checks.commands': ['mine'],
+      'sandbox.commands': 'off',
       'merge.strategy': 'rebase',
       'merge.regenerate': { 'package-lock.json': 'npm install --package-lock-only' },
       'worktrees.setup': ['npm ci'],

@@ -1,16 +1,22 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { bash, call, say } from '../../scripts/scripted-model';
+import { packForDsh } from '../../scripts/toolchain/dsh-package';
+import { pnpmFolder } from '../../scripts/toolchain/tools';
 import { AgentProcess } from '../../src/agents/agent-process';
 import type { Confinement } from '../../src/platform/confinement';
 import { runProcess } from '../../src/platform/process';
 import { sandboxTrouble } from '../../src/platform/sandbox-trouble';
 import { loadConfig } from '../../src/tower/config/layers';
 import { sandboxFor } from '../../src/tower/worktrees/sandbox';
+import { cliPath } from '../support/cli';
+import { converse, ScriptedDsh } from '../support/dsh';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
-import { TowerFixture } from '../support/tower';
+import { codesOf, TowerFixture } from '../support/tower';
 
 const NOTHING = { writable: [], readOnly: [], hidden: [] };
 
@@ -112,6 +118,93 @@ describe('the sandbox', () => {
       const { said, exitCode } = await run(line, path, confinement);
       assert.equal(exitCode, 0);
       assert.match(said, /^ M README.md\n.*1 insertion\(\+\)\n\w+ [^\n]+\n$/s);
+    });
+  }
+});
+
+describe('sandbox.commands', () => {
+  it("keeps a check's test out of the checkout, and counts no pass from outside once it is required", async () => {
+    const settings = { 'worktrees.setup': ['touch "$TMPDIR/a"'], 'checks.commands': ['sh test.sh'] };
+    const fixture = await TowerFixture.create({ 'test.sh': '' }, { 'checks.commands': ['sh test.sh'] });
+    const { id } = await fixture.completed({ 'test.sh': 'echo x >> "$TOWER_CHECKOUT/.git/stray"' });
+    await fixture.must('check', { missionId: id });
+
+    fixture.configure({ ...settings, 'sandbox.commands': 'required' });
+    const refused = await fixture.call('land');
+    assert.equal(refused.ok, false);
+    assert.match(JSON.stringify(refused), /checks-failed.*Read-only file system.*sandbox\.writable/);
+    assert.equal(fixture.repo.read('.git/stray'), 'x\n');
+  });
+
+  it('is offered by the packaged command, whose socket filter works without its executable bit', async () => {
+    cliPath();
+    const home = scratchFolder();
+    execFileSync('tar', ['-xzf', packForDsh(home)], { cwd: home });
+    chmodSync(join(home, 'package/seccomp', process.arch, 'apply-seccomp'), 0o644);
+    const listen = `node -e "net.createServer().listen(os.tmpdir() + '/s', () => process.exit())"`;
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': [listen] });
+    const { id } = await fixture.completed({ a: '' });
+    const tower = async (...args: string[]) => {
+      const request = { command: process.execPath, cwd: fixture.repo.path, timeoutMs: 60_000 };
+      const ran = await runProcess({ ...request, args: [join(home, 'package/cli.js'), '--json', ...args] });
+      return JSON.parse(ran.stdout.toString());
+    };
+
+    assert.equal((await tower('config', 'init', '--yes')).suggestions['sandbox.commands'], 'auto');
+    const refused = await tower('call', 'check', JSON.stringify({ missionId: id }));
+    assert.equal(codesOf(refused)[0], 'checks-failed');
+    assert.match(refused.blockers[0].detail, /sandbox\.unixSockets/);
+    await fixture.must('config', { key: 'sandbox.unixSockets', value: true });
+    assert.deepEqual((await fixture.must('land')).landed, [id]);
+    assert.equal(fixture.repo.git('status', '--porcelain', '--ignored'), '');
+  });
+});
+
+describe('a DSH worker in the sandbox', () => {
+  for (const [release, runtime] of [
+    ['pinned', 'dsh'],
+    ['newest', 'dsh'],
+    ['newest', 'acp'],
+  ] as const) {
+    it(`adds dependencies and reaches nothing else: ${release}, as ${runtime}`, async () => {
+      const dsh = await ScriptedDsh.start(release);
+      try {
+        const home = new Folder(dsh.wholeEnv.HOME!);
+        home.write({ '.ssh/key': 'SECRET', 'package/package.json': '{"name":"tiny","version":"1.0.0"}' });
+        execFileSync('tar', ['-czf', 'tiny.tgz', 'package'], { cwd: home.path });
+        const PATH = [await pnpmFolder(), dsh.wholeEnv.PATH].join(delimiter);
+        const quiet = { npm_config_offline: 'true', npm_config_update_notifier: 'false' };
+        const env = { ...dsh.wholeEnv, ...quiet, PATH, XDG_CACHE_HOME: undefined, VIRTUAL_ENV: '/venv' };
+        const fixture = await TowerFixture.create({ 'npm/package.json': '{}', 'pnpm/package.json': '{}' });
+        const { tree } = await fixture.start(['**']);
+        const place = { path: tree.path, mayWrite: true };
+        const config = await loadConfig(fixture.stateDir.path);
+        const { confinement: sandbox } = await sandboxFor(fixture.tower, config, 'agents', place, env);
+        dsh.model.when(
+          'Add',
+          bash('(cd npm && npm install ~/tiny.tgz) && cd pnpm && pnpm add ~/tiny.tgz'),
+          bash(`echo "$TMPDIR $VIRTUAL_ENV."; cat ~/.ssh/key; touch .git '${fixture.repo.path}/stray'`),
+          call('read', { file_path: join(home.path, '.ssh/key') }),
+          say('Added.'),
+        );
+        const chat = await converse(dsh.createRuntimes({ env })[runtime], {
+          cwd: tree.path,
+          sandbox,
+          env: { VIRTUAL_ENV: undefined },
+          command: runtime === 'acp' ? ['dsh'] : undefined,
+        });
+        assert.equal((await chat.turn('Add tiny')).outcome, 'completed');
+
+        const [added, tried, read] = dsh.model.requests.at(-1)!.results;
+        for (const folder of ['npm', 'pnpm']) assert.ok(tree.has(`${folder}/node_modules/tiny`), added);
+        assert.ok(home.has('.npm/_cacache') && !fixture.repo.has('stray') && !tree.has('.pnpm-store'));
+        assert.match(tried, /\/tmp\/tower-\w+ \.\n.*key: No such.*\.git': Read-only.*stray': Read-only/s);
+        if (runtime === 'dsh') assert.match(read, /The sandbox hides/);
+        await chat.conversation.close();
+        await eventually('its temp folder to go', () => !existsSync(/\/tmp\/tower-\w+/.exec(tried)![0]));
+      } finally {
+        await dsh.dispose();
+      }
     });
   }
 });

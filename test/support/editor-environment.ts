@@ -6,6 +6,8 @@ export const TEST_SETTINGS = {
   'workbench.quickOpen.closeOnFocusLost': false,
   'security.workspace.trust.startupPrompt': 'never',
   'files.autoSave': 'off',
+  // Otherwise Tower would offer the sandbox on some machines and not on others.
+  'tower.sandbox.commands': 'off',
   // The rest would only compete for the cores.
   'editor.cursorBlinking': 'solid',
   'editor.minimap.enabled': false,

@@ -1,4 +1,6 @@
 import { basename, resolve } from 'node:path';
+import { confined, SANDBOX_COMPLAINTS } from '../../platform/confinement';
+import { openSandbox } from '../../platform/sandbox';
 import type { AgentProcess } from '../agent-process';
 import type { ConversationRequest } from '../runtime';
 import type { Row } from './rows';
@@ -29,12 +31,13 @@ export function parseDshCommand(command: string[]): DshCommand | undefined {
 /** ACP cannot tell DSH what a role may write, so its sandbox is set for the whole process. */
 export async function startDshForAcp(
   { program, profile, more }: DshCommand,
-  { access, cwd }: ConversationRequest,
+  { access, cwd, sandbox: confinement }: ConversationRequest,
   env: NodeJS.ProcessEnv,
 ): Promise<AgentProcess> {
   const { startWithOverlay } = await import('./overlay');
   const sandbox = access === 'write' ? 'workspace-write' : 'read-only';
-  return startWithOverlay({
+  const ours = confinement && (await openSandbox(confinement, env));
+  const starting = startWithOverlay({
     launch: { command: program, env: { ...env, DSH_PERMISSION_MODE: sandbox } },
     profile,
     sandbox,
@@ -46,8 +49,20 @@ export async function startDshForAcp(
       // This tool would move the conversation out of its worktree.
       { id: 'tool-working-directory', disabled: true },
       ...defaultModelRow(userRows),
+      ...(ours ? [runnerRow(ours.script)] : []),
     ],
   });
+  void starting
+    .then((agent) => agent.ended)
+    .finally(() => ours?.close())
+    .catch(() => undefined);
+  return starting;
+}
+
+/** Has DSH run shell commands in Tower's sandbox. It passes a runner bubblewrap's options first, up to `--`. */
+function runnerRow(script: string): Row {
+  const runnerCommand = confined(`until [ "$1" = -- ]; do shift || exit; done; shift\n${script}`, []);
+  return { id: 'sandbox', config: { runnerCommand, runnerFailureSignatures: SANDBOX_COMPLAINTS } };
 }
 
 /** The `acp` row names a model of its own. Unless the user has changed that row, their default applies. */

@@ -1,6 +1,7 @@
 import { systemClock } from '../../platform/clock';
 import { CodedError, messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
+import { openSandbox, type Sandbox } from '../../platform/sandbox';
 import type { Conversation, ConversationEvent, ConversationRequest } from '../runtime';
 import { type DshProcess, startDsh } from './dsh-process';
 import type { DshLaunch } from './launch';
@@ -8,6 +9,7 @@ import type { DshLaunch } from './launch';
 interface Open {
   request: ConversationRequest;
   phase: 'opening' | 'idle' | 'turn';
+  sandbox?: Sandbox;
 }
 
 const IDLE_LIMIT_MS = 5 * 60_000;
@@ -25,7 +27,7 @@ export class DshHost {
   private clearIdleTimer?: () => void;
 
   constructor(
-    launch: DshLaunch,
+    private readonly launch: DshLaunch,
     private readonly log: Log,
   ) {
     this.started = startDsh(
@@ -46,7 +48,10 @@ export class DshHost {
       async ({ agent, replaces }) => {
         if (replaces) log(`The installed copy of DSH runs in place of your own. ${replaces}`);
         log(`DSH runs as process ${agent.pid}.`);
-        this.lose(await agent.ended, agent.lastWords);
+        const how = await agent.ended;
+        const sandboxes = [...this.conversations.values()].flatMap(({ sandbox }) => sandbox ?? []);
+        this.lose(how, agent.lastWords);
+        await Promise.all(sandboxes.map((sandbox) => sandbox.close()));
       },
       () => void (this.over = true),
     );
@@ -75,14 +80,25 @@ export class DshHost {
 
   async open(request: ConversationRequest): Promise<Conversation> {
     const { command, tools, approve, onEvent, ...plain } = request;
-    const { id } = request;
+    const { id, access, sandbox, env = {} } = request;
     const open: Open = { request, phase: 'opening' };
     this.conversations.set(id, open);
     await this.use(async (channel) => {
       try {
-        await channel.call('open', { ...plain, tools: tools?.list ?? [] });
+        // Only a writer has a shell.
+        if (sandbox && access === 'write') open.sandbox = await openSandbox(sandbox, this.launch.env);
+        const unset = Object.entries<string | undefined>(env).flatMap(([name, value]) =>
+          value === undefined ? name : [],
+        );
+        await channel.call('open', {
+          ...plain,
+          unset,
+          sandboxScript: open.sandbox?.script,
+          tools: tools?.list ?? [],
+        });
       } catch (error) {
         this.conversations.delete(id);
+        await open.sandbox?.close();
         throw new CodedError('spawn-unavailable', messageOf(error), { cause: error });
       }
     });
@@ -114,6 +130,7 @@ export class DshHost {
         whileOpen(async (channel) => {
           await channel.call('close', { id });
           if (isOpen()) this.conversations.delete(id);
+          await open.sandbox?.close();
         }),
     };
   }

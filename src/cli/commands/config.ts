@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Suggestions } from '../../tower/config/suggestions';
+import type { Config } from '../../tower/config/schema';
+import type { Suggestions as OfProject } from '../../tower/config/suggestions';
 import type { Success } from '../operation-command';
 import { perform } from '../perform';
 import { withSession } from '../session';
@@ -8,6 +9,7 @@ import { askYesOrNo, canAsk } from '../terminal/question';
 import { printJson, Screen } from '../terminal/screen';
 
 type Settings = Success<'config'>;
+type Suggestions = OfProject & Partial<Pick<Config, 'sandbox.commands'>>;
 
 const PURPOSES: Record<keyof Suggestions, string> = {
   'worktrees.copy': 'copied into each new worktree',
@@ -16,6 +18,7 @@ const PURPOSES: Record<keyof Suggestions, string> = {
   'checks.commands': 'must pass before a merge',
   'merge.regenerate': 'settles a conflict in a lockfile',
   'merge.strategy': 'makes no merge commits: squash lands a mission as one commit, rebase commit by commit',
+  'sandbox.commands': 'runs these commands in the sandbox, where they cannot write outside their worktree',
 };
 
 export function addConfigCommands(program: Command): void {
@@ -92,9 +95,11 @@ async function suggest(program: Command, yes = false): Promise<void> {
     stateDir: repository.stateDir,
     all: await suggestSettings(repository.checkout, history),
   }));
+  const { mayOfferSandbox } = await import('../../tower/config/sandbox-offer');
   const isUnset = (name: string): boolean =>
     settings.some((each) => each.key === name && each.source === 'default');
   const unset: Suggestions = Object.fromEntries(Object.entries(all).filter(([key]) => isUnset(key)));
+  if (await mayOfferSandbox(stateDir, unset)) unset['sandbox.commands'] = 'auto';
   // Secrets are handed to agents only by a command that names them.
   const { 'worktrees.copy': secrets = [], ...suggestions } = unset;
   const hasAny = Object.keys(suggestions).length > 0;

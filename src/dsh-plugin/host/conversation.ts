@@ -22,11 +22,12 @@ export class HostedConversation {
     private readonly handle: AgentHandle,
     private readonly feed: Feed,
     private readonly emit: (event: ConversationEvent) => void,
-    readonly shellVariables: Record<string, string> | undefined,
+    readonly shellVariables: NodeJS.ProcessEnv,
+    readonly sandboxScript: string | undefined,
   ) {}
 
   static async open(context: Context, host: HostChannel, request: OpenRequest): Promise<HostedConversation> {
-    const { id, cwd } = request;
+    const { id, cwd, unset = [] } = request;
     const model = await chooseModel(context, request);
     const emit = (event: ConversationEvent): void => host.notify('event', { id, event });
     const feed = new Feed(emit);
@@ -48,7 +49,8 @@ export class HostedConversation {
       await handle.dispose();
       throw error;
     }
-    return new HostedConversation(context, handle, feed, emit, request.env);
+    const variables = { ...Object.fromEntries(unset.map((name) => [name, undefined])), ...request.env };
+    return new HostedConversation(context, handle, feed, emit, variables, request.sandboxScript);
   }
 
   prompt(text: string): void {

@@ -13,6 +13,7 @@ import { preferKeys } from '../releases';
 import { lackOf, type Needs } from '../services';
 import { HostedConversation, type HostChannel } from './conversation';
 import { catalogOf } from './models';
+import { shareSandbox } from './sandbox';
 import { shareShellVariables } from './shell-variables';
 import { Storage } from './storage';
 import { runTrialTurn } from './trial-turn';
@@ -82,6 +83,7 @@ export function answerHost(
   Promise.resolve(context.get('loader')?.await()).then(
     () => {
       shareShellVariables(context, (id) => conversations.get(id)?.shellVariables);
+      shareSandbox(context, (id) => conversations.get(id)?.sandboxScript);
       const keys = JSON.parse(process.env[KEYS_VARIABLE] ?? '{}') as Record<string, string>;
       if (Object.keys(keys).length > 0) preferKeys(context, keys);
       host.notify('ready', { problem: lackOf(context, NEEDS) });

@@ -6,7 +6,7 @@ import type { Context } from '../dsh';
  */
 export function shareShellVariables(
   context: Context,
-  variablesOf: (conversationId: string) => Record<string, string> | undefined,
+  variablesOf: (conversationId: string) => NodeJS.ProcessEnv | undefined,
 ): void {
   const registry = context.get('shellEnv');
   if (!registry) return;

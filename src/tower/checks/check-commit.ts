@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { exists } from '../../platform/files';
 import { firstFew, joinTexts, phrase, type Text } from '../../platform/phrase';
-import type { Refusal } from '../gates/blockers';
+import { type Refusal, refuse } from '../gates/blockers';
 import { changedInContent } from '../git/content';
 import type { Git } from '../git/git';
 import type { Tip } from '../git/history';
@@ -122,10 +122,11 @@ async function runInTurn(
   context: Context,
   { shell, worktree, subject, failedBefore }: Attempt,
   commands: readonly string[],
-): Promise<{ ok: true } | Failed> {
+): Promise<{ ok: true } | Failed | Refusal> {
   const deadline = deadlineOf(context);
   for (const command of commands) {
     const failure = await shell.run(context, worktree, command, deadline);
+    if (failure?.blocker) return refuse(failure.blocker);
     if (failure?.ended === 'cancelled') return { ok: false, failure };
     const tampering = await tamperingWith(worktree, subject);
     if (tampering) {
@@ -147,6 +148,7 @@ async function runInTurn(
       summary: 'All checks passed.',
       leftNothing: !(await worktree.mayHaveLeftFiles()),
       flaky: failedBefore.includes(command),
+      ...(shell.wasSandboxed && { sandboxed: true }),
     });
   }
   return { ok: true };

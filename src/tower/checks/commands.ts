@@ -1,16 +1,20 @@
 import { steadyTime } from '../../platform/clock';
-import { joinTexts, phrase, type Text } from '../../platform/phrase';
+import { joinTexts, phrase, render, type Text } from '../../platform/phrase';
 import { runProcess } from '../../platform/process';
+import type { Blocker } from '../gates/blockers';
 import type { Worktree } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
 import { environmentIn } from '../worktrees/environment';
 import { BoundedLog } from './bounded-log';
+import { failureToStart, hintsFor, sandboxingIn, sandboxUnavailable } from './sandboxing';
 
 export interface CommandFailure {
   ended: 'failed' | 'not-found' | 'timed-out' | 'cancelled';
   command: string;
   summary: Text;
+  /** Why the command was not run at all. That says nothing of the code, so it is not recorded. */
+  blocker?: Blocker;
 }
 
 type Place = Pick<Worktree, 'path' | 'port'>;
@@ -20,6 +24,8 @@ const NOT_FOUND = [127, 9009];
 
 /** Runs configured commands for one mission, into one log. None of their processes is left behind. */
 export class Shell {
+  /** Whether the last command ran in the sandbox. */
+  wasSandboxed = false;
   private readonly log: BoundedLog;
   private readonly closing?: ReturnType<typeof whenClosed>;
 
@@ -59,12 +65,18 @@ export class Shell {
     const { config, clock } = context;
     context.progress(`${this.id}: ${command}`);
     this.log.write(Buffer.from(`$ ${command}\n`));
+    const env = environmentIn(context, this.id, place);
+    const { confinement, blocker, trouble } = await sandboxingIn(context, place.path, env);
+    if (blocker) return this.refused(command, blocker);
+    if (trouble) this.note(phrase('This runs without the sandbox. {0}', trouble));
+    this.wasSandboxed = confinement !== undefined;
     const { exitCode, stopped } = await runProcess(
       {
         command,
         shell: true,
         cwd: place.path,
-        env: environmentIn(context, this.id, place),
+        env,
+        sandbox: confinement,
         timeoutMs: deadline - steadyTime(clock),
         signal: AbortSignal.any([context.signal, ...(this.closing ? [this.closing.signal] : [])]),
         maxOutputBytes: 0,
@@ -80,12 +92,27 @@ export class Shell {
       return { ended: 'cancelled', command, summary: phrase('`{0}` was cancelled.', command) };
     }
     if (exitCode === 0 && !stopped) return undefined;
+    const ending = this.log.ending();
+    const noStart = confinement && (await failureToStart(ending, confinement, env));
+    if (noStart) return this.refused(command, sandboxUnavailable(config, noStart));
+    const hints = confinement ? hintsFor(ending, confinement) : [];
+    for (const hint of hints) this.note(hint);
     const how = stopped
       ? phrase('`{0}` timed out after {1} ms (checks.timeoutMs):', command, config['checks.timeoutMs'])
       : phrase('`{0}` exited with {1}:', command, exitCode ?? phrase('a signal'));
-    const summary = joinTexts([how, this.log.ending()], '\n');
+    const summary = joinTexts([how, ending, ...hints], '\n');
     if (stopped) return { ended: 'timed-out', command, summary };
     return { ended: NOT_FOUND.includes(exitCode ?? 0) ? 'not-found' : 'failed', command, summary };
+  }
+
+  private refused(command: string, blocker: Blocker): CommandFailure {
+    const summary = phrase('`{0}` was not run. {1}', command, blocker.detail);
+    this.note(summary);
+    return { ended: 'failed', command, summary, blocker };
+  }
+
+  private note(text: Text): void {
+    this.log.write(Buffer.from(`[tower] ${render(text)}\n`));
   }
 }
 

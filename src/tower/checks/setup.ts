@@ -33,6 +33,7 @@ export async function setUp(
 
   const before = await uncommittedIn(context, id, worktree);
   const failure = await runSetup(context, id, worktree, commands, { warnings });
+  if (failure?.blocker) return refuse(failure.blocker);
   warnings.push(...(await accountForChanges(context, id, worktree, before)));
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
@@ -73,8 +74,9 @@ export async function runSetup(
 export function setupFailed(
   context: Context,
   id: string,
-  { ended, command, summary }: CommandFailure,
+  { ended, command, summary, blocker }: CommandFailure,
 ): Refusal {
+  if (blocker) return refuse(blocker);
   return refuse(
     {
       code: ended === 'cancelled' ? 'cancelled' : 'setup-failed',

@@ -18,6 +18,7 @@ import { damagedGitFiles, unreadableCheckout } from './git-file-problems';
 import { hookProblems } from './hook-problems';
 import { lockProblems } from './lock-problems';
 import { type Diagnosis, RUN_FSCK } from './problem';
+import { sandboxProblems } from './sandbox-problems';
 import { storeProblems } from './store-problems';
 import { worktreeProblems } from './worktree-problems';
 
@@ -30,6 +31,7 @@ const SEARCHES = [
   leftoverLanding,
   leftoverFolders,
   hookProblems,
+  sandboxProblems,
 ];
 
 export async function diagnose(context: Context): Promise<Diagnosis[]> {

@@ -33,6 +33,7 @@ export async function regenerateLockfiles(
   const content = { id, head: onto, tree: start, dependenciesFrom: [], withoutSetup: true };
   return inCheckWorktree(context, content, async (locked, worktree) => {
     const failure = await runSetup(locked, id, worktree, commands, { log: 'regenerate' });
+    if (failure?.blocker) return refuse(failure.blocker);
     if (failure) return failure.ended === 'cancelled' ? refuse(cancelled(id)) : { ok: true as const };
     await stageFiles(worktree.git, conflicts);
     // Only the lockfiles are taken, whatever else the commands wrote or staged.

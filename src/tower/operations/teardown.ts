@@ -188,7 +188,10 @@ async function remove(
   }
   const failure = await runCommands(context, id, worktree, 'teardown', commands);
   if (failure && (!force || failure.ended === 'cancelled')) {
-    const remedy = [TRY_AGAIN, forced(id, phrase('To remove it all the same, force it.'))];
+    const remedy = [
+      ...(failure.blocker?.remedy ?? [TRY_AGAIN]),
+      forced(id, phrase('To remove it all the same, force it.')),
+    ];
     return { ...kept({ reason: failure.summary, remedy }), teardownFailed: true };
   }
 

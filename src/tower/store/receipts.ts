@@ -18,6 +18,8 @@ const receiptSchema = z.object({
   flaky: z.boolean().optional(),
   /** The shell could not find the program. */
   notFound: z.boolean().optional(),
+  /** It passed in the sandbox. */
+  sandboxed: z.boolean().optional(),
 });
 
 /** What became of one command on one tree. */
@@ -50,7 +52,7 @@ export async function readVerdict(context: ReceiptContext, tree: string): Promis
   }
   if (receipts.every(Boolean)) return { passed: true, summary: 'All checks passed.' };
   // Earlier releases gave one receipt for the whole list.
-  const whole = receipts.some(Boolean) ? undefined : await readFile(fileOf(context, tree, commands));
+  const whole = receipts.some(Boolean) ? undefined : await readInForce(context, tree, commands);
   return whole && { passed: whole.passed, summary: whole.summary };
 }
 
@@ -59,7 +61,7 @@ export function readReceipt(
   tree: string,
   command: string,
 ): Promise<Receipt | undefined> {
-  return readFile(fileOf(context, tree, [command]));
+  return readInForce(context, tree, [command]);
 }
 
 /** In the order of the commands. */
@@ -94,6 +96,17 @@ export async function damagedReceipts({ stateDir }: Repository): Promise<string[
 function fileOf({ repository }: ReceiptContext, tree: string, commands: readonly string[]): string {
   const digest = createHash('sha256').update(JSON.stringify(commands)).digest('hex');
   return join(repository.stateDir, 'receipts', `${tree}-${digest.slice(0, 16)}.json`);
+}
+
+/** Where the sandbox is required, a pass outside it does not count. */
+async function readInForce(
+  context: ReceiptContext,
+  tree: string,
+  commands: readonly string[],
+): Promise<Receipt | undefined> {
+  const receipt = await readFile(fileOf(context, tree, commands));
+  const isVoid = context.config['sandbox.commands'] === 'required' && receipt?.passed && !receipt.sandboxed;
+  return isVoid ? undefined : receipt;
 }
 
 async function readFile(file: string): Promise<Receipt | undefined> {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { programsOnPath } from '../../platform/programs';
 
@@ -12,46 +12,76 @@ interface Tool {
  * The folders where package managers keep what they download. A folder that also holds programs, settings or
  * credentials, such as ~/.cargo or ~/.m2, is never listed whole.
  */
-export function packageCaches(
-  env: NodeJS.ProcessEnv,
-  home: string,
-  worktree: string,
-  platform = process.platform,
-): string[] {
+export function packageCaches(env: NodeJS.ProcessEnv, home: string, worktree: string): string[] {
   const isUsed = (program: string): boolean =>
     programsOnPath(program, env).length > 0 || existsSync(join(worktree, program));
-  return toolsOf(env, home, platform === 'darwin').flatMap(({ programs, caches }) => {
+  return toolsOf(env, home, process.platform === 'darwin').flatMap(({ programs, caches }) => {
     const named = caches.filter((path) => path !== undefined);
     return programs.some(isUsed) ? named : named.filter((path) => existsSync(path));
   });
 }
 
+/**
+ * The worktree is a mount of its own in the sandbox. So for a project in a subfolder, pnpm would start a new store
+ * in the worktree, unless it is told where its store is. npm warns of this variable, so its projects go without.
+ */
+export function pnpmVariables(
+  env: NodeJS.ProcessEnv,
+  home: string,
+  worktree: string,
+): Record<string, string> {
+  if (programsOnPath('pnpm', env).length === 0 || existsSync(join(worktree, 'package-lock.json'))) return {};
+  const store = pnpmStore(env, home, process.platform === 'darwin');
+  return { npm_config_store_dir: store, pnpm_config_store_dir: store };
+}
+
+function pnpmStore(env: NodeJS.ProcessEnv, home: string, isMac: boolean): string {
+  const data = folderIn(env, 'XDG_DATA_HOME') ?? join(home, isMac ? 'Library' : '.local/share');
+  return npmFolder(env, home, 'store-dir') ?? join(folderIn(env, 'PNPM_HOME') ?? join(data, 'pnpm'), 'store');
+}
+
+function folderIn(env: NodeJS.ProcessEnv, ...names: string[]): string | undefined {
+  return names.map((name) => env[name]).find((value) => value !== undefined && isAbsolute(value));
+}
+
+/** A setting of npm or pnpm, from the variables or the user's own files. A worktree's `.npmrc` is an agent's to edit. */
+function npmFolder(env: NodeJS.ProcessEnv, home: string, key: string): string | undefined {
+  const names = ['pnpm', 'npm'].map((tool) => `${tool}_config_${key.replace('-', '_')}`);
+  const config = folderIn(env, 'XDG_CONFIG_HOME') ?? join(home, '.config');
+  const files = [join(home, '.npmrc'), join(config, 'pnpm/rc'), join(home, 'Library/Preferences/pnpm/rc')];
+  const written = new RegExp(`^${key} *= *(~?/.*?)\\s*$`, 'm').exec(files.map(textOf).join('\n'))?.[1];
+  return (
+    folderIn(env, ...names, ...names.map((name) => name.toUpperCase())) ?? written?.replace(/^~/, () => home)
+  );
+}
+
+function textOf(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
 function toolsOf(env: NodeJS.ProcessEnv, home: string, isMac: boolean): Tool[] {
-  const set = (...names: string[]): string | undefined =>
-    names.map((name) => env[name]).find((value) => value !== undefined && isAbsolute(value));
-  const npmSetting = (name: string, tool = 'npm'): string | undefined =>
-    set(`${tool}_config_${name}`, `${tool}_config_${name}`.toUpperCase());
+  const set = (...names: string[]): string | undefined => folderIn(env, ...names);
   const under = (folder: string, ...names: string[]): string[] => names.map((name) => join(folder, name));
   const xdgCache = set('XDG_CACHE_HOME') ?? join(home, '.cache');
   const cache = isMac ? join(home, 'Library/Caches') : xdgCache;
   const data = set('XDG_DATA_HOME') ?? join(home, isMac ? 'Library' : '.local/share');
   const goPath = set('GOPATH')?.split(':')[0] ?? join(home, 'go');
   const tool = (programs: string, ...caches: Tool['caches']): Tool => ({
-    programs: programs.split(' ').filter(Boolean),
+    programs: programs.split(' '),
     caches,
   });
 
   return [
-    tool('npm', npmSetting('cache') ?? join(home, '.npm'), join(cache, 'node-gyp')),
+    tool('npm', npmFolder(env, home, 'cache') ?? join(home, '.npm'), join(cache, 'node-gyp')),
     tool('corepack', set('COREPACK_HOME') ?? join(xdgCache, 'node/corepack')),
     tool(
       'pnpm pnpm-lock.yaml',
-      npmSetting('store_dir', 'pnpm') ??
-        npmSetting('store_dir') ??
-        join(set('PNPM_HOME') ?? join(data, 'pnpm'), 'store'),
-      npmSetting('cache_dir', 'pnpm') ??
-        npmSetting('cache_dir') ??
-        join(set('XDG_CACHE_HOME') ?? cache, 'pnpm'),
+      pnpmStore(env, home, isMac),
+      npmFolder(env, home, 'cache-dir') ?? join(set('XDG_CACHE_HOME') ?? cache, 'pnpm'),
     ),
     tool(
       'yarn yarn.lock',

@@ -8,9 +8,9 @@ import { whyNoSandbox } from '../../platform/sandbox-trouble';
 import type { Config } from '../config/schema';
 import type { Project } from '../runtime/context';
 import { worktreePath } from './location';
-import { packageCaches } from './package-caches';
+import { packageCaches, pnpmVariables } from './package-caches';
 
-export type SandboxUse = 'agents' | 'commands';
+type SandboxUse = 'agents' | 'commands';
 
 export interface SandboxPlace {
   path: string;
@@ -98,8 +98,9 @@ export async function confinementFor(
   return {
     writable: [...(isWritable ? [own] : []), ...caches, ...listed],
     readOnly: [...new Set(readOnly)],
-    hidden: [stateDir, ...credentials],
+    hidden: [await resolveLinks(stateDir), ...credentials],
     unixSockets: config['sandbox.unixSockets'],
+    variables: pnpmVariables(env, home, own),
   };
 }
 

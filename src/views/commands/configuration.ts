@@ -6,6 +6,7 @@ import { tell } from '../ui/notifications';
 import { askText } from '../ui/questions';
 import { repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
+import { askToRunUnconfined } from './sandbox-questions';
 import { chooseSettings } from './suggested-settings';
 
 const { l10n } = vscode;
@@ -21,6 +22,10 @@ export function registerConfiguration(workbench: Workbench): void {
     await vscode.window.showTextDocument(vscode.Uri.file(file));
   });
   repositoryCommand(workbench, 'configureCommands', async (repository) => {
+    if (await askToRunUnconfined(repository)) {
+      tell('info', l10n.t('Checks and set-up now run without the sandbox. Try again.'));
+      return;
+    }
     if ((await chooseSettings(repository)) !== 'nothing-to-offer') return;
     tell(
       'info',

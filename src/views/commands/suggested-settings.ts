@@ -1,17 +1,19 @@
 import * as vscode from 'vscode';
+import { mayOfferSandbox } from '../../tower/config/sandbox-offer';
 import type { Config } from '../../tower/config/schema';
 import { readSettings, writeSettings } from '../../tower/config/settings';
 import { suggestSettings, type Suggestions } from '../../tower/config/suggestions';
 import type { OpenRepository } from '../repositories/open-repository';
 import { oneLine } from '../ui/plain-text';
 import type { Workbench } from '../workbench/workbench';
+import { askToRunUnconfined, offerSandboxOnce, sandboxMemo } from './sandbox-questions';
 
 const { l10n } = vscode;
 const LISTS = ['worktrees.copy', 'worktrees.setup', 'worktrees.keep', 'checks.commands'] as const;
 
 /** One command, file or strategy that can be ticked. */
 interface Item extends vscode.QuickPickItem {
-  key: keyof Suggestions;
+  key: keyof Suggestions | 'sandbox.commands';
   value: string;
   /** For `merge.regenerate`, the files that the command makes. */
   glob?: string;
@@ -19,14 +21,17 @@ interface Item extends vscode.QuickPickItem {
 }
 
 /** Before a repository's first worktree, offers settings that suit it. False where the person backs out. */
-export async function offerSettingsOnce(
-  { context }: Workbench,
-  repository: OpenRepository,
-): Promise<boolean> {
+export async function offerSettingsOnce(workbench: Workbench, repository: OpenRepository): Promise<boolean> {
   const memo = `offeredCommands ${repository.checkout}`;
-  if (context.globalState.get(memo) || !isFirstUse(await repository.tower.config())) return true;
+  const { globalState } = workbench.context;
+  if (globalState.get(memo) || !isFirstUse(await repository.tower.config())) {
+    await offerSandboxOnce(workbench, repository);
+    return (await askToRunUnconfined(repository)) ?? true;
+  }
   const outcome = await chooseSettings(repository);
-  if (outcome === 'chosen') await context.globalState.update(memo, true);
+  if (outcome === 'chosen') {
+    for (const key of [memo, sandboxMemo(repository)]) await globalState.update(key, true);
+  }
   return outcome !== 'cancelled';
 }
 
@@ -48,6 +53,7 @@ export async function chooseSettings({
     ...listItems(config, suggested),
     ...regenerateItems(config, suggested),
     ...(hasChosenStrategy ? [] : strategyItems(suggested)),
+    ...((await mayOfferSandbox(stateDir, suggested)) ? [sandboxItem()] : []),
   ].map((item) => ({
     ...item,
     // Secrets are handed over only by a deliberate tick.
@@ -116,9 +122,19 @@ function strategyItems({ 'merge.strategy': value }: Suggestions): Item[] {
   return [{ ...words, key: 'merge.strategy', value, isInForce: false }];
 }
 
+function sandboxItem(): Item {
+  return {
+    label: l10n.t('Run these commands in the sandbox'),
+    description: l10n.t('they cannot write outside their worktree'),
+    key: 'sandbox.commands',
+    value: 'auto',
+    isInForce: false,
+  };
+}
+
 function valueOf(key: Item['key'], ticked: readonly Item[]): unknown {
   const items = ticked.filter((item) => item.key === key);
-  if (key === 'merge.strategy') return items[0]?.value;
+  if (key === 'merge.strategy' || key === 'sandbox.commands') return items[0]?.value;
   if (key === 'merge.regenerate') {
     return Object.fromEntries(items.map(({ glob = '', value }) => [glob, value]));
   }

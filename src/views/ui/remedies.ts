@@ -16,7 +16,10 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
   check: () => ['runChecks'],
   commit: () => ['commit'],
   complete: () => ['complete'],
-  config: ({ key }) => [key === 'merge.requireCheckout' ? 'landFromHere' : 'openConfig'],
+  config({ key }) {
+    if (key === 'sandbox.runUnconfined') return ['configureCommands'];
+    return [key === 'merge.requireCheckout' ? 'landFromHere' : 'openConfig'];
+  },
   discard: () => ['discard'],
   doctor: ({ fix, restore }) => [restore ? 'recover' : fix ? 'repair' : 'doctor'],
   import: () => ['import'],

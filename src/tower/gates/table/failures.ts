@@ -63,6 +63,11 @@ export const FAILURES = {
     title: phrase('Set-up failed'),
     evidence: 'setup-log',
   },
+  'sandbox-unavailable': {
+    meaning: '`sandbox.commands` asks for the sandbox, and it cannot start. No command was run.',
+    title: phrase('The sandbox cannot start'),
+    showsDetail: true,
+  },
   'dsh-tower-busy': {
     meaning: 'The dsh-tower plugin holds a lock or has an unfinished operation, so import waits.',
     title: phrase('dsh-tower is still at work'),
