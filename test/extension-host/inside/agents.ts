@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -36,14 +36,11 @@ describe('agents other than DSH', () => {
   before(async () => {
     fixture = await TowerFixture.create();
     // The host runs the agents, so the test takes that role before the extension can.
-    host = await openWindow(fixture.repo.path, { runtimes: { dsh: agent } });
+    host = await openWindow(fixture.repo.path, { runtimes: { dsh: agent, acp: agent } });
     await host.hosting.elected;
     await openRepository(fixture);
   });
-  after(async () => {
-    for (const key of ['spawn.runtime', 'agents.acp.command']) await setUserSetting(key, undefined);
-    await host.close();
-  });
+  after(() => host.close());
 
   it('goes from a typed goal, through an edited plan, to merged commits', async () => {
     const missions = [
@@ -116,24 +113,49 @@ describe('agents other than DSH', () => {
     });
   });
 
-  it('lists the agents that are installed, and lets one build and another review', async () => {
-    const programs = scratchFolder('agents');
-    for (const name of ['qwen', 'gemini']) writeFileSync(join(programs, name), '', { mode: 0o755 });
-    const { PATH } = process.env;
-    process.env.PATH = [programs, PATH].join(delimiter);
-    try {
+  describe('for someone without DSH', () => {
+    const { PATH = '' } = process.env;
+    let programs: string;
+    // The host runs the scripted agent, so these files are only ever found.
+    const install = (name: string) => writeFileSync(join(programs, name), '', { mode: 0o755 });
+    const setting = (key: string) => vscode.workspace.getConfiguration('tower').inspect(key).globalValue;
+
+    beforeEach(() => {
+      programs = scratchFolder('agents');
+      const others = PATH.split(delimiter).filter((folder) => !existsSync(join(folder, 'dsh')));
+      process.env.PATH = [programs, ...others].join(delimiter);
+      install('qwen');
+    });
+    afterEach(async () => {
+      process.env.PATH = PATH;
+      for (const key of ['spawn.workerAgent', 'spawn.reviewerAgent']) await setUserSetting(key);
+    });
+
+    it('Plan from Goal and Run Plan ask for an agent first, and the answer is kept', async () => {
+      person.start('planFromGoal');
+      await person.asked('from now on');
+      await person.dismissAll();
+      assert.equal(setting('spawn.workerAgent'), undefined);
+
+      const missionId = await fixture.plan(['first.txt'], { title: 'Add a first file' });
+      agent.when(': Add a first file', ...work('first.txt'));
+      await vscode.commands.executeCommand('tower.refresh');
+      void vscode.commands.executeCommand('tower.runPlan', { toRun: [missionId] });
+      await person.asked('from now on');
+      await person.pick(/Qwen Code/);
+      await person.notification(`Landed ${missionId}`);
+      assert.equal(setting('spawn.workerAgent'), 'qwen');
+      assert.equal((await fixture.tower.missionDetail(missionId)).agents[0].agent, 'qwen');
+    });
+
+    it('lets one agent build and another review', async () => {
+      install('gemini');
       person.start('chooseAcpAgent');
       await person.pick(/Qwen Code.*tested with/);
       await person.asked('Which agent should review');
       await person.pick(/Gemini CLI/);
-      const config = () => fixture.tower.config();
-      await eventually('the settings', async () => (await config())['spawn.reviewerAgent'] === 'gemini');
-      assert.equal((await config())['spawn.workerAgent'], 'qwen');
-    } finally {
-      process.env.PATH = PATH;
-      for (const key of ['spawn.workerAgent', 'spawn.reviewerAgent']) {
-        await setUserSetting(key);
-      }
-    }
+      await person.notification('Saved in your user settings');
+      assert.deepEqual([setting('spawn.workerAgent'), setting('spawn.reviewerAgent')], ['qwen', 'gemini']);
+    });
   });
 });

@@ -21,6 +21,8 @@ export class Question {
   readonly onDidChangeValue = this.typed.event;
   readonly onDidAccept = this.accepted.event;
   readonly onDidTriggerButton = this.pressed.event;
+  readonly pressedOnItem = new vscode.EventEmitter<{ item: Item }>();
+  readonly onDidTriggerItemButton = this.pressedOnItem.event;
   readonly onDidHide = this.hidden.event;
 
   get text() {
