@@ -38,7 +38,7 @@ export async function whyNoSandbox(
   proven.delete(env.PATH);
   if (process.platform === 'linux' && /namespace|uid.map|not permitted|permission denied/i.test(failure)) {
     return phrase(
-      'The system does not let the sandbox start ({0}). Allow user namespaces: on Ubuntu 24.04 and later with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, and in a container by its security options.',
+      'The sandbox needs user namespaces. Allow them: on Ubuntu with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, in a container by its security options. ({0})',
       failure,
     );
   }

@@ -4,6 +4,7 @@ import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { bash, call, say } from '../../scripts/scripted-model';
+import { ROOT } from '../../scripts/toolchain/cache';
 import { packForDsh } from '../../scripts/toolchain/dsh-package';
 import { pnpmFolder } from '../../scripts/toolchain/tools';
 import { AgentProcess } from '../../src/agents/agent-process';
@@ -78,6 +79,27 @@ describe('the sandbox', () => {
     const line = 'trap "sleep 0.2; echo tidied; exit" TERM; setsid sleep 600 & echo ready; wait';
     const stopped = await run(line, cwd, {}, more);
     assert.deepEqual([stopped.stopped, stopped.said], ['cancelled', 'ready\ntidied\n']);
+  });
+
+  it('is cleaned up after a host that was killed', async () => {
+    const home = new Folder(scratchFolder());
+    const sandbox = { ...NOTHING, writable: [home.path], readOnly: [join(home.path, 'settings')] };
+    const request = {
+      command: 'echo "$TMPDIR"; sleep 600',
+      shell: true,
+      cwd: '/',
+      timeoutMs: 60_000,
+      sandbox,
+    };
+    const host = `require('./src/platform/process').runProcess({ ...${JSON.stringify(request)}, onOutput(temp) {
+      fs.writeSync(1, temp + fs.readdirSync(${JSON.stringify(home.path)}));
+      process.kill(process.pid, 'SIGKILL');
+    } })`;
+    const args = ['-r', './test/support/loader.cjs', '-e', host];
+    const ran = await runProcess({ command: process.execPath, args, cwd: ROOT, timeoutMs: 60_000 });
+    const [temp, placeholder] = ran.stdout.toString().split('\n');
+    assert.equal(placeholder, 'settings');
+    await eventually('the clean-up', () => !existsSync(temp) && !home.has('settings'));
   });
 
   it('runs an agent on its standard streams', async () => {

@@ -43,8 +43,9 @@ describe("the sandbox's policy", () => {
     for (const kept of [join(path, '.git'), at('go/bin'), fixture.repo.path, dirname(path)]) {
       assert.ok(readOnly.includes(kept), kept);
     }
-    for (const secret of [fixture.stateDir.path, at('.ssh'), at('.config/gh')])
-      {assert.ok(hidden.includes(secret));}
+    for (const secret of [fixture.stateDir.path, at('.ssh'), at('.config/gh')]) {
+      assert.ok(hidden.includes(secret));
+    }
     assert.ok(!hidden.includes(at('.npmrc')));
   });
 
@@ -100,7 +101,7 @@ if (process.platform === 'linux') {
           sandboxFor(fixture.tower, configSchema.parse({ 'sandbox.agents': mode }), 'agents', place);
         assert.deepEqual(await ask('off'), {});
         assert.deepEqual(Object.keys(await ask('auto')), ['trouble']);
-        await failsWith(ask('required'), 'spawn-unavailable', /uid map.*sysctl/);
+        await failsWith(ask('required'), 'spawn-unavailable', /sysctl.*uid map/);
         assert.deepEqual((await fixture.call('doctor')).problems, []);
         fixture.configure({ 'sandbox.agents': 'required' });
         assert.equal((await fixture.call('doctor')).problems[0].code, 'sandbox-unavailable');

@@ -16,6 +16,7 @@ import type { Workbench } from '../workbench/workbench';
 import { mayLeaveComments, stopRequiringCheckout, withOpenDeps } from './before-landing';
 import type { Documents } from './documents';
 import { type Attempt, describeFlaky, sentences, showLanding } from './landing-outcome';
+import { settleSandbox } from './sandbox-questions';
 import { offerSettingsOnce } from './suggested-settings';
 
 const { l10n } = vscode;
@@ -43,9 +44,9 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   });
   missionCommand(workbench, 'rebase', whichToRebase, (mission) => rebase(log, mission, false));
   missionCommand(workbench, 'resolveConflicts', whichToRebase, (mission) => rebase(log, mission, true));
-  missionCommand(workbench, 'runChecks', l10n.t('Check which mission?'), (mission) =>
-    runChecks(log, documents, mission),
-  );
+  missionCommand(workbench, 'runChecks', l10n.t('Check which mission?'), async (mission) => {
+    if (await settleSandbox(workbench, mission.repository)) await runChecks(log, documents, mission);
+  });
   missionCommand(workbench, 'showCheckLog', whichLog, (mission) => documents.follow(mission, 'checks'));
   missionCommand(workbench, 'showSetupLog', whichLog, (mission) => documents.follow(mission, 'setup'));
   missionCommand(workbench, 'pushBranch', l10n.t('Push which mission?'), (mission) => push(log, mission));

@@ -9,11 +9,14 @@ import type { Workbench } from '../workbench/workbench';
 
 const { l10n } = vscode;
 
+/** What there is to ask before commands run. False where the person backs out. */
+export async function settleSandbox(workbench: Workbench, repository: OpenRepository): Promise<boolean> {
+  await offerSandboxOnce(workbench, repository);
+  return (await askToRunUnconfined(repository)) ?? true;
+}
+
 /** Offers the sandbox for commands that were configured without it. It does not wait for the answer. */
-export async function offerSandboxOnce(
-  { context, log }: Workbench,
-  repository: OpenRepository,
-): Promise<void> {
+async function offerSandboxOnce({ context, log }: Workbench, repository: OpenRepository): Promise<void> {
   const memo = sandboxMemo(repository);
   if (context.globalState.get(memo) || !(await mayOfferSandbox(repository.tower.repository.stateDir))) return;
   await context.globalState.update(memo, true);

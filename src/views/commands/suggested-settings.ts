@@ -6,7 +6,7 @@ import { suggestSettings, type Suggestions } from '../../tower/config/suggestion
 import type { OpenRepository } from '../repositories/open-repository';
 import { oneLine } from '../ui/plain-text';
 import type { Workbench } from '../workbench/workbench';
-import { askToRunUnconfined, offerSandboxOnce, sandboxMemo } from './sandbox-questions';
+import { sandboxMemo, settleSandbox } from './sandbox-questions';
 
 const { l10n } = vscode;
 const LISTS = ['worktrees.copy', 'worktrees.setup', 'worktrees.keep', 'checks.commands'] as const;
@@ -25,8 +25,7 @@ export async function offerSettingsOnce(workbench: Workbench, repository: OpenRe
   const memo = `offeredCommands ${repository.checkout}`;
   const { globalState } = workbench.context;
   if (globalState.get(memo) || !isFirstUse(await repository.tower.config())) {
-    await offerSandboxOnce(workbench, repository);
-    return (await askToRunUnconfined(repository)) ?? true;
+    return settleSandbox(workbench, repository);
   }
   const outcome = await chooseSettings(repository);
   if (outcome === 'chosen') {
