@@ -11,8 +11,7 @@ const SANDBOX_RUNTIME = 'node_modules/@anthropic-ai/sandbox-runtime';
  * a file above it has them. So every module exists once, and `instanceof` holds across files.
  */
 const EXTENSION_FILES = {
-  'extension-core':
-    /^src\/(tower\/|bridge\/hosting|views\/(repositories\/|agents\/(runtimes|permission-prompt)))|\/simple-git\//,
+  'extension-core': /^src\/(tower\/|bridge\/hosting|views\/(repositories\/|agents\/runtimes))|\/simple-git\//,
   'extension-dsh': /^src\/agents\/dsh\//,
   'extension-views': /^src\/views\//,
   'extension-mcp': /^src\/bridge\//,

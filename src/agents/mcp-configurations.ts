@@ -1,4 +1,4 @@
-import { MCP_SERVER } from './acp/permissions';
+import { MCP_SERVER } from './runtime';
 
 interface Bridge {
   url: string;

@@ -5,6 +5,9 @@ import type { Confinement } from '../platform/confinement';
 export const AGENT_IDS = ['claude', 'codex', 'gemini', 'opencode', 'qwen', 'dsh'] as const;
 export type AgentId = (typeof AGENT_IDS)[number];
 
+/** The name under which an agent knows the bridge. */
+export const MCP_SERVER = 'tower';
+
 /** The port through which Tower and Scout run conversations, whatever agent is behind them. */
 export interface AgentRuntime {
   /** Rejects with `spawn-unavailable`, and the fix, where the agent cannot run. Sends no prompt. */
@@ -39,11 +42,15 @@ export interface ConversationRequest {
   access: 'none' | 'read' | 'write';
   /** Standing instructions. Plain text, never a template. */
   instructions?: string;
-  /** Variables for the agent's shell commands. */
-  env?: Record<string, string>;
+  /** Variables for the agent's shell commands. One that is undefined is unset. */
+  env?: NodeJS.ProcessEnv;
   provider?: string;
   model?: string;
   reasoningEffort?: string;
+  /** What is left to spend, in US dollars, for an agent that can stop itself there. */
+  maxCost?: number;
+  /** The cost that has been reported for the conversation that is resumed. */
+  costSoFar?: number;
   /** The command line that starts the agent, where the configuration names one. */
   command?: string[];
   /** Given where the agent is to run in Tower's sandbox. The runtime adds what the agent itself must write. */
@@ -101,13 +108,29 @@ export type ConversationEvent =
   | { type: 'tool-call'; id: string; name: string; input: string }
   | { type: 'tool-result'; id: string; text: string; isError: boolean }
   | ({ type: 'usage' } & Usage)
-  /** Exactly one for each `prompt`, also where the agent's process dies. */
+  /** For the transcript: the agent's plan, or something that happened to it. */
+  | { type: 'notice'; text: string }
+  /** The agent has begun to work without a prompt. A `turn-end` follows. */
+  | { type: 'turn-start' }
+  /** Exactly one for each turn, also where the agent's process dies. */
   | { type: 'turn-end'; outcome: 'completed' | 'aborted' | 'error'; error?: string; needs?: Need }
   /** The agent's process is gone. It follows any `turn-end`; open the conversation again with `resume`. */
-  | { type: 'lost'; reason: string };
+  | { type: 'lost'; reason: string }
+  /** The same, on purpose: a turn that was cut short took the process with it, so that no command runs on. */
+  | { type: 'released' };
+
+/** What a caller should know of the agent that it got. */
+export interface Traits {
+  /** Its product's name. */
+  name?: string;
+  isSandboxed: boolean;
+  reportsCost?: boolean;
+}
 
 export interface Conversation {
   readonly id: string;
+  /** Absent for DSH, which has a sandbox of its own and reports no cost. */
+  readonly traits?: Traits;
   /** Starts a turn. Call it only while none is running. */
   prompt(text: string): Promise<void>;
   /** Adds to the running turn where the agent allows that, and never starts one. */

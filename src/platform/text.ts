@@ -27,3 +27,10 @@ export function spelledOut(text: string): string {
 export function tail(text: string, maxChars: number): string {
   return text.length > maxChars ? `…${text.slice(-maxChars)}` : text;
 }
+
+/** Sets outside text apart in a prompt, in a fence that the text cannot close. */
+export function quoted(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text.trim()}\n${fence}`;
+}

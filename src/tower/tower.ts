@@ -238,7 +238,10 @@ export class Tower {
       throw error;
     });
     // A window outlives its calls, so it runs long ones itself. A command in an agent's shell may not.
-    const needsHost = invocation.needsHost(config);
+    const needsHost = invocation.needsHost(
+      config,
+      operation.long ? await this.project.store.read() : undefined,
+    );
     const belongsInHost = needsHost || (operation.long !== undefined && caller.role !== 'editor');
     const forwarded =
       belongsInHost && !this.supervisor

@@ -176,11 +176,16 @@ describe('the DSH runtime', () => {
         dsh.model.when('Go', bash(`touch ${outside}/asked`, escalation), bash(`touch ${outside}/unasked`));
         const approve =
           answer &&
-          ((request: PermissionRequest) => (asked.push(request), answer().then((allowed) => ({ allowed }))));
+          ((request: PermissionRequest) => (
+            asked.push(request),
+            answer().then((allowed) => ({ allowed, reason: 'Not today.' }))
+          ));
         await (await open({ approve })).turn('Go');
         assert.deepEqual(readdirSync(outside), allowed ? ['asked'] : []);
         assert.equal(asked.length, answer ? 1 : 0);
-        for (const { title, detail } of asked) {
+        assert.equal(dsh.model.requests.at(-1)!.prompt.includes('Not today.'), who.endsWith('says no'));
+        for (const { title, detail, subject } of asked) {
+          assert.deepEqual(subject, { kind: 'command', value: `touch ${outside}/asked` });
           assert.match(`${title} ${detail}`, /It is needed.*touch .*asked/);
         }
       });

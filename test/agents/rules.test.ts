@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
-import { judgePermission } from '../../src/agents/acp/permissions';
-import { Updates } from '../../src/agents/acp/updates';
 import { Channel } from '../../src/agents/dsh/channel';
 import { parseCommand } from '../../src/dsh-plugin/mode/command';
 import { ModeStore } from '../../src/dsh-plugin/mode/mode-store';
@@ -104,44 +102,4 @@ describe('stored modes', () => {
       assert.equal(home.read('tower-mode/modes.json'), content);
     });
   }
-});
-
-describe("an ACP agent's request for permission", () => {
-  const cwd = scratchFolder();
-  symlinkSync(scratchFolder(), join(cwd, 'out'), 'junction');
-  symlinkSync(join(scratchFolder(), 'missing'), join(cwd, 'broken'), 'junction');
-  const tools = { list: [{ name: 'tower_commit' }] };
-  const at = (...paths: string[]) => ({ locations: paths.map((path) => ({ path })) });
-
-  for (const [access, call, verdict] of [
-    ['write', { kind: 'edit', ...at(join(cwd, 'new/file.ts')) }, 'allow'],
-    ['write', { kind: 'edit' }, 'ask'],
-    ['write', { kind: 'move', ...at('a', '../b') }, 'ask'],
-    ['write', { kind: 'edit', ...at('out/a') }, 'ask'],
-    ['write', { kind: 'edit', ...at('out/../a') }, 'ask'],
-    ['write', { kind: 'edit', ...at('broken') }, 'ask'],
-    ['write', { kind: 'delete', ...at('.GIT') }, 'ask'],
-    ['write', { kind: 'execute', title: 'tower_commit' }, 'ask'],
-    ['write', { kind: 'other', name: 'mcp__other__tower_commit' }, 'ask'],
-    ['read', { kind: 'other', name: 'mcp__tower__tower_commit' }, 'allow'],
-    ['read', { kind: 'read', ...at('a') }, 'allow'],
-    ['read', { kind: 'edit', ...at('a') }, 'deny'],
-    ['read', { kind: 'execute' }, 'deny'],
-    ['none', { kind: 'read', ...at('a') }, 'deny'],
-  ] as const) {
-    it(`is "${verdict}" with ${access} access for ${JSON.stringify(call).replace(cwd, '')}`, async () => {
-      assert.equal(await judgePermission({ toolCallId: '1', ...call }, { access, cwd, tools }), verdict);
-    });
-  }
-});
-
-describe("an ACP agent's usage", () => {
-  it('is the size of the context until the agent reports real figures', () => {
-    const tokens: number[] = [];
-    const updates = new Updates((event) => event.type === 'usage' && tokens.push(event.tokens));
-    updates.take({ sessionUpdate: 'usage_update', used: 100, size: 1000 });
-    updates.take({ sessionUpdate: 'plan', entries: [], _meta: { usage: { totalTokens: 7 } } });
-    updates.take({ sessionUpdate: 'usage_update', used: 107, size: 1000 });
-    assert.deepEqual(tokens, [100, 7]);
-  });
 });

@@ -70,7 +70,9 @@ describe('the ACP runtime', () => {
       const write = call('write_file', { file_path: join(chat.cwd, 'a.txt'), content: 'a' });
       model.when('Write', { reasoning: 'Hm.', tokens: 5, ...write }, { text: 'Written.', tokens: 6 });
       await chat.turn('Write');
-      assert.deepEqual(chat.events.map(({ type }) => type).sort(), [
+      const isModelsName = (event) => event.type === 'usage' && event.model !== undefined;
+      const events = chat.events.filter((event) => !isModelsName(event));
+      assert.deepEqual(events.map(({ type }) => type).sort(), [
         'reasoning',
         'text',
         'tool-call',
@@ -82,7 +84,7 @@ describe('the ACP runtime', () => {
       assert.deepEqual([chat.textOf('reasoning'), chat.textOf('text')], ['Hm.', 'Written.']);
       assert.deepEqual(
         chat.all('usage').map(({ tokens }) => tokens),
-        [5, 6],
+        [0, 5, 6],
       );
       assert.ok(existsSync(join(chat.cwd, 'a.txt')));
       assert.match(model.requests[0].prompt, /Be brief\.\n\nWrite/);
@@ -103,6 +105,18 @@ describe('the ACP runtime', () => {
       assert.deepEqual(readdirSync(outside), []);
     });
 
+    /** A turn that is cut short takes the agent's process with it. */
+    async function reopen() {
+      await eventually('the release', () => chat.events.at(-1)!.type === 'released');
+      assert.equal(isAlive(pid), false);
+      chat = await converse(runtimes.acp, {
+        id: chat.conversation.id,
+        cwd: chat.cwd,
+        resume: true,
+        command: ['qwen'],
+      });
+    }
+
     it('withdraws a question when the turn is cancelled', async () => {
       let question: AbortSignal | undefined;
       answer = (_, signal) => new Promise(() => (question = signal));
@@ -112,15 +126,17 @@ describe('the ACP runtime', () => {
       await chat.conversation.cancel();
       assert.equal((await ended).outcome, 'aborted');
       assert.deepEqual([question!.aborted, existsSync(join(chat.cwd, 'never'))], [true, false]);
+      await reopen();
     });
 
     it("ends a turn with the provider's error", async () => {
       model.when('Fail', fail('Out of credit'));
       assert.match((await chat.turn('Fail')).error!, /Out of credit/);
+      await reopen();
     });
 
     it('reports a crash, resumes without replaying, and leaves no process', async () => {
-      model.when('Crash', hang({ reasoning: 'Still here.' })).when('Go on', say('Back.'));
+      model.when('Crash', hang({ reasoning: 'Still here.' })).when('Resume', say('Back.'));
       const ended = chat.turn('Crash');
       await eventually('reasoning', () => chat.textOf('reasoning').includes('Still here.'));
       const family = descendantsOf(pid);
@@ -131,7 +147,7 @@ describe('the ACP runtime', () => {
 
       const { id } = chat.conversation;
       const resumed = await converse(runtimes.acp, { id, cwd: chat.cwd, resume: true, command: ['qwen'] });
-      await resumed.turn('Go on');
+      await resumed.turn('Resume');
       assert.equal(resumed.textOf('text'), 'Back.');
       assert.ok(model.requests.at(-1)!.messages.some(({ content }) => content === 'Written.'));
       await resumed.conversation.close();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parseConfig } from '../../src/tower/config/parse';
-import { quoted } from '../../src/tower/crew/briefing';
+import { quoted } from '../../src/platform/text';
 import { describeToolCall } from '../../src/tower/crew/transcript';
 import { parseRawChanges } from '../../src/tower/git/changes';
 import { parseStatus } from '../../src/tower/git/status';

@@ -2,48 +2,73 @@ import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
 import { systemClock } from '../../platform/clock';
 import { CodedError, messageOf } from '../../platform/errors';
-import type { AgentProcess } from '../agent-process';
-import type { Conversation, ConversationEvent, ConversationRequest } from '../runtime';
-import { describeInput } from '../tool-input';
-import { type AcpOptions, startAgent } from './launch';
-import { judgePermission, toolNameOf } from './permissions';
-import { startSession } from './session';
+import { whenAborted } from '../../platform/events';
+import type { Conversation, ConversationEvent, ConversationRequest, Traits } from '../runtime';
+import { decide } from './approvals';
+import { explain, startFailure } from './failures';
+import { type AcpOptions, type Launch, startAgent } from './launch';
+import { Meter } from './meter';
+import { type OpenSession, startSession, steerSession } from './session';
+import { isWork, Turn } from './turn';
 import { Updates } from './updates';
 
 const START_LIMIT_MS = 90_000;
 const CANCEL_LIMIT_MS = 10_000;
+const CLOSE_LIMIT_MS = 3000;
+/** An agent that is denied again and again would otherwise never come to rest. */
+const MOST_FOLLOW_UPS = 10;
 
 /** One ACP session, in a process of its own. */
 export class AcpConversation implements Conversation {
-  id = '';
   /** Settles once the process is gone and the last event has been sent. */
   readonly ended: Promise<void>;
+  readonly traits: Traits;
   private readonly connection: acp.ClientConnection;
-  private readonly updates = new Updates((event) => this.emit(event));
-  private turn?: { over: Promise<void>; cancelled: AbortController };
-  private closed = false;
-  /** ACP has no system prompt, so the instructions open the first message. */
-  private preamble?: string;
+  private readonly meter: Meter;
+  private readonly updates: Updates;
+  private session?: OpenSession;
+  private turn?: Turn;
+  /** Before its first prompt an agent only replays history, which the caller has already. */
+  private state: 'new' | 'prompted' | 'released' | 'closed' = 'new';
 
   private constructor(
-    private readonly agent: AgentProcess,
+    private readonly launch: Launch,
     private readonly request: ConversationRequest,
     private readonly options: AcpOptions,
   ) {
-    this.preamble = request.resume ? undefined : request.instructions;
+    const { agent, preset, setup, sandbox } = launch;
+    this.traits = {
+      name: preset?.name,
+      isSandboxed: sandbox !== undefined,
+      reportsCost: preset?.reportsCost,
+    };
+    this.meter = new Meter((usage) => this.emit({ type: 'usage', ...usage }), {
+      costSoFar: request.costSoFar,
+      sendsOneSizePerRequest: preset?.sendsOneSizePerRequest,
+      underreports: setup.totals !== undefined,
+    });
+    this.updates = new Updates((event) => this.emit(event), this.meter, preset);
     this.connection = acp
       .client({ name: 'tower-scout' })
-      // Outside a turn an agent only replays history, which the caller has already.
-      .onNotification('session/update', ({ params }) => this.turn && this.updates.take(params.update))
-      .onRequest('session/request_permission', ({ params, signal }) => this.decide(params, signal))
+      .onNotification('session/update', ({ params }) => this.take(params.update))
+      .onRequest('session/request_permission', ({ params, signal }) => this.answer(params, signal))
       .connect(acp.ndJsonStream(Writable.toWeb(agent.stdin), Readable.toWeb(agent.stdout)));
     void this.connection.closed.then(() => agent.stop());
     this.ended = agent.ended.then(async (how) => {
       this.connection.close();
-      await this.turn?.over;
-      if (this.id && !this.closed) this.emit({ type: 'lost', reason: `The agent stopped: ${how}.` });
-      this.closed = true;
+      const { turn } = this;
+      if (turn && !turn.isPrompted) void this.endTurn(turn, `The agent stopped: ${how}.`);
+      await turn?.over;
+      if (this.state === 'released') this.emit({ type: 'released' });
+      else if (this.session && this.state !== 'closed') {
+        this.emit({ type: 'lost', reason: `The agent stopped: ${how}.` });
+      }
+      this.state = 'closed';
     });
+  }
+
+  get id(): string {
+    return this.session?.id ?? '';
   }
 
   static async open(
@@ -51,122 +76,199 @@ export class AcpConversation implements Conversation {
     options: AcpOptions,
     disposal: AbortSignal,
   ): Promise<AcpConversation> {
-    const agent = await startAgent(request, options.env);
-    const conversation = new AcpConversation(agent, request, options);
+    const launch = await startAgent(request, options.env);
+    const conversation = new AcpConversation(launch, request, options);
     const stop = (): void => {
       conversation.turn?.cancelled.abort();
-      void agent.stop();
+      void launch.agent.stop();
     };
-    disposal.addEventListener('abort', stop);
-    if (disposal.aborted) stop();
-    void conversation.ended.then(() => disposal.removeEventListener('abort', stop));
-    options.log(`The ACP agent runs as process ${agent.pid}.`);
+    void conversation.ended.then(whenAborted(disposal, stop));
+    options.log(`The ACP agent runs as process ${launch.agent.pid}.`);
 
     const clearDeadline = systemClock.after(START_LIMIT_MS, stop);
     try {
-      conversation.id = await startSession(conversation.connection.agent, request, options.cliPath);
+      await conversation.begin();
       return conversation;
     } catch (error) {
-      await agent.stop();
-      const advice = 'Check `agents.acp.command`, and run the agent once in a terminal to sign in.';
-      const message = `The ACP agent did not start: ${explain(error)}. ${advice}\n${agent.lastWords}`;
-      throw new CodedError('spawn-unavailable', message.trim(), { cause: error });
+      await launch.agent.stop();
+      throw startFailure(error, launch);
     } finally {
       clearDeadline();
     }
   }
 
   prompt(text: string): Promise<void> {
-    if (this.closed || this.turn) {
-      const why = this.closed
+    const isGone = this.state === 'closed' || this.state === 'released';
+    if (isGone || this.turn?.isPrompted || this.turn?.isEnding) {
+      const why = isGone
         ? 'The conversation is closed. Open it again.'
         : 'A turn is running. Wait for its end.';
       return Promise.reject(new CodedError('spawn-unavailable', why));
     }
-    const cancelled = new AbortController();
-    const message = this.preamble ? `${this.preamble}\n\n${text}` : text;
-    this.preamble = undefined;
-    this.turn = { cancelled, over: this.runTurn(message, cancelled) };
+    const { instructions } = this.request;
+    const needsInstructions = this.state === 'new' && instructions && !this.session?.can.takeInstructions;
+    this.state = 'prompted';
+    // A prompt may cross with work that the agent has just begun by itself. The two are then one turn.
+    if (this.turn) this.meter.endTurn(undefined, false);
+    const turn = (this.turn ??= new Turn());
+    turn.takePrompt();
+    void this.runPrompts(turn, needsInstructions ? `${instructions}\n\n${text}` : text);
     return Promise.resolve();
   }
 
-  /** ACP cannot add to a running turn. */
-  steer(): Promise<void> {
-    return Promise.resolve();
+  async steer(text: string): Promise<void> {
+    if (this.turn?.isPrompted) await steerSession(this.connection.agent, this.session, text);
   }
 
-  /** ACP agents title their sessions themselves. */
-  rename(): Promise<void> {
-    return Promise.resolve();
+  /** A title also spares the request in which the agent would think of one. */
+  async rename(title: string): Promise<void> {
+    if (!this.session?.can.rename) return;
+    await this.connection.agent.request('session/set_title', { sessionId: this.id, title });
   }
 
   async cancel(): Promise<void> {
     const { turn } = this;
     if (!turn) return;
+    if (!turn.cancelled.signal.aborted) this.meter.noteCancel(this.updates.isToolRunning);
     turn.cancelled.abort();
     // An agent that ignores the request would go on spending.
-    void turn.over.then(systemClock.after(CANCEL_LIMIT_MS, () => void this.agent.stop()));
+    void turn.over.then(systemClock.after(CANCEL_LIMIT_MS, () => void this.launch.agent.stop()));
     await this.connection.agent.notify('session/cancel', { sessionId: this.id }).catch(() => undefined);
+    if (!turn.isPrompted) await this.endTurn(turn);
   }
 
   async close(): Promise<void> {
-    this.closed = true;
+    this.state = 'closed';
     await this.cancel();
     await this.turn?.over;
-    await this.agent.stop();
+    await this.shutDown();
     await this.ended;
   }
 
-  private async runTurn(text: string, cancelled: AbortController): Promise<void> {
+  private async begin(): Promise<void> {
+    this.session = await startSession(this.connection.agent, this.request, this.launch, this.options.cliPath);
+    this.updates.noteModel(this.session.model);
+    await this.readTotals();
+    if (!this.session.isReplacement) return;
+    this.meter.startCostAgain();
+    this.emit({ type: 'notice', text: 'The agent could not resume its conversation, and starts a new one.' });
+  }
+
+  private take(update: acp.SessionUpdate): void {
+    if (this.state === 'new' || (!this.turn && this.state !== 'prompted')) return;
+    const turn = this.turn ?? (isWork(update) ? this.beginOwnTurn() : undefined);
+    if (!turn) return;
+    this.updates.take(update);
+    if (update.sessionUpdate === 'tool_call') void this.readTotals();
+    if (turn.isPrompted) return;
+    const end = (): void => void this.endOwnTurn(turn);
+    if (this.launch.preset?.endsOwnTurn?.(update)) end();
+    else turn.endWhenQuiet(this.updates.isToolRunning, end);
+  }
+
+  private beginOwnTurn(): Turn {
+    this.turn = new Turn();
+    this.emit({ type: 'turn-start' });
+    return this.turn;
+  }
+
+  private async endOwnTurn(turn: Turn): Promise<void> {
+    const denials = await turn.takeUnheardDenials(true);
+    if (turn.isEnding || turn.isPrompted) return;
+    this.meter.endTurn(undefined, false);
+    turn.takePrompt();
+    await this.runPrompts(turn, denials);
+  }
+
+  /** Sends the prompt, and after it the reason for any denial that the agent has not heard. */
+  private async runPrompts(turn: Turn, first: string): Promise<void> {
     let error: string | undefined;
     try {
-      const { stopReason } = await this.connection.agent.request('session/prompt', {
-        sessionId: this.id,
-        prompt: [{ type: 'text', text }],
-      });
-      if (stopReason !== 'end_turn') error = `The agent ended the turn: ${stopReason}.`;
+      let text = first;
+      for (let count = 0; text && count <= MOST_FOLLOW_UPS && !turn.cancelled.signal.aborted; count++) {
+        if (count > 0) this.emit({ type: 'text', text: '\n\n' });
+        const stopReason = await this.send(text);
+        const wasCutShort = stopReason === 'cancelled';
+        text = stopReason === 'end_turn' || wasCutShort ? await turn.takeUnheardDenials(wasCutShort) : '';
+        error = stopReason === 'end_turn' ? undefined : `The agent ended the turn: ${stopReason}.`;
+      }
     } catch (failure) {
-      error = this.connection.signal.aborted
-        ? `The agent stopped: ${await this.agent.ended}.`
-        : explain(failure);
+      const isDead = this.connection.signal.aborted;
+      error = isDead ? `The agent stopped: ${await this.launch.agent.ended}.` : explain(failure, this.launch);
     }
-    // The SDK hands over a response sooner than the updates that came just before it.
-    await new Promise(setImmediate);
-    const aborted = cancelled.signal.aborted;
-    cancelled.abort();
+    await this.endTurn(turn, error);
+  }
+
+  private async send(text: string): Promise<acp.StopReason> {
+    let response: acp.PromptResponse | undefined;
+    this.meter.takeText(text);
+    try {
+      const params: acp.PromptRequest = { sessionId: this.id, prompt: [{ type: 'text', text }] };
+      response = await this.connection.agent.request('session/prompt', params);
+      return response.stopReason;
+    } finally {
+      // The SDK hands over a response sooner than the updates that came just before it.
+      await new Promise(setImmediate);
+      await this.readTotals();
+      this.meter.endTurn(response, response?.stopReason === 'end_turn');
+    }
+  }
+
+  private async endTurn(turn: Turn, error?: string): Promise<void> {
+    if (turn.isEnding) return;
+    turn.isEnding = true;
+    const isAborted = turn.cancelled.signal.aborted;
+    const isAlive = !this.connection.signal.aborted;
+    // Agents leave commands running after a cancel. Only the end of the process is sure to end them.
+    if ((isAborted || error) && isAlive && this.session?.can.resume) {
+      if (this.state !== 'closed') this.state = 'released';
+      await this.shutDown();
+    }
+    this.updates.endTurn();
     this.turn = undefined;
-    if (aborted || !error) this.emit({ type: 'turn-end', outcome: aborted ? 'aborted' : 'completed' });
+    turn.end();
+    if (isAborted || !error) this.emit({ type: 'turn-end', outcome: isAborted ? 'aborted' : 'completed' });
     else this.emit({ type: 'turn-end', outcome: 'error', error });
   }
 
-  private async decide(
+  /** Closing the session first lets the agent store it. */
+  private async shutDown(): Promise<void> {
+    if (this.session?.can.close && !this.connection.signal.aborted) {
+      const closing = this.connection.agent.request('session/close', { sessionId: this.id });
+      await closing
+        .catch(() => undefined)
+        .finally(systemClock.after(CLOSE_LIMIT_MS, () => void this.launch.agent.stop()));
+    }
+    await this.launch.agent.stop();
+  }
+
+  private async answer(
     { toolCall, options }: acp.RequestPermissionRequest,
     withdrawn: AbortSignal,
   ): Promise<acp.RequestPermissionResponse> {
-    const signal = AbortSignal.any([withdrawn, this.turn?.cancelled.signal ?? AbortSignal.abort()]);
-    const call = this.updates.noteCall(toolCall);
-    const verdict = await judgePermission(call, this.request);
-    const allowed = verdict === 'ask' ? await this.ask(call, signal) : verdict === 'allow';
-    // Never "always", which would outlive this conversation in the agent's own settings.
-    const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
-    if (!option || signal.aborted) return { outcome: { outcome: 'cancelled' } };
-    return { outcome: { outcome: 'selected', optionId: option.optionId } };
+    // The updates that describe the call come just before, and the SDK may not have handed them over yet.
+    await new Promise(setImmediate);
+    const turn = this.turn ?? (this.state === 'prompted' ? this.beginOwnTurn() : undefined);
+    if (!turn) return { outcome: { outcome: 'cancelled' } };
+    const signal = AbortSignal.any([withdrawn, turn.cancelled.signal]);
+    const limits = { ...this.request, isConfined: this.launch.sandbox === 'tower' };
+    const { response, denial } = await decide(
+      this.updates.askedAbout(toolCall),
+      options,
+      limits,
+      turn.allowed,
+      signal,
+    );
+    if (denial) {
+      this.emit({ type: 'notice', text: denial });
+      turn.noteDenial(denial, (text) => steerSession(this.connection.agent, this.session, text));
+    }
+    return response;
   }
 
-  private ask(call: acp.ToolCallUpdate, signal: AbortSignal): Promise<boolean> {
-    const { approve } = this.request;
-    const question = { title: call.title ?? toolNameOf(call), detail: describeInput(call.rawInput) };
-    return new Promise((resolve) => {
-      if (!approve || signal.aborted) {
-        resolve(false);
-        return;
-      }
-      signal.addEventListener('abort', () => resolve(false));
-      approve(question, signal).then(
-        ({ allowed }) => resolve(allowed),
-        () => resolve(false),
-      );
-    });
+  private async readTotals(): Promise<void> {
+    const totals = await this.launch.setup.totals?.(this.id);
+    if (totals) this.meter.takeTotals(totals);
   }
 
   private emit(event: ConversationEvent): void {
@@ -176,10 +278,4 @@ export class AcpConversation implements Conversation {
       this.options.log(`A listener of conversation ${this.id} failed: ${messageOf(error)}`);
     }
   }
-}
-
-/** Agents tend to say "Internal error" and put the cause beside it. */
-function explain(error: unknown): string {
-  const data = error instanceof acp.RequestError ? error.data : undefined;
-  return data ? `${messageOf(error)} ${JSON.stringify(data)}` : messageOf(error);
 }

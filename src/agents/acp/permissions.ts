@@ -1,64 +1,104 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
+import * as z from 'zod';
 import { entryAt, isWithin } from '../../platform/files';
-import type { ConversationRequest } from '../runtime';
+import { type ConversationRequest, MCP_SERVER, type PermissionRequest } from '../runtime';
+import { describeInput } from '../tool-input';
+import { ACP_PRESETS } from './presets';
+import { pathsOf, type ToolCall } from './tool-calls';
 
-/** The name under which an agent knows the bridge. */
-export const MCP_SERVER = 'tower';
+export interface Limits extends Pick<ConversationRequest, 'access' | 'cwd' | 'tools'> {
+  /** Tower's sandbox holds the agent and all that it starts. */
+  isConfined?: boolean;
+}
 
-type Limits = Pick<ConversationRequest, 'access' | 'cwd' | 'tools'>;
+export type Verdict = 'allow' | 'deny' | 'ask';
 
-/** ACP has no sandbox. This gives an agent that asks what DSH's sandbox would, and leaves the rest to a person. */
-export async function judgePermission(
-  call: ToolCallUpdate,
-  limits: Limits,
-): Promise<'allow' | 'deny' | 'ask'> {
-  const { access, cwd } = limits;
-  switch (call.kind) {
-    case 'edit':
-    case 'delete':
-    case 'move':
+const AGENT_SETTINGS = ACP_PRESETS.flatMap(({ projectSettings = [] }) => projectSettings);
+
+/** Allows what is safe within the role, and leaves the rest to a person. */
+export async function judgePermission(call: ToolCall, limits: Limits): Promise<Verdict> {
+  const { access, cwd, isConfined, tools } = limits;
+  const isCallersTool =
+    (call.server ?? MCP_SERVER) === MCP_SERVER && tools?.list.some(({ name }) => name === call.name);
+  if (isCallersTool) return 'allow';
+  if (access === 'none') return 'deny';
+  const beyondRole = access === 'write' ? 'ask' : 'deny';
+  switch (actionOf(call)) {
+    case 'write':
       if (access !== 'write') return 'deny';
-      return (await staysIn(cwd, call)) ? 'allow' : 'ask';
-    case 'execute':
-      return access === 'write' ? 'ask' : 'deny';
-    default:
-      if (isCallersTool(call, limits)) return 'allow';
-      if (access === 'none') return 'deny';
-      return (call.kind === 'read' || call.kind === 'search') && (await staysIn(cwd, call)) ? 'allow' : 'ask';
+      // An edit of an agent's settings would let it run commands without asking.
+      return isConfined || (await staysIn(cwd, call, ['.git', ...AGENT_SETTINGS])) ? 'allow' : 'ask';
+    case 'read':
+      return isConfined || (await staysIn(cwd, call, ['.git'])) ? 'allow' : 'ask';
+    case 'command':
+    case 'fetch':
+      return isConfined ? 'allow' : beyondRole;
+    case 'think':
+      return 'allow';
+    case 'tool':
+      return beyondRole;
   }
 }
 
-/** The tool's own name where the agent gives one, since a title may be any text. */
-export function toolNameOf({ name, title, _meta }: ToolCallUpdate): string {
-  const stated = name ?? _meta?.toolName;
-  return typeof stated === 'string' ? stated : (title ?? 'tool');
+/** An agent's `kind` is believed only of its own tools. What another server's tool does, no sandbox can hold. */
+function actionOf({ kind, server }: ToolCall): 'read' | 'write' | 'command' | 'fetch' | 'think' | 'tool' {
+  if (server !== undefined) return 'tool';
+  if (kind === 'edit' || kind === 'delete' || kind === 'move') return 'write';
+  if (kind === 'read' || kind === 'search') return 'read';
+  if (kind === 'execute') return 'command';
+  return kind === 'fetch' || kind === 'think' ? kind : 'tool';
 }
 
-function isCallersTool(call: ToolCallUpdate, { tools }: Limits): boolean {
-  const spellings = (tool: string): string[] => [
-    tool,
-    `mcp__${MCP_SERVER}__${tool}`,
-    `${MCP_SERVER}_${tool}`,
-    `${tool} (${MCP_SERVER} MCP Server)`,
-  ];
-  return tools?.list.some(({ name }) => spellings(name).includes(toolNameOf(call))) ?? false;
+const commandInput = z.object({
+  command: z.string(),
+  cwd: z.string().optional(),
+  workdir: z.string().optional(),
+});
+
+/** The call as a person is asked about it: with its command, or its paths. */
+export function describeRequest(call: ToolCall, cwd: string): PermissionRequest {
+  const { name, server, input, title } = call;
+  const action = actionOf(call);
+  const shell = action === 'command' ? commandInput.safeParse(input).data : undefined;
+  if (shell) {
+    // The same command in another folder is another request.
+    const isInWorktree = resolve(cwd, shell.workdir ?? shell.cwd ?? '') === cwd;
+    const subject = isInWorktree ? { kind: 'command' as const, value: shell.command } : undefined;
+    return {
+      title: 'Run a command',
+      detail: describeInput(input, ['description', ...(subject ? ['cwd'] : [])]),
+      subject,
+    };
+  }
+  const paths = pathsOf(call).map((path) => (goesUp(path) ? path : resolve(cwd, path)));
+  const [path] = paths;
+  if ((action === 'read' || action === 'write') && path !== undefined) {
+    const subject = paths.length === 1 && !goesUp(path) ? { kind: action, value: path } : undefined;
+    return { title: action === 'read' ? 'Read' : 'Change', detail: paths.join('\n'), subject };
+  }
+  if (server === undefined) return { title: title ?? name, detail: describeInput(input) };
+  const tool = `${server}: ${name}`;
+  return { title: `Call ${tool}`, detail: describeInput(input), subject: { kind: 'tool', value: tool } };
 }
 
-async function staysIn(folder: string, { locations, content }: ToolCallUpdate): Promise<boolean> {
-  const diffs = content?.filter((part) => part.type === 'diff') ?? [];
-  const paths = [...(locations ?? []), ...diffs].map(({ path }) => path);
+async function staysIn(folder: string, call: ToolCall, except: string[]): Promise<boolean> {
+  const paths = pathsOf(call);
   // A path that cannot be resolved, such as a broken link, may lead anywhere.
-  const inside = await Promise.all(paths.map((path) => isWorkFile(folder, path).catch(() => false)));
+  const inside = await Promise.all(paths.map((path) => isWorkFile(folder, path, except).catch(() => false)));
   return paths.length > 0 && inside.every(Boolean);
 }
 
-async function isWorkFile(folder: string, path: string): Promise<boolean> {
-  // After a link, `..` leads somewhere other than it seems to.
-  if (path.split(/[\\/]/).includes('..')) return false;
+/** After a link, `..` leads somewhere other than it seems to. */
+function goesUp(path: string): boolean {
+  return path.split(/[\\/]/).includes('..');
+}
+
+async function isWorkFile(folder: string, path: string, except: string[]): Promise<boolean> {
+  if (goesUp(path)) return false;
   const [root, target] = await Promise.all([realpath(folder), realTarget(resolve(folder, path))]);
-  return isWithin(root, target) && !relative(root, target).toLowerCase().split(sep).includes('.git');
+  const names = relative(root, target).toLowerCase().split(sep);
+  return isWithin(root, target) && !names.some((name) => except.includes(name));
 }
 
 /** Where a write would land, for a path whose last parts need not exist yet. */

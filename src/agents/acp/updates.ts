@@ -1,69 +1,82 @@
-import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import * as z from 'zod';
+import type { PlanEntry, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { ConversationEvent } from '../runtime';
-import { MCP_SERVER, toolNameOf } from './permissions';
+import type { Meter } from './meter';
+import { modelOptionIn } from './models';
+import type { AcpPreset } from './presets/preset';
+import { type ToolCall, ToolCalls } from './tool-calls';
 
-const reportedUsage = z.object({ usage: z.object({ totalTokens: z.number() }) });
+const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' };
 
 /** Turns one session's updates into conversation events. */
 export class Updates {
-  private readonly calls = new Map<string, ToolCallUpdate>();
-  private readonly announced = new Set<string>();
-  private reportsUsage = false;
+  private readonly calls: ToolCalls;
+  private model?: string;
 
-  constructor(private readonly emit: (event: ConversationEvent) => void) {}
+  constructor(
+    private readonly emit: (event: ConversationEvent) => void,
+    private readonly meter: Meter,
+    private readonly preset?: AcpPreset,
+  ) {
+    this.calls = new ToolCalls((event) => this.tell(event), preset?.identify);
+  }
+
+  get isToolRunning(): boolean {
+    return this.calls.isAnyOpen;
+  }
 
   take(update: SessionUpdate): void {
-    const tokens = reportedUsage.safeParse(update._meta).data?.usage.totalTokens;
-    if (tokens) {
-      this.reportsUsage = true;
-      this.emit({ type: 'usage', tokens });
+    this.noteModel(this.preset?.modelIn?.(update));
+    this.meter.takeRequest(update._meta);
+    if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
+      if (this.calls.take(update)) this.meter.takeToolResult();
+      return;
     }
+    this.calls.announcePending();
     switch (update.sessionUpdate) {
       case 'agent_thought_chunk':
       case 'agent_message_chunk': {
         const type = update.sessionUpdate === 'agent_thought_chunk' ? 'reasoning' : 'text';
         if (update.content.type === 'text' && update.content.text) {
-          this.emit({ type, text: update.content.text });
+          this.tell({ type, text: update.content.text });
         }
         return;
       }
-      case 'tool_call':
-      case 'tool_call_update':
-        return void this.noteCall(update);
-      case 'usage_update':
-        // The protocol reports only the size of the context, which is about what its last request cost.
-        if (!this.reportsUsage && update.used > 0) this.emit({ type: 'usage', tokens: update.used });
+      case 'plan': {
+        this.emit({ type: 'notice', text: describePlan(update.entries) });
         return;
+      }
+      case 'config_option_update': {
+        this.noteModel(modelOptionIn(update.configOptions)?.currentValue);
+        return;
+      }
+      case 'usage_update': {
+        this.meter.takeSize(update);
+        return;
+      }
       default:
     }
   }
 
-  /** An agent describes a call bit by bit. Returns all that is known of it. */
-  noteCall(update: ToolCallUpdate): ToolCallUpdate {
-    const id = update.toolCallId;
-    const stated = Object.entries(update).filter(([, value]) => (value ?? undefined) !== undefined);
-    const call: ToolCallUpdate = { toolCallId: id, ...this.calls.get(id), ...Object.fromEntries(stated) };
-    this.calls.set(id, call);
+  askedAbout(call: ToolCallUpdate): ToolCall {
+    return this.calls.askedAbout(call);
+  }
 
-    const input = JSON.stringify(call.rawInput ?? {});
-    if (!this.announced.has(id) && (input !== '{}' || call.status !== 'pending')) {
-      this.announced.add(id);
-      this.emit({ type: 'tool-call', id, name: toolNameOf(call).replace(`mcp__${MCP_SERVER}__`, ''), input });
-    }
-    if (call.status === 'completed' || call.status === 'failed') {
-      this.calls.delete(id);
-      this.announced.delete(id);
-      this.emit({ type: 'tool-result', id, text: resultText(call), isError: call.status === 'failed' });
-    }
-    return call;
+  noteModel(model: string | undefined): void {
+    if (!model || model === this.model) return;
+    this.model = model;
+    this.emit({ type: 'usage', tokens: 0, model });
+  }
+
+  endTurn(): void {
+    this.calls.forgetAll();
+  }
+
+  private tell(event: ConversationEvent): void {
+    this.meter.takeText('text' in event ? event.text : 'input' in event ? event.input : '');
+    this.emit(event);
   }
 }
 
-function resultText({ content }: ToolCallUpdate): string {
-  const texts = (content ?? []).map((part) => {
-    if (part.type === 'diff') return `Changed ${part.path}`;
-    return part.type === 'content' && part.content.type === 'text' ? part.content.text : '';
-  });
-  return texts.filter(Boolean).join('\n');
+function describePlan(entries: PlanEntry[]): string {
+  return entries.map(({ status, content }) => `${MARKS[status]} ${content}`).join('\n');
 }

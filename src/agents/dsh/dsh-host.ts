@@ -2,7 +2,8 @@ import { systemClock } from '../../platform/clock';
 import { CodedError, messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { openSandbox, type Sandbox } from '../../platform/sandbox';
-import type { Conversation, ConversationEvent, ConversationRequest } from '../runtime';
+import { explainDenial } from '../denial';
+import type { Conversation, ConversationEvent, ConversationRequest, PermissionRequest } from '../runtime';
 import { type DshProcess, startDsh } from './dsh-process';
 import type { DshLaunch } from './launch';
 
@@ -39,8 +40,7 @@ export class DshHost {
             text: 'This conversation is closed.',
             isError: true,
           },
-        approve: async ({ id, request }, signal) =>
-          (await this.conversations.get(id)?.request.approve?.(request, signal))?.allowed ?? false,
+        approve: ({ id, request }, signal) => this.approve(id, request, signal),
       },
       this.stopping.signal,
     );
@@ -87,9 +87,7 @@ export class DshHost {
       try {
         // Only a writer has a shell.
         if (sandbox && access === 'write') open.sandbox = await openSandbox(sandbox, this.launch.env);
-        const unset = Object.entries<string | undefined>(env).flatMap(([name, value]) =>
-          value === undefined ? name : [],
-        );
+        const unset = Object.entries(env).flatMap(([name, value]) => (value === undefined ? name : []));
         await channel.call('open', {
           ...plain,
           unset,
@@ -148,6 +146,15 @@ export class DshHost {
     );
     await dsh.agent.stop();
     await this.ended;
+  }
+
+  private async approve(id: string, request: PermissionRequest, signal: AbortSignal): Promise<boolean> {
+    const { allowed = false, reason } =
+      (await this.conversations.get(id)?.request.approve?.(request, signal)) ?? {};
+    if (!allowed && reason && !signal.aborted) {
+      await this.use((channel) => channel.call('steer', { id, text: explainDenial(request, reason) }));
+    }
+    return allowed;
   }
 
   private deliver(id: string, event: ConversationEvent): void {

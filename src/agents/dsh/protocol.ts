@@ -25,8 +25,7 @@ export interface PluginConfig {
   packaged?: boolean;
 }
 
-export type OpenRequest = Omit<ConversationRequest, 'command' | 'env' | 'tools' | 'approve' | 'onEvent'> & {
-  env?: NodeJS.ProcessEnv;
+export type OpenRequest = Omit<ConversationRequest, 'command' | 'tools' | 'approve' | 'onEvent'> & {
   /** The variables that `env` unsets, which JSON cannot carry there. */
   unset?: string[];
   /** The script of the open sandbox in which its shell commands run. */

@@ -117,6 +117,8 @@ export function showMission(screen: Screen, mission: Listed): void {
       `${mission.scopeRequest.join(', ')} (the tower grants it with ${screen.command('mission', id, '--grant-scope')})`,
     base: mission.base,
     after: mission.deps.join(', '),
+    'to build': [mission.agent, mission.model].filter(Boolean).join(', '),
+    'to review': [mission.reviewerAgent, mission.reviewerModel].filter(Boolean).join(', '),
     worker: mission.owner,
     agents: spending?.presets.join(', '),
     models: spending?.models.join(', '),

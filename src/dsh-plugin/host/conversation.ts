@@ -1,7 +1,8 @@
 import type { Channel } from '../../agents/dsh/channel';
 import type { HostMethods, OpenRequest, PluginMethods } from '../../agents/dsh/protocol';
-import type { ConversationEvent } from '../../agents/runtime';
+import type { ConversationEvent, PermissionRequest } from '../../agents/runtime';
 import { describeInput } from '../../agents/tool-input';
+import { isRecord } from '../../platform/records';
 import type { AgentHandle, Context } from '../dsh';
 import { deliver, withModel } from '../releases';
 import { service } from '../services';
@@ -124,12 +125,19 @@ function forwardToHost(
         'sandbox_permissions',
         'description',
       ]);
-      const request = { title: reason ? `${toolName}: ${reason}` : toolName, detail };
+      const subject = subjectOf(toolName, feed.inputOf(callId));
+      const request = { title: reason ? `${toolName}: ${reason}` : toolName, detail, subject };
       const approved = await host.call('approve', { id, request }, signal).catch(() => false);
       return approved ? 'allowed-once' : 'rejected';
     },
     { prepend: true },
   );
+}
+
+/** Only a shell command in the worktree is named exactly enough to be allowed for good. */
+function subjectOf(toolName: string, input: unknown): PermissionRequest['subject'] {
+  if (toolName !== 'bash' || !isRecord(input) || input.workdir !== undefined) return undefined;
+  return typeof input.command === 'string' ? { kind: 'command', value: input.command } : undefined;
 }
 
 /** A section is a template, so the text goes in through a variable, where braces mean nothing. */

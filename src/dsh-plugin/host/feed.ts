@@ -41,7 +41,7 @@ export class Feed {
         // A provider bills a cancelled answer and reports nothing, so DSH's estimate stands in.
         const { usage } = event.data;
         const tokens = usage ? sum(usage) : context.get('tokenMeter')?.measure(session).totalTokens;
-        if (tokens) this.emit({ type: 'usage', tokens });
+        if (tokens) this.emit({ type: 'usage', tokens, ...(!usage && { estimated: tokens }) });
         return;
       }
       case 'tool/call': {

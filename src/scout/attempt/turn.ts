@@ -110,7 +110,9 @@ export class Turn {
     this.heardAt = this.clock.now();
     if (event.type === 'lost') this.end({ as: 'failed', error: event.reason });
     else if (event.type === 'turn-end') this.end(endingOf(event));
-    else if (event.type !== 'tool-call' && event.type !== 'tool-result') this.plan.onOutput(event);
+    else if (event.type === 'reasoning' || event.type === 'text' || event.type === 'usage') {
+      this.plan.onOutput(event);
+    }
   }
 
   private end(ending: Ending): void {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { readTextIfPresent } from '../../platform/files';
 import { render } from '../../platform/phrase';
+import { quoted } from '../../platform/text';
 import type { Agent, Message, Mission, Worktree } from '../model/records';
 import type { Project } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
@@ -8,18 +9,12 @@ import planner from './prompts/planner.md';
 import reviewer from './prompts/reviewer.md';
 import worker from './prompts/worker.md';
 
+const UNANSWERED_CHARS = 300_000;
 const ROLE_PROMPTS = { worker, reviewer, planner };
 
 /** The shipped prompt, unless the repository's state folder has one of its own. */
 export async function rolePrompt({ repository }: Project, role: keyof typeof ROLE_PROMPTS): Promise<string> {
   return (await readTextIfPresent(join(repository.stateDir, 'prompts', `${role}.md`))) ?? ROLE_PROMPTS[role];
-}
-
-/** Sets outside text apart, in a fence that the text cannot close. */
-export function quoted(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text.trim()}\n${fence}`;
 }
 
 function section(title: string, body: string | null | undefined): string[] {
@@ -66,6 +61,32 @@ export function briefing(ledger: Ledger, mission: Mission, worktree: Worktree, a
   ].join('\n\n');
 }
 
+/**
+ * The prompt that wakes an agent. One that may have lost part of its conversation first gets its briefing as it
+ * stands now, and the mail of the turns that it did not finish.
+ */
+export function wakingPrompt(
+  ledger: Ledger,
+  agent: Agent,
+  mail: readonly Message[],
+  mayHaveForgotten: boolean,
+): string {
+  const mission = ledger.mission(agent.missionId);
+  if (!mayHaveForgotten || !mission.worktree) return mailPrompt(mail);
+  return [
+    briefing(ledger, mission, mission.worktree, agent),
+    ...section('Messages from before you were stopped', agent.unanswered),
+    '# New messages\n\nThe above is a reminder. Your worktree is as you left it.',
+    mailPrompt(mail),
+  ].join('\n\n');
+}
+
+/** Keeps the mail for such a reminder. Earlier mail gives way where there is too much. */
+export function keepUnanswered(agent: Agent, mail: readonly Message[]): void {
+  const texts = [[agent.unanswered, mailPrompt(mail)].filter(Boolean).join('\n\n'), mailPrompt(mail)];
+  agent.unanswered = texts.find(({ length }) => length <= UNANSWERED_CHARS);
+}
+
 export function describeReviewComment({
   text,
   file,
@@ -86,7 +107,7 @@ export function commandLineNote({ name }: Agent): string {
   );
 }
 
-export function mailPrompt(messages: readonly Message[]): string {
+function mailPrompt(messages: readonly Message[]): string {
   return messages
     .map(({ from, subject, body }) => `Message from ${from}: ${oneLine(subject)}\n\n${quoted(body)}`)
     .join('\n\n');

@@ -8,7 +8,6 @@ import { summaryOf } from '../queries/requests';
 import { entryFor, isAllowed } from '../rules/allowances';
 import type { Project } from '../runtime/context';
 import { isRunning, type Ledger } from '../store/ledger';
-import type { Hosting } from './hosting';
 
 type Asker = Pick<Agent, 'name' | 'missionId'>;
 
@@ -28,7 +27,6 @@ const UNANSWERED = denial('Nobody answered within ten minutes.');
  */
 export async function askPermission(
   project: Project,
-  _hosting: Hosting,
   asker: Asker,
   request: PermissionRequest,
   signal: AbortSignal,

@@ -1,61 +1,122 @@
 import { randomUUID } from 'node:crypto';
-import { CodedError } from '../../platform/errors';
+import type { ConversationEvent, Usage } from '../../agents/runtime';
+import { CodedError, messageOf } from '../../platform/errors';
+import { whenAborted } from '../../platform/events';
 import type { Caller } from '../model/callers';
-import type { Context } from '../runtime/context';
+import { chooseBase } from '../runtime/base';
+import type { Consultation, Context } from '../runtime/context';
+import { agentEnvironment } from '../worktrees/environment';
+import { inThrowawayWorktree } from '../worktrees/throwaway';
 import { rolePrompt } from './briefing';
-import { commandFor, type Hosting, runtimeFor } from './hosting';
+import type { Choice } from './choice';
+import type { Hosting } from './hosting';
+import { openConversation } from './open-conversation';
+import { spendOnPlanning } from './spending';
 import { describeToolCall } from './transcript';
 import type { TurnEnd } from './turns';
 
-/** Runs one turn of a read-only agent in the checkout, and returns its last words. */
+export interface Planner {
+  caller: Caller;
+  token: string;
+  choice: Choice;
+}
+
+/** Runs one turn of a read-only agent on the base, in a worktree that is removed afterwards. */
 export async function runPlanner(
   context: Context,
   hosting: Hosting,
-  caller: Caller,
-  token: string,
+  planner: Planner,
   prompt: string,
-): Promise<string> {
-  const { config, signal } = context;
-  const runtime = config['spawn.runtime'] === 'acp' ? 'acp' : 'dsh';
-  let words = '';
-  let tokens = 0;
-  let finish: (end: TurnEnd) => void = () => undefined;
-  const ended = new Promise<TurnEnd>((resolve) => (finish = resolve));
-  const cancel = (): void => finish({ type: 'turn-end', outcome: 'aborted' });
+): Promise<Omit<Consultation, 'plan'>> {
+  const base = (await context.store.read()).state.base ?? (await chooseBase(context));
+  const { commit } = await context.history.baseTip(base);
+  return inThrowawayWorktree(context, 'planner', commit, (cwd) =>
+    consult(context, hosting, planner, cwd, prompt),
+  );
+}
 
-  const conversation = await runtimeFor(hosting, runtime).open({
+async function consult(
+  context: Context,
+  hosting: Hosting,
+  { caller, token, choice }: Planner,
+  cwd: string,
+  prompt: string,
+): Promise<Omit<Consultation, 'plan'>> {
+  const { config, signal, clock } = context;
+  const turn = new PlannerTurn(context, choice);
+  const { conversation, warnings } = await openConversation(context, hosting, config, choice, {
     id: randomUUID(),
-    cwd: context.repository.checkout,
+    cwd,
     access: 'read',
     instructions: await rolePrompt(context, 'planner'),
-    model: config['spawn.workerModel'] || undefined,
-    command: commandFor(config, runtime),
+    env: agentEnvironment(context, caller.name, { path: cwd, port: 0 }),
+    maxCost: config['spawn.maxCost'] ?? undefined,
     tools: { ...(await hosting.toolsOf(caller)), mcp: { url: hosting.mcpUrl, token } },
-    onEvent: (event) => {
-      if (event.type === 'text') words += event.text;
-      if (event.type === 'turn-end') finish(event);
-      if (event.type === 'usage' && (tokens += event.tokens) >= (config['spawn.maxTokens'] ?? Infinity)) {
-        finish({ type: 'turn-end', outcome: 'error', error: 'It reached spawn.maxTokens' });
-      }
-      if (event.type === 'tool-call') {
-        words = '';
-        context.progress(describeToolCall(event));
-      }
-    },
+    onEvent: (event) => turn.take(event),
   });
-  signal.addEventListener('abort', cancel);
+  const stopListening = whenAborted(signal, () => turn.finish({ type: 'turn-end', outcome: 'aborted' }));
+  const longest = config['spawn.maxTurnMs'];
+  const clearDeadline =
+    longest === null ? undefined : clock.after(longest, () => turn.stopAt('spawn.maxTurnMs'));
   try {
-    if (signal.aborted) return '';
-    await conversation.prompt(prompt);
-    const { outcome, error, needs } = await ended;
-    if (outcome !== 'error') return words.trim();
+    await conversation.rename('Tower planner').catch((error: unknown) => context.log(messageOf(error)));
+    if (!signal.aborted) await conversation.prompt(prompt);
+    const { outcome, error, needs } = await turn.ended;
+    if (outcome !== 'error') return { lastWords: turn.words.trim(), warnings };
     throw new CodedError(
       'spawn-unavailable',
       `The planner failed: ${error ?? 'no reason given'}. Fix that, then try again.`,
       { needs },
     );
   } finally {
-    signal.removeEventListener('abort', cancel);
+    stopListening();
+    clearDeadline?.();
     await conversation.close();
+    await turn.saved;
+  }
+}
+
+/** Follows what a planner says and spends. It has no mission, so the caps hold for the one turn. */
+class PlannerTurn {
+  readonly ended: Promise<TurnEnd>;
+  finish: (end: TurnEnd) => void = () => undefined;
+  saved: Promise<unknown> = Promise.resolve();
+  words = '';
+  private readonly spent = { tokens: 0, cost: 0 };
+  private model?: string;
+
+  constructor(
+    private readonly context: Context,
+    private readonly choice: Choice,
+  ) {
+    this.ended = new Promise((resolve) => (this.finish = resolve));
+    this.model = choice.model;
+  }
+
+  take(event: ConversationEvent): void {
+    if (event.type === 'text') this.words += event.text;
+    if (event.type === 'turn-end') this.finish(event);
+    if (event.type === 'usage') this.spend(event);
+    if (event.type === 'tool-call') {
+      this.words = '';
+      this.context.progress(describeToolCall(event));
+    }
+  }
+
+  stopAt(setting: string): void {
+    this.finish({ type: 'turn-end', outcome: 'error', error: `It reached ${setting}` });
+  }
+
+  private spend(usage: Usage): void {
+    const { config, store, caller, log } = this.context;
+    const spender = { agent: this.choice.agent, model: (this.model = usage.model ?? this.model) };
+    if (!usage.tokens && !usage.estimated && !usage.cost) return;
+    this.saved = this.saved
+      .then(() => store.update(caller.name, (ledger) => spendOnPlanning(ledger, spender, usage)))
+      .catch((error: unknown) => log(messageOf(error)));
+    this.spent.tokens += usage.tokens;
+    this.spent.cost += usage.cost ?? 0;
+    if (this.spent.tokens >= (config['spawn.maxTokens'] ?? Infinity)) this.stopAt('spawn.maxTokens');
+    if (this.spent.cost >= (config['spawn.maxCost'] ?? Infinity)) this.stopAt('spawn.maxCost');
   }
 }

@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { Conversation, ConversationEvent } from '../../agents/runtime';
-import { CodedError, messageOf } from '../../platform/errors';
-import { phrase, render } from '../../platform/phrase';
+import { messageOf } from '../../platform/errors';
+import { phrase, type Phrase, render } from '../../platform/phrase';
 import { tail } from '../../platform/text';
 import { loadConfig } from '../config/layers';
 import type { Config } from '../config/schema';
@@ -10,22 +9,36 @@ import type { Agent } from '../model/records';
 import type { Project } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { requestInterrupt } from '../store/transitions';
-import { missionEnvironment, requireWorktree } from '../worktrees/location';
-import { mailPrompt, rolePrompt } from './briefing';
-import { commandFor, type Hosting, runtimeFor } from './hosting';
-import { askPermission } from './permissions';
+import { requireWorktree } from '../worktrees/location';
+import { keepUnanswered, wakingPrompt } from './briefing';
+import type { Hosting } from './hosting';
+import { openOnMission, settingsAtOpening } from './open-conversation';
+import { spend } from './spending';
 import { hashToken, newToken } from './tokens';
 import { describeToolCall, TranscriptWriter } from './transcript';
-import { askForAttention, beginTurn, canWakeNow, endTurn, spendTokens, type TurnEnd, wake } from './turns';
+import { askForAttention, beginTurn, canWakeNow, endTurn, isHeld, type TurnEnd, wake } from './turns';
+import { beginOwnTurn, stopLongTurn } from './unattended';
 
 const LAST_WORDS_CHARS = 2000;
+
+interface Turn {
+  words: string;
+  /** The messages that it has been told of. */
+  announced: Set<string>;
+  isCancelling: boolean;
+  clearDeadline?: () => void;
+}
 
 /** One agent's conversation in the host. It follows what the roster asks of it, and reports back there. */
 export class Session {
   private readonly queue = pLimit(1);
   private readonly transcript: TranscriptWriter;
   private conversation?: Conversation;
-  private turn?: { config: Config; words: string; announced: Set<string>; isCancelling: boolean };
+  /** The settings as they were when the conversation was opened, and when its last turn began. */
+  private settings?: { atOpening: string; config: Config };
+  /** Its conversation is new or resumed, or was cut short, so it may not know its mission. */
+  private mayHaveForgotten = false;
+  private turn?: Turn;
   private turnEnding?: Promise<unknown>;
   /** The end of a turn that the state does not show yet. It is saved again at each look until it does. */
   private unsavedEnd?: (ledger: Ledger, agent: Agent) => void;
@@ -39,10 +52,11 @@ export class Session {
     this.transcript = new TranscriptWriter(project, agent.missionId, agent.name);
   }
 
-  start(prompt: string): Promise<void> {
+  /** Returns warnings. */
+  start(prompt: string): Promise<Phrase[]> {
     return this.queue(async () => {
       const config = await loadConfig(this.project.repository.stateDir);
-      const conversation = await this.open(config);
+      const { conversation, warnings } = await this.open(config);
       const mayRun = await this.change((ledger, agent) => {
         if (agent.state !== 'starting') return false;
         const isStopped = agent.interruptRequested;
@@ -51,6 +65,8 @@ export class Session {
         return !isStopped;
       });
       if (mayRun) await this.prompt(conversation, prompt, config);
+      else this.mayHaveForgotten = true;
+      return warnings;
     });
   }
 
@@ -63,9 +79,7 @@ export class Session {
   async close(): Promise<void> {
     this.isClosed = true;
     await this.queue(async () => {
-      await this.conversation?.close().catch((error: unknown) => this.report(error));
-      this.conversation = undefined;
-      await this.endTurn({ type: 'turn-end', outcome: 'aborted' });
+      await this.closeConversation();
       await Promise.all([this.turnEnding, this.transcript.flush()]);
       await this.saveEnd();
     });
@@ -77,6 +91,8 @@ export class Session {
     const agent = ledger.findAgent(this.agent.name);
     const { turn, conversation } = this;
     if (!agent || this.isClosed) return;
+    // A command that an ACP agent left in the background runs on, and its end would wake the agent.
+    if (!turn && agent.runtime === 'acp' && isHeld(ledger, agent)) return this.closeConversation();
     if (!turn || !conversation) return this.wakeIfDue(ledger, agent);
 
     if (agent.interruptRequested && !turn.isCancelling) {
@@ -96,10 +112,18 @@ export class Session {
       const config = await loadConfig(this.project.repository.stateDir);
       if (!canWakeNow(ledger, agent, config)) return;
       await requireWorktree(this.project, ledger.mission(agent.missionId));
+      const isOutdated = agent.runtime === 'acp' && this.settings?.atOpening !== settingsAtOpening(config);
+      if (isOutdated) await this.closeConversation();
       // Opened first, so that mail is marked read only once it can be delivered.
-      const conversation = this.conversation ?? (await this.open(config));
-      const mail = await this.change((current, sleeper) => wake(current, sleeper, config));
-      if (mail) await this.prompt(conversation, mailPrompt(mail), config);
+      const conversation = this.conversation ?? (await this.open(config)).conversation;
+      const text = await this.change((current, sleeper) => {
+        const mail = wake(current, sleeper, config);
+        if (!mail) return undefined;
+        const prompt = wakingPrompt(current, sleeper, mail, this.mayHaveForgotten);
+        if (sleeper.runtime === 'acp') keepUnanswered(sleeper, mail);
+        return prompt;
+      });
+      if (text) await this.prompt(conversation, text, config);
     } catch (error) {
       await this.change((current, sleeper) => {
         if (sleeper.state === 'retired' || !current.unreadFor(sleeper.name).some((message) => message.wake)) {
@@ -111,50 +135,45 @@ export class Session {
     }
   }
 
-  private async open(config: Config): Promise<Conversation> {
+  private async open(config: Config): Promise<{ conversation: Conversation; warnings: Phrase[] }> {
     const { name, role, missionId } = this.agent;
     const ledger = await this.project.store.read();
-    const { runtime, conversationId, model } = ledger.agent(name);
-    if (runtime === 'manual') {
-      throw new CodedError('spawn-unavailable', `${name} is manual, and has no conversation.`);
-    }
-    const mission = ledger.mission(missionId);
-    const worktree = await requireWorktree(this.project, mission);
+    const [row, mission] = [ledger.agent(name), ledger.mission(missionId)];
     const token = newToken();
     await this.change((_, agent) => {
       if (agent.state !== 'retired') agent.tokenHash = hashToken(token);
     });
 
-    const { mcpUrl } = this.hosting;
-    const conversation = await runtimeFor(this.hosting, runtime).open({
-      id: conversationId ?? randomUUID(),
-      resume: conversationId !== undefined,
-      cwd: worktree.path,
-      access: role === 'worker' ? 'write' : 'read',
-      instructions: await rolePrompt(this.project, role),
-      env: missionEnvironment(missionId, worktree),
-      model,
-      command: commandFor(config, runtime),
-      tools: { ...(await this.hosting.toolsOf({ role, name, missionId })), mcp: { url: mcpUrl, token } },
-      approve:
-        role === 'worker'
-          ? (request, signal) => askPermission(this.project, this.hosting, this.agent, request, signal)
-          : undefined,
+    this.settings = { atOpening: settingsAtOpening(config), config };
+    const { conversation, isSandboxed, warnings } = await openOnMission(this.project, this.hosting, config, {
+      agent: row,
+      mission,
+      token,
       onEvent: (event) => this.onEvent(event),
     });
     this.conversation = conversation;
-    await this.change((_, agent) => (agent.conversationId = conversation.id));
-    if (conversationId === undefined) {
+    this.mayHaveForgotten ||= row.runtime === 'acp';
+    for (const warning of warnings) this.transcript.add({ kind: 'notice', text: render(warning) });
+    await this.change((_, agent) =>
+      Object.assign(agent, { conversationId: conversation.id, sandboxed: isSandboxed }),
+    );
+    if (row.conversationId !== conversation.id) {
       await conversation
         .rename(`${missionId} ${role}: ${mission.title}`)
         .catch((error: unknown) => this.report(error));
     }
-    return conversation;
+    return { conversation, warnings };
+  }
+
+  private async closeConversation(): Promise<void> {
+    await this.conversation?.close().catch((error: unknown) => this.report(error));
+    this.conversation = undefined;
+    await this.endTurn({ type: 'turn-end', outcome: 'aborted' });
   }
 
   private async prompt(conversation: Conversation, text: string, config: Config): Promise<void> {
-    this.unsavedEnd = undefined;
-    this.turn = { config, words: '', announced: new Set(), isCancelling: false };
+    this.beginTurn(config);
+    this.mayHaveForgotten = false;
     this.transcript.add({ kind: 'prompt', text });
     try {
       await conversation.prompt(text);
@@ -163,41 +182,56 @@ export class Session {
     }
   }
 
+  private beginTurn(config: Config): void {
+    if (this.settings) this.settings.config = config;
+    this.turn?.clearDeadline?.();
+    const longest = config['spawn.maxTurnMs'];
+    const stop = (ms: number): void =>
+      void this.change((ledger, agent) => stopLongTurn(ledger, agent, ms)).catch((error: unknown) =>
+        this.report(error),
+      );
+    const clearDeadline =
+      longest === null ? undefined : this.project.clock.after(longest, () => stop(longest));
+    this.unsavedEnd = undefined;
+    this.turn = { words: '', announced: new Set(), isCancelling: false, clearDeadline };
+  }
+
   private onEvent(event: ConversationEvent): void {
     this.record(event).catch((error: unknown) => this.report(error));
   }
 
   private async record(event: ConversationEvent): Promise<void> {
     const { turn } = this;
+    const config = this.settings?.config;
+    this.transcript.addEvent(event);
     switch (event.type) {
-      case 'reasoning':
       case 'text':
-        if (turn && event.type === 'text') turn.words = tail(turn.words + event.text, LAST_WORDS_CHARS);
-        this.transcript.add({ kind: event.type, text: event.text });
+        if (turn) turn.words = tail(turn.words + event.text, LAST_WORDS_CHARS);
         break;
       case 'tool-call':
         if (turn) turn.words = '';
-        this.transcript.add({ kind: 'tool-call', tool: event.name, text: event.input });
         await this.change((ledger, agent) => {
           if (agent.state === 'running') {
             Object.assign(agent, { step: describeToolCall(event), lastActivity: ledger.now });
           }
         });
         break;
-      case 'tool-result':
-        this.transcript.add({ kind: 'tool-result', text: event.text, isError: event.isError });
+      case 'usage':
+        if (config) await this.change((ledger, agent) => spend(ledger, agent, event, config));
         break;
-      case 'usage': {
-        const most = turn?.config['spawn.maxTokens'] ?? null;
-        await this.change((ledger, agent) => spendTokens(ledger, agent, Math.round(event.tokens), most));
+      case 'turn-start':
+        if (!config) break;
+        this.beginTurn(config);
+        await this.change((ledger, agent) => beginOwnTurn(ledger, agent, config));
         break;
-      }
       case 'turn-end':
         await this.endTurn(event);
         break;
+      case 'released':
       case 'lost':
         this.conversation = undefined;
-        this.transcript.add({ kind: 'notice', text: event.reason, isError: true });
+        break;
+      default:
     }
   }
 
@@ -205,7 +239,9 @@ export class Session {
     const { turn } = this;
     if (!turn) return;
     this.turn = undefined;
+    turn.clearDeadline?.();
     if (end.outcome !== 'completed') {
+      this.mayHaveForgotten ||= this.conversation?.traits !== undefined;
       this.transcript.add({
         kind: 'notice',
         text: end.error ?? render(phrase('Interrupted.')),

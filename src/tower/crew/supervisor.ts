@@ -4,7 +4,7 @@ import type { Disposable } from '../../platform/events';
 import type { Phrase } from '../../platform/phrase';
 import type { Caller } from '../model/callers';
 import type { Agent } from '../model/records';
-import type { Consultation, Context, Crew, Project } from '../runtime/context';
+import type { Consultation, Context, Crew, PlannerChoice, Project } from '../runtime/context';
 import type { Hosting } from './hosting';
 import { isRecordedAsLive, markLost } from './lost-agents';
 import { runPlanner } from './planner';
@@ -45,19 +45,23 @@ export class Supervisor implements Crew {
   }
 
   async start(name: string, prompt: string): Promise<Phrase[]> {
-    await this.sessionOf((await this.project.store.read()).agent(name)).start(prompt);
-    return [];
+    return this.sessionOf((await this.project.store.read()).agent(name)).start(prompt);
   }
 
-  async consult(context: Context, prompt: string): Promise<Consultation> {
+  async consult(context: Context, prompt: string, choice: PlannerChoice): Promise<Consultation> {
     const token = newToken();
     const planner: { caller: Caller; plan?: unknown } = {
       caller: { role: 'planner', name: `planner-${randomUUID()}` },
     };
     this.planners.set(token, planner);
     try {
-      const lastWords = await runPlanner(context, this.hosting, planner.caller, token, prompt);
-      return { lastWords, plan: planner.plan, warnings: [] };
+      const result = await runPlanner(
+        context,
+        this.hosting,
+        { caller: planner.caller, token, choice },
+        prompt,
+      );
+      return { ...result, plan: planner.plan };
     } finally {
       this.planners.delete(token);
     }

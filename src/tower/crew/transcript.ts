@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
+import type { ConversationEvent } from '../../agents/runtime';
 import { missionFolder, type Project } from '../runtime/context';
 import { Journal } from '../store/journal';
 
@@ -65,6 +66,35 @@ export class TranscriptWriter {
     const text = isLong ? `${entry.text.slice(0, MOST_TOOL_CHARS)}…` : entry.text;
     appendTo(this.pending, { at: new Date(clock.now()).toISOString(), ...entry, text });
     this.cancelFlush ??= clock.after(FLUSH_MS, () => void this.flush());
+  }
+
+  /** Adds what the event shows of the conversation. */
+  addEvent(event: ConversationEvent): void {
+    switch (event.type) {
+      case 'reasoning':
+      case 'text':
+      case 'notice': {
+        this.add({ kind: event.type, text: event.text });
+        return;
+      }
+      case 'tool-call': {
+        this.add({ kind: event.type, tool: event.name, text: event.input });
+        return;
+      }
+      case 'tool-result': {
+        this.add({ kind: event.type, text: event.text, isError: event.isError });
+        return;
+      }
+      case 'turn-start': {
+        this.add({ kind: 'notice', text: 'It went on by itself.' });
+        return;
+      }
+      case 'lost': {
+        this.add({ kind: 'notice', text: event.reason, isError: true });
+        return;
+      }
+      default:
+    }
   }
 
   async flush(): Promise<void> {

@@ -16,12 +16,17 @@ export function hasWorkerSlot({ state }: Ledger, config: Config, except?: Agent)
   return running.length < config['spawn.maxLiveWorkers'];
 }
 
+/** Whether a person, a pause or a limit keeps the agent from working. */
+export function isHeld(ledger: Ledger, agent: Agent): boolean {
+  const mission = ledger.mission(agent.missionId);
+  const isStopped = agent.stoppedByPerson === true || mission.limitReached === true;
+  return isStopped || !isOpen(mission) || mission.status === 'paused';
+}
+
 /** Whether mail waits that should start a turn, now or once there is room. */
 export function isDueToWake(ledger: Ledger, agent: Agent): boolean {
-  if (agent.runtime === 'manual' || agent.state === 'retired' || agent.stoppedByPerson) return false;
-  const mission = ledger.mission(agent.missionId);
-  const isHeld = !isOpen(mission) || mission.status === 'paused' || mission.limitReached;
-  return !isHeld && ledger.unreadFor(agent.name).some(({ wake }) => wake);
+  if (agent.runtime === 'manual' || agent.state === 'retired' || isHeld(ledger, agent)) return false;
+  return ledger.unreadFor(agent.name).some(({ wake }) => wake);
 }
 
 export function canWakeNow(ledger: Ledger, agent: Agent, config: Config): boolean {
@@ -55,21 +60,13 @@ export function wake(ledger: Ledger, agent: Agent, config: Config): Message[] | 
   return mail;
 }
 
-export function spendTokens(ledger: Ledger, agent: Agent, tokens: number, most: number | null): void {
-  const mission = ledger.mission(agent.missionId);
-  agent.tokensUsed += tokens;
-  mission.spent.tokens += tokens;
-  if (most !== null && mission.spent.tokens >= most && isOpen(mission)) {
-    stopAtLimit(ledger, mission, 'spawn.maxTokens', most);
-  }
-}
-
 export function endTurn(ledger: Ledger, agent: Agent, end: TurnEnd, lastWords: string): void {
   agent.lastActivity = ledger.now;
   if (lastWords) agent.lastWords = lastWords;
   delete agent.step;
   delete agent.requests;
   delete agent.interruptRequested;
+  if (end.outcome === 'completed') delete agent.unanswered;
   if (agent.state === 'retired') return;
   agent.state = end.outcome === 'completed' ? 'idle' : 'interrupted';
   const mission = ledger.mission(agent.missionId);

@@ -161,6 +161,8 @@ const agent = z.object({
   host: z.object({ pid: z.int().positive(), host: z.string(), started: z.string().optional() }).optional(),
   /** The commit that a reviewer was given. */
   reviewing: z.string().optional(),
+  /** The mail that woke an ACP agent, kept until a turn has run to its end. */
+  unanswered: z.string().optional(),
   /** Set until the host has stopped the turn. */
   interruptRequested: z.boolean().optional(),
   stoppedByPerson: z.boolean().optional(),

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { quoted } from '../../platform/text';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { filledText, line, oneOf } from '../calls/parameters';
-import { quoted } from '../crew/briefing';
 import { AGENT_NAMES, chooseAgent } from '../crew/choice';
 import { noHost } from '../crew/hosting';
 import { PEOPLE } from '../model/callers';

@@ -58,7 +58,7 @@ export interface Crew {
   /** Opens the conversation of an agent on the roster and gives it its first prompt. Returns warnings. */
   start(name: string, prompt: string): Promise<Phrase[]>;
   /** Runs one turn of a read-only planner. */
-  consult(context: Context, prompt: string, choice?: PlannerChoice): Promise<Consultation>;
+  consult(context: Context, prompt: string, choice: PlannerChoice): Promise<Consultation>;
   /** Takes note of a planner's valid plan. */
   propose(planner: Caller, plan: unknown): void;
 }

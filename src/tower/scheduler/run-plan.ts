@@ -12,6 +12,7 @@ import { isOpen } from '../rules/lifecycle';
 import { type Context, withCurrentConfig } from '../runtime/context';
 import { waitUntil } from '../runtime/waiting';
 import { isRunning, type Ledger } from '../store/ledger';
+import { pendingRequests } from '../store/requests';
 import {
   type Attempt,
   finishedMissions,
@@ -154,7 +155,10 @@ export class PlanRun {
   private summary(ledger: Ledger): string {
     const missions = this.missions(ledger);
     const busy = missions.filter((mission) => isBusy(ledger, mission)).length;
-    return `${missions.filter(({ status }) => status === 'merged').length} of ${missions.length} merged, ${busy} at work`;
+    const merged = missions.filter(({ status }) => status === 'merged').length;
+    const askers = new Set(pendingRequests(ledger).map(({ agent }) => agent.name));
+    const waiting = askers.size > 0 ? `. Waiting for permission: ${[...askers].join(', ')}` : '';
+    return `${merged} of ${missions.length} merged, ${busy} at work${waiting}`;
   }
 
   private async outcome(ledger: Ledger): Promise<Landing> {
@@ -180,5 +184,9 @@ function fingerprint(ledger: Ledger): string {
     mission.deps,
     isBusy(ledger, mission),
   ]);
-  return JSON.stringify([missions, ledger.state.roster.map(isRunning), ledger.state.sequences.review]);
+  return JSON.stringify([
+    missions,
+    ledger.state.roster.map((agent) => [isRunning(agent), agent.requests?.length]),
+    ledger.state.sequences.review,
+  ]);
 }

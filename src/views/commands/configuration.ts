@@ -21,11 +21,12 @@ export function registerConfiguration(workbench: Workbench): void {
     if (!(await exists(file))) await writeAtomic(file, EMPTY_CONFIG);
     await vscode.window.showTextDocument(vscode.Uri.file(file));
   });
+  repositoryCommand(workbench, 'runUnconfined', async (repository) => {
+    const isAllowed = await askToRunUnconfined(repository);
+    if (isAllowed) tell('info', l10n.t('Checks and set-up now run without the sandbox. Try again.'));
+    if (isAllowed === undefined) tell('info', l10n.t('No check is waiting for the sandbox.'));
+  });
   repositoryCommand(workbench, 'configureCommands', async (repository) => {
-    if (await askToRunUnconfined(repository)) {
-      tell('info', l10n.t('Checks and set-up now run without the sandbox. Try again.'));
-      return;
-    }
     if ((await chooseSettings(repository)) !== 'nothing-to-offer') return;
     tell(
       'info',

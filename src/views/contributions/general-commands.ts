@@ -94,7 +94,8 @@ export const GENERAL_COMMANDS = {
   connectDsh: { title: 'Connect DSH', menus: [inViewTitle('missions', '4_agents@2')] },
   disconnectDsh: { title: 'Disconnect DSH' },
   copyMcpConfiguration: { title: 'Copy MCP Configuration', menus: [inViewTitle('missions', '4_agents@3')] },
-  chooseAcpAgent: { title: 'Choose ACP Agent…' },
+  chooseAcpAgent: { title: 'Choose an Agent…' },
+  runUnconfined: { title: 'Run Checks Without the Sandbox…' },
   addComment: {
     title: 'Add Review Comment',
     menus: [inComments('commentThread/context', 'inline@1')],

@@ -21,7 +21,7 @@ export function missionCard(summary: MissionSummary): MissionCard {
     figures: joined(progress(mission), lineCounts(files)),
     spent: amountSpent(spending),
     spentInBrief: amountInBrief(spending),
-    crew: whoSpent(spending),
+    crew: whoSpent(spending) || [mission.agent, mission.reviewerAgent].filter(Boolean).join(', '),
     deps,
     conflicts,
   };

@@ -17,7 +17,7 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
   commit: () => ['commit'],
   complete: () => ['complete'],
   config({ key }) {
-    if (key === 'sandbox.runUnconfined') return ['configureCommands'];
+    if (key === 'sandbox.runUnconfined') return ['runUnconfined'];
     return [key === 'merge.requireCheckout' ? 'landFromHere' : 'openConfig'];
   },
   discard: () => ['discard'],

@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import type { AcpPreset, Run } from './preset';
+
+/** These would take it out of its worktree or its mode, or have it spend later without being asked. */
+const NEVER = ['EnterWorktree', 'ExitWorktree', 'EnterPlanMode', 'ScheduleWakeup', 'CronCreate'];
+const EDITING = ['Edit', 'Write', 'NotebookEdit'];
+const SHELLS = ['Bash', 'PowerShell', 'Monitor'];
+
+const SETTINGS = [
+  ...['settings.json', 'settings.local.json', 'CLAUDE.md', '.claude.json', 'local'],
+  ...['hooks/', 'plugins/', 'commands/', 'agents/', 'skills/', 'rules/'],
+];
+
+export const claude: AcpPreset = {
+  id: 'claude',
+  name: 'Claude Code',
+  command: ['claude-agent-acp'],
+  package: '@agentclientprotocol/claude-agent-acp',
+  signIn: 'claude auth login',
+  tested: '0.117.1',
+  reportsCost: true,
+  projectSettings: ['.claude', '.mcp.json'],
+
+  setUp(run) {
+    // A model's full name, unlike the label of an alias, is best given at the start. A later switch costs a request.
+    const model = run.model?.includes(' ') ? undefined : run.model;
+    return {
+      // Otherwise Tower's tools are hidden until the model searches for them.
+      defaults: { ENABLE_TOOL_SEARCH: 'false' },
+      ...(model && { env: { ANTHROPIC_MODEL: model }, hasModel: true }),
+      // It starts in `auto`, where a judge of its own answers in Tower's place.
+      mode: 'default',
+      sessionMeta: { claudeCode: { options: { ...optionsFor(run), model } } },
+    };
+  },
+
+  ownFiles(env, home) {
+    const folder = env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
+    return { state: [folder], settings: SETTINGS.map((name) => join(folder, name)) };
+  },
+
+  // It gives these no kind.
+  identify({ name }) {
+    if (name === 'Skill') return { kind: 'think' };
+    return SHELLS.includes(name ?? '') ? { kind: 'execute' } : undefined;
+  },
+
+  modelIn({ _meta }) {
+    const model = _meta?.['_claude/model'];
+    return typeof model === 'string' ? model : undefined;
+  },
+
+  // The end of a background command wakes it. Each run of work closes with its cost.
+  endsOwnTurn: (update) => update.sessionUpdate === 'usage_update' && Boolean(update.cost),
+};
+
+function optionsFor({ access, isConfined, maxCost }: Run): object {
+  // A rule in the user's or the branch's settings can allow a tool without asking, so a reader does not get it.
+  const withheld = access === 'write' ? [] : [...EDITING, ...(isConfined ? [] : SHELLS)];
+  return {
+    disallowedTools: [...NEVER, ...withheld],
+    settings: {
+      ...(isConfined && { sandbox: { enabled: false } }),
+      ...(access !== 'write' && { disableAllHooks: true }),
+    },
+    // It reports cost only when a turn ends, so within one it must stop itself.
+    maxBudgetUsd: maxCost,
+  };
+}

@@ -1,0 +1,55 @@
+import { basename, join, parse } from 'node:path';
+import { NEWEST_TESTED_DSH } from '../../dsh/advice';
+import { claude } from './claude';
+import { codex } from './codex';
+import { gemini } from './gemini';
+import { opencode } from './opencode';
+import type { AcpPreset } from './preset';
+
+const qwen: AcpPreset = {
+  id: 'qwen',
+  name: 'Qwen Code',
+  command: ['qwen', '--acp', '--approval-mode', 'default'],
+  package: '@qwen-code/qwen-code',
+  signIn: 'qwen',
+  tested: '0.24.4',
+  projectSettings: ['.qwen'],
+  // Otherwise a prompt that is sent at once finds none of Tower's tools.
+  setUp: () => ({ env: { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' }, mode: 'default' }),
+  ownFiles(_, home) {
+    const settings = ['settings.json', '.env', 'QWEN.md', 'extensions/', 'commands/', 'agents/', 'skills/'];
+    return { state: [join(home, '.qwen')], settings: settings.map((name) => join(home, '.qwen', name)) };
+  },
+};
+
+/** How DSH is started, and held to a role, is in `dsh/acp-profile.ts`. */
+const dsh: AcpPreset = {
+  id: 'dsh',
+  name: 'DSH 0.1.5+',
+  command: ['dsh', '--profile', 'acp'],
+  package: '@deepseek-ai/dsh',
+  signIn: 'dsh web',
+  tested: NEWEST_TESTED_DSH,
+  sendsOneSizePerRequest: true,
+};
+
+export const ACP_PRESETS: AcpPreset[] = [claude, codex, gemini, opencode, qwen, dsh];
+
+const PACKAGE_RUNNERS = /^(node|npx|pnpx|pnpm|yarn|bun|bunx)$/i;
+const RUNNERS_OWN_WORD = /^(-.*|dlx|exec|x)$/;
+
+/** The command line that a preset's name stands for. A line of the user's own for the same agent keeps the preset. */
+export function applyPreset(given: string[]): { command: string[]; preset?: AcpPreset } {
+  const [first = '', ...rest] = given;
+  const named = ACP_PRESETS.find(({ id }) => id === first && rest.length === 0);
+  if (named) return { command: named.command, preset: named };
+  const word = PACKAGE_RUNNERS.test(parse(first).name)
+    ? (rest.find((each) => !RUNNERS_OWN_WORD.test(each)) ?? '')
+    : first;
+  return { command: given, preset: ACP_PRESETS.find((preset) => starts(preset, word)) };
+}
+
+function starts({ command: [program], package: name }: AcpPreset, word: string): boolean {
+  const path = `/${word.replaceAll('\\', '/').replace(/@[^/]*$/, '')}/`;
+  return parse(basename(path)).name === program || path.includes(`/${name}/`);
+}
