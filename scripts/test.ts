@@ -6,7 +6,15 @@ import pLimit from 'p-limit';
 import { runProcess } from '../src/platform/process';
 import { ROOT } from './toolchain/cache';
 import { chromiumPath } from './toolchain/chromium';
-import { acpAgent, codeServer, dsh, newestDsh, newestGitPath, pnpmFolder } from './toolchain/tools';
+import {
+  acpAgent,
+  codeServer,
+  codingAgentsPath,
+  dsh,
+  newestDsh,
+  newestGitPath,
+  pnpmFolder,
+} from './toolchain/tools';
 import { vsix } from './toolchain/vsix';
 
 interface Job {
@@ -42,7 +50,8 @@ const MOCHA = [bin('mocha/bin/mocha.js'), '--exit', '--forbid-only', '--fail-zer
 
 /** One process for each file, so that files share nothing and a crash costs only its own. */
 function suites(): Job[] {
-  const isSlow = (file: string) => Number(/^(editor\/|extension-host\/|tower\/disk-faults)/.test(file));
+  const isSlow = (file: string) =>
+    Number(/^(editor\/|extension-host\/|tower\/disk-faults|peers\/agents\/)/.test(file));
   const size = (file: string) => statSync(join(ROOT, 'test', file)).size;
   return (
     readdirSync(join(ROOT, 'test'), { recursive: true, encoding: 'utf8' })
@@ -94,9 +103,16 @@ async function installTools(jobs: Job[]) {
     vsix();
   }
   if (needs(/^peers\/reftable/)) await newestGitPath();
+  if (needs(/^peers\/agents/)) await codingAgentsPath();
   if (needs(/^peers\/(?!reftable)/)) await Promise.all([newestDsh(), acpAgent(), pnpmFolder()]);
   if (needs(/^(editor|extension-host)/)) await codeServer();
   if (needs(/^(editor|extension-host|pages|scout|peers\/(?!reftable))/)) await chromiumPath();
+}
+
+/** On Linux, Node with no network but loopback. Coding agents reach out by default, whatever a test tells them. */
+function offlineNode(): [string, ...string[]] {
+  if (process.platform !== 'linux') return [process.execPath];
+  return ['bwrap', '--dev-bind', '/', '/', '--unshare-net', process.execPath];
 }
 
 async function run({ name, args, env: ownVariables }: Job, signal: AbortSignal) {
@@ -105,7 +121,8 @@ async function run({ name, args, env: ownVariables }: Job, signal: AbortSignal) 
   // Extra certificates triple the time that Node takes to start, and only the peers use the network.
   const certificates = /^peers\/(?!reftable)/.test(name) ? {} : { NODE_EXTRA_CA_CERTS: undefined };
   const env = { ...process.env, ...certificates, ...(await ownVariables?.()) };
-  const result = await runProcess({ command: process.execPath, args, cwd: ROOT, env, ...limits });
+  const [command, ...before] = name.startsWith('peers/agents/') ? offlineNode() : [process.execPath];
+  const result = await runProcess({ command, args: [...before, ...args], cwd: ROOT, env, ...limits });
   const output = `${result.stdout}${result.stderr}`;
   const ok = result.exitCode === 0;
   const seconds = Math.round((Date.now() - started) / 1000);

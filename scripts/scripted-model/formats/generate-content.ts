@@ -58,8 +58,9 @@ export const generateContent: WireFormat = {
 
 function messagesOf({ role = 'user', parts }: z.infer<typeof contentSchema>): Question['messages'] {
   return parts.flatMap(({ text, functionResponse }) => {
-    if (functionResponse)
+    if (functionResponse) {
       return { role: 'tool', content: Object.values(functionResponse.response).join('\n') };
+    }
     return text === undefined ? [] : { role: role === 'model' ? 'assistant' : role, content: text };
   });
 }

@@ -1,0 +1,77 @@
+import { type ModelRequest, ScriptedModel, type Step } from '../../../scripts/scripted-model';
+import { hostLink } from '../../../src/bridge/client';
+import { serve } from '../../support/cli';
+import { Folder } from '../../support/repository';
+import { eventually } from '../../support/scratch';
+import { TowerFixture } from '../../support/tower';
+import { offlineAgents } from './offline';
+
+const MOST_STEPS = 500;
+
+/** A repository under `tower serve`, whose user has the four agents. Only their model is scripted. */
+export class Crew {
+  private constructor(
+    readonly fixture: TowerFixture,
+    readonly model: ScriptedModel,
+    readonly home: Folder,
+    readonly host: Awaited<ReturnType<typeof serve>>,
+  ) {}
+
+  static async start(
+    files: Record<string, string> | undefined,
+    config: object,
+    change?: (user: Awaited<ReturnType<typeof offlineAgents>>) => void,
+  ) {
+    const model = await ScriptedModel.start();
+    const user = await offlineAgents(model.url);
+    change?.(user);
+    const fixture = await TowerFixture.create(files, config, { hostLink });
+    const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
+    const host = await serve(fixture.repo.path, { env: { ...unset, ...user.env } });
+    return new Crew(fixture, model, user.home, host);
+  }
+
+  /** Gives these replies in order to whoever has been told this text, also after a restart of the agent. */
+  script(text: string, ...steps: Step[]) {
+    const next = (request: ModelRequest) => {
+      const step = steps.shift()!;
+      return typeof step === 'function' ? step(request) : step;
+    };
+    const isDue = ({ prompt, tools }: ModelRequest) =>
+      steps.length > 0 && tools.length > 0 && prompt.includes(text);
+    this.model.when(isDue, ...Array(MOST_STEPS).fill(next));
+  }
+
+  /** The tokens that the model has reported to whoever has been told this text. */
+  served(text = '') {
+    return this.model.requestsFor(text).reduce((sum, { tokens }) => sum + tokens, 0);
+  }
+
+  lastRequestOf(text: string) {
+    return this.model.requestsFor(text).at(-1)!;
+  }
+
+  async agent(name: string) {
+    return (await this.fixture.must('roster')).roster.find((agent) => agent.name === name)!;
+  }
+
+  /** Waits until the agent is in this state, and returns it. */
+  reaches(name: string, state: string) {
+    return eventually(`${name} to be ${state}`, async () => {
+      const agent = await this.agent(name);
+      return agent?.state === state && agent;
+    });
+  }
+
+  async transcript(name: string) {
+    const missionId = name.split('-')[1].toUpperCase();
+    const entries = await this.fixture.tower.transcript(missionId, name);
+    return entries.map(({ kind, tool = '', text }) => `${kind} ${tool}: ${text}`).join('\n');
+  }
+
+  async stop() {
+    await this.host.stop();
+    await this.fixture.tower.dispose();
+    await this.model.close();
+  }
+}
