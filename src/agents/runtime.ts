@@ -129,8 +129,7 @@ export interface Traits {
 
 export interface Conversation {
   readonly id: string;
-  /** Absent for DSH, which has a sandbox of its own and reports no cost. */
-  readonly traits?: Traits;
+  readonly traits: Traits;
   /** Starts a turn. Call it only while none is running. */
   prompt(text: string): Promise<void>;
   /** Adds to the running turn where the agent allows that, and never starts one. */

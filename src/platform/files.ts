@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { lstat, mkdir, open, readdir, readFile, realpath, rename, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { sleep, systemClock } from './clock';
 import { hasErrno } from './errors';
@@ -87,4 +88,9 @@ export async function renamePatiently(from: string, to: string, retries = 20): P
     await sleep(systemClock, 50);
     await renamePatiently(from, to, retries - 1);
   }
+}
+
+/** The path with a leading `~` as the home folder. */
+export function expandHome(path: string, home = homedir()): string {
+  return path.replace(/^~(?=$|[\\/])/, () => home);
 }

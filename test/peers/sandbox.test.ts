@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { bash, call, say } from '../../scripts/scripted-model';
@@ -12,7 +12,7 @@ import type { Confinement } from '../../src/platform/confinement';
 import { runProcess } from '../../src/platform/process';
 import { sandboxTrouble } from '../../src/platform/sandbox-trouble';
 import { loadConfig } from '../../src/tower/config/layers';
-import { sandboxFor } from '../../src/tower/worktrees/sandbox';
+import { agentSandbox } from '../../src/tower/worktrees/sandbox';
 import { cliPath } from '../support/cli';
 import { converse, ScriptedDsh } from '../support/dsh';
 import { Folder } from '../support/repository';
@@ -125,7 +125,7 @@ describe('the sandbox', () => {
       const checkout = fixture.repo.path;
       new Folder(join(checkout, '..')).write({ 'beside/file': '' });
       const config = await loadConfig(fixture.stateDir.path);
-      const { confinement = {} } = await sandboxFor(fixture.tower, config, 'agents', {
+      const { confinement = {} } = await agentSandbox(fixture.project, config, {
         path,
         mayWrite: true,
       });
@@ -145,17 +145,33 @@ describe('the sandbox', () => {
 });
 
 describe('sandbox.commands', () => {
-  it("keeps a check's test out of the checkout, and counts no pass from outside once it is required", async () => {
+  it("keeps a check's test in its worktree, and counts no pass from outside once it is required", async () => {
     const settings = { 'worktrees.setup': ['touch "$TMPDIR/a"'], 'checks.commands': ['sh test.sh'] };
     const fixture = await TowerFixture.create({ 'test.sh': '' }, { 'checks.commands': ['sh test.sh'] });
-    const { id } = await fixture.completed({ 'test.sh': 'echo x >> "$TOWER_CHECKOUT/.git/stray"' });
+    const { id } = await fixture.completed({ 'test.sh': 'echo x >> "$TOWER_CHECKOUT/../stray"' });
     await fixture.must('check', { missionId: id });
 
     fixture.configure({ ...settings, 'sandbox.commands': 'required' });
     const refused = await fixture.call('land');
     assert.equal(refused.ok, false);
     assert.match(JSON.stringify(refused), /checks-failed.*Read-only file system.*sandbox\.writable/);
-    assert.equal(fixture.repo.read('.git/stray'), 'x\n');
+    assert.equal(fixture.repo.read('../stray'), 'x\n');
+    assert.ok((await fixture.gates(id)).includes('checks-failed'));
+    fixture.configure({ ...settings, 'sandbox.commands': 'required', 'sandbox.writable': ['~/.cache'] });
+    assert.equal((await fixture.gates(id)).at(-1), 'checks-missing');
+  });
+
+  it("gives a worker dependencies that are not hard links to the checkout's", async () => {
+    const packed = new Folder(scratchFolder());
+    packed.write({ 'package/package.json': '{"name":"tiny","version":"1.0.0"}' });
+    execFileSync('tar', ['-czf', 'tiny.tgz', 'package'], { cwd: packed.path });
+    const pnpm = `"${await pnpmFolder()}/pnpm" install --offline --store-dir "${packed.path}/store"`;
+    const files = {
+      'package.json': JSON.stringify({ dependencies: { tiny: `file:${packed.path}/tiny.tgz` } }),
+    };
+    const fixture = await TowerFixture.create(files, { 'worktrees.setup': [pnpm] });
+    const { tree } = await fixture.start(['a']);
+    assert.equal(statSync(join(tree.path, 'node_modules/tiny/package.json')).nlink, 1);
   });
 
   it('is offered by the packaged command, whose socket filter works without its executable bit', async () => {
@@ -201,7 +217,7 @@ describe('a DSH worker in the sandbox', () => {
         const { tree } = await fixture.start(['**']);
         const place = { path: tree.path, mayWrite: true };
         const config = await loadConfig(fixture.stateDir.path);
-        const { confinement: sandbox } = await sandboxFor(fixture.tower, config, 'agents', place, env);
+        const { confinement: sandbox } = await agentSandbox(fixture.project, config, place, env);
         dsh.model.when(
           'Add',
           bash('(cd npm && npm install ~/tiny.tgz) && cd pnpm && pnpm add ~/tiny.tgz'),

@@ -67,6 +67,7 @@ export class ScriptedAgent implements AgentRuntime {
 
 class ScriptedConversation implements Conversation {
   readonly id: string;
+  readonly traits = { name: 'DSH', isSandboxed: true };
   private turn?: { stop: AbortController; ended: Promise<void> };
 
   constructor(

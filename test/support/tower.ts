@@ -34,6 +34,11 @@ export class TowerFixture {
     return new TowerFixture(repo, await Tower.open(repo.path, options));
   }
 
+  /** For the functions beneath the operations. */
+  get project() {
+    return this.tower['project'];
+  }
+
   get stateDir() {
     return new Folder(this.tower.repository.stateDir);
   }

@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { settlePaths } from '../../src/platform/sandbox-paths';
 import { hintsFor } from '../../src/tower/checks/sandboxing';
 import { configSchema } from '../../src/tower/config/schema';
-import type { Project } from '../../src/tower/runtime/context';
 import { agentEnvironment } from '../../src/tower/worktrees/environment';
-import { confinementFor, sandboxFor } from '../../src/tower/worktrees/sandbox';
+import { agentSandbox, confinementFor } from '../../src/tower/worktrees/sandbox';
 import { withEnvironment } from '../support/git-shim';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
@@ -21,7 +20,7 @@ describe("the sandbox's policy", () => {
   });
   const policy = (home: Folder, settings: object, env: object = {}, mayWrite = true) =>
     confinementFor(
-      fixture.tower,
+      fixture.project,
       configSchema.parse(settings),
       { path, mayWrite },
       { HOME: home.path, PATH: '', ...env },
@@ -60,11 +59,56 @@ describe("the sandbox's policy", () => {
     );
   });
 
+  it('makes a missing cache only for a tool that the worktree uses', async () => {
+    const home = new Folder(scratchFolder());
+    home.write({ 'bin/go': '', 'bin/npm': '' });
+    for (const name of ['go', 'npm']) chmodSync(join(home.path, 'bin', name), 0o755);
+    const env = { PATH: join(home.path, 'bin') };
+    const caches = async (mayWrite: boolean) => (await policy(home, {}, env, mayWrite)).writable.join();
+    assert.doesNotMatch(await caches(true), /go.pkg/);
+    new Folder(path).write({ 'go.mod': '' });
+    assert.match(await caches(true), /\.npm.*go.pkg/);
+    assert.equal(await caches(false), '');
+    rmSync(join(path, 'go.mod'));
+  });
+
+  it("guards submodules and the user's other worktrees, and shows a credential without opening it", async () => {
+    const home = new Folder(scratchFolder());
+    const [other, sub] = [join(home.path, 'code/other'), join(path, 'sub/.git')];
+    fixture.repo.git('worktree', 'add', '--quiet', '--detach', other);
+    new Folder(path).write({
+      '.gitmodules': '[submodule "s"]\npath = sub\n[submodule "t"]\npath = .',
+      'sub/.git': '',
+    });
+    const settings = {
+      'sandbox.writable': ['~/code'],
+      'sandbox.readable': ['~/.aws'],
+      'sandbox.unixSockets': true,
+    };
+    const { writable, readOnly, hidden } = await policy(home, settings, {
+      SSH_AUTH_SOCK: join(home.path, 'agent'),
+    });
+    assert.ok(
+      readOnly.includes(other) && readOnly.includes(sub) && hidden.includes(join(home.path, 'agent')),
+    );
+    assert.ok(![...writable, ...hidden].includes(join(home.path, '.aws')));
+  });
+
+  it('refuses a folder that only a shell would understand', async () => {
+    for (const folder of ['$HOME/.cache', '~bob/x', '~/.cache/*']) {
+      await failsWith(
+        fixture.call('config', { key: 'sandbox.writable', value: [folder] }),
+        'invalid-argument',
+        /no variable/,
+      );
+    }
+  });
+
   it("gives an agent the mission's variables, and none that lead into the checkout", async () => {
     const { PATH = '' } = process.env;
     const venv = join(fixture.repo.path, '.venv');
     await withEnvironment({ VIRTUAL_ENV: venv, PATH: `${venv}/bin${delimiter}${PATH}` }, async () => {
-      const changes = agentEnvironment(fixture.tower as unknown as Project, 'M1', { path, port: 4000 });
+      const changes = agentEnvironment(fixture.project, 'M1', { path, port: 4000 });
       assert.ok('VIRTUAL_ENV' in changes && !('HOME' in changes));
       assert.deepEqual([changes.VIRTUAL_ENV, changes.PATH, changes.TOWER_PORT], [undefined, PATH, '4000']);
     });
@@ -98,7 +142,7 @@ if (process.platform === 'linux') {
         const fixture = await TowerFixture.create();
         const place = { path: (await fixture.start(['a'])).tree.path, mayWrite: true };
         const ask = (mode: string) =>
-          sandboxFor(fixture.tower, configSchema.parse({ 'sandbox.agents': mode }), 'agents', place);
+          agentSandbox(fixture.project, configSchema.parse({ 'sandbox.agents': mode }), place);
         assert.deepEqual(await ask('off'), {});
         assert.deepEqual(Object.keys(await ask('auto')), ['trouble']);
         await failsWith(ask('required'), 'spawn-unavailable', /sysctl.*uid map/);

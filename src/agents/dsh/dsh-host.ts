@@ -114,6 +114,8 @@ export class DshHost {
     };
     return {
       id,
+      // Where it gets none from Tower, it has a sandbox of its own.
+      traits: { name: 'DSH', isSandboxed: true },
       prompt: async (text) => {
         if (!isOpen()) {
           throw new CodedError('spawn-unavailable', 'The conversation is closed. Open it again.');

@@ -1,9 +1,8 @@
 import { realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { OpenRequest } from '../../agents/dsh/protocol';
 import { confined, SANDBOX_COMPLAINTS } from '../../platform/confinement';
-import { isWithin } from '../../platform/files';
+import { expandHome, isWithin } from '../../platform/files';
 import { isRecord } from '../../platform/records';
 import type { Context, ToolCall } from '../dsh';
 import { WRITING_TOOLS } from '../releases';
@@ -39,12 +38,7 @@ export function refusalOf(
 ): string | undefined {
   const given = isRecord(args) ? (args.file_path ?? args.path) : undefined;
   if (!sandbox || typeof given !== 'string') return undefined;
-  const path = real(
-    resolve(
-      cwd,
-      given.replace(/^~(?=$|\/)/, () => homedir()),
-    ),
-  );
+  const path = real(resolve(cwd, expandHome(given)));
   // The innermost of the places that hold the path decides.
   const depthIn = (folders: string[]): number =>
     Math.max(-1, ...folders.filter((folder) => isWithin(folder, path)).map(({ length }) => length));

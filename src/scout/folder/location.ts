@@ -1,7 +1,7 @@
 import { readlink, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { entryAt, isWithin, unlessMissing } from '../../platform/files';
+import { expandHome, entryAt, isWithin, unlessMissing } from '../../platform/files';
 import { PROBLEMS } from '../messages';
 
 export interface Surroundings {
@@ -14,7 +14,7 @@ export async function locateFolder(
   setting: string,
   { dshHome, workspaceFolders }: Surroundings,
 ): Promise<{ path: string } | { problem: string }> {
-  const expanded = setting.replace(/^~(?=$|[\\/])/, () => homedir());
+  const expanded = expandHome(setting);
   if (!isAbsolute(expanded)) return { problem: PROBLEMS.folderRelative };
   const path = await resolveLinks(resolve(expanded)).catch(() => undefined);
   if (path === undefined || !(await couldBeFolder(path))) return { problem: PROBLEMS.folderUnusable };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { exists } from '../../platform/files';
 import { firstFew, joinTexts, phrase, type Text } from '../../platform/phrase';
+import { sandboxLimits } from '../config/schema';
 import { type Refusal, refuse } from '../gates/blockers';
 import { changedInContent } from '../git/content';
 import type { Git } from '../git/git';
@@ -140,6 +141,7 @@ async function runInTurn(
         passed: false,
         summary,
         notFound: failure.ended === 'not-found',
+        ...(shell.wasSandboxed && { sandboxLimits: sandboxLimits(context.config) }),
       });
       return { ok: false, failure: { ...failure, summary, files } };
     }

@@ -61,6 +61,7 @@ export async function failureToStart(
 }
 
 const DENIAL = /\bEPERM\b|operation not permitted/i;
+const IN_GIT_FOLDER = /\.git\/.*read-only file ?system/i;
 const SOCKET = /socket|\.sock\b|\b(listen|connect) EPERM/i;
 
 /** Names the setting that may help, where a failure looks like the sandbox's doing. */
@@ -73,7 +74,10 @@ export function hintsFor(
   const isWrite = /EROFS|read-only file ?system/i.test(output) || (platform === 'darwin' && isDenied);
   const isSocket = platform === 'linux' && !unixSockets && isDenied && SOCKET.test(output);
   return [
-    isWrite && phrase('The sandbox may have stopped a write. To allow a folder, add it to sandbox.writable.'),
+    isWrite &&
+      (IN_GIT_FOLDER.test(output)
+        ? phrase('The git folder is always read-only in the sandbox. Tower checks out submodules itself.')
+        : phrase('The sandbox may have stopped a write. To allow a folder, add it to sandbox.writable.')),
     isSocket &&
       phrase('The sandbox may have stopped a Unix socket. To allow those, set sandbox.unixSockets.'),
   ].filter((hint) => hint !== false);

@@ -12,6 +12,7 @@ import { type CommandKind, type Context, logFile, update } from '../runtime/cont
 import { cannotBeCopied, copyIgnoredFiles, editedCopies, recordAsUnedited } from '../worktrees/copies';
 import { readHooks, restoreHooks } from '../worktrees/hooks';
 import { gitIn } from '../worktrees/location';
+import { copyingVariables } from '../worktrees/package-caches';
 import { putBack } from '../worktrees/put-back';
 import { type CommandFailure, runCommands } from './commands';
 import { setupKey } from './setup-key';
@@ -32,7 +33,9 @@ export async function setUp(
   if (commands.length === 0 && worktree.setup === 'done') return { ok: true, warnings };
 
   const before = await uncommittedIn(context, id, worktree);
-  const failure = await runSetup(context, id, worktree, commands, { warnings });
+  const copying = context.config['sandbox.agents'] === 'off' ? {} : copyingVariables(worktree.path);
+  const environment = { ...copying, ...context.environment };
+  const failure = await runSetup({ ...context, environment }, id, worktree, commands, { warnings });
   if (failure?.blocker) return refuse(failure.blocker);
   warnings.push(...(await accountForChanges(context, id, worktree, before)));
   await update(context, (ledger) => {

@@ -11,7 +11,17 @@ const text = z
 const filledText = text.min(1);
 const strings = z.array(filledText);
 const command = z.union([z.string(), strings]);
-const agent = z.enum(['', ...AGENT_IDS]).default('');
+const agent = z.enum(['', ...AGENT_IDS, 'custom']).default('');
+const folders = z.array(
+  filledText.refine(
+    (path) => !/^\$|^~[^\\/]|\*/.test(path),
+    'must be a folder: no variable or glob, and only ~ for your home',
+  ),
+);
+const allowance = filledText.regex(
+  /^(command|read|write|tool):/,
+  'must start with command:, read:, write: or tool:',
+);
 const sandboxMode = z.enum(['off', 'auto', 'required']);
 
 function template(...names: string[]): z.ZodString {
@@ -158,14 +168,18 @@ export const configSchema = z.object({
     .describe(
       'Your answer to sandbox.commands on auto: run checks and set-up where the sandbox cannot start.',
     ),
-  'sandbox.writable': strings.default([]).describe('More folders that may be written from the sandbox.'),
+  'sandbox.writable': folders.default([]).describe('More folders that may be written from the sandbox.'),
+  'sandbox.readable': folders
+    .default([])
+    .describe('Credential folders, such as ~/.aws, that the sandbox does not hide.'),
   'sandbox.unixSockets': z
     .boolean()
     .default(false)
     .describe(
-      "Allow Unix sockets in the sandbox. Some test tools need them, but one such as Docker's leads out of it.",
+      'Allow Unix sockets in the sandbox, as tsx and some test tools need. Well-known ones that lead out of it are hidden.',
     ),
-  'permissions.allow': strings
+  'permissions.allow': z
+    .array(allowance)
     .default([])
     .describe('Requests of workers that need no asking. "Always for this repository" adds to it.'),
   'scope.shared': strings
@@ -196,3 +210,12 @@ export const configSchema = z.object({
 export type Config = z.output<typeof configSchema>;
 export type ConfigKey = keyof Config;
 export const CONFIG_KEYS: readonly ConfigKey[] = configSchema.keyof().options;
+
+/** The settings that say what a program in the sandbox may do, in a form that can be compared. */
+export function sandboxLimits(config: Config): string {
+  return JSON.stringify([
+    config['sandbox.writable'],
+    config['sandbox.readable'],
+    config['sandbox.unixSockets'],
+  ]);
+}

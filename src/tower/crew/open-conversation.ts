@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { Conversation, ConversationRequest } from '../../agents/runtime';
 import { CodedError } from '../../platform/errors';
 import { phrase, type Phrase } from '../../platform/phrase';
-import type { Config } from '../config/schema';
+import { type Config, sandboxLimits } from '../config/schema';
 import type { Agent, Mission } from '../model/records';
 import type { Project } from '../runtime/context';
 import { agentEnvironment } from '../worktrees/environment';
 import { requireWorktree } from '../worktrees/location';
-import { sandboxFor } from '../worktrees/sandbox';
+import { agentSandbox } from '../worktrees/sandbox';
 import { rolePrompt } from './briefing';
 import type { Choice } from './choice';
 import { commandFor, type Hosting, runtimeFor } from './hosting';
@@ -63,7 +63,7 @@ export async function openConversation(
 ): Promise<Opened> {
   if (runtime === 'manual') throw new CodedError('spawn-unavailable', 'A manual agent has no conversation.');
   const place = { path: request.cwd, mayWrite: request.access === 'write' };
-  const { confinement, trouble } = await sandboxFor(project, config, 'agents', place);
+  const { confinement, trouble } = await agentSandbox(project, config, place);
   const command = runtime === 'acp' && agent ? [agent] : commandFor(config, runtime);
   const conversation = await runtimeFor(hosting, runtime).open({
     ...request,
@@ -72,8 +72,7 @@ export async function openConversation(
     sandbox: confinement,
   });
 
-  const { traits = { name: 'DSH', isSandboxed: true } } = conversation;
-  const { name = phrase('The agent'), isSandboxed, reportsCost } = traits;
+  const { name = phrase('The agent'), isSandboxed, reportsCost } = conversation.traits;
   const warnings: Phrase[] = [];
   if (!isSandboxed && config['sandbox.agents'] !== 'off') {
     if (config['sandbox.agents'] === 'required') {
@@ -99,6 +98,5 @@ export async function openConversation(
 
 /** The settings that an open conversation cannot follow. It is opened again once they differ. */
 export function settingsAtOpening(config: Config): string {
-  const keys = ['sandbox.agents', 'sandbox.writable', 'sandbox.unixSockets', 'spawn.maxCost'] as const;
-  return JSON.stringify(keys.map((key) => config[key]));
+  return JSON.stringify([config['sandbox.agents'], sandboxLimits(config), config['spawn.maxCost']]);
 }

@@ -47,7 +47,7 @@ export class Session {
   constructor(
     private readonly project: Project,
     private readonly hosting: Hosting,
-    private readonly agent: Pick<Agent, 'name' | 'missionId' | 'role'>,
+    private readonly agent: Pick<Agent, 'name' | 'missionId' | 'role' | 'runtime'>,
   ) {
     this.transcript = new TranscriptWriter(project, agent.missionId, agent.name);
   }
@@ -112,8 +112,7 @@ export class Session {
       const config = await loadConfig(this.project.repository.stateDir);
       if (!canWakeNow(ledger, agent, config)) return;
       await requireWorktree(this.project, ledger.mission(agent.missionId));
-      const isOutdated = agent.runtime === 'acp' && this.settings?.atOpening !== settingsAtOpening(config);
-      if (isOutdated) await this.closeConversation();
+      if (this.settings?.atOpening !== settingsAtOpening(config)) await this.closeConversation();
       // Opened first, so that mail is marked read only once it can be delivered.
       const conversation = this.conversation ?? (await this.open(config)).conversation;
       const text = await this.change((current, sleeper) => {
@@ -241,7 +240,7 @@ export class Session {
     this.turn = undefined;
     turn.clearDeadline?.();
     if (end.outcome !== 'completed') {
-      this.mayHaveForgotten ||= this.conversation?.traits !== undefined;
+      this.mayHaveForgotten ||= this.agent.runtime === 'acp';
       this.transcript.add({
         kind: 'notice',
         text: end.error ?? render(phrase('Interrupted.')),

@@ -6,11 +6,12 @@ import { step, type Step } from '../../platform/remedy';
 import { setUp } from '../checks/setup';
 import type { Refusal } from '../gates/blockers';
 import { isPerson, TOWER_NAME } from '../model/callers';
-import type { Agent, Mission, MissionStatus, Worktree } from '../model/records';
+import type { Agent, Mission, Worktree } from '../model/records';
 import { liftLimitStep } from '../model/steps';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
+import { changeCrew } from '../store/crew-changes';
 import { isRunning, type Ledger } from '../store/ledger';
 import { liftLimit, retire, setStatus } from '../store/transitions';
 import { createWorktree } from '../worktrees/create';
@@ -105,20 +106,20 @@ async function startOrWithdraw(
   try {
     return (await context.crew?.start(name, prompt)) ?? [];
   } catch (error) {
-    await update(context, (ledger) => withdrawAgent(ledger, name, before.status));
+    await update(context, (ledger) => withdrawAgent(ledger, name, before));
     throw error;
   }
 }
 
 /** An agent that never started leaves its mission as it found it. */
-function withdrawAgent(ledger: Ledger, name: string, status: MissionStatus): void {
+function withdrawAgent(ledger: Ledger, name: string, before: Mission): void {
   const agent = ledger.findAgent(name);
   if (!agent) return;
   const mission = ledger.mission(agent.missionId);
   retire(ledger, agent);
   if (mission.owner !== name) return;
-  mission.owner = null;
-  if (mission.status === 'active') setStatus(ledger, mission, status);
+  Object.assign(mission, { owner: null, agent: before.agent, model: before.model });
+  if (mission.status === 'active') setStatus(ledger, mission, before.status);
 }
 
 /** The choice is made anew at each look, since the mission's agent may change during a long set-up. */
@@ -208,6 +209,8 @@ function addToRoster(context: Context, ledger: Ledger, request: SpawnRequest): A
     const predecessors = ledger.agentsOf(missionId).filter((other) => other.role === role && other !== agent);
     for (const message of predecessors.flatMap(({ name }) => ledger.unreadFor(name))) message.to = agent.name;
     mission.owner = agent.name;
+    // Its reviewer and its successors go by the mission's agent.
+    if (request.agent) changeCrew(ledger, mission, { agent: request.agent });
     liftLimit(mission);
     setStatus(ledger, mission, 'active');
   }

@@ -115,9 +115,10 @@ export class Supervisor implements Crew {
   }
 
   private sessionOf(agent: Agent): Session {
-    const { name, missionId, role } = agent;
+    const { name, missionId, role, runtime } = agent;
     const session =
-      this.sessions.get(keyOf(agent)) ?? new Session(this.project, this.hosting, { name, missionId, role });
+      this.sessions.get(keyOf(agent)) ??
+      new Session(this.project, this.hosting, { name, missionId, role, runtime });
     this.sessions.set(keyOf(agent), session);
     return session;
   }

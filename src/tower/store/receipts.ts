@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Clock } from '../../platform/clock';
 import { namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
 import type { Text } from '../../platform/phrase';
-import type { Config } from '../config/schema';
+import { type Config, sandboxLimits } from '../config/schema';
 import type { Repository } from '../git/repository';
 import { textSchema } from '../model/records';
 
@@ -20,6 +20,8 @@ const receiptSchema = z.object({
   notFound: z.boolean().optional(),
   /** It passed in the sandbox. */
   sandboxed: z.boolean().optional(),
+  /** It failed in the sandbox, under these settings. */
+  sandboxLimits: z.string().optional(),
 });
 
 /** What became of one command on one tree. */
@@ -98,15 +100,17 @@ function fileOf({ repository }: ReceiptContext, tree: string, commands: readonly
   return join(repository.stateDir, 'receipts', `${tree}-${digest.slice(0, 16)}.json`);
 }
 
-/** Where the sandbox is required, a pass outside it does not count. */
+/** Where the sandbox is required, a pass outside it does not count. Nor does a failure in another sandbox. */
 async function readInForce(
   context: ReceiptContext,
   tree: string,
   commands: readonly string[],
 ): Promise<Receipt | undefined> {
   const receipt = await readFile(fileOf(context, tree, commands));
-  const isVoid = context.config['sandbox.commands'] === 'required' && receipt?.passed && !receipt.sandboxed;
-  return isVoid ? undefined : receipt;
+  const mode = context.config['sandbox.commands'];
+  if (receipt?.passed) return mode === 'required' && !receipt.sandboxed ? undefined : receipt;
+  if (receipt?.sandboxLimits === undefined) return receipt;
+  return mode !== 'off' && receipt.sandboxLimits === sandboxLimits(context.config) ? receipt : undefined;
 }
 
 async function readFile(file: string): Promise<Receipt | undefined> {

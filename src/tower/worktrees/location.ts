@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { realpath, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CodedError } from '../../platform/errors';
-import { exists, isWithin, unlessMissing } from '../../platform/files';
+import { expandHome, exists, isWithin, unlessMissing } from '../../platform/files';
 import type { Git } from '../git/git';
 import { assertNotLockedOut } from '../git/git-crypt';
 import { hooksFolder, withHooksFrom } from '../git/settings';
@@ -21,7 +20,7 @@ type Configured = Pick<Context, 'repository' | 'config'>;
 
 export function worktreesRoot({ repository, config }: Configured): string {
   const { checkout, commonDir } = repository;
-  const configured = config['worktrees.root'].replace(/^~(?=$|[\\/])/, () => homedir());
+  const configured = expandHome(config['worktrees.root']);
   const root = configured ? resolve(checkout, configured) : join(dirname(checkout), DEFAULT_ROOT);
   if (isWithin(commonDir, root)) {
     throw new CodedError(

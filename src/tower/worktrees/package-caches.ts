@@ -1,10 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { expandHome } from '../../platform/files';
 import { programsOnPath } from '../../platform/programs';
 
+export interface SandboxPlace {
+  path: string;
+  mayWrite: boolean;
+}
+
 interface Tool {
-  /** Where one of these is on PATH or in the worktree, a cache that is not there yet is made. */
-  programs: string[];
+  /** Programs on PATH, or files in the worktree. With one of them, a cache that is not there yet is made. */
+  signs: string[];
   caches: (string | undefined)[];
 }
 
@@ -12,12 +18,16 @@ interface Tool {
  * The folders where package managers keep what they download. A folder that also holds programs, settings or
  * credentials, such as ~/.cargo or ~/.m2, is never listed whole.
  */
-export function packageCaches(env: NodeJS.ProcessEnv, home: string, worktree: string): string[] {
-  const isUsed = (program: string): boolean =>
-    programsOnPath(program, env).length > 0 || existsSync(join(worktree, program));
-  return toolsOf(env, home, process.platform === 'darwin').flatMap(({ programs, caches }) => {
+export function packageCaches(
+  env: NodeJS.ProcessEnv,
+  home: string,
+  { path: worktree, mayWrite }: SandboxPlace,
+): string[] {
+  const isUsed = (sign: string): boolean =>
+    mayWrite && (programsOnPath(sign, env).length > 0 || existsSync(join(worktree, sign)));
+  return toolsOf(env, home, process.platform === 'darwin').flatMap(({ signs, caches }) => {
     const named = caches.filter((path) => path !== undefined);
-    return programs.some(isUsed) ? named : named.filter((path) => existsSync(path));
+    return signs.some(isUsed) ? named : named.filter((path) => existsSync(path));
   });
 }
 
@@ -33,6 +43,19 @@ export function pnpmVariables(
   if (programsOnPath('pnpm', env).length === 0 || existsSync(join(worktree, 'package-lock.json'))) return {};
   const store = pnpmStore(env, home, process.platform === 'darwin');
   return { npm_config_store_dir: store, pnpm_config_store_dir: store };
+}
+
+/**
+ * Has pnpm and uv copy packages into a worktree. They would hard-link them, and an agent's edit of a dependency
+ * would then reach the checkout's copy through any sandbox.
+ */
+export function copyingVariables(worktree: string): Record<string, string> {
+  const method = 'clone-or-copy';
+  const pnpm = { npm_config_package_import_method: method, pnpm_config_package_import_method: method };
+  return {
+    ...(!existsSync(join(worktree, 'package-lock.json')) && pnpm),
+    ...(process.platform === 'linux' && { UV_LINK_MODE: 'copy' }),
+  };
 }
 
 function pnpmStore(env: NodeJS.ProcessEnv, home: string, isMac: boolean): string {
@@ -51,7 +74,8 @@ function npmFolder(env: NodeJS.ProcessEnv, home: string, key: string): string | 
   const files = [join(home, '.npmrc'), join(config, 'pnpm/rc'), join(home, 'Library/Preferences/pnpm/rc')];
   const written = new RegExp(`^${key} *= *(~?/.*?)\\s*$`, 'm').exec(files.map(textOf).join('\n'))?.[1];
   return (
-    folderIn(env, ...names, ...names.map((name) => name.toUpperCase())) ?? written?.replace(/^~/, () => home)
+    folderIn(env, ...names, ...names.map((name) => name.toUpperCase())) ??
+    (written && expandHome(written, home))
   );
 }
 
@@ -70,8 +94,8 @@ function toolsOf(env: NodeJS.ProcessEnv, home: string, isMac: boolean): Tool[] {
   const cache = isMac ? join(home, 'Library/Caches') : xdgCache;
   const data = set('XDG_DATA_HOME') ?? join(home, isMac ? 'Library' : '.local/share');
   const goPath = set('GOPATH')?.split(':')[0] ?? join(home, 'go');
-  const tool = (programs: string, ...caches: Tool['caches']): Tool => ({
-    programs: programs.split(' '),
+  const tool = (signs: string, ...caches: Tool['caches']): Tool => ({
+    signs: signs.split(' '),
     caches,
   });
 
@@ -96,27 +120,27 @@ function toolsOf(env: NodeJS.ProcessEnv, home: string, isMac: boolean): Tool[] {
     tool('deno', set('DENO_DIR') ?? join(cache, 'deno')),
     tool('pip pip3', set('PIP_CACHE_DIR') ?? join(cache, 'pip')),
     tool('uv', set('UV_CACHE_DIR') ?? join(xdgCache, 'uv')),
-    tool('poetry', set('POETRY_CACHE_DIR') ?? join(cache, 'pypoetry')),
-    tool('pipenv', set('PIPENV_CACHE_DIR') ?? join(cache, 'pipenv')),
-    tool('pdm', set('PDM_CACHE_DIR') ?? join(cache, 'pdm')),
+    tool('poetry.lock', set('POETRY_CACHE_DIR') ?? join(cache, 'pypoetry')),
+    tool('Pipfile', set('PIPENV_CACHE_DIR') ?? join(cache, 'pipenv')),
+    tool('pdm.lock', set('PDM_CACHE_DIR') ?? join(cache, 'pdm')),
     tool('cargo', ...under(set('CARGO_HOME') ?? join(home, '.cargo'), 'registry', 'git')),
     tool(
-      'go',
+      'go.mod go.work',
       set('GOMODCACHE') ?? join(goPath, 'pkg/mod'),
       join(goPath, 'pkg/sumdb'),
       set('GOCACHE') ?? join(cache, 'go-build'),
     ),
     tool(
-      'gradle gradlew',
+      'gradlew build.gradle build.gradle.kts',
       ...under(
         set('GRADLE_USER_HOME') ?? join(home, '.gradle'),
         ...['caches', 'wrapper', 'daemon', 'native', 'notifications', 'workers', '.tmp'],
       ),
     ),
-    tool('mvn mvnw', ...under(join(home, '.m2'), 'repository', 'wrapper')),
+    tool('pom.xml', ...under(join(home, '.m2'), 'repository', 'wrapper')),
     tool('dotnet', set('NUGET_PACKAGES') ?? join(home, '.nuget/packages')),
-    tool('composer', set('COMPOSER_CACHE_DIR') ?? join(cache, 'composer')),
-    tool('bundle', set('BUNDLE_USER_CACHE') ?? join(home, '.bundle/cache')),
+    tool('composer.json', set('COMPOSER_CACHE_DIR') ?? join(cache, 'composer')),
+    tool('Gemfile', set('BUNDLE_USER_CACHE') ?? join(home, '.bundle/cache')),
     tool('ccache', set('CCACHE_DIR') ?? join(cache, 'ccache')),
   ];
 }
