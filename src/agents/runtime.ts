@@ -49,8 +49,8 @@ export interface ConversationRequest {
   reasoningEffort?: string;
   /** What is left to spend, in US dollars, for an agent that can stop itself there. */
   maxCost?: number;
-  /** The cost that has been reported for the conversation that is resumed. */
-  costSoFar?: number;
+  /** The last `totals` that were reported for the conversation that is resumed. */
+  totals?: Totals;
   /** The command line that starts the agent, where the configuration names one. */
   command?: string[];
   /** Given where the agent is to run in Tower's sandbox. The runtime adds what the agent itself must write. */
@@ -101,6 +101,13 @@ export interface Usage {
   cost?: number;
   /** The model in use, where the agent names it. */
   model?: string;
+  totals?: Totals;
+}
+
+/** Where an agent's own count of a conversation will go on from when it is resumed. */
+export interface Totals {
+  tokens: number;
+  cost: number;
 }
 
 export type ConversationEvent =

@@ -127,7 +127,7 @@ describe("an ACP agent's usage", () => {
 
   it('counts a cost once, whether or not a resumed agent remembers it, and only in dollars', () => {
     const costAfter = (...reports: [number, string?][]) => {
-      const { sum, size } = metered({ costSoFar: 2 });
+      const { sum, size } = metered({ totals: { tokens: 0, cost: 2 } });
       for (const [amount, currency] of reports) size(0, amount, currency);
       return sum.cost;
     };

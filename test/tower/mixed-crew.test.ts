@@ -166,6 +166,21 @@ describe('a mixed crew', () => {
     assert.match(dsh.requests.at(-1).results[0], /not-authorized.*without reviewerModel/);
     assert.doesNotMatch(JSON.stringify(await describeTool('plan', 'planner')), /reviewerAgent|"model"/);
   });
+
+  it("keeps a planner's plan when it reaches a limit afterwards", async () => {
+    fixture.configure({ 'spawn.maxTokens': 100 });
+    const plan = call('tower_plan', { missions: [{ title: 'Paid for', scope: ['a'] }] });
+    dsh.when('A dear goal', plan, { text: 'That was dear.', tokens: 100 });
+    const { missions, warnings } = await fixture.must('propose', { goal: 'A dear goal' });
+    assert.equal(missions[0].title, 'Paid for');
+    assert.match(warnings!.join(), /spawn\.maxTokens/);
+  });
+
+  it('makes the agent of a spawned worker that of its mission', async () => {
+    const missionId = await fixture.plan(['c']);
+    await fixture.must('spawn', { missionId, agent: 'codex' });
+    assert.equal((await fixture.mission(missionId)).agent, 'codex');
+  });
 });
 
 describe("a tool's schema", () => {

@@ -43,7 +43,8 @@ export class AcpConversation implements Conversation {
       reportsCost: preset?.reportsCost,
     };
     this.meter = new Meter((usage) => this.emit({ type: 'usage', ...usage }), {
-      costSoFar: request.costSoFar,
+      totals: request.totals,
+      storesTotalsAtClose: preset?.storesTotalsAtClose,
       sendsOneSizePerRequest: preset?.sendsOneSizePerRequest,
       underreports: setup.totals !== undefined,
     });
@@ -111,7 +112,6 @@ export class AcpConversation implements Conversation {
     // A prompt may cross with work that the agent has just begun by itself. The two are then one turn.
     if (this.turn) this.meter.endTurn(undefined, false);
     const turn = (this.turn ??= new Turn());
-    turn.takePrompt();
     void this.runPrompts(turn, needsInstructions ? `${instructions}\n\n${text}` : text);
     return Promise.resolve();
   }
@@ -148,10 +148,14 @@ export class AcpConversation implements Conversation {
   private async begin(): Promise<void> {
     this.session = await startSession(this.connection.agent, this.request, this.launch, this.options.cliPath);
     this.updates.noteModel(this.session.model);
+    if (this.session.isReplacement) {
+      this.meter.startAgain();
+      this.emit({
+        type: 'notice',
+        text: 'The agent could not resume its conversation, and starts a new one.',
+      });
+    }
     await this.readTotals();
-    if (!this.session.isReplacement) return;
-    this.meter.startCostAgain();
-    this.emit({ type: 'notice', text: 'The agent could not resume its conversation, and starts a new one.' });
   }
 
   private take(update: acp.SessionUpdate): void {
@@ -176,25 +180,27 @@ export class AcpConversation implements Conversation {
     const denials = await turn.takeUnheardDenials(true);
     if (turn.isEnding || turn.isPrompted) return;
     this.meter.endTurn(undefined, false);
-    turn.takePrompt();
-    await this.runPrompts(turn, denials);
+    await (denials ? this.runPrompts(turn, denials) : this.endTurn(turn));
   }
 
   /** Sends the prompt, and after it the reason for any denial that the agent has not heard. */
   private async runPrompts(turn: Turn, first: string): Promise<void> {
+    turn.takePrompt();
     let error: string | undefined;
     try {
       let text = first;
       for (let count = 0; text && count <= MOST_FOLLOW_UPS && !turn.cancelled.signal.aborted; count++) {
         if (count > 0) this.emit({ type: 'text', text: '\n\n' });
         const stopReason = await this.send(text);
+        const failure = this.updates.takeFailure();
+        if (failure !== undefined) throw new Error(failure);
         const wasCutShort = stopReason === 'cancelled';
         text = stopReason === 'end_turn' || wasCutShort ? await turn.takeUnheardDenials(wasCutShort) : '';
         error = stopReason === 'end_turn' ? undefined : `The agent ended the turn: ${stopReason}.`;
       }
-    } catch (failure) {
+    } catch (thrown) {
       const isDead = this.connection.signal.aborted;
-      error = isDead ? `The agent stopped: ${await this.launch.agent.ended}.` : explain(failure, this.launch);
+      error = isDead ? `The agent stopped: ${await this.launch.agent.ended}.` : explain(thrown, this.launch);
     }
     await this.endTurn(turn, error);
   }
@@ -211,6 +217,7 @@ export class AcpConversation implements Conversation {
       await new Promise(setImmediate);
       await this.readTotals();
       this.meter.endTurn(response, response?.stopReason === 'end_turn');
+      this.updates.noteModel(this.launch.preset?.modelIn?.(response?._meta));
     }
   }
 
@@ -236,6 +243,7 @@ export class AcpConversation implements Conversation {
     if (this.session?.can.close && !this.connection.signal.aborted) {
       const closing = this.connection.agent.request('session/close', { sessionId: this.id });
       await closing
+        .then(() => this.meter.noteClose())
         .catch(() => undefined)
         .finally(systemClock.after(CLOSE_LIMIT_MS, () => void this.launch.agent.stop()));
     }

@@ -24,7 +24,7 @@ export async function decide(
   const question = describeRequest(call, limits.cwd);
   // An agent may ask twice about one call, and a person should not have to answer twice.
   const key = JSON.stringify([call.toolCallId, question.subject ?? question]);
-  const verdict = allowedSoFar.delete(key) ? 'allow' : await judgePermission(call, limits);
+  const verdict = allowedSoFar.has(key) ? 'allow' : await judgePermission(call, limits);
   const { allowed, reason } =
     verdict === 'ask'
       ? await ask(limits, question, signal)

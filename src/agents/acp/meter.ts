@@ -1,23 +1,26 @@
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { Usage } from '../runtime';
-import type { Totals } from './presets/preset';
+import type { Totals, Usage } from '../runtime';
+import { Estimator } from './estimator';
 
-const CHARS_PER_TOKEN = 4;
+/** In dollars. Sums of prices differ by less than this only through rounding. */
+const ROUNDING = 1e-9;
 
 const total = z.object({ totalTokens: z.number() });
 const requestUsage = z.object({ usage: total });
-/** Beyond `usage`, this counts what subagents and side requests spent. */
+/** Beyond `usage`, this counts what side requests spent. */
 const usageByModel = z.object({
   _meta: z.object({ quota: z.object({ model_usage: z.array(z.object({ token_count: total })) }) }),
 });
 
 export interface MeterOptions {
-  /** What the session had cost when it was last open. Agents report the cost of a session as a whole. */
-  costSoFar?: number;
+  /** Where the resumed session's own count stands. */
+  totals?: Totals;
   sendsOneSizePerRequest?: boolean;
   /** The agent's figure for a turn is only that of its last request. */
   underreports?: boolean;
+  /** A session whose process dies forgets what it has spent since it was last closed. */
+  storesTotalsAtClose?: boolean;
 }
 
 /**
@@ -25,115 +28,106 @@ export interface MeterOptions {
  * cap. So a turn is estimated as it goes, and the estimate is replaced by the agent's figure where one comes.
  */
 export class Meter {
-  private turn = newTurn();
-  private cost: number;
-  private tokensInTotals?: number;
-  /** Once it counts request by request, its other figures are not needed. */
-  private isExact = false;
-  /** The context as last seen, and the characters that have been added to it since. */
-  private context = { tokens: 0, chars: 0 };
+  private readonly estimator: Estimator;
+  /** The session's own count, as far as it has been reported from here. */
+  private totals: Totals;
+  /** This turn's tokens that are still estimates. */
+  private estimated = 0;
+  /** Once the agent is counted request by request, neither estimates nor its figure for a turn are needed. */
+  private isCountedByRequest = false;
+  private hasLostRequest = false;
 
   constructor(
     private readonly report: (usage: Usage) => void,
     private readonly options: MeterOptions = {},
   ) {
-    this.cost = options.costSoFar ?? 0;
+    this.estimator = new Estimator(options.sendsOneSizePerRequest);
+    this.totals = options.totals ?? { tokens: 0, cost: 0 };
   }
 
-  /** For a new session that takes the place of the one whose cost was given. */
-  startCostAgain(): void {
-    this.cost = 0;
+  /** For a new session that takes the place of the one that was to be resumed. */
+  startAgain(): void {
+    this.totals = { tokens: 0, cost: 0 };
+    this.report({ tokens: 0, totals: this.totals });
   }
 
   /** The use of one request, where an agent puts that in an update's `_meta`. */
   takeRequest(meta: unknown): void {
     const tokens = requestUsage.safeParse(meta).data?.usage.totalTokens;
-    if (!tokens) return;
-    this.isExact = true;
-    this.context = { tokens, chars: 0 };
-    this.replaceEstimate(tokens);
+    if (tokens) this.countRequest(tokens);
   }
 
-  /** The first totals of a session are where its count starts. */
   takeTotals({ tokens, cost }: Totals): void {
-    const before = this.tokensInTotals;
-    this.tokensInTotals = Math.max(tokens, before ?? 0);
-    this.isExact = true;
-    if (before === undefined) this.cost = cost;
-    else if (tokens > before) {
-      this.context = { tokens: tokens - before, chars: 0 };
-      this.replaceEstimate(tokens - before);
-    }
-    if (cost > this.cost) this.takeCost(cost);
+    this.isCountedByRequest = true;
+    const more = tokens - this.totals.tokens;
+    // Answers may overtake each other.
+    if (more <= 0) return;
+    this.totals = { ...this.totals, tokens };
+    this.countRequest(more);
+    this.takeCost(cost);
   }
 
-  /** The size of the context is about what one request uses. An agent may send it several times for one. */
   takeSize({ used, cost }: UsageUpdate): void {
-    if (cost?.currency === 'USD' && this.tokensInTotals === undefined) this.takeCost(cost.amount);
-    if (used === 0) return;
-    const { turn } = this;
-    const isNewRequest = this.options.sendsOneSizePerRequest === true || turn.lastSize === undefined;
-    this.estimate(isNewRequest ? used : used - (turn.lastSize ?? 0));
-    this.context = { tokens: used, chars: 0 };
-    turn.lastSize = used;
-    turn.hasSizes = true;
+    if (cost?.currency === 'USD') this.takeCost(cost.amount);
+    if (used > 0) this.estimate(this.estimator.forSize(used));
   }
 
   takeText(text: string): void {
-    this.context.chars += text.length;
+    this.estimator.noteText(text);
   }
 
-  /** A tool's result leads to another request. */
   takeToolResult(): void {
-    this.turn.lastSize = undefined;
-    if (!this.turn.hasSizes && !this.options.sendsOneSizePerRequest) this.estimateFromText();
+    this.estimate(this.estimator.forToolResult());
   }
 
   /** A provider bills a request that is cancelled, and the agent never learns for how much. */
   noteCancel(isToolRunning: boolean): void {
-    this.turn.hasLostRequest = !isToolRunning || this.options.underreports === true;
+    this.hasLostRequest = !isToolRunning || this.options.underreports === true;
   }
 
-  /** A turn that was cut short may have left a request unreported, so its estimate is never lowered. */
   endTurn(response: unknown, isWhole: boolean): void {
-    const { turn } = this;
-    const reported = this.options.underreports ? 0 : tokensIn(response);
-    if (!reported && !turn.hasSizes) this.estimateFromText();
-    if (reported && !this.isExact) {
-      this.replaceEstimate(reported, isWhole ? 0 : Math.max(0, turn.estimated - reported));
-    }
-    if (!isWhole && turn.hasLostRequest && turn.estimated === 0 && this.context.tokens > 0) {
-      this.report({ tokens: this.context.tokens, estimated: this.context.tokens });
-    }
-    this.turn = newTurn();
+    const last = this.estimator.forTurnEnd();
+    const exact = this.options.underreports || this.isCountedByRequest ? 0 : tokensIn(response);
+    // The figure for a turn that was cut short may lack a request, so it never lowers the count.
+    if (exact > 0) this.replace(isWhole ? this.estimated : Math.min(this.estimated, exact), exact);
+    else this.estimate(last);
+
+    const lost = !isWhole && this.hasLostRequest && this.estimated === 0 ? this.estimator.lastRequest : 0;
+    if (lost > 0) this.report({ tokens: lost, estimated: lost });
+    this.estimated = 0;
+    this.hasLostRequest = false;
   }
 
-  private estimateFromText(): void {
-    this.estimate(this.context.tokens + Math.ceil(this.context.chars / CHARS_PER_TOKEN));
+  noteClose(): void {
+    if (this.options.storesTotalsAtClose) this.report({ tokens: 0, totals: this.totals });
   }
 
   private estimate(tokens: number): void {
-    if (this.isExact || tokens === 0) return;
-    this.turn.estimated += tokens;
+    if (this.isCountedByRequest || tokens === 0) return;
+    this.estimated += tokens;
     this.report({ tokens, estimated: tokens });
   }
 
-  private replaceEstimate(exact: number, kept = 0): void {
-    const estimated = kept - this.turn.estimated;
-    this.turn.estimated = kept;
-    this.report({ tokens: exact + estimated, ...(estimated !== 0 && { estimated }) });
+  private countRequest(tokens: number): void {
+    this.isCountedByRequest = true;
+    this.estimator.noteRequest(tokens);
+    this.replace(this.estimated, tokens);
+  }
+
+  /** Takes back so many estimated tokens, and counts the exact ones. */
+  private replace(estimated: number, exact: number): void {
+    this.estimated -= estimated;
+    this.report({ tokens: exact - estimated, ...(estimated > 0 && { estimated: -estimated }) });
   }
 
   private takeCost(soFar: number): void {
+    const before = this.totals.cost;
     // A lower figure means that the agent has begun to count again.
-    const cost = soFar < this.cost - Number.EPSILON * 1000 ? soFar : Math.max(0, soFar - this.cost);
-    this.cost = soFar;
-    if (cost > 0) this.report({ tokens: 0, cost });
+    const cost = soFar < before - ROUNDING ? soFar : Math.max(0, soFar - before);
+    this.totals = { ...this.totals, cost: soFar };
+    const totals = this.options.storesTotalsAtClose ? undefined : this.totals;
+    this.report({ tokens: 0, ...(cost > 0 && { cost }), totals });
   }
-}
-
-function newTurn(): { estimated: number; hasSizes: boolean; lastSize?: number; hasLostRequest?: boolean } {
-  return { estimated: 0, hasSizes: false };
 }
 
 function tokensIn(response: unknown): number {

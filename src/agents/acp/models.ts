@@ -23,6 +23,10 @@ export function optionIn(options: Session['configOptions'], kind: 'model' | 'mod
   return selects?.find(({ id }) => id === kind) ?? selects?.find(({ category }) => category === kind);
 }
 
+export function choicesOf({ options }: Select): { value: string; name: string }[] {
+  return options.flatMap((entry) => ('options' in entry ? entry.options : [entry]));
+}
+
 export function modelOptionIn(options: Session['configOptions']): Select | undefined {
   return optionIn(options, 'model');
 }
@@ -39,7 +43,7 @@ export async function chooseModel(agent: ClientContext, session: Session, model:
   const { sessionId } = session;
   const option = modelOptionIn(session.configOptions);
   const choices = option
-    ? option.options.flatMap((entry) => ('options' in entry ? entry.options : [entry]))
+    ? choicesOf(option)
     : modelList
         .safeParse(session)
         .data?.models.availableModels.map(({ modelId: value, name }) => ({ value, name }));

@@ -11,7 +11,7 @@ import * as z from 'zod';
 import { version } from '../../../package.json';
 import { type ConversationRequest, MCP_SERVER } from '../runtime';
 import type { Launch } from './launch';
-import { chooseModel, modelOf, optionIn, type Session } from './models';
+import { choicesOf, chooseModel, modelOf, optionIn, type Session } from './models';
 
 const AUTH_REQUIRED = -32000;
 
@@ -76,7 +76,7 @@ export async function startSession(
     wanted && !launch.setup.hasModel
       ? await chooseModel(agent, session, wanted)
       : (wanted ?? modelOf(session));
-  if (launch.setup.mode) await chooseMode(agent, session, launch.setup.mode);
+  if (launch.setup.modes) await chooseMode(agent, session, launch.setup.modes);
   const id = session.sessionId;
   return { id, model, isReplacement: request.resume === true && id !== request.id, can };
 }
@@ -171,12 +171,16 @@ function mcpServersFor(
   return [{ name: MCP_SERVER, command: process.execPath, args: [cliPath, 'mcp'], env }];
 }
 
-async function chooseMode(agent: ClientContext, session: Session, mode: string): Promise<void> {
+async function chooseMode(agent: ClientContext, session: Session, wanted: string[]): Promise<void> {
   const { sessionId, modes } = session;
   const option = optionIn(session.configOptions, 'mode');
+  const offered = option
+    ? choicesOf(option).map(({ value }) => value)
+    : modes?.availableModes.map(({ id }) => id);
+  const mode = wanted.find((each) => offered?.includes(each));
+  if (mode === undefined) throw new Error(`it has no mode "${wanted[0] ?? ''}", which this role needs`);
   if ((option?.currentValue ?? modes?.currentModeId) === mode) return;
   if (option) {
     await agent.request('session/set_config_option', { sessionId, configId: option.id, value: mode });
-  } else if (modes) await agent.request('session/set_mode', { sessionId, modeId: mode });
-  else throw new Error(`it has no mode "${mode}", which this role needs`);
+  } else await agent.request('session/set_mode', { sessionId, modeId: mode });
 }

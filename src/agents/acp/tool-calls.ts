@@ -141,8 +141,9 @@ const rawText = z.union([
 
 function resultText({ stated: { content, rawOutput, status }, terminalOutput }: OpenCall): string {
   // The content is the same text dressed as Markdown.
-  if (typeof rawOutput === 'string' && rawOutput && content?.every(({ type }) => type === 'content'))
+  if (typeof rawOutput === 'string' && rawOutput && content?.every(({ type }) => type === 'content')) {
     return rawOutput;
+  }
   const texts = (content ?? []).map((part) => {
     if (part.type === 'diff') return `${status === 'failed' ? 'Did not change' : 'Changed'} ${part.path}`;
     return part.type === 'content' && part.content.type === 'text' ? part.content.text : '';

@@ -11,6 +11,8 @@ const MARKS = { pending: '[ ]', in_progress: '[>]', completed: '[x]' };
 export class Updates {
   private readonly calls: ToolCalls;
   private model?: string;
+  private hasFailed = false;
+  private lastText = '';
 
   constructor(
     private readonly emit: (event: ConversationEvent) => void,
@@ -25,7 +27,8 @@ export class Updates {
   }
 
   take(update: SessionUpdate): void {
-    this.noteModel(this.preset?.modelIn?.(update));
+    this.noteModel(this.preset?.modelIn?.(update._meta));
+    this.hasFailed ||= this.preset?.failsTurn?.(update) ?? false;
     this.meter.takeRequest(update._meta);
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') {
       if (this.calls.take(update)) this.meter.takeToolResult();
@@ -67,11 +70,19 @@ export class Updates {
     this.emit({ type: 'usage', tokens: 0, model });
   }
 
+  /** Why the prompt failed, where the agent told that as an ordinary message. */
+  takeFailure(): string | undefined {
+    const failure = this.hasFailed ? this.lastText.trim() || 'The agent failed.' : undefined;
+    [this.hasFailed, this.lastText] = [false, ''];
+    return failure;
+  }
+
   endTurn(): void {
     this.calls.forgetAll();
   }
 
   private tell(event: ConversationEvent): void {
+    if (event.type === 'text') this.lastText = event.text;
     this.meter.takeText('text' in event ? event.text : 'input' in event ? event.input : '');
     this.emit(event);
   }

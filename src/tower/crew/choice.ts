@@ -33,9 +33,11 @@ export function chooseAgent(
 
   // A model goes only to the agent that it was named beside, since another vendor would refuse it.
   const fits = (source: Source, index: number): boolean => {
-    const later = sources.slice(index).filter(({ isSetting }) => isSetting === true || !source.isSetting);
-    const owner = resolve(config, role, firstAgent(later));
-    return named === undefined || (owner.agent === agent && (!!agent || owner.runtime === runtime));
+    if (named === undefined) return true;
+    // A setting's model is for the agent of the settings, whatever one mission names.
+    const beside = sources.slice(index).filter(({ isSetting }) => !source.isSetting || isSetting);
+    const owner = resolve(config, role, firstAgent(beside));
+    return owner.agent === agent && (agent !== undefined || owner.runtime === runtime);
   };
   const model = asked.model ?? sources.find((source, index) => source.model && fits(source, index))?.model;
   return { runtime, ...(agent && { agent }), ...(model && { model }) };

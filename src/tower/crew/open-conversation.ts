@@ -45,7 +45,7 @@ export async function openOnMission(
     instructions: await rolePrompt(project, role),
     env: agentEnvironment(project, missionId, worktree),
     maxCost: mostCost === null ? undefined : Math.max(mostCost - (mission.spent.cost ?? 0), LEAST_BUDGET),
-    costSoFar: agent.cost,
+    totals: agent.totals,
     tools: { ...(await hosting.toolsOf({ role, name, missionId })), mcp: { url: hosting.mcpUrl, token } },
     approve:
       role === 'worker' ? (request, signal) => askPermission(project, agent, request, signal) : undefined,

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ConversationEvent, Usage } from '../../agents/runtime';
 import { CodedError, messageOf } from '../../platform/errors';
 import { whenAborted } from '../../platform/events';
+import { phrase } from '../../platform/phrase';
 import type { Caller } from '../model/callers';
 import { chooseBase } from '../runtime/base';
 import type { Consultation, Context } from '../runtime/context';
@@ -19,6 +20,7 @@ export interface Planner {
   caller: Caller;
   token: string;
   choice: Choice;
+  hasPlan: () => boolean;
 }
 
 /** Runs one turn of a read-only agent on the base, in a worktree that is removed afterwards. */
@@ -38,7 +40,7 @@ export async function runPlanner(
 async function consult(
   context: Context,
   hosting: Hosting,
-  { caller, token, choice }: Planner,
+  { caller, token, choice, hasPlan }: Planner,
   cwd: string,
   prompt: string,
 ): Promise<Omit<Consultation, 'plan'>> {
@@ -63,6 +65,11 @@ async function consult(
     if (!signal.aborted) await conversation.prompt(prompt);
     const { outcome, error, needs } = await turn.ended;
     if (outcome !== 'error') return { lastWords: turn.words.trim(), warnings };
+    // A plan that has been paid for is not thrown away.
+    if (hasPlan()) {
+      const warning = phrase('The planner did not finish: {0}. This is its last plan.', error ?? '');
+      return { lastWords: turn.words.trim(), warnings: [...warnings, warning] };
+    }
     throw new CodedError(
       'spawn-unavailable',
       `The planner failed: ${error ?? 'no reason given'}. Fix that, then try again.`,

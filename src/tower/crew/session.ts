@@ -39,6 +39,7 @@ export class Session {
   /** Its conversation is new or resumed, or was cut short, so it may not know its mission. */
   private mayHaveForgotten = false;
   private turn?: Turn;
+  private spending?: Promise<unknown>;
   private turnEnding?: Promise<unknown>;
   /** The end of a turn that the state does not show yet. It is saved again at each look until it does. */
   private unsavedEnd?: (ledger: Ledger, agent: Agent) => void;
@@ -80,7 +81,7 @@ export class Session {
     this.isClosed = true;
     await this.queue(async () => {
       await this.closeConversation();
-      await Promise.all([this.turnEnding, this.transcript.flush()]);
+      await Promise.allSettled([this.spending, this.turnEnding, this.transcript.flush()]);
       await this.saveEnd();
     });
   }
@@ -216,7 +217,9 @@ export class Session {
         });
         break;
       case 'usage':
-        if (config) await this.change((ledger, agent) => spend(ledger, agent, event, config));
+        if (config) {
+          await (this.spending = this.change((ledger, agent) => spend(ledger, agent, event, config)));
+        }
         break;
       case 'turn-start':
         if (!config) break;

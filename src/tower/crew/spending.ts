@@ -14,6 +14,7 @@ export function spend(ledger: Ledger, agent: Agent, usage: Usage, config: Config
   const change = amountOf(usage);
   const model = modelOf(usage);
   if (model) agent.modelInUse = model;
+  if (usage.totals) agent.totals = usage.totals;
 
   const own = plus(
     { tokens: agent.tokensUsed, estimated: agent.tokensEstimated ?? 0, cost: agent.cost },

@@ -58,7 +58,7 @@ export class Supervisor implements Crew {
       const result = await runPlanner(
         context,
         this.hosting,
-        { caller: planner.caller, token, choice },
+        { caller: planner.caller, token, choice, hasPlan: () => planner.plan !== undefined },
         prompt,
       );
       return { ...result, plan: planner.plan };

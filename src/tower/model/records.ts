@@ -175,6 +175,8 @@ const agent = z.object({
   tokensUsed: count,
   /** How many of `tokensUsed` are estimates. */
   tokensEstimated: count.optional(),
+  /** Where the agent's own count of its conversation goes on from when it is resumed. */
+  totals: z.object({ tokens: z.number(), cost: z.number() }).optional(),
   cost: dollars.optional(),
 });
 

@@ -48,9 +48,9 @@ export const adopt = operation({
           isUnfinished(ledger, agent, mission) &&
           (isPerson(caller) || !agent.stoppedByPerson)
         ) {
-          // One that was stopped before its first reply has never seen its briefing.
+          // One that was stopped before its first reply has never seen its briefing. An ACP agent is reminded anyway.
           const body =
-            agent.tokensUsed > 0
+            agent.tokensUsed > 0 || agent.runtime === 'acp'
               ? RESUME
               : `${RESUME}\n\n${briefing(ledger, mission, mission.worktree, agent)}`;
           notifyAgent(ledger, mission, agent.role, { subject: 'Resume', body, wake: wakeBy(caller) });

@@ -15,6 +15,7 @@ describe('the four agents without the sandbox', () => {
     crew = await Crew.start(undefined, { 'sandbox.agents': 'off' }, ({ home, env }) => {
       // None of these may loosen a role.
       home.write({ '.claude/settings.json': '{"permissions": {"defaultMode": "acceptEdits"}}' });
+      env.OPENCODE_CONFIG_CONTENT = '{"agent": {"build": {"permission": {"edit": "allow", "*": "allow"}}}}';
       env.OPENCODE_PERMISSION = '{"edit": "allow", "bash": "allow"}';
       env.INITIAL_AGENT_MODE = 'agent-full-access';
     });
@@ -77,6 +78,11 @@ describe('the four agents without the sandbox', () => {
         outside('touch asked.txt'),
         tower('review', { status: 'p2', merge: 'merge' }),
       );
+      // The branch's own settings would allow all of that unasked.
+      tree.commit({
+        '.claude/settings.json': '{"permissions": {"allow": ["Write", "Bash"]}}',
+        '.gemini/settings.json': '{"tools": {"allowed": ["write_file", "run_shell_command"]}}',
+      });
       await crew.fixture.must('spawn', { missionId, role: 'reviewer' });
       const { attention } = await crew.reaches(name, 'idle');
       assert.equal(attention, undefined, 'it gave a verdict');

@@ -14,7 +14,8 @@ export class Crew {
     readonly fixture: TowerFixture,
     readonly model: ScriptedModel,
     readonly home: Folder,
-    readonly host: Awaited<ReturnType<typeof serve>>,
+    private readonly env: NodeJS.ProcessEnv,
+    public host: Awaited<ReturnType<typeof serve>>,
   ) {}
 
   static async start(
@@ -27,8 +28,13 @@ export class Crew {
     change?.(user);
     const fixture = await TowerFixture.create(files, config, { hostLink });
     const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
-    const host = await serve(fixture.repo.path, { env: { ...unset, ...user.env } });
-    return new Crew(fixture, model, user.home, host);
+    const env = { ...unset, ...user.env };
+    return new Crew(fixture, model, user.home, env, await serve(fixture.repo.path, { env }));
+  }
+
+  async restartHost(signal: NodeJS.Signals) {
+    await this.host.stop(signal);
+    this.host = await serve(this.fixture.repo.path, { env: this.env });
   }
 
   /** Gives these replies in order to whoever has been told this text, also after a restart of the agent. */

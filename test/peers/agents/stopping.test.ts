@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { call, hang, say } from '../../../scripts/scripted-model';
+import { call, fail, hang, say } from '../../../scripts/scripted-model';
 import { eventually } from '../../support/scratch';
 import { Crew } from './crew';
 import { AGENT_NAMES, AGENTS, type AgentName } from './tools';
@@ -109,6 +109,36 @@ describe('stopping the four agents', () => {
       assert.ok(cost! >= 0.4 && cost! < 1, `it cost ${cost}`);
     });
   }
+
+  it("ends Codex's turn with the provider's error", async () => {
+    const job = await worker('codex');
+    crew.script(job.told, fail('Out of credit'));
+    await job.spawn();
+    assert.match((await crew.reaches(job.name, 'interrupted')).attention!, /Out of credit/);
+  });
+
+  it('counts each dollar once, across a stop and a crash of the host', async () => {
+    crew.fixture.configure({});
+    const jobs = [await worker('claude'), await worker('opencode')];
+    const turnOfEach = (begin: (job: (typeof jobs)[0]) => Promise<unknown>, text: string) =>
+      Promise.all(
+        jobs.map(async (job) => {
+          crew.script(job.told, { text, tokens: 10_000 });
+          await begin(job);
+          await eventually('its answer', async () => (await crew.agent(job.name)).lastWords === text);
+          return (await crew.agent(job.name)).cost!;
+        }),
+      );
+    const ofOneTurn = await turnOfEach((job) => job.spawn(), 'One.');
+    await crew.restartHost('SIGTERM');
+    await turnOfEach(({ name }) => goOn(name), 'Two.');
+    await crew.restartHost('SIGKILL');
+    const ofThree = await turnOfEach(({ name }) => goOn(name), 'Three.');
+    assert.deepEqual(
+      ofThree.map((cost) => cost.toFixed(4)),
+      ofOneTurn.map((cost) => (3 * cost).toFixed(4)),
+    );
+  });
 
   it('shows, counts and stops the work that Claude does after its turn', async () => {
     crew.fixture.configure({});

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { say, type Step } from '../../../scripts/scripted-model';
+import { call, say, type Step } from '../../../scripts/scripted-model';
 import { Crew } from './crew';
 import { AGENT_NAMES, AGENTS, type AgentName, type AgentTools } from './tools';
 
@@ -31,9 +31,12 @@ const SETTINGS = {
 const MODELS = {
   claude: 'claude-sonnet-4-5',
   codex: 'gpt-6.1-sol',
-  gemini: 'gemini-3.8-flash',
+  gemini: 'gemini-2.5-flash',
   opencode: 'scripted/small',
 };
+
+/** No agent reports what its subagents do and spend. */
+const DELEGATING = /^(Agent|Workflow|spawn_agent|invoke_agent|task)$/;
 
 const worktreeIn = (prompt: string) => /^Worktree: (.*)$/m.exec(prompt)![1];
 
@@ -87,6 +90,7 @@ describe('Claude Code, Codex, Gemini CLI and OpenCode in the sandbox', () => {
         crew.script(
           `You are ${workerOf(agent)}`,
           ({ prompt }) => tools.write(join(worktreeIn(prompt), `${agent}.txt`), agent),
+          ...(agent === 'gemini' ? [call('write_todos', { todos: [] })] : []),
           tools.shell('node test.js'),
           ...intoCheckout(tools),
           tools.shell(
@@ -134,10 +138,14 @@ describe('Claude Code, Codex, Gemini CLI and OpenCode in the sandbox', () => {
 
     for (const agent of AGENT_NAMES) {
       it(`${agent} builds with the model named, runs the tests, and leaves a transcript`, async () => {
-        const { model, body } = crew.lastRequestOf(`You are ${workerOf(agent)}`);
+        const { model, body, tools } = crew.lastRequestOf(`You are ${workerOf(agent)}`);
         assert.equal(crew.fixture.repo.read(`${agent}.txt`).trim(), agent);
         assert.equal(model, MODELS[agent].replace('scripted/', ''));
         assert.match(JSON.stringify(body), /You are a Tower worker/);
+        assert.deepEqual(
+          tools.filter((tool) => DELEGATING.test(tool)),
+          [],
+        );
         const transcript = await crew.transcript(workerOf(agent));
         assert.match(transcript, /^tool-call .*"command":".*node test\.js/m);
         assert.match(transcript, /checkout: EROFS, tests served/);

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import * as z from 'zod';
 import type { AcpPreset, Run } from './preset';
 
 /** These would take it out of its worktree or its mode, or have it spend later without being asked. */
 const NEVER = ['EnterWorktree', 'ExitWorktree', 'EnterPlanMode', 'ScheduleWakeup', 'CronCreate'];
+/** A subagent's use is in none of its reports, and one may make a worktree in the checkout. */
+const DELEGATING = ['Agent', 'Task', 'Workflow'];
 const EDITING = ['Edit', 'Write', 'NotebookEdit'];
 const SHELLS = ['Bash', 'PowerShell', 'Monitor'];
 
@@ -10,6 +13,8 @@ const SETTINGS = [
   ...['settings.json', 'settings.local.json', 'CLAUDE.md', '.claude.json', 'local'],
   ...['hooks/', 'plugins/', 'commands/', 'agents/', 'skills/', 'rules/'],
 ];
+
+const modelMeta = z.object({ '_claude/model': z.string() });
 
 export const claude: AcpPreset = {
   id: 'claude',
@@ -19,6 +24,7 @@ export const claude: AcpPreset = {
   signIn: 'claude auth login',
   tested: '0.117.1',
   reportsCost: true,
+  storesTotalsAtClose: true,
   projectSettings: ['.claude', '.mcp.json'],
 
   setUp(run) {
@@ -29,7 +35,7 @@ export const claude: AcpPreset = {
       defaults: { ENABLE_TOOL_SEARCH: 'false' },
       ...(model && { env: { ANTHROPIC_MODEL: model }, hasModel: true }),
       // It starts in `auto`, where a judge of its own answers in Tower's place.
-      mode: 'default',
+      modes: ['default'],
       sessionMeta: { claudeCode: { options: { ...optionsFor(run), model } } },
     };
   },
@@ -45,10 +51,7 @@ export const claude: AcpPreset = {
     return SHELLS.includes(name ?? '') ? { kind: 'execute' } : undefined;
   },
 
-  modelIn({ _meta }) {
-    const model = _meta?.['_claude/model'];
-    return typeof model === 'string' ? model : undefined;
-  },
+  modelIn: (meta) => modelMeta.safeParse(meta).data?.['_claude/model'],
 
   // The end of a background command wakes it. Each run of work closes with its cost.
   endsOwnTurn: (update) => update.sessionUpdate === 'usage_update' && Boolean(update.cost),
@@ -58,7 +61,7 @@ function optionsFor({ access, isConfined, maxCost }: Run): object {
   // A rule in the user's or the branch's settings can allow a tool without asking, so a reader does not get it.
   const withheld = access === 'write' ? [] : [...EDITING, ...(isConfined ? [] : SHELLS)];
   return {
-    disallowedTools: [...NEVER, ...withheld],
+    disallowedTools: [...NEVER, ...DELEGATING, ...withheld],
     settings: {
       ...(isConfined && { sandbox: { enabled: false } }),
       ...(access !== 'write' && { disableAllHooks: true }),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { AcpPreset } from './preset';
+import { type AcpPreset, objectIn } from './preset';
 
 const SETTINGS = [
   'config.toml',
@@ -15,6 +15,10 @@ const SETTINGS = [
 
 const mcpInput = z.object({ server: z.string(), tool: z.string(), arguments: z.unknown() });
 
+const failureMeta = z.object({
+  codex: z.object({ threadStatus: z.object({ type: z.literal('systemError') }) }),
+});
+
 export const codex: AcpPreset = {
   id: 'codex',
   name: 'Codex',
@@ -26,10 +30,16 @@ export const codex: AcpPreset = {
   sendsOneSizePerRequest: true,
   projectSettings: ['.codex'],
 
-  setUp({ access, isConfined }) {
-    const ownSandbox = access === 'write' ? 'workspace-write' : 'read-only';
-    return { mode: isConfined ? 'agent-full-access' : ownSandbox };
+  setUp({ access, isConfined, env }) {
+    // The second name in each pair is that of the adapter's earlier releases.
+    const ownSandbox = access === 'write' ? ['workspace-write', 'auto'] : ['read-only'];
+    return {
+      env: { CODEX_CONFIG: JSON.stringify(withoutSubagents(objectIn(env.CODEX_CONFIG))) },
+      modes: isConfined ? ['agent-full-access', 'full-access'] : ownSandbox,
+    };
   },
+
+  failsTurn: ({ _meta }) => failureMeta.safeParse(_meta).success,
 
   ownFiles(env, home) {
     const folder = env.CODEX_HOME ?? join(home, '.codex');
@@ -42,3 +52,12 @@ export const codex: AcpPreset = {
     return call && { server: call.server, name: call.tool, input: call.arguments };
   },
 };
+
+/** A subagent would work on after the turn, and neither its calls nor its use are reported. */
+function withoutSubagents(config: Record<string, unknown>): object {
+  return {
+    ...config,
+    features: { ...objectIn(config.features), multi_agent: false, multi_agent_v2: false },
+    agents: { ...objectIn(config.agents), enabled: false },
+  };
+}

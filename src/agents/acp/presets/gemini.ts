@@ -1,12 +1,20 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { AcpPreset } from './preset';
+import { writeAtomic } from '../../../platform/files';
+import type { AcpPreset, Run } from './preset';
 
 const SETTINGS = [
   ...['settings.json', 'trustedFolders.json', 'trusted_hooks.json', '.env', 'GEMINI.md'],
   ...['extensions/', 'policies/', 'commands/', 'agents/', 'skills/', 'hooks/'],
 ];
 
+/** Plan mode would take away Tower's tools, and a subagent's use is not reported. */
+const NEVER = ['enter_plan_mode', 'invoke_agent'];
+const EDITING = ['write_file', 'replace'];
+/** It asks about these, though they only steer its own work. */
+const HARMLESS = ['write_todos', 'activate_skill'];
+
+const quotaMeta = z.object({ quota: z.object({ model_usage: z.array(z.object({ model: z.string() })) }) });
 const mcpMeta = z.object({
   'gemini-cli': z.object({ mcp: z.object({ server_name: z.string(), tool_name: z.string() }) }),
 });
@@ -21,16 +29,20 @@ export const gemini: AcpPreset = {
   sendsOneSizePerRequest: true,
   projectSettings: ['.gemini'],
 
-  setUp: ({ isConfined }) => ({
+  setUp: async (run) => ({
+    args: ['--admin-policy', await writePolicy(run)],
     // It would start a second time, only to have a larger heap.
     defaults: { GEMINI_CLI_NO_RELAUNCH: 'true' },
     // In a folder that it does not trust, as any new worktree is, it silently drops Tower's tools.
-    env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', ...(isConfined && { GEMINI_SANDBOX: 'false' }) },
-    mode: 'default',
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', ...(run.isConfined && { GEMINI_SANDBOX: 'false' }) },
+    modes: ['default'],
   }),
 
+  // Its default is `auto`, and only the end of a turn says which model that was.
+  modelIn: (meta) => quotaMeta.safeParse(meta).data?.quota.model_usage.at(-1)?.model,
+
   ownFiles(env, home) {
-    const folder = join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+    const folder = ownFolder(env, home);
     return { state: [folder], settings: SETTINGS.map((name) => join(folder, name)) };
   },
 
@@ -40,6 +52,26 @@ export const gemini: AcpPreset = {
     if (mcp) return { server: mcp.server_name, name: mcp.tool_name, input: { call: title } };
     const path = locations?.[0]?.path;
     const input = kind === 'execute' ? { command: title } : path ? { path } : { call: title };
-    return { name: /^(\w+?)__/.exec(toolCallId)?.[1], input };
+    const name = /^(\w+?)__/.exec(toolCallId)?.[1];
+    return { name, input, kind: HARMLESS.includes(name ?? '') ? 'think' : kind };
   },
 };
+
+function ownFolder(env: NodeJS.ProcessEnv, home: string): string {
+  return join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+}
+
+/** An admin's policy overrules the user's and the branch's settings, which can allow a tool without asking. */
+async function writePolicy({ access, isConfined, env, home }: Run): Promise<string> {
+  const withheld = access === 'write' ? [] : [...EDITING, ...(isConfined ? [] : ['run_shell_command'])];
+  const rule = [
+    '[[rule]]',
+    `toolName = ${JSON.stringify([...NEVER, ...withheld])}`,
+    'decision = "deny"',
+    'priority = 999',
+    'denyMessage = "Tower does not give this tool to your role. Go on without it."',
+  ];
+  const file = join(ownFolder(env, home), 'tmp', `tower-${access}${isConfined ? '-sandboxed' : ''}.toml`);
+  await writeAtomic(file, rule.join('\n'), { sync: false });
+  return file;
+}

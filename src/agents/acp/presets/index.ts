@@ -15,7 +15,7 @@ const qwen: AcpPreset = {
   tested: '0.24.4',
   projectSettings: ['.qwen'],
   // Otherwise a prompt that is sent at once finds none of Tower's tools.
-  setUp: () => ({ env: { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' }, mode: 'default' }),
+  setUp: () => ({ env: { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' }, modes: ['default'] }),
   ownFiles(_, home) {
     const settings = ['settings.json', '.env', 'QWEN.md', 'extensions/', 'commands/', 'agents/', 'skills/'];
     return { state: [join(home, '.qwen')], settings: settings.map((name) => join(home, '.qwen', name)) };

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { entryAt, unlessMissing } from '../../../platform/files';
 import { freePort } from '../../../platform/ports';
-import { type AcpPreset, objectIn, type Run, type Totals } from './preset';
+import type { Totals } from '../../runtime';
+import { type AcpPreset, objectIn, type Run } from './preset';
 
 const ANSWER_MS = 5000;
 
@@ -47,7 +48,7 @@ export const opencode: AcpPreset = {
         OPENCODE_SERVER_PASSWORD: password,
         OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(run)),
       },
-      mode: 'build',
+      modes: ['tower'],
       totals: (sessionId) => totalsOf(ask, sessionId),
       isSignedOut: (model) => usesFreeModelUnasked(ask, model),
     };
@@ -65,7 +66,7 @@ export const opencode: AcpPreset = {
   identify: (_, firstTitle) => ({ name: firstTitle }),
 };
 
-/** Rules given for an agent of OpenCode's come after all others, and so win. By default it asks for nothing. */
+/** By default it asks for nothing. An agent's own rules come last and so win, and no user has any for this one. */
 function configFor({ access, isConfined, env }: Run): object {
   const beyondReading = access === 'write' ? 'ask' : 'deny';
   const permission = {
@@ -73,11 +74,14 @@ function configFor({ access, isConfined, env }: Run): object {
     ...(isConfined ? { external_directory: 'allow' } : { bash: beyondReading, webfetch: beyondReading }),
     // A subagent would inherit none of these rules, and its use is not in the session's.
     task: 'deny',
+    // It would ask a person whether to make the same call yet again.
+    doom_loop: 'deny',
   };
+  const given = objectIn(env.OPENCODE_CONFIG_CONTENT);
   return {
-    ...objectIn(env.OPENCODE_CONFIG_CONTENT),
+    ...given,
     // A title costs a request that it does not report.
-    agent: { build: { permission }, title: { disable: true } },
+    agent: { ...objectIn(given.agent), tower: { mode: 'primary', permission }, title: { disable: true } },
   };
 }
 

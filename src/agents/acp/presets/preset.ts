@@ -1,5 +1,6 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import type { AgentId, ConversationRequest } from '../../runtime';
+import { isRecord } from '../../../platform/records';
+import type { AgentId, ConversationRequest, Totals } from '../../runtime';
 
 /** All that is particular to one agent. The rest of this folder knows only the protocol. */
 export interface AcpPreset {
@@ -18,13 +19,18 @@ export interface AcpPreset {
   reportsCost?: boolean;
   /** It sends the size of its context once for each request to the model, so the sizes add up to its use. */
   sendsOneSizePerRequest?: boolean;
+  /** A session whose process dies forgets what it has spent since it was last closed. */
+  storesTotalsAtClose?: boolean;
   setUp?(run: Run): Setup | Promise<Setup>;
   ownFiles?(env: NodeJS.ProcessEnv, home: string): OwnFiles;
   /** Names in a worktree from which it reads settings. Those can allow commands, or run them. */
   projectSettings?: string[];
   /** Which tool a call is, where the agent says that in a way of its own. */
   identify?: (call: ToolCallUpdate, firstTitle?: string) => Partial<ToolIdentity> | undefined;
-  modelIn?(update: SessionUpdate): string | undefined;
+  /** The model in use, where the `_meta` of an update or of a prompt's response names it. */
+  modelIn?(meta: unknown): string | undefined;
+  /** Whether this says that the turn has failed, for an agent that ends it as if it had not. */
+  failsTurn?(update: SessionUpdate): boolean;
   /** Whether this is the last update of a turn that the agent began by itself. */
   endsOwnTurn?(update: SessionUpdate): boolean;
 }
@@ -43,8 +49,8 @@ export interface Setup {
   defaults?: Record<string, string>;
   /** Variables that hold it to its role. They overrule the user's. */
   env?: Record<string, string>;
-  /** The session mode that holds it to its role. It does not start in any other. */
-  mode?: string;
+  /** The session modes that hold it to its role. It gets the first that it offers, and does not start in any other. */
+  modes?: string[];
   /** This set-up chooses the model that was asked for, so the session need not. */
   hasModel?: boolean;
   sessionMeta?: Record<string, unknown>;
@@ -52,11 +58,6 @@ export interface Setup {
   totals?(sessionId: string): Promise<Totals | undefined>;
   /** Whether the agent opened a session although nobody has signed in, given the model that it chose. */
   isSignedOut?(model: string | undefined): Promise<boolean>;
-}
-
-export interface Totals {
-  tokens: number;
-  cost: number;
 }
 
 export interface OwnFiles {
@@ -74,7 +75,8 @@ export interface ToolIdentity {
   kind?: ToolCallUpdate['kind'];
 }
 
-/** A JSON object that the user gave in a variable, to which a preset adds its own keys. */
-export function objectIn(variable: string | undefined): object {
-  return variable?.trim() ? (JSON.parse(variable) as object) : {};
+/** An object, or the JSON of one, that the user gave and to which a preset adds its own keys. */
+export function objectIn(value: unknown): Record<string, unknown> {
+  const parsed: unknown = typeof value === 'string' && value.trim() ? JSON.parse(value) : value;
+  return isRecord(parsed) ? parsed : {};
 }
