@@ -133,8 +133,8 @@ describe('the packaged extension, with real DSH', () => {
     assert.equal(await editor.notification('First').locator('.notification-list-item-message a').count(), 0);
     await editor.accept('First', 'Deny');
     await editor.accept('Second try', 'Allow Once');
-    await editor.accept('Third try', 'Review…');
-    assert.match(await editor.dialog.innerText(), /touch .*reviewed/);
+    await editor.accept('long long', 'Review…');
+    assert.match(await editor.dialog.innerText(), /touch .*reviewed.*Third try/s);
     await editor.confirm('Allow Once');
     await editor.row(/M5.*Stopped before finishing/).waitFor();
     assert.deepEqual(readdirSync(outside), ['allowed', 'reviewed']);

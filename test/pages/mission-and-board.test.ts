@@ -34,7 +34,11 @@ describe('the board and the mission page', () => {
   before(async () => {
     fixture = await TowerFixture.create(
       { 'prices.txt': 'apple=1\n' },
-      { 'checks.commands': ['echo All prices add up'], 'worktrees.setup': ['echo Shelves are stocked'] },
+      {
+        'spawn.workerAgent': 'dsh',
+        'checks.commands': ['echo All prices add up'],
+        'worktrees.setup': ['echo Shelves are stocked'],
+      },
     );
     window = await BareWindow.open({ folder: fixture.repo.path, runtimes: () => ({ dsh: agent as never }) });
   });
