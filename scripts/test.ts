@@ -70,12 +70,15 @@ const ON_REFTABLE =
     /\s+/,
   );
 
+/** The longest crash tests. Beyond the others they kill checks and set-up, which the store of refs does not touch. */
+const NOT_ON_REFTABLE = ['--invert', '--grep', 'at each step of a (squash|landing by rebase|batched)'];
+
 /** Those tests again, on the newest git and with its other way of storing refs. */
 function onReftable(): Job[] {
   const env = async () => ({ PATH: await newestGitPath(), GIT_DEFAULT_REF_FORMAT: 'reftable' });
   return ON_REFTABLE.map((name) => ({
     name: `peers/reftable/${name}.test.ts`,
-    args: [...MOCHA, '--file', 'test/support/reftable.ts', `test/tower/${name}.test.ts`],
+    args: [...MOCHA, '--file', 'test/support/reftable.ts', ...NOT_ON_REFTABLE, `test/tower/${name}.test.ts`],
     env,
   }));
 }

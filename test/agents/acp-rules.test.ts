@@ -149,6 +149,8 @@ describe('the presets', () => {
     ['npx -y @agentclientprotocol/claude-agent-acp@latest', 'claude'],
     ['npx opencode-ai@1.19.5 acp', 'opencode'],
     ['node /opt/node_modules/@google/gemini-cli/bundle/gemini.js --acp', 'gemini'],
+    ['env KEY=1 op run -- opencode acp', 'opencode'],
+    ['docker run -i image gemini --acp', undefined],
     ['other-agent --provider gemini', undefined],
     ['node agent.js --provider gemini', undefined],
   ]) {
@@ -157,6 +159,18 @@ describe('the presets', () => {
       assert.deepEqual([command.join(' '), preset?.id], [line, id]);
     });
   }
+
+  it('leave a program without one its own folder and those of the agents that it may wrap', async () => {
+    const home = new Folder(scratchFolder('home'));
+    home.write({ '.mine/state': '', '.codex/auth.json': '', '.cargo/bin/cargo': '' });
+    const writableFor = async (program: string) =>
+      (await withOwnFiles({ writable: [], readOnly: [], hidden: [] }, program, {}, home.path)).writable;
+    assert.deepEqual(
+      await writableFor('mine'),
+      ['.mine', '.codex'].map((name) => join(home.path, name)),
+    );
+    assert.deepEqual(await writableFor('cargo'), [join(home.path, '.codex')]);
+  });
 
   it("keep an agent's settings and scripts read-only, and leave no empty JSON file for it to trip on", async () => {
     const home = new Folder(scratchFolder('home'));

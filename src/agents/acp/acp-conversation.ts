@@ -3,6 +3,7 @@ import * as acp from '@agentclientprotocol/sdk';
 import { systemClock } from '../../platform/clock';
 import { CodedError, messageOf } from '../../platform/errors';
 import { whenAborted } from '../../platform/events';
+import { isAlive } from '../../platform/process-tree';
 import type { Conversation, ConversationEvent, ConversationRequest, Traits } from '../runtime';
 import { decide } from './approvals';
 import { explain, startFailure } from './failures';
@@ -225,9 +226,9 @@ export class AcpConversation implements Conversation {
     if (turn.isEnding) return;
     turn.isEnding = true;
     const isAborted = turn.cancelled.signal.aborted;
-    const isAlive = !this.connection.signal.aborted;
+    const isRunning = !this.connection.signal.aborted && isAlive(this.launch.agent.pid);
     // Agents leave commands running after a cancel. Only the end of the process is sure to end them.
-    if ((isAborted || error) && isAlive && this.session?.can.resume) {
+    if ((isAborted || error) && isRunning && this.session?.can.resume) {
       if (this.state !== 'closed') this.state = 'released';
       await this.shutDown();
     }

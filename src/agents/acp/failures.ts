@@ -25,8 +25,8 @@ export function startFailure(error: unknown, launch: Launch): CodedError {
     preset
       ? 'Check that it works in a terminal.'
       : 'Check `agents.acp.command`, and that it works in a terminal.',
-    sandbox === 'tower' && /EROFS|EPERM|read-only|not permitted/i.test(why + agent.lastWords)
-      ? 'It runs in the sandbox, so add the folder that it must write to `sandbox.writable`.'
+    sandbox === 'tower' && (!preset || /EROFS|EPERM|read-only|not permitted/i.test(why + agent.lastWords))
+      ? 'It runs in the sandbox, so a folder that it must write has to be in `sandbox.writable`.'
       : '',
   ];
   const message = `${name} did not start: ${why}. ${advice.join(' ').trim()}`;

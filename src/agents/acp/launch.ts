@@ -8,7 +8,7 @@ import { findProgram } from '../find-program';
 import { AGENT_IDS, type ConversationRequest } from '../runtime';
 import { installCommand } from './installed';
 import { withOwnFiles } from './own-files';
-import { applyPreset } from './presets';
+import { applyPreset, leadsElsewhere } from './presets';
 import type { AcpPreset, Setup } from './presets/preset';
 
 export interface AcpOptions {
@@ -27,10 +27,6 @@ export interface Launch {
   /** DSH's sandbox holds only its tools, and it asks in order to leave that. Tower's holds the whole agent. */
   sandbox?: 'tower' | 'dsh';
 }
-
-/** These run the agent somewhere else, where a sandbox around them would hold nothing. */
-const LEADS_ELSEWHERE =
-  /^(docker|podman|nerdctl|kubectl|ssh|wsl|distrobox.*|toolbox|flatpak-spawn|limactl|orb)$/i;
 
 const ADVICE = `Set \`agents.acp.command\` to an installed agent's command line, or to one of: ${AGENT_IDS.join(', ')}.`;
 
@@ -77,7 +73,7 @@ async function startInRole(
   const home = usersEnv.HOME ?? homedir();
   const program = parse(command[0] ?? '').name;
   const confinement =
-    sandbox && !LEADS_ELSEWHERE.test(program)
+    sandbox && !leadsElsewhere(command)
       ? await withOwnFiles(sandbox, preset ?? program, usersEnv, home)
       : undefined;
   const isConfined = confinement !== undefined;

@@ -3,6 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join, sep } from 'node:path';
 import type { Confinement } from '../../platform/confinement';
 import { namesIn } from '../../platform/files';
+import { ACP_PRESETS } from './presets';
 import type { AcpPreset, OwnFiles } from './presets/preset';
 
 /** Settings often name a script that lies beside them, such as a hook or a status line. */
@@ -26,7 +27,7 @@ export async function withOwnFiles(
   home: string,
 ): Promise<Confinement> {
   const { state = [], settings = [] } =
-    (typeof agent === 'string' ? usualPlaces(agent, home) : agent.ownFiles?.(env, home)) ?? {};
+    (typeof agent === 'string' ? usualPlaces(agent, env, home) : agent.ownFiles?.(env, home)) ?? {};
   await Promise.all(state.map((folder) => mkdir(folder, { recursive: true })));
   const guarded = await Promise.all(settings.map(guardable));
   const scripts = await Promise.all(
@@ -54,8 +55,18 @@ async function guardable(path: string): Promise<string[]> {
   return [path];
 }
 
-/** For an agent without a preset. A folder such as `~/.name` is left out, since it holds settings too. */
-function usualPlaces(program: string, home: string): OwnFiles {
-  const places = ['.local/share', '.local/state', '.cache'].map((folder) => join(home, folder, program));
-  return { state: places.filter((folder) => existsSync(folder)), settings: [] };
+/** For a program without a preset: folders of its name, and those of the agents that it may be a wrapper of. */
+function usualPlaces(program: string, env: NodeJS.ProcessEnv, home: string): OwnFiles {
+  const named = ['.', '.local/share/', '.local/state/', '.cache/'].map((start) =>
+    join(home, start + program),
+  );
+  // A folder such as ~/.cargo belongs to the program that runs the agent, and holds other programs.
+  const own = named.filter((folder) => existsSync(folder) && !existsSync(join(folder, 'bin')));
+  const known = ACP_PRESETS.flatMap((preset) => preset.ownFiles?.(env, home) ?? []).filter(({ state }) =>
+    state.every((folder) => existsSync(folder)),
+  );
+  return {
+    state: [...own, ...known.flatMap(({ state }) => state)],
+    settings: known.flatMap(({ settings }) => settings),
+  };
 }

@@ -35,18 +35,26 @@ const dsh: AcpPreset = {
 
 export const ACP_PRESETS: AcpPreset[] = [claude, codex, gemini, opencode, qwen, dsh];
 
-const PACKAGE_RUNNERS = /^(node|npx|pnpx|pnpm|yarn|bun|bunx)$/i;
-const RUNNERS_OWN_WORD = /^(-.*|dlx|exec|x)$/;
+/** These run the agent somewhere else, where neither a preset's files nor a sandbox around them would reach it. */
+const LEADS_ELSEWHERE =
+  /^(docker|podman|nerdctl|kubectl|ssh|wsl|distrobox.*|toolbox|flatpak-spawn|limactl|orb)$/i;
+/** An option, after which a word may be its value. These few are known to take none. */
+const MAY_TAKE_A_VALUE = /^-(?!(-|y|-yes)$)/;
 
-/** The command line that a preset's name stands for. A line of the user's own for the same agent keeps the preset. */
+export function leadsElsewhere([program = '']: string[]): boolean {
+  return LEADS_ELSEWHERE.test(parse(program).name);
+}
+
+/**
+ * The command line that a preset's name stands for. A line of the user's own for the same agent keeps the preset,
+ * also behind a launcher such as `npx` or `env`.
+ */
 export function applyPreset(given: string[]): { command: string[]; preset?: AcpPreset } {
-  const [first = '', ...rest] = given;
-  const named = ACP_PRESETS.find(({ id }) => id === first && rest.length === 0);
+  const named = ACP_PRESETS.find(({ id }) => given.length === 1 && id === given[0]);
   if (named) return { command: named.command, preset: named };
-  const word = PACKAGE_RUNNERS.test(parse(first).name)
-    ? (rest.find((each) => !RUNNERS_OWN_WORD.test(each)) ?? '')
-    : first;
-  return { command: given, preset: ACP_PRESETS.find((preset) => starts(preset, word)) };
+  if (leadsElsewhere(given)) return { command: given };
+  const words = given.filter((_, index) => !MAY_TAKE_A_VALUE.test(given[index - 1] ?? ''));
+  return { command: given, preset: ACP_PRESETS.find((preset) => words.some((word) => starts(preset, word))) };
 }
 
 function starts({ command: [program], package: name }: AcpPreset, word: string): boolean {
