@@ -32,7 +32,7 @@ describe('the DSH runtime', () => {
         { type: 'reasoning', text: '\u2028…' },
         { type: 'text', text: '你好' },
         { type: 'text', text: ' 🙂' },
-        { type: 'usage', tokens: 42 },
+        { type: 'usage', tokens: 42, model: dsh.model.requests[0].model },
         { type: 'turn-end', outcome: 'completed' },
       ]);
     });

@@ -36,7 +36,7 @@ describe('the plugin in a stand-in for newer DSH', () => {
       assert.deepEqual(events, [
         { type: 'reasoning', text: 'Hm.' },
         { type: 'text', text: 'Hello.' },
-        { type: 'usage', tokens: 7 },
+        { type: 'usage', tokens: 7, model: 'deepseek-flash' },
         { type: 'turn-end', outcome: 'completed' },
       ]);
     });

@@ -31,7 +31,7 @@ export class HostedConversation {
     const { id, cwd, unset = [] } = request;
     const model = await chooseModel(context, request);
     const emit = (event: ConversationEvent): void => host.notify('event', { id, event });
-    const feed = new Feed(emit);
+    const feed = new Feed((event) => emit(event.type === 'usage' ? { ...event, model: model.model } : event));
     const setup = withModel(model, (agentContext) => {
       feed.listen(agentContext);
       confineTools(agentContext, request);
