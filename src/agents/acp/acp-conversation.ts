@@ -117,8 +117,10 @@ export class AcpConversation implements Conversation {
     return Promise.resolve();
   }
 
-  async steer(text: string): Promise<void> {
-    if (this.turn?.isPrompted) await steerSession(this.connection.agent, this.session, text);
+  /** It does not wait for the agent's answer, behind which an interrupt would have to queue. */
+  steer(text: string): Promise<void> {
+    if (this.turn?.isPrompted) void steerSession(this.connection.agent, this.session, text);
+    return Promise.resolve();
   }
 
   /** A title also spares the request in which the agent would think of one. */

@@ -110,6 +110,22 @@ describe('stopping the four agents', () => {
     });
   }
 
+  for (const agent of ['claude', 'codex'] as const) {
+    it(`${agent} hears of a message in the middle of its turn`, async () => {
+      crew.fixture.configure({});
+      const job = await worker(agent);
+      const hasHeard = () => crew.lastRequestOf(job.told).prompt.includes('You have mail from tower');
+      // It goes on with small steps until it has heard.
+      const step = () => (hasHeard() ? hang() : AGENTS[agent].shell('sleep 0.1'));
+      crew.script(job.told, ...Array(400).fill(step));
+      await job.spawn();
+      await eventually('its first request', () => crew.lastRequestOf(job.told));
+      await goOn(job.name);
+      await eventually('the news', hasHeard);
+      assert.equal((await crew.fixture.must('interrupt', { to: job.name })).wasRunning, true);
+    });
+  }
+
   it("ends Codex's turn with the provider's error", async () => {
     const job = await worker('codex');
     crew.script(job.told, fail('Out of credit'));
