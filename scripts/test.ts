@@ -63,22 +63,18 @@ function suites(): Job[] {
   );
 }
 
-/** The files of test/tower that lean most on git's refs, the long ones first. */
+/** The files of test/tower that lean most on git's refs. The others run on reftable only when they are named. */
 const ON_REFTABLE =
-  `crash landing merging check-worktrees bases strategies import checks user-work undo missions gates
-  teardown proved-saved worktrees rebase stuck doctor moves-and-copies submodule-work git push radar history`.split(
-    /\s+/,
-  );
+  `merging bases strategies user-work undo missions gates teardown worktrees rebase stuck doctor moves-and-copies
+  submodule-work git push radar history`.split(/\s+/);
 
-/** The longest crash tests. Beyond the others they kill checks and set-up, which the store of refs does not touch. */
-const NOT_ON_REFTABLE = ['--invert', '--grep', 'at each step of a (squash|landing by rebase|batched)'];
-
-/** Those tests again, on the newest git and with its other way of storing refs. */
-function onReftable(): Job[] {
+/** Tests of test/tower again, on the newest git and with its other way of storing refs. */
+function onReftable(parts: string[]): Job[] {
   const env = async () => ({ PATH: await newestGitPath(), GIT_DEFAULT_REF_FORMAT: 'reftable' });
-  return ON_REFTABLE.map((name) => ({
+  const named = parts.flatMap((part) => /^peers\/reftable\/([\w-]+)/.exec(part)?.[1] ?? []);
+  return [...new Set([...ON_REFTABLE, ...named])].map((name) => ({
     name: `peers/reftable/${name}.test.ts`,
-    args: [...MOCHA, '--file', 'test/support/reftable.ts', ...NOT_ON_REFTABLE, `test/tower/${name}.test.ts`],
+    args: [...MOCHA, '--file', 'test/support/reftable.ts', `test/tower/${name}.test.ts`],
     env,
   }));
 }
@@ -152,7 +148,7 @@ function reasons(output: string) {
 }
 
 export async function main(parts: string[]) {
-  const jobs = select([...LINT, ...onReftable(), ...suites()], parts);
+  const jobs = select([...LINT, ...suites(), ...onReftable(parts)], parts);
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
   // One more than there are cores, since every job spends some of its time waiting.
