@@ -238,10 +238,7 @@ export class Tower {
       throw error;
     });
     // A window outlives its calls, so it runs long ones itself. A command in an agent's shell may not.
-    const needsHost = invocation.needsHost(
-      config,
-      operation.long ? await this.project.store.read() : undefined,
-    );
+    const needsHost = await invocation.needsHost(config, this.project.store);
     const belongsInHost = needsHost || (operation.long !== undefined && caller.role !== 'editor');
     const forwarded =
       belongsInHost && !this.supervisor

@@ -4,6 +4,7 @@ import type { Config } from '../config/schema';
 import type { Caller, Role } from '../model/callers';
 import type { Context } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
+import type { Store } from '../store/store';
 import { fields, missionId, parseArguments } from './parameters';
 
 export interface Result {
@@ -44,15 +45,15 @@ interface Declaration<Shape extends z.ZodRawShape, Output> extends Traits {
   input: Shape;
   /** What callers get. Tests hold every result to it, and the reference is made from it. */
   output: z.ZodType<Output>;
-  needsHost?(input: z.output<z.ZodObject<Shape>>, config: Config, ledger?: Ledger): boolean;
+  needsHost?(input: z.output<z.ZodObject<Shape>>, config: Config, ledger: Ledger): boolean;
   run(context: Context, input: z.output<z.ZodObject<Shape>>): Promise<Unworded<NoInfer<Output>>>;
 }
 
 /** An operation with its arguments checked, ready to run. */
 export interface Invocation {
   missionId?: unknown;
-  /** Without the state, it goes by the settings alone. */
-  needsHost(config: Config, ledger?: Ledger): boolean;
+  /** The state is read only for an operation that may need a host. */
+  needsHost(config: Config, store: Pick<Store, 'read'>): Promise<boolean>;
   run(context: Context): Promise<Result>;
 }
 
@@ -77,7 +78,8 @@ export function operation<Shape extends z.ZodRawShape, Output extends Result>(
       const parsed = parseArguments(input, args);
       return {
         missionId: 'missionId' in parsed ? parsed.missionId : undefined,
-        needsHost: (config, ledger) => declaration.needsHost?.(parsed, config, ledger) ?? false,
+        needsHost: async (config, store) =>
+          declaration.needsHost?.(parsed, config, await store.read()) ?? false,
         run: (context) => declaration.run(context, parsed),
       };
     },

@@ -22,7 +22,10 @@ export const run = operation({
     warnings: stringsField('What starting the agents warned of, once each').optional(),
   }),
   needsHost: ({ missionIds: ids }, config, ledger) =>
-    startsAgents(config, ledger?.openMissions.filter(({ id }) => ids?.includes(id) ?? true) ?? []),
+    startsAgents(
+      config,
+      ledger.openMissions.filter(({ id }) => ids?.includes(id) ?? true),
+    ),
   async run(context, input) {
     const ledger = await context.store.read();
     const missions = input.missionIds?.map((id) => ledger.mission(id)) ?? ledger.openMissions;

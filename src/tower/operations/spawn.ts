@@ -48,6 +48,6 @@ export const spawn = operation({
     token: stringField("A manual agent's token").optional(),
   }),
   needsHost: (input, config, ledger) =>
-    startsAgent(config, input.role, input, ledger?.findMission(input.missionId)),
+    startsAgent(config, input.role, input, ledger.findMission(input.missionId)),
   run: spawnAgent,
 });
