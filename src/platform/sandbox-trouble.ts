@@ -1,6 +1,6 @@
 import type { Confinement } from './confinement';
 import { messageOf } from './errors';
-import { phrase, type Phrase, render } from './phrase';
+import { phrase, type Phrase } from './phrase';
 import { runProcess } from './process';
 import { programsOnPath } from './programs';
 import { printable } from './text';
@@ -10,13 +10,7 @@ const TRIAL_MS = 30_000;
 /** The search paths with which a sandbox has started. A failure is not kept, since the user may put it right. */
 const proven = new Set<string | undefined>();
 
-/** Starts a sandbox. Where that fails, it gives the cause and the fix. */
-export async function sandboxTrouble(env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  const trouble = await whyNoSandbox(env);
-  return trouble && render(trouble);
-}
-
-/** `sandboxTrouble`, in a form that can be translated. A confinement that is given is tried in any case. */
+/** Starts a sandbox. Where that fails, it gives the cause and the fix. A confinement that is given is tried in any case. */
 export async function whyNoSandbox(
   env: NodeJS.ProcessEnv,
   confinement?: Confinement,

@@ -9,8 +9,9 @@ import { packForDsh } from '../../scripts/toolchain/dsh-package';
 import { pnpmFolder } from '../../scripts/toolchain/tools';
 import { AgentProcess } from '../../src/agents/agent-process';
 import type { Confinement } from '../../src/platform/confinement';
+import { render } from '../../src/platform/phrase';
 import { runProcess } from '../../src/platform/process';
-import { sandboxTrouble } from '../../src/platform/sandbox-trouble';
+import { whyNoSandbox } from '../../src/platform/sandbox-trouble';
 import { loadConfig } from '../../src/tower/config/layers';
 import { agentSandbox } from '../../src/tower/worktrees/sandbox';
 import { cliPath } from '../support/cli';
@@ -38,9 +39,9 @@ describe('the sandbox', () => {
   it('says why it cannot start, and starts once that is put right', async () => {
     const bin = new Folder(scratchFolder());
     const env = { PATH: bin.path };
-    assert.match((await sandboxTrouble(env)) ?? '', /apt install bubblewrap/);
+    assert.match(render((await whyNoSandbox(env)) ?? ''), /apt install bubblewrap/);
     await assert.rejects(run('echo ran', bin.path, {}, { env }), /bwrap/);
-    assert.equal(await sandboxTrouble(process.env), undefined);
+    assert.equal(await whyNoSandbox(process.env), undefined);
   });
 
   it('takes paths literally and through links, and leaves nothing behind', async () => {

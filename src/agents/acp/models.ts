@@ -27,13 +27,9 @@ export function choicesOf({ options }: Select): { value: string; name: string }[
   return options.flatMap((entry) => ('options' in entry ? entry.options : [entry]));
 }
 
-export function modelOptionIn(options: Session['configOptions']): Select | undefined {
-  return optionIn(options, 'model');
-}
-
 export function modelOf(session: Session): string | undefined {
   return (
-    modelOptionIn(session.configOptions)?.currentValue ??
+    optionIn(session.configOptions, 'model')?.currentValue ??
     modelList.safeParse(session).data?.models.currentModelId
   );
 }
@@ -41,7 +37,7 @@ export function modelOf(session: Session): string | undefined {
 /** Returns the model's id. One that the agent does not list is tried all the same, since most list only a few. */
 export async function chooseModel(agent: ClientContext, session: Session, model: string): Promise<string> {
   const { sessionId } = session;
-  const option = modelOptionIn(session.configOptions);
+  const option = optionIn(session.configOptions, 'model');
   const choices = option
     ? choicesOf(option)
     : modelList

@@ -1,7 +1,7 @@
 import type { PlanEntry, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { ConversationEvent } from '../runtime';
 import type { Meter } from './meter';
-import { modelOptionIn } from './models';
+import { optionIn } from './models';
 import type { AcpPreset } from './presets/preset';
 import { type ToolCall, ToolCalls } from './tool-calls';
 
@@ -49,7 +49,7 @@ export class Updates {
         return;
       }
       case 'config_option_update': {
-        this.noteModel(modelOptionIn(update.configOptions)?.currentValue);
+        this.noteModel(optionIn(update.configOptions, 'model')?.currentValue);
         return;
       }
       case 'usage_update': {

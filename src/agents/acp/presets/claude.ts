@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { AcpPreset, Run } from './preset';
+import { type AcpPreset, filesIn, type Run } from './preset';
 
 /** These would take it out of its worktree or its mode, or have it spend later without being asked. */
 const NEVER = ['EnterWorktree', 'ExitWorktree', 'EnterPlanMode', 'ScheduleWakeup', 'CronCreate'];
@@ -40,10 +40,7 @@ export const claude: AcpPreset = {
     };
   },
 
-  ownFiles(env, home) {
-    const folder = env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
-    return { state: [folder], settings: SETTINGS.map((name) => join(folder, name)) };
-  },
+  ownFiles: (env, home) => filesIn(env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'), SETTINGS),
 
   // It gives these no kind.
   identify({ name }) {

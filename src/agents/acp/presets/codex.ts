@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { type AcpPreset, objectIn } from './preset';
+import { type AcpPreset, filesIn, objectIn } from './preset';
 
 const SETTINGS = [
   'config.toml',
@@ -41,10 +41,7 @@ export const codex: AcpPreset = {
 
   failsTurn: ({ _meta }) => failureMeta.safeParse(_meta).success,
 
-  ownFiles(env, home) {
-    const folder = env.CODEX_HOME ?? join(home, '.codex');
-    return { state: [folder], settings: SETTINGS.map((name) => join(folder, name)) };
-  },
+  ownFiles: (env, home) => filesIn(env.CODEX_HOME ?? join(home, '.codex'), SETTINGS),
 
   // It gives an MCP call the kind of a shell command.
   identify({ _meta, rawInput }) {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { writeAtomic } from '../../../platform/files';
-import type { AcpPreset, Run } from './preset';
+import { type AcpPreset, filesIn, type Run } from './preset';
 
 const SETTINGS = [
   ...['settings.json', 'trustedFolders.json', 'trusted_hooks.json', '.env', 'GEMINI.md'],
@@ -41,10 +41,7 @@ export const gemini: AcpPreset = {
   // Its default is `auto`, and only the end of a turn says which model that was.
   modelIn: (meta) => quotaMeta.safeParse(meta).data?.quota.model_usage.at(-1)?.model,
 
-  ownFiles(env, home) {
-    const folder = ownFolder(env, home);
-    return { state: [folder], settings: SETTINGS.map((name) => join(folder, name)) };
-  },
+  ownFiles: (env, home) => filesIn(ownFolder(env, home), SETTINGS),
 
   // It sends no name and no input. The name is the start of the id, and a command is the title.
   identify({ toolCallId, title, kind, locations, _meta }) {

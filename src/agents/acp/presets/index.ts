@@ -4,7 +4,7 @@ import { claude } from './claude';
 import { codex } from './codex';
 import { gemini } from './gemini';
 import { opencode } from './opencode';
-import type { AcpPreset } from './preset';
+import { type AcpPreset, filesIn } from './preset';
 
 const qwen: AcpPreset = {
   id: 'qwen',
@@ -18,7 +18,7 @@ const qwen: AcpPreset = {
   setUp: () => ({ env: { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' }, modes: ['default'] }),
   ownFiles(_, home) {
     const settings = ['settings.json', '.env', 'QWEN.md', 'extensions/', 'commands/', 'agents/', 'skills/'];
-    return { state: [join(home, '.qwen')], settings: settings.map((name) => join(home, '.qwen', name)) };
+    return filesIn(join(home, '.qwen'), settings);
   },
 };
 

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { isRecord } from '../../../platform/records';
 import type { AgentId, ConversationRequest, Totals } from '../../runtime';
@@ -79,4 +80,9 @@ export interface ToolIdentity {
 export function objectIn(value: unknown): Record<string, unknown> {
   const parsed: unknown = typeof value === 'string' && value.trim() ? JSON.parse(value) : value;
   return isRecord(parsed) ? parsed : {};
+}
+
+/** For an agent that keeps its state and its settings in one folder. */
+export function filesIn(folder: string, settings: string[]): OwnFiles {
+  return { state: [folder], settings: settings.map((name) => join(folder, name)) };
 }
