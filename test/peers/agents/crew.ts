@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { type ModelRequest, ScriptedModel, type Step } from '../../../scripts/scripted-model';
 import { hostLink } from '../../../src/bridge/client';
+import { FileLock } from '../../../src/platform/lock';
 import { serve } from '../../support/cli';
 import { Folder } from '../../support/repository';
 import { eventually } from '../../support/scratch';
@@ -34,6 +36,8 @@ export class Crew {
 
   async restartHost(signal: NodeJS.Signals) {
     await this.host.stop(signal);
+    // A write shows before its lock is released, so a kill may leave the lock. Doctor would remove it.
+    await new FileLock(join(this.fixture.stateDir.path, 'state.lock')).removeIfDead();
     this.host = await serve(this.fixture.repo.path, { env: this.env });
   }
 
