@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { OpenForge } from '../forges/forge';
 import { type Clock, systemClock } from '../platform/clock';
 import { messageOf } from '../platform/errors';
 import { type Disposable, type Log, whenAborted } from '../platform/events';
@@ -41,6 +42,7 @@ export interface TowerOptions {
   log?: Log;
   /** How the front end words remedies. */
   voice?: Voice;
+  openForge?: OpenForge;
   hostLink?: (stateDir: string) => HostLink;
 }
 
@@ -72,12 +74,18 @@ export class Tower {
 
   static async open(
     folder: string,
-    { clock = systemClock, log = () => undefined, voice = PLAIN_VOICE, hostLink }: TowerOptions = {},
+    {
+      clock = systemClock,
+      log = () => undefined,
+      voice = PLAIN_VOICE,
+      openForge,
+      hostLink,
+    }: TowerOptions = {},
   ): Promise<Tower> {
     const found = await findRepository(folder);
     const link = hostLink?.(found.stateDir);
     const gitFolder = new PinnedFolder(found.commonDir);
-    const project = await openProject(found, { clock, log, gitFolder, host: link });
+    const project = await openProject(found, { clock, log, gitFolder, openForge, host: link });
     return new Tower(project, gitFolder, voice, link);
   }
 

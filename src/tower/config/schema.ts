@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AGENT_IDS } from '../../agents/runtime';
+import { FORGE_KINDS } from '../../forges/forge';
 import { usesOnly } from '../model/templates';
 import { LOCKFILES, MANIFESTS } from './project-files';
 
@@ -61,6 +62,10 @@ export const configSchema = z.object({
     .boolean()
     .default(true)
     .describe('Merge only while your checkout is on the base. Off, missions land wherever you stand.'),
+  'merge.via': z
+    .enum(['local', 'pull-request'])
+    .default('local')
+    .describe('Whether landing merges a mission in this clone, or opens a pull request for it.'),
   'merge.strategy': z
     .enum(['merge', 'squash', 'rebase'])
     .default('merge')
@@ -76,6 +81,25 @@ export const configSchema = z.object({
     .boolean()
     .default(false)
     .describe('Let a merge add a name that differs from another only in case.'),
+  'forge.kind': z
+    .enum(['', ...FORGE_KINDS])
+    .default('')
+    .describe(
+      "What hosts the pull requests. Forgejo counts as gitea. Empty means what the remote's host says.",
+    ),
+  'forge.url': text
+    .refine(
+      (value) => value === '' || (/^https?:\/\//.test(value) && URL.canParse(value)),
+      'must be a web address',
+    )
+    .default('')
+    .describe("The forge's web address, which gets your token. Empty means the remote's host."),
+  'forge.requestsPerMinute': z
+    .int()
+    .min(3)
+    .max(6000)
+    .default(10)
+    .describe('Requests that the host may make while it waits for news of open pull requests.'),
   'branch.template': template('id', 'slug')
     .refine((value) => !NOT_IN_A_BRANCH.test(value), 'must give a name that git accepts for a branch')
     .default('tower/{id}-{slug}')

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { CHECK_STATES, REVIEW_STATES } from '../../forges/forge';
 import type { Text } from '../../platform/phrase';
 
 export const MISSION_STATUSES = [
@@ -79,6 +80,33 @@ const intent = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('undo'), baseTip: z.string(), target: z.string(), redo: z.string() }),
 ]);
 
+/** A mission's pull request, as the forge last showed it. */
+const pullRequest = z.object({
+  number: count,
+  url: z.string(),
+  state: z.enum(['open', 'closed', 'merged']),
+  head: z.string(),
+  revision: z.string(),
+  mergedCommit: z.string().optional(),
+  /** Where the work that was last pushed leaves the remote's base. */
+  fork: z.string(),
+  /** A hash of the description that Tower wrote, which tells whether someone has edited it. */
+  described: z.string().optional(),
+  checks: z.array(
+    z.object({
+      name: z.string(),
+      state: z.enum(CHECK_STATES),
+      commit: z.string(),
+      url: z.string().optional(),
+    }),
+  ),
+  reviews: z.array(
+    z.object({ author: z.string(), state: z.enum(REVIEW_STATES), commit: z.string(), canWrite: z.boolean() }),
+  ),
+  /** The failed checks and the comments that were passed on, so that none is sent twice. */
+  passedOn: strings,
+});
+
 const mission = z.object({
   id: z.string().regex(/^M\d+$/),
   title: z.string(),
@@ -115,7 +143,9 @@ const mission = z.object({
   resolving: strings.optional(),
   /** The last tip at which Tower saw commits of the mission's own. */
   ownTip: z.string().optional(),
-  pushed: z.object({ remote: z.string(), commit: z.string() }).optional(),
+  /** `branch` is the name on the remote. Where it is absent, that is the branch's own name. */
+  pushed: z.object({ remote: z.string(), commit: z.string(), branch: z.string().optional() }).optional(),
+  pullRequest: pullRequest.optional(),
   landed: landed.optional(),
   /** Its work reached the base by another way than Tower's landing. */
   reconciled: z.boolean().optional(),
@@ -290,6 +320,7 @@ export type Mission = z.infer<typeof mission>;
 export type BlockReason = z.infer<typeof blockReason>;
 export type MissionRecords = Pick<ArchiveRecord, 'mission' | 'roster' | 'reviews'>;
 export type Worktree = z.infer<typeof worktree>;
+export type StoredPullRequest = z.infer<typeof pullRequest>;
 export type Leftover = z.infer<typeof leftover>;
 export type DailySpending = z.infer<typeof dailySpending>;
 export type SavedFiles = z.infer<typeof savedFiles>;

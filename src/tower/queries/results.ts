@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { CHECK_STATES, REVIEW_STATES } from '../../forges/forge';
 import { NEEDS } from '../../platform/errors';
 import { type BlockerCode, BLOCKERS } from '../gates/table/index';
 import {
@@ -54,6 +55,35 @@ export const conflictResult = z
   })
   .meta({ title: 'Conflict' });
 
+export const pullRequestResult = z
+  .object({
+    number: z.int().describe('Its number on the forge'),
+    url: stringField('Its page'),
+    state: z.enum(['open', 'closed', 'merged']).describe('As Tower last saw it'),
+    head: stringField('The commit that it proposes'),
+    checks: z
+      .array(
+        z.object({
+          name: stringField('Its name'),
+          state: z.enum(CHECK_STATES).describe('Its latest result'),
+          commit: stringField('The commit checked'),
+          url: stringField('Its page').optional(),
+        }),
+      )
+      .describe("The forge's checks"),
+    reviews: z
+      .array(
+        z.object({
+          author: stringField('Their name on the forge'),
+          state: z.enum(REVIEW_STATES).describe('Their verdict'),
+          commit: stringField('The commit reviewed'),
+          canWrite: z.boolean().describe('They have write access, so their comments reach the worker'),
+        }),
+      )
+      .describe("Each reviewer's latest verdict"),
+  })
+  .meta({ title: 'Pull request' });
+
 export const missionStatus = z.enum(MISSION_STATUSES).describe('Its status');
 
 export const missionResult = z
@@ -105,9 +135,14 @@ export const missionResult = z
     limitReached: z.boolean().describe('It waits for a person to lift a limit').optional(),
     resolving: stringsField('Files whose conflicts its worker must resolve').optional(),
     pushed: z
-      .object({ remote: stringField('Where to'), commit: stringField('What') })
+      .object({
+        remote: stringField('Where to'),
+        commit: stringField('What'),
+        branch: stringField('Its name there').optional(),
+      })
       .describe('Its last push')
       .optional(),
+    pullRequest: pullRequestResult.describe('Its pull request').optional(),
     undoes: stringField('The mission whose work it brings back').optional(),
     undoneBy: stringField('The mission that brought its work back').optional(),
     busy: stringField('The git operation that is under way on it').optional(),
@@ -243,6 +278,7 @@ export const messageResult = z
 
 export type BlockerView = z.infer<typeof blockerResult>;
 export type MissionView = z.infer<typeof missionResult>;
+export type PullRequestView = z.infer<typeof pullRequestResult>;
 export type SpendingView = z.infer<typeof spendingResult>;
 export type RequestView = z.infer<typeof requestResult>;
 export type AgentView = z.infer<typeof agentResult>;

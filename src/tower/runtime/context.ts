@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { OpenForge } from '../../forges/forge';
 import type { Clock } from '../../platform/clock';
 import type { Log } from '../../platform/events';
 import type { Phrase } from '../../platform/phrase';
@@ -24,6 +25,7 @@ export interface Project {
   log: Log;
   /** Throws in a host whose repository was moved or replaced, so that it leaves alone whatever is there now. */
   assertInPlace: () => void;
+  openForge?: OpenForge;
   hostTrouble?: (waiter: Waiter) => Promise<HostTrouble | undefined>;
 }
 

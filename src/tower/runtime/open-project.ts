@@ -1,3 +1,4 @@
+import type { OpenForge } from '../../forges/forge';
 import type { Clock } from '../../platform/clock';
 import { CodedError } from '../../platform/errors';
 import type { Log } from '../../platform/events';
@@ -13,6 +14,7 @@ interface Ports {
   clock: Clock;
   log: Log;
   gitFolder: PinnedFolder;
+  openForge?: OpenForge;
   host?: {
     outdatedHost(): Promise<number | undefined>;
     trouble(waiter: Waiter): Promise<HostTrouble | undefined>;
@@ -21,7 +23,7 @@ interface Ports {
 
 export async function openProject(
   found: Repository,
-  { clock, log, gitFolder, host }: Ports,
+  { clock, log, gitFolder, openForge, host }: Ports,
 ): Promise<Project> {
   const assertInPlace = (): void => {
     if (gitFolder.place === 'here') return;
@@ -34,7 +36,17 @@ export async function openProject(
   const repository = found.isBare ? await withCheckoutOf(found, await storedBase(store)) : found;
   const git = new Git(repository.checkout, { clock, assertInPlace });
   const hostTrouble = host && ((waiter: Waiter) => host.trouble(waiter));
-  return { repository, git, history: new History(git), store, clock, log, assertInPlace, hostTrouble };
+  return {
+    repository,
+    git,
+    history: new History(git),
+    store,
+    clock,
+    log,
+    assertInPlace,
+    openForge,
+    hostTrouble,
+  };
 }
 
 /** A broken state must not keep `doctor` from opening the repository. */
