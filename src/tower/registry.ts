@@ -34,6 +34,7 @@ const registry = {
   merge: async () => (await import('./operations/merge')).merge,
   land: async () => (await import('./operations/land')).land,
   push: async () => (await import('./operations/push')).push,
+  sync: async () => (await import('./operations/sync')).sync,
   undo: async () => (await import('./operations/undo')).undo,
   teardown: async () => (await import('./operations/teardown')).teardown,
   config: async () => (await import('./operations/config')).config,

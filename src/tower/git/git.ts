@@ -25,6 +25,8 @@ export interface GitOptions {
   onWait?: (text: string) => void;
   /** Ends the wait for another git's lock, but not within those two seconds: a clean-up must still get its turn. */
   stopWaiting?: AbortSignal;
+  /** Stops git itself. Only for commands that may be cut short at any point, as those that reach a remote. */
+  signal?: AbortSignal;
   /** Is called before each command, and throws if the folder no longer holds the same repository. */
   assertInPlace?: () => void;
 }
@@ -73,7 +75,9 @@ export class Git {
     readonly options: GitOptions = {},
   ) {}
 
-  with(options: Pick<GitOptions, 'timeoutMs' | 'onSpawn' | 'onWait' | 'stopWaiting' | 'inherited'>): Git {
+  with(
+    options: Pick<GitOptions, 'timeoutMs' | 'onSpawn' | 'onWait' | 'stopWaiting' | 'signal' | 'inherited'>,
+  ): Git {
     return new Git(this.folder, { ...this.options, ...options });
   }
 
@@ -152,6 +156,7 @@ export class Git {
       env: this.environment(),
       input,
       timeoutMs: this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      signal: this.options.signal,
       maxOutputBytes: maxBytes,
       onSpawn: this.options.onSpawn,
     };

@@ -1,21 +1,65 @@
-import type { Git } from './git';
+import { isAbsolute, resolve } from 'node:path';
+import { type Git, type GitOutcome, waitingForLocks } from './git';
 import { branchRef } from './refs';
+
+export interface BranchFetch {
+  /** A remote's name or a URL. */
+  source: string;
+  branch: string;
+  into: string;
+}
 
 export interface BranchPush {
   remote: string;
   branch: string;
   commit: string;
-  /** Forces the push, but only while the remote branch is still at this commit. */
-  replacing?: string;
+  /** The push goes through only while the remote branch is still at this commit, or still absent. */
+  replacing: string | undefined;
+  /** Refuses a commit that points at a submodule's commit which no remote has. */
+  checksSubmodules: boolean;
 }
 
-export async function listRemotes(git: Git): Promise<string[]> {
-  return (await git.run(['remote'])).split('\n').filter(Boolean);
+/** Credential helpers still answer, but nothing opens a prompt. */
+export function withoutPrompts(git: Git): Git {
+  return git.withEnvironment({ GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' });
 }
 
-/** The remote that a branch tracks. */
-export async function upstreamRemote(git: Git, branch: string): Promise<string | undefined> {
-  return (await git.run(['config', `branch.${branch}.remote`], { accept: [0, 1] })).trim() || undefined;
+/** Git looks for a remote at a relative path from where it runs. This makes it look from `folder`. */
+export function withUrlFrom(git: Git, folder: string, url: string): Git {
+  const isRelativePath = !isAbsolute(url) && !/^(~|[^/]*:)/.test(url);
+  return isRelativePath ? git.withConfig([`url.${resolve(folder, url)}.insteadOf=${url}`]) : git;
+}
+
+/** Writes the one ref, and no tag, FETCH_HEAD or submodule. */
+export async function fetchBranch(git: Git, { source, branch, into }: BranchFetch): Promise<GitOutcome> {
+  const only = ['--refmap=', '--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head'];
+  const args = ['fetch', '--quiet', '--no-auto-gc', ...only, '--', source, `+${branchRef(branch)}:${into}`];
+  const fetch = (): Promise<GitOutcome> => waitingForLocks(() => git.attempt(args), git.options);
+  const outcome = await fetch();
+  // Another fetch, such as the editor's, has written the ref in the same moment.
+  const hasLostRace = /but expected|reference already exists|incorrect old value/.test(outcome.output);
+  return hasLostRace ? fetch() : outcome;
+}
+
+/** Pushes the one commit to the one branch, whatever the user's settings would send along. */
+export function pushBranch(git: Git, push: BranchPush): Promise<GitOutcome> {
+  const { remote, commit, replacing = '', checksSubmodules } = push;
+  const ref = branchRef(push.branch);
+  const options = [
+    '--no-follow-tags',
+    `--recurse-submodules=${checksSubmodules ? 'check' : 'no'}`,
+    `--force-with-lease=${ref}:${replacing}`,
+  ];
+  return git
+    .withConfig([`remote.${remote}.mirror=false`])
+    .attempt(['push', ...options, '--', remote, `${commit}:${ref}`]);
+}
+
+/** The commits up to `tip` that these remotes did not have when they were last fetched. Newest first. */
+export async function commitsNotOn(git: Git, tip: string, remotes: readonly string[]): Promise<string[]> {
+  const known = remotes.map((remote) => `--remotes=${remote}`);
+  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%h %s'];
+  return (await git.run(['rev-list', ...format, tip, '--not', ...known, '--'])).split('\n').filter(Boolean);
 }
 
 export async function originUrl(git: Git): Promise<string | undefined> {
@@ -24,16 +68,6 @@ export async function originUrl(git: Git): Promise<string | undefined> {
 
 export async function setOriginUrl(git: Git, url: string): Promise<void> {
   await git.run(['config', 'remote.origin.url', url]);
-}
-
-/** Returns what git and the remote printed, for a person to read: it often has the link to a pull request. */
-export async function pushBranch(
-  git: Git,
-  { remote, branch, commit, replacing }: BranchPush,
-): Promise<string> {
-  const ref = branchRef(branch);
-  const lease = replacing === undefined ? [] : [`--force-with-lease=${ref}:${replacing}`];
-  return (await git.answer(['push', ...lease, '--', remote, `${commit}:${ref}`])).output;
 }
 
 /** Copies the commits of HEAD, and Tower's refs, from another repository on this disk. */

@@ -6,10 +6,10 @@ import { line, missionId } from '../calls/parameters';
 import { refuse } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
-import { listRemotes, pushBranch, upstreamRemote } from '../git/remotes';
+import { isBuildable } from '../landing/candidate';
 import { PEOPLE } from '../model/callers';
 import { stringField } from '../queries/results';
-import { type Context, update } from '../runtime/context';
+import { pushCommit, pushTargetOf } from '../remote/push';
 import { underLock } from '../runtime/locks';
 
 export const push = operation({
@@ -18,10 +18,13 @@ export const push = operation({
   roles: PEOPLE,
   writes: true,
   openWorld: true,
-  input: { missionId, remote: line.optional().describe("Default: the base's remote, else origin") },
+  input: {
+    missionId,
+    remote: line.optional().describe('Default: where it went before, else where git would push it'),
+  },
   output: successOrRefusal({
     remote: stringField('Where it went'),
-    branch: stringField('The branch'),
+    branch: stringField("The branch's name there"),
     commit: stringField('The commit pushed'),
     output: stringField('What git printed'),
   }),
@@ -29,44 +32,16 @@ export const push = operation({
     underLock(context, id, async (locked) => {
       const ledger = await locked.store.read();
       const facts = await gatherFacts(locked, ledger, id);
-      const { mission, branch } = facts;
-      if (mission.kind === 'survey') {
+      if (facts.mission.kind === 'survey') {
         throw new CodedError('invalid-transition', `${id} is a survey, with nothing to push.`, {
           steps: [step('Close it.', 'merge', { missionId: id })],
         });
       }
       const blockers = judge(facts, 'push');
-      if (blockers.length > 0 || !branch || !mission.worktree) return refuse(...blockers);
+      if (blockers.length > 0 || !isBuildable(facts)) return refuse(...blockers);
 
-      const remote = await chooseRemote(locked, facts.base, named);
-      const output = await pushBranch(locked.git, {
-        remote,
-        branch: mission.worktree.branch,
-        commit: branch.tip,
-        // After a rebase this replaces our own last push, and never what someone else has added to it.
-        replacing: mission.pushed?.remote === remote ? mission.pushed.commit : undefined,
-      });
-      await update(locked, (current) => {
-        const pushed = current.mission(id);
-        pushed.pushed = { remote, commit: branch.tip };
-        pushed.ownTip = branch.tip;
-        current.log(pushed, `pushed to ${remote}`);
-      });
-      return { ok: true, remote, branch: mission.worktree.branch, commit: branch.tip, output };
+      const target = await pushTargetOf(locked, facts.mission, facts.base, named);
+      const pushed = await pushCommit(locked, facts, target);
+      return pushed.ok ? { ...pushed, ...target, commit: facts.branch.tip } : pushed;
     }),
 });
-
-async function chooseRemote({ git }: Context, base: string, named?: string): Promise<string> {
-  const remotes = await listRemotes(git);
-  const upstream = await upstreamRemote(git, base);
-  const remote =
-    named ??
-    remotes.find((name) => name === upstream) ??
-    remotes.find((name) => name === 'origin') ??
-    remotes[0];
-  if (remote !== undefined && remotes.includes(remote)) return remote;
-  throw new CodedError(
-    'invalid-argument',
-    `There is no remote${named ? ` called ${named}` : ''}. Add one with \`git remote add\`.`,
-  );
-}

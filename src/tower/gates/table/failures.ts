@@ -42,6 +42,35 @@ export const FAILURES = {
     title: phrase('Later changes conflict with the undo'),
     evidence: 'log',
   },
+  'base-diverged': {
+    meaning: 'The base and its upstream each have commits that the other lacks, so `sync` changed nothing.',
+    title: phrase('The base and its upstream have diverged'),
+    showsDetail: true,
+    evidence: 'checkout',
+  },
+  'remote-branch-moved': {
+    meaning: "The remote's branch has commits that the mission's lacks. Nothing was pushed.",
+    title: phrase('Someone else has pushed to the branch'),
+    showsDetail: true,
+    evidence: 'worktree',
+  },
+  'unpushed-work': {
+    meaning: "The push would publish commits of the base that are not the mission's own.",
+    title: phrase('The branch carries other unpushed work'),
+    showsDetail: true,
+    evidence: 'checkout',
+  },
+  'push-hook-failed': {
+    meaning: 'The pre-push hook refused the push.',
+    title: phrase('A git hook refused the push'),
+    evidence: 'log',
+    workerIs: 'told',
+  },
+  'push-rejected': {
+    meaning: 'The remote refused the push, for a protected branch or by a rule of its own.',
+    title: phrase('The remote refused the push'),
+    evidence: 'log',
+  },
   'case-collision': {
     meaning: 'The merge would add a name that differs from another only in case.',
     title: phrase('Names differ only in case'),

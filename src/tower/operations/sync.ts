@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import { operation } from '../calls/operation';
+import { successOrRefusal } from '../calls/output';
+import { line } from '../calls/parameters';
+import { reconcilePushed } from '../landing/reconcile';
+import { THE_TOWER } from '../model/callers';
+import { stringField, stringsField } from '../queries/results';
+import { syncBase } from '../remote/sync';
+import { chooseBase } from '../runtime/base';
+
+export const sync = operation({
+  description:
+    'Fetch the base from its remote and fast-forward it. Closes pushed missions that it now holds.',
+  roles: THE_TOWER,
+  writes: true,
+  idempotent: true,
+  openWorld: true,
+  input: { base: line.optional().describe("Default: the repository's base") },
+  output: successOrRefusal({
+    base: stringField('The local branch'),
+    upstream: stringField('The branch that it follows, such as origin/main'),
+    before: stringField('Its commit before'),
+    after: stringField('Its commit now'),
+    behind: z.int().describe('Commits that it was behind, and now has'),
+    ahead: z.int().describe('Commits that the upstream lacks'),
+    closed: stringsField('The missions that were recorded as merged'),
+  }),
+  async run(context, { base: named }) {
+    const before = await context.store.read();
+    const base =
+      named === undefined && before.state.base ? before.state.base : await chooseBase(context, named);
+    const pushed = before.openMissions.filter((mission) => mission.pushed).map(({ id }) => id);
+    const synced = await syncBase(context, base);
+    if (!synced.ok) return synced;
+    await reconcilePushed(context);
+    const after = await context.store.read();
+    return { ...synced, closed: pushed.filter((id) => after.findMission(id)?.status === 'merged') };
+  },
+});
