@@ -8,6 +8,7 @@ import { addLandingCommands } from './commands/landing';
 import { addMissionCommands } from './commands/missions';
 import { addPermitCommand } from './commands/permit';
 import { addProgramCommands } from './commands/programs';
+import { addRemoteCommands } from './commands/remote';
 import { addRosterCommand } from './commands/roster';
 import { addScoutCommands } from './commands/scout';
 import { addSpendingCommand } from './commands/spending';
@@ -46,6 +47,7 @@ export function createProgram(): Command {
   addSpendingCommand(program);
   addWorkCommands(program.commandsGroup("A mission's work:"));
   addLandingCommands(program.commandsGroup('Landing:'));
+  addRemoteCommands(program.commandsGroup('The remote:'));
   addFindingCommands(program.commandsGroup('Findings:'));
   addUpkeepCommands(program.commandsGroup('Upkeep:'));
   addProgramCommands(program.commandsGroup('For programs:'));

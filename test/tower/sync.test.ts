@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { upstreamOf, withoutCredentials } from '../../src/tower/git/upstream';
 import { mapRef } from '../../src/tower/rules/refspecs';
+import { gitHasEnded, runCrashing } from '../support/crash';
 import { addOrigin, stubbornServer } from '../support/origin';
 import { codesOf, failsWith, TowerFixture } from '../support/tower';
 
@@ -48,6 +49,38 @@ describe('syncing the base', () => {
     const mine = repo.commit({});
     assert.deepEqual(codesOf(await fixture.call('sync')), ['base-diverged']);
     assert.deepEqual([repo.head(), repo.read('README.md')], [mine, 'Mine\n']);
+  });
+
+  it('is advised by status and spawn, which fetch nothing', async () => {
+    const { fixture, repo, teammate } = await withRemote();
+    teammate({ 'a.txt': 'a' });
+    const missionId = await fixture.plan(['b.txt']);
+    assert.equal((await fixture.must('status')).drift, undefined);
+    repo.git('fetch');
+    repo.commit({ 'c.txt': 'c' });
+    const drift = [{ base: 'main', upstream: 'origin/main', behind: 1, ahead: 1 }];
+    assert.deepEqual((await fixture.must('status')).drift, drift);
+    assert.deepEqual((await fixture.tower.overview()).drift, drift);
+    const { warnings } = await fixture.must('spawn', { missionId, runtime: 'manual' });
+    assert.match(String(warnings), /origin\/main and 1 behind.*Sync/);
+  });
+
+  it('takes back what it had half written when it was killed', async () => {
+    const { fixture, repo, teammate } = await withRemote();
+    await fixture.must('init');
+    const target = teammate({ 'README.md': 'Theirs\n', 'a.txt': 'a\n', 'z.txt': 'z\n' });
+    repo.write({ 'mine.txt': 'mine', '.git/info/attributes': 'z.txt filter=fatal\n' });
+    // The filter runs as git writes the last file. The git lock names Tower's process, and the filter's parent is git.
+    const holder = `$(grep -o '"pid":[0-9]*' .git/dsh-tower/git.lock | head -1 | cut -d: -f2)`;
+    repo.git('config', 'filter.fatal.smudge', `exec ${fixture.hook('fatal', `kill -9 ${holder} $PPID`)}`);
+    assert.equal(await runCrashing(fixture, 0, 'sync', {}), 'killed');
+    await gitHasEnded(fixture);
+    repo.git('config', '--unset', 'filter.fatal.smudge');
+    assert.equal(repo.read('README.md'), 'Theirs\n');
+
+    await fixture.must('doctor', { fix: true });
+    assert.equal((await fixture.must('sync')).after, target);
+    assert.equal(repo.git('status', '--porcelain'), '?? mine.txt');
   });
 
   it('names the cause where it cannot fetch, asks for no password and shows none', async () => {

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { textOrInput } from '../input';
 import { AGENT, MISSION, operationCommand, type Success, wholeNumber } from '../operation-command';
 import type { Screen } from '../terminal/screen';
+import { showDrift, syncCommand } from '../terminal/drift';
 import { ago } from '../terminal/wording';
 
 export function addAgentCommands(program: Command): void {
@@ -88,10 +89,12 @@ function addMail(program: Command): void {
 
 function showSpawned(
   screen: Screen,
-  { name, missionId, worktree, briefing, warnings }: Success<'spawn'>,
+  { name, missionId, worktree, briefing, warnings, drift }: Success<'spawn'>,
 ): void {
   if (briefing) screen.line(briefing, '\n');
   screen.warnAll(warnings);
+  if (drift?.behind) screen.indented(`→ ${syncCommand(screen, drift)}`, 'cyan');
+  else if (drift) showDrift(screen, drift);
   screen.done(briefing ? `${missionId} is ready for ${name}.` : `Started ${name} on ${missionId}.`);
   screen.line(['dim', 'worktree  '], worktree.path);
   screen.line(['dim', 'branch    '], worktree.branch);

@@ -58,16 +58,6 @@ export function addLandingCommands(program: Command): void {
     showsRefusals: true,
   }).argument('[missions...]', 'mission ids (default: all open)');
 
-  operationCommand(program, 'push', {
-    summary: "Push a mission's branch for a pull request, if it passes the gates",
-    show(screen, { branch, remote, output }) {
-      if (output) screen.indented(output, 'dim');
-      screen.done(`Pushed ${branch} to ${remote}.`);
-    },
-  })
-    .argument(...MISSION)
-    .option('--remote <name>', "default: the base's remote, else origin");
-
   operationCommand(program, 'undo', {
     summary: 'Bring a merged or abandoned mission back as a new one',
     prepare: withMessage,

@@ -10,6 +10,7 @@ import {
   wholeNumber,
 } from '../operation-command';
 import { log } from '../session';
+import { showDrift } from '../terminal/drift';
 import { showMission, showMissions, showStatus } from '../terminal/missions';
 import type { Screen } from '../terminal/screen';
 import { counted } from '../terminal/wording';
@@ -34,6 +35,7 @@ export function addMissionCommands(program: Command): void {
     show(screen, status, { missionId, offset }) {
       if (missionId === undefined) showStatus(screen, status, Number(offset ?? 0));
       else for (const mission of status.missions) showMission(screen, mission);
+      for (const drift of status.drift ?? []) showDrift(screen, drift, status.base);
       screen.warnAll(status.warnings);
     },
   })

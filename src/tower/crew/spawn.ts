@@ -8,6 +8,7 @@ import type { Refusal } from '../gates/blockers';
 import { isPerson, TOWER_NAME } from '../model/callers';
 import type { Agent, Mission, Worktree } from '../model/records';
 import { liftLimitStep } from '../model/steps';
+import { describeDrift, type Drift, driftOf } from '../queries/upstreams';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
@@ -36,6 +37,7 @@ interface Spawned {
   worktree: Pick<Worktree, 'path' | 'branch' | 'port'>;
   reopened?: true;
   warnings: Phrase[];
+  drift?: Drift;
   briefing?: string;
   token?: string;
 }
@@ -58,6 +60,7 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
       id,
     );
 
+    const [drift] = await driftOf(locked, mission.worktree ? [] : [ledger.baseOf(mission)]);
     const { path, branch, port } = worktree;
     const reviewing = role === 'reviewer' ? await locked.history.resolve(`refs/heads/${branch}`) : undefined;
     const token = newToken();
@@ -76,7 +79,8 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
         missionId: id,
         worktree: { path, branch, port },
         ...(reopens && { reopened: true }),
-        warnings: [...(reopens ? [reopening] : []), ...(setup?.warnings ?? [])],
+        ...(drift && { drift }),
+        warnings: [...(reopens ? [reopening] : []), ...(setup?.warnings ?? []), ...startsBehind(id, drift)],
       };
       if (agent.runtime === 'manual') {
         return {
@@ -95,6 +99,19 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
       throw error;
     }
   });
+}
+
+/** A base that is only ahead is how a repository looks after any local landing, so that is no warning. */
+function startsBehind(id: string, drift?: Drift): Phrase[] {
+  return drift?.behind
+    ? [
+        phrase(
+          '{0}, so {1} starts without those commits. Sync the base to get them.',
+          describeDrift(drift),
+          id,
+        ),
+      ]
+    : [];
 }
 
 async function startOrWithdraw(

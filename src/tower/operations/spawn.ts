@@ -6,6 +6,7 @@ import { AGENT_NAMES, startsAgent } from '../crew/choice';
 import { spawnAgent } from '../crew/spawn';
 import { THE_TOWER } from '../model/callers';
 import { missionResult, stringField, stringsField } from '../queries/results';
+import { driftResult } from '../queries/upstreams';
 
 export const spawn = operation({
   description:
@@ -44,6 +45,7 @@ export const spawn = operation({
       .describe('Where it works'),
     reopened: z.literal(true).optional().describe('It was completed, and is active again'),
     warnings: stringsField('What its caller should know, such as what the set-up changed').optional(),
+    drift: driftResult.describe('Where its base is behind or ahead of its upstream').optional(),
     briefing: stringField("A manual agent's first prompt").optional(),
     token: stringField("A manual agent's token").optional(),
   }),

@@ -21,6 +21,7 @@ import {
   waitingRequestsResult,
 } from '../queries/results';
 import { hasSpent, spendingOf } from '../queries/spending';
+import { driftOf, driftResult } from '../queries/upstreams';
 import { isOpen } from '../rules/lifecycle';
 import { currentBranch } from '../runtime/base';
 import type { Context } from '../runtime/context';
@@ -60,6 +61,7 @@ export const status = operation({
         }),
       )
       .describe('Those listed. Without `missionId`, long texts are cut'),
+    drift: z.array(driftResult).describe('The bases that are behind or ahead of their upstreams').optional(),
     warnings: stringsField(
       'Archived missions that are left out, because their files cannot be read',
     ).optional(),
@@ -68,8 +70,13 @@ export const status = operation({
     const ledger = await context.store.read();
     const page = missionId === undefined ? ledger.page(offset, limit) : [ledger.mission(missionId)];
     const open = page.filter(isOpen);
-    const [base, conflicts, gates] = await Promise.all([
-      ledger.state.base ?? currentBranch(context),
+    const base = ledger.state.base ?? (await currentBranch(context));
+    const bases = [
+      ...(base && missionId === undefined ? [base] : []),
+      ...open.map((each) => ledger.baseOf(each)),
+    ];
+    const [drift, conflicts, gates] = await Promise.all([
+      driftOf(context, bases),
       conflictsAmongOpen(context, ledger, open),
       gatesOf(context, ledger, includeGate ? open : []),
     ]);
@@ -87,6 +94,7 @@ export const status = operation({
         spending: [spendingOf(ledger.record(mission.id).roster)].find(hasSpent),
         gate: gates.get(mission.id),
       })),
+      ...(drift.length > 0 && { drift }),
       ...(ledger.unreadable.size > 0 && {
         warnings: [...ledger.unreadable.values()].map(({ detail }) => detail),
       }),

@@ -14,6 +14,7 @@ import type { Ledger } from '../store/ledger';
 import { countMissions, presentAgent, presentMission } from './presentation';
 import { type Conflict, conflictsAmongOpen } from './radar';
 import type { AgentView, BlockerView, MissionView } from './results';
+import { type Drift, driftOf } from './upstreams';
 import { workRange } from './work-range';
 
 export type ChangedFile = LineCount & Pick<Change, 'status'>;
@@ -34,6 +35,8 @@ export interface MissionSummary {
 
 export interface Overview {
   base: string | null;
+  /** The bases in use that differ from their upstreams. */
+  drift: Drift[];
   counts: Record<MissionStatus, number>;
   /** Every open mission, then the most recently numbered closed ones, which come without files. */
   missions: MissionSummary[];
@@ -58,11 +61,14 @@ export async function overview(context: Context, closedShown: number): Promise<U
     () => new Map<string, Conflict[]>(),
   );
   const limit = pLimit(4);
-  const summaries = await Promise.all(
-    open.map((mission) => limit(() => summarise(context, ledger, mission, conflicts, finder))),
-  );
+  const { base } = ledger.state;
+  const [summaries, drift] = await Promise.all([
+    Promise.all(open.map((mission) => limit(() => summarise(context, ledger, mission, conflicts, finder)))),
+    driftOf(context, base === null ? [] : [base, ...open.map((mission) => ledger.baseOf(mission))]),
+  ]);
   return {
-    base: ledger.state.base,
+    base,
+    drift,
     counts: countMissions(ledger),
     missions: [
       ...summaries,

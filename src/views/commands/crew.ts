@@ -135,7 +135,7 @@ async function spawn(
     showRefusal(workbench.log, picked, result.blockers);
     return;
   }
-  tellWarnings(result.warnings ?? []);
+  tellWarnings(result.warnings ?? [], result.drift?.behind ? ['sync'] : [], target);
   if (!result.briefing) return;
   await documents.show(result.name, result.briefing);
   tell('info', l10n.t('The worktree of {0} is ready.', mission.id), ['openWorktree', 'openTerminal'], target);

@@ -49,7 +49,6 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   });
   missionCommand(workbench, 'showCheckLog', whichLog, (mission) => documents.follow(mission, 'checks'));
   missionCommand(workbench, 'showSetupLog', whichLog, (mission) => documents.follow(mission, 'setup'));
-  missionCommand(workbench, 'pushBranch', l10n.t('Push which mission?'), (mission) => push(log, mission));
   repositoryCommand(workbench, 'landAll', (repository, target) => landAll(log, repository, target));
   repositoryCommand(workbench, 'runPlan', (repository, { toRun }) =>
     runPlan(workbench, repository, toRun && withOpenDeps(repository, toRun)),
@@ -119,27 +118,6 @@ async function runChecks(log: Log, documents: Documents, picked: PickedMission):
   const flaky = describeFlaky(result.flaky ?? []);
   const text = sentences(l10n.t('The checks of {0} pass.', mission.id), flaky);
   tell(flaky ? 'warning' : 'info', text, flaky ? ['showCheckLog'] : [], target);
-}
-
-async function push(log: Log, picked: PickedMission): Promise<void> {
-  const { repository, mission } = picked;
-  const result = await perform(repository, l10n.t('Pushing {0}', mission.id), 'push', {
-    missionId: mission.id,
-  });
-  if (!result.ok) {
-    showRefusal(log, picked, result.blockers);
-    return;
-  }
-  log(result.output);
-  tell(
-    'info',
-    l10n.t(
-      'Pushed {0} to {1}. The mission closes once the base holds its work.',
-      result.branch,
-      result.remote,
-    ),
-    ['showLog'],
-  );
 }
 
 /** A group's button names its missions. Any other means those that the tree shows as completed. */

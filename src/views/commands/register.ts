@@ -10,6 +10,7 @@ import { Documents } from './documents';
 import { registerFindings } from './findings';
 import { registerLanding } from './landing';
 import { registerMaintenance } from './maintenance';
+import { registerRemote } from './remote';
 import { showSpending } from './spending';
 import { registerTakingBack } from './taking-back';
 import { registerWork } from './work';
@@ -21,6 +22,7 @@ export function registerCommands(workbench: Workbench): void {
   registerCrew(workbench, documents);
   registerWork(workbench, documents);
   registerLanding(workbench, documents);
+  registerRemote(workbench);
   registerTakingBack(workbench);
   registerFindings(workbench);
   registerMaintenance(workbench, documents);

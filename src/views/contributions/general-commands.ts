@@ -28,6 +28,7 @@ export const GENERAL_COMMANDS = {
     icon: 'type-hierarchy',
     menus: [inViewTitle('missions', 'navigation@4')],
   },
+  sync: { title: 'Sync', icon: 'sync', rowButton: true, menus: [inViewTitle('missions', '1_plan@3')] },
   openFile: { title: 'Open File', icon: 'go-to-file', rowMenu: 'look', rowButton: true },
   planFinding: { title: 'New Mission from Finding…', icon: 'add', rowMenu: 'land', rowButton: true },
   setFindingStatus: { title: 'Set Finding Status…', icon: 'check', rowMenu: 'land', rowButton: true },

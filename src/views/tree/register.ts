@@ -10,6 +10,7 @@ import type { Workbench } from '../workbench/workbench';
 import { commandRows } from './command-rows';
 import { missionRows } from './mission-rows';
 import { agentRows, findingRows, inboxRows } from './record-rows';
+import { driftRows } from './remote-rows';
 import { ERROR, type Row } from './row';
 import type { Trees } from './row-tree';
 import { createStatusItem, describeTally, drawStatus, type Tally } from './status-bar';
@@ -25,7 +26,11 @@ export function registerTrees({ context, repositories, command }: Workbench, tre
     const from = (rowsOf: (overview: Overview, checkout: string) => Row[]) => (repository: OpenRepository) =>
       repository.overview ? rowsOf(repository.overview, repository.checkout) : [];
     missions.show(
-      byRepository(all, (repository) => [...problemRows(repository), ...from(missionRows)(repository)]),
+      byRepository(all, (repository) => [
+        ...problemRows(repository),
+        ...from(driftRows)(repository),
+        ...from(missionRows)(repository),
+      ]),
     );
     agents.show(byRepository(all, from(agentRows)));
     inbox.show(byRepository(all, from(inboxRows)));

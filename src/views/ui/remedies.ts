@@ -35,12 +35,14 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
     if (base) return ['changeBase'];
     return taskDone ? ['finishTask'] : (scope ?? scopeAdd) ? ['widenScope'] : [];
   },
+  push: () => ['pushBranch'],
   rebase: ({ resolve }) => [resolve ? 'resolveConflicts' : 'rebase'],
   review: () => ['approve'],
   spawn({ role, runtime }) {
     if (role === 'reviewer') return runtime === undefined ? ['spawnReviewer'] : ['spawnReviewerWith'];
     return [runtime === undefined ? 'spawnWorker' : 'spawnWorkerWith'];
   },
+  sync: () => ['sync'],
   undo: () => ['undo'],
 } satisfies Partial<Record<OperationName, (args: Action['arguments']) => CommandName[]>>;
 

@@ -3,6 +3,8 @@ import * as z from 'zod';
 const targetSchema = z.object({
   checkout: z.string().optional(),
   missionId: z.string().optional(),
+  /** A base branch, for a command that acts on one. */
+  base: z.string().optional(),
   /** The missions of a group, for its own button. A button in the view's title gets whichever row has the focus. */
   toLand: z.array(z.string()).optional(),
   toRun: z.array(z.string()).optional(),
