@@ -35,6 +35,7 @@ const registry = {
   land: async () => (await import('./operations/land')).land,
   push: async () => (await import('./operations/push')).push,
   sync: async () => (await import('./operations/sync')).sync,
+  pr: async () => (await import('./operations/pr')).pr,
   undo: async () => (await import('./operations/undo')).undo,
   teardown: async () => (await import('./operations/teardown')).teardown,
   config: async () => (await import('./operations/config')).config,

@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { OpenForge } from '../forges/forge';
 import { type Clock, systemClock } from '../platform/clock';
-import { messageOf } from '../platform/errors';
 import { type Disposable, type Log, whenAborted } from '../platform/events';
 import { nestsTooDeep } from '../platform/limits';
 import { PinnedFolder } from '../platform/pinned-folder';
@@ -129,7 +128,7 @@ export class Tower {
   /** Makes this process the owner of the running agents. Whoever calls it has made sure that no other is. */
   async host(options: HostOptions): Promise<{ stop(): Promise<void> }> {
     const { Supervisor } = await import('./crew/supervisor');
-    const { reconcilePushed } = await import('./landing/reconcile');
+    const { followPushedWork } = await import('./pull-requests/host');
     const supervisor = new Supervisor(this.project, {
       ...options,
       toolsOf: async (caller) => {
@@ -142,18 +141,13 @@ export class Tower {
     });
     await supervisor.begin();
     this.supervisor = supervisor;
-    const closePulled = (): void => {
-      this.track(this.contextFor(TOWER).then(reconcilePushed)).catch((error: unknown) =>
-        this.project.log(messageOf(error)),
-      );
-    };
-    const watcher = this.watch(closePulled);
-    closePulled();
+    const following = followPushedWork(this.project, (signal) =>
+      this.contextFor(TOWER, undefined, { signal }),
+    );
     return {
       stop: async () => {
-        watcher.dispose();
         this.supervisor = undefined;
-        await supervisor.stop();
+        await Promise.all([supervisor.stop(), following.stop()]);
       },
     };
   }

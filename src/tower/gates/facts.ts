@@ -3,9 +3,10 @@ import type { Change } from '../git/changes';
 import type { Fork } from '../git/fork';
 import { requireBase, type Tip } from '../git/history';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
+import { upstreamOf } from '../git/upstream';
 import type { Mission, Review } from '../model/records';
 import { reachable } from '../rules/dependencies';
-import { isOpen, workerNameOf } from '../rules/lifecycle';
+import { goesByPullRequest, isOpen, workerNameOf } from '../rules/lifecycle';
 import { type PathTest, scopeTest } from '../rules/scope';
 import { intersect } from '../rules/sets';
 import type { Context } from '../runtime/context';
@@ -35,6 +36,7 @@ interface Branch {
 }
 
 export interface GitFacts {
+  /** For a mission that the forge merges, this is the remote's base as it was last fetched. */
   baseTip: string;
   checkout: CheckoutFacts;
   branch?: Branch;
@@ -51,6 +53,7 @@ export type Facts = RecordFacts & GitFacts & { config: Config };
 export class FactFinder {
   private readonly tips: Promise<Map<string, Tip>>;
   private readonly checkouts = new Map<string, Promise<CheckoutState>>();
+  private readonly remoteTips = new Map<string, Promise<Tip | undefined>>();
   private readonly worktrees = new Map<string, Promise<GitFacts['worktree']>>();
   private readonly branches = new Map<string, Promise<Branch | undefined>>();
   private readonly contested = new Map<string, Promise<Set<string>>>();
@@ -86,6 +89,14 @@ export class FactFinder {
     return once(this.checkouts, base, () => readCheckout(this.context, base));
   }
 
+  private async baseTipOf(mission: Mission): Promise<Tip> {
+    const { git, config } = this.context;
+    const base = this.ledger.baseOf(mission);
+    const local = requireBase(await this.tips, base);
+    if (!goesByPullRequest(mission, config)) return local;
+    return (await once(this.remoteTips, base, async () => (await upstreamOf(git, base))?.tip)) ?? local;
+  }
+
   private worktreeOf(mission: Mission): Promise<GitFacts['worktree']> {
     return once(this.worktrees, mission.id, () => worktreeFacts(this.context, mission));
   }
@@ -97,7 +108,7 @@ export class FactFinder {
   private async readBranch(mission: Mission): Promise<Branch | undefined> {
     const tips = await this.tips;
     const base = this.ledger.baseOf(mission);
-    const baseTip = requireBase(tips, base).commit;
+    const baseTip = (await this.baseTipOf(mission)).commit;
     const { worktree } = mission;
     const found = worktree && tips.get(worktree.branch);
     if (!found) return undefined;
@@ -110,13 +121,13 @@ export class FactFinder {
     mission: Mission,
   ): Promise<Pick<GitFacts, 'baseTip' | 'branch' | 'checks'> & { changes: Change[] }> {
     const tips = await this.tips;
-    const base = requireBase(tips, this.ledger.baseOf(mission));
+    const base = await this.baseTipOf(mission);
     const tip = mission.worktree && tips.get(mission.worktree.branch);
     if (!tip) return { baseTip: base.commit, changes: [] };
     const [branch, againstBase, checks] = await Promise.all([
       this.branchOf(mission),
       this.context.history.changes(base.commit, tip.commit),
-      checkFacts(this.context, tip.tree, base.tree),
+      checkFacts(this.context, checkedTree(mission, tip), base.tree),
     ]);
     const own = new Set(branch?.changedFiles);
     return { baseTip: base.commit, branch, checks, changes: againstBase.filter(({ path }) => own.has(path)) };
@@ -183,6 +194,11 @@ export async function worktreeFacts(context: Context, { worktree }: Mission): Pr
     operationUnderWay(gitDirOf(context, worktree)),
   ]);
   return { branch, underWay, uncommitted: pathsOf(entries) };
+}
+
+/** A pull request's checks ran on the remote's base with the branch in it, and not on the branch alone. */
+function checkedTree({ pullRequest }: Mission, { commit, tree }: Tip): string {
+  return pullRequest?.cleared.tip === commit ? pullRequest.cleared.tree : tree;
 }
 
 async function checkFacts(context: Context, tree: string, baseTree: string): Promise<GitFacts['checks']> {

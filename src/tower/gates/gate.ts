@@ -2,6 +2,7 @@ import type { Phrase, Text } from '../../platform/phrase';
 import type { Step } from '../../platform/remedy';
 import type { Config } from '../config/schema';
 import type { Mission } from '../model/records';
+import { goesByPullRequest } from '../rules/lifecycle';
 import type { Facts } from './facts';
 
 /** The moments at which gates are judged. */
@@ -42,7 +43,7 @@ export interface Gate<F = Facts> extends BlockerTraits {
   passed: Phrase;
   guards: readonly Stage[];
   /** By default it applies to every mission. */
-  applies?: (mission: Pick<Mission, 'kind' | 'deps'>, config: Config) => boolean;
+  applies?: (mission: Pick<Mission, 'kind' | 'deps'> & { pullRequest?: object }, config: Config) => boolean;
   /** Without a branch it has nothing to judge, so the checklist does not call it passed. */
   needsBranch?: boolean;
   judge: (facts: F, stage: Stage) => Objection | false | undefined;
@@ -52,4 +53,8 @@ export const BEFORE_LEAVING: readonly Stage[] = ['push', 'merge'];
 
 export function isBuild({ kind }: Pick<Mission, 'kind'>): boolean {
   return kind === 'build';
+}
+
+export function isMergedHere(mission: Parameters<typeof goesByPullRequest>[0], config: Config): boolean {
+  return isBuild(mission) && !goesByPullRequest(mission, config);
 }

@@ -1,7 +1,7 @@
 import { firstFew, phrase, type Text } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
 import type { Config } from '../config/schema';
-import type { Mission } from '../model/records';
+import type { Mission, StoredPullRequest } from '../model/records';
 import { outsideScope, widenedScope } from '../rules/scope';
 import { isShort } from '../rules/short-lists';
 import type { Objection } from './gate';
@@ -103,6 +103,21 @@ export function commandNotFound(command: string): Objection {
       step(
         'Install it, or have worktrees.setup do so. Commands do not see PATH entries inside your checkout.',
       ),
+    ],
+  };
+}
+
+/** For a pull request that is over while its mission still has work that the base lacks. */
+export function pullRequestEnded(missionId: string, { number, state }: StoredPullRequest): Objection {
+  return {
+    detail:
+      state === 'merged'
+        ? phrase('Pull request #{0} was merged, but without some of the work that is on the branch.', number)
+        : phrase('Pull request #{0} was closed without a merge. The work is still on its branch.', number),
+    remedy: [
+      step('To propose the work again, open a new pull request.', 'pr', { missionId, again: true }),
+      step('To go on without a pull request, have Tower forget it.', 'pr', { missionId, forget: true }),
+      step('If the work is not wanted, the mission can be abandoned.'),
     ],
   };
 }

@@ -88,7 +88,7 @@ export function shapingSettings(config: Config): string {
 }
 
 /** Git follows renames, so a merge can write where the branch did not. */
-async function judgeChanges(
+export async function judgeChanges(
   { config, git }: Context,
   mission: Mission,
   { onto, tree }: { onto: string; tree: string },

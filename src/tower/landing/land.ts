@@ -13,15 +13,14 @@ import { clearDeadLocks, settleInterrupted, waitForOrphanedGit } from './recover
 /** A worker says its last words after `tower_complete`, which is no reason to set its mission aside. */
 const LAST_WORDS_MS = 60_000;
 
-/** Lands the missions that are named, or else all that are completed. It first settles what a crash left. */
+/** Merges these missions into their bases in this clone. It first settles what a crash left. */
 export async function landMissions(
   context: Context,
-  ids?: readonly string[],
+  ids: readonly string[],
   request: LandRequest = {},
 ): Promise<Landing> {
   const before = await context.store.read();
-  const named = ids?.map((id) => before.mission(id));
-  const chosen = named ?? before.openMissions.filter(({ status }) => status === 'completed');
+  const chosen = ids.map((id) => before.mission(id));
   await waitForOrphanedGit(context);
   await clearDeadLocks(context);
   await settleInterrupted(context, (repair) =>
@@ -36,7 +35,7 @@ export async function landMissions(
   });
 }
 
-async function waitForLastWords(context: Context, ids: readonly string[]): Promise<void> {
+export async function waitForLastWords(context: Context, ids: readonly string[]): Promise<void> {
   let speakers: string[] = [];
   const end = announceWait(waiterOf(context), () => `Waiting for ${speakers.join(', ')} to end the turn`);
   await waitUntil(context, LAST_WORDS_MS, (ledger) => {

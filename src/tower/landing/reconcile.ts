@@ -23,8 +23,17 @@ export async function reconcile(
   tip: string,
 ): Promise<string | undefined> {
   const found = await findInBase(context, mission, baseTip, tip);
-  if (!found) return undefined;
-  const { commit, ...landed } = found;
+  return found && recordAsMerged(context, mission, tip, found);
+}
+
+/** Only once the base in this clone holds the commit, since that is where the mission's dependants start. */
+export async function recordAsMerged(
+  context: Context,
+  mission: Mission,
+  tip: string,
+  { commit, ...landed }: FoundInBase,
+): Promise<string | undefined> {
+  if (!(await baseHolds(context, mission, commit))) return undefined;
   // After a squash the base does not hold the branch's commits. This ref keeps them for undo.
   await moveRef(context.git, `refs/tower/landed/${mission.id}`, { from: ANY_VALUE, to: tip });
   return update(context, (ledger) => {
@@ -36,6 +45,15 @@ export async function reconcile(
     closeAsMerged(ledger, current, commit, landed);
     return commit;
   });
+}
+
+export async function baseHolds(
+  { history, store }: Context,
+  mission: Mission,
+  commit: string,
+): Promise<boolean> {
+  const base = await history.baseTip((await store.read()).baseOf(mission));
+  return (await history.mergeBase(base.commit, commit)) === commit;
 }
 
 /** Closing a mission retires its agents, and a first commit that was taken over by hand is not the whole job. */
@@ -148,6 +166,8 @@ export async function reconcilePushed(context: Context): Promise<void> {
   const ledger = await context.store.read();
   for (const mission of ledger.openMissions) {
     if (!mission.pushed || !mission.worktree || mission.intent) continue;
+    // The forge has named the commit that merged it, which is better than any that could be found here.
+    if (mission.pullRequest?.state === 'merged') continue;
     const tips = await context.history.tips(ledger.branchesOf([mission]));
     const [base, tip] = [tips.get(ledger.baseOf(mission)), tips.get(mission.worktree.branch)];
     if (base && tip) await reconcile(context, mission, base.commit, tip.commit);

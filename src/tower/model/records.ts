@@ -80,6 +80,14 @@ const intent = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('undo'), baseTip: z.string(), target: z.string(), redo: z.string() }),
 ]);
 
+const step = z.object({
+  text: z.object({ template: z.string(), values: z.array(z.union([z.number(), textSchema])) }),
+  action: z.object({ operation: z.string(), arguments: z.record(z.string(), z.unknown()) }).optional(),
+});
+
+/** What the host ran into, kept for whoever looks later. One that `passes` needs no person. */
+const trouble = z.object({ detail: textSchema, steps: z.array(step), passes: z.boolean() });
+
 /** A mission's pull request, as the forge last showed it. */
 const pullRequest = z.object({
   number: count,
@@ -88,8 +96,8 @@ const pullRequest = z.object({
   head: z.string(),
   revision: z.string(),
   mergedCommit: z.string().optional(),
-  /** Where the work that was last pushed leaves the remote's base. */
-  fork: z.string(),
+  /** The last work that passed the gates: where it leaves the remote's base, and the tree that was checked. */
+  cleared: z.object({ fork: z.string(), tip: z.string(), tree: z.string() }),
   /** A hash of the description that Tower wrote, which tells whether someone has edited it. */
   described: z.string().optional(),
   checks: z.array(
@@ -105,6 +113,10 @@ const pullRequest = z.object({
   ),
   /** The failed checks and the comments that were passed on, so that none is sent twice. */
   passedOn: strings,
+  /** Why its fix is not pushed, or its mission not closed. */
+  trouble: trouble.optional(),
+  /** Why the forge cannot be asked about it. */
+  watchTrouble: trouble.optional(),
 });
 
 const mission = z.object({
@@ -321,6 +333,7 @@ export type BlockReason = z.infer<typeof blockReason>;
 export type MissionRecords = Pick<ArchiveRecord, 'mission' | 'roster' | 'reviews'>;
 export type Worktree = z.infer<typeof worktree>;
 export type StoredPullRequest = z.infer<typeof pullRequest>;
+export type Trouble = z.infer<typeof trouble>;
 export type Leftover = z.infer<typeof leftover>;
 export type DailySpending = z.infer<typeof dailySpending>;
 export type SavedFiles = z.infer<typeof savedFiles>;

@@ -4,10 +4,9 @@ import type { Unworded } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { verdict } from '../calls/output';
 import { commitId, commitMessage, missionIds } from '../calls/parameters';
-import { landMissions } from '../landing/land';
-import type { Landing } from '../landing/queue';
 import { THE_TOWER } from '../model/callers';
 import { invalidArguments } from '../model/errors';
+import { deliver, type Delivery } from '../pull-requests/land';
 import { blockersResult, stringField, stringsField } from '../queries/results';
 
 export const landingOutput = verdict({
@@ -17,16 +16,27 @@ export const landingOutput = verdict({
     .describe('Missions that are not'),
   flaky: stringsField('Checks that passed only on a retry').optional(),
   regenerated: stringsField('Lockfiles that conflicted, and were made again').optional(),
+  pullRequests: z
+    .array(
+      z.object({
+        missionId: stringField('Its id'),
+        number: z.int().describe('Its number on the forge'),
+        url: stringField('Its page'),
+        action: z.enum(['opened', 'updated', 'unchanged']).describe('What became of it'),
+      }),
+    )
+    .describe('Missions that wait for a pull request, where `merge.via` asks for those')
+    .optional(),
 });
 
 export const land = operation({
   description:
-    'Check missions on top of their base and merge them, in dependency order. One that fails goes back to its worker; the rest land.',
+    'Check missions on top of their base and merge them, in dependency order. One that fails goes back to its worker; the rest land. With merge.via pull-request it opens those instead.',
   roles: THE_TOWER,
   writes: true,
   long: 'shared',
   input: {
-    missionIds: missionIds.optional().describe('Default: all completed'),
+    missionIds: missionIds.optional().describe('Default: all completed and not pushed'),
     expectedTip: z
       .union([commitId, z.record(z.string(), commitId)])
       .optional()
@@ -37,7 +47,7 @@ export const land = operation({
   async run(context, { missionIds: named, expectedTip, message }) {
     const expectedTips = tipsByMission(named, expectedTip);
     const ids = named ?? (expectedTips && Object.keys(expectedTips));
-    return presentLanding(await landMissions(context, ids, { expectedTips, message }));
+    return presentLanding(await deliver(context, ids, { expectedTips, message }));
   },
 });
 
@@ -58,7 +68,7 @@ function tipsByMission(
 }
 
 /** A landing that left something behind is a refusal, so that a script does not take it for done. */
-export function presentLanding(landing: Landing): Unworded<z.infer<typeof landingOutput>> {
+export function presentLanding(landing: Delivery): Unworded<z.infer<typeof landingOutput>> {
   const blockers = landing.failed.flatMap(({ missionId, blockers: own }) =>
     own.map((blocker) => ({ ...blocker, detail: joinTexts([missionId, firstLine(blocker.detail)], ': ') })),
   );

@@ -31,7 +31,7 @@ export const run = operation({
     const missions = input.missionIds?.map((id) => ledger.mission(id)) ?? ledger.openMissions;
     if (!context.crew && startsAgents(context.config, missions.filter(isOpen))) throw noHost();
     const ids = inDependencyOrder(missions).map(({ id }) => id);
-    const { warnings, ...landing } = await new PlanRun(context, ids).run();
+    const { warnings, ...landing } = await new PlanRun(context, ids, input.missionIds !== undefined).run();
     return { ...presentLanding(landing), ...(warnings.length > 0 && { warnings }) };
   },
 });

@@ -4,13 +4,14 @@ import { successOrRefusal } from '../calls/output';
 import { line } from '../calls/parameters';
 import { reconcilePushed } from '../landing/reconcile';
 import { THE_TOWER } from '../model/callers';
+import { lookAtPullRequests } from '../pull-requests/sync';
 import { stringField, stringsField } from '../queries/results';
 import { syncBase } from '../remote/sync';
 import { chooseBase } from '../runtime/base';
 
 export const sync = operation({
   description:
-    'Fetch the base from its remote and fast-forward it. Closes pushed missions that it now holds.',
+    'Fetch the base from its remote and fast-forward it. Looks at pull requests, and closes pushed missions that it now holds.',
   roles: THE_TOWER,
   writes: true,
   idempotent: true,
@@ -24,6 +25,7 @@ export const sync = operation({
     behind: z.int().describe('Commits that it was behind, and now has'),
     ahead: z.int().describe('Commits that the upstream lacks'),
     closed: stringsField('The missions that were recorded as merged'),
+    warnings: stringsField('Why a pull request could not be read, or its mission not closed').optional(),
   }),
   async run(context, { base: named }) {
     const before = await context.store.read();
@@ -31,9 +33,11 @@ export const sync = operation({
       named === undefined && before.state.base ? before.state.base : await chooseBase(context, named);
     const pushed = before.openMissions.filter((mission) => mission.pushed).map(({ id }) => id);
     const synced = await syncBase(context, base);
+    const warnings = await lookAtPullRequests(context, base);
     if (!synced.ok) return synced;
     await reconcilePushed(context);
     const after = await context.store.read();
-    return { ...synced, closed: pushed.filter((id) => after.findMission(id)?.status === 'merged') };
+    const closed = pushed.filter((id) => after.findMission(id)?.status === 'merged');
+    return { ...synced, closed, ...(warnings.length > 0 && { warnings }) };
   },
 });

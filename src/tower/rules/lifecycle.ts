@@ -27,6 +27,14 @@ export function isOpen({ status }: Pick<Mission, 'status'>): boolean {
   return status !== 'merged' && status !== 'abandoned';
 }
 
+/** Whether the forge merges the mission, and not Tower in this clone. */
+export function goesByPullRequest(
+  { kind, pullRequest }: { kind: Mission['kind']; pullRequest?: object },
+  config: { 'merge.via': string },
+): boolean {
+  return kind === 'build' && (pullRequest !== undefined || config['merge.via'] === 'pull-request');
+}
+
 export function assertOpen(mission: Mission): void {
   if (isOpen(mission)) return;
   throw new CodedError('invalid-transition', `${mission.id} is ${mission.status}, which is final.`, {

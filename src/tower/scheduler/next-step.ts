@@ -5,6 +5,7 @@ import type { Tip } from '../git/history';
 import type { Agent, Mission } from '../model/records';
 import { reachable } from '../rules/dependencies';
 import { covers } from '../rules/lifecycle';
+import { isFollowed, isOutForReview } from '../rules/pull-requests';
 import { isRunning, Ledger } from '../store/ledger';
 
 /** All that decides what a run of the plan does next. */
@@ -17,6 +18,8 @@ export interface Situation {
   tried: ReadonlySet<string>;
   /** The missions to leave alone for now: those that are landing, and those that a failing base has stopped. */
   held?: ReadonlySet<string>;
+  /** The caller named the missions, so one that was pushed is landed all the same. */
+  areNamed?: boolean;
 }
 
 /** `key` names one try at one commit and review, so that a failure is never paid for twice. */
@@ -60,6 +63,7 @@ export function nextReviewOrLanding(
       if (tried.has(key)) continue;
       return { kind: 'spawn', role: 'reviewer', missionId, key };
     }
+    if (isLeftToForge(situation, mission)) continue;
     // A mission that waited for an overlapping one gets another try once that has closed.
     const before = ledger.openDepsOf({
       deps: [...reachable(missionId, (id) => ledger.findMission(id)?.deps ?? [])],
@@ -71,6 +75,22 @@ export function nextReviewOrLanding(
     if (!tried.has(key) && depsLandFirst) attempts.push({ missionId, key });
   }
   return attempts.length > 0 ? { kind: 'land', attempts } : undefined;
+}
+
+/** The host pushes the fixes of a pull request, whether or not a plan runs. */
+export function isLeftToForge(
+  { config, areNamed }: Pick<Situation, 'config' | 'areNamed'>,
+  mission: Mission,
+): boolean {
+  return areNamed ? mission.pullRequest !== undefined : isOutForReview(mission, config);
+}
+
+/** Whether the forge may yet merge the mission without anything being done here. */
+export function isWaitingOnForge(mission: Mission): boolean {
+  if (!isFollowed(mission)) return false;
+  const { state, trouble, watchTrouble } = mission.pullRequest;
+  const needsPerson = [trouble, watchTrouble].some((each) => each && !each.passes);
+  return !needsPerson && (mission.status === 'completed' || state === 'merged');
 }
 
 /** Whether there may be a next step later, without a person's help. */

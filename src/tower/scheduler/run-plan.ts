@@ -3,11 +3,10 @@ import { type Phrase, render } from '../../platform/phrase';
 import { spawnAgent } from '../crew/spawn';
 import { asBlocker, type Blocker } from '../gates/blockers';
 import type { Tip } from '../git/history';
-import { landMissions } from '../landing/land';
-import type { Landing } from '../landing/queue';
 import { rebaseMission } from '../landing/rebase';
 import { TOWER } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
+import { deliver, type Delivery } from '../pull-requests/land';
 import { isOpen } from '../rules/lifecycle';
 import { type Context, withCurrentConfig } from '../runtime/context';
 import { waitUntil } from '../runtime/waiting';
@@ -17,7 +16,9 @@ import {
   type Attempt,
   finishedMissions,
   isBusy,
+  isLeftToForge,
   isWaitingOnAgents,
+  isWaitingOnForge,
   nextReviewOrLanding,
   nextStart,
   type Situation,
@@ -33,6 +34,7 @@ export class PlanRun {
   /** The missions that a failing base or a missing command stopped. They wait until another has landed, or they change. */
   private readonly spared = new Map<string, Attempt>();
   private readonly regenerated = new Set<string>();
+  private readonly pullRequests: NonNullable<Delivery['pullRequests']> = [];
   /** By their text, since every agent of a kind brings the same ones. */
   private readonly warnings = new Map<string, Phrase>();
   /** The landing that is under way. Spawning goes on beside it. */
@@ -43,12 +45,13 @@ export class PlanRun {
   constructor(
     context: Context,
     private readonly ids: readonly string[],
+    private readonly areNamed: boolean,
   ) {
     // Whoever started it, its steps are automatic: they count against the limits and lift no person's stop.
     this.context = { ...context, caller: TOWER };
   }
 
-  async run(): Promise<Landing & { warnings: Phrase[] }> {
+  async run(): Promise<Delivery & { warnings: Phrase[] }> {
     try {
       while (!this.context.signal.aborted && (await this.takeStep()));
     } finally {
@@ -68,17 +71,20 @@ export class PlanRun {
     }
     // While the configuration is broken, the last good one decides what to start. No landing goes by it.
     this.context = await withCurrentConfig(this.context).catch(() => this.context);
-    const { context, landing, tried } = this;
+    const { context, landing, tried, areNamed } = this;
     const ledger = await context.store.read();
     for (const id of this.spared.keys()) {
       if (ledger.mission(id).status !== 'completed') this.spared.delete(id);
     }
     const held = new Set([...this.spared.keys(), ...(landing?.ids ?? [])]);
-    const situation = { ledger, config: context.config, missions: this.missions(ledger), tried, held };
+    const missions = this.missions(ledger);
+    const situation = { ledger, config: context.config, missions, tried, held, areNamed };
+    // Only the host hears from the forge.
+    const waitsOnForge = context.crew !== undefined && missions.some(isWaitingOnForge);
     const next = nextStart(situation) ?? nextReviewOrLanding(situation, await this.finishedTips(situation));
     if (next?.kind === 'spawn') await this.spawn(next, next.role);
     else if (next && !landing) this.beginLanding(next.attempts);
-    else if (landing ?? isWaitingOnAgents(situation)) {
+    else if (landing ?? (waitsOnForge || isWaitingOnAgents(situation))) {
       const before = fingerprint(ledger);
       const signal = AbortSignal.any([context.signal, ...(landing ? [landing.ended] : [])]);
       if (!landing) context.progress(this.summary(ledger));
@@ -130,7 +136,11 @@ export class PlanRun {
 
   private async land(attempts: readonly Attempt[]): Promise<void> {
     const ids = attempts.map(({ missionId }) => missionId);
-    const { landed, failed, flaky, regenerated } = await landMissions(this.context, ids);
+    const { landed, failed, flaky, regenerated, pullRequests = [] } = await deliver(this.context, ids);
+    for (const each of pullRequests) {
+      this.pullRequests.push(each);
+      this.context.progress(`${each.missionId}: pull request #${each.number} ${each.action}`);
+    }
     for (const command of flaky) this.flaky.add(command);
     for (const file of regenerated) this.regenerated.add(file);
     if (landed.length > 0) {
@@ -158,21 +168,27 @@ export class PlanRun {
     const merged = missions.filter(({ status }) => status === 'merged').length;
     const askers = new Set(pendingRequests(ledger).map(({ agent }) => agent.name));
     const waiting = askers.size > 0 ? `. Waiting for permission: ${[...askers].join(', ')}` : '';
-    return `${merged} of ${missions.length} merged, ${busy} at work${waiting}`;
+    const open = missions.filter(isWaitingOnForge).length;
+    const onForge = open > 0 ? `, ${open} in pull requests` : '';
+    return `${merged} of ${missions.length} merged, ${busy} at work${onForge}${waiting}`;
   }
 
-  private async outcome(ledger: Ledger): Promise<Landing> {
-    const failed: Landing['failed'] = [];
+  private async outcome(ledger: Ledger): Promise<Delivery> {
+    const { context, areNamed } = this;
+    const failed: Delivery['failed'] = [];
     for (const mission of this.missions(ledger).filter(isOpen)) {
       const failure = this.failures.get(mission.id);
+      const isLeftAlone = isLeftToForge({ config: context.config, areNamed }, mission);
       const blockers =
         failure?.updatedAt === mission.updatedAt
           ? failure.blockers
-          : await waitsFor(this.context, ledger, mission);
+          : await waitsFor(context, ledger, mission, isLeftAlone);
       failed.push({ missionId: mission.id, blockers });
     }
     const landed = this.ids.filter((id) => ledger.mission(id).status === 'merged');
-    return { landed, failed, flaky: [...this.flaky], regenerated: [...this.regenerated] };
+    const pullRequests = this.pullRequests.filter(({ missionId }) => !landed.includes(missionId));
+    const extras = { flaky: [...this.flaky], regenerated: [...this.regenerated] };
+    return { landed, failed, ...extras, ...(pullRequests.length > 0 && { pullRequests }) };
   }
 }
 
@@ -183,6 +199,7 @@ function fingerprint(ledger: Ledger): string {
     mission.status,
     mission.deps,
     isBusy(ledger, mission),
+    isWaitingOnForge(mission),
   ]);
   return JSON.stringify([
     missions,

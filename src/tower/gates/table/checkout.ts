@@ -2,19 +2,19 @@ import { firstFew, joinTexts, phrase } from '../../../platform/phrase';
 import { step } from '../../../platform/remedy';
 import { settingStep } from '../../model/steps';
 import type { Facts } from '../facts';
-import { type Gate, isBuild } from '../gate';
+import { type Gate, isMergedHere } from '../gate';
 import { branchOrDetached } from '../objections';
 
 const READY = phrase('Your checkout is ready');
 
-/** The gates for any move of the base. A survey is closed without a commit, so they pass it by. */
+/** The gates for any move of the base. They pass by a survey, which has no commit, and a mission that the forge merges. */
 export const CHECKOUT_GATES = {
   'base-wrong-branch': {
     meaning: 'The main checkout is not on the base branch, and `merge.requireCheckout` is on.',
     title: phrase('Your checkout is not on the base'),
     passed: READY,
     guards: ['merge'],
-    applies: isBuild,
+    applies: isMergedHere,
     showsDetail: true,
     evidence: 'checkout',
     judge({ base, checkout: { path, branch, isOnBase, baseIsAt = path }, config }) {
@@ -49,7 +49,7 @@ export const CHECKOUT_GATES = {
     title: phrase('Your checkout has changes in the way'),
     passed: READY,
     guards: ['merge'],
-    applies: isBuild,
+    applies: isMergedHere,
     showsDetail: true,
     evidence: 'checkout',
     judge({ checkout: { path, baseIsAt = path, underWay, inTheWay } }) {

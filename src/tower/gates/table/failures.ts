@@ -97,6 +97,15 @@ export const FAILURES = {
     title: phrase('The sandbox cannot start'),
     showsDetail: true,
   },
+  'pull-request-not-ready': {
+    meaning: 'On the forge, a check has failed or is still running, or a reviewer requests changes.',
+    title: phrase('The pull request is not ready'),
+    showsDetail: true,
+  },
+  'already-pushed': {
+    meaning: 'The mission was pushed, so it is merged in this clone only when it is named.',
+    title: phrase('Left to the remote'),
+  },
   'dsh-tower-busy': {
     meaning: 'The dsh-tower plugin holds a lock or has an unfinished operation, so import waits.',
     title: phrase('dsh-tower is still at work'),

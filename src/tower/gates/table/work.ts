@@ -12,7 +12,7 @@ import {
   resolveStep,
   spawnStep,
 } from '../../model/steps';
-import { BEFORE_LEAVING, type Gate, isBuild, type Stage } from '../gate';
+import { BEFORE_LEAVING, type Gate, isBuild, isMergedHere, type Stage } from '../gate';
 import { leftItsScope, offItsBranch, sendBack, surveyChanged } from '../objections';
 
 const MOST_QUOTED = 1000;
@@ -142,7 +142,7 @@ export const WORK_GATES = {
     title: phrase('Behind the base'),
     passed: phrase('Up to date with the base'),
     guards: BEFORE_LEAVING,
-    applies: isBuild,
+    applies: isMergedHere,
     needsBranch: true,
     landing: 'fixes',
     judge: ({ mission, base, baseTip, branch }) =>

@@ -1,0 +1,27 @@
+import type { Forge } from '../../forges/forge';
+import { CodedError } from '../../platform/errors';
+import { remoteUrl, type Upstream, upstreamOf } from '../git/upstream';
+import type { Context } from '../runtime/context';
+
+/** The forge of the remote that holds this base. */
+export async function forgeOf(context: Context, base: string): Promise<Forge> {
+  const { git, config, environment, signal, openForge } = context;
+  if (!openForge) throw new CodedError('tool-internal', 'This Tower was opened without a way to a forge.');
+  const { remote } = await requireUpstream(context, base);
+  return openForge({
+    remoteUrl: await remoteUrl(git, remote, 'fetch'),
+    kind: config['forge.kind'] || undefined,
+    url: config['forge.url'] || undefined,
+    environment,
+    signal,
+  });
+}
+
+export async function requireUpstream({ git }: Context, base: string): Promise<Upstream> {
+  const upstream = await upstreamOf(git, base);
+  if (upstream) return upstream;
+  throw new CodedError(
+    'invalid-argument',
+    `${base} has no remote to open a pull request on. Add one with \`git remote add\`, and push ${base} to it with \`git push -u\`.`,
+  );
+}

@@ -1,0 +1,73 @@
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import type { Blocker } from '../gates/blockers';
+import { gatherFacts } from '../gates/facts';
+import { judge } from '../gates/judge';
+import { pullRequestEnded } from '../gates/objections';
+import { baseHolds, reconcile, recordAsMerged } from '../landing/reconcile';
+import { syncBase } from '../remote/sync';
+import { isFollowed, type WithPullRequest } from '../rules/pull-requests';
+import type { Context } from '../runtime/context';
+import { noteTrouble, troubleWith } from './record';
+
+/**
+ * After the forge has merged a pull request: syncs the base, and closes the mission. Returns what stands in the way.
+ * A mission stays open while it has any work that was not merged.
+ */
+export async function finish(context: Context, id: string): Promise<Blocker[]> {
+  const mission = (await context.store.read()).mission(id);
+  if (!isFollowed(mission) || mission.pullRequest.state !== 'merged') return [];
+  const obstacles = await syncAndClose(context, mission);
+  const lasting = obstacles.filter(({ code }) => code !== 'worker-busy');
+  await noteTrouble(context, mission, 'trouble', lasting.length > 0 ? troubleWith(lasting) : undefined);
+  return obstacles;
+}
+
+async function syncAndClose(context: Context, mission: WithPullRequest): Promise<Blocker[]> {
+  const { history, store } = context;
+  const { id, pullRequest } = mission;
+  const { head, mergedCommit, cleared } = pullRequest;
+  const base = (await store.read()).baseOf(mission);
+  if (mergedCommit === undefined || !(await baseHolds(context, mission, mergedCommit))) {
+    const synced = await syncBase(context, base);
+    if (!synced.ok) return synced.blockers;
+  }
+  if (mergedCommit !== undefined && !(await baseHolds(context, mission, mergedCommit))) {
+    return [mergedElsewhere(mission, base)];
+  }
+
+  const facts = await gatherFacts(context, await store.read(), id);
+  const inUse = judge(facts, 'rebase');
+  if (inUse.some(({ code }) => code === 'worker-busy')) {
+    return inUse.filter(({ code }) => code === 'worker-busy');
+  }
+  // A worktree or a branch that is gone has no work to lose.
+  const unsaved = inUse.filter(({ code }) => code === 'worktree-dirty');
+  if (unsaved.length > 0) return unsaved;
+  const tip = facts.branch?.tip ?? cleared.tip;
+  const wasProposed = tip === cleared.tip && (await history.mergeBase(head, tip)) === tip;
+  const closedAt =
+    wasProposed && mergedCommit !== undefined
+      ? await recordAsMerged(context, mission, tip, {
+          commit: mergedCommit,
+          before: cleared.fork,
+          after: tip,
+        })
+      : await reconcile(context, mission, (await history.baseTip(base)).commit, tip);
+  return closedAt ? [] : [{ code: 'pull-request-closed', ...pullRequestEnded(id, pullRequest) }];
+}
+
+function mergedElsewhere({ id, pullRequest }: WithPullRequest, base: string): Blocker {
+  return {
+    code: 'pull-request-stalled',
+    detail: phrase(
+      'Pull request #{0} was merged, but {1} does not hold the result.',
+      pullRequest.number,
+      base,
+    ),
+    remedy: [
+      step('If it went into another branch, the mission closes once that has reached the base.', 'sync'),
+      step('To propose the work again, open a new pull request.', 'pr', { missionId: id, again: true }),
+    ],
+  };
+}

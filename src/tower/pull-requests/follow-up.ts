@@ -1,0 +1,107 @@
+import { steadyTime } from '../../platform/clock';
+import { messageOf } from '../../platform/errors';
+import type { Blocker } from '../gates/blockers';
+import { FactFinder, type Facts } from '../gates/facts';
+import { BLOCKERS, GATES } from '../gates/table/index';
+import { combine } from '../git/fork';
+import { rebaseMission } from '../landing/rebase';
+import type { Trouble } from '../model/records';
+import { isFollowed, type WithPullRequest } from '../rules/pull-requests';
+import type { Context } from '../runtime/context';
+import { isRunning, type Ledger } from '../store/ledger';
+import { finish } from './finish';
+import { noteTrouble, troubleFrom, troubleWith } from './record';
+import { submit } from './submit';
+
+/** What stopped a step may have been put right where Tower does not see it: on the remote, or in a file. */
+const FIRST_RETRY_MS = 60_000;
+const LONGEST_RETRY_MS = 30 * 60_000;
+
+/** Does what a pull request's news calls for: pushes a fix, hands over a conflict, or closes a merged mission. */
+export class FollowUp {
+  /** By mission: the situation in which it was last looked at, and when to try again if that failed. */
+  private readonly tried = new Map<string, { situation: string; retryAt: number; delayMs: number }>();
+
+  /** Returns how long there is nothing to do, unless the repository changes. */
+  async step(context: Context): Promise<number> {
+    const ledger = await context.store.read();
+    const missions = ledger.state.missions.filter(isFollowed).filter((mission) => isAtRest(ledger, mission));
+    for (const id of this.tried.keys()) {
+      if (!missions.some((mission) => mission.id === id)) this.tried.delete(id);
+    }
+    const finder = new FactFinder(context, ledger, missions);
+    for (const mission of missions) {
+      const facts = await finder.factsOf(mission.id).catch((error: unknown) => context.log(messageOf(error)));
+      if (facts && (await this.tryOnce(context, mission, facts))) return 0;
+    }
+    return Math.min(...[...this.tried.values()].map(({ retryAt }) => retryAt)) - steadyTime(context.clock);
+  }
+
+  /** Returns whether it did anything, after which the facts of the others are out of date. */
+  private async tryOnce(context: Context, mission: WithPullRequest, facts: Facts): Promise<boolean> {
+    const situation = situationOf(mission, facts);
+    const last = this.tried.get(mission.id);
+    const isSame = last?.situation === situation;
+    if (isSame && last.retryAt > steadyTime(context.clock)) return false;
+
+    const isMerged = mission.pullRequest.state === 'merged';
+    const isDue = isMerged || (await needsSubmitting(context, mission, facts));
+    const mayRetry = isDue && (await attempt(context, mission, isMerged));
+    const delayMs = isSame ? Math.min(last.delayMs * 2, LONGEST_RETRY_MS) : FIRST_RETRY_MS;
+    const retryAt = mayRetry ? steadyTime(context.clock) + delayMs : Infinity;
+    this.tried.set(mission.id, { situation, retryAt, delayMs });
+    return isDue;
+  }
+}
+
+function isAtRest(ledger: Ledger, { id, status, intent, pullRequest }: WithPullRequest): boolean {
+  const hasNextStep = pullRequest.state === 'merged' || status === 'completed';
+  return hasNextStep && !intent && !ledger.agentsOf(id).some(isRunning);
+}
+
+/** All that a step depends on. While it stays the same, a step that was refused would be refused again. */
+function situationOf({ pullRequest, scope, report, ownTip }: WithPullRequest, facts: Facts): string {
+  const { branch, baseTip, reviews, worktree, checkout, openDeps, config } = facts;
+  const own = [pullRequest.state, scope, report, ownTip, branch?.tip, worktree, reviews.length, openDeps];
+  return JSON.stringify([own, baseTip, config, pullRequest.state === 'merged' && checkout]);
+}
+
+/** A commit that was added after the mission was completed is not pushed unasked. */
+async function needsSubmitting(
+  { history }: Context,
+  mission: WithPullRequest,
+  { branch, baseTip }: Facts,
+): Promise<boolean> {
+  if (!branch || branch.tip !== mission.ownTip) return false;
+  if (branch.tip !== mission.pullRequest.cleared.tip) return true;
+  return branch.fork.commit !== baseTip && !(await combine(history, baseTip, branch.fork, branch.tip)).clean;
+}
+
+/** Returns whether it is worth trying again later. */
+async function attempt(context: Context, mission: WithPullRequest, isMerged: boolean): Promise<boolean> {
+  let trouble: Trouble | undefined;
+  try {
+    if (isMerged) return (await finish(context, mission.id)).length > 0;
+    const unseen = (await pushFix(context, mission.id)).filter(isShownNowhereElse);
+    trouble = unseen.length > 0 ? troubleWith(unseen) : undefined;
+  } catch (error) {
+    if (context.signal.aborted) return false;
+    trouble = troubleFrom(error);
+  }
+  await noteTrouble(context, mission, 'trouble', trouble);
+  return trouble !== undefined;
+}
+
+async function pushFix(context: Context, id: string): Promise<Blocker[]> {
+  const result = await submit(context, id);
+  if (result.ok) return [];
+  if (!result.blockers.some(({ code }) => code === 'rebase-conflict')) return result.blockers;
+  const handedOver = await rebaseMission(context, id, true);
+  return handedOver.ok ? [] : handedOver.blockers;
+}
+
+/** The gates speak for themselves, and so does a mission that went back to its worker. */
+function isShownNowhereElse({ code }: Blocker): boolean {
+  const { workerIs } = BLOCKERS[code];
+  return workerIs === 'spared' || (workerIs !== 'sent-back' && !GATES.some(([gate]) => gate === code));
+}
