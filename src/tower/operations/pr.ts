@@ -44,10 +44,7 @@ export const pr = operation({
     if (!result.ok) return result;
     const pullRequest = pullRequestResult.parse(result.pullRequest);
     const isUnwatched = pullRequest.state === 'open' && !forget && !isHosted(context);
-    const warnings = [
-      ...('warnings' in result ? (result.warnings ?? []) : []),
-      ...(isUnwatched ? [NO_HOST] : []),
-    ];
+    const warnings = [...(result.warnings ?? []), ...(isUnwatched ? [NO_HOST] : [])];
     return { ok: true, action: result.action, pullRequest, ...(warnings.length > 0 && { warnings }) };
   },
 });

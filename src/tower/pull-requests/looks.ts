@@ -12,7 +12,7 @@ export interface ForgeLook extends Look {
   missions: readonly WithPullRequest[];
   /** Git's own requests, which the forge's client cannot count. */
   gitRequests?: number;
-  take(context: Context, forge: Forge): Promise<void>;
+  take(context: Context, forge: Forge): Promise<unknown>;
 }
 
 // At the default of ten requests a minute, one unit of `every` is six seconds.
@@ -62,7 +62,7 @@ function baseLook(base: string): ForgeLook {
     gitRequests: FETCH_REQUESTS,
     base,
     missions: [],
-    take: async (context) => void (await fetchUpstream(context, base)),
+    take: (context) => fetchUpstream(context, base),
   };
 }
 

@@ -1,5 +1,5 @@
 import { CodedError } from '../../platform/errors';
-import { firstFew, phrase, type Text } from '../../platform/phrase';
+import { firstFew, phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { type Blocker, type Refusal, refuse } from '../gates/blockers';
 import { tipMoved } from '../landing/failures';
@@ -21,7 +21,7 @@ export function mergeOnForge(
   context: Context,
   id: string,
   expectedTip?: string,
-): Promise<(Submitted & { warnings?: Text[] }) | Refusal> {
+): Promise<Submitted | Refusal> {
   return underPullRequestLock(context, id, async (locked, before) => {
     assertHasPullRequest(before);
     const shown = expectedTip ?? before.pullRequest.head;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Forge, PullRequest } from '../../forges/forge';
+import type { Check, Forge, PullRequest } from '../../forges/forge';
 import { messageOf } from '../../platform/errors';
 import type { StoredPullRequest } from '../model/records';
 import type { WithPullRequest } from '../rules/pull-requests';
@@ -64,14 +64,19 @@ export async function readChecks(context: Context, forge: Forge, mission: WithPu
   const feedback: Feedback[] = [];
   const isDue = failed.length > 0 && (await catchUpWithHead(context, mission));
   for (const [index, check] of (isDue ? failed : []).entries()) {
-    // A log that has expired is no reason to keep the failure from the worker.
-    const log =
-      index < MOST_LOGS
-        ? await forge.checkLog(check).catch((error: unknown) => context.log(messageOf(error)))
-        : undefined;
-    feedback.push(checkFeedback(check, commit, log));
+    feedback.push(
+      checkFeedback(check, commit, index < MOST_LOGS ? await logOf(context, forge, check) : undefined),
+    );
   }
   await passOn(context, mission, { checks }, feedback);
+}
+
+/** A log that cannot be had is no reason to keep the failure from the worker. */
+function logOf({ log }: Context, forge: Forge, check: Check): Promise<string | undefined> {
+  return forge.checkLog(check).catch((error: unknown) => {
+    log(messageOf(error));
+    return undefined;
+  });
 }
 
 export async function readReviews(context: Context, forge: Forge, mission: WithPullRequest): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Branches, Forge, PullRequest } from '../../forges/forge';
 import { CodedError } from '../../platform/errors';
+import type { Text } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { type Refusal, refuse } from '../gates/blockers';
 import { pullRequestEnded } from '../gates/objections';
@@ -23,6 +24,7 @@ export interface Submitted {
   ok: true;
   action: 'opened' | 'updated' | 'unchanged' | 'merged';
   pullRequest: StoredPullRequest;
+  warnings?: Text[];
 }
 
 export interface SubmitRequest {
