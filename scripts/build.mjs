@@ -16,10 +16,12 @@ const EXTENSION_FILES = {
   'extension-views': /^src\/views\//,
   'extension-mcp': /^src\/bridge\//,
   'extension-acp': /^src\/agents\/acp\//,
+  'extension-forge': /^src\/forges\//,
 };
 const CLI_FILES = {
   'cli-main': /^src\/(cli\/main|tower\/|bridge\/client)/,
-  'cli-rest': /./,
+  'cli-rest': /^src\/(?!forges\/)/,
+  'cli-forge': /^src\/forges\//,
 };
 
 /** Zod's messages in other languages would be a fifth of a bundle, and nothing selects one. */

@@ -11,6 +11,8 @@ import {
   codeServer,
   codingAgentsPath,
   dsh,
+  giteaProgram,
+  gitHubDescription,
   newestDsh,
   newestGitPath,
   pnpmFolder,
@@ -102,10 +104,11 @@ async function installTools(jobs: Job[]) {
     vsix();
   }
   if (needs(/^peers\/reftable/)) await newestGitPath();
+  if (needs(/^peers\/forges/)) await Promise.all([giteaProgram(), gitHubDescription()]);
   if (needs(/^peers\/agents/)) await codingAgentsPath();
-  if (needs(/^peers\/(?!reftable)/)) await Promise.all([newestDsh(), acpAgent(), pnpmFolder()]);
+  if (needs(/^peers\/(?!reftable|forges)/)) await Promise.all([newestDsh(), acpAgent(), pnpmFolder()]);
   if (needs(/^(editor|extension-host)/)) await codeServer();
-  if (needs(/^(editor|extension-host|pages|scout|peers\/(?!reftable))/)) await chromiumPath();
+  if (needs(/^(editor|extension-host|pages|scout|peers\/(?!reftable|forges))/)) await chromiumPath();
 }
 
 /** On Linux, Node with no network but loopback. Coding agents reach out by default, whatever a test tells them. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import which from 'which';
 import { NEWEST_TESTED_DSH } from '../../src/agents/dsh/advice';
@@ -7,6 +7,7 @@ import { CACHE, cached, execute, isCached, ROOT } from './cache';
 
 const CONDA_CODE_SERVER = 'code-server=4.114.0';
 export const NEWEST_TESTED_GIT = '2.56.0';
+const GITEA = '1.25.5';
 const NPM_CODE_SERVER = '4.117.0';
 const NPM_NODE = 'node@22.23.3';
 const OPENCODE = '1.19.5';
@@ -54,6 +55,21 @@ export async function newestDsh(): Promise<{ program: string; path: string }> {
 export async function newestGitPath(): Promise<string> {
   const prefix = await condaPackage(`git-${NEWEST_TESTED_GIT}`, `git=${NEWEST_TESTED_GIT}`);
   return pathWith(join(prefix, 'bin'));
+}
+
+/** conda-forge's build of Gitea. */
+export async function giteaProgram(): Promise<string> {
+  return join(await condaPackage(`gitea-${GITEA}`, `gitea=${GITEA}`), 'bin/gitea');
+}
+
+/** The file in which GitHub describes its REST API. The 400 MB of variants that come with it are not kept. */
+export async function gitHubDescription(): Promise<string> {
+  const file = 'api.github.com.json';
+  const modules = await lockedPackages('github', [], (installed) => {
+    renameSync(join(installed, '@octokit/openapi/generated', file), join(installed, file));
+    rmSync(join(installed, '@octokit'), { recursive: true });
+  });
+  return join(modules, file);
 }
 
 /** The folder that holds `pnpm`, which `dsh plugin add` runs. */
@@ -128,7 +144,7 @@ async function npmCodeServer(version: string) {
 }
 
 /** Installs `tools/<name>`. A changed lockfile gets a new folder, since the old one may be in use. */
-async function lockedPackages(name: string, flags: string[]) {
+async function lockedPackages(name: string, flags: string[], trim?: (modules: string) => void) {
   const source = join(ROOT, 'tools', name);
   const lockfile = readFileSync(join(source, 'package-lock.json'));
   const installed = join(CACHE, name, 'package-lock.json');
@@ -137,6 +153,7 @@ async function lockedPackages(name: string, flags: string[]) {
   const folder = await cached(name + suffix, (into) => {
     for (const file of ['package.json', 'package-lock.json']) cpSync(join(source, file), join(into, file));
     execute('npm', ['ci', '--ignore-scripts', ...QUIET, ...flags], into);
+    trim?.(join(into, 'node_modules'));
   });
   return join(folder, 'node_modules');
 }

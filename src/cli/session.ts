@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { openForge } from '../forges/open';
 import type { Log } from '../platform/events';
 import type { Caller } from '../tower/model/callers';
 import type { HostLink, Tower } from '../tower/tower';
@@ -23,6 +24,7 @@ export async function withSession<T>(work: (session: Session) => Promise<T>): Pr
   const [cancellation, departure] = [new AbortController(), new AbortController()];
   const tower = await Tower.open(process.cwd(), {
     log,
+    openForge,
     hostLink(stateDir) {
       // Most commands never need the host, and start sooner without its client.
       const link = async (): Promise<HostLink> =>

@@ -4,3 +4,20 @@ export function withoutEditorVariables(env: NodeJS.ProcessEnv, except?: RegExp):
     Object.entries(env).filter(([name]) => !/^(ELECTRON|VSCODE)_/.test(name) || except?.test(name)),
   );
 }
+
+/** Where Tower looks for a forge's token, in order. */
+export const FORGE_TOKEN_VARIABLES = {
+  github: ['GH_TOKEN', 'GITHUB_TOKEN'],
+  enterprise: ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
+  gitea: ['GITEA_TOKEN', 'FORGEJO_TOKEN'],
+} as const;
+
+const FORGE_TOKENS: readonly string[] = Object.values(FORGE_TOKEN_VARIABLES).flat();
+
+/** For every agent, and every command that runs an agent's code. With a token it could merge its own work. */
+export function withoutForgeTokens(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  // Windows ignores the case of a name.
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => !FORGE_TOKENS.includes(name.toUpperCase())),
+  );
+}

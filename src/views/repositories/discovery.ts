@@ -2,6 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { hostLink } from '../../bridge/client';
+import { openForge } from '../../forges/open';
 import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
@@ -24,6 +25,7 @@ export async function repositoriesIn(folder: vscode.Uri, log: Log): Promise<Foun
       const tower = await Tower.open(path, {
         voice: EDITOR_VOICE,
         log,
+        openForge,
         hostLink: (stateDir) => hostLink(stateDir, leaving.signal),
       });
       return [{ tower, leaving, folder: tower.repository.foundInWorktree ? undefined : folder }];

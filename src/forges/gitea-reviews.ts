@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import type { Connection } from './connection';
+import { onStatus } from './failures';
+import type { ForgeReview, LineComment } from './forge';
+import { GiteaApi } from './gitea-api';
+import { digest, Memory } from './memory';
+import { login, optionalText, time } from './pulls';
+import { type DatedReview, loneComment, withRights } from './reviews';
+
+const VERDICTS: Partial<Record<string, ForgeReview['state']>> = {
+  APPROVED: 'approved',
+  REQUEST_CHANGES: 'changes-requested',
+  COMMENT: 'commented',
+};
+
+const reviewReply = z.object({
+  id: z.number(),
+  user: login,
+  state: z.string(),
+  body: optionalText,
+  commit_id: optionalText,
+  dismissed: z.boolean(),
+  /** It counts toward the approvals that the base requires. */
+  official: z.boolean(),
+  comments_count: z.int(),
+  updated_at: time,
+});
+
+const commentReply = z.object({
+  id: z.number(),
+  user: login,
+  body: z.string(),
+  path: z.string(),
+  /** The line in the new file, or else 0. */
+  position: z.int(),
+  original_position: z.int(),
+  created_at: time,
+});
+type Comments = z.infer<typeof commentReply>[];
+
+/** Gitea has no ETags, and gives comments only review by review. */
+const commentsOfReviews = new Memory<Comments>({
+  capacity: 8 * 2 ** 20,
+  weigh: (comments) => comments.reduce((sum, { body }) => sum + body.length + 256, 256),
+});
+
+export async function giteaReviews(connection: Connection, number: number): Promise<ForgeReview[]> {
+  const api = new GiteaApi(connection);
+  const replies = await api.list(`/pulls/${number}/reviews`, z.array(reviewReply));
+  const reviews: DatedReview[] = [];
+  for (const reply of replies) {
+    const { id, user: author, body: text, commit_id: commit, updated_at: at, comments_count: count } = reply;
+    const state = VERDICTS[reply.state];
+    if (!state) continue;
+    const review: DatedReview = { id: `${id}`, author, state, commit, text, comments: [], at };
+    if (!reply.dismissed) reviews.push(review);
+    if (count === 0) continue;
+    const comments = await commentsOfReviews.recall(digest(connection.key, id, at, count), async () => {
+      return (await api.get(`/pulls/${number}/reviews/${id}/comments`, {}, z.array(commentReply))).data;
+    });
+    for (const each of comments.toSorted((a, b) => a.id - b.id)) {
+      const line = each.position || each.original_position;
+      const comment: LineComment = {
+        id: `${each.id}`,
+        file: each.path,
+        ...(line && { line }),
+        text: each.body,
+      };
+      // Gitea files a reply under the review that it answers, whoever wrote it.
+      if (each.user === author && each.created_at <= at) review.comments.push(comment);
+      else reviews.push(loneComment(comment, { author: each.user, commit, at: each.created_at }));
+    }
+  }
+  const isOfficial = (author: string): boolean =>
+    replies.some((each) => each.user === author && each.official);
+  return withRights(
+    reviews,
+    (author) => `${connection.key} ${author} ${isOfficial(author)}`,
+    (author) => mayPush(api, author, isOfficial(author)),
+  );
+}
+
+/** Gitea tells another's rights only to the repository's administrators. Anyone else must infer them. */
+async function mayPush(api: GiteaApi, author: string, isOfficial: boolean): Promise<boolean> {
+  const path = `/collaborators/${encodeURIComponent(author)}/permission`;
+  const told = await api
+    .get(path, {}, z.object({ permission: z.string() }))
+    .catch(onStatus([403, 404], undefined));
+  if (told) return ['owner', 'admin', 'write'].includes(told.data.permission);
+
+  const assignees = await api.get('/assignees', {}, z.array(login));
+  if (!assignees.data.includes(author)) return false;
+  // Those are the writers, but in an organization also teams that only read. Any other owner has no teams.
+  return (
+    isOfficial ||
+    api
+      .get('/teams', {}, z.unknown())
+      .then(() => false, onStatus([405], true))
+      .catch(onStatus([403, 404], false))
+  );
+}

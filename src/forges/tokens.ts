@@ -1,0 +1,117 @@
+import { stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { FORGE_TOKEN_VARIABLES, withoutForgeTokens } from '../platform/environment';
+import { phrase } from '../platform/phrase';
+import { runProcess } from '../platform/process';
+import { step, type Step } from '../platform/remedy';
+import { type ForgeAddress, isGitHubCloud } from './address';
+import { ForgeError, type ForgeRequest } from './forge';
+import { digest, Memory } from './memory';
+import type { EditorToken } from './open';
+
+export interface Token {
+  value: string;
+  /** Where it came from, as it fits into "the token from …". */
+  source: string;
+  /** The forge's verdict, which decides what later calls use. */
+  accepted(): void;
+  refused(): void;
+}
+
+type Found = Pick<Token, 'value' | 'source'>;
+type Caller = Pick<ForgeRequest, 'environment' | 'signal'>;
+
+const GH_TIMEOUT_MS = 10_000;
+
+/** By API root: the last token from a caller's environment that worked. The host's watcher has no caller. */
+const brought = new Memory<Found>({ capacity: 50 });
+const refusedLately = new Memory<true>({ capacity: 50, lifetimeMs: 10 * 60_000 });
+const answersOfGh = new Memory<string>({ capacity: 50, lifetimeMs: 10 * 60_000 });
+
+/** The first token there is. One that the forge has lately refused gives way to any other. */
+export async function findToken(address: ForgeAddress, caller: Caller, editor?: EditorToken): Promise<Token> {
+  const variables = variablesFor(address);
+  const keyOf = ({ value }: Found): string => digest(address.api, value);
+  async function* candidates(): AsyncGenerator<{ source: string; value?: string }> {
+    yield { source: "the editor's sign-in", value: await editor?.(address) };
+    for (const name of variables) yield { source: name, value: caller.environment[name] };
+    if (address.kind === 'github') yield { source: '`gh auth token`', value: await askGh(address, caller) };
+    const earlier = brought.get(address.api);
+    if (earlier) yield earlier;
+  }
+
+  let chosen: Found | undefined;
+  for await (const { source, value } of candidates()) {
+    if (!value?.trim()) continue;
+    const found = { source, value: value.trim() };
+    const isFresh = !refusedLately.get(keyOf(found));
+    if (isFresh || !chosen) chosen = found;
+    if (isFresh) break;
+  }
+  if (!chosen) {
+    throw new ForgeError('forge-sign-in', `Tower has no token for ${address.web}.`, {
+      steps: signInSteps(address),
+    });
+  }
+  const token = chosen;
+  // `fetch` would refuse such a header with an error that quotes it.
+  if (!/^[!-~]+$/.test(token.value)) {
+    const detail = `The token from ${token.source} has a space or another character that no token has.`;
+    throw new ForgeError('forge-sign-in', detail, { steps: signInSteps(address) });
+  }
+  return {
+    ...token,
+    accepted() {
+      refusedLately.delete(keyOf(token));
+      if (!variables.includes(token.source)) return;
+      brought.set(address.api, { value: token.value, source: `an earlier command's ${token.source}` });
+    },
+    refused: () => void refusedLately.set(keyOf(token), true),
+  };
+}
+
+export function signInSteps(address: ForgeAddress): Step[] {
+  const [variable = ''] = variablesFor(address);
+  const { web } = address;
+  const inTerminal =
+    address.kind === 'github'
+      ? phrase('Run `gh auth login --hostname {0}`, or set {1} to a token.', new URL(web).host, variable)
+      : phrase(
+          'Make a token at {0} that may write to repositories, and set {1} to it.',
+          `${web}/user/settings/applications`,
+          variable,
+        );
+  return [step(inTerminal), step('In the editor, run Sign In to Forge.')];
+}
+
+/** As `gh` does, this keeps a token for github.com from any other server. */
+function variablesFor({ kind, web }: ForgeAddress): readonly string[] {
+  if (kind === 'gitea') return FORGE_TOKEN_VARIABLES.gitea;
+  return FORGE_TOKEN_VARIABLES[isGitHubCloud(new URL(web).hostname) ? 'github' : 'enterprise'];
+}
+
+/** Empty where `gh` is missing or not signed in. A sign-in rewrites its list of hosts, and it is asked anew. */
+async function askGh({ web }: ForgeAddress, { environment, signal }: Caller): Promise<string> {
+  const { host } = new URL(web);
+  const hosts = join(ghFolder(environment), 'hosts.yml');
+  const key = digest(host, hosts, environment.PATH, (await stat(hosts).catch(() => undefined))?.mtimeMs);
+  const known = answersOfGh.get(key);
+  if (known !== undefined) return known;
+  const result = await runProcess({
+    command: 'gh',
+    args: ['auth', 'token', '--hostname', host],
+    cwd: homedir(),
+    env: { ...withoutForgeTokens(environment), GH_NO_UPDATE_NOTIFIER: '1' },
+    timeoutMs: GH_TIMEOUT_MS,
+    signal,
+  }).catch(() => undefined);
+  if (signal.aborted) return '';
+  return answersOfGh.set(key, result?.exitCode === 0 ? result.stdout.toString() : '');
+}
+
+function ghFolder({ GH_CONFIG_DIR, XDG_CONFIG_HOME, APPDATA, HOME }: NodeJS.ProcessEnv): string {
+  if (GH_CONFIG_DIR) return GH_CONFIG_DIR;
+  if (XDG_CONFIG_HOME) return join(XDG_CONFIG_HOME, 'gh');
+  return APPDATA ? join(APPDATA, 'GitHub CLI') : join(HOME ?? homedir(), '.config/gh');
+}
