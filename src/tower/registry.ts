@@ -39,6 +39,7 @@ const registry = {
   undo: async () => (await import('./operations/undo')).undo,
   teardown: async () => (await import('./operations/teardown')).teardown,
   config: async () => (await import('./operations/config')).config,
+  trust: async () => (await import('./operations/trust')).trust,
   doctor: async () => (await import('./operations/doctor')).doctor,
   import: async () => (await import('./operations/import')).importDshTower,
 };

@@ -9,10 +9,11 @@ import { admit } from './calls/admission';
 import type { CallOptions, HostLink } from './calls/host-link';
 import { callerAt, callerNamed, callerWithToken } from './calls/identity';
 import { Jobs } from './calls/jobs';
-import type { Operation, Result } from './calls/operation';
+import { type Operation, type Result, usesTrustedSettings } from './calls/operation';
 import { wordError, wordResult } from './calls/wording';
-import { type EditorSettings, loadConfig, mirrorSettings } from './config/layers';
+import { type EditorSettings, mirrorSettings } from './config/layers';
 import { type Config, configSchema } from './config/schema';
+import { assertTrusted } from './config/trust';
 import type { HostOptions } from './crew/hosting';
 import { forgetForeignAgents } from './crew/lost-agents';
 import type { Supervisor } from './crew/supervisor';
@@ -29,6 +30,7 @@ import {
   operationNamed,
   type OutputOf,
 } from './registry';
+import { loadConfig } from './runtime/configuration';
 import { type CommandKind, type Context, logFile, type Project } from './runtime/context';
 import { openProject } from './runtime/open-project';
 import { followRenames } from './runtime/renames';
@@ -182,7 +184,7 @@ export class Tower {
   }
 
   config(): Promise<Config> {
-    return loadConfig(this.repository.stateDir);
+    return loadConfig(this.project);
   }
 
   async mirrorSettings(settings: EditorSettings): Promise<void> {
@@ -239,6 +241,7 @@ export class Tower {
       if (operation.survivesBadConfig) return configSchema.parse({});
       throw error;
     });
+    if (usesTrustedSettings(operation)) assertTrusted(config);
     // A window outlives its calls, so it runs long ones itself. A command in an agent's shell may not.
     const needsHost = await invocation.needsHost(config, this.project.store);
     const belongsInHost = needsHost || (operation.long !== undefined && caller.role !== 'editor');

@@ -12,7 +12,6 @@ import type { Confinement } from '../../src/platform/confinement';
 import { render } from '../../src/platform/phrase';
 import { runProcess } from '../../src/platform/process';
 import { whyNoSandbox } from '../../src/platform/sandbox-trouble';
-import { loadConfig } from '../../src/tower/config/layers';
 import { agentSandbox } from '../../src/tower/worktrees/sandbox';
 import { cliPath } from '../support/cli';
 import { converse, ScriptedDsh } from '../support/dsh';
@@ -125,7 +124,7 @@ describe('the sandbox', () => {
       const { path } = own.tree;
       const checkout = fixture.repo.path;
       new Folder(join(checkout, '..')).write({ 'beside/file': '' });
-      const config = await loadConfig(fixture.stateDir.path);
+      const config = await fixture.tower.config();
       const { confinement = {} } = await agentSandbox(fixture.project, config, {
         path,
         mayWrite: true,
@@ -217,7 +216,7 @@ describe('a DSH worker in the sandbox', () => {
         const fixture = await TowerFixture.create({ 'npm/package.json': '{}', 'pnpm/package.json': '{}' });
         const { tree } = await fixture.start(['**']);
         const place = { path: tree.path, mayWrite: true };
-        const config = await loadConfig(fixture.stateDir.path);
+        const config = await fixture.tower.config();
         const { confinement: sandbox } = await agentSandbox(fixture.project, config, place, env);
         dsh.model.when(
           'Add',

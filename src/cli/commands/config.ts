@@ -90,16 +90,16 @@ async function suggest(program: Command, yes = false): Promise<void> {
   // This call also refuses an agent, before anything is written.
   const { settings, file } = await perform(program, 'config', {});
   const { suggestSettings } = await import('../../tower/config/suggestions');
-  const { writeSettings } = await import('../../tower/config/settings');
+  const { isUnset, writeSettings } = await import('../../tower/config/settings');
   const { stateDir, all } = await withSession(async ({ tower: { repository, history } }) => ({
     stateDir: repository.stateDir,
     all: await suggestSettings(repository.checkout, history),
   }));
   const { mayOfferSandbox } = await import('../../tower/config/sandbox-offer');
-  const isUnset = (name: string): boolean =>
-    settings.some((each) => each.key === name && each.source === 'default');
-  const unset: Suggestions = Object.fromEntries(Object.entries(all).filter(([key]) => isUnset(key)));
-  if (await mayOfferSandbox(stateDir, unset)) unset['sandbox.commands'] = 'auto';
+  const unset: Suggestions = Object.fromEntries(
+    Object.entries(all).filter(([key]) => isUnset(settings, key)),
+  );
+  if (await mayOfferSandbox(settings, unset)) unset['sandbox.commands'] = 'auto';
   // Secrets are handed to agents only by a command that names them.
   const { 'worktrees.copy': secrets = [], ...suggestions } = unset;
   const hasAny = Object.keys(suggestions).length > 0;

@@ -6,7 +6,7 @@ import { type Caller, TERMINAL, TOWER, TOWER_NAME } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
 import { LIST_AGENTS } from '../model/steps';
 import { workerNameOf } from '../rules/lifecycle';
-import type { Project } from '../runtime/context';
+import type { Context, Project } from '../runtime/context';
 
 function asCaller({ role, name, missionId }: Agent): Caller {
   return { role, name, missionId };
@@ -46,4 +46,13 @@ export async function callerWithToken({ store }: Project, token: string): Promis
   const hash = hashToken(token);
   const agent = (await store.read()).state.roster.find(({ tokenHash }) => tokenHash === hash);
   return agent && asCaller(agent);
+}
+
+/** The folder tells who is calling, and an agent's shell can leave its worktree. Its variables go with it. */
+export function assertNoAgentsShell({ caller, environment: { TOWER_MISSION } }: Context): void {
+  if (caller.role !== 'terminal' || !TOWER_MISSION) return;
+  throw new CodedError(
+    'not-authorized',
+    "This shell is a mission's, since TOWER_MISSION is set. A person must answer from another terminal, or in the editor.",
+  );
 }

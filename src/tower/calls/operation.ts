@@ -39,6 +39,8 @@ interface Traits {
   restricted?: Readonly<Record<string, readonly Role[]>>;
   /** It must work while the configuration is broken, and then sees the defaults. */
   survivesBadConfig?: boolean;
+  /** It writes, but runs no configured command and starts no agent, so it works while trust is awaited. */
+  needsNoTrust?: boolean;
 }
 
 interface Declaration<Shape extends z.ZodRawShape, Output> extends Traits {
@@ -84,6 +86,16 @@ export function operation<Shape extends z.ZodRawShape, Output extends Result>(
       };
     },
   };
+}
+
+/** Whether it is refused while a committed setting waits for trust. A new operation that writes is, unless it says so. */
+export function usesTrustedSettings({
+  writes,
+  openWorld,
+  needsNoTrust,
+  survivesBadConfig,
+}: Operation): boolean {
+  return (writes || openWorld === true) && !needsNoTrust && !survivesBadConfig;
 }
 
 export function mayGive(role: Role, { restricted }: Operation, parameter: string): boolean {

@@ -3,6 +3,7 @@ import { configKeyFor } from './parse';
 import type { ConfigKey } from './schema';
 
 export const EMPTY_CONFIG = `// Tower's configuration for this repository. It overrules the editor's tower.* settings.\n{}\n`;
+export const EMPTY_SHARED_CONFIG = `// Tower's configuration for everyone who clones this repository. It counts once it is committed on the base.\n{}\n`;
 
 const INDENT = '  ';
 

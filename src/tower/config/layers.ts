@@ -4,8 +4,11 @@ import { CodedError } from '../../platform/errors';
 import { exists, readTextIfPresent, writeAtomic } from '../../platform/files';
 import { readStoredText } from '../../platform/stored-file';
 import { ImportNeeded } from '../model/dsh-tower';
+import type { Committed } from './committed';
 import { parseConfig } from './parse';
-import { type Config, configSchema } from './schema';
+import { type Config, CONFIG_KEYS, configSchema, type Values } from './schema';
+import { notYetTrusted } from './trust';
+import { needsTrust } from './trust-table';
 
 export const CONFIG_FILE = 'config.json';
 const CONFIG_COPY = 'config.last-good.json';
@@ -25,9 +28,39 @@ export interface EditorSettings {
 
 const SAVE_MS = 200;
 
-/** The defaults, then the editor's mirrored settings, then the repository's own file. */
-export async function loadConfig(stateDir: string): Promise<Config> {
-  const layers = await Promise.all(
+/** Each overrules those before it, and the first the defaults. */
+export interface Layers {
+  editor: Partial<Values>;
+  workspace: Partial<Values>;
+  committed: Committed;
+  repository: Partial<Values>;
+}
+
+/** Puts the layers together. A committed value that this clone's own file overrules needs no trust. */
+export async function combine(
+  stateDir: string,
+  { editor, workspace, committed, repository }: Layers,
+): Promise<Config> {
+  const own = configSchema.parse({ ...editor, ...workspace });
+  const all = { ...own, ...committed.values };
+  const asking = CONFIG_KEYS.filter(
+    (key) => key in committed.values && !(key in repository) && needsTrust(key, all[key], own[key]),
+  );
+  const settings = await notYetTrusted(stateDir, [
+    ...asking.map((key) => ({ key, value: all[key] })),
+    ...committed.unknown,
+  ]);
+  const binding = Object.entries(committed.values).filter(
+    ([name]) => !settings.some(({ key }) => key === name),
+  );
+  // Parsing copies the values, which are remembered between calls.
+  const values = configSchema.parse({ ...own, ...Object.fromEntries(binding), ...repository });
+  return settings.length > 0 ? { ...values, untrusted: { settings } } : values;
+}
+
+/** The layers that are files of this clone. */
+export async function readLocalLayers(stateDir: string): Promise<Omit<Layers, 'committed'>> {
+  const [editor = {}, workspace = {}, repository = {}] = await Promise.all(
     LAYER_FILES.map(async (name) => {
       const file = join(stateDir, name);
       const text = await readSettled(file);
@@ -40,7 +73,7 @@ export async function loadConfig(stateDir: string): Promise<Config> {
       }
     }),
   );
-  return configSchema.parse(Object.assign({}, ...layers));
+  return { editor, workspace, repository };
 }
 
 async function withWayOut(error: unknown, stateDir: string, name: string): Promise<unknown> {
@@ -62,7 +95,7 @@ export async function keepConfigCopy(stateDir: string): Promise<void> {
   }
 }
 
-function tryParse(text = ''): Partial<Config> | undefined {
+function tryParse(text = ''): Partial<Values> | undefined {
   try {
     return parseConfig(text, '');
   } catch {

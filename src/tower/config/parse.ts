@@ -1,7 +1,7 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { CodedError } from '../../platform/errors';
 import { fold, nearest } from '../model/spelling';
-import { type Config, CONFIG_KEYS, type ConfigKey, configSchema } from './schema';
+import { CONFIG_KEYS, type ConfigKey, configSchema, type Values } from './schema';
 
 const KEYS = new Map(CONFIG_KEYS.map((key) => [fold(key), key]));
 
@@ -14,8 +14,15 @@ export function configKeyFor(path: string): ConfigKey | undefined {
   return KEYS.get(foldKey(path));
 }
 
-/** Reads JSON with comments, trailing commas, and keys that are nested, dotted or both. */
-export function parseConfig(text: string, file: string): Partial<Config> {
+/**
+ * Reads JSON with comments, trailing commas, and keys that are nested, dotted or both.
+ * `shared` is given for `.tower/config.json`, which may be empty, and may hold the keys of a newer release.
+ */
+export function parseConfig(
+  text: string,
+  file: string,
+  shared?: { onUnknown(key: string, value: unknown): void },
+): Partial<Values> {
   const problems: string[] = [];
   const values = new Map<ConfigKey, unknown>();
   const complain = (offset: number, problem: string): void => {
@@ -42,7 +49,8 @@ export function parseConfig(text: string, file: string): Partial<Config> {
       complain(offset, `${path || 'the file'} must be an object`);
     } else if (path !== '$schema') {
       const full = firstLeaf(path, node);
-      complain(offset, `unknown key ${full}; the nearest known one is ${nearest(full, CONFIG_KEYS)}`);
+      if (shared) shared.onUnknown(path, getNodeValue(node));
+      else complain(offset, `unknown key ${full}; the nearest known one is ${nearest(full, CONFIG_KEYS)}`);
     }
   }
 
@@ -51,7 +59,7 @@ export function parseConfig(text: string, file: string): Partial<Config> {
   if (errors[0]) complain(errors[0].offset, `not valid JSON (${printParseErrorCode(errors[0].error)})`);
   else if (root) read('', root, root.offset);
   // A crash or a full disk leaves such a file, and reading it as the defaults would switch every gate off.
-  else complain(text.length, 'the file is empty or cut short; for no settings it must hold {}');
+  else if (!shared) complain(text.length, 'the file is empty or cut short; for no settings it must hold {}');
   if (problems.length > 0) {
     throw new CodedError(
       'config-invalid',

@@ -1,7 +1,6 @@
 import { whyNoSandbox } from '../../platform/sandbox-trouble';
-import { loadConfig } from './layers';
 import type { Config } from './schema';
-import { readSettings } from './settings';
+import { isUnset, type Setting } from './settings';
 
 /** Whether any of these settings runs a command in a worktree. */
 export function hasCommands(config: Partial<Config>): boolean {
@@ -10,8 +9,14 @@ export function hasCommands(config: Partial<Config>): boolean {
 }
 
 /** Whether to offer `sandbox.commands`: nobody has set it, there are or will be commands, and it would work. */
-export async function mayOfferSandbox(stateDir: string, suggested: Partial<Config> = {}): Promise<boolean> {
-  const [settings, config] = await Promise.all([readSettings(stateDir), loadConfig(stateDir)]);
-  const isUnset = settings.some(({ key, source }) => key === 'sandbox.commands' && source === 'default');
-  return isUnset && [config, suggested].some(hasCommands) && !(await whyNoSandbox(process.env));
+export async function mayOfferSandbox(
+  settings: readonly Setting[],
+  suggested: Partial<Config> = {},
+): Promise<boolean> {
+  const inForce = Object.fromEntries(settings.map(({ key, value }) => [key, value]));
+  return (
+    isUnset(settings, 'sandbox.commands') &&
+    [inForce, suggested].some(hasCommands) &&
+    !(await whyNoSandbox(process.env))
+  );
 }

@@ -231,8 +231,25 @@ export const configSchema = z.object({
     .describe('Let the agent in Tower mode reload the plugin, its prompt and its configuration.'),
 });
 
-export type Config = z.output<typeof configSchema>;
-export type ConfigKey = keyof Config;
+export type Values = z.output<typeof configSchema>;
+export type ConfigKey = keyof Values;
+
+export interface UntrustedSetting {
+  key: string;
+  value: unknown;
+  /** This release does not know the key. To trust it is to go on without it. */
+  isUnknown?: boolean;
+}
+
+export interface Untrusted {
+  settings: UntrustedSetting[];
+  /** Where they were read, if not at the tip of the base. */
+  commit?: string;
+}
+
+/** The values in force. Committed ones that wait for a person's trust are kept apart, so that none can be run. */
+export type Config = Values & { untrusted?: Untrusted };
+
 export const CONFIG_KEYS: readonly ConfigKey[] = configSchema.keyof().options;
 
 /** The settings that say what a program in the sandbox may do, in a form that can be compared. */

@@ -1,20 +1,24 @@
 import { realpath } from 'node:fs/promises';
-import { join } from 'node:path';
-import { readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
+import { dirname, join } from 'node:path';
+import { CodedError } from '../../platform/errors';
+import { entryAt, readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
 import type { Waiter } from '../../platform/waiting';
-import { EMPTY_CONFIG, holdsJson, withValue } from './edit';
-import { CONFIG_FILE, LAYER_FILES, loadConfig } from './layers';
+import { MOST_SHARED_BYTES, SHARED_FILE } from './committed';
+import { EMPTY_CONFIG, EMPTY_SHARED_CONFIG, holdsJson, withValue } from './edit';
+import { combine, CONFIG_FILE, type Layers, readLocalLayers } from './layers';
 import { parseConfig } from './parse';
-import { type Config, CONFIG_KEYS, type ConfigKey } from './schema';
+import { CONFIG_KEYS, type Values } from './schema';
 
-/** Where a value comes from: the default, then one name for each of `LAYER_FILES`. */
-export const SOURCES = ['default', 'editor', 'workspace', 'repository'] as const;
+/** Where a value comes from. Each overrules those before it. */
+export const SOURCES = ['default', 'editor', 'workspace', 'committed', 'repository'] as const;
 
 export interface Setting {
-  key: ConfigKey;
+  key: string;
   value: unknown;
   source: (typeof SOURCES)[number];
+  /** The committed value that takes its place once a person trusts it. */
+  untrusted?: unknown;
 }
 
 export function configFile(stateDir: string): string {
@@ -22,18 +26,24 @@ export function configFile(stateDir: string): string {
 }
 
 /** Every value in force, and the layer that gave it. */
-export async function readSettings(stateDir: string): Promise<Setting[]> {
-  const config = await loadConfig(stateDir);
-  const layers = await Promise.all(
-    LAYER_FILES.map((name) => join(stateDir, name)).map(async (file) =>
-      parseConfig((await readTextIfPresent(file)) ?? '{}', file),
-    ),
-  );
-  return CONFIG_KEYS.map((key) => ({
-    key,
-    value: config[key],
-    source: SOURCES[layers.findLastIndex((layer) => key in layer) + 1] ?? 'default',
-  }));
+export async function settingsOf(stateDir: string, layers: Layers): Promise<Setting[]> {
+  const config = await combine(stateDir, layers);
+  const given = { ...layers, default: config, committed: layers.committed.values };
+  return CONFIG_KEYS.map((key) => {
+    const waiting = config.untrusted?.settings.find((each) => each.key === key);
+    const source = SOURCES.findLast((name) => key in given[name] && !(waiting && name === 'committed'));
+    return {
+      key,
+      value: config[key],
+      source: source ?? 'default',
+      ...(waiting && { untrusted: waiting.value }),
+    };
+  });
+}
+
+/** Whether nobody has given the key a value, not even one that waits for trust. */
+export function isUnset(settings: readonly Setting[], key: string): boolean {
+  return settings.some((each) => each.key === key && each.source === 'default' && !('untrusted' in each));
 }
 
 /**
@@ -42,28 +52,73 @@ export async function readSettings(stateDir: string): Promise<Setting[]> {
  */
 export async function writeSettings(
   stateDir: string,
-  given: Partial<Config> | (() => Promise<Partial<Config>>),
+  given: Partial<Values> | (() => Promise<Partial<Values>>),
   waiter?: Waiter,
 ): Promise<void> {
   const file = configFile(stateDir);
-  const lock = new FileLock(`${file}.lock`);
-  // The write is atomic, so a holder that died has left nothing to repair.
-  await lock.removeIfDead();
-  await lock.hold(async () => {
+  await underWriteLock(stateDir, waiter, async () => {
     const values = typeof given === 'function' ? await given() : given;
     const before = (await readTextIfPresent(file)) ?? EMPTY_CONFIG;
-    let after = before;
+    let after: string;
     try {
       // Adding a key to an emptied file would hide that the others are gone.
       if (!holdsJson(before)) parseConfig(before, file);
-      for (const key of CONFIG_KEYS) if (key in values) after = withValue(after, key, values[key]);
+      after = withValues(before, values);
       parseConfig(after, file);
     } catch (error) {
       // If the file on disk is at fault, this names its lines, or says that it is dsh-tower's.
-      await loadConfig(stateDir);
+      await readLocalLayers(stateDir);
       throw error;
     }
     // A file that is a link, say into the user's dotfiles, stays one.
     if (after !== before) await writeAtomic((await unlessMissing(realpath(file))) ?? file, after);
-  }, waiter);
+  });
+}
+
+/** Sets these keys in the `.tower/config.json` of a working tree, to be committed. Returns the file's path. */
+export async function writeSharedSettings(
+  { stateDir, foundIn }: { stateDir: string; foundIn: string },
+  values: Partial<Values>,
+  waiter?: Waiter,
+): Promise<string> {
+  const file = join(foundIn, SHARED_FILE);
+  await underWriteLock(stateDir, waiter, async () => {
+    // A link that came with the clone could lead anywhere.
+    const [folder, entry] = await Promise.all([entryAt(dirname(file)), entryAt(file)]);
+    if ((folder && !folder.isDirectory()) || (entry && !entry.isFile())) {
+      throw new CodedError(
+        'config-invalid',
+        `${file} must be a plain file in a plain folder. Remove what is in its place, and try again.`,
+      );
+    }
+    const before = (await readTextIfPresent(file)) ?? EMPTY_SHARED_CONFIG;
+    const after = withValues(holdsJson(before) ? before : `${before}\n{}\n`.trimStart(), values);
+    parseConfig(after, file, { onUnknown: () => undefined });
+    if (Buffer.byteLength(after) > MOST_SHARED_BYTES) {
+      throw new CodedError(
+        'config-invalid',
+        `${file} would be over the limit of ${MOST_SHARED_BYTES / 1024} KiB. Move long commands into a script.`,
+      );
+    }
+    if (after !== before || !entry) await writeAtomic(file, after);
+  });
+  return file;
+}
+
+function withValues(text: string, values: Partial<Values>): string {
+  return CONFIG_KEYS.filter((key) => key in values).reduce(
+    (sofar, key) => withValue(sofar, key, values[key]),
+    text,
+  );
+}
+
+async function underWriteLock(
+  stateDir: string,
+  waiter: Waiter | undefined,
+  work: () => Promise<void>,
+): Promise<void> {
+  const lock = new FileLock(`${configFile(stateDir)}.lock`);
+  // The write is atomic, so a holder that died has left nothing to repair.
+  await lock.removeIfDead();
+  await lock.hold(work, waiter);
 }

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import type { PermissionAnswer, PermissionRequest } from '../../agents/runtime';
 import { messageOf } from '../../platform/errors';
 import { whenAborted } from '../../platform/events';
-import { loadConfig } from '../config/layers';
 import type { Agent, StoredRequest } from '../model/records';
 import { summaryOf } from '../queries/requests';
 import { entryFor, isAllowed } from '../rules/allowances';
+import { loadConfig } from '../runtime/configuration';
 import type { Project } from '../runtime/context';
 import { isRunning, type Ledger } from '../store/ledger';
 
@@ -48,13 +48,13 @@ export async function askPermission(
 
 /** A configuration that cannot be read allows nothing. */
 async function isAlwaysAllowed(
-  { repository, store }: Project,
+  project: Project,
   { missionId }: Asker,
   { subject }: PermissionRequest,
 ): Promise<boolean> {
-  const config = subject && (await loadConfig(repository.stateDir).catch(() => undefined));
+  const config = subject && (await loadConfig(project).catch(() => undefined));
   if (!subject || !config) return false;
-  const { worktree } = (await store.read()).mission(missionId);
+  const { worktree } = (await project.store.read()).mission(missionId);
   return worktree !== null && isAllowed(config['permissions.allow'], subject, worktree.path);
 }
 

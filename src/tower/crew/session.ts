@@ -3,9 +3,10 @@ import type { Conversation, ConversationEvent } from '../../agents/runtime';
 import { messageOf } from '../../platform/errors';
 import { phrase, type Phrase, render } from '../../platform/phrase';
 import { tail } from '../../platform/text';
-import { loadConfig } from '../config/layers';
 import type { Config } from '../config/schema';
+import { assertTrusted } from '../config/trust';
 import type { Agent } from '../model/records';
+import { loadConfig } from '../runtime/configuration';
 import type { Project } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { requestInterrupt } from '../store/transitions';
@@ -56,7 +57,8 @@ export class Session {
   /** Returns warnings. */
   start(prompt: string): Promise<Phrase[]> {
     return this.queue(async () => {
-      const config = await loadConfig(this.project.repository.stateDir);
+      const config = await loadConfig(this.project);
+      assertTrusted(config);
       const { conversation, warnings } = await this.open(config);
       const mayRun = await this.change((ledger, agent) => {
         if (agent.state !== 'starting') return false;
@@ -110,8 +112,10 @@ export class Session {
   private async wakeIfDue(ledger: Ledger, agent: Agent): Promise<void> {
     if (ledger.unreadFor(agent.name).length === 0) return;
     try {
-      const config = await loadConfig(this.project.repository.stateDir);
+      const config = await loadConfig(this.project);
       if (!canWakeNow(ledger, agent, config)) return;
+      // Of the other settings that may wait for trust, a turn uses only limits, and the stricter ones hold meanwhile.
+      assertTrusted(config, ['agents.dsh.command', 'agents.acp.command']);
       await requireWorktree(this.project, ledger.mission(agent.missionId));
       if (this.settings?.atOpening !== settingsAtOpening(config)) await this.closeConversation();
       // Opened first, so that mail is marked read only once it can be delivered.

@@ -1,7 +1,7 @@
 import { toCodedError } from '../../platform/errors';
 import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
-import { loadConfig } from '../config/layers';
+import { assertTrusted } from '../config/trust';
 import { firstLostObject } from '../git/objects';
 import { dropLandingWorktree, findLandingWorktree } from '../landing/earlier-releases';
 import { findInBase, reconcile } from '../landing/reconcile';
@@ -9,6 +9,7 @@ import { isHalfReopened, lockBehind } from '../landing/recovery';
 import type { Mission } from '../model/records';
 import { REPAIR, REPLACE_MISSING_BASE } from '../model/steps';
 import { intentName, isOpen } from '../rules/lifecycle';
+import { loadConfig } from '../runtime/configuration';
 import type { Context } from '../runtime/context';
 import { ifFree, LANDING, namedLock } from '../runtime/locks';
 import { type Ledger, stateOf } from '../store/ledger';
@@ -37,7 +38,7 @@ const SEARCHES = [
 export async function diagnose(context: Context): Promise<Diagnosis[]> {
   const problems: Diagnosis[] = [...(await storeProblems(context)), ...(await lockProblems(context))];
   const report = (error: unknown): undefined => void problems.push(asProblem(error));
-  await loadConfig(context.repository.stateDir).catch(report);
+  await loadConfig(context).then(assertTrusted).catch(report);
   const ledger = await context.store.read().catch(report);
   if (!ledger?.state.base) return problems;
   // One search that fails must not hide what the others find.

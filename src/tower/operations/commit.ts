@@ -28,6 +28,7 @@ export const commit = operation({
   description: 'Commit your changes. Files outside your scope are refused.',
   roles: ['worker'],
   writes: true,
+  needsNoTrust: true,
   additive: true,
   long: 'single',
   ownMissionOnly: true,

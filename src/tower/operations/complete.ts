@@ -21,6 +21,7 @@ export const complete = operation({
     'Finish your mission. Needs every task closed, all work committed and no unread message. Then end your turn.',
   roles: [...PEOPLE, 'worker'],
   writes: true,
+  needsNoTrust: true,
   additive: true,
   ownMissionOnly: true,
   input: { missionId, report: filledText.describe('What changed, how you verified it, what you left') },

@@ -1,16 +1,28 @@
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
+import { messageOf } from '../../platform/errors';
+import { assertNoAgentsShell } from '../calls/identity';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { line, text } from '../calls/parameters';
+import { NOTHING_COMMITTED, SHARED_FILE } from '../config/committed';
+import { readLocalLayers } from '../config/layers';
 import { configKeyFor } from '../config/parse';
 import { CONFIG_KEYS, type ConfigKey, configSchema } from '../config/schema';
-import { configFile, readSettings, SOURCES, writeSettings } from '../config/settings';
+import {
+  configFile,
+  type Setting,
+  settingsOf,
+  SOURCES,
+  writeSettings,
+  writeSharedSettings,
+} from '../config/settings';
 import { PEOPLE } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { nearest } from '../model/spelling';
-import { stringField } from '../queries/results';
-import { waiterOf } from '../runtime/context';
+import { stringField, stringsField } from '../queries/results';
+import { committedOnBase } from '../runtime/configuration';
+import { type Context, waiterOf } from '../runtime/context';
 
 export const config = operation({
   description: "List the settings, get one, or set one in the repository's config.json.",
@@ -25,6 +37,7 @@ export const config = operation({
       .unknown()
       .optional()
       .describe('Its new value. A string is read as JSON where the key takes no string'),
+    shared: z.boolean().optional().describe('Set it in .tower/config.json, which you then commit'),
   },
   output: success({
     settings: z
@@ -33,25 +46,54 @@ export const config = operation({
           key: stringField('Its name'),
           value: z.unknown().describe('The value in force'),
           source: z.enum(SOURCES).describe('Where that comes from'),
+          untrusted: z.unknown().optional().describe('The committed value, while it waits for trust'),
         }),
       )
       .describe('Every setting, or the one named'),
-    file: stringField("The repository's config.json"),
+    file: stringField("The repository's config.json, or with `shared` the file to commit"),
+    warnings: stringsField('What keeps a committed value from counting').optional(),
   }),
-  async run(context, { key: name, value: given }) {
-    const { stateDir } = context.repository;
-    const file = configFile(stateDir);
+  async run(context, { key: name, value: given, shared }) {
+    const { repository } = context;
+    const file = configFile(repository.stateDir);
     const key = name === undefined ? undefined : keyNamed(name);
     if (given === undefined) {
-      const all = await readSettings(stateDir);
-      return { ok: true, settings: all.filter((each) => key === undefined || each.key === key), file };
+      if (shared) throw invalidArguments(['shared: goes only with a value']);
+      return { ok: true, ...(await inForce(context, key)), file };
     }
     if (key === undefined) throw invalidArguments(['key: is required with a value']);
     const value = checkedValue(key, given);
-    await writeSettings(stateDir, { [key]: value }, waiterOf(context));
-    return { ok: true, settings: [{ key, value, source: 'repository' as const }], file };
+    // This clone's file overrules the committed gates, and needs no trust.
+    assertNoAgentsShell(context);
+    if (!shared) {
+      await writeSettings(repository.stateDir, { [key]: value }, waiterOf(context));
+      return { ok: true, settings: [{ key, value, source: 'repository' as const }], file };
+    }
+    const { settings } = await inForce(context, key);
+    const written = await writeSharedSettings(repository, { [key]: value }, waiterOf(context));
+    const warnings = [`It counts once ${SHARED_FILE} is committed on the base.`];
+    if (settings[0]?.source === 'repository') warnings.push(`In this clone, ${file} overrules it.`);
+    return { ok: true, settings, file: written, warnings };
   },
 });
+
+/** A broken committed file is only a warning here, since this is where a person looks in order to mend it. */
+async function inForce(
+  context: Context,
+  key?: ConfigKey,
+): Promise<{ settings: Setting[]; warnings?: string[] }> {
+  const { stateDir } = context.repository;
+  const local = await readLocalLayers(stateDir);
+  const warnings: string[] = [];
+  const committed = await committedOnBase(context).catch(
+    (error: unknown) => void warnings.push(messageOf(error)),
+  );
+  const all = await settingsOf(stateDir, { ...local, committed: committed ?? NOTHING_COMMITTED });
+  return {
+    settings: all.filter((each) => key === undefined || each.key === key),
+    ...(warnings.length > 0 && { warnings }),
+  };
+}
 
 function keyNamed(name: string): ConfigKey {
   const key = configKeyFor(name);

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { missionId, paths } from '../calls/parameters';
+import { assertTrusted } from '../config/trust';
 import { quitMerge } from '../git/merge';
 import { rescueRef } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
@@ -18,6 +19,7 @@ export const discard = operation({
   description: 'Drop uncommitted changes in the worktree. They are saved under a rescue ref first.',
   roles: [...THE_TOWER, 'worker'],
   writes: true,
+  needsNoTrust: true,
   idempotent: true,
   ownMissionOnly: true,
   input: {
@@ -41,6 +43,7 @@ export const discard = operation({
       const worktree = await requireWorktree(locked, mission);
       const git = gitIn(locked, worktree);
       const named = selectChanges((await readStatus(git)).entries, only);
+      if (outsideScope) assertTrusted(locked.config, ['scope.shared']);
       const chosen = outsideScope ? strayChanges(named, mission, locked.config['scope.shared']) : named;
       const { discarded, kept } = await putBack(locked, id, worktree, chosen, 'saved before a discard');
 

@@ -10,6 +10,7 @@ export const finding = operation({
   description: 'Record a problem or idea outside the work at hand. It blocks nothing.',
   roles: EVERYONE,
   writes: true,
+  needsNoTrust: true,
   additive: true,
   input: {
     type: oneOf(FINDING_TYPES).describe('Its kind'),

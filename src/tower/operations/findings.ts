@@ -17,6 +17,7 @@ export const findings = operation({
   description: 'List findings. With id, read one. Anyone but a reviewer may change it with status or note.',
   roles: EVERYONE,
   writes: true,
+  needsNoTrust: true,
   restricted: { remove: THE_TOWER },
   input: {
     id: line.optional().describe('Finding id, such as F1'),

@@ -10,6 +10,7 @@ export const inbox = operation({
   description: 'Read your unread messages, oldest first. Those returned are marked read.',
   roles: EVERYONE,
   writes: true,
+  needsNoTrust: true,
   additive: true,
   input: {
     limit: z.int().min(1).max(1000, 'over the limit of 1000').default(20).describe('Most messages to return'),

@@ -75,6 +75,7 @@ export const mission = operation({
   description: "Change a mission's tasks, notes, blockers, scope, base, dependencies or status.",
   roles: [...THE_TOWER, 'worker'],
   writes: true,
+  needsNoTrust: true,
   restricted: Object.fromEntries(TOWER_ONLY.map((name) => [name, THE_TOWER])),
   ownMissionOnly: true,
   input,

@@ -1,16 +1,17 @@
 import * as z from 'zod';
 import { CodedError, messageOf } from '../../platform/errors';
 import { step } from '../../platform/remedy';
+import { assertNoAgentsShell } from '../calls/identity';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { line, oneOf } from '../calls/parameters';
-import { loadConfig } from '../config/layers';
 import { writeSettings } from '../config/settings';
 import { PEOPLE } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import type { Agent, StoredRequest } from '../model/records';
 import { presentRequest, summaryOf } from '../queries/requests';
 import { requestResult, type RequestView, stringField, stringsField } from '../queries/results';
+import { loadConfig } from '../runtime/configuration';
 import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { pendingRequests } from '../store/requests';
@@ -46,22 +47,13 @@ export const permit = operation({
     if (id === undefined) throw invalidArguments(['request: is required with an answer']);
     assertNoAgentsShell(context);
     // A broken configuration could not take the entry, so it refuses before anything is allowed.
-    if (answer === 'always') await loadConfig(context.repository.stateDir);
+    if (answer === 'always') await loadConfig(context);
     const answered = await update(context, (ledger) => record(ledger, id, answer, reason));
     const { entry } = answered;
     const saved = answer === 'always' && entry !== undefined ? await save(context, entry) : {};
     return { ok: true, requests: [answered], ...saved };
   },
 });
-
-/** The folder tells who is calling, and an agent's shell can leave its worktree. Its variables go with it. */
-function assertNoAgentsShell({ caller, environment: { TOWER_MISSION } }: Context): void {
-  if (caller.role !== 'terminal' || !TOWER_MISSION) return;
-  throw new CodedError(
-    'not-authorized',
-    "This shell is a mission's, since TOWER_MISSION is set. A person must answer from another terminal, or in the editor.",
-  );
-}
 
 function pendingWith(ledger: Ledger, id: string): { agent: Agent; request: StoredRequest } {
   const found = pendingRequests(ledger).find(({ request }) => request.id === id.toLowerCase());
@@ -103,7 +95,7 @@ async function save(context: Context, entry: string): Promise<{ added?: string; 
   const { stateDir } = context.repository;
   try {
     await writeSettings(stateDir, async () => {
-      const entries = (await loadConfig(stateDir))['permissions.allow'];
+      const entries = (await loadConfig(context))['permissions.allow'];
       return { 'permissions.allow': [...new Set([...entries, entry])] };
     });
     return { added: entry };

@@ -56,6 +56,7 @@ export const plan = operation({
   next: ['spawn', 'run'],
   roles: [...THE_TOWER, 'planner'],
   writes: true,
+  needsNoTrust: true,
   readOnlyFor: ['planner'],
   additive: true,
   restricted: Object.fromEntries(CREW_FIELDS.map((name) => [name, THE_TOWER])),

@@ -33,6 +33,7 @@ export const review = operation({
     'Give your verdict on the commit that you were given. Unless it is clean, the findings go to the worker.',
   roles: ['editor', 'reviewer'],
   writes: true,
+  needsNoTrust: true,
   additive: true,
   restricted: { commit: ['editor'] },
   ownMissionOnly: true,

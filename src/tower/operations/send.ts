@@ -18,6 +18,7 @@ export const send = operation({
   description: 'Send a message. It wakes an idle agent.',
   roles: EVERYONE,
   writes: true,
+  needsNoTrust: true,
   additive: true,
   restricted: { interrupt: THE_TOWER },
   input: {

@@ -19,6 +19,7 @@ export const wait = operation({
   next: ['inbox'],
   roles: EVERYONE,
   writes: true,
+  needsNoTrust: true,
   additive: true,
   input: {
     missionIds: missionIdList.optional().describe('Missions to watch; default all'),

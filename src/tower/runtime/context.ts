@@ -4,8 +4,8 @@ import type { Clock } from '../../platform/clock';
 import type { Log } from '../../platform/events';
 import type { Phrase } from '../../platform/phrase';
 import type { OnProgress, Waiter } from '../../platform/waiting';
-import { loadConfig } from '../config/layers';
 import type { Config } from '../config/schema';
+import { assertTrusted } from '../config/trust';
 import type { Git } from '../git/git';
 import type { History } from '../git/history';
 import type { Repository } from '../git/repository';
@@ -13,6 +13,7 @@ import type { Caller } from '../model/callers';
 import type { Agent } from '../model/records';
 import type { Ledger } from '../store/ledger';
 import type { Store } from '../store/store';
+import { committedOnBase, loadConfig } from './configuration';
 
 /** One repository, and the ports onto it. */
 export interface Project {
@@ -81,9 +82,22 @@ export function update<T>(context: Context, change: (ledger: Ledger) => T): Prom
   return store.update(caller.name, change, waiter);
 }
 
-/** For work that has waited: the user may have changed a setting meanwhile. */
-export async function withCurrentConfig(context: Context): Promise<Context> {
-  return { ...context, config: await loadConfig(context.repository.stateDir) };
+/**
+ * For work that has waited: the user may have changed a setting meanwhile, or the base may have moved.
+ * `at` is the id of a commit from which to read `.tower/config.json`, in place of the tip of the local base.
+ *
+ * While a committed setting waits for trust, this throws `config-untrusted`, with a step that offers to trust that
+ * content at that commit. A broken file or an unknown key throws `config-invalid`. So a context that it returns
+ * holds every committed setting, and whoever catches its error must not go on to run or merge anything.
+ */
+export async function withCurrentConfig(context: Context, at?: string): Promise<Context> {
+  // Without the repository's base its gates are unknown, also for a mission that lands on another branch.
+  const { base } = (await context.store.read()).state;
+  if (at === undefined && base !== null && !(await committedOnBase(context)))
+    {await context.history.baseTip(base);}
+  const config = await loadConfig(context, at);
+  assertTrusted(config);
+  return { ...context, config };
 }
 
 /** Where a mission's logs and transcripts are kept. */

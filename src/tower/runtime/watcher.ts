@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { hasErrno } from '../../platform/errors';
 import type { Disposable } from '../../platform/events';
 import { LAYER_FILES } from '../config/layers';
+import { TRUST_FILE } from '../config/trust';
 import { missionFolder, type Project } from './context';
 
 const SETTLE_MS = 120;
@@ -12,7 +13,7 @@ const POLL_MS = 5000;
 const GIT_FILES = /^(HEAD|index|packed-refs|MERGE_HEAD|rebase-merge|rebase-apply|worktrees|tables\.list)$/;
 const isRef = (name: string): boolean => !name.endsWith('.lock');
 const isGitFile = (name: string): boolean => GIT_FILES.test(name);
-const isStateFile = (name: string): boolean => ['state.json', ...LAYER_FILES].includes(name);
+const isStateFile = (name: string): boolean => ['state.json', TRUST_FILE, ...LAYER_FILES].includes(name);
 
 /** Says when the state, the configuration, a branch or an index has changed. It starts no process. */
 export class RepositoryWatcher implements Disposable {

@@ -18,7 +18,11 @@ export async function settleSandbox(workbench: Workbench, repository: OpenReposi
 /** Offers the sandbox for commands that were configured without it. It does not wait for the answer. */
 async function offerSandboxOnce({ context, log }: Workbench, repository: OpenRepository): Promise<void> {
   const memo = sandboxMemo(repository);
-  if (context.globalState.get(memo) || !(await mayOfferSandbox(repository.tower.repository.stateDir))) return;
+  if (
+    context.globalState.get(memo) ||
+    !(await mayOfferSandbox((await repository.run('config', {})).settings))
+  )
+    {return;}
   await context.globalState.update(memo, true);
   const question = l10n.t(
     'Checks and set-up in {0} run with all your rights. From now on, run them in the sandbox, where they cannot write outside their worktree?',

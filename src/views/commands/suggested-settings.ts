@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { mayOfferSandbox } from '../../tower/config/sandbox-offer';
 import type { Config } from '../../tower/config/schema';
-import { readSettings, writeSettings } from '../../tower/config/settings';
+import { isUnset, writeSettings } from '../../tower/config/settings';
 import { suggestSettings, type Suggestions } from '../../tower/config/suggestions';
 import type { OpenRepository } from '../repositories/open-repository';
 import { oneLine } from '../ui/plain-text';
@@ -34,25 +34,21 @@ export async function offerSettingsOnce(workbench: Workbench, repository: OpenRe
   return outcome !== 'cancelled';
 }
 
-export async function chooseSettings({
-  tower,
-  checkout,
-  name,
-}: OpenRepository): Promise<'chosen' | 'cancelled' | 'nothing-to-offer'> {
+export async function chooseSettings(
+  repository: OpenRepository,
+): Promise<'chosen' | 'cancelled' | 'nothing-to-offer'> {
+  const { tower, checkout, name } = repository;
   const { stateDir } = tower.repository;
-  const [config, settings, suggested] = await Promise.all([
+  const [config, { settings }, suggested] = await Promise.all([
     tower.config(),
-    readSettings(stateDir),
+    repository.run('config', {}),
     suggestSettings(checkout, tower.history),
   ]);
-  const hasChosenStrategy = settings.some(
-    ({ key, source }) => key === 'merge.strategy' && source !== 'default',
-  );
   const items = [
     ...listItems(config, suggested),
     ...regenerateItems(config, suggested),
-    ...(hasChosenStrategy ? [] : strategyItems(suggested)),
-    ...((await mayOfferSandbox(stateDir, suggested)) ? [sandboxItem()] : []),
+    ...(isUnset(settings, 'merge.strategy') ? strategyItems(suggested) : []),
+    ...((await mayOfferSandbox(settings, suggested)) ? [sandboxItem()] : []),
   ].map((item) => ({
     ...item,
     // Secrets are handed over only by a deliberate tick.

@@ -1,7 +1,10 @@
 import { firstFew, phrase } from '../../../platform/phrase';
 import { step, type Step } from '../../../platform/remedy';
+import { isInSharedFolder } from '../../config/committed';
+import { awaitedTrust } from '../../config/trust';
 import type { Mission } from '../../model/records';
 import { covers } from '../../rules/lifecycle';
+import type { Facts } from '../facts';
 import { BEFORE_LEAVING, type Gate, isBuild } from '../gate';
 import { baseFailing, checksFailed, checkStep, commandNotFound, sendBack, withSendBack } from '../objections';
 
@@ -173,21 +176,44 @@ export const CLEARANCE_GATES = {
     guards: BEFORE_LEAVING,
     applies: (_, config) => config['merge.requireApproval'],
     evidence: 'changes',
-    judge({ mission, reviews, branch }) {
-      const verdict = reviews.findLast(({ byPerson }) => byPerson);
-      const isApproved =
-        verdict?.status === 'clean' &&
-        verdict.merge === 'merge' &&
-        branch &&
-        covers(mission, verdict.commit, branch.tip);
-      const approval = { missionId: mission.id, status: 'clean', merge: 'merge' };
+    judge: (facts) =>
+      !isApproved(facts) && {
+        detail: phrase('No person has approved this commit.'),
+        remedy: [approve(facts.mission)],
+      },
+  },
+  'config-unapproved': {
+    meaning:
+      'The mission changes something under `.tower/`, and no person has approved this commit in the editor.',
+    title: phrase("Changes Tower's configuration, and needs your approval"),
+    passed: phrase('No unapproved change to .tower/'),
+    guards: BEFORE_LEAVING,
+    applies: isBuild,
+    needsBranch: true,
+    evidence: 'changes',
+    judge(facts) {
+      const files = facts.branch?.changedFiles.filter(isInSharedFolder) ?? [];
       return (
-        !isApproved && {
-          detail: phrase('No person has approved this commit.'),
-          remedy: [{ ...step('Read the changes, and approve them.', 'review', approval), needsPerson: true }],
+        files.length > 0 &&
+        !isApproved(facts) && {
+          detail: phrase('It changes {0}, which only a person may approve.', firstFew(files)),
+          files,
+          remedy: [
+            approve(facts.mission),
+            step('Without the editor, a person can read the branch, and merge or push it with git.'),
+          ],
         }
       );
     },
+  },
+  'config-untrusted': {
+    meaning: 'The committed configuration has settings that no person has trusted in this clone.',
+    title: phrase('The committed settings wait for your trust'),
+    passed: phrase('The committed settings are trusted'),
+    guards: ['checks', 'rebase', ...BEFORE_LEAVING],
+    applies: (_, config) => config.untrusted !== undefined,
+    showsDetail: true,
+    judge: ({ config }) => config.untrusted && awaitedTrust(config.untrusted),
   },
   'worker-busy': {
     meaning: "One of the mission's agents is running.",
@@ -214,4 +240,15 @@ function newReview({ id, status }: Mission): Step[] {
     step('Start a reviewer.', 'spawn', { missionId: id, role: 'reviewer' }),
     step('A person can also review it in the editor.'),
   ];
+}
+
+function isApproved({ mission, reviews, branch }: Facts): boolean {
+  const verdict = reviews.findLast(({ byPerson }) => byPerson);
+  if (verdict?.status !== 'clean' || verdict.merge !== 'merge' || !branch) return false;
+  return covers(mission, verdict.commit, branch.tip);
+}
+
+function approve({ id }: Mission): Step {
+  const approval = { missionId: id, status: 'clean', merge: 'merge' };
+  return { ...step('Read the changes, and approve them.', 'review', approval), needsPerson: true };
 }
