@@ -1,8 +1,10 @@
 import { createServer } from 'node:http';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
+import type { StoredPullRequest } from '../../src/tower/model/records';
 import { Folder } from './repository';
 import { scratchFolder } from './scratch';
+import type { TowerFixture } from './tower';
 
 /** A bare remote that the repository's main branch follows, and a teammate's clone of it. */
 export function addOrigin(repo: Folder) {
@@ -25,6 +27,30 @@ export function addOrigin(repo: Folder) {
     return commit;
   };
   return { origin, teammate };
+}
+
+/** Records a pull request for a mission's tip, as Tower does once a forge has told it of one. */
+export function recordPullRequest(
+  fixture: TowerFixture,
+  id: string,
+  head: string,
+  fields: Partial<StoredPullRequest> = {},
+) {
+  const url = 'https://forge.invalid/pulls/12';
+  const known = {
+    number: 12,
+    url,
+    head,
+    revision: '',
+    fork: fixture.repo.head(),
+    checks: [],
+    reviews: [],
+    passedOn: [],
+  };
+  return fixture.project.store.update('tower', (ledger) => {
+    const pullRequest = { ...known, state: 'open', ...fields };
+    Object.assign(ledger.mission(id), { pushed: { remote: 'origin', commit: head }, pullRequest });
+  });
 }
 
 /** A server on this machine that gives every request the same status. Without one it never answers. */

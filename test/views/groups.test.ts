@@ -3,10 +3,15 @@ import { rmSync } from 'node:fs';
 import { contributes } from '../../package.json';
 import { actionsFor, APPLIES, buttonsFor } from '../../src/views/missions/actions';
 import { groupOf } from '../../src/views/missions/groups';
+import { addOrigin, recordPullRequest } from '../support/origin';
 import { TowerFixture } from '../support/tower';
 
 describe('where a mission stands in the tree', () => {
   const inline = contributes.menus['view/item/context'].filter(({ group }) => group.startsWith('inline'));
+  const withPullRequest = (state: 'open' | 'closed') => async (fixture: TowerFixture) => {
+    const { id, tree } = await fixture.completed({ a: '1' });
+    await recordPullRequest(fixture, id, tree.head(), { state });
+  };
   const cases: [string, (fixture: TowerFixture) => Promise<unknown>, string, string[]][] = [
     ['planned', (fixture) => fixture.plan(['a']), 'planned', ['spawnWorker']],
     ['done by hand', (fixture) => fixture.start(['a']), 'working', ['commit', 'complete', 'showChanges']],
@@ -40,6 +45,35 @@ describe('where a mission stands in the tree', () => {
       (fixture) => fixture.start(['a']).then(({ tree }) => rmSync(tree.path, { recursive: true })),
       'needs-you',
       ['commit', 'complete', 'showChanges'],
+    ],
+    [
+      'pushed, with the checkout elsewhere',
+      async (fixture) => {
+        addOrigin(fixture.repo);
+        await fixture.must('push', { id: (await fixture.completed({ a: '1' })).id });
+        fixture.repo.git('switch', '--create', 'side');
+      },
+      'pushed',
+      ['showChanges', 'createPullRequest'],
+    ],
+    [
+      'wanting a pull request',
+      (fixture) =>
+        fixture.completed({ a: '1' }).then(() => fixture.configure({ 'merge.via': 'pull-request' })),
+      'ready',
+      ['showChanges', 'createPullRequest'],
+    ],
+    [
+      'with an open pull request',
+      withPullRequest('open'),
+      'pushed',
+      ['showChanges', 'openPullRequest', 'mergePullRequest'],
+    ],
+    [
+      'with a closed pull request',
+      withPullRequest('closed'),
+      'needs-you',
+      ['showChanges', 'openPullRequest'],
     ],
     ['abandoned', (fixture) => fixture.plan(['a']).then((id) => fixture.abandon(id)), 'closed', []],
   ];

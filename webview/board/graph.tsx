@@ -57,8 +57,20 @@ interface CardProps {
 
 /** It says in words all that the lines show. */
 function Card({ mission, place, onOpen }: CardProps): JSX.Element {
-  const { id, title, status, headline, needsYou, figures, spent, spentInBrief, crew, deps, conflicts } =
-    mission;
+  const {
+    id,
+    title,
+    status,
+    headline,
+    remote,
+    needsYou,
+    figures,
+    spent,
+    spentInBrief,
+    crew,
+    deps,
+    conflicts,
+  } = mission;
   const clash =
     conflicts.length > 0 && t('Conflicts with {0}', conflicts.map((each) => each.with).join(', '));
   const after = deps.length > 0 && `${t('Depends on')} ${deps.join(', ')}`;
@@ -68,7 +80,7 @@ function Card({ mission, place, onOpen }: CardProps): JSX.Element {
       type="button"
       class="card"
       data-status={status}
-      title={[`${id} ${title}`, headline, after, clash, spent, crew].filter(Boolean).join('\n')}
+      title={[`${id} ${title}`, headline, remote, after, clash, spent, crew].filter(Boolean).join('\n')}
       style={{ ...at(place), width: `${CARD.width}px`, height: `${CARD.height}px` }}
       onClick={onOpen}
     >
@@ -82,7 +94,7 @@ function Card({ mission, place, onOpen }: CardProps): JSX.Element {
       <span class="card-line">
         {(needsYou || clash) && <Icon name={needsYou ? 'warning' : 'zap'} />}
         <span class={needsYou || clash ? '' : 'muted'}>
-          {[...new Set([news, clash])].filter(Boolean).join(' · ')}
+          {[...new Set([news, clash, remote])].filter(Boolean).join(' · ')}
         </span>
       </span>
       <span class="card-line">

@@ -27,8 +27,8 @@ const isOpen = ({ status }: MissionCard): boolean => status !== 'merged' && stat
 function chosenBy({ filter, showsClosed }: View, missions: MissionCard[]): MissionCard[] {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   const listed = missions.filter((mission) => showsClosed || isOpen(mission));
-  const matches = listed.filter(({ id, title, statusName, headline }) =>
-    words.every((word) => `${id} ${title} ${statusName} ${headline}`.toLowerCase().includes(word)),
+  const matches = listed.filter(({ id, title, statusName, headline, remote }) =>
+    words.every((word) => `${id} ${title} ${statusName} ${headline} ${remote}`.toLowerCase().includes(word)),
   );
   const near = new Set(
     matches.flatMap(({ id, deps, conflicts }) => [id, ...deps, ...conflicts.map((each) => each.with)]),

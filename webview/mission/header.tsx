@@ -5,7 +5,7 @@ import type { PartProps } from './parts';
 import { Status } from '../shared/status';
 
 export function Header({ page, run, onMore }: PartProps & { onMore: () => void }): JSX.Element {
-  const { id, title, headline, needsYou, branch, base, kind, crew, spent, actions } = page;
+  const { id, title, headline, remote, needsYou, branch, base, kind, crew, spent, actions } = page;
   return (
     <header>
       <h1 title={title}>
@@ -19,6 +19,7 @@ export function Header({ page, run, onMore }: PartProps & { onMore: () => void }
             {headline}
           </span>
         )}
+        {remote && <Fact icon={page.pullRequest ? 'git-pull-request' : 'cloud'}>{remote}</Fact>}
         {kind === 'survey' && <Fact icon="search">{t('Survey')}</Fact>}
         {branch && <Fact icon="git-branch">{branch}</Fact>}
         {base && <Fact icon="git-merge">{base}</Fact>}

@@ -9,6 +9,7 @@ import { Conversation } from './conversation';
 import { Gates, Requests } from './gates';
 import { Header } from './header';
 import { host, type Run } from './host';
+import { PullRequest } from './pull-request';
 import { History, Logs, Reviews } from './records';
 import { Brief, Changes, Report, Tasks } from './work';
 import './mission.css';
@@ -46,6 +47,7 @@ function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.El
             </Banner>
           )}
           <Requests {...parts} />
+          <PullRequest {...parts} />
           <Report {...parts} />
           <Gates {...parts} />
           <Tasks {...parts} />

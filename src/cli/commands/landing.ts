@@ -9,6 +9,7 @@ import {
   wholeNumber,
 } from '../operation-command';
 import { showBlockers, showFlaky } from '../terminal/blockers';
+import { showOutcome } from '../terminal/pull-requests';
 import type { Screen } from '../terminal/screen';
 import { counted, shortCommit } from '../terminal/wording';
 
@@ -48,7 +49,7 @@ export function addLandingCommands(program: Command): void {
     show: showLanding,
     showsRefusals: true,
   })
-    .argument('[missions...]', 'mission ids (default: all completed)')
+    .argument('[missions...]', 'mission ids (default: all completed and not pushed)')
     .option(...MESSAGE)
     .option('--expected-tip <commit>', 'with one mission: refuse unless its branch is at this commit');
 
@@ -103,9 +104,11 @@ function showMerged(screen: Screen, merged: Success<'merge'>, id: string): void 
   }
 }
 
-function showLanding(screen: Screen, { landed, failed, flaky, regenerated = [] }: Success<'land'>): void {
-  if (landed.length + failed.length === 0) screen.line('No mission is ready to land.');
+function showLanding(screen: Screen, landing: Success<'land'>): void {
+  const { landed, failed, flaky, regenerated = [], pullRequests = [] } = landing;
+  if (landed.length + failed.length + pullRequests.length === 0) screen.line('No mission is ready to land.');
   if (landed.length > 0) screen.done(`Landed ${landed.join(', ')}.`);
+  for (const pullRequest of pullRequests) showOutcome(screen, pullRequest);
   if (regenerated.length > 0) screen.line(`Made ${regenerated.join(', ')} again, after a conflict.`);
   showFlaky(screen, flaky);
   for (const { missionId, blockers } of failed) showBlockers(screen, blockers, missionId);

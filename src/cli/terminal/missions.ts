@@ -1,7 +1,10 @@
+import { render } from '../../platform/phrase';
 import type { MissionStatus } from '../../tower/model/records';
+import { pullRequestInBrief, pushedTo } from '../../tower/queries/pull-request-standing';
 import type { MissionView } from '../../tower/queries/results';
 import type { OutputOf } from '../../tower/registry';
 import { showBlockers } from './blockers';
+import { showPullRequest } from './pull-requests';
 import type { Screen, Span, Style } from './screen';
 import { explainMarks, spendingCells, spendingInWords } from './spending';
 import { shortCommit } from './wording';
@@ -45,7 +48,7 @@ export function showMissions(
   repositoryBase: string | null,
 ): void {
   screen.table(
-    ['ID', 'STATUS', 'TITLE', 'BASE', 'TASKS', 'WORKER', 'AFTER', 'TOKENS', 'COST', 'NOTE'],
+    ['ID', 'STATUS', 'TITLE', 'BASE', 'TASKS', 'WORKER', 'AFTER', 'TOKENS', 'COST', 'REMOTE', 'NOTE'],
     missions.map((mission) => {
       const { id, status, title, base, tasks, owner, deps } = mission;
       const closed = tasks.filter((task) => task.status !== 'open').length;
@@ -59,6 +62,7 @@ export function showMissions(
         owner ?? '',
         deps.join(' '),
         ...spendingCells(mission.spending),
+        onTheRemote(mission),
         noteOn(mission),
       ];
     }),
@@ -70,6 +74,11 @@ export function showMissions(
   if (missions.some(({ requests }) => requests)) {
     screen.next(`A person answers with ${screen.command('permit')}.`);
   }
+}
+
+function onTheRemote({ pullRequest, pushed }: Listed): string {
+  if (pullRequest) return render(pullRequestInBrief(pullRequest));
+  return pushed ? `pushed to ${pushed.remote}` : '';
 }
 
 /** The one thing that most needs saying about a mission. */
@@ -125,9 +134,11 @@ export function showMission(screen: Screen, mission: Listed): void {
     spent: spending && spendingInWords(spending),
     branch: worktree?.branch,
     worktree: worktree?.path,
+    pushed: mission.pushed && `${shortCommit(mission.pushed.commit)} to ${pushedTo(mission) ?? ''}`,
     merged: mergedCommit && shortCommit(mergedCommit),
   };
   for (const [label, fact] of Object.entries(facts)) if (fact) screen.line(['dim', label.padEnd(10)], fact);
+  if (mission.pullRequest) showPullRequest(screen, mission.pullRequest);
 
   const sections = {
     'Waits for permission': requests

@@ -19,6 +19,9 @@ export interface BranchPush {
   checksSubmodules: boolean;
 }
 
+/** A server that is at work sends a sign of life every few seconds. */
+const SILENCE_SECONDS = 60;
+
 /** Credential helpers still answer, but nothing opens a prompt. */
 export function withoutPrompts(git: Git): Git {
   return git.withEnvironment({ GIT_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never', GCM_INTERACTIVE: 'never' });
@@ -34,7 +37,8 @@ export function withUrlFrom(git: Git, folder: string, url: string): Git {
 export async function fetchBranch(git: Git, { source, branch, into }: BranchFetch): Promise<GitOutcome> {
   const only = ['--refmap=', '--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head'];
   const args = ['fetch', '--quiet', '--no-auto-gc', ...only, '--', source, `+${branchRef(branch)}:${into}`];
-  const fetch = (): Promise<GitOutcome> => waitingForLocks(() => git.attempt(args), git.options);
+  const impatient = git.withConfig(['http.lowSpeedLimit=1', `http.lowSpeedTime=${SILENCE_SECONDS}`]);
+  const fetch = (): Promise<GitOutcome> => waitingForLocks(() => impatient.attempt(args), git.options);
   const outcome = await fetch();
   // Another fetch, such as the editor's, has written the ref in the same moment.
   const hasLostRace = /but expected|reference already exists|incorrect old value/.test(outcome.output);

@@ -9,7 +9,7 @@ const NO_SIGN_IN =
   /could not read (Username|Password)|unable to get password|Authentication failed|Permission denied \(|Host key verification failed|returned error: 40[13]|Access denied|Permission to \S+ denied/i;
 const NO_REPOSITORY = /does not appear to be a git repository|repository (\S+ )?not found/i;
 const NO_ANSWER =
-  /Could not resolve|(Failed|unable) to connect|Connection (refused|reset|timed out|closed)|unreachable|returned error: (5\d\d|429)|hung up|RPC failed|Empty reply/i;
+  /Could not resolve|(Failed|unable) to connect|Connection (refused|reset|timed out|closed)|unreachable|returned error: (5\d\d|429)|hung up|RPC failed|Empty reply|too slow/i;
 
 export function noRemote(named?: string): CodedError {
   const called = named === undefined ? '' : ` called ${withoutCredentials(named)}`;

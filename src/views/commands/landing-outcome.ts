@@ -2,6 +2,7 @@ import { l10n } from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
 import type { OutputOf } from '../../tower/registry';
+import type { CommandName } from '../contributions/commands';
 import { causeFirst } from '../missions/groups';
 import { describeBlockers, refusalTitle } from '../missions/remedies';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -19,20 +20,25 @@ export interface Attempt extends Pick<Target, 'tips' | 'message'> {
 export function showLanding(
   log: Log,
   { checkout }: OpenRepository,
-  { landed, failed, flaky = [], regenerated = [] }: OutputOf<'land'>,
+  { landed, failed, flaky = [], regenerated = [], pullRequests = [] }: OutputOf<'land'>,
   { tips, message, aside = false }: Attempt,
 ): void {
   // The aside comes first, so that the Undo button stands beside what it undoes.
   const done = [
     aside,
     landed.length > 0 && l10n.t('Landed {0}.', listFirstFew(landed, 8)),
+    ...pullRequests.map(describePullRequest),
     regenerated.length > 0 && l10n.t('Made {0} again, after a conflict.', listFirstFew(regenerated)),
     describeFlaky(flaky),
   ];
   const [first] = failed;
   if (!first) {
     const level = flaky.length > 0 ? 'warning' : 'info';
-    tell(level, sentences(...done), landed.length === 1 ? ['undo'] : [], { checkout, missionId: landed[0] });
+    const [only, ...others] = [...landed, ...pullRequests.map(({ missionId }) => missionId)];
+    const commands: CommandName[] =
+      only && others.length === 0 ? [landed.length > 0 ? 'undo' : 'openPullRequest'] : [];
+    const text = sentences(...done) || l10n.t('No mission is ready to land.');
+    tell(level, text, commands, { checkout, missionId: only });
     return;
   }
 
@@ -59,6 +65,21 @@ export function showLanding(
     toLand.length > 0 ? ['landFromHere', 'showMission'] : ['showMission', 'showLog'],
     { checkout, missionId: first.missionId, toLand, tips, message },
   );
+}
+
+interface PullRequestOutcome {
+  missionId: string;
+  number: number;
+  action: 'opened' | 'updated' | 'unchanged' | 'forgotten';
+}
+
+export function describePullRequest({ missionId, number, action }: PullRequestOutcome): string {
+  return {
+    opened: l10n.t('Opened pull request #{0} for {1}.', number, missionId),
+    updated: l10n.t('Updated pull request #{0} of {1}.', number, missionId),
+    unchanged: l10n.t('Pull request #{0} of {1} is up to date.', number, missionId),
+    forgotten: l10n.t('Tower no longer follows pull request #{0} of {1}.', number, missionId),
+  }[action];
 }
 
 export function describeFlaky(commands: readonly string[]): string | false {

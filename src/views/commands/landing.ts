@@ -3,11 +3,11 @@ import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
 import { isOpen } from '../../tower/rules/lifecycle';
 import { ensureAgent } from '../agents/choose-agent';
-import { tipsOf } from '../missions/groups';
+import { isOutForReview, needsPullRequest, tipsOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { fileCount, missionLabel } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
-import { tell } from '../ui/notifications';
+import { confirm, tell } from '../ui/notifications';
 import { withText } from '../ui/questions';
 import type { Target } from '../ui/target';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
@@ -34,7 +34,7 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
     if (await mayLeaveComments(log, picked.repository, [picked.mission.id])) await merge(log, picked);
   });
   missionCommand(workbench, 'land', whichToLand, async ({ repository, mission: { id }, tips }) => {
-    if (await mayLeaveComments(log, repository, [id])) await land(log, repository, [id], { tips });
+    if (await mayLand(log, repository, [id])) await land(log, repository, [id], { tips });
   });
   missionCommand(workbench, 'landWithMessage', whichToLand, (picked) => landWithMessage(log, picked));
   missionCommand(workbench, 'landFromHere', whichToLand, async ({ repository, mission, tips }, target) => {
@@ -120,13 +120,39 @@ async function runChecks(log: Log, documents: Documents, picked: PickedMission):
   tell(flaky ? 'warning' : 'info', text, flaky ? ['showCheckLog'] : [], target);
 }
 
-/** A group's button names its missions. Any other means those that the tree shows as completed. */
+/** Asks where landing would publish the work, since its name does not say so. */
+async function mayLand(
+  log: Log,
+  repository: OpenRepository,
+  missionIds: readonly string[],
+): Promise<boolean> {
+  const { missions } = repository.overview ?? (await repository.current());
+  const chosen = missions.filter(({ mission }) => missionIds.includes(mission.id));
+  const named = (members: typeof chosen): string => listFirstFew(members.map(({ mission }) => mission.id));
+  const toPush = chosen.filter(needsPullRequest);
+  if (toPush.length > 0) {
+    return confirm(
+      l10n.t('Push {0} and open a pull request for each?', named(toPush)),
+      l10n.t('Missions reach the base through pull requests here. Nothing is merged now.'),
+      l10n.t('Create Pull Request'),
+    );
+  }
+  return mayLeaveComments(log, repository, missionIds);
+}
+
+/** A group's button names its missions. Any other means those that the tree shows as completed and not pushed. */
 async function landAll(log: Log, repository: OpenRepository, { toLand, tips }: Target): Promise<void> {
   const { missions } = repository.overview ?? (await repository.current());
-  const completed = missions.flatMap(({ mission }) => (mission.status === 'completed' ? mission.id : []));
-  const missionIds = toLand ?? completed;
-  if (missionIds.length === 0) tell('info', l10n.t('No mission is completed, so there is nothing to land.'));
-  else if (await mayLeaveComments(log, repository, missionIds)) {
+  const completed = missions.filter(({ mission }) => mission.status === 'completed');
+  const missionIds =
+    toLand ?? completed.filter((each) => !isOutForReview(each)).map(({ mission }) => mission.id);
+  if (missionIds.length === 0) {
+    const text =
+      completed.length > 0
+        ? l10n.t('The completed missions are out for review, so there is nothing to land.')
+        : l10n.t('No mission is completed, so there is nothing to land.');
+    tell('info', text);
+  } else if (await mayLand(log, repository, missionIds)) {
     await land(log, repository, missionIds, { tips: { ...tipsOf(missions), ...tips } });
   }
 }
@@ -166,8 +192,10 @@ export async function runPlan(
     });
     return;
   }
-  if (!(await mayLeaveComments(workbench.log, repository, missionIds))) return;
-  const needsReview = (await repository.tower.config())['review.requireReview'];
+  const config = await repository.tower.config();
+  const mergesHere = config['merge.via'] === 'local';
+  if (mergesHere && !(await mayLeaveComments(workbench.log, repository, missionIds))) return;
+  const needsReview = config['review.requireReview'];
   const jobs = open
     .filter(({ id }) => missionIds?.includes(id) ?? true)
     .flatMap((mission) => [

@@ -10,6 +10,7 @@ import { Documents } from './documents';
 import { registerFindings } from './findings';
 import { registerLanding } from './landing';
 import { registerMaintenance } from './maintenance';
+import { registerPullRequests } from './pull-requests';
 import { registerRemote } from './remote';
 import { showSpending } from './spending';
 import { registerTakingBack } from './taking-back';
@@ -23,6 +24,7 @@ export function registerCommands(workbench: Workbench): void {
   registerWork(workbench, documents);
   registerLanding(workbench, documents);
   registerRemote(workbench);
+  registerPullRequests(workbench);
   registerTakingBack(workbench);
   registerFindings(workbench);
   registerMaintenance(workbench, documents);

@@ -27,12 +27,13 @@ async function sync(log: Log, repository: OpenRepository, named?: string): Promi
     tell('warning', text, ['showCheckout']);
     return;
   }
-  const { base, upstream, behind, closed } = result;
+  const { base, upstream, behind, closed, warnings = [] } = result;
   const moved =
     behind > 0
       ? l10n.t('{0} has caught up with {1}.', base, upstream)
       : l10n.t('{0} has nothing new for {1}.', upstream, base);
-  tell('info', sentences(moved, closed.length > 0 && l10n.t('Now merged: {0}.', listFirstFew(closed))));
+  const merged = closed.length > 0 && l10n.t('Now merged: {0}.', listFirstFew(closed));
+  tell(warnings.length > 0 ? 'warning' : 'info', sentences(moved, merged, ...warnings));
 }
 
 async function push(log: Log, picked: PickedMission): Promise<void> {

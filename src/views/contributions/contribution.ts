@@ -47,6 +47,8 @@ export interface MissionFacts extends MissionSummary {
   /** Its agents that have not retired. */
   serving: AgentView[];
   worker: AgentView | undefined;
+  /** It has a pull request, or `merge.via` asks for one. */
+  goesByPullRequest: boolean;
   /** Its worker is a person. */
   isByHand: boolean;
   /** One of its agents is starting or running. */

@@ -1,5 +1,6 @@
 import type { MissionContribution } from './contribution';
 import { inDiffTitle, inViewTitle } from './menus';
+import { PULL_REQUEST_COMMANDS } from './pull-request-commands';
 
 /** The commands that act on one mission, in the order of a row's menu. Run `npm run manifest` after a change. */
 export const MISSION_COMMANDS = {
@@ -228,7 +229,7 @@ export const MISSION_COMMANDS = {
     icon: 'git-merge',
     rowMenu: 'land',
     rowButton: true,
-    applies: ({ is }) => is('completed'),
+    applies: ({ is, goesByPullRequest }) => is('completed') && !goesByPullRequest,
   },
   land: {
     title: 'Land: Rebase, Check and Merge',
@@ -236,12 +237,12 @@ export const MISSION_COMMANDS = {
     icon: 'git-pull-request-go-to-changes',
     rowMenu: 'land',
     rowButton: true,
-    applies: ({ is }) => is('completed'),
+    applies: ({ is, goesByPullRequest }) => is('completed') && !goesByPullRequest,
   },
   landWithMessage: {
     title: 'Land with Message…',
     rowMenu: 'land',
-    applies: ({ is, isBuild }) => is('completed') && isBuild,
+    applies: ({ is, isBuild, goesByPullRequest }) => is('completed') && isBuild && !goesByPullRequest,
   },
   landFromHere: {
     title: 'Land Without Switching Branch',
@@ -253,8 +254,10 @@ export const MISSION_COMMANDS = {
     title: 'Push Branch',
     icon: 'repo-push',
     rowMenu: 'land',
+    rowButton: true,
     applies: ({ is, isBuild }) => is('completed') && isBuild,
   },
+  ...PULL_REQUEST_COMMANDS,
   discard: {
     title: 'Discard Uncommitted Changes',
     buttonTitle: 'Discard Changes',

@@ -3,7 +3,15 @@ import { isOpen } from '../../tower/rules/lifecycle';
 import type { MissionCommand, RowButtonCommand } from '../contributions/commands';
 import type { MissionFacts } from '../contributions/contribution';
 import { MISSION_COMMANDS } from '../contributions/mission-commands';
-import { groupOf, isAtWork, serving, workerOf } from './groups';
+import {
+  groupOf,
+  hasUnpushedCommits,
+  isAtWork,
+  isOutForReview,
+  needsPullRequest,
+  serving,
+  workerOf,
+} from './groups';
 
 const NAMES = Object.keys(MISSION_COMMANDS) as MissionCommand[];
 
@@ -22,6 +30,7 @@ function factsOf(summary: MissionSummary): MissionFacts {
     hasSetupFailed: mission.worktree?.setup === 'failed',
     serving: serving(summary),
     worker,
+    goesByPullRequest: mission.pullRequest !== undefined || needsPullRequest(summary),
     isByHand: worker?.runtime === 'manual',
     isAtWork: agents.some(isAtWork),
   };
@@ -38,12 +47,21 @@ export function actionsFor(summary: MissionSummary): MissionCommand[] {
   return NAMES.filter((name) => MISSION_COMMANDS[name].applies(facts));
 }
 
+/** The buttons that take a completed mission further, the last of them furthest. */
+export function waysToTheBase(summary: MissionSummary): (MissionCommand & RowButtonCommand)[] {
+  const isBehind = hasUnpushedCommits(summary);
+  if (summary.mission.pullRequest)
+    {return ['openPullRequest', isBehind ? 'updatePullRequest' : 'mergePullRequest'];}
+  if (isOutForReview(summary)) return [isBehind ? 'pushBranch' : 'createPullRequest'];
+  if (needsPullRequest(summary)) return ['createPullRequest'];
+  return ['preflight', groupOf(summary) === 'ready' && summary.blockers.length > 0 ? 'land' : 'merge'];
+}
+
 /** The row's buttons: at most three, the likeliest next steps. */
 export function buttonsFor(summary: MissionSummary): RowButtonCommand[] {
-  const needsLanding = groupOf(summary) === 'ready' && summary.blockers.length > 0;
   const likely: (MissionCommand & RowButtonCommand)[] =
     summary.mission.status === 'completed'
-      ? ['showChanges', 'preflight', needsLanding ? 'land' : 'merge']
+      ? ['showChanges', ...waysToTheBase(summary)]
       : [
           'retrySetup',
           'grantScope',

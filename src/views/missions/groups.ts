@@ -1,3 +1,4 @@
+import { CHECKOUT_GATES } from '../../tower/gates/table/checkout';
 import { BLOCKERS } from '../../tower/gates/table/index';
 import type { Finding } from '../../tower/model/records';
 import type { MissionSummary } from '../../tower/queries/overview';
@@ -5,7 +6,15 @@ import type { AgentView, BlockerView } from '../../tower/queries/results';
 import { isOpen } from '../../tower/rules/lifecycle';
 
 /** Where a mission stands for the person who supervises it, in the order in which the tree shows them. */
-export const MISSION_GROUPS = ['needs-you', 'ready', 'working', 'waiting', 'planned', 'closed'] as const;
+export const MISSION_GROUPS = [
+  'needs-you',
+  'ready',
+  'working',
+  'pushed',
+  'waiting',
+  'planned',
+  'closed',
+] as const;
 export type MissionGroup = (typeof MISSION_GROUPS)[number];
 
 /** A conflict is with another mission or with the base, and names whichever it is. */
@@ -29,9 +38,34 @@ export function permissionRequestsOf({ agents }: MissionSummary): NonNullable<Ag
   return agents.flatMap(({ requests = [] }) => requests);
 }
 
-/** Before a mission is completed, most gates only say that it is not finished yet. */
-export function blockersThatMatter({ mission, blockers }: MissionSummary): BlockerView[] {
+export function needsPullRequest({ blockers }: MissionSummary): boolean {
+  return blockers.some(({ code }) => code === 'pull-request-required');
+}
+
+/** Whether it is for the remote to merge by now: it has a pull request, or was pushed for one made by hand. */
+export function isOutForReview(summary: MissionSummary): boolean {
+  const { pullRequest, pushed } = summary.mission;
+  return pullRequest !== undefined || (pushed !== undefined && !needsPullRequest(summary));
+}
+
+/** These keep a mission from a local merge, but say that all goes as it should. */
+export function isOnItsWay({ code }: BlockerView): boolean {
+  return code === 'pull-request-required' || code === 'pull-request-open';
+}
+
+export function hasUnpushedCommits({ mission, range }: MissionSummary): boolean {
+  const { pushed } = mission;
+  return isOpen(mission) && pushed !== undefined && range !== undefined && range.after !== pushed.commit;
+}
+
+/**
+ * Before a mission is completed, most gates only say that it is not finished yet.
+ * The user's checkout is not in the way of one that the remote merges.
+ */
+export function blockersThatMatter(summary: MissionSummary): BlockerView[] {
+  const { mission, blockers } = summary;
   return causeFirst(blockers).filter(({ code }) => {
+    if (code in CHECKOUT_GATES && isOutForReview(summary)) return false;
     const { matters } = BLOCKERS[code];
     if (mission.status === 'completed') return matters !== 'never';
     if (matters === 'once-started') return mission.worktree !== null && !mission.busy;
@@ -80,6 +114,7 @@ export function groupOf(summary: MissionSummary): MissionGroup {
   if (conflictsWithBase || lasting.some(({ code }) => BLOCKERS[code].severity !== 'waiting')) {
     return 'needs-you';
   }
+  if (isOutForReview(summary)) return 'pushed';
   return lasting.length > 0 ? 'waiting' : 'ready';
 }
 

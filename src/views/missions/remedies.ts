@@ -17,6 +17,19 @@ const OPENS_EVIDENCE: Record<NonNullable<BlockerTraits['evidence']>, CommandName
   diagnosis: 'doctor',
 };
 
+/** The next step for these is taken in git or on the forge, so no button can stand for it. */
+const REMEDIED_ELSEWHERE: BlockerCode[] = [
+  'remote-branch-moved',
+  'unpushed-work',
+  'push-rejected',
+  'pull-request-stalled',
+  'pull-request-not-ready',
+];
+
+export function remedyInWords({ code, remedy }: BlockerView): string | undefined {
+  return REMEDIED_ELSEWHERE.includes(code) ? remedy : undefined;
+}
+
 export function blockerTitle(code: BlockerCode): string {
   return translated(BLOCKERS[code].title);
 }

@@ -2,10 +2,19 @@ import { l10n } from 'vscode';
 import type { Finding, MissionStatus } from '../../tower/model/records';
 import { STATUS_NAMES } from '../../tower/model/status-names';
 import type { MissionSummary } from '../../tower/queries/overview';
+import { pullRequestInBrief } from '../../tower/queries/pull-request-standing';
 import type { AgentView, MissionView } from '../../tower/queries/results';
 import { clip, oneLine } from '../ui/plain-text';
 import { translated } from '../ui/remedies';
-import { groupOf, isAtWork, lastingBlockers, permissionRequestsOf, serving, workerOf } from './groups';
+import {
+  groupOf,
+  isAtWork,
+  lastingBlockers,
+  needsPullRequest,
+  permissionRequestsOf,
+  serving,
+  workerOf,
+} from './groups';
 import { blockerTitle } from './remedies';
 
 export function missionLabel({ id, title }: MissionView): string {
@@ -57,11 +66,13 @@ export function agentActivity({ state, step, requests }: AgentView): string {
 export function headline(summary: MissionSummary): string {
   const { mission, blockers, conflicts } = summary;
   const group = groupOf(summary);
-  const [blocker] = lastingBlockers(summary);
+  const blocker = lastingBlockers(summary).find(({ code }) => code !== 'pull-request-open');
   const busy = serving(summary).find(isAtWork);
   const worker = workerOf(summary);
   if (mission.undoneBy) return l10n.t('undone by {0}', mission.undoneBy);
   if (group === 'closed' || mission.status === 'paused') return statusName(mission.status);
+  if (group === 'pushed') return onTheRemote(mission);
+  if (group === 'ready' && needsPullRequest(summary)) return l10n.t('ready for a pull request');
   if (group === 'ready') return blockers.length > 0 ? l10n.t('can land') : l10n.t('can merge');
   if (permissionRequestsOf(summary).length > 0) return l10n.t('Waits for permission');
   if (mission.scopeRequest) return l10n.t('Asks for a wider scope');
@@ -81,6 +92,20 @@ export function headline(summary: MissionSummary): string {
   return group === 'planned' ? '' : statusName(mission.status);
 }
 
+/** Its pull request in brief, or that it is pushed. Empty where it has not left this clone. */
+function onTheRemote({ pullRequest, pushed }: MissionView): string {
+  if (pullRequest) return translated(pullRequestInBrief(pullRequest));
+  return pushed ? l10n.t('pushed to {0}', oneLine(pushed.remote)) : '';
+}
+
+/** What the headline leaves unsaid of that. */
+export function remoteAside(summary: MissionSummary): string {
+  const { mission } = summary;
+  const group = groupOf(summary);
+  if (group === 'closed') return mission.pullRequest ? `#${mission.pullRequest.number}` : '';
+  return group === 'pushed' ? '' : onTheRemote(mission);
+}
+
 /** Says where a mission lands, unless that is the repository's base. */
 export function ownBase({ base }: MissionView, repositoryBase?: string | null): string | undefined {
   return base === repositoryBase ? undefined : l10n.t('into {0}', oneLine(base));
@@ -88,7 +113,13 @@ export function ownBase({ base }: MissionView, repositoryBase?: string | null): 
 
 export function missionDescription(summary: MissionSummary, repositoryBase?: string | null): string {
   const { mission, files } = summary;
-  return joined(headline(summary), ownBase(mission, repositoryBase), progress(mission), lineCounts(files));
+  return joined(
+    headline(summary),
+    remoteAside(summary),
+    ownBase(mission, repositoryBase),
+    progress(mission),
+    lineCounts(files),
+  );
 }
 
 export function findingStatusName(status: Finding['status']): string {

@@ -8,8 +8,8 @@ import type { BlockerView } from '../../tower/queries/results';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { CommandName } from '../contributions/commands';
 import { APPLIES } from '../missions/actions';
-import { blockersThatMatter, isMissionId } from '../missions/groups';
-import { blockerTitle, commandsForBlocker } from '../missions/remedies';
+import { blockersThatMatter, isMissionId, isOnItsWay } from '../missions/groups';
+import { blockerTitle, commandsForBlocker, remedyInWords } from '../missions/remedies';
 import { commandFor } from '../ui/commands';
 import { translated } from '../ui/remedies';
 import type { Gate, PageAction } from './wire';
@@ -30,7 +30,7 @@ const MOST_DETAIL_CHARS = 400;
 export function checklist(summary: MissionSummary, config: Config): Gate[] {
   const { mission, blockers } = summary;
   if (!isOpen(mission)) return [];
-  const pressing = blockersThatMatter(summary);
+  const pressing = blockersThatMatter(summary).filter((blocker) => !isOnItsWay(blocker));
   const failed = pressing.map((blocker) => unmet(blocker, summary, 'failed'));
   // After an error no gate was judged, and none may look as if it had passed.
   if (!mission.worktree || blockers.some(({ code }) => code === 'operation-failed')) return failed;
@@ -49,7 +49,8 @@ export function checklist(summary: MissionSummary, config: Config): Gate[] {
 
 function unmet(blocker: BlockerView, summary: MissionSummary, state: Gate['state']): Gate {
   const actions = commandsForBlocker(blocker, summary).map(asAction);
-  return { state, title: blockerTitle(blocker.code), details: detailsOf(blocker, summary), actions };
+  const details = [...detailsOf(blocker, summary), remedyInWords(blocker) ?? []].flat();
+  return { state, title: blockerTitle(blocker.code), details, actions };
 }
 
 function detailsOf({ code, detail, files }: BlockerView, { mission }: MissionSummary): string[] {

@@ -3,7 +3,7 @@ import type { MissionSummary } from '../../tower/queries/overview';
 import { spendingOf } from '../../tower/queries/spending';
 import { groupOf } from '../missions/groups';
 import { amountInBrief, amountSpent, whoSpent } from '../missions/spending';
-import { headline, joined, lineCounts, progress, statusName } from '../missions/wording';
+import { headline, joined, lineCounts, progress, remoteAside, statusName } from '../missions/wording';
 import type { MissionCard } from './wire';
 
 export function missionCard(summary: MissionSummary): MissionCard {
@@ -17,6 +17,7 @@ export function missionCard(summary: MissionSummary): MissionCard {
     status,
     statusName: statusName(status),
     headline: said.toLowerCase() === statusName(status) ? '' : said,
+    remote: remoteAside(summary),
     needsYou: groupOf(summary) === 'needs-you',
     figures: joined(progress(mission), lineCounts(files)),
     spent: amountSpent(spending),

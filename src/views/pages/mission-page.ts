@@ -1,16 +1,18 @@
+import { l10n } from 'vscode';
 import { printable } from '../../platform/text';
 import type { Config } from '../../tower/config/schema';
 import type { MissionDetail, MissionSummary } from '../../tower/queries/overview';
 import type { AgentView } from '../../tower/queries/results';
 import { spendingOf } from '../../tower/queries/spending';
 import type { MissionCommand } from '../contributions/commands';
-import { actionsFor, APPLIES } from '../missions/actions';
-import { groupOf, isAtWork, serving, tipsOf, workerOf } from '../missions/groups';
+import { actionsFor, APPLIES, waysToTheBase } from '../missions/actions';
+import { groupOf, hasUnpushedCommits, isAtWork, serving, tipsOf, workerOf } from '../missions/groups';
+import { responseLines, stateAtHead } from '../missions/pull-requests';
 import { agentKind, amountSpent, sandboxNote } from '../missions/spending';
 import { agentActivity, joined, ownBase } from '../missions/wording';
 import { checklist, requestsOf } from './checklist';
 import { missionCard } from './mission-card';
-import type { MissionPage, PageAgent, PageFile } from './wire';
+import type { MissionPage, PageAgent, PageFile, PagePullRequest } from './wire';
 
 const MOST_ACTIONS = 4;
 
@@ -38,23 +40,24 @@ export function describeMission(
     allowed: actionsFor(detail),
     requests: requestsOf(detail),
     gates: checklist(detail, config),
+    pullRequest: pullRequestOf(detail),
     files: filesOf(detail),
     agents: agents.map(describeAgent),
   };
 }
 
 export function nextSteps(summary: MissionSummary): MissionCommand[] {
-  const { mission, blockers, reviews, files, uncommitted } = summary;
+  const { mission, reviews, files, uncommitted } = summary;
   const look: MissionCommand[] = files.length + uncommitted.length > 0 ? ['showChanges'] : [];
   const isApproved = reviews.at(-1)?.byPerson && reviews.at(-1)?.status === 'clean';
   const likely: MissionCommand[] =
     mission.status !== 'completed'
       ? ['spawnWorker', 'resume', ...look, 'commit', 'complete', 'pause', 'undo']
-      : groupOf(summary) === 'ready'
+      : ['ready', 'pushed'].includes(groupOf(summary))
         ? [
-            blockers.length > 0 ? 'land' : 'merge',
+            ...waysToTheBase(summary).filter((action) => action !== 'preflight'),
             ...look,
-            ...(isApproved ? [] : ['approve' as const]),
+            ...(isApproved || mission.pullRequest ? [] : ['approve' as const]),
             'requestChanges',
           ]
         : [...look, 'showChangesSinceReview', 'approve', 'requestChanges'];
@@ -67,6 +70,20 @@ export function agentToFollow(summary: MissionSummary, wanted?: string): string 
   const named = agents.find(({ name }) => name === wanted);
   const worker = workerOf(summary) ?? agents.findLast(({ role }) => role === 'worker');
   return (named ?? serving(summary).find(isAtWork) ?? worker ?? agents.at(-1))?.name;
+}
+
+function pullRequestOf(summary: MissionSummary): PagePullRequest | undefined {
+  const { pullRequest } = summary.mission;
+  return (
+    pullRequest && {
+      title: l10n.t('Pull request #{0}', pullRequest.number),
+      note: joined(
+        stateAtHead(pullRequest),
+        hasUnpushedCommits(summary) && l10n.t('newer commits are not pushed'),
+      ),
+      responses: responseLines(pullRequest),
+    }
+  );
 }
 
 function describeAgent(agent: AgentView): PageAgent {

@@ -17,6 +17,8 @@ export interface MissionCard {
   status: MissionStatus;
   statusName: string;
   headline: string;
+  /** Its pull request or its push in brief, unless the headline says that. */
+  remote: string;
   needsYou: boolean;
   /** Tasks done and lines changed. */
   figures: string;
@@ -50,6 +52,13 @@ export interface PageFile {
   uncommitted: boolean;
 }
 
+export interface PagePullRequest {
+  title: string;
+  note: string;
+  /** Its checks and reviews. `check` is the name by which one with a page is opened. */
+  responses: { icon: string; name: string; verdict: string; commit: string; check?: string }[];
+}
+
 export interface MissionPage
   extends MissionCard, Pick<Mission, 'kind' | 'scope' | 'tasks' | 'context' | 'report' | 'notes'> {
   target: Target;
@@ -65,6 +74,7 @@ export interface MissionPage
   /** What it asks of the person, apart from its gates. */
   requests: Gate[];
   gates: Gate[];
+  pullRequest?: PagePullRequest;
   files: PageFile[];
   reviews: Review[];
   agents: PageAgent[];

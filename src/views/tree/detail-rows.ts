@@ -4,13 +4,21 @@ import { BLOCKERS } from '../../tower/gates/table/index';
 import type { MissionSummary } from '../../tower/queries/overview';
 import type { BlockerView } from '../../tower/queries/results';
 import { APPLIES } from '../missions/actions';
-import { blockersThatMatter, isMissionId, permissionRequestsOf, serving, tipsOf } from '../missions/groups';
+import {
+  blockersThatMatter,
+  isMissionId,
+  isOnItsWay,
+  permissionRequestsOf,
+  serving,
+  tipsOf,
+} from '../missions/groups';
 import { blockerTitle, commandsForBlocker } from '../missions/remedies';
 import { fileCount, joined, lineCounts, progress } from '../missions/wording';
 import { clip, oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 import { commandRows } from './command-rows';
 import { agentRow } from './record-rows';
+import { pushedRows } from './remote-rows';
 import { type Row, WARNING } from './row';
 
 /** The diff editor and the mission page have the rest. */
@@ -21,8 +29,11 @@ const MOST_BLOCKING_FILES = 8;
 export function detailRows(summary: MissionSummary, target: Target): Row[] {
   return [
     ...requestRows(summary, target),
-    ...blockersThatMatter(summary).map((blocker) => blockerRow(blocker, summary, target)),
+    ...blockersThatMatter(summary)
+      .filter((blocker) => !isOnItsWay(blocker))
+      .map((blocker) => blockerRow(blocker, summary, target)),
     ...conflictRows(summary, target),
+    ...pushedRows(summary, target),
     ...serving(summary).map((agent) => agentRow(agent, summary, target)),
     ...taskRows(summary, target),
     ...changeRows(summary, target),

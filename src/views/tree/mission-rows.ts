@@ -2,7 +2,15 @@ import { l10n } from 'vscode';
 import type { MissionSummary, Overview } from '../../tower/queries/overview';
 import { spendingOf } from '../../tower/queries/spending';
 import { actionsFor, buttonsFor } from '../missions/actions';
-import { groupOf, isAtWork, MISSION_GROUPS, type MissionGroup, tipsOf } from '../missions/groups';
+import {
+  groupOf,
+  isAtWork,
+  MISSION_GROUPS,
+  type MissionGroup,
+  needsPullRequest,
+  tipsOf,
+} from '../missions/groups';
+import { STATE_ICONS } from '../missions/pull-requests';
 import { amountSpent, whoSpent } from '../missions/spending';
 import { joined, missionDescription, missionLabel, statusName } from '../missions/wording';
 import { detailRows } from './detail-rows';
@@ -13,12 +21,13 @@ const idsOf = (members: MissionSummary[]): string[] => members.map(({ mission })
 const GROUPS: Record<MissionGroup, (members: MissionSummary[]) => Omit<Row, 'key'>> = {
   'needs-you': () => ({ label: l10n.t('Needs You') }),
   ready: (members) => ({
-    label: l10n.t('Ready to Merge'),
+    label: members.every(needsPullRequest) ? l10n.t('Ready for a Pull Request') : l10n.t('Ready to Merge'),
     buttons: ['landAll'],
     toLand: idsOf(members),
     tips: tipsOf(members),
   }),
   working: () => ({ label: l10n.t('In Progress') }),
+  pushed: () => ({ label: l10n.t('Out for Review'), buttons: ['sync'] }),
   waiting: () => ({ label: l10n.t('Waiting') }),
   planned: (members) => ({ label: l10n.t('Planned'), buttons: ['runPlan'], toRun: idsOf(members) }),
   closed: () => ({ label: l10n.t('Closed'), buttons: ['cleanUp'] }),
@@ -90,6 +99,8 @@ function iconOf({ mission, agents }: MissionSummary, group: MissionGroup): Pick<
       return { icon: 'pass-filled', color: 'testing.iconPassed' };
     case 'working':
       return { icon: agents.some(isAtWork) || mission.status === 'planned' ? 'loading~spin' : 'person' };
+    case 'pushed':
+      return { icon: mission.pullRequest ? STATE_ICONS[mission.pullRequest.state] : 'cloud' };
     case 'waiting':
       return { icon: mission.status === 'paused' ? 'debug-pause' : 'watch' };
     case 'planned':

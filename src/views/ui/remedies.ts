@@ -35,6 +35,11 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
     if (base) return ['changeBase'];
     return taskDone ? ['finishTask'] : (scope ?? scopeAdd) ? ['widenScope'] : [];
   },
+  pr({ merge, again, forget }) {
+    if (merge) return ['mergePullRequest'];
+    if (again) return ['createNewPullRequest'];
+    return forget ? ['forgetPullRequest'] : ['createPullRequest', 'updatePullRequest'];
+  },
   push: () => ['pushBranch'],
   rebase: ({ resolve }) => [resolve ? 'resolveConflicts' : 'rebase'],
   review: () => ['approve'],

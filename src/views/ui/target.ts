@@ -20,6 +20,8 @@ const targetSchema = z.object({
   task: z.int().optional(),
   /** The permission request that a row showed. */
   requestId: z.string().optional(),
+  /** The name of a check on the forge. */
+  check: z.string().optional(),
   findingId: z.string().optional(),
 });
 

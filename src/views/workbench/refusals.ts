@@ -5,7 +5,7 @@ import type { BlockerView } from '../../tower/queries/results';
 import type { CommandName } from '../contributions/commands';
 import { causeFirst } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
-import { commandsForBlocker, describeBlockers, refusalTitle } from '../missions/remedies';
+import { commandsForBlocker, describeBlockers, refusalTitle, remedyInWords } from '../missions/remedies';
 import type { OpenRepository } from '../repositories/open-repository';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
@@ -39,6 +39,7 @@ export function showRefusal(
   const shown = blockers.filter(({ code }) => !offersLanding || BLOCKERS[code].landing !== 'fixes');
   const commands = [...new Set([...firstCommands, ...shown.flatMap(commandsFor)])];
   const text = [id, ...shown.map((blocker) => describeBlocker(blocker, repository))].join(' · ');
-  tell('warning', text, commands.slice(0, offersLanding ? 2 : 3), { ...target, tips });
+  const next = [...new Set(shown.flatMap((blocker) => remedyInWords(blocker) ?? []))];
+  tell('warning', [text, ...next].join('. '), commands.slice(0, offersLanding ? 2 : 3), { ...target, tips });
   void execute('tower.showMission', target);
 }
