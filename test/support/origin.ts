@@ -42,7 +42,7 @@ export function recordPullRequest(
     url,
     head,
     revision: '',
-    fork: fixture.repo.head(),
+    cleared: { fork: fixture.repo.head(), tip: head, tree: fixture.repo.git('rev-parse', `${head}^{tree}`) },
     checks: [],
     reviews: [],
     passedOn: [],
