@@ -32,7 +32,7 @@ async function judgingAt(context: Context, base: string, remoteTip: string): Pro
   const local = await context.history.baseTip(base);
   // The team may have added gates that the base here does not have yet.
   const isRemoteNewer = (await context.history.mergeBase(local.commit, remoteTip)) !== remoteTip;
-  const current = isRemoteNewer ? await withCurrentConfig(context) : context;
+  const current = await withCurrentConfig(context, isRemoteNewer ? remoteTip : undefined);
   return { ...current, config: { ...current.config, 'merge.via': 'pull-request' } };
 }
 

@@ -3,7 +3,7 @@ import { messageOf } from '../../platform/errors';
 import type { Blocker } from '../gates/blockers';
 import { FactFinder, type Facts } from '../gates/facts';
 import { BLOCKERS, GATES } from '../gates/table/index';
-import { combine } from '../git/fork';
+import { upstreamOf } from '../git/upstream';
 import { rebaseMission } from '../landing/rebase';
 import type { Trouble } from '../model/records';
 import { isFollowed, type WithPullRequest } from '../rules/pull-requests';
@@ -19,13 +19,13 @@ const LONGEST_RETRY_MS = 30 * 60_000;
 
 /** Does what a pull request's news calls for: pushes a fix, hands over a conflict, or closes a merged mission. */
 export class FollowUp {
-  /** By mission: the situation in which it was last looked at, and when to try again if that failed. */
+  /** By mission: the situation in which it was last tried, and when to try again if that failed. */
   private readonly tried = new Map<string, { situation: string; retryAt: number; delayMs: number }>();
 
   /** Returns how long there is nothing to do, unless the repository changes. */
   async step(context: Context): Promise<number> {
     const ledger = await context.store.read();
-    const missions = ledger.state.missions.filter(isFollowed).filter((mission) => isAtRest(ledger, mission));
+    const missions = await dueMissions(context, ledger);
     for (const id of this.tried.keys()) {
       if (!missions.some((mission) => mission.id === id)) this.tried.delete(id);
     }
@@ -44,14 +44,35 @@ export class FollowUp {
     const isSame = last?.situation === situation;
     if (isSame && last.retryAt > steadyTime(context.clock)) return false;
 
-    const isMerged = mission.pullRequest.state === 'merged';
-    const isDue = isMerged || (await needsSubmitting(context, mission, facts));
-    const mayRetry = isDue && (await attempt(context, mission, isMerged));
+    const mayRetry = await attempt(context, mission);
     const delayMs = isSame ? Math.min(last.delayMs * 2, LONGEST_RETRY_MS) : FIRST_RETRY_MS;
     const retryAt = mayRetry ? steadyTime(context.clock) + delayMs : Infinity;
     this.tried.set(mission.id, { situation, retryAt, delayMs });
-    return isDue;
+    return true;
   }
+}
+
+/** It runs at every change of the state, so it asks git little, and the same however many pull requests are open. */
+async function dueMissions({ git, history }: Context, ledger: Ledger): Promise<WithPullRequest[]> {
+  const resting = ledger.state.missions.filter(isFollowed).filter((mission) => isAtRest(ledger, mission));
+  if (resting.length === 0) return [];
+  const tips = await history.tips(ledger.branchesOf(resting));
+  const remoteTips = new Map<string, string | undefined>();
+  for (const base of new Set(resting.map((mission) => ledger.baseOf(mission)))) {
+    remoteTips.set(base, (await upstreamOf(git, base))?.tip?.commit);
+  }
+  const isDue = async (mission: WithPullRequest): Promise<boolean> => {
+    const { state, cleared } = mission.pullRequest;
+    if (state === 'merged') return true;
+    const tip = tips.get(mission.worktree?.branch ?? '')?.commit;
+    // A commit that was added after the mission was completed is not pushed unasked.
+    if (tip === undefined || tip !== mission.ownTip) return false;
+    if (tip !== cleared.tip) return true;
+    const baseTip = remoteTips.get(ledger.baseOf(mission)) ?? cleared.fork;
+    return baseTip !== cleared.fork && (await history.conflicts(baseTip, tip)).length > 0;
+  };
+  const answers = await Promise.all(resting.map(isDue));
+  return resting.filter((_, index) => answers[index]);
 }
 
 function isAtRest(ledger: Ledger, { id, status, intent, pullRequest }: WithPullRequest): boolean {
@@ -66,22 +87,11 @@ function situationOf({ pullRequest, scope, report, ownTip }: WithPullRequest, fa
   return JSON.stringify([own, baseTip, config, pullRequest.state === 'merged' && checkout]);
 }
 
-/** A commit that was added after the mission was completed is not pushed unasked. */
-async function needsSubmitting(
-  { history }: Context,
-  mission: WithPullRequest,
-  { branch, baseTip }: Facts,
-): Promise<boolean> {
-  if (!branch || branch.tip !== mission.ownTip) return false;
-  if (branch.tip !== mission.pullRequest.cleared.tip) return true;
-  return branch.fork.commit !== baseTip && !(await combine(history, baseTip, branch.fork, branch.tip)).clean;
-}
-
 /** Returns whether it is worth trying again later. */
-async function attempt(context: Context, mission: WithPullRequest, isMerged: boolean): Promise<boolean> {
+async function attempt(context: Context, mission: WithPullRequest): Promise<boolean> {
   let trouble: Trouble | undefined;
   try {
-    if (isMerged) return (await finish(context, mission.id)).length > 0;
+    if (mission.pullRequest.state === 'merged') return (await finish(context, mission.id)).length > 0;
     const unseen = (await pushFix(context, mission.id)).filter(isShownNowhereElse);
     trouble = unseen.length > 0 ? troubleWith(unseen) : undefined;
   } catch (error) {

@@ -14,6 +14,9 @@ const REST_AFTER_FAILURE = 10;
 export class Poller {
   private readonly pace = new Pace();
 
+  /** A fetch changes nothing in the state, so nobody else would hear of it. */
+  constructor(private readonly onFetched: () => void) {}
+
   /** Takes the look that is due, if any. Returns how long there is nothing to do, unless the state changes. */
   async step(context: Context): Promise<number> {
     const perMinute = context.config['forge.requestsPerMinute'];
@@ -32,6 +35,7 @@ export class Poller {
     try {
       forge = await forgeOf(context, look.base);
       await look.take(context, forge);
+      if (look.gitRequests) this.onFetched();
     } catch (error) {
       if (signal.aborted) return;
       failure = error;

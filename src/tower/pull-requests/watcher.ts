@@ -54,7 +54,7 @@ export class PullRequestWatcher {
 
   constructor(project: Project, contextWith: (signal: AbortSignal) => Promise<Context>) {
     const { signal } = this.lifetime;
-    this.loops = [new Poller(), new FollowUp()].map(
+    this.loops = [new Poller(() => this.notice()), new FollowUp()].map(
       (job) =>
         new Loop(project, signal, async () => {
           const hasWork = (await project.store.read()).state.missions.some(isFollowed);
