@@ -20,7 +20,7 @@ const EXTENSION_FILES = {
 };
 const CLI_FILES = {
   'cli-main': /^src\/(cli\/main|tower\/|bridge\/client)/,
-  'cli-rest': /^src\/(?!forges\/)/,
+  'cli-rest': /^src\/(?!forges\/)|\/simple-git\//,
   'cli-forge': /^src\/forges\//,
 };
 

@@ -8,6 +8,7 @@ import { followGitPath } from './views/repositories/git-path';
 import { Repositories } from './views/repositories/repositories';
 import { RevisionFiles } from './views/review/revision-files';
 import { createTrees } from './views/tree/row-tree';
+import { followForgeSignIn } from './views/ui/forge-sign-in';
 
 let shutDown: (() => Promise<void>) | undefined;
 
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     followGitPath(),
+    followForgeSignIn(context),
     ...Object.values(trees),
     ...registerEntryPoints({ context, repositories, files, features }),
     repositories.onDidChange(() => {

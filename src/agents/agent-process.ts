@@ -4,7 +4,7 @@ import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
 import { whyCmdCannotRun } from '../platform/command-line';
 import type { Confinement } from '../platform/confinement';
-import { withoutEditorVariables } from '../platform/environment';
+import { withoutEditorVariables, withoutForgeTokens } from '../platform/environment';
 import { killChild, TREE_MARK } from '../platform/process-tree';
 import { confine } from '../platform/sandbox';
 import { printable, tail } from '../platform/text';
@@ -60,7 +60,7 @@ export class AgentProcess {
     const mark = randomUUID();
     const child = spawn(program, args, {
       cwd,
-      env: { ...withoutEditorVariables(env), [TREE_MARK]: mark },
+      env: { ...withoutForgeTokens(withoutEditorVariables(env)), [TREE_MARK]: mark },
       detached: process.platform !== 'win32',
       windowsHide: true,
     });

@@ -95,10 +95,10 @@ function parseRemote(remoteUrl: string): { site?: string; path: string[] } {
     return { site: host && `https://${host}`, path: split(path) };
   }
   if (!URL.canParse(remoteUrl)) return { path: [] };
-  const { protocol, origin, hostname, pathname } = new URL(remoteUrl);
+  const { protocol, origin, hostname, pathname, search, hash } = new URL(remoteUrl);
   const path = split(pathname);
-  // A password with a bare slash is read as a path, and must not be shown as one.
-  if (pathname.includes('@') && protocol !== 'file:') return { path: [] };
+  // A password with a bare `/`, `?` or `#` ends the host early. Its parts must not be shown as a host or a path.
+  if ((pathname + search + hash).includes('@') && protocol !== 'file:') return { path: [] };
   if (/^https?:$/.test(protocol)) return { site: [origin, ...path.slice(0, -2)].join('/'), path };
   return { site: protocol === 'file:' ? undefined : `https://${hostname}`, path };
 }

@@ -193,5 +193,5 @@ function rightsStep({ kind }: ForgeAddress): Step {
 }
 
 function quoting({ said }: Rejection): string {
-  return said && ` It says: "${said}"`;
+  return said && ` It says: "${said.replace(/\.$/, '')}".`;
 }

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { type Connection, jsonIn, MAX_PAGES } from './connection';
-import { dateOf, garbled } from './failures';
+import { dateOf, garbled, onStatus } from './failures';
 
 /** The most that a server gives by default. It may be set to give fewer. */
 const PAGE_SIZE = '50';
@@ -53,6 +53,12 @@ export class GiteaApi {
     const sending = { method, body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
     const { text, headers } = await this.connection.send(this.url(path), sending);
     return { data: this.connection.parse(schema, jsonIn(text)), at: dateOf(headers) };
+  }
+
+  /** False also where the token may not ask. */
+  isInTeam(team: number, user: string): Promise<boolean> {
+    const url = `${this.connection.address.api}/teams/${team}/members/${encodeURIComponent(user)}`;
+    return this.connection.send(url).then(() => true, onStatus([403, 404], false));
   }
 
   private url(path: string): string {

@@ -38,6 +38,13 @@ const commentReply = z.object({
 });
 type Comments = z.infer<typeof commentReply>[];
 
+const teamReply = z.object({
+  id: z.int(),
+  permission: z.string(),
+  units_map: z.record(z.string(), z.string()).nullish(),
+});
+const WRITING = ['owner', 'admin', 'write'];
+
 /** Gitea has no ETags, and gives comments only review by review. */
 const commentsOfReviews = new Memory<Comments>({
   capacity: 8 * 2 ** 20,
@@ -86,16 +93,19 @@ async function mayPush(api: GiteaApi, author: string, isOfficial: boolean): Prom
   const told = await api
     .get(path, {}, z.object({ permission: z.string() }))
     .catch(onStatus([403, 404], undefined));
-  if (told) return ['owner', 'admin', 'write'].includes(told.data.permission);
+  if (told) return WRITING.includes(told.data.permission);
 
   const assignees = await api.get('/assignees', {}, z.array(login));
   if (!assignees.data.includes(author)) return false;
-  // Those are the writers, but in an organization also teams that only read. Any other owner has no teams.
-  return (
-    isOfficial ||
-    api
-      .get('/teams', {}, z.unknown())
-      .then(() => false, onStatus([405], true))
-      .catch(onStatus([403, 404], false))
-  );
+  if (isOfficial) return true;
+  // Those are the writers, and in an organization also the teams that only read. A person's repository has none.
+  const teams = await api
+    .get('/teams', {}, z.array(teamReply))
+    .then(({ data }) => data, onStatus([405], []))
+    .catch(onStatus([403, 404], undefined));
+  if (!teams) return false;
+  const writing = teams.filter((team) => WRITING.includes(team.units_map?.['repo.code'] ?? team.permission));
+  if (writing.length === teams.length) return true;
+  for (const { id } of writing) if (await api.isInTeam(id, author)) return true;
+  return false;
 }

@@ -22,6 +22,7 @@ export interface Token {
 type Found = Pick<Token, 'value' | 'source'>;
 type Caller = Pick<ForgeRequest, 'environment' | 'signal'>;
 
+const EDITOR = "the editor's sign-in";
 const GH_TIMEOUT_MS = 10_000;
 
 /** By API root: the last token from a caller's environment that worked. The host's watcher has no caller. */
@@ -31,11 +32,9 @@ const answersOfGh = new Memory<string>({ capacity: 50, lifetimeMs: 10 * 60_000 }
 
 /** The first token there is. One that the forge has lately refused gives way to any other. */
 export async function findToken(address: ForgeAddress, caller: Caller, editor?: EditorToken): Promise<Token> {
-  const variables = variablesFor(address);
-  const keyOf = ({ value }: Found): string => digest(address.api, value);
   async function* candidates(): AsyncGenerator<{ source: string; value?: string }> {
-    yield { source: "the editor's sign-in", value: await editor?.(address) };
-    for (const name of variables) yield { source: name, value: caller.environment[name] };
+    yield { source: EDITOR, value: await editor?.(address) };
+    for (const name of variablesFor(address)) yield { source: name, value: caller.environment[name] };
     if (address.kind === 'github') yield { source: '`gh auth token`', value: await askGh(address, caller) };
     const earlier = brought.get(address.api);
     if (earlier) yield earlier;
@@ -45,7 +44,7 @@ export async function findToken(address: ForgeAddress, caller: Caller, editor?: 
   for await (const { source, value } of candidates()) {
     if (!value?.trim()) continue;
     const found = { source, value: value.trim() };
-    const isFresh = !refusedLately.get(keyOf(found));
+    const isFresh = !refusedLately.get(digest(address.api, found.value));
     if (isFresh || !chosen) chosen = found;
     if (isFresh) break;
   }
@@ -54,20 +53,29 @@ export async function findToken(address: ForgeAddress, caller: Caller, editor?: 
       steps: signInSteps(address),
     });
   }
-  const token = chosen;
+  return usable(address, chosen);
+}
+
+export function pastedToken(address: ForgeAddress, value: string): Token {
+  return usable(address, { source: EDITOR, value });
+}
+
+function usable(address: ForgeAddress, { source, value }: Found): Token {
   // `fetch` would refuse such a header with an error that quotes it.
-  if (!/^[!-~]+$/.test(token.value)) {
-    const detail = `The token from ${token.source} has a space or another character that no token has.`;
+  if (!/^[!-~]+$/.test(value)) {
+    const detail = `The token from ${source} has a space or another character that no token has.`;
     throw new ForgeError('forge-sign-in', detail, { steps: signInSteps(address) });
   }
+  const key = digest(address.api, value);
   return {
-    ...token,
+    source,
+    value,
     accepted() {
-      refusedLately.delete(keyOf(token));
-      if (!variables.includes(token.source)) return;
-      brought.set(address.api, { value: token.value, source: `an earlier command's ${token.source}` });
+      refusedLately.delete(key);
+      if (!variablesFor(address).includes(source)) return;
+      brought.set(address.api, { value, source: `an earlier command's ${source}` });
     },
-    refused: () => void refusedLately.set(keyOf(token), true),
+    refused: () => void refusedLately.set(key, true),
   };
 }
 

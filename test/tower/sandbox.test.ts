@@ -42,7 +42,7 @@ describe("the sandbox's policy", () => {
     for (const kept of [join(path, '.git'), at('go/bin'), fixture.repo.path, dirname(path)]) {
       assert.ok(readOnly.includes(kept), kept);
     }
-    for (const secret of [fixture.stateDir.path, at('.ssh'), at('.config/gh')]) {
+    for (const secret of [fixture.stateDir.path, at('.ssh'), at('.config/gh'), at('.config/tea')]) {
       assert.ok(hidden.includes(secret));
     }
     assert.ok(!hidden.includes(at('.npmrc')));

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute } from 'node:path';
-import { withoutEditorVariables } from '../../platform/environment';
+import { withoutEditorVariables, withoutForgeTokens } from '../../platform/environment';
 import { isWithin } from '../../platform/files';
 import { neutralEnvironment } from '../git/git';
 import type { Worktree } from '../model/records';
@@ -23,7 +23,7 @@ export function environmentIn(
   place: Pick<Worktree, 'path' | 'port'>,
 ): NodeJS.ProcessEnv {
   const { checkout, foundIn } = context.repository;
-  const own = withoutEditorVariables(neutralEnvironment(context.environment));
+  const own = withoutForgeTokens(withoutEditorVariables(neutralEnvironment(context.environment)));
   return {
     ...isolatedFrom([checkout, foundIn, dirname(place.path)], own),
     ...missionEnvironment(id, place),

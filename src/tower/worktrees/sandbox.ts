@@ -26,10 +26,20 @@ const CREDENTIALS = [
     '.pgpass',
   ],
   ...['.aws', '.azure', '.kube', '.docker', '.oci', '.terraform.d/credentials.tfrc.json'],
-  ...['.gem/credentials', '.local/share/keyrings'],
+  ...['.gem/credentials', '.local/share/keyrings', '.tea', 'Library/Application Support/tea'],
 ];
 /** Under ~/.config, and under XDG_CONFIG_HOME. */
-const CONFIG_CREDENTIALS = ['gh', 'glab-cli', 'hub', 'gcloud', 'doctl', 'op', 'rclone', 'git/credentials'];
+const CONFIG_CREDENTIALS = [
+  'gh',
+  'tea',
+  'glab-cli',
+  'hub',
+  'gcloud',
+  'doctl',
+  'op',
+  'rclone',
+  'git/credentials',
+];
 const CREDENTIAL_VARIABLES = [
   ...['GNUPGHOME', 'GH_CONFIG_DIR', 'DOCKER_CONFIG', 'KUBECONFIG', 'CLOUDSDK_CONFIG', 'AZURE_CONFIG_DIR'],
   'AWS_SHARED_CREDENTIALS_FILE',

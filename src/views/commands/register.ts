@@ -12,6 +12,7 @@ import { registerLanding } from './landing';
 import { registerMaintenance } from './maintenance';
 import { registerPullRequests } from './pull-requests';
 import { registerRemote } from './remote';
+import { registerSignIn } from './sign-in';
 import { showSpending } from './spending';
 import { registerTakingBack } from './taking-back';
 import { registerWork } from './work';
@@ -25,6 +26,7 @@ export function registerCommands(workbench: Workbench): void {
   registerLanding(workbench, documents);
   registerRemote(workbench);
   registerPullRequests(workbench);
+  registerSignIn(workbench);
   registerTakingBack(workbench);
   registerFindings(workbench);
   registerMaintenance(workbench, documents);

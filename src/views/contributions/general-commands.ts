@@ -78,6 +78,7 @@ export const GENERAL_COMMANDS = {
     icon: 'gear',
     menus: [inViewTitle('missions', '3_configure@3')],
   },
+  signIn: { title: 'Sign In to Forge…', buttonTitle: 'Sign In…', icon: 'sign-in' },
   openSettings: { title: 'Open Settings' },
   refresh: { title: 'Refresh', icon: 'refresh', menus: [inViewTitle('missions', '2_maintain@0')] },
   showLog: {

@@ -2,11 +2,12 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { hostLink } from '../../bridge/client';
-import { openForge } from '../../forges/open';
+import { forgeOpener } from '../../forges/open';
 import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { exists } from '../../platform/files';
 import { Tower } from '../../tower/tower';
+import { editorToken } from '../ui/forge-sign-in';
 import { EDITOR_VOICE } from '../ui/remedies';
 
 export interface Found {
@@ -25,7 +26,7 @@ export async function repositoriesIn(folder: vscode.Uri, log: Log): Promise<Foun
       const tower = await Tower.open(path, {
         voice: EDITOR_VOICE,
         log,
-        openForge,
+        openForge: forgeOpener(editorToken),
         hostLink: (stateDir) => hostLink(stateDir, leaving.signal),
       });
       return [{ tower, leaving, folder: tower.repository.foundInWorktree ? undefined : folder }];

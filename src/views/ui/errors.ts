@@ -12,6 +12,7 @@ const WAYS_OUT: Partial<Record<ErrorCode, CommandName[]>> = {
   'state-unsupported': ['recover'],
   'config-invalid': ['openConfig', 'openSettings'],
   'worker-limit': ['openSettings'],
+  'forge-sign-in': ['signIn'],
   'git-failed': ['doctor', 'showLog'],
   'git-timeout': ['doctor', 'showLog'],
   'tool-internal': ['doctor', 'showLog'],

@@ -36,6 +36,13 @@ describe('activation', () => {
     assert.deepEqual(readdirSync(String(process.env.DSH_HOME)), []);
   });
 
+  it("does not load a forge's code", () => {
+    assert.ok(
+      readFileSync(join(extension.extensionPath, 'dist/extension-forge.js'), 'utf8').includes('octokit'),
+    );
+    assert.deepEqual(['octokit', 'head_commit_id'].filter(hasLoaded), []);
+  });
+
   it('loads the MCP code and the views only when they are needed', async () => {
     assert.deepEqual([IN_MCP, IN_ACP, IN_VIEWS].filter(hasLoaded), []);
     const response = await fetch(`${host.url}/mcp`, {
@@ -49,6 +56,6 @@ describe('activation', () => {
     });
     assert.match(await response.text(), /tower_plan/);
     await vscode.commands.executeCommand('tower.showLog');
-    assert.deepEqual([IN_MCP, IN_ACP, IN_VIEWS].filter(hasLoaded), [IN_MCP, IN_VIEWS]);
+    assert.deepEqual([IN_MCP, IN_ACP, IN_VIEWS, 'octokit'].filter(hasLoaded), [IN_MCP, IN_VIEWS]);
   });
 });

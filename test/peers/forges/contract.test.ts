@@ -233,5 +233,39 @@ for (const [name, start] of Object.entries({ Gitea: startGitea, 'the stand-in fo
         message: /team\/secret, or hides a private/,
       });
     });
+
+    if (start !== startGitea) return;
+
+    it("tells an organization's writers from its readers, as far as the token may ask", async () => {
+      const { api } = server as Awaited<ReturnType<typeof startGitea>>;
+      for (const by of ['writer', 'outsider'] as const)
+        {await server.review(5, { by, state: 'commented', text: 'Hm' });}
+      await api('team', 'POST', '/orgs', { username: 'company' });
+      await api('team', 'POST', '/repos/team/project/transfer', { new_owner: 'company' });
+      const addTeam = async (permission: string, members: string[]) => {
+        const units = { 'repo.code': permission, 'repo.pulls': permission };
+        const team = { name: permission, permission, units_map: units, includes_all_repositories: true };
+        const { id } = await api('team', 'POST', '/orgs/company/teams', team);
+        for (const member of members) await api('team', 'PUT', `/teams/${id}/members/${member}`);
+      };
+      let tokens = 0;
+      const rightsSeenBy = async (user: string, ...scopes: string[]) => {
+        const grant = { name: `token-${(tokens += 1)}`, scopes: ['write:repository', ...scopes] };
+        const { sha1 } = await api(user, 'POST', `/users/${user}/tokens`, grant);
+        const remoteUrl = server.remoteUrl.replace('/team/', '/company/');
+        const forge = await open({ remoteUrl, environment: { FORGEJO_TOKEN: sha1 } });
+        return (await forge.reviews(5)).map(({ canWrite }) => canWrite);
+      };
+
+      await addTeam('write', ['dev', 'writer']);
+      assert.deepEqual(await rightsSeenBy('dev'), [true, false]);
+      await addTeam('read', ['outsider']);
+      assert.deepEqual(await rightsSeenBy('dev'), [false, false]);
+      assert.deepEqual(await rightsSeenBy('dev', 'read:organization'), [true, false]);
+      assert.deepEqual(await rightsSeenBy('team'), [true, false]);
+
+      const moved = await open();
+      await assert.rejects(moved.read(5), { code: 'forge-unknown', message: /If the repository has moved/ });
+    });
   });
 }

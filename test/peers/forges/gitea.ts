@@ -53,6 +53,9 @@ ENABLED = false
 ISSUE_INDEXER_TYPE = db
 [queue]
 TYPE = channel
+; Otherwise a repository still counts as empty for a moment after its first push, and has no pull requests.
+[queue.push_update]
+TYPE = immediate
 [i18n]
 LANGS = en-US
 NAMES = English
@@ -87,7 +90,7 @@ async function launch() {
   return { url, stop };
 }
 
-export async function startGitea(): Promise<TestForge> {
+export async function startGitea() {
   const { url, stop } = await launch();
   const send = (user: string, method: string, path: string, body?: object) =>
     fetch(`${url}/api/v1${path}`, {
@@ -114,7 +117,7 @@ export async function startGitea(): Promise<TestForge> {
   const { sha1: token } = await api('dev', 'POST', '/users/dev/tokens', grant);
   const remoteOf = (owner: string) => `${url.replace('//', `//dev:${PASSWORD}@`)}/${owner}/project.git`;
 
-  return {
+  const forge: TestForge = {
     remoteUrl: remoteOf('team'),
     config: { 'forge.kind': 'gitea', 'forge.url': url },
     env: { GITEA_TOKEN: token },
@@ -186,6 +189,7 @@ export async function startGitea(): Promise<TestForge> {
         }));
     },
   };
+  return { ...forge, api };
 }
 
 /** Gets pages and posts forms, keeping cookies. */
