@@ -42,11 +42,13 @@ describe('pushing for a pull request', () => {
   });
 
   it('leaves alone what a teammate pushes while the hook runs', async () => {
-    const { fixture, origin, id, branch } = await withRemote();
+    const { fixture, origin, id, branch, tree } = await withRemote();
     const theirs = origin.git('commit-tree', '-m', 'Theirs', '-p', 'main', 'main^{tree}');
     fixture.hook('pre-push', `git --git-dir='${origin.path}' update-ref refs/heads/${branch} ${theirs}`);
     assert.deepEqual(codesOf(await fixture.call('push', { id })), ['remote-branch-moved']);
     assert.equal(origin.git('rev-parse', branch), theirs);
+    tree.git('branch', '--move', 'tower/another-name');
+    assert.equal((await fixture.must('push', { id })).branch, 'tower/another-name');
   });
 
   it('knows a push as its own that arrived and was never recorded', async () => {
@@ -76,6 +78,8 @@ describe('pushing for a pull request', () => {
     assert.match(JSON.stringify(refused), /Not for others/);
     assert.deepEqual(refsOf(origin), ['refs/heads/main']);
 
+    fixture.repo.git('config', 'remote.origin.fetch', '+refs/heads/*:refs/remotes/team/*');
+    assert.deepEqual(codesOf(await fixture.call('push', { id })), ['unpushed-work']);
     origin.git('fetch', fixture.repo.path, 'main:main');
     await fixture.must('push', { id });
   });

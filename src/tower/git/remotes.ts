@@ -59,9 +59,13 @@ export function pushBranch(git: Git, push: BranchPush): Promise<GitOutcome> {
     .attempt(['push', ...options, '--', remote, `${commit}:${ref}`]);
 }
 
-/** The commits up to `tip` that these remotes did not have when they were last fetched. Newest first. */
-export async function commitsNotOn(git: Git, tip: string, remotes: readonly string[]): Promise<string[]> {
-  const known = remotes.map((remote) => `--remotes=${remote}`);
+/** The commits up to `tip` that are neither under `ref` nor on these remotes as last fetched. Newest first. */
+export async function commitsNotOn(
+  git: Git,
+  tip: string,
+  { remotes, ref }: { remotes: readonly string[]; ref: string },
+): Promise<string[]> {
+  const known = [...remotes.map((remote) => `--remotes=${remote}`), '--ignore-missing', ref];
   const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%h %s'];
   return (await git.run(['rev-list', ...format, tip, '--not', ...known, '--'])).split('\n').filter(Boolean);
 }

@@ -132,8 +132,8 @@ async function othersWork(
   target: PushTarget,
 ): Promise<string[]> {
   const upstream = settings.upstreamOf(base) ?? { remote: target.remote, branch: base };
-  const list = (): Promise<string[]> =>
-    commitsNotOn(context.git, branch.fork.commit, [target.remote, upstream.remote]);
+  const known = { remotes: [target.remote, upstream.remote], ref: settings.trackingRef(upstream) };
+  const list = (): Promise<string[]> => commitsNotOn(context.git, branch.fork.commit, known);
   if ((await list()).length === 0) return [];
   // They may have reached the remote since the last fetch.
   await fetchTip(git, settings, upstream);

@@ -45,7 +45,7 @@ function announce(summary: MissionSummary, checkout: string): void {
   const target = { checkout, missionId: id };
   const trouble = troubleOf(summary);
   if (trouble) {
-    const commands = [...commandsForBlocker(trouble, summary).slice(0, 2), 'showMission' as const];
+    const commands = [...commandsForBlocker(trouble, summary).slice(0, 1), 'showMission' as const];
     tell(
       'warning',
       sentences(`${id} · ${oneLine(clip(trouble.detail, 300))}`, remedyInWords(trouble) ?? false),

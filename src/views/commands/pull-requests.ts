@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
-import { listFirstFew } from '../../platform/phrase';
-import { webAddress } from '../../tower/queries/pull-request-standing';
+import { type PullRequestView, webAddress } from '../../tower/queries/pull-request-standing';
 import type { InputOf } from '../../tower/registry';
 import type { PickedMission } from '../missions/pick';
 import { responseLines } from '../missions/pull-requests';
@@ -15,7 +14,7 @@ import { announcePullRequests } from './pull-request-news';
 
 const { l10n } = vscode;
 
-const MOST_RESPONSES_ASKED_WITH = 12;
+const MOST_RESPONSES_LISTED = 12;
 
 export function registerPullRequests(workbench: Workbench): void {
   const { log } = workbench;
@@ -51,24 +50,37 @@ async function forget(log: Log, picked: PickedMission): Promise<void> {
 async function merge(log: Log, picked: PickedMission): Promise<void> {
   const { mission, tips, range, target } = picked;
   const { id, pullRequest } = mission;
-  if (!pullRequest) { tellOfNone(picked); return; }
+  if (!pullRequest) {
+    tellOfNone(picked);
+    return;
+  }
   const { number, head } = pullRequest;
   const shown = tips[id] ?? head;
   if (!head.startsWith(shown) && shown !== range?.after) {
     const text = l10n.t('{0} has changed since it was shown. Nothing was merged.', id);
-    tell('warning', text, ['showChanges', 'openPullRequest'], target); return;
+    tell('warning', text, ['showChanges', 'openPullRequest'], target);
+    return;
   }
-  const responses = responseLines(pullRequest).map(({ name, verdict }) => `${name}: ${verdict}`);
   const detail = [
     missionLabel(mission),
     l10n.t('The forge merges commit {0} into {1}, for everyone.', head.slice(0, 8), mission.base),
-    responses.length > 0
-      ? listFirstFew(responses, MOST_RESPONSES_ASKED_WITH)
-      : l10n.t('It has no checks or reviews on the forge.'),
+    '',
+    listResponses(pullRequest),
   ].join('\n');
   if (await confirm(l10n.t('Merge pull request #{0}?', number), detail, l10n.t('Merge'))) {
     await call(log, picked, l10n.t('Merging {0}', id), { merge: true, expectedTip: head });
   }
+}
+
+/** One to a line. Those that passed come last, so that a long list cuts off only those. */
+function listResponses(pullRequest: PullRequestView): string {
+  const lines = responseLines(pullRequest)
+    .toSorted((a, b) => Number(a.tone === 'good') - Number(b.tone === 'good'))
+    .map(({ name, verdict }) => `${name}: ${verdict}`);
+  const shown = lines.slice(0, MOST_RESPONSES_LISTED).join('\n');
+  const rest = lines.length - MOST_RESPONSES_LISTED;
+  if (rest > 0) return l10n.t('{0} and {1} more', shown, rest);
+  return shown || l10n.t('It has no checks or reviews on the forge.');
 }
 
 async function call(
@@ -79,10 +91,16 @@ async function call(
 ): Promise<void> {
   const { repository, mission, target } = picked;
   const result = await perform(repository, title, 'pr', { missionId: mission.id, ...args });
-  if (!result.ok) { showRefusal(log, picked, result.blockers); return; }
+  if (!result.ok) {
+    showRefusal(log, picked, result.blockers);
+    return;
+  }
   const { action, pullRequest, warnings = [] } = result;
   // A merge is announced when the state shows it, whoever made it.
-  if (action === 'merged') { tellWarnings(warnings, ['sync'], target); return; }
+  if (action === 'merged') {
+    tellWarnings(warnings, ['sync'], target);
+    return;
+  }
   const text = describePullRequest({ missionId: mission.id, number: pullRequest.number, action });
   const level = warnings.length > 0 ? 'warning' : 'info';
   tell(level, sentences(text, ...warnings), action === 'forgotten' ? [] : ['openPullRequest'], target);
@@ -90,12 +108,16 @@ async function call(
 
 async function open(picked: PickedMission, check?: string): Promise<void> {
   const { pullRequest } = picked.mission;
-  if (!pullRequest) { tellOfNone(picked); return; }
+  if (!pullRequest) {
+    tellOfNone(picked);
+    return;
+  }
   const url = pullRequest.checks.find(({ name }) => name === check)?.url ?? pullRequest.url;
   const address = webAddress(url);
   if (address) await vscode.env.openExternal(vscode.Uri.parse(address, true));
-  else
-    {tell('warning', l10n.t('The forge gave a link that is no web address, so it was not opened: {0}', url));}
+  else {
+    tell('warning', l10n.t('The forge gave a link that is no web address, so it was not opened: {0}', url));
+  }
 }
 
 function tellOfNone({ mission, target }: PickedMission): void {

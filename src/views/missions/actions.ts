@@ -50,8 +50,9 @@ export function actionsFor(summary: MissionSummary): MissionCommand[] {
 /** The buttons that take a completed mission further, the last of them furthest. */
 export function waysToTheBase(summary: MissionSummary): (MissionCommand & RowButtonCommand)[] {
   const isBehind = hasUnpushedCommits(summary);
-  if (summary.mission.pullRequest)
-    {return ['openPullRequest', isBehind ? 'updatePullRequest' : 'mergePullRequest'];}
+  if (summary.mission.pullRequest) {
+    return ['openPullRequest', isBehind ? 'updatePullRequest' : 'mergePullRequest'];
+  }
   if (isOutForReview(summary)) return [isBehind ? 'pushBranch' : 'createPullRequest'];
   if (needsPullRequest(summary)) return ['createPullRequest'];
   return ['preflight', groupOf(summary) === 'ready' && summary.blockers.length > 0 ? 'land' : 'merge'];
