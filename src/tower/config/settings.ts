@@ -21,8 +21,18 @@ export interface Setting {
   untrusted?: unknown;
 }
 
+interface WorkingTree {
+  stateDir: string;
+  foundIn: string;
+}
+
 export function configFile(stateDir: string): string {
   return join(stateDir, CONFIG_FILE);
+}
+
+/** The working file, which counts only once it is committed on the base. */
+export function sharedFile({ foundIn }: WorkingTree): string {
+  return join(foundIn, SHARED_FILE);
 }
 
 /** Every value in force, and the layer that gave it. */
@@ -77,12 +87,12 @@ export async function writeSettings(
 
 /** Sets these keys in the `.tower/config.json` of a working tree, to be committed. Returns the file's path. */
 export async function writeSharedSettings(
-  { stateDir, foundIn }: { stateDir: string; foundIn: string },
+  tree: WorkingTree,
   values: Partial<Values>,
   waiter?: Waiter,
 ): Promise<string> {
-  const file = join(foundIn, SHARED_FILE);
-  await underWriteLock(stateDir, waiter, async () => {
+  const file = sharedFile(tree);
+  await underWriteLock(tree.stateDir, waiter, async () => {
     // A link that came with the clone could lead anywhere.
     const [folder, entry] = await Promise.all([entryAt(dirname(file)), entryAt(file)]);
     if ((folder && !folder.isDirectory()) || (entry && !entry.isFile())) {

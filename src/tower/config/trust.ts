@@ -63,7 +63,7 @@ export function awaitedTrust({ settings, commit }: Untrusted): { detail: Phrase;
   return {
     detail: phrase(
       '.tower/config.json has the unknown key {0}; the nearest known one is {1}.',
-      spelledOut(JSON.stringify(name)),
+      inFull(name),
       nearest(name, CONFIG_KEYS),
     ),
     remedy: [
@@ -82,8 +82,19 @@ export function assertTrusted({ untrusted }: Config, keys?: readonly ConfigKey[]
   throw new CodedError(code, render(detail), { steps: remedy });
 }
 
-/** A value as a person must see it before trusting it: one line to an entry, with nothing hidden. */
-export function linesOf(value: unknown): string[] {
-  const entries: unknown[] = Array.isArray(value) && value.length > 0 ? value : [value];
-  return entries.map((entry) => spelledOut(JSON.stringify(entry)));
+/** The settings as a person must see them before trusting them: one line to an entry, with nothing hidden. */
+export function describeSettings(settings: readonly UntrustedSetting[], unknownNote: string): string {
+  const lines = settings.flatMap(({ key, value, isUnknown }) => {
+    const entries: unknown[] = Array.isArray(value) && value.length > 0 ? value : [value];
+    return [
+      isUnknown ? `${inFull(key)} (${unknownNote})` : key,
+      ...entries.map((entry) => `  ${inFull(entry)}`),
+    ];
+  });
+  return lines.join('\n');
+}
+
+/** A long run of spaces could push the rest of a command out of sight. */
+function inFull(value: unknown): string {
+  return spelledOut(JSON.stringify(value)).replace(/\s{9,}/g, (run) => ` <${run.length} spaces> `);
 }

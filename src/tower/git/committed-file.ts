@@ -13,20 +13,15 @@ export interface TreeEntry {
 
 /** What a commit has at a path, or else the file, link or submodule that stands in place of a folder above it. */
 export async function entryAtPath(git: Git, commit: string, path: string): Promise<TreeEntry | undefined> {
-  const listing = await git.run([
-    'ls-tree',
-    '-l',
-    '-z',
-    '--full-tree',
-    commit,
-    '--',
-    ...ancestry(path).map(literal),
-  ]);
-  const [record] = splitNul(listing);
-  if (record === undefined) return undefined;
-  const [header = '', found = ''] = record.split('\t');
-  const [mode = '', , object = '', size] = header.split(/ +/);
-  return { path: found, isFile: mode.startsWith('100'), object, bytes: Number(size) };
+  const way = ancestry(path);
+  const listing = await git.run(['ls-tree', '-l', '-z', '--full-tree', commit, '--', ...way.map(literal)]);
+  const entries = splitNul(listing).map((record): TreeEntry => {
+    const tab = record.indexOf('\t');
+    const [mode = '', , object = '', size] = record.slice(0, tab).split(/ +/);
+    return { path: record.slice(tab + 1), isFile: mode.startsWith('100'), object, bytes: Number(size) };
+  });
+  // Git also lists whatever else is in those folders.
+  return entries.find((entry) => way.includes(entry.path));
 }
 
 /** A committed file's bytes. Where the working file has the very same hash, reading that saves a process. */

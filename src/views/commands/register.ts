@@ -30,7 +30,7 @@ export function registerCommands(workbench: Workbench): void {
   registerTakingBack(workbench);
   registerFindings(workbench);
   registerMaintenance(workbench, documents);
-  registerConfiguration(workbench);
+  registerConfiguration(workbench, documents);
   repositoryCommand(workbench, 'showSpending', showSpending);
 
   command('tower.markRead', async (argument) => {

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { mayOfferSandbox } from '../../tower/config/sandbox-offer';
 import type { Config } from '../../tower/config/schema';
-import { isUnset, writeSettings } from '../../tower/config/settings';
+import { isUnset, writeSettings, writeSharedSettings } from '../../tower/config/settings';
 import { suggestSettings, type Suggestions } from '../../tower/config/suggestions';
+import { assertTrusted } from '../../tower/config/trust';
 import type { OpenRepository } from '../repositories/open-repository';
 import { oneLine } from '../ui/plain-text';
 import type { Workbench } from '../workbench/workbench';
@@ -24,7 +25,10 @@ interface Item extends vscode.QuickPickItem {
 export async function offerSettingsOnce(workbench: Workbench, repository: OpenRepository): Promise<boolean> {
   const memo = `offeredCommands ${repository.checkout}`;
   const { globalState } = workbench.context;
-  if (globalState.get(memo) || !isFirstUse(await repository.tower.config())) {
+  const config = await repository.tower.config();
+  // The team has made these choices. The operation that follows is refused, and offers to trust them.
+  if (config.untrusted) return true;
+  if (globalState.get(memo) || !isFirstUse(config)) {
     return settleSandbox(workbench, repository);
   }
   const outcome = await chooseSettings(repository);
@@ -34,8 +38,10 @@ export async function offerSettingsOnce(workbench: Workbench, repository: OpenRe
   return outcome !== 'cancelled';
 }
 
+/** With `shared`, all that is ticked goes to the working `.tower/config.json`, and not only what was changed. */
 export async function chooseSettings(
   repository: OpenRepository,
+  { shared = false } = {},
 ): Promise<'chosen' | 'cancelled' | 'nothing-to-offer'> {
   const { tower, checkout, name } = repository;
   const { stateDir } = tower.repository;
@@ -44,6 +50,8 @@ export async function chooseSettings(
     repository.run('config', {}),
     suggestSettings(checkout, tower.history),
   ]);
+  // What is chosen here would overrule committed settings that the person has not seen.
+  assertTrusted(config);
   const items = [
     ...listItems(config, suggested),
     ...regenerateItems(config, suggested),
@@ -67,7 +75,9 @@ export async function chooseSettings(
     items.filter((item) => chosen.includes(item) !== item.isInForce).map(({ key }) => key),
   );
   const ticked = items.filter((item) => chosen.includes(item));
-  await writeSettings(stateDir, Object.fromEntries([...changed].map((key) => [key, valueOf(key, ticked)])));
+  const keys = [...changed, ...(shared ? ticked.map(({ key }) => key) : [])];
+  const values = Object.fromEntries(keys.map((key) => [key, valueOf(key, ticked)]));
+  await (shared ? writeSharedSettings(tower.repository, values) : writeSettings(stateDir, values));
   return 'chosen';
 }
 

@@ -79,6 +79,9 @@ export const GENERAL_COMMANDS = {
     menus: [inViewTitle('missions', '3_configure@3')],
   },
   signIn: { title: 'Sign In to Forge…', buttonTitle: 'Sign In…', icon: 'sign-in' },
+  openSharedConfig: { title: 'Open Shared Configuration' },
+  shareSettings: { title: 'Share Set-up and Checks with the Team…' },
+  trustConfig: { title: 'Trust Committed Settings…', buttonTitle: 'Review and Trust…' },
   openSettings: { title: 'Open Settings' },
   refresh: { title: 'Refresh', icon: 'refresh', menus: [inViewTitle('missions', '2_maintain@0')] },
   showLog: {

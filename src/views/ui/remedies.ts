@@ -48,6 +48,7 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
     return [runtime === undefined ? 'spawnWorker' : 'spawnWorkerWith'];
   },
   sync: () => ['sync'],
+  trust: () => ['trustConfig'],
   undo: () => ['undo'],
 } satisfies Partial<Record<OperationName, (args: Action['arguments']) => CommandName[]>>;
 

@@ -213,6 +213,7 @@ export const CLEARANCE_GATES = {
     guards: ['checks', 'rebase', ...BEFORE_LEAVING],
     applies: (_, config) => config.untrusted !== undefined,
     showsDetail: true,
+    matters: 'always',
     judge: ({ config }) => config.untrusted && awaitedTrust(config.untrusted),
   },
   'worker-busy': {
