@@ -16,8 +16,10 @@ const FORGE_TOKENS: readonly string[] = Object.values(FORGE_TOKEN_VARIABLES).fla
 
 /** For every agent, and every command that runs an agent's code. With a token it could merge its own work. */
 export function withoutForgeTokens(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isForgeToken(name)));
+}
+
+export function isForgeToken(name: string): boolean {
   // Windows ignores the case of a name.
-  return Object.fromEntries(
-    Object.entries(env).filter(([name]) => !FORGE_TOKENS.includes(name.toUpperCase())),
-  );
+  return FORGE_TOKENS.includes(name.toUpperCase());
 }

@@ -97,6 +97,20 @@ describe('pushing for a pull request', () => {
     await fixture.must('push', { id });
   });
 
+  it("keeps a forge's token for git, and from the hook", async () => {
+    const { fixture, origin, id, tree } = await withRemote();
+    const options = { environment: { ...process.env, GH_TOKEN: 'secret' } };
+    fixture.hook('pre-push', 'echo "token: $GH_TOKEN, remote: $1, $(cut -d" " -f2)"; exit 1');
+    const refused = await fixture.call('push', { id }, undefined, options);
+    assert.match(refused.blockers[0].detail, new RegExp(`token: , remote: origin, ${tree.head()}`));
+
+    fixture.hook('pre-push', 'exit 0');
+    writeFileSync(join(origin.path, 'hooks/update'), '#!/bin/sh\ntest "$GH_TOKEN" = secret\n', {
+      mode: 0o755,
+    });
+    assert.equal((await fixture.call('push', { id }, undefined, options)).ok, true);
+  });
+
   it('goes where git would, with nothing else, never to the base, and stays there', async () => {
     const { fixture, origin, id, branch } = await withRemote();
     const { repo } = fixture;

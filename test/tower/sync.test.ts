@@ -78,7 +78,8 @@ describe('syncing the base', () => {
     repo.git('config', '--unset', 'filter.fatal.smudge');
     assert.equal(repo.read('README.md'), 'Theirs\n');
 
-    await fixture.must('doctor', { fix: true });
+    assert.deepEqual((await fixture.must('doctor', { fix: true })).problems, []);
+    assert.equal(repo.git('status', '--porcelain'), '?? mine.txt');
     assert.equal((await fixture.must('sync')).after, target);
     assert.equal(repo.git('status', '--porcelain'), '?? mine.txt');
   });

@@ -8,6 +8,7 @@ import { findInBase, reconcile } from '../landing/reconcile';
 import { isHalfReopened, lockBehind } from '../landing/recovery';
 import type { Mission } from '../model/records';
 import { REPAIR, REPLACE_MISSING_BASE } from '../model/steps';
+import { interruptedSync } from '../remote/interrupted-sync';
 import { intentName, isOpen } from '../rules/lifecycle';
 import { loadConfig } from '../runtime/configuration';
 import type { Context } from '../runtime/context';
@@ -27,6 +28,7 @@ import { worktreeProblems } from './worktree-problems';
 const SEARCHES = [
   damagedFiles,
   damagedGitFiles,
+  interruptedSync,
   missionProblems,
   unreadableCheckout,
   leftoverLanding,

@@ -82,7 +82,7 @@ export const pullRequestResult = z
       )
       .describe("Each reviewer's latest verdict"),
   })
-  .meta({ title: 'Pull request' });
+  .meta({ title: 'PullRequest' });
 
 export const missionStatus = z.enum(MISSION_STATUSES).describe('Its status');
 

@@ -1,14 +1,18 @@
+import { join } from 'node:path';
+import { isForgeToken } from '../../platform/environment';
 import { type Refusal, refuse } from '../gates/blockers';
 import { type Git, hasSucceeded } from '../git/git';
 import { missingObjects } from '../git/objects';
+import { withPrePushLacking } from '../git/push-hook';
 import { ANY_VALUE, moveRef } from '../git/refs';
 import { commitsNotOn, pushBranch, withoutPrompts, withUrlFrom } from '../git/remotes';
+import { hooksFolder } from '../git/settings';
 import { RemoteSettings, remoteUrl, upstreamName } from '../git/upstream';
 import type { Buildable } from '../landing/candidate';
 import { isPerson } from '../model/callers';
 import { type Context, update } from '../runtime/context';
 import { environmentIn } from '../worktrees/environment';
-import { gitDirOf, requireWorktree, withCheckoutHooks } from '../worktrees/location';
+import { gitDirOf, requireWorktree } from '../worktrees/location';
 import { saidBy, transferError } from './failures';
 import { fetchTip, forTransfer } from './fetch';
 import { hasLostLease, refusalOfPush, remoteBranchMoved, unpushedWork } from './push-refusals';
@@ -26,7 +30,9 @@ interface Route {
 }
 
 /** Git's credential helpers and prompts read these, so a push keeps them though other programs in a worktree do not. */
-const SIGN_IN_VARIABLES = /^(VSCODE_GIT_|(GIT|SSH)_ASKPASS|(GH|GITHUB|GITEA|FORGEJO)_\w*TOKEN$)/;
+function isForSignIn(name: string): boolean {
+  return /^(VSCODE_GIT_|(GIT|SSH)_ASKPASS)/.test(name) || isForgeToken(name);
+}
 
 /** The commit that the remote's branch is at now, with its objects fetched. Undefined where it has no such branch. */
 export async function fetchPushed(context: Context, target: PushTarget): Promise<string | undefined> {
@@ -96,12 +102,18 @@ async function routeTo(git: Git, target: PushTarget): Promise<Route> {
 }
 
 /** The pre-push hook sees the mission's files. It is the checkout's hook, because the mission could edit its own. */
-function inWorktree(context: Context, { git, pushUrl }: Route, { mission }: Buildable): Promise<Git> {
+async function inWorktree(context: Context, { git, pushUrl }: Route, { mission }: Buildable): Promise<Git> {
   const { id, worktree } = mission;
-  const signIn = Object.entries(context.environment).filter(([name]) => SIGN_IN_VARIABLES.test(name));
+  const signIn = Object.entries(context.environment).filter(([name]) => isForSignIn(name));
   const inherited = { ...environmentIn(context, id, worktree), ...Object.fromEntries(signIn) };
   const there = git.at(worktree.path, gitDirOf(context, worktree)).with({ inherited });
-  return withCheckoutHooks(context, withUrlFrom(there, context.repository.checkout, pushUrl));
+  const { checkout, stateDir } = context.repository;
+  // The hook may well run the mission's tests, which an agent wrote.
+  return withPrePushLacking(
+    withUrlFrom(there, checkout, pushUrl),
+    signIn.map(([name]) => name).filter(isForgeToken),
+    { hooks: await hooksFolder(context.git), scratch: join(stateDir, 'push-hooks') },
+  );
 }
 
 /** Whether the remote's commit is Tower's last push, or is in the branch, itself or as Tower has rebased it. */

@@ -60,7 +60,9 @@ export class RepositoryWatcher implements Disposable {
     if (this.isDisposed) return;
     const heads = join(commonDir, 'refs', 'heads');
     const worktrees = join(commonDir, 'worktrees');
+    const remotes = join(commonDir, 'refs', 'remotes');
     const wanted = new Map([
+      ...[remotes, ...foldersIn(remotes)].map((folder) => [folder, isRef] as const),
       ...[heads, join(heads, 'tower'), ...branches.map((name) => join(heads, dirname(name))), worktrees].map(
         (folder) => [folder, isRef] as const,
       ),
