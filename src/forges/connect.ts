@@ -3,8 +3,7 @@ import { Connection } from './connection';
 import type { Forge, ForgeRequest } from './forge';
 import { Gitea } from './gitea';
 import { GitHub } from './github';
-import type { EditorToken } from './open';
-import { findToken, pastedToken } from './tokens';
+import { type EditorToken, findToken, pastedToken } from './tokens';
 
 export { locateForge };
 

@@ -15,7 +15,7 @@ export interface ForgeRequest {
   /** The forge's web address, where that is not the remote's host. */
   url?: string;
   /** The caller's environment, which may hold a token. */
-  environment: NodeJS.ProcessEnv;
+  environment: Record<string, string | undefined>;
   signal: AbortSignal;
 }
 

@@ -57,6 +57,13 @@ export function checksOf(statuses: z.infer<typeof statusReply>[], runs: Run[]): 
   return worst.sort((a, b) => a.name.localeCompare(b.name));
 }
 
+/** A job's log without each line's time, and without the clean-up after its last error, which would crowd that out. */
+export function gistOfJob(log: string): string {
+  const lines = log.split('\n').map((line) => line.replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /, ''));
+  const lastError = lines.findLastIndex((line) => line.startsWith('##[error]'));
+  return (lastError < 0 ? lines : lines.slice(0, lastError + 1)).join('\n');
+}
+
 function stateOf(result: string): Check['state'] {
   return PASSED.includes(result) ? 'passed' : UNDECIDED.includes(result) ? 'pending' : 'failed';
 }

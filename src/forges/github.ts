@@ -14,7 +14,7 @@ import type {
   PullRequest,
 } from './forge';
 import { GitHubApi } from './github-api';
-import { checksOf, runReply, statusReply } from './github-checks';
+import { checksOf, gistOfJob, runReply, statusReply } from './github-checks';
 import {
   changedPulls,
   login,
@@ -141,7 +141,7 @@ export class GitHub implements Forge {
     // A log expires, and a token may lack the right to read it.
     const isGone = onStatus([403, 404, 410], undefined);
     const log = kind === 'job' && (await this.api.log('GET /actions/jobs/{id}/logs', { id }).catch(isGone));
-    if (log) return log.replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
+    if (log) return gistOfJob(log);
     const run = await this.api.request('GET /check-runs/{id}', { id }, runReply).catch(isGone);
     const { summary = '', text = '' } = run?.data.output ?? {};
     return tail(printable(`${summary}\n\n${text}`).trim(), MAX_OUTPUT_CHARS) || undefined;

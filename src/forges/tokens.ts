@@ -8,7 +8,9 @@ import { step, type Step } from '../platform/remedy';
 import { type ForgeAddress, isGitHubCloud } from './address';
 import { ForgeError, type ForgeRequest } from './forge';
 import { digest, Memory } from './memory';
-import type { EditorToken } from './open';
+
+/** Asks the editor for the token of its sign-in, without a question to the person. */
+export type EditorToken = (forge: { web: string }) => Promise<string | undefined>;
 
 export interface Token {
   value: string;

@@ -1,6 +1,7 @@
 import { l10n, ProgressLocation, window } from 'vscode';
 import type { ForgeRequest } from '../../forges/forge';
 import { CodedError } from '../../platform/errors';
+import { assertTrusted } from '../../tower/config/trust';
 import { Git } from '../../tower/git/git';
 import { RemoteSettings, remoteUrl } from '../../tower/git/upstream';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -22,8 +23,9 @@ export function registerSignIn(workbench: Workbench): void {
 }
 
 async function signIn(repository: OpenRepository): Promise<void> {
-  const { locateForge, tryToken } = await import('../../forges/connect');
   const place = await forgePlace(repository);
+  if (!place) return;
+  const { locateForge, tryToken } = await import('../../forges/connect');
   const { web, kind } = locateForge(place);
   const token = await (usesEditorAccount(web) ? signInToGitHub() : askForToken(web, kind));
   if (token === undefined) return;
@@ -48,13 +50,14 @@ async function askForToken(web: string, kind: Place['kind']): Promise<string | u
   )?.trim();
 }
 
-async function forgePlace({ tower, checkout, overview }: OpenRepository): Promise<Place> {
+async function forgePlace({ tower, checkout, overview }: OpenRepository): Promise<Place | undefined> {
   const git = new Git(checkout);
   const [config, remotes] = await Promise.all([tower.config(), RemoteSettings.read(git)]);
+  assertTrusted(config, ['forge.kind', 'forge.url']);
   const upstream = remotes.upstreamOf(overview?.base ?? '');
   if (!upstream) {
-    const message = l10n.t('This repository has no remote to sign in to. Add one with `git remote add`.');
-    throw new CodedError('invalid-argument', message);
+    tell('info', l10n.t('This repository has no remote to sign in to. Add one with `git remote add`.'));
+    return undefined;
   }
   return {
     remoteUrl: await remoteUrl(git, upstream.remote, 'fetch'),

@@ -238,8 +238,9 @@ for (const [name, start] of Object.entries({ Gitea: startGitea, 'the stand-in fo
 
     it("tells an organization's writers from its readers, as far as the token may ask", async () => {
       const { api } = server as Awaited<ReturnType<typeof startGitea>>;
-      for (const by of ['writer', 'outsider'] as const)
-        {await server.review(5, { by, state: 'commented', text: 'Hm' });}
+      for (const by of ['writer', 'outsider'] as const) {
+        await server.review(5, { by, state: 'commented', text: 'Hm' });
+      }
       await api('team', 'POST', '/orgs', { username: 'company' });
       await api('team', 'POST', '/repos/team/project/transfer', { new_owner: 'company' });
       const addTeam = async (permission: string, members: string[]) => {

@@ -63,8 +63,9 @@ describe('What is particular to GitHub', () => {
     const commit = 'c'.repeat(40);
     const runs =
       'again failure, again success, doubled failure, doubled skipped, lint neutral, only cancelled, running, shared success, slow timed_out';
-    for (const [name, conclusion] of runs.split(', ').map((run) => run.split(' ')))
-      {server.addCheckRun(commit, { name, conclusion });}
+    for (const [name, conclusion] of runs.split(', ').map((run) => run.split(' '))) {
+      server.addCheckRun(commit, { name, conclusion });
+    }
     await server.setStatus(commit, 'shared', 'failed');
     assert.equal(
       (await (await open()).checks(commit)).map(({ name, state }) => `${name} ${state}`).join(', '),
@@ -74,7 +75,7 @@ describe('What is particular to GitHub', () => {
 
   it("gives the end of a job's log without the token, or else the run's output", async () => {
     const commit = 'd'.repeat(40);
-    const log = `${'2020-01-01T00:00:00.1234567Z noise\n'.repeat(100_000)}\x1b[31mFAILED\x1b[0m with ${server.token}\n`;
+    const log = `${'2020-01-01T00:00:00.1234567Z noise\n'.repeat(100_000)}\x1b[31mFAILED\x1b[0m with ${server.token}\n##[error]Exit 1\nPost job cleanup.\n`;
     server.addCheckRun(commit, { name: 'actions', conclusion: 'failure', log });
     server.addCheckRun(commit, {
       name: 'expired',
@@ -92,7 +93,7 @@ describe('What is particular to GitHub', () => {
     const [end, ...outputs] = await Promise.all(
       (await forge.checks(commit)).map((check) => forge.checkLog(check)),
     );
-    assert.ok(end!.endsWith('\nnoise\nFAILED with ***\n') && end!.length < 65_536);
+    assert.ok(end!.endsWith('\nnoise\nFAILED with ***\n##[error]Exit 1') && end!.length < 65_536);
     assert.deepEqual(outputs, ['Gone', 'Two\n\nfailed']);
   });
 
