@@ -4,6 +4,7 @@ import type { Config } from '../config/schema';
 import { type MissionCrew, startsAgent } from '../crew/choice';
 import { noHost } from '../crew/hosting';
 import { THE_TOWER } from '../model/callers';
+import { assertForgeIsSetUp } from '../pull-requests/connect';
 import { stringsField } from '../queries/results';
 import { inDependencyOrder } from '../rules/dependencies';
 import { isOpen } from '../rules/lifecycle';
@@ -30,6 +31,7 @@ export const run = operation({
     const ledger = await context.store.read();
     const missions = input.missionIds?.map((id) => ledger.mission(id)) ?? ledger.openMissions;
     if (!context.crew && startsAgents(context.config, missions.filter(isOpen))) throw noHost();
+    await assertForgeIsSetUp(context, ledger, missions);
     const ids = inDependencyOrder(missions).map(({ id }) => id);
     const { warnings, ...landing } = await new PlanRun(context, ids, input.missionIds !== undefined).run();
     return { ...presentLanding(landing), ...(warnings.length > 0 && { warnings }) };

@@ -1,7 +1,10 @@
 import type { Forge } from '../../forges/forge';
 import { CodedError } from '../../platform/errors';
 import { remoteUrl, type Upstream, upstreamOf } from '../git/upstream';
+import type { Mission } from '../model/records';
+import { goesByPullRequest, isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
+import type { Ledger } from '../store/ledger';
 
 /** The forge of the remote that holds this base. */
 export async function forgeOf(context: Context, base: string): Promise<Forge> {
@@ -12,7 +15,8 @@ export async function forgeOf(context: Context, base: string): Promise<Forge> {
     remoteUrl: await remoteUrl(git, remote, 'fetch'),
     kind: config['forge.kind'] || undefined,
     url: config['forge.url'] || undefined,
-    environment,
+    // A host that was started with a token uses it for callers that have none.
+    environment: { ...process.env, ...environment },
     signal,
   });
 }
@@ -24,4 +28,14 @@ export async function requireUpstream({ git }: Context, base: string): Promise<U
     'invalid-argument',
     `${base} has no remote to open a pull request on. Add one with \`git remote add\`, and push ${base} to it with \`git push -u\`.`,
   );
+}
+
+/** Throws where these missions could get no pull request, so that no worker is paid before that shows. */
+export async function assertForgeIsSetUp(
+  context: Context,
+  ledger: Ledger,
+  missions: readonly Mission[],
+): Promise<void> {
+  const waiting = missions.filter((mission) => isOpen(mission) && goesByPullRequest(mission, context.config));
+  for (const base of new Set(waiting.map((mission) => ledger.baseOf(mission)))) await forgeOf(context, base);
 }
