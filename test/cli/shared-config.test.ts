@@ -30,7 +30,7 @@ describe('a committed configuration at the command line', () => {
 
     const asked = await run('config', 'trust');
     assert.equal(asked.code, 1);
-    assert.match(asked.stdout, /checks\.commands\n +"touch .*first'"\nNothing was trusted/);
+    assert.match(asked.stdout, /checks\.commands\n +• "touch .*first'"\nNothing was trusted/);
     const inAgentsShell = await tower(clone.path, ['config', 'trust', '--yes'], {
       env: { TOWER_MISSION: 'M1' },
     });

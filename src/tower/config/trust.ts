@@ -88,7 +88,7 @@ export function describeSettings(settings: readonly UntrustedSetting[], unknownN
     const entries: unknown[] = Array.isArray(value) && value.length > 0 ? value : [value];
     return [
       isUnknown ? `${inFull(key)} (${unknownNote})` : key,
-      ...entries.map((entry) => `  ${inFull(entry)}`),
+      ...entries.map((entry) => `  • ${inFull(entry)}`),
     ];
   });
   return lines.join('\n');

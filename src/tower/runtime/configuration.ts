@@ -37,7 +37,7 @@ export async function loadConfig(source: Source, at?: string): Promise<Config> {
   return config.untrusted && at ? { ...config, untrusted: { ...config.untrusted, commit: at } } : config;
 }
 
-export async function readLayers(source: Source, at?: string): Promise<Layers> {
+async function readLayers(source: Source, at?: string): Promise<Layers> {
   const local = await readLocalLayers(source.repository.stateDir);
   const committed = await (at === undefined ? committedOnBase(source) : committedAt(source, at));
   if (at !== undefined && !committed)

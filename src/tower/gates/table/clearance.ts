@@ -186,7 +186,8 @@ export const CLEARANCE_GATES = {
     meaning:
       'The mission changes something under `.tower/`, and no person has approved this commit in the editor.',
     title: phrase("Changes Tower's configuration, and needs your approval"),
-    passed: phrase('No unapproved change to .tower/'),
+    // It shares that line of the checklist, since few missions touch the folder.
+    passed: phrase('Within its scope'),
     guards: BEFORE_LEAVING,
     applies: isBuild,
     needsBranch: true,
