@@ -47,7 +47,9 @@ describe('a committed configuration at the command line', () => {
     clone.commit({ [FILE]: settings('second') });
     assert.match((await tower(tree.path, ['config', 'trust', '--yes'])).stderr, /not-authorized/);
     const refused = await run('check', 'M1');
-    assert.match(refused.stderr, /config-untrusted/);
+    assert.match(refused.stderr, /config-untrusted.*`tower config trust`/s);
+    const status = await run('status');
+    assert.match(status.stdout + status.stderr, /no person has trusted here: checks\.commands/);
     assert.ok(!ran.has('second'));
   });
 

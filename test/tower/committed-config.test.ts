@@ -198,12 +198,24 @@ describe('trust in the committed configuration', () => {
   });
 
   it('is needed before the next mission lands, once a landing has brought new commands', async () => {
-    const fixture = await TowerFixture.create();
+    // With checks, missions are built in chains.
+    const fixture = await TowerFixture.create(saying({ 'checks.commands': ['true'] }));
+    await trust(fixture);
     const first = await fixture.completed(saying({ 'checks.commands': ['exit 3'] }));
     await fixture.completed({ a: 'a' });
     await approve(fixture, first.id);
     assert.match(JSON.stringify(await fixture.call('land')), /config-untrusted/);
-    assert.deepEqual([fixture.repo.has(FILE), fixture.repo.has('a')], [true, false]);
+    assert.deepEqual([fixture.repo.read(FILE).includes('exit 3'), fixture.repo.has('a')], [true, false]);
+  });
+
+  it('ends a run whose landing brings a set-up, before a dependant starts without it', async () => {
+    const fixture = await TowerFixture.create();
+    const first = await fixture.completed(saying({ 'worktrees.setup': ['true'] }));
+    const second = await fixture.plan(['a'], { deps: [first.id] });
+    fixture.configure({ 'spawn.runtime': 'manual' });
+    await approve(fixture, first.id);
+    assert.match(JSON.stringify(await fixture.call('run')), /config-untrusted/);
+    assert.deepEqual([fixture.repo.has(FILE), (await fixture.mission(second)).status], [true, 'planned']);
   });
 });
 
@@ -230,6 +242,7 @@ describe('a mission that changes .tower/', () => {
     assert.deepEqual(codesOf(await fixture.call('push', { missionId: job.id })), ['config-unapproved']);
     await approve(fixture, job.id);
     await fixture.must('merge', { missionId: job.id });
+    await failsWith(fixture.call('undo', { missionId: job.id }, TOWER), 'not-authorized', /\.tower/);
   });
 
   it('is held too where it edits a file that the base has since moved into the folder', async () => {

@@ -45,10 +45,11 @@ export function addConfigCommands(program: Command): void {
     .action((key: string) =>
       run({ key }, (screen, { settings }) => {
         screen.lines(settings.map(({ value }) => [asWord(value)]));
-        if (settings.some(isWaiting))
-          {new Screen(process.stderr).warn(
+        if (settings.some(isWaiting)) {
+          new Screen(process.stderr).warn(
             `Another value waits for your trust: ${screen.command('config', 'trust')}`,
-          );}
+          );
+        }
       }),
     );
   config
@@ -135,8 +136,9 @@ function showAll(screen: Screen, { settings, file }: Settings): void {
     ]),
   );
   screen.next(`\nThe repository's own values are in ${file}.`);
-  if (settings.some(isWaiting))
-    {screen.next(`Committed values wait for your trust: ${screen.command('config', 'trust')}`);}
+  if (settings.some(isWaiting)) {
+    screen.next(`Committed values wait for your trust: ${screen.command('config', 'trust')}`);
+  }
 }
 
 function isWaiting({ untrusted }: Settings['settings'][number]): boolean {
@@ -193,8 +195,9 @@ async function suggest(program: Command, { yes = false, shared }: SuggestOptions
     await write();
     screen.done(`Written to ${file}.`);
     if (shared) screen.next('They count once that file is committed on the base.');
-  } else
-    {screen.line(`Nothing was changed. ${screen.command('config', 'init', '--yes', ...flags)} writes these.`);}
+  } else {
+    screen.line(`Nothing was changed. ${screen.command('config', 'init', '--yes', ...flags)} writes these.`);
+  }
   if (secrets.length > 0) {
     const command = screen.command('config', 'set', 'worktrees.copy', JSON.stringify(secrets));
     screen.next(`To copy ${secrets.join(', ')} into each worktree, where agents can read it: ${command}`);

@@ -26,6 +26,9 @@ export function terminalVoice(program: Command): Voice {
 /** The action in the words of its operation's own command. Undefined where that command cannot express it. */
 function ownCommand(program: Command, { operation, arguments: args }: Action): string[] | undefined {
   if (operation === 'config') return configCommand(args);
+  if (operation === 'trust') {
+    return ['config', 'trust', ...(typeof args.commit === 'string' ? ['--commit', args.commit] : [])];
+  }
   const command = program.commands.find((each) => each.name() === operation);
   if (!command) return undefined;
   // A command with no place for a mission, such as `commit`, acts on its caller's.

@@ -1,3 +1,4 @@
+import { isInSharedFolder } from '../config/committed';
 import { asBlocker, type Refusal, refuse } from '../gates/blockers';
 import { FactFinder } from '../gates/facts';
 import { isMetByLanding, judge } from '../gates/judge';
@@ -55,6 +56,8 @@ export async function buildChain(context: Context, selection: Selection): Promis
     else built.refused.set(id, result);
     // What became of it changes the facts of the others, and no work is lost by looking again.
     if (built.chain.length === 0) break;
+    // The missions after it must pass the gates and checks that it brings.
+    if (built.chain.at(-1)?.changes.some(({ path }) => isInSharedFolder(path))) break;
   }
   return built;
 }

@@ -1,3 +1,5 @@
+import { CodedError } from '../../platform/errors';
+import { isInSharedFolder } from '../config/committed';
 import { firstFew, phrase, type Phrase } from '../../platform/phrase';
 import { type Refusal, refuse } from '../gates/blockers';
 import type { Tip, TrialMerge } from '../git/history';
@@ -59,7 +61,18 @@ export async function revertTrees(
   if (strays.length > 0) {
     return refusal(phrase('The undo would change files outside the scope of {0}', mission.id), strays);
   }
+  if (pathsOf(await history.changes(base.tree, reverted.tree)).some(isInSharedFolder)) {
+    assertIsPerson(context, mission);
+  }
   return { ok: true, without: reverted.tree, redone: base.tree };
+}
+
+function assertIsPerson({ caller, environment }: Context, { id }: Mission): void {
+  if (caller.role === 'editor' || (caller.role === 'terminal' && !environment.TOWER_MISSION)) return;
+  throw new CodedError(
+    'not-authorized',
+    `Undoing ${id} would change .tower/, which only a person may do. Tell the user.`,
+  );
 }
 
 interface OtherWork {

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { anyMissionId } from '../calls/parameters';
+import { awaitedTrust } from '../config/trust';
 import { asBlocker, type Blocker } from '../gates/blockers';
 import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
@@ -15,6 +16,7 @@ import {
   conflictResult,
   missionResult,
   missionStatus,
+  remedyFields,
   spendingResult,
   stringField,
   stringsField,
@@ -62,6 +64,10 @@ export const status = operation({
       )
       .describe('Those listed. Without `missionId`, long texts are cut'),
     drift: z.array(driftResult).describe('The bases that are behind or ahead of their upstreams').optional(),
+    untrusted: z
+      .object({ detail: stringField('Which'), ...remedyFields })
+      .optional()
+      .describe('Committed settings that wait for trust'),
     warnings: stringsField(
       'Archived missions that are left out, because their files cannot be read',
     ).optional(),
@@ -95,6 +101,7 @@ export const status = operation({
         gate: gates.get(mission.id),
       })),
       ...(drift.length > 0 && { drift }),
+      ...(context.config.untrusted && { untrusted: awaitedTrust(context.config.untrusted) }),
       ...(ledger.unreadable.size > 0 && {
         warnings: [...ledger.unreadable.values()].map(({ detail }) => detail),
       }),

@@ -32,7 +32,9 @@ async function judgingAt(context: Context, base: string, remoteTip: string): Pro
   const local = await context.history.baseTip(base);
   // The team may have added gates that the base here does not have yet.
   const isRemoteNewer = (await context.history.mergeBase(local.commit, remoteTip)) !== remoteTip;
-  const current = await withCurrentConfig(context, isRemoteNewer ? remoteTip : undefined);
+  // A mission with a base of its own has the settings of the repository's base too.
+  const holdsSettings = base === (await context.store.read()).base;
+  const current = await withCurrentConfig(context, isRemoteNewer && holdsSettings ? remoteTip : undefined);
   return { ...current, config: { ...current.config, 'merge.via': 'pull-request' } };
 }
 

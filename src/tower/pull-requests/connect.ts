@@ -1,5 +1,6 @@
 import type { Forge } from '../../forges/forge';
 import { CodedError } from '../../platform/errors';
+import { assertTrusted } from '../config/trust';
 import { remoteUrl, type Upstream, upstreamOf } from '../git/upstream';
 import type { Mission } from '../model/records';
 import { goesByPullRequest, isOpen } from '../rules/lifecycle';
@@ -10,6 +11,7 @@ import type { Ledger } from '../store/ledger';
 export async function forgeOf(context: Context, base: string): Promise<Forge> {
   const { git, config, environment, signal, openForge } = context;
   if (!openForge) throw new CodedError('tool-internal', 'This Tower was opened without a way to a forge.');
+  assertTrusted(config, ['forge.kind', 'forge.url']);
   const { remote } = await requireUpstream(context, base);
   return openForge({
     remoteUrl: await remoteUrl(git, remote, 'fetch'),

@@ -1,3 +1,5 @@
+import { assertTrusted } from '../config/trust';
+import { loadConfig } from '../runtime/configuration';
 import { CodedError } from '../../platform/errors';
 import { type Phrase, render } from '../../platform/phrase';
 import { spawnAgent } from '../crew/spawn';
@@ -8,7 +10,7 @@ import { TOWER } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
 import { deliver, type Delivery } from '../pull-requests/land';
 import { isOpen } from '../rules/lifecycle';
-import { type Context, withCurrentConfig } from '../runtime/context';
+import type { Context } from '../runtime/context';
 import { waitUntil } from '../runtime/waiting';
 import { isRunning, type Ledger } from '../store/ledger';
 import { pendingRequests } from '../store/requests';
@@ -70,7 +72,8 @@ export class PlanRun {
       this.landing = undefined;
     }
     // While the configuration is broken, the last good one decides what to start. No landing goes by it.
-    this.context = await withCurrentConfig(this.context).catch(() => this.context);
+    const config = await loadConfig(this.context).catch(() => this.context.config);
+    this.context = { ...this.context, config };
     const { context, landing, tried, areNamed } = this;
     const ledger = await context.store.read();
     for (const id of this.spared.keys()) {
@@ -106,6 +109,7 @@ export class PlanRun {
     this.tried.add(key);
     this.context.progress(`${missionId}: starting a ${role}`);
     try {
+      assertTrusted(this.context.config);
       const result = await spawnAgent(this.context, { missionId, role });
       if (result.ok) for (const warning of result.warnings) this.warn(warning);
       else await this.fail(missionId, result.blockers);

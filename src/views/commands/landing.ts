@@ -1,3 +1,4 @@
+import { assertTrusted } from '../../tower/config/trust';
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
@@ -103,7 +104,9 @@ async function rebase(log: Log, picked: PickedMission, resolve: boolean): Promis
 
 async function runChecks(log: Log, documents: Documents, picked: PickedMission): Promise<void> {
   const { repository, mission, target } = picked;
-  if ((await repository.tower.config())['checks.commands'].length === 0) {
+  const config = await repository.tower.config();
+  assertTrusted(config);
+  if (config['checks.commands'].length === 0) {
     tell('info', l10n.t('This repository has no check commands yet.'), ['configureCommands'], target);
     return;
   }
