@@ -66,7 +66,6 @@ describe('the tower command', () => {
     const remote = new Folder(scratchFolder());
     remote.git('init', '--bare');
     fixture.repo.git('remote', 'add', 'origin', remote.path);
-    fixture.repo.git('push', 'origin', 'main');
 
     await expect(1, /M1 no-review/, 'land');
     await expect(0, /recorded/, 'review', '--as', reviewer.name, '--status', 'clean', '--merge', 'merge');

@@ -28,10 +28,13 @@ describe('pushing for a pull request', () => {
     assert.equal(origin.git('rev-parse', branch), tree.head());
 
     const theirs = teammate({ 'suggestion.txt': 'better' }, branch);
-    const refused = await fixture.call('push', { id });
-    assert.deepEqual(codesOf(refused), ['remote-branch-moved']);
+    await failsWith(
+      fixture.call('push', { id }),
+      'git-failed',
+      new RegExp(`git merge ${theirs.slice(0, 12)}`),
+    );
     assert.equal(origin.git('rev-parse', branch), theirs);
-    tree.git('merge', /`git merge (\w+)`/.exec(JSON.stringify(refused))?.[1] ?? '');
+    tree.git('merge', theirs);
     await catchUp('c.txt');
     await fixture.must('push', { id });
     assert.equal(origin.git('show', `${branch}:suggestion.txt`), 'better');
@@ -45,7 +48,7 @@ describe('pushing for a pull request', () => {
     const { fixture, origin, id, branch, tree } = await withRemote();
     const theirs = origin.git('commit-tree', '-m', 'Theirs', '-p', 'main', 'main^{tree}');
     fixture.hook('pre-push', `git --git-dir='${origin.path}' update-ref refs/heads/${branch} ${theirs}`);
-    assert.deepEqual(codesOf(await fixture.call('push', { id })), ['remote-branch-moved']);
+    await failsWith(fixture.call('push', { id }), 'git-failed', /has commits that M1 lacks/);
     assert.equal(origin.git('rev-parse', branch), theirs);
     tree.git('branch', '--move', 'tower/another-name');
     assert.equal((await fixture.must('push', { id })).branch, 'tower/another-name');
@@ -91,7 +94,7 @@ describe('pushing for a pull request', () => {
     });
     fixture.repo.git('config', 'core.hooksPath', 'hooks');
     fixture.hook('pre-push', '! grep forbidden a.txt', 'hooks');
-    assert.deepEqual(codesOf(await fixture.call('push', { id })), ['push-hook-failed']);
+    await failsWith(fixture.call('push', { id }), 'git-failed', /pre-push hook refused/);
     assert.deepEqual(refsOf(origin), ['refs/heads/main']);
     tree.commit({ 'a.txt': 'allowed\n' });
     await fixture.must('push', { id });
@@ -101,8 +104,8 @@ describe('pushing for a pull request', () => {
     const { fixture, origin, id, tree } = await withRemote();
     const options = { environment: { ...process.env, GH_TOKEN: 'secret' } };
     fixture.hook('pre-push', 'echo "token: $GH_TOKEN, remote: $1, $(cut -d" " -f2)"; exit 1');
-    const refused = await fixture.call('push', { id }, undefined, options);
-    assert.match(refused.blockers[0].detail, new RegExp(`token: , remote: origin, ${tree.head()}`));
+    const said = new RegExp(`token: , remote: origin, ${tree.head()}`);
+    await failsWith(fixture.call('push', { id }, undefined, options), 'git-failed', said);
 
     fixture.hook('pre-push', 'exit 0');
     writeFileSync(join(origin.path, 'hooks/update'), '#!/bin/sh\ntest "$GH_TOKEN" = secret\n', {
@@ -139,9 +142,7 @@ describe('pushing for a pull request', () => {
     writeFileSync(join(origin.path, 'hooks/update'), '#!/bin/sh\necho protected branch; exit 1\n', {
       mode: 0o755,
     });
-    const refused = await fixture.call('push', { id });
-    assert.deepEqual(codesOf(refused), ['push-rejected']);
-    assert.match(JSON.stringify(refused), /unprotected/);
+    await failsWith(fixture.call('push', { id }), 'git-failed', /unprotected/);
 
     const server = await stubbornServer(401);
     try {

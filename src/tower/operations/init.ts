@@ -62,7 +62,10 @@ export const init = operation({
 async function assertMayChoose(context: Context, base: string): Promise<void> {
   const present = (await committedOnBase(context)) ?? NOTHING_COMMITTED;
   if (isDeepStrictEqual(present, await committedAt(context, branchRef(base)))) return;
-  if (isPerson(context.caller)) { assertNoAgentsShell(context); return; }
+  if (isPerson(context.caller)) {
+    assertNoAgentsShell(context);
+    return;
+  }
   const choose = step(phrase('If you mean to, change it to {0}.', base), 'init', { base, reanchor: true });
   throw new CodedError(
     'not-authorized',

@@ -1,4 +1,5 @@
 import { CodedError } from '../../platform/errors';
+import { render } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { successOrRefusal } from '../calls/output';
@@ -42,6 +43,10 @@ export const push = operation({
 
       const target = await pushTargetOf(locked, facts.mission, facts.base, named);
       const pushed = await pushCommit(locked, facts, target);
-      return pushed.ok ? { ...pushed, ...target, commit: facts.branch.tip } : pushed;
+      if (pushed.ok) return { ...pushed, ...target, commit: facts.branch.tip };
+      // Programs know a push that git or the remote turns down as this error, so it stays one.
+      const failure = pushed.blockers.find(({ code }) => code !== 'unpushed-work');
+      if (failure) throw new CodedError('git-failed', render(failure.detail), { steps: failure.remedy });
+      return pushed;
     }),
 });

@@ -71,17 +71,20 @@ function ownLooks(base: string, mission: WithPullRequest): ForgeLook[] {
   const { pullRequest } = mission;
   const hasResults = pullRequest.checks.some(({ commit }) => commit === pullRequest.head);
   const isSettled = hasResults && checksOnHead(pullRequest, 'pending').length === 0;
-  const common = { cost: 2, base, missions: [mission] };
+  const common = { base, missions: [mission] };
   return [
     {
       ...common,
       key: `checks ${mission.id}`,
+      cost: 2,
       every: isSettled ? EVERY.settledChecks : EVERY.runningChecks,
       take: (context, forge) => readChecks(context, forge, mission),
     },
     {
       ...common,
       key: `reviews ${mission.id}`,
+      // Two, and now and then a question about a reviewer's access.
+      cost: 4,
       every: EVERY.reviews,
       take: (context, forge) => readReviews(context, forge, mission),
     },

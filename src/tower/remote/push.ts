@@ -147,9 +147,8 @@ async function othersWork(
   const known = { remotes: [target.remote, upstream.remote], ref: settings.trackingRef(upstream) };
   const list = (): Promise<string[]> => commitsNotOn(context.git, branch.fork.commit, known);
   if ((await list()).length === 0) return [];
-  // They may have reached the remote since the last fetch.
-  await fetchTip(git, settings, upstream);
-  return list();
+  // They may have reached the remote since the last fetch. One that has no base yet gets the whole history, as from git.
+  return (await fetchTip(git, settings, upstream)) ? list() : [];
 }
 
 /** Holds a commit from before its push until that is recorded, so that after a crash Tower knows it as its own. */

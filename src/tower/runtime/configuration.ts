@@ -40,8 +40,9 @@ export async function loadConfig(source: Source, at?: string): Promise<Config> {
 async function readLayers(source: Source, at?: string): Promise<Layers> {
   const local = await readLocalLayers(source.repository.stateDir);
   const committed = await (at === undefined ? committedOnBase(source) : committedAt(source, at));
-  if (at !== undefined && !committed)
-    {throw badCommitted(`${SHARED_FILE} cannot be read at ${at}, which does not exist.`);}
+  if (at !== undefined && !committed) {
+    throw badCommitted(`${SHARED_FILE} cannot be read at ${at}, which does not exist.`);
+  }
   return { ...local, committed: committed ?? NOTHING_COMMITTED };
 }
 
@@ -91,11 +92,14 @@ async function readCommitted(
   if (!entry) return NOTHING_COMMITTED;
   const where = `${SHARED_FILE} at ${isObjectId(name) ? name.slice(0, 8) : name.replace(/^refs\/heads\//, '')}`;
   // Through a link, a mission could change the settings without touching `.tower/`.
-  if (entry.path !== SHARED_FILE)
-    {throw badCommitted(`${where} cannot be read: ${entry.path} is not a plain folder.`);}
-  if (!entry.isFile)
-    {throw badCommitted(`${where} is a link, a folder or a submodule, and must be a plain file.`);}
-  if (entry.bytes > MOST_SHARED_BYTES)
-    {throw badCommitted(`${where} is over the limit of ${MOST_SHARED_BYTES / 1024} KiB.`);}
+  if (entry.path !== SHARED_FILE) {
+    throw badCommitted(`${where} cannot be read: ${entry.path} is not a plain folder.`);
+  }
+  if (!entry.isFile) {
+    throw badCommitted(`${where} is a link, a folder or a submodule, and must be a plain file.`);
+  }
+  if (entry.bytes > MOST_SHARED_BYTES) {
+    throw badCommitted(`${where} is over the limit of ${MOST_SHARED_BYTES / 1024} KiB.`);
+  }
   return parseCommitted(await bytesOf(git, entry), where);
 }

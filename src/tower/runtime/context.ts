@@ -93,8 +93,9 @@ export function update<T>(context: Context, change: (ledger: Ledger) => T): Prom
 export async function withCurrentConfig(context: Context, at?: string): Promise<Context> {
   // Without the repository's base its gates are unknown, also for a mission that lands on another branch.
   const { base } = (await context.store.read()).state;
-  if (at === undefined && base !== null && !(await committedOnBase(context)))
-    {await context.history.baseTip(base);}
+  if (at === undefined && base !== null && !(await committedOnBase(context))) {
+    await context.history.baseTip(base);
+  }
   const config = await loadConfig(context, at);
   assertTrusted(config);
   return { ...context, config };

@@ -1,7 +1,6 @@
-import { assertTrusted } from '../config/trust';
-import { loadConfig } from '../runtime/configuration';
 import { CodedError } from '../../platform/errors';
 import { type Phrase, render } from '../../platform/phrase';
+import { assertTrusted } from '../config/trust';
 import { spawnAgent } from '../crew/spawn';
 import { asBlocker, type Blocker } from '../gates/blockers';
 import type { Tip } from '../git/history';
@@ -10,6 +9,7 @@ import { TOWER } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
 import { deliver, type Delivery } from '../pull-requests/land';
 import { isOpen } from '../rules/lifecycle';
+import { loadConfig } from '../runtime/configuration';
 import type { Context } from '../runtime/context';
 import { waitUntil } from '../runtime/waiting';
 import { isRunning, type Ledger } from '../store/ledger';

@@ -1,6 +1,8 @@
 import { l10n } from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
+import { Git } from '../../tower/git/git';
+import { RemoteSettings } from '../../tower/git/upstream';
 import type { PickedMission } from '../missions/pick';
 import { describeBlockers } from '../missions/remedies';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -20,6 +22,10 @@ export function registerRemote(workbench: Workbench): void {
 }
 
 async function sync(log: Log, repository: OpenRepository, named?: string): Promise<void> {
+  if ((await RemoteSettings.read(new Git(repository.checkout))).remotes.length === 0) {
+    tell('info', l10n.t('This repository has no remote to sync with. Add one with `git remote add`.'));
+    return;
+  }
   const result = await perform(repository, l10n.t('Syncing'), 'sync', { base: named });
   if (!result.ok) {
     log(describeBlockers(result.blockers));

@@ -21,8 +21,9 @@ async function offerSandboxOnce({ context, log }: Workbench, repository: OpenRep
   if (
     context.globalState.get(memo) ||
     !(await mayOfferSandbox((await repository.run('config', {})).settings))
-  )
-    {return;}
+  ) {
+    return;
+  }
   await context.globalState.update(memo, true);
   const question = l10n.t(
     'Checks and set-up in {0} run with all your rights. From now on, run them in the sandbox, where they cannot write outside their worktree?',

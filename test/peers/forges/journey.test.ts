@@ -15,7 +15,7 @@ const finish = (command: string, report: string) => [
 ];
 
 /** From a plan to a squashed pull request and a dependant, through `tower` and a real DSH worker. */
-async function journey(dsh: ScriptedDsh, forge: TestForge, whileOpen = async (_: Folder) => undefined) {
+async function journey(dsh: ScriptedDsh, forge: TestForge, whileOpen = async () => undefined) {
   const shared = { 'merge.via': 'pull-request', 'checks.commands': ['env && ! grep -q broken price.txt'] };
   publishProject(forge, { 'price.txt': '10\n', '.tower/config.json': JSON.stringify(shared) });
   const repo = cloneOf(forge);
@@ -55,7 +55,7 @@ async function journey(dsh: ScriptedDsh, forge: TestForge, whileOpen = async (_:
   for (const name of ['one', 'two', 'three']) await forge.setStatus(tipOf(branch), name, 'passed');
   await forge.setStatus(tipOf(branch), 'ci', 'failed', 'The price is odd.');
   await proposed('Raise the price', 'Raise it to 12');
-  await whileOpen(repo);
+  await whileOpen();
   await eventually(
     'the forge to show the fix',
     async () => (await proposed('Raise the price', 'Raise it to 12')).head === tipOf(branch),
