@@ -108,7 +108,15 @@ export function commandNotFound(command: string): Objection {
 }
 
 /** For a pull request that is over while its mission still has work that the base lacks. */
-export function pullRequestEnded(missionId: string, { number, state }: StoredPullRequest): Objection {
+export function pullRequestEnded(
+  missionId: string,
+  { number, state }: StoredPullRequest,
+  config: Config,
+): Objection {
+  const forget = step('To go on without a pull request, have Tower forget it.', 'pr', {
+    missionId,
+    forget: true,
+  });
   return {
     detail:
       state === 'merged'
@@ -116,7 +124,7 @@ export function pullRequestEnded(missionId: string, { number, state }: StoredPul
         : phrase('Pull request #{0} was closed without a merge. The work is still on its branch.', number),
     remedy: [
       step('To propose the work again, open a new pull request.', 'pr', { missionId, again: true }),
-      step('To go on without a pull request, have Tower forget it.', 'pr', { missionId, forget: true }),
+      ...(config['merge.via'] === 'local' ? [forget] : []),
       step('If the work is not wanted, the mission can be abandoned.'),
     ],
   };

@@ -2,10 +2,10 @@ import { isAbsolute, resolve } from 'node:path';
 import { type Git, type GitOutcome, waitingForLocks } from './git';
 import { branchRef } from './refs';
 
-export interface BranchFetch {
+export interface RefFetch {
   /** A remote's name or a URL. */
   source: string;
-  branch: string;
+  ref: string;
   into: string;
 }
 
@@ -34,9 +34,9 @@ export function withUrlFrom(git: Git, folder: string, url: string): Git {
 }
 
 /** Writes the one ref, and no tag, FETCH_HEAD or submodule. */
-export async function fetchBranch(git: Git, { source, branch, into }: BranchFetch): Promise<GitOutcome> {
+export async function fetchRef(git: Git, { source, ref, into }: RefFetch): Promise<GitOutcome> {
   const only = ['--refmap=', '--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head'];
-  const args = ['fetch', '--quiet', '--no-auto-gc', ...only, '--', source, `+${branchRef(branch)}:${into}`];
+  const args = ['fetch', '--quiet', '--no-auto-gc', ...only, '--', source, `+${ref}:${into}`];
   const impatient = git.withConfig(['http.lowSpeedLimit=1', `http.lowSpeedTime=${SILENCE_SECONDS}`]);
   const fetch = (): Promise<GitOutcome> => waitingForLocks(() => impatient.attempt(args), git.options);
   const outcome = await fetch();

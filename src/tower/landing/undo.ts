@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { step } from '../../platform/remedy';
 import { CodedError } from '../../platform/errors';
 import { Blame } from '../checks/blame';
 import { checkCommit } from '../checks/check-commit';
@@ -39,6 +40,7 @@ export function undoMission(context: Context, id: string, message?: string): Pro
     assertUndoable(mission);
     await assertWorkExists(locked, mission);
     if (mission.landed) {
+      assertBaseIsOurs(locked, id);
       const name = ledger.baseOf(mission);
       const base = { name, ...(await locked.history.baseTip(name)) };
       const reverted = await revert(locked, base, { ...mission, landed: mission.landed }, message);
@@ -51,6 +53,18 @@ export function undoMission(context: Context, id: string, message?: string): Pro
     );
     return { ok: true, mission: await reopen(locked, successor) };
   });
+}
+
+/** A revert that only this clone has would keep the base from ever being synced again. */
+function assertBaseIsOurs({ config }: Context, id: string): void {
+  if (config['merge.via'] === 'local') return;
+  throw new CodedError(
+    'invalid-transition',
+    `The base changes only through pull requests, so Tower does not revert ${id} here.`,
+    {
+      steps: [step('Revert it on the forge, or plan a mission that does so.')],
+    },
+  );
 }
 
 function assertUndoable(mission: Mission): void {

@@ -20,6 +20,7 @@ import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { isShort, shortCover } from '../rules/short-lists';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
+import { setStatus } from '../store/transitions';
 import { gitDirOf, gitIn, requireWorktree, withCheckoutHooks } from '../worktrees/location';
 import { selectChanges } from '../worktrees/selection';
 import { forkOf } from '../worktrees/start';
@@ -79,6 +80,9 @@ export const commit = operation({
       await update(locked, (current) => {
         const committed = current.mission(id);
         committed.ownTip = tip;
+        // The host pushes whatever is completed, and this commit may be half of a fix.
+        if (committed.pullRequest && committed.status === 'completed')
+          setStatus(current, committed, 'active');
         current.log(committed, `committed ${tip.slice(0, 8)}: ${message.split('\n')[0] ?? ''}`);
       });
       return { ok: true, commit: tip, files: pathsOf(chosen) };

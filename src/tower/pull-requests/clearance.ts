@@ -1,6 +1,8 @@
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
 import { Blame } from '../checks/blame';
 import { checkCommit, describePass } from '../checks/check-commit';
-import { type Refusal, refuse } from '../gates/blockers';
+import { type Blocker, type Refusal, refuse } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
 import { isMetByLanding, judge } from '../gates/judge';
 import { scaffoldCommit, treeOf } from '../git/commits';
@@ -53,6 +55,7 @@ export async function clear(context: Context, id: string, expectedTip?: string):
     ? { tree: branch.tree, clean: true, conflicts: [] }
     : await combine(history, baseTip, branch.fork, branch.tip);
   if (!clean) return refuse(conflict(id, base, conflicts));
+  if (tree === (await treeOf(git, baseTip))) return refuse(alreadyInBase(id, base));
   const strays = await judgeChanges(
     context,
     mission,
@@ -72,6 +75,17 @@ export async function clear(context: Context, id: string, expectedTip?: string):
     await update(context, (ledger) => ledger.log(ledger.mission(id), describePass(outcome)));
   }
   return { ok: true, facts, tree };
+}
+
+function alreadyInBase(missionId: string, base: string): Blocker {
+  return {
+    code: 'nothing-to-merge',
+    detail: phrase('On the remote, {0} has all of this work already.', base),
+    remedy: [
+      step('Bring the base up to date.', 'sync'),
+      step('If it was merged by hand, record that.', 'merge', { missionId }),
+    ],
+  };
 }
 
 /** The checks took time, so every gate is judged once more, with the settings as they are now. */

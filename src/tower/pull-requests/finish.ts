@@ -5,6 +5,8 @@ import { gatherFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { pullRequestEnded } from '../gates/objections';
 import { baseHolds, reconcile, recordAsMerged } from '../landing/reconcile';
+import type { Landed } from '../model/records';
+import { fetchPullRequest } from '../remote/fetch';
 import { syncBase } from '../remote/sync';
 import { isFollowed, type WithPullRequest } from '../rules/pull-requests';
 import type { Context } from '../runtime/context';
@@ -26,10 +28,12 @@ export async function finish(context: Context, id: string): Promise<Blocker[]> {
 async function syncAndClose(context: Context, mission: WithPullRequest): Promise<Blocker[]> {
   const { history, store } = context;
   const { id, pullRequest } = mission;
-  const { head, mergedCommit, cleared } = pullRequest;
+  const { mergedCommit, cleared } = pullRequest;
   const base = (await store.read()).baseOf(mission);
   if (mergedCommit === undefined || !(await baseHolds(context, mission, mergedCommit))) {
-    const synced = await syncBase(context, base);
+    // The merge has happened, so it does not matter which branch the user is on. Files in the way still do.
+    const config = { ...context.config, 'merge.requireCheckout': false };
+    const synced = await syncBase({ ...context, config }, base);
     if (!synced.ok) return synced.blockers;
   }
   if (mergedCommit !== undefined && !(await baseHolds(context, mission, mergedCommit))) {
@@ -45,16 +49,30 @@ async function syncAndClose(context: Context, mission: WithPullRequest): Promise
   const unsaved = inUse.filter(({ code }) => code === 'worktree-dirty');
   if (unsaved.length > 0) return unsaved;
   const tip = facts.branch?.tip ?? cleared.tip;
-  const wasProposed = tip === cleared.tip && (await history.mergeBase(head, tip)) === tip;
-  const closedAt =
-    wasProposed && mergedCommit !== undefined
-      ? await recordAsMerged(context, mission, tip, {
-          commit: mergedCommit,
-          before: cleared.fork,
-          after: tip,
-        })
-      : await reconcile(context, mission, (await history.baseTip(base)).commit, tip);
-  return closedAt ? [] : [{ code: 'pull-request-closed', ...pullRequestEnded(id, pullRequest) }];
+  const merged =
+    mergedCommit === undefined ? undefined : await mergedWork(context, mission, base, mergedCommit, tip);
+  const closedAt = merged
+    ? await recordAsMerged(context, mission, tip, merged)
+    : await reconcile(context, mission, (await history.baseTip(base)).commit, tip);
+  return closedAt
+    ? []
+    : [{ code: 'pull-request-closed', ...pullRequestEnded(id, pullRequest, context.config) }];
+}
+
+/** What the forge merged, provided that it included the branch's tip. Others may have added to it unseen. */
+async function mergedWork(
+  context: Context,
+  { id, pullRequest: { number, head, cleared } }: WithPullRequest,
+  base: string,
+  commit: string,
+  tip: string,
+): Promise<(Landed & { commit: string }) | undefined> {
+  const { history } = context;
+  if (head !== tip) await fetchPullRequest(context, base, number, `refs/tower/pull-request/${id}`);
+  if ((await history.mergeBase(head, tip)) !== tip) return undefined;
+  const [parent = commit] = (await history.commitAt(commit))?.parents ?? [];
+  const before = head === cleared.tip ? cleared.fork : await history.mergeBase(parent, head);
+  return before === undefined ? undefined : { commit, before, after: head };
 }
 
 function mergedElsewhere({ id, pullRequest }: WithPullRequest, base: string): Blocker {

@@ -4,7 +4,6 @@ import type { Blocker } from '../gates/blockers';
 import { FactFinder, type Facts } from '../gates/facts';
 import { BLOCKERS, GATES } from '../gates/table/index';
 import { upstreamOf } from '../git/upstream';
-import { rebaseMission } from '../landing/rebase';
 import type { Trouble } from '../model/records';
 import { isFollowed, type WithPullRequest } from '../rules/pull-requests';
 import type { Context } from '../runtime/context';
@@ -32,7 +31,8 @@ export class FollowUp {
     const finder = new FactFinder(context, ledger, missions);
     for (const mission of missions) {
       const facts = await finder.factsOf(mission.id).catch((error: unknown) => context.log(messageOf(error)));
-      if (facts && (await this.tryOnce(context, mission, facts))) return 0;
+      if (!facts) this.tried.delete(mission.id);
+      else if (await this.tryOnce(context, mission, facts)) return 0;
     }
     return Math.min(...[...this.tried.values()].map(({ retryAt }) => retryAt)) - steadyTime(context.clock);
   }
@@ -92,7 +92,8 @@ async function attempt(context: Context, mission: WithPullRequest): Promise<bool
   let trouble: Trouble | undefined;
   try {
     if (mission.pullRequest.state === 'merged') return (await finish(context, mission.id)).length > 0;
-    const unseen = (await pushFix(context, mission.id)).filter(isShownNowhereElse);
+    const result = await submit(context, mission.id, { resolve: true });
+    const unseen = result.ok ? [] : result.blockers.filter(isShownNowhereElse);
     trouble = unseen.length > 0 ? troubleWith(unseen) : undefined;
   } catch (error) {
     if (context.signal.aborted) return false;
@@ -102,16 +103,8 @@ async function attempt(context: Context, mission: WithPullRequest): Promise<bool
   return trouble !== undefined;
 }
 
-async function pushFix(context: Context, id: string): Promise<Blocker[]> {
-  const result = await submit(context, id);
-  if (result.ok) return [];
-  if (!result.blockers.some(({ code }) => code === 'rebase-conflict')) return result.blockers;
-  const handedOver = await rebaseMission(context, id, true);
-  return handedOver.ok ? [] : handedOver.blockers;
-}
-
 /** The gates speak for themselves, and so does a mission that went back to its worker. */
 function isShownNowhereElse({ code }: Blocker): boolean {
   const { workerIs } = BLOCKERS[code];
-  return workerIs === 'spared' || (workerIs !== 'sent-back' && !GATES.some(([gate]) => gate === code));
+  return workerIs === 'spared' || (workerIs === undefined && !GATES.some(([gate]) => gate === code));
 }

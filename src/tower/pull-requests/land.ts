@@ -1,14 +1,24 @@
-import { asBlocker, refuse } from '../gates/blockers';
+import { messageOf } from '../../platform/errors';
+import { asBlocker, type Refusal, refuse } from '../gates/blockers';
 import type { LandRequest } from '../landing/chain';
 import { cancelled } from '../landing/failures';
 import { landMissions, waitForLastWords } from '../landing/land';
 import type { Landing } from '../landing/queue';
+import { reconcilePushed } from '../landing/reconcile';
 import { inDependencyOrder } from '../rules/dependencies';
 import { isOpen } from '../rules/lifecycle';
 import { isOutForReview } from '../rules/pull-requests';
 import type { Context } from '../runtime/context';
-import { reconcilePushed } from '../landing/reconcile';
-import { submit, type Submitted } from './submit';
+import { waitUntil } from '../runtime/waiting';
+import { restAfter } from './pace';
+import type { Published } from './publish';
+import { isPassing } from './record';
+import { submit } from './submit';
+
+interface DeliveryRequest extends LandRequest {
+  /** Nobody is there to try again or to decide: it waits out an outage, and hands a conflict to the worker. */
+  isUnattended?: boolean;
+}
 
 export interface Delivery extends Landing {
   /** Absent unless `merge.via` is `pull-request`. */
@@ -16,7 +26,7 @@ export interface Delivery extends Landing {
     missionId: string;
     number: number;
     url: string;
-    action: Exclude<Submitted['action'], 'merged'>;
+    action: Exclude<Published['action'], 'merged'>;
   }[];
 }
 
@@ -27,7 +37,7 @@ export interface Delivery extends Landing {
 export async function deliver(
   context: Context,
   ids?: readonly string[],
-  request: LandRequest = {},
+  request: DeliveryRequest = {},
 ): Promise<Delivery> {
   const { config, store } = context;
   const before = await store.read();
@@ -53,11 +63,7 @@ export async function deliver(
   delivery.pullRequests = [];
   for (const { id } of forForge) {
     await waitForLastWords(context, [id]);
-    const result = context.signal.aborted
-      ? refuse(cancelled(id))
-      : await submit(context, id, { expectedTip: request.expectedTips?.[id] }).catch((error: unknown) =>
-          refuse(asBlocker(error)),
-        );
+    const result = await submitPatiently(context, id, request);
     if (!result.ok) delivery.failed.push({ missionId: id, blockers: result.blockers });
     else if (result.action === 'merged') delivery.landed.push(id);
     else {
@@ -66,4 +72,21 @@ export async function deliver(
     }
   }
   return delivery;
+}
+
+async function submitPatiently(
+  context: Context,
+  id: string,
+  { expectedTips, isUnattended }: DeliveryRequest,
+): Promise<Published | Refusal> {
+  while (!context.signal.aborted) {
+    try {
+      return await submit(context, id, { expectedTip: expectedTips?.[id], resolve: isUnattended });
+    } catch (error) {
+      if (!isUnattended || !isPassing(error)) return refuse(asBlocker(error));
+      context.progress(`${id}: waiting to try again. ${messageOf(error)}`);
+      await waitUntil(context, restAfter(error, context.config['forge.requestsPerMinute']), () => false);
+    }
+  }
+  return refuse(cancelled(id));
 }

@@ -10,8 +10,9 @@ import { againstRemote, clear, confirm } from './clearance';
 import { forgeOf, requireUpstream } from './connect';
 import { finish } from './finish';
 import { readNews } from './news';
-import { changePullRequest, hasPullRequest, reread, troubleFrom } from './record';
-import { afterItsEnd, type Submitted, underPullRequestLock } from './submit';
+import type { Published } from './publish';
+import { changePullRequest, hasPullRequest, inWords, reread, troubleFrom, troubleWith } from './record';
+import { afterItsEnd, underPullRequestLock } from './submit';
 
 /**
  * Has the forge merge the commit that the person was shown, if it passes Tower's gates and the forge's checks.
@@ -21,7 +22,7 @@ export function mergeOnForge(
   context: Context,
   id: string,
   expectedTip?: string,
-): Promise<Submitted | Refusal> {
+): Promise<Published | Refusal> {
   return underPullRequestLock(context, id, async (locked, before) => {
     assertHasPullRequest(before);
     const shown = expectedTip ?? before.pullRequest.head;
@@ -52,9 +53,10 @@ export function mergeOnForge(
     );
     const obstacles = await readNews(locked, forge, mission)
       .then(() => finish(locked, id))
+      .then((found) => found.map((obstacle) => troubleWith([obstacle])))
       .catch((error: unknown) => [troubleFrom(error)]);
     const { pullRequest } = await reread(locked, mission);
-    return { ok: true, action: 'merged', pullRequest, warnings: obstacles.map(({ detail }) => detail) };
+    return { ok: true, action: 'merged', pullRequest, warnings: obstacles.map(inWords) };
   });
 }
 

@@ -1,4 +1,11 @@
+import { ForgeError } from '../../forges/forge';
+
 const MINUTE_MS = 60_000;
+
+/** How long to leave a forge alone after a failure: what it asks for, or else the time allowed for ten requests. */
+export function restAfter(failure: unknown, perMinute: number): number {
+  return (failure instanceof ForgeError ? failure.retryAfterMs : undefined) ?? (10 * MINUTE_MS) / perMinute;
+}
 
 /** One question that the host asks again and again. */
 export interface Look {

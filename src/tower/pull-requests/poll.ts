@@ -1,14 +1,11 @@
-import { type Forge, ForgeError } from '../../forges/forge';
+import type { Forge } from '../../forges/forge';
 import { steadyTime } from '../../platform/clock';
 import { messageOf } from '../../platform/errors';
 import type { Context } from '../runtime/context';
 import { forgeOf } from './connect';
 import { type ForgeLook, looksFor } from './looks';
-import { Pace } from './pace';
+import { Pace, restAfter } from './pace';
 import { noteTrouble, troubleFrom } from './record';
-
-/** After a failure the forge is left alone for the time that this many requests are allowed: a minute by default. */
-const REST_AFTER_FAILURE = 10;
 
 /** Keeps the state's picture of the open pull requests up to date, within `forge.requestsPerMinute`. */
 export class Poller {
@@ -40,8 +37,7 @@ export class Poller {
       if (signal.aborted) return;
       failure = error;
       context.log(messageOf(error));
-      const asked = error instanceof ForgeError ? error.retryAfterMs : undefined;
-      this.pace.rest(asked ?? (REST_AFTER_FAILURE * 60_000) / perMinute, steadyTime(clock));
+      this.pace.rest(restAfter(error, perMinute), steadyTime(clock));
     }
     this.pace.took(look, (forge?.requests ?? 0) + (look.gitRequests ?? 0), perMinute, steadyTime(clock));
     for (const mission of look.missions) {

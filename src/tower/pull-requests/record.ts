@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { PullRequest } from '../../forges/forge';
 import { type ErrorCode, toCodedError } from '../../platform/errors';
-import { joinTexts, render } from '../../platform/phrase';
+import { joinTexts, render, type Text } from '../../platform/phrase';
 import type { Objection } from '../gates/gate';
 import type { Mission, Trouble } from '../model/records';
 import { TRY_AGAIN } from '../model/steps';
+import { RemoteUnreachable } from '../remote/failures';
 import { isOpen } from '../rules/lifecycle';
 import type { WithPullRequest } from '../rules/pull-requests';
 import { type Context, update } from '../runtime/context';
@@ -52,17 +53,16 @@ export function noteState(ledger: Ledger, mission: WithPullRequest, now: PullReq
   Object.assign(pullRequest, { url, state, head, revision, ...(mergedCommit && { mergedCommit }) });
 }
 
-/** These end without anybody's help, so the host only tries again. */
-const PASSING: readonly ErrorCode[] = [
-  'forge-rate-limited',
-  'forge-unavailable',
-  'git-timeout',
-  'workspace-busy',
-];
+const PASSING: readonly ErrorCode[] = ['forge-rate-limited', 'forge-unavailable', 'git-timeout'];
+
+/** Whether a failure ends without anybody's help, so that Tower only has to try again. */
+export function isPassing(error: unknown): boolean {
+  return error instanceof RemoteUnreachable || PASSING.includes(toCodedError(error).code);
+}
 
 export function troubleFrom(error: unknown): Trouble {
-  const { code, detail, steps } = toCodedError(error);
-  return { detail, steps: steps.length > 0 ? [...steps] : [TRY_AGAIN], passes: PASSING.includes(code) };
+  const { detail, steps } = toCodedError(error);
+  return { detail, steps: steps.length > 0 ? [...steps] : [TRY_AGAIN], passes: isPassing(error) };
 }
 
 export function troubleWith(objections: readonly Objection[]): Trouble {
@@ -74,6 +74,11 @@ export function troubleWith(objections: readonly Objection[]): Trouble {
     steps: objections.flatMap(({ remedy }) => remedy),
     passes: false,
   };
+}
+
+/** For a warning, which has no place of its own for the next step. */
+export function inWords({ detail, steps }: Trouble): Text {
+  return joinTexts([detail, ...steps.map(({ text }) => text)], ' ');
 }
 
 /** Shows why a pull request is held up, or with no trouble that it no longer is. The tower hears of it once. */

@@ -4,7 +4,7 @@ import type { Context } from '../runtime/context';
 import { forgeOf } from './connect';
 import { finish } from './finish';
 import { readNews } from './news';
-import { hasPullRequest } from './record';
+import { hasPullRequest, inWords, troubleWith } from './record';
 
 /**
  * Does once what the host does all the time, but pushes nothing. It asks after closed pull requests too, since
@@ -21,7 +21,7 @@ export async function lookAtPullRequests(context: Context, base: string): Promis
       .then((forge) => readNews(context, forge, mission))
       .then(() => finish(context, mission.id))
       .then(
-        (obstacles) => obstacles.map(({ detail }) => detail),
+        (obstacles) => obstacles.map((obstacle) => inWords(troubleWith([obstacle]))),
         (error: unknown) => [toCodedError(error).message],
       );
     warnings.push(...troubles.map((text) => joinTexts([mission.id, text], ': ')));

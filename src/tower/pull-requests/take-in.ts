@@ -1,4 +1,6 @@
-import { type Refusal, refuse } from '../gates/blockers';
+import { phrase } from '../../platform/phrase';
+import { step } from '../../platform/remedy';
+import { type Blocker, type Refusal, refuse } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { leftItsScope, widenScopeStep } from '../gates/objections';
@@ -8,6 +10,7 @@ import { mergeError, mergeFastForward } from '../git/merge';
 import { signsCommits } from '../git/settings';
 import { pathsOf } from '../git/status';
 import { type Buildable, isBuildable } from '../landing/candidate';
+import { isPerson } from '../model/callers';
 import { fetchUpstream } from '../remote/fetch';
 import { fetchPushed, pushTargetOf } from '../remote/push';
 import { remoteBranchMoved } from '../remote/push-refusals';
@@ -36,9 +39,12 @@ export function takeInTeammates(context: Context, id: string): Promise<typeof DO
     // They may have merged in a newer base than Tower has seen.
     await fetchUpstream(locked, ledger.baseOf(mission));
     const facts = await gatherFacts(locked, await store.read(), id);
-    if (!isBuildable(facts) || (await history.contains(facts.branch.tip, theirs))) return DONE;
+    if (!isBuildable(facts)) return DONE;
+    const shared = await history.mergeBase(theirs, pushed.commit);
+    if (shared === theirs && !isPerson(locked.caller)) return refuse(rewound(id, target.branch));
+    if (await history.contains(facts.branch.tip, theirs)) return DONE;
     const needsPerson = refuse(remoteBranchMoved(facts, target, theirs));
-    if ((await history.mergeBase(theirs, pushed.commit)) !== pushed.commit) return needsPerson;
+    if (shared !== pushed.commit) return needsPerson;
     if (judge(facts, 'rebase').length > 0) return DONE;
 
     const {
@@ -58,6 +64,14 @@ export function takeInTeammates(context: Context, id: string): Promise<typeof DO
     await recordTakenIn(locked, facts, tip);
     return DONE;
   });
+}
+
+function rewound(missionId: string, branch: string): Blocker {
+  return {
+    code: 'remote-branch-moved',
+    detail: phrase('Someone has taken commits off {0} on the remote. The worktree still has them.', branch),
+    remedy: [step('If they are wanted, push them again.', 'pr', { missionId })],
+  };
 }
 
 /** Returns the new tip, or undefined for a conflict. The commit is made first, so the files change only once. */

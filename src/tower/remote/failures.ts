@@ -21,11 +21,19 @@ export function saidBy({ output }: GitOutcome): string {
   return withoutCredentials(output);
 }
 
+/** The remote did not answer, which may well be over by the next try. */
+export class RemoteUnreachable extends CodedError {}
+
+function isTurnedAway({ output }: GitOutcome): boolean {
+  return NO_SIGN_IN.test(output) || NO_REPOSITORY.test(output);
+}
+
 /** Why a fetch or a push did not get through. It has no `cause`, because git's own words may hold credentials. */
 export function transferError(verb: 'fetch' | 'push', remote: string, outcome: GitOutcome): CodedError {
   const code = outcome.stopped === 'timeout' ? 'git-timeout' : 'git-failed';
   const [what, next] = explain(verb, remote, outcome);
-  return new CodedError(code, [what, saidBy(outcome)].filter(Boolean).join('\n'), { steps: [next] });
+  const Failure = NO_ANSWER.test(outcome.output) && !isTurnedAway(outcome) ? RemoteUnreachable : CodedError;
+  return new Failure(code, [what, saidBy(outcome)].filter(Boolean).join('\n'), { steps: [next] });
 }
 
 function explain(verb: 'fetch' | 'push', remote: string, outcome: GitOutcome): [what: string, next: Step] {

@@ -3,7 +3,8 @@ import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { type Git, hasSucceeded } from '../git/git';
 import type { Tip } from '../git/history';
-import { fetchBranch, withoutPrompts } from '../git/remotes';
+import { branchRef } from '../git/refs';
+import { fetchRef, type RefFetch, withoutPrompts } from '../git/remotes';
 import { RemoteSettings, tipOfRef, type Upstream, upstreamName } from '../git/upstream';
 import type { Context } from '../runtime/context';
 import { noRemote, transferError } from './failures';
@@ -37,11 +38,34 @@ export async function fetchTip(
   upstream: Upstream,
   source = upstream.remote,
 ): Promise<Tip | undefined> {
-  const into = settings.trackingRef(upstream);
-  const outcome = await fetchBranch(git, { source, branch: upstream.branch, into });
-  if (hasSucceeded(outcome)) return tipOfRef(git.with({ signal: undefined }), into);
+  return fetchInto(git, upstream.remote, {
+    source,
+    ref: branchRef(upstream.branch),
+    into: settings.trackingRef(upstream),
+  });
+}
+
+/** GitHub and Gitea both keep a pull request's last commit under this name, also once its branch is deleted. */
+export async function fetchPullRequest(
+  context: Context,
+  base: string,
+  number: number,
+  into: string,
+): Promise<void> {
+  const source = (await RemoteSettings.read(context.git)).upstreamOf(base)?.remote;
+  if (source === undefined) return;
+  await fetchInto(withoutPrompts(forTransfer(context)), source, {
+    source,
+    ref: `refs/pull/${number}/head`,
+    into,
+  });
+}
+
+async function fetchInto(git: Git, remote: string, fetch: RefFetch): Promise<Tip | undefined> {
+  const outcome = await fetchRef(git, fetch);
+  if (hasSucceeded(outcome)) return tipOfRef(git.with({ signal: undefined }), fetch.into);
   if (!outcome.stopped && /^fatal: couldn't find remote ref/im.test(outcome.output)) return undefined;
-  throw transferError('fetch', upstream.remote, outcome);
+  throw transferError('fetch', remote, outcome);
 }
 
 function noUpstream(base: string): CodedError {

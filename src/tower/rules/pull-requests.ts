@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema';
-import type { Mission, StoredPullRequest } from '../model/records';
+import type { Mission, StoredPullRequest, Trouble } from '../model/records';
 import { isOpen } from './lifecycle';
 
 export type WithPullRequest = Mission & { pullRequest: StoredPullRequest };
@@ -20,4 +20,15 @@ export function checksOnHead(
 /** Whether Tower lands the mission only when it is named: it has a pull request, or was pushed for one made by hand. */
 export function isOutForReview({ pushed, pullRequest }: Mission, config: Pick<Config, 'merge.via'>): boolean {
   return pullRequest !== undefined || (pushed !== undefined && config['merge.via'] === 'local');
+}
+
+export function lastingTrouble({ trouble, watchTrouble }: StoredPullRequest): Trouble | undefined {
+  return [trouble, watchTrouble].find((each) => each && !each.passes);
+}
+
+/** A failed check makes a mission active. These are still failing after it was completed with nothing new to push. */
+export function unfixedChecks({ status, ownTip, pullRequest }: Mission): string[] {
+  const isLeftAsItWas =
+    pullRequest?.state === 'open' && status === 'completed' && ownTip === pullRequest.head;
+  return isLeftAsItWas ? checksOnHead(pullRequest, 'failed') : [];
 }

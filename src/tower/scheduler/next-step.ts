@@ -5,7 +5,7 @@ import type { Tip } from '../git/history';
 import type { Agent, Mission } from '../model/records';
 import { reachable } from '../rules/dependencies';
 import { covers } from '../rules/lifecycle';
-import { isFollowed, isOutForReview } from '../rules/pull-requests';
+import { isFollowed, isOutForReview, lastingTrouble, unfixedChecks } from '../rules/pull-requests';
 import { isRunning, Ledger } from '../store/ledger';
 
 /** All that decides what a run of the plan does next. */
@@ -88,9 +88,8 @@ export function isLeftToForge(
 /** Whether the forge may yet merge the mission without anything being done here. */
 export function isWaitingOnForge(mission: Mission): boolean {
   if (!isFollowed(mission)) return false;
-  const { state, trouble, watchTrouble } = mission.pullRequest;
-  const needsPerson = [trouble, watchTrouble].some((each) => each && !each.passes);
-  return !needsPerson && (mission.status === 'completed' || state === 'merged');
+  const needsPerson = lastingTrouble(mission.pullRequest) !== undefined || unfixedChecks(mission).length > 0;
+  return !needsPerson && (mission.status === 'completed' || mission.pullRequest.state === 'merged');
 }
 
 /** Whether there may be a next step later, without a person's help. */

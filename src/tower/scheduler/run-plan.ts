@@ -140,8 +140,10 @@ export class PlanRun {
 
   private async land(attempts: readonly Attempt[]): Promise<void> {
     const ids = attempts.map(({ missionId }) => missionId);
-    const { landed, failed, flaky, regenerated, pullRequests = [] } = await deliver(this.context, ids);
-    for (const each of pullRequests) {
+    const { landed, failed, flaky, regenerated, pullRequests } = await deliver(this.context, ids, {
+      isUnattended: true,
+    });
+    for (const each of pullRequests ?? []) {
       this.pullRequests.push(each);
       this.context.progress(`${each.missionId}: pull request #${each.number} ${each.action}`);
     }
@@ -155,7 +157,8 @@ export class PlanRun {
       const has = (code: Blocker['code']): boolean => blockers.some((blocker) => blocker.code === code);
       const attempt = attempts.find((each) => each.missionId === missionId);
       if (attempt && (has('base-failing') || has('command-not-found'))) this.spared.set(missionId, attempt);
-      const handOver = has('rebase-conflict') && !this.context.signal.aborted;
+      // On the way to a pull request the conflict has been handed over already.
+      const handOver = has('rebase-conflict') && pullRequests === undefined && !this.context.signal.aborted;
       const trouble =
         handOver && (await rebaseMission(this.context, missionId, true).then(() => undefined, asBlocker));
       await this.fail(missionId, trouble ? [trouble] : blockers);
@@ -202,6 +205,8 @@ function fingerprint(ledger: Ledger): string {
     mission.id,
     mission.status,
     mission.deps,
+    // A teammate's commit may call for another review.
+    mission.pullRequest && mission.ownTip,
     isBusy(ledger, mission),
     isWaitingOnForge(mission),
   ]);

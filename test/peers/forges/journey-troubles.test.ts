@@ -4,8 +4,9 @@ import { systemClock } from '../../../src/platform/clock';
 import { TERMINAL, TOWER } from '../../../src/tower/model/callers';
 import { looksFor } from '../../../src/tower/pull-requests/looks';
 import type { TowerOptions } from '../../../src/tower/tower';
-import { eventually } from '../../support/scratch';
-import { call, say } from '../../../scripts/scripted-model';
+import { Folder } from '../../support/repository';
+import { eventually, scratchFolder } from '../../support/scratch';
+import { bash, call, say } from '../../../scripts/scripted-model';
 import { ScriptedAgent } from '../../support/scripted-agent';
 import { codesOf, failsWith, TowerFixture } from '../../support/tower';
 import { type GitHubStandIn, startGitHub } from './forges';
@@ -239,16 +240,82 @@ describe('a pull request that meets trouble', () => {
     assert.deepEqual(await states(), ['merged', 'open']);
   });
 
-  it('hands a conflict with a newer base to the worker, and pushes the resolution', async () => {
-    const job = await proposed();
-    await startHost();
-    const theirs = teammatePushes('main', { 'a.txt': 'uno\n', 'other.md': '' });
-    await eventually('the hand-over', async () => (await fixture.mission(job.id)).resolving);
-    job.tree.write({ 'a.txt': 'due\n' });
-    await fixture.must('commit', { message: 'Resolve' }, job.worker);
+  it('does not take a fix for merged that was still being checked at the merge', async () => {
+    const signals = new Folder(scratchFolder());
+    const wait = `! grep -q fix a.txt || { cd '${signals.path}'; touch begun; until [ -e go ]; do sleep 0.05; done; }`;
+    const job = await proposed({ 'checks.commands': [wait] });
+    const merged = job.tree.head();
+    job.tree.write({ 'a.txt': 'fix\n' });
+    await fixture.must('commit', { message: 'Fix' }, job.worker);
+    assert.equal((await fixture.mission(job.id)).status, 'active');
     await fixture.complete(job);
-    await eventually('the push', () => tipOnForge(fixture.repo, job.branch) === job.tree.head());
-    assert.equal(job.tree.git('rev-parse', 'HEAD^2'), theirs);
+    const updating = fixture.call('pr', { missionId: job.id });
+    await eventually('the check', () => signals.has('begun'));
+    await forge.merge(job.number, 'squash');
+    await fixture.must('sync');
+    signals.write({ go: '' });
+    assert.deepEqual(codesOf(await updating), ['pull-request-closed']);
+    assert.deepEqual(
+      [(await fixture.mission(job.id)).status, tipOnForge(fixture.repo, job.branch)],
+      ['completed', merged],
+    );
+  });
+
+  it('closes after a merge with an unseen suggestion and a deleted branch, wherever the user stands', async () => {
+    const { missionId, number, branch } = await proposed({ 'merge.via': 'pull-request' });
+    teammatePushes(branch, { 'a.txt': 'two, as suggested\n' });
+    await forge.merge(number, 'squash');
+    fixture.repo.git('push', 'origin', '--delete', branch);
+    fixture.repo.git('switch', '--create', 'mine');
+    assert.deepEqual((await fixture.must('land', { missionIds: [missionId] })).landed, [missionId]);
+    assert.deepEqual(
+      [fixture.repo.git('show', 'main:a.txt'), fixture.repo.read('a.txt')],
+      ['two, as suggested', 'one\n'],
+    );
+    await failsWith(fixture.call('undo', { missionId }), 'invalid-transition', /Revert it on the forge/);
+  });
+
+  it('is not opened again for work that the forge has merged unseen', async () => {
+    const { missionId, number } = await proposed();
+    await fixture.must('pr', { missionId, forget: true });
+    await forge.merge(number, 'squash');
+    assert.deepEqual(codesOf(await fixture.call('pr', { missionId })), ['nothing-to-merge']);
+    assert.deepEqual([(await fixture.must('sync')).closed, await states()], [[missionId], ['merged']]);
+  });
+
+  it('keeps Run Plan going through an outage and a conflict, until a failure is left unfixed', async () => {
+    await open({ 'merge.via': 'pull-request', 'spawn.runtime': 'dsh' });
+    const complete = call('tower_complete', { report: 'Done.' });
+    const write = (text: string) => [
+      bash(`echo ${text} > a.txt`),
+      call('tower_commit', { message: text }),
+      complete,
+      say('Over.'),
+    ];
+    await startHost({
+      dsh: new ScriptedAgent()
+        .when('# Mission M1', ...write('two'))
+        .when('Resolve the conflicts', ...write('due'))
+        .when('A check failed', complete),
+    });
+    await fixture.plan(['a.txt']);
+    forge.goDown();
+    const run = fixture.call('run');
+    await eventually('a failed request', () => forge.requests.length > 0);
+    forge.comeUp();
+    const first = await eventually(
+      'the pull request',
+      async () => (await fixture.mission('M1')).pullRequest?.head,
+    );
+    const theirs = teammatePushes('main', { 'a.txt': 'uno\n', 'other.md': '' });
+    fixture.repo.git('fetch');
+    const resolved = await eventually('the resolution', async () => {
+      const { head } = (await fixture.mission('M1')).pullRequest!;
+      return head !== first && head;
+    });
+    assert.deepEqual(fixture.parentsOf(resolved), [first, theirs]);
+    await forge.setStatus(resolved, 'ci', 'failed');
+    assert.deepEqual(codesOf(await run), ['pull-request-stalled']);
   });
 
   it("wakes the worker once for each failure, with its log, and within the mission's limit", async () => {

@@ -134,7 +134,11 @@ export const CLEARANCE_GATES = {
     judge: ({ mission, checks }) =>
       !checks && {
         detail: phrase('The checks have not run on this commit.'),
-        remedy: [checkStep(mission.id)],
+        remedy: [
+          mission.pullRequest
+            ? step('Update the pull request, which runs them.', 'pr', { missionId: mission.id })
+            : checkStep(mission.id),
+        ],
       },
   },
   'checks-failed': {

@@ -2,7 +2,7 @@ import { firstFew, joinTexts, phrase } from '../../../platform/phrase';
 import { step } from '../../../platform/remedy';
 import type { Mission, StoredPullRequest } from '../../model/records';
 import { goesByPullRequest } from '../../rules/lifecycle';
-import { checksOnHead } from '../../rules/pull-requests';
+import { lastingTrouble, unfixedChecks } from '../../rules/pull-requests';
 import type { Gate, Objection } from '../gate';
 import { pullRequestEnded, sendBack } from '../objections';
 
@@ -33,8 +33,8 @@ export const PULL_REQUEST_GATES = {
     title: phrase('The pull request was closed'),
     matters: 'always',
     severity: 'broken',
-    judge: ({ mission: { id, pullRequest } }) =>
-      pullRequest?.state === 'closed' && pullRequestEnded(id, pullRequest),
+    judge: ({ mission: { id, pullRequest }, config }) =>
+      pullRequest?.state === 'closed' && pullRequestEnded(id, pullRequest, config),
   },
   'pull-request-stalled': {
     ...TRAITS,
@@ -42,33 +42,29 @@ export const PULL_REQUEST_GATES = {
     title: phrase('The pull request needs you'),
     matters: 'always',
     severity: 'broken',
-    judge: ({ mission, branch }) => stall(mission, branch?.tip),
+    judge: ({ mission }) => stall(mission),
   },
   'pull-request-open': {
     ...TRAITS,
     meaning: 'The mission has a pull request, so it is merged on the forge.',
     title: phrase('Waits for its pull request'),
     severity: 'waiting',
-    judge({ mission, branch }) {
+    judge({ mission }) {
       const { id, pullRequest } = mission;
-      if (!pullRequest || pullRequest.state === 'closed' || stall(mission, branch?.tip)) return false;
+      if (!pullRequest || pullRequest.state === 'closed' || stall(mission)) return false;
       return pullRequest.state === 'open' ? stillOpen(id, pullRequest) : awaitsSync(pullRequest);
     },
   },
 } satisfies Record<string, Gate>;
 
-function stall(mission: Mission, tip?: string): Objection | false {
+function stall(mission: Mission): Objection | false {
   const { pullRequest } = mission;
   if (!pullRequest || pullRequest.state === 'closed') return false;
-  const trouble = [pullRequest.trouble, pullRequest.watchTrouble].find((each) => each && !each.passes);
+  const trouble = lastingTrouble(pullRequest);
   if (trouble) return { detail: trouble.detail, remedy: trouble.steps };
 
-  // A failed check makes a mission active, so this is one that was completed again with nothing new to push.
-  const isLeftAsItWas =
-    pullRequest.state === 'open' && mission.status === 'completed' && tip === pullRequest.head;
-  const failed = checksOnHead(pullRequest, 'failed');
+  const failed = unfixedChecks(mission);
   return (
-    isLeftAsItWas &&
     failed.length > 0 && {
       detail: phrase('No fix is on its way for what failed on the forge: {0}.', firstFew(failed)),
       remedy: [
