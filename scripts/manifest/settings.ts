@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { configSchema } from '../../src/tower/config/schema';
+import { configSchema, USER_ONLY_KEYS } from '../../src/tower/config/schema';
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
@@ -32,10 +32,8 @@ function section(keys: [string, Schema][]): Schema {
 function asSetting([key, { anyOf, ...schema }]: [string, Schema], order: number) {
   const choices = (anyOf ?? []) as Schema[];
   const merged = anyOf && { ...Object.assign({}, ...choices), type: choices.map(({ type }) => type) };
-  return [
-    `tower.${key}`,
-    { ...schema, ...merged, description: `%setting.tower.${key}%`, scope: 'resource', order },
-  ];
+  const scope = USER_ONLY_KEYS.includes(key) ? 'machine' : 'resource';
+  return [`tower.${key}`, { ...schema, ...merged, description: `%setting.tower.${key}%`, scope, order }];
 }
 
 /** What follows from the configuration's schema: the editor's settings, and the schema of `config.json`. */

@@ -14,6 +14,8 @@ export interface ForgeAddress extends RepositoryName {
   web: string;
   /** The root of its REST API. The token goes nowhere else. */
   api: string;
+  /** `forge.kind` or `forge.url` had a say in it. */
+  isFromSettings: boolean;
 }
 
 const GITEA_HOSTS = ['codeberg.org', 'gitea.com'];
@@ -37,7 +39,7 @@ export function locateForge(request: Pick<ForgeRequest, 'remoteUrl' | 'kind' | '
   const site = request.url ? namedSite(request.url) : siteOf(request.remoteUrl);
   site.hostname = HOST_ALIASES.get(site.hostname) ?? site.hostname;
   const known = isGitHubCloud(site.hostname) ? 'github' : GITEA_HOSTS.includes(site.hostname) && 'gitea';
-  const kind = request.kind || known;
+  const kind = known || request.kind;
   if (!kind) {
     throw new ForgeError('forge-unknown', `Tower cannot tell which forge runs at ${site.host}.`, {
       steps: SET_KIND,
@@ -52,8 +54,14 @@ export function locateForge(request: Pick<ForgeRequest, 'remoteUrl' | 'kind' | '
     });
   }
   const ownApi = `${web}/api/${kind === 'github' ? 'v3' : 'v1'}`;
-  const api = kind === 'github' && known === 'github' ? `https://api.${site.host}` : ownApi;
-  return { kind, web, api, ...repositoryAt(request.remoteUrl) };
+  const api = known === 'github' ? `https://api.${site.host}` : ownApi;
+  return {
+    kind,
+    web,
+    api,
+    isFromSettings: !known || Boolean(request.url),
+    ...repositoryAt(request.remoteUrl),
+  };
 }
 
 export function repositoryAt(remoteUrl: string): RepositoryName {

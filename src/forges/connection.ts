@@ -122,8 +122,12 @@ export class Connection {
   }
 
   private rejection({ status, headers, text }: Received): Error {
-    if (status === 401) this.token.refused();
-    return rejected(this.address, this.token.source, { status, headers, said: saidIn(jsonIn(text)) });
+    const error = rejected(this.address, this.token.source, { status, headers, said: saidIn(jsonIn(text)) });
+    if (error.code === 'forge-sign-in') {
+      this.token.refused();
+      error.onTolerated = () => this.token.accepted();
+    }
+    return error;
   }
 
   private async exchange(url: string, sending: Sending, maxBytes: number): Promise<Received> {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isForgeToken } from '../platform/environment';
 import { messageOf } from '../platform/errors';
 import { phrase } from '../platform/phrase';
 import { step, type Step } from '../platform/remedy';
@@ -17,6 +18,9 @@ export interface Rejection {
 
 /** Keeps the reply, for an adapter to which it means something more exact. */
 export class RejectedError extends ForgeError {
+  /** Called where Tower can do without the answer, so that it does not count against the token. */
+  onTolerated?: () => void;
+
   constructor(
     readonly reply: Rejection,
     code: ConstructorParameters<typeof ForgeError>[0],
@@ -56,8 +60,9 @@ export function saidIn(body: unknown): string {
 /** For `catch`: gives `value` for a reply with one of these statuses, and passes on every other failure. */
 export function onStatus<T>(statuses: number[], value: T): (error: unknown) => T {
   return (error) => {
-    if (error instanceof RejectedError && statuses.includes(error.reply.status)) return value;
-    throw error;
+    if (!(error instanceof RejectedError) || !statuses.includes(error.reply.status)) throw error;
+    error.onTolerated?.();
+    return value;
   };
 }
 
@@ -96,6 +101,10 @@ export function rejected(address: ForgeAddress, tokenSource: string, reply: Reje
   const { web, owner, repo } = address;
   const { status, headers } = reply;
   const token = `the token from ${tokenSource}`;
+  // A command that ends at once remembers no refusal, and would take the same variable again.
+  const unset = isForgeToken(tokenSource)
+    ? [step(phrase('{0} comes before other sign-ins. To use one of those, unset it.', tokenSource))]
+    : [];
   const error = (
     code: ConstructorParameters<typeof ForgeError>[0],
     cause: string,
@@ -110,21 +119,22 @@ export function rejected(address: ForgeAddress, tokenSource: string, reply: Reje
     );
   }
   if (status === 401) {
-    return error(
-      'forge-sign-in',
-      `${web} does not accept ${token}, which may have expired.`,
-      signInSteps(address),
-    );
+    return error('forge-sign-in', `${web} does not accept ${token}, which may have expired.`, [
+      ...signInSteps(address),
+      ...unset,
+    ]);
   }
   if (status === 403 && headers.get('x-github-sso')?.startsWith('required')) {
     return error('forge-sign-in', `${owner} requires single sign-on for ${token}.`, [
       step(phrase('Authorize the token for the organization at {0}.', `${web}/orgs/${owner}/sso`)),
+      ...unset,
     ]);
   }
   if (status === 403 && /scope|not accessible by|access restrictions/i.test(reply.said)) {
     return error('forge-sign-in', `On ${owner}/${repo}, ${token} lacks a right.`, [
       rightsStep(address),
       ...signInSteps(address),
+      ...unset,
     ]);
   }
   if (status === 404) {
@@ -132,6 +142,9 @@ export function rejected(address: ForgeAddress, tokenSource: string, reply: Reje
     return error('forge-refused', cause, [
       step("Check the remote's address, and that the token's account can open the repository."),
       rightsStep(address),
+      ...(address.isFromSettings
+        ? [step("Check forge.kind and forge.url too. The address is the forge's own, not a repository's.")]
+        : []),
     ]);
   }
   if (status >= 500 || status === 408) {

@@ -51,7 +51,7 @@ export interface PullRequest extends Description {
 
 export const CHECK_STATES = ['pending', 'passed', 'failed'] as const;
 
-/** The latest result under one name. */
+/** The result that counts under one name. */
 export interface Check {
   /** Differs for each run. */
   id: string;

@@ -14,7 +14,8 @@ import type {
   PullRequest,
 } from './forge';
 import { GitHubApi } from './github-api';
-import { checksOf, gistOfJob, runReply, statusReply } from './github-checks';
+import { checksOf, collidingSuites, gistOfJob, runReply, statusReply } from './github-checks';
+import { workflowsOf } from './github-workflows';
 import {
   changedPulls,
   login,
@@ -125,14 +126,11 @@ export class GitHub implements Forge {
 
   async checks(commit: string): Promise<Check[]> {
     const combined = z.object({ statuses: z.array(statusReply) }).transform(({ statuses }) => statuses);
-    return checksOf(
-      await this.api.list('GET /commits/{commit}/status', { commit }, combined),
-      await this.api.list(
-        'GET /commits/{commit}/check-runs',
-        { commit, filter: 'latest' },
-        z.array(runReply),
-      ),
-    );
+    const statuses = await this.api.list('GET /commits/{commit}/status', { commit }, combined);
+    const query = { commit, filter: 'latest' };
+    const runs = await this.api.list('GET /commits/{commit}/check-runs', query, z.array(runReply));
+    const workflows = await workflowsOf(this.api, this.connection.key, commit, collidingSuites(runs));
+    return checksOf(statuses, runs, workflows);
   }
 
   async checkLog(check: Check): Promise<string | undefined> {

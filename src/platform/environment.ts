@@ -23,3 +23,8 @@ export function isForgeToken(name: string): boolean {
   // Windows ignores the case of a name.
   return FORGE_TOKENS.includes(name.toUpperCase());
 }
+
+/** The variables that hold a forge's token. */
+export function forgeTokensIn(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => value && isForgeToken(name)));
+}

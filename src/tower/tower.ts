@@ -12,7 +12,7 @@ import { Jobs } from './calls/jobs';
 import { type Operation, type Result, usesTrustedSettings } from './calls/operation';
 import { wordError, wordResult } from './calls/wording';
 import { type EditorSettings, mirrorSettings } from './config/layers';
-import { type Config, configSchema } from './config/schema';
+import type { Config } from './config/schema';
 import { assertTrusted } from './config/trust';
 import type { HostOptions } from './crew/hosting';
 import { forgetForeignAgents } from './crew/lost-agents';
@@ -30,7 +30,7 @@ import {
   operationNamed,
   type OutputOf,
 } from './registry';
-import { loadConfig } from './runtime/configuration';
+import { fallbackConfig, loadConfig } from './runtime/configuration';
 import { type CommandKind, type Context, logFile, type Project } from './runtime/context';
 import { openProject } from './runtime/open-project';
 import { followRenames } from './runtime/renames';
@@ -238,7 +238,7 @@ export class Tower {
     this.assertInPlace();
     const invocation = await admit(this.repository, name, operation, args, caller);
     const config = await this.config().catch((error: unknown) => {
-      if (operation.survivesBadConfig) return configSchema.parse({});
+      if (operation.survivesBadConfig) return fallbackConfig(this.repository);
       throw error;
     });
     if (usesTrustedSettings(operation)) assertTrusted(config);

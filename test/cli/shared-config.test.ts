@@ -31,6 +31,8 @@ describe('a committed configuration at the command line', () => {
     const asked = await run('config', 'trust');
     assert.equal(asked.code, 1);
     assert.match(asked.stdout, /checks\.commands\n +• "touch .*first'"\nNothing was trusted/);
+    assert.match(asked.stdout, /A person must decide/);
+    assert.doesNotMatch(asked.stdout, /--yes/);
     const inAgentsShell = await tower(clone.path, ['config', 'trust', '--yes'], {
       env: { TOWER_MISSION: 'M1' },
     });
@@ -60,6 +62,17 @@ describe('a committed configuration at the command line', () => {
     assert.match(stderr, /counts once \.tower\/config\.json is committed/);
     assert.equal(repo.read(FILE), before.replace('squash', 'rebase'));
     assert.equal((await engine.config())['merge.strategy'], 'squash');
+  });
+
+  it("init --shared offers the clone's own values, and says how to unset them; no agent's shell writes", async () => {
+    const { repo, tower: engine } = await TowerFixture.create(undefined, { 'checks.commands': ['mine'] });
+    const share = (env = {}) => tower(repo.path, ['config', 'init', '--shared', '--yes'], { env });
+    assert.match((await share({ TOWER_MISSION: 'M1' })).stderr, /not-authorized/);
+    assert.ok(!repo.has(FILE));
+    assert.match((await share()).stdout, /will overrule the team's.*tower config unset checks\.commands/s);
+    assert.match(repo.read(FILE), /"mine"/);
+    await tower(repo.path, ['config', 'unset', 'checks.commands']);
+    assert.deepEqual((await engine.config())['checks.commands'], []);
   });
 
   it('init --shared writes the file to commit, and init suggests nothing over what waits for trust', async () => {

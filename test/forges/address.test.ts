@@ -12,6 +12,7 @@ describe("a forge's address", () => {
     ['ssh://git@ssh.github.com:443/me/app.git', {}, GITHUB],
     ['work:me/app', { url: 'https://github.com/' }, GITHUB],
     ['corp@corp.ghe.com:me/app.git', {}, 'github https://api.corp.ghe.com'],
+    ['git@github.com:me/app.git', { kind: 'gitea' }, 'github https://api.github.com'],
     ['git@git.corp.test:me/app.git', { kind: 'github' }, 'github https://git.corp.test/api/v3'],
     ['https://codeberg.org/me/app', {}, 'gitea https://codeberg.org/api/v1'],
     ['git@gitea.com:me/app.git', {}, 'gitea https://gitea.com/api/v1'],

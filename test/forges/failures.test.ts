@@ -3,10 +3,11 @@ import { randomUUID } from 'node:crypto';
 import type { RequestListener } from 'node:http';
 import { locateForge } from '../../src/forges/address';
 import { Connection } from '../../src/forges/connection';
+import { onStatus } from '../../src/forges/failures';
 import { FORGE_KINDS, ForgeError } from '../../src/forges/forge';
 import { Memory } from '../../src/forges/memory';
-import { openForge } from '../../src/forges/open';
-import { pastedToken } from '../../src/forges/tokens';
+import { forgeOpener, openForge } from '../../src/forges/open';
+import { findToken, pastedToken } from '../../src/forges/tokens';
 import { FakeClock } from '../support/fake-clock';
 import { listen } from '../support/loopback';
 
@@ -46,6 +47,31 @@ for (const kind of FORGE_KINDS) {
       assert.ok(error.steps.length > 0 && !`${error.stack}${JSON.stringify(error)}`.includes(token));
       return error;
     };
+
+    it('takes the next token after one that lacks a right, and says how to get past a variable', async () => {
+      const opener = forgeOpener(() => Promise.resolve(`editor-${token}`));
+      const environment = { GITEA_TOKEN: token, GH_ENTERPRISE_TOKEN: token };
+      const read = async () =>
+        (await opener({ ...place(), environment, signal: new AbortController().signal })).read(1);
+      reply(403, { message: 'token lacks the required scope(s)' });
+      assert.doesNotMatch((await failure(read())).message, /_TOKEN lacks|unset/);
+      assert.match((await failure(read())).message, /_TOKEN lacks.*_TOKEN comes before.*unset it/s);
+    });
+
+    it('keeps a token that lacks only a right which Tower can do without', async () => {
+      const address = locateForge(place());
+      const environment = { GITEA_TOKEN: 'next', GH_ENTERPRISE_TOKEN: 'next' };
+      const { signal } = new AbortController();
+      const find = () => findToken(address, { environment, signal }, () => Promise.resolve(token));
+      reply(403, { message: 'Resource not accessible by integration' });
+      await new Connection(address, await find(), signal).send(`${address.api}/a`).catch(onStatus([403], 0));
+      assert.equal((await find()).value, token);
+    });
+
+    it('points at the settings where they led to nothing', async () => {
+      reply(404, {});
+      assert.match((await failure((await open()).read(1))).message, /Check forge\.kind and forge\.url/);
+    });
 
     const cases: [string, Parameters<typeof reply>, string, RegExp][] = [
       [

@@ -6,8 +6,10 @@ import { AgentProcess } from '../../src/agents/agent-process';
 import { locateForge } from '../../src/forges/address';
 import type { ForgeKind } from '../../src/forges/forge';
 import { findToken } from '../../src/forges/tokens';
+import { Git } from '../../src/tower/git/git';
+import { updateAllSubmodules } from '../../src/tower/git/submodules';
 import { withEnvironment } from '../support/git-shim';
-import { Folder } from '../support/repository';
+import { createRepository, Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
 
@@ -106,17 +108,41 @@ describe("a forge's token", () => {
     assert.doesNotMatch(seen, /secret/);
   });
 
+  it("is kept from git's hooks, and reaches the download of a submodule", async () => {
+    const seen = new Folder(scratchFolder());
+    const record = (name: string) => `echo "${name} $GITEA_TOKEN." >> '${seen.path}/log'`;
+    const repo = createRepository();
+    seen.write({
+      'post-checkout': `#!/bin/sh\n${record('hook')}\n`,
+      ssh: `#!/bin/sh\n${record('download')}\nexec git upload-pack '${repo.path}'\n`,
+    });
+    for (const name of ['post-checkout', 'ssh']) chmodSync(join(seen.path, name), 0o755);
+    repo.commit({ '.gitmodules': '[submodule "sub"]\npath = sub\nurl = ssh://127.0.0.1/sub\n' });
+    repo.git('update-index', '--add', '--cacheinfo', `160000,${repo.git('rev-parse', 'HEAD~')},sub`);
+    const git = new Git(repo.path).withConfig([`core.hooksPath=${seen.path}`]);
+    await withEnvironment(
+      { ...ALL, GIT_SSH: join(seen.path, 'ssh'), GIT_SSH_VARIANT: 'simple' },
+      async () => {
+        await git.run(['switch', '--create', 'other']);
+        await updateAllSubmodules(git, process.env);
+      },
+    );
+    assert.equal(seen.read('log'), 'hook .\ndownload secret-GITEA_TOKEN.\n');
+  });
+
   it('is kept from set-up commands and checks, unless it has another name', async () => {
     const seen = new Folder(scratchFolder());
     const record = (name: string) => [`env > '${join(seen.path, name)}'`];
     const fixture = await TowerFixture.create(undefined, {
       'worktrees.setup': record('setup'),
-      'checks.commands': record('check'),
+      'checks.commands': [...record('check'), 'false'],
     });
     await withEnvironment({ ...ALL, PACKAGES_TOKEN: 'kept' }, async () => {
       const job = await fixture.start(['a']);
       job.tree.commit({ 'a/file': 'text\n' });
-      await fixture.call('check', { missionId: 'M1' });
+      const result = JSON.stringify(await fixture.call('check', { missionId: 'M1' }));
+      assert.match(result, /Tower withheld [^.]*GITEA_TOKEN[^.]*\..*under another name/);
+      assert.doesNotMatch(result, /secret-/);
     });
     for (const name of ['setup', 'check']) {
       assert.match(seen.read(name), /PACKAGES_TOKEN=kept/);

@@ -150,6 +150,20 @@ describe('a permission request', () => {
     await fixture.tower.mirrorSettings({ common: {} });
   });
 
+  it("is allowed always without a copy of the team's entries, which the team can then withdraw", async () => {
+    const share = (entries: string[]) =>
+      fixture.repo.commit({ '.tower/config.json': JSON.stringify({ 'permissions.allow': entries }) });
+    fixture.configure({});
+    share(['command:theirs']);
+    await elsewhere.must('trust', { digest: (await elsewhere.must('trust')).digest });
+    await elsewhere.must('permit', { request: (await ask(toRun('mine'))).id, answer: 'always' });
+    for (const command of ['mine', 'theirs'])
+      {assert.deepEqual(await approve(toRun(command)), { allowed: true });}
+    share([]);
+    assert.deepEqual(await allowList(), []);
+    assert.deepEqual(await approve(toRun('mine')), { allowed: true });
+  });
+
   it('cannot be allowed always without a subject, nor by a broken configuration', async () => {
     const vague = await ask({ title: 'Do something', detail: '' });
     await failsWith(elsewhere.call('permit', { request: vague.id, answer: 'always' }), 'invalid-argument');

@@ -50,6 +50,8 @@ describe('which committed values need trust', () => {
       'sandbox.readable': ['~/.aws'],
       'sandbox.agents': 'off',
       'forge.url': 'https://forge.invalid',
+      'worktrees.inputs': [],
+      'branch.template': 'production',
       'mode.denyTools': [],
       'dev.hotReload': true,
     };

@@ -1,26 +1,13 @@
 import type { Command } from 'commander';
-import { CodedError } from '../../platform/errors';
-import type { Config } from '../../tower/config/schema';
-import type { Suggestions as OfProject } from '../../tower/config/suggestions';
 import type { Success } from '../operation-command';
 import { perform } from '../perform';
-import { EXIT, withSession } from '../session';
+import { EXIT } from '../session';
 import type { GlobalOptions } from '../terminal/command-line';
 import { askYesOrNo, canAsk } from '../terminal/question';
 import { printJson, Screen } from '../terminal/screen';
+import { suggest, type SuggestOptions } from './config-init';
 
 type Settings = Success<'config'>;
-type Suggestions = OfProject & Partial<Pick<Config, 'sandbox.commands'>>;
-
-const PURPOSES: Record<keyof Suggestions, string> = {
-  'worktrees.copy': 'copied into each new worktree',
-  'worktrees.setup': 'run in each new worktree',
-  'worktrees.keep': 'kept between checks',
-  'checks.commands': 'must pass before a merge',
-  'merge.regenerate': 'settles a conflict in a lockfile',
-  'merge.strategy': 'makes no merge commits: squash lands a mission as one commit, rebase commit by commit',
-  'sandbox.commands': 'runs these commands in the sandbox, where they cannot write outside their worktree',
-};
 
 export function addConfigCommands(program: Command): void {
   const run = async (args: object, show: (screen: Screen, result: Settings) => void): Promise<void> => {
@@ -29,11 +16,12 @@ export function addConfigCommands(program: Command): void {
     else {
       show(new Screen(process.stdout, program.opts()), result);
       new Screen(process.stderr).warnAll(result.warnings);
+      new Screen(process.stderr).warnOfNotes(result.notes);
     }
   };
   const config = program
     .command('config')
-    .description('List, get or set the settings, have some suggested, or trust the committed ones');
+    .description('List, get, set or unset the settings, have some suggested, or trust the committed ones');
   config
     .command('list', { isDefault: true })
     .description('List every setting, and where its value comes from; `tower config` does the same')
@@ -45,11 +33,7 @@ export function addConfigCommands(program: Command): void {
     .action((key: string) =>
       run({ key }, (screen, { settings }) => {
         screen.lines(settings.map(({ value }) => [asWord(value)]));
-        if (settings.some(isWaiting)) {
-          new Screen(process.stderr).warn(
-            `Another value waits for your trust: ${screen.command('config', 'trust')}`,
-          );
-        }
+        warnOfWaiting(screen, settings);
       }),
     );
   config
@@ -60,6 +44,14 @@ export function addConfigCommands(program: Command): void {
     .option('--shared', 'write .tower/config.json, which you then commit')
     .action((key: string, word: string, { shared }: { shared?: boolean }) =>
       run({ key, value: unquoted(word), shared }, shared ? showWritten : showSet),
+    );
+  config
+    .command('unset')
+    .description("Remove one setting from the repository's config.json")
+    .argument('<key>', 'such as merge.strategy')
+    .option('--shared', 'remove it from .tower/config.json, which you then commit')
+    .action((key: string, { shared }: { shared?: boolean }) =>
+      run({ key, unset: true, shared }, shared ? showWritten : showUnset),
     );
   config
     .command('trust')
@@ -103,9 +95,12 @@ async function trust(program: Command, { yes, commit }: TrustOptions): Promise<v
     return;
   }
   process.exitCode = EXIT.refused;
-  const again = screen.command('config', 'trust', '--yes', ...(commit ? ['--commit', commit] : []));
+  const again = screen.command('config', 'trust', ...(commit ? ['--commit', commit] : []));
+  // Without a terminal, the reader may well be an agent.
   screen.line(
-    `Nothing was trusted. ${again} trusts them. To use a value of your own instead, set it with ${screen.command('config', 'set')}.`,
+    canAsk()
+      ? `Nothing was trusted. To use a value of your own instead, set it with ${screen.command('config', 'set')}.`
+      : `Nothing was trusted. A person must decide, with ${again} in a terminal, or in the editor.`,
   );
 }
 
@@ -128,11 +123,12 @@ function showAll(screen: Screen, { settings, file }: Settings): void {
   const keyWidth = Math.max(...settings.map(({ key }) => key.length));
   const sourceWidth = Math.max(...settings.map(({ source }) => source.length));
   screen.lines(
-    settings.map(({ key, value, source, untrusted }) => [
+    settings.map(({ key, value, source, untrusted, overruled }) => [
       [source === 'default' ? 'plain' : 'bold', key.padEnd(keyWidth)],
       ['dim', `  ${source.padEnd(sourceWidth)}  `],
       JSON.stringify(value),
       ['dim', untrusted === undefined ? '' : `  (committed, not trusted: ${JSON.stringify(untrusted)})`],
+      ['dim', overruled === undefined ? '' : `  (committed, overruled: ${JSON.stringify(overruled)})`],
     ]),
   );
   screen.next(`\nThe repository's own values are in ${file}.`);
@@ -153,65 +149,13 @@ function showSet(screen: Screen, { settings }: Settings): void {
   for (const { key, value } of settings) screen.done(`${key} is ${JSON.stringify(value)}.`);
 }
 
-interface SuggestOptions {
-  yes?: boolean;
-  shared?: boolean;
+function showUnset(screen: Screen, { settings }: Settings): void {
+  for (const { key, value, source } of settings)
+    {screen.done(`${key} is ${JSON.stringify(value)} (${source}).`);}
+  warnOfWaiting(screen, settings);
 }
 
-async function suggest(program: Command, { yes = false, shared }: SuggestOptions): Promise<void> {
-  // This call also refuses an agent, before anything is written.
-  const { settings, file: ownFile, warnings = [] } = await perform(program, 'config', {});
-  // A value that is written here would overrule the one in a committed file that cannot be read.
-  if (warnings.length > 0) throw new CodedError('config-invalid', warnings.join(' '));
-  const { suggestSettings } = await import('../../tower/config/suggestions');
-  const { isUnset, sharedFile, writeSettings, writeSharedSettings } =
-    await import('../../tower/config/settings');
-  const { repository, all } = await withSession(async ({ tower: { repository, history } }) => ({
-    repository,
-    all: await suggestSettings(repository.checkout, history),
-  }));
-  const { mayOfferSandbox } = await import('../../tower/config/sandbox-offer');
-  const unset: Suggestions = Object.fromEntries(
-    Object.entries(all).filter(([key]) => isUnset(settings, key)),
-  );
-  if (await mayOfferSandbox(settings, unset)) unset['sandbox.commands'] = 'auto';
-  // Secrets are handed to agents only by a command that names them.
-  const { 'worktrees.copy': secrets = [], ...suggestions } = unset;
-  const hasAny = Object.keys(suggestions).length > 0;
-  const file = shared ? sharedFile(repository) : ownFile;
-  const write = (): Promise<unknown> =>
-    shared ? writeSharedSettings(repository, suggestions) : writeSettings(repository.stateDir, suggestions);
-  const flags = shared ? ['--shared'] : [];
-
-  if (program.opts<GlobalOptions>().json) {
-    if (yes && hasAny) await write();
-    printJson({ ok: true, suggestions, mayCopy: secrets, written: yes && hasAny, file });
-    return;
-  }
-  const screen = new Screen(process.stdout, program.opts());
-  showSuggestions(screen, suggestions);
-  if (!hasAny) screen.line(`Nothing to suggest. ${screen.command('config')} lists the settings.`);
-  else if (yes || (canAsk() && (await askYesOrNo('Write these?')))) {
-    await write();
-    screen.done(`Written to ${file}.`);
-    if (shared) screen.next('They count once that file is committed on the base.');
-  } else {
-    screen.line(`Nothing was changed. ${screen.command('config', 'init', '--yes', ...flags)} writes these.`);
-  }
-  if (secrets.length > 0) {
-    const command = screen.command('config', 'set', 'worktrees.copy', JSON.stringify(secrets));
-    screen.next(`To copy ${secrets.join(', ')} into each worktree, where agents can read it: ${command}`);
-  }
-}
-
-function showSuggestions(screen: Screen, suggestions: Suggestions): void {
-  for (const [key, value] of Object.entries(suggestions)) {
-    screen.line(['bold', key], ['dim', `  ${PURPOSES[key as keyof Suggestions]}`]);
-    const lines =
-      typeof value === 'string' || Array.isArray(value)
-        ? [value].flat()
-        : Object.entries(value).map(([lockfile, command]) => `${lockfile}: ${command}`);
-    screen.indented(lines.join('\n'));
-    screen.line();
-  }
+function warnOfWaiting(screen: Screen, settings: Settings['settings']): void {
+  if (!settings.some(isWaiting)) return;
+  new Screen(process.stderr).warn(`Another value waits for your trust: ${screen.command('config', 'trust')}`);
 }

@@ -37,6 +37,7 @@ export function addMissionCommands(program: Command): void {
       else for (const mission of status.missions) showMission(screen, mission);
       for (const drift of status.drift ?? []) showDrift(screen, drift, status.base);
       screen.warnAll(status.warnings);
+      screen.warnOfNotes(status.notes);
       if (status.untrusted) screen.warn(`${status.untrusted.detail}\n${status.untrusted.remedy}`);
     },
   })

@@ -47,7 +47,7 @@ function showDecisions(screen: Screen, { decisions, checkWorktrees = [] }: Succe
 
 function showDiagnosis(
   screen: Screen,
-  { problems, fixed, worktrees, checkWorktrees }: Success<'doctor'>,
+  { problems, notes, fixed, worktrees, checkWorktrees }: Success<'doctor'>,
 ): void {
   const all = [
     ...worktrees,
@@ -60,5 +60,6 @@ function showDiagnosis(
   }
   for (const repair of fixed) screen.done(repair);
   showBlockers(screen, problems);
+  screen.warnOfNotes(notes);
   if (problems.length === 0) screen.done('No problems found.');
 }

@@ -61,6 +61,10 @@ export class Screen {
     this.line(['yellow', '! '], text);
   }
 
+  warnOfNotes(notes: readonly { detail: string; remedy: string }[] = []): void {
+    for (const { detail, remedy } of notes) this.warn(`${detail}\n${remedy}`);
+  }
+
   warnAll(warnings: readonly string[] = []): void {
     for (const warning of warnings) this.warn(warning);
   }

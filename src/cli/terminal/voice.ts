@@ -58,9 +58,11 @@ function ownCommand(program: Command, { operation, arguments: args }: Action): s
   return unplaced.size === 0 ? [operation, ...positional, ...options] : undefined;
 }
 
-function configCommand({ key, value }: Action['arguments']): string[] {
+function configCommand({ key, value, unset }: Action['arguments']): string[] {
   if (typeof key !== 'string') return ['config'];
-  if (value === undefined) return ['config', 'get', key];
+  if (unset) return ['config', 'unset', key];
+  // The step leaves the value to its reader.
+  if (value === undefined) return ['config', 'set', key, 'VALUE'];
   const isBareWord = typeof value === 'string' && /^\p{L}[\p{L}\p{N}_./-]*$/u.test(value);
   return ['config', 'set', key, isBareWord ? value : asJson(value)];
 }

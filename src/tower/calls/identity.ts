@@ -49,10 +49,15 @@ export async function callerWithToken({ store }: Project, token: string): Promis
 }
 
 /** The folder tells who is calling, and an agent's shell can leave its worktree. Its variables go with it. */
-export function assertNoAgentsShell({ caller, environment: { TOWER_MISSION } }: Context): void {
-  if (caller.role !== 'terminal' || !TOWER_MISSION) return;
+export function assertNoAgentsShell({ caller, environment }: Pick<Context, 'caller' | 'environment'>): void {
+  if (caller.role !== 'terminal') return;
+  // DSH sets DSH_SHELL for every command that its model runs, as in Tower mode.
+  const whose = environment.TOWER_MISSION
+    ? "a mission's, since TOWER_MISSION is set"
+    : environment.DSH_SHELL && "a DSH agent's, since DSH_SHELL is set";
+  if (!whose) return;
   throw new CodedError(
     'not-authorized',
-    "This shell is a mission's, since TOWER_MISSION is set. A person must answer from another terminal, or in the editor.",
+    `This shell is ${whose}. A person must answer from another terminal, or in the editor.`,
   );
 }

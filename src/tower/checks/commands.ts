@@ -1,5 +1,6 @@
 import { steadyTime } from '../../platform/clock';
-import { joinTexts, phrase, render, type Text } from '../../platform/phrase';
+import { forgeTokensIn } from '../../platform/environment';
+import { joinTexts, phrase, type Phrase, render, type Text } from '../../platform/phrase';
 import { runProcess } from '../../platform/process';
 import type { Blocker } from '../gates/blockers';
 import type { Worktree } from '../model/records';
@@ -95,7 +96,7 @@ export class Shell {
     const ending = this.log.ending();
     const noStart = confinement && (await failureToStart(ending, confinement, env));
     if (noStart) return this.refused(command, sandboxUnavailable(config, noStart));
-    const hints = confinement ? hintsFor(ending, confinement) : [];
+    const hints = [...(confinement ? hintsFor(ending, confinement) : []), ...withheldTokens(context)];
     for (const hint of hints) this.note(hint);
     const how = stopped
       ? phrase('`{0}` timed out after {1} ms (checks.timeoutMs):', command, config['checks.timeoutMs'])
@@ -114,6 +115,18 @@ export class Shell {
   private note(text: Text): void {
     this.log.write(Buffer.from(`[tower] ${render(text)}\n`));
   }
+}
+
+/** A command that works in the user's own shell may fail for lack of one. */
+function withheldTokens({ environment }: Context): Phrase[] {
+  const names = Object.keys(forgeTokensIn(environment)).join(', ');
+  if (!names) return [];
+  return [
+    phrase(
+      'Tower withheld {0} from this command. If it needs a token, give it one that can only read, under another name.',
+      names,
+    ),
+  ];
 }
 
 /** When a list of commands that starts now must have ended. */

@@ -2,7 +2,7 @@ import { CodedError } from '../../platform/errors';
 import { step } from '../../platform/remedy';
 import { decodeText, spelledOut } from '../../platform/text';
 import { parseConfig } from './parse';
-import type { UntrustedSetting, Values } from './schema';
+import type { ConfigKey, UntrustedSetting, Values } from './schema';
 
 export const SHARED_FILE = '.tower/config.json';
 export const MOST_SHARED_BYTES = 64 * 1024;
@@ -12,6 +12,8 @@ export interface Committed {
   values: Partial<Values>;
   /** Keys that this release does not know. A teammate's newer one may. */
   unknown: UntrustedSetting[];
+  /** Values that this release cannot use. Each stops everything, unless this clone has its own for that key. */
+  wrong?: { key: ConfigKey; value: unknown; problem: string }[];
 }
 
 export const NOTHING_COMMITTED: Committed = { values: {}, unknown: [] };
@@ -24,11 +26,13 @@ export function isInSharedFolder(path: string): boolean {
 /** `where` names the file and its branch or commit. */
 export function parseCommitted(bytes: Uint8Array, where: string): Committed {
   const unknown: UntrustedSetting[] = [];
+  const wrong: NonNullable<Committed['wrong']> = [];
   try {
     const values = parseConfig(decodeText(bytes), where, {
       onUnknown: (key, value) => unknown.push({ key, value, isUnknown: true }),
+      onWrong: (key, value, problem) => wrong.push({ key, value, problem }),
     });
-    return { values, unknown };
+    return { values, unknown, ...(wrong.length > 0 && { wrong }) };
   } catch (error) {
     throw error instanceof CodedError ? badCommitted(error.detail) : error;
   }

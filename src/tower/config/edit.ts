@@ -34,6 +34,17 @@ export function withValue(text: string, key: ConfigKey, value: unknown): string 
   return text;
 }
 
+/** Removes a key wherever the file has it. Every comment stays. */
+export function withoutValue(text: string, key: ConfigKey): string {
+  for (const { path, node } of sectionsIn(parseTree(text, [], { allowTrailingComma: true }), '')) {
+    const properties = node.children ?? [];
+    const index = properties.findIndex((each) => configKeyFor(pathOf(path, each)) === key);
+    const property = properties[index];
+    if (property) return withoutValue(removeProperty(text, property, properties[index - 1]), key);
+  }
+  return text;
+}
+
 export function holdsJson(text: string): boolean {
   return parseTree(text) !== undefined;
 }
@@ -62,6 +73,23 @@ function replaceValue(text: string, property: Node, value: unknown): string {
   ].join('');
 }
 
+function removeProperty(text: string, property: Node, previous?: Node): string {
+  const newLine = lineEnd(text) + indentAt(text, property.offset);
+  const comments = commentsIn(`{${text.slice(property.offset, endOf(property))}}`).map(
+    (each) => each + newLine,
+  );
+  const own = commaAfter(text, endOf(property));
+  // The last property has no comma of its own, and takes the one before it along.
+  const comma = own ?? (previous && commaAfter(text, endOf(previous)));
+  const part = (from: number, to: number): string =>
+    comma !== undefined && from <= comma && comma < to
+      ? text.slice(from, comma) + text.slice(comma + 1, to)
+      : text.slice(from, to);
+  const before = part(0, property.offset) + comments.join('');
+  const after = part(endOf(property), text.length).replace(/^[ \t]+/, '');
+  return (/^\r?\n/.test(after) ? before.replace(/(\r?\n)?[ \t]*$/, '') : before) + after;
+}
+
 function addProperty(text: string, object: Node, name: string, value: unknown): string {
   const last = object.children?.at(-1);
   const [afterLast, brace] = [last ? endOf(last) : object.offset + 1, endOf(object) - 1];
@@ -70,7 +98,7 @@ function addProperty(text: string, object: Node, name: string, value: unknown): 
   const newLine = lineEnd(text) + (hasOwnLines ? indentAt(text, last.offset) : outer + INDENT);
   return [
     text.slice(0, afterLast),
-    last && !isCommaNext(text, afterLast) ? ',' : '',
+    last && commaAfter(text, afterLast) === undefined ? ',' : '',
     text.slice(afterLast, brace).trimEnd(),
     `${newLine}${JSON.stringify(name)}: ${format(value, newLine)}`,
     lineEnd(text) + outer,
@@ -88,11 +116,12 @@ function commentsIn(json: string): string[] {
   return comments;
 }
 
-function isCommaNext(text: string, offset: number): boolean {
+/** Where the comma is, if one comes next. */
+function commaAfter(text: string, offset: number): number | undefined {
   const scanner = createScanner(text, true);
   scanner.setPosition(offset);
   scanner.scan();
-  return text[scanner.getTokenOffset()] === ',';
+  return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
 function endOf({ offset, length }: Node): number {

@@ -21,13 +21,17 @@ export function configKeyFor(path: string): ConfigKey | undefined {
 export function parseConfig(
   text: string,
   file: string,
-  shared?: { onUnknown(key: string, value: unknown): void },
+  shared?: {
+    onUnknown(key: string, value: unknown): void;
+    /** Takes a wrong value, which then does not make the whole file fail. */
+    onWrong?(key: ConfigKey, value: unknown, problem: string): void;
+  },
 ): Partial<Values> {
   const problems: string[] = [];
   const values = new Map<ConfigKey, unknown>();
-  const complain = (offset: number, problem: string): void => {
-    problems.push(`line ${text.slice(0, offset).split('\n').length}: ${problem}`);
-  };
+  const at = (offset: number, problem: string): string =>
+    `line ${text.slice(0, offset).split('\n').length}: ${problem}`;
+  const complain = (offset: number, problem: string): void => void problems.push(at(offset, problem));
 
   function read(path: string, node: Node, offset: number): void {
     const folded = foldKey(path);
@@ -38,8 +42,11 @@ export function parseConfig(
       const parsed = configSchema.shape[key].safeParse(
         key === 'spawn.runtime' && typeof given === 'string' ? fold(given) : given,
       );
-      if (!parsed.success) complain(offset, `${key}: ${parsed.error.issues[0]?.message ?? 'wrong type'}`);
-      else if (values.has(key)) complain(offset, `${key} is set twice`);
+      if (!parsed.success) {
+        const problem = `${key}: ${parsed.error.issues[0]?.message ?? 'wrong type'}`;
+        if (shared?.onWrong) shared.onWrong(key, given, at(offset, problem));
+        else complain(offset, problem);
+      } else if (values.has(key)) complain(offset, `${key} is set twice`);
       else values.set(key, parsed.data);
     } else if (isSection && node.type === 'object') {
       for (const { children: [name, value] = [] } of node.children ?? []) {

@@ -206,6 +206,10 @@ export const configSchema = z.object({
     .array(allowance)
     .default([])
     .describe('Requests of workers that need no asking. "Always for this repository" adds to it.'),
+  'permissions.alsoAllow': z
+    .array(allowance)
+    .default([])
+    .describe('More such requests. "Always" adds here instead while the committed permissions.allow counts.'),
   'scope.shared': strings
     .default(LOCKFILES.map((name) => `**/${name}`))
     .describe('Files that every build may change.'),
@@ -251,6 +255,9 @@ export interface Untrusted {
 export type Config = Values & { untrusted?: Untrusted };
 
 export const CONFIG_KEYS: readonly ConfigKey[] = configSchema.keyof().options;
+
+/** These say where a token goes. A mission can commit a workspace's settings, so of the editor's only the user's count. */
+export const USER_ONLY_KEYS: readonly string[] = ['forge.kind', 'forge.url'] satisfies ConfigKey[];
 
 /** The settings that say what a program in the sandbox may do, in a form that can be compared. */
 export function sandboxLimits(config: Config): string {

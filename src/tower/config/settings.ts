@@ -1,14 +1,15 @@
 import { realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { CodedError } from '../../platform/errors';
 import { entryAt, readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
 import type { Waiter } from '../../platform/waiting';
 import { MOST_SHARED_BYTES, SHARED_FILE } from './committed';
-import { EMPTY_CONFIG, EMPTY_SHARED_CONFIG, holdsJson, withValue } from './edit';
+import { EMPTY_CONFIG, EMPTY_SHARED_CONFIG, holdsJson, withoutValue, withValue } from './edit';
 import { combine, CONFIG_FILE, type Layers, readLocalLayers } from './layers';
 import { parseConfig } from './parse';
-import { CONFIG_KEYS, type Values } from './schema';
+import { CONFIG_KEYS, configSchema, type Values } from './schema';
 
 /** Where a value comes from. Each overrules those before it. */
 export const SOURCES = ['default', 'editor', 'workspace', 'committed', 'repository'] as const;
@@ -19,6 +20,8 @@ export interface Setting {
   source: (typeof SOURCES)[number];
   /** The committed value that takes its place once a person trusts it. */
   untrusted?: unknown;
+  /** The committed value, where this clone's own file has the key too. */
+  overruled?: unknown;
 }
 
 interface WorkingTree {
@@ -39,6 +42,8 @@ export function sharedFile({ foundIn }: WorkingTree): string {
 export async function settingsOf(stateDir: string, layers: Layers): Promise<Setting[]> {
   const config = await combine(stateDir, layers);
   const given = { ...layers, default: config, committed: layers.committed.values };
+  const wrong = Object.fromEntries((layers.committed.wrong ?? []).map(({ key, value }) => [key, value]));
+  const teams: Record<string, unknown> = { ...wrong, ...layers.committed.values };
   return CONFIG_KEYS.map((key) => {
     const waiting = config.untrusted?.settings.find((each) => each.key === key);
     const source = SOURCES.findLast((name) => key in given[name] && !(waiting && name === 'committed'));
@@ -47,6 +52,7 @@ export async function settingsOf(stateDir: string, layers: Layers): Promise<Sett
       value: config[key],
       source: source ?? 'default',
       ...(waiting && { untrusted: waiting.value }),
+      ...(source === 'repository' && key in teams && { overruled: teams[key] }),
     };
   });
 }
@@ -56,8 +62,17 @@ export function isUnset(settings: readonly Setting[], key: string): boolean {
   return settings.some((each) => each.key === key && each.source === 'default' && !('untrusted' in each));
 }
 
+/** What a person could share: their own values of these keys, where they differ from the default and the team has none. */
+export function ownValues(settings: readonly Setting[], keys: readonly string[]): Partial<Values> {
+  const defaults: Record<string, unknown> = configSchema.parse({});
+  const own = settings
+    .filter(({ key, value }) => keys.includes(key) && !isDeepStrictEqual(value, defaults[key]))
+    .filter((each) => each.source !== 'committed' && !('untrusted' in each) && !('overruled' in each));
+  return Object.fromEntries(own.map(({ key, value }) => [key, value]));
+}
+
 /**
- * Sets these keys in the repository's file, all or none. The file that results must be valid as a whole.
+ * Sets these keys in the repository's file, all or none. Undefined removes a key. The file that results must be valid as a whole.
  * Values that depend on the present ones are given as a function, which runs under the file's lock.
  */
 export async function writeSettings(
@@ -110,14 +125,16 @@ export async function writeSharedSettings(
         `${file} would be over the limit of ${MOST_SHARED_BYTES / 1024} KiB. Move long commands into a script.`,
       );
     }
-    if (after !== before || !entry) await writeAtomic(file, after);
+    const isOnlyOpened = !entry && Object.keys(values).length === 0;
+    if (after !== before || isOnlyOpened) await writeAtomic(file, after);
   });
   return file;
 }
 
 function withValues(text: string, values: Partial<Values>): string {
   return CONFIG_KEYS.filter((key) => key in values).reduce(
-    (sofar, key) => withValue(sofar, key, values[key]),
+    (sofar, key) =>
+      values[key] === undefined ? withoutValue(sofar, key) : withValue(sofar, key, values[key]),
     text,
   );
 }

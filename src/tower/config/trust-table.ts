@@ -15,6 +15,9 @@ const ifRemoving: Rule<string[]> = (committed, own) => ifAdding(own, committed);
 /** A list of patterns can match more with fewer entries, since one may negate another. */
 const ifOtherPatterns: Rule<string[]> = (committed, own) =>
   committed.length > 0 && ifDifferent(committed, own);
+const ifMatchingLess: Rule<string[]> = (committed, own) =>
+  ifRemoving(committed, own) ||
+  (ifDifferent(committed, own) && committed.some((each) => each.startsWith('!')));
 
 function ifLooser<Value>(...strictestFirst: Value[]): Rule<Value> {
   return (committed, own) => strictestFirst.indexOf(committed) > strictestFirst.indexOf(own);
@@ -38,7 +41,8 @@ const NEEDS_TRUST: { [Key in ConfigKey]: Rule<Values[Key]> } = {
   'forge.kind': ifDifferent,
   'forge.url': ifDifferent,
   'forge.requestsPerMinute': ifHigher,
-  'branch.template': never,
+  // Without {id}, it could name a branch that means something, such as one that is deployed.
+  'branch.template': (committed, own) => committed !== own && !committed.includes('{id}'),
   'checks.commands': ifDifferent,
   'checks.timeoutMs': never,
   'checks.batch': ifSwitchedOn,
@@ -47,7 +51,7 @@ const NEEDS_TRUST: { [Key in ConfigKey]: Rule<Values[Key]> } = {
   'worktrees.root': ifDifferent,
   'worktrees.copy': ifOtherPatterns,
   'worktrees.setup': ifDifferent,
-  'worktrees.inputs': never,
+  'worktrees.inputs': ifMatchingLess,
   'worktrees.keep': ifOtherPatterns,
   'worktrees.teardown': ifDifferent,
   'worktrees.ports': never,
@@ -70,6 +74,7 @@ const NEEDS_TRUST: { [Key in ConfigKey]: Rule<Values[Key]> } = {
   'sandbox.readable': ifAdding,
   'sandbox.unixSockets': ifSwitchedOn,
   'permissions.allow': ifAdding,
+  'permissions.alsoAllow': ifAdding,
   'scope.shared': ifOtherPatterns,
   'agents.dsh.command': ifDifferent,
   'agents.acp.command': ifDifferent,

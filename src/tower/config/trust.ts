@@ -59,7 +59,12 @@ export function awaitedTrust({ settings, commit }: Untrusted): { detail: Phrase;
       remedy: [step('Read them, and decide whether to trust them.', 'trust', where)],
     };
   }
-  const name = unknown.key.slice(0, 100);
+  const { detail, remedy } = unknownKey(unknown);
+  return { detail, remedy: [...remedy, step('Or decide to go on without it.', 'trust', where)] };
+}
+
+export function unknownKey({ key }: UntrustedSetting): { detail: Phrase; remedy: Step[] } {
+  const name = key.slice(0, 100);
   return {
     detail: phrase(
       '.tower/config.json has the unknown key {0}; the nearest known one is {1}.',
@@ -68,7 +73,6 @@ export function awaitedTrust({ settings, commit }: Untrusted): { detail: Phrase;
     ),
     remedy: [
       step('If that is a mistake, commit a correction. If a newer Tower knows the key, update Tower.'),
-      step('Or decide to go on without it.', 'trust', where),
     ],
   };
 }

@@ -55,7 +55,8 @@ async function isAlwaysAllowed(
   const config = subject && (await loadConfig(project).catch(() => undefined));
   if (!subject || !config) return false;
   const { worktree } = (await project.store.read()).mission(missionId);
-  return worktree !== null && isAllowed(config['permissions.allow'], subject, worktree.path);
+  const entries = [...config['permissions.allow'], ...config['permissions.alsoAllow']];
+  return worktree !== null && isAllowed(entries, subject, worktree.path);
 }
 
 /** Stores the request, or says why nobody is asked. */

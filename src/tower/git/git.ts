@@ -1,5 +1,5 @@
 import { type Clock, sleep, systemClock } from '../../platform/clock';
-import { withoutEditorVariables } from '../../platform/environment';
+import { withoutEditorVariables, withoutForgeTokens } from '../../platform/environment';
 import { CodedError, hasErrno } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { type ProcessResult, runProcess } from '../../platform/process';
@@ -15,7 +15,10 @@ export interface GitOptions {
   gitDir?: string;
   config?: readonly string[];
   env?: NodeJS.ProcessEnv;
-  /** What git and its hooks inherit, in place of this process's environment. */
+  /**
+   * What git and its hooks inherit. By default that is this process's environment without the forges' tokens, since
+   * a hook may run a mission's code. Whatever reaches a remote gives its own, for credential helpers.
+   */
   inherited?: NodeJS.ProcessEnv;
   timeoutMs?: number;
   /** The clock that measures `timeoutMs`. */
@@ -177,8 +180,9 @@ export class Git {
   }
 
   private environment(): NodeJS.ProcessEnv {
+    const { inherited = withoutForgeTokens(process.env) } = this.options;
     return {
-      ...withoutEditorVariables(neutralEnvironment(this.options.inherited), ASKPASS_VARIABLES),
+      ...withoutEditorVariables(neutralEnvironment(inherited), ASKPASS_VARIABLES),
       LANGUAGE: 'en',
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { forgeTokensIn } from '../../platform/environment';
 import { type Git, literal, splitNul } from './git';
 
 export interface Submodule {
@@ -32,7 +33,13 @@ export async function resetSubmodules(git: Git): Promise<void> {
   await git.run(['submodule', 'foreach', '--quiet', '--recursive', 'git reset --quiet --hard']);
 }
 
-/** Checks out every submodule, nested ones too, at the commit that is recorded for it. */
-export async function updateAllSubmodules(git: Git): Promise<void> {
-  await git.run(['submodule', 'update', '--init', '--recursive']);
+/**
+ * Checks out every submodule, nested ones too, at the commit that is recorded for it. That may take a download, so
+ * credential helpers get the forges' tokens. Then no hook runs, since a mission chooses what is checked out.
+ */
+export async function updateAllSubmodules(git: Git, callers: NodeJS.ProcessEnv): Promise<void> {
+  const inherited = { ...process.env, ...forgeTokensIn(callers) };
+  const hasToken = Object.keys(forgeTokensIn(inherited)).length > 0;
+  const signedIn = hasToken ? git.with({ inherited }).withConfig(['core.hooksPath=/dev/null']) : git;
+  await signedIn.run(['submodule', 'update', '--init', '--recursive']);
 }

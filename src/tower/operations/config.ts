@@ -7,6 +7,7 @@ import { success } from '../calls/output';
 import { line, text } from '../calls/parameters';
 import { NOTHING_COMMITTED, SHARED_FILE } from '../config/committed';
 import { readLocalLayers } from '../config/layers';
+import { localCopyNotes, type Note, overruledNotes } from '../config/overruling';
 import { configKeyFor } from '../config/parse';
 import { CONFIG_KEYS, type ConfigKey, configSchema } from '../config/schema';
 import {
@@ -17,15 +18,19 @@ import {
   writeSettings,
   writeSharedSettings,
 } from '../config/settings';
+import { unknownKey } from '../config/trust';
 import { PEOPLE } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import { nearest } from '../model/spelling';
+import { notesResult } from '../queries/notes';
 import { stringField, stringsField } from '../queries/results';
 import { committedOnBase } from '../runtime/configuration';
 import { type Context, waiterOf } from '../runtime/context';
 
+const MOST_UNKNOWN_SHOWN = 10;
+
 export const config = operation({
-  description: "List the settings, get one, or set one in the repository's config.json.",
+  description: "List the settings, get one, or set or unset one in the repository's config.json.",
   // The settings hold the gates and the commands that Tower runs, so no agent may change them.
   roles: PEOPLE,
   writes: true,
@@ -37,7 +42,8 @@ export const config = operation({
       .unknown()
       .optional()
       .describe('Its new value. A string is read as JSON where the key takes no string'),
-    shared: z.boolean().optional().describe('Set it in .tower/config.json, which you then commit'),
+    unset: z.boolean().optional().describe('Remove the key from the file'),
+    shared: z.boolean().optional().describe('Change it in .tower/config.json, which you then commit'),
   },
   output: success({
     settings: z
@@ -47,33 +53,50 @@ export const config = operation({
           value: z.unknown().describe('The value in force'),
           source: z.enum(SOURCES).describe('Where that comes from'),
           untrusted: z.unknown().optional().describe('The committed value, while it waits for trust'),
+          overruled: z
+            .unknown()
+            .optional()
+            .describe("The committed value, where this clone's file has the key too"),
         }),
       )
       .describe('Every setting, or the one named'),
     file: stringField("The repository's config.json, or with `shared` the file to commit"),
     warnings: stringsField('What keeps a committed value from counting').optional(),
+    notes: notesResult,
   }),
-  async run(context, { key: name, value: given, shared }) {
+  async run(context, { key: name, value: given, unset, shared }) {
     const { repository } = context;
     const file = configFile(repository.stateDir);
     const key = name === undefined ? undefined : keyNamed(name);
-    if (given === undefined) {
-      if (shared) throw invalidArguments(['shared: goes only with a value']);
+    if (given === undefined && !unset) {
+      if (shared) throw invalidArguments(['shared: goes only with a value, or with unset']);
       return { ok: true, ...(await inForce(context, key)), file };
     }
-    if (key === undefined) throw invalidArguments(['key: is required with a value']);
-    const value = checkedValue(key, given);
+    if (key === undefined) throw invalidArguments([`key: is required with ${unset ? 'unset' : 'a value'}`]);
+    if (unset && given !== undefined) throw invalidArguments(['unset: does not go with a value']);
+    const value = unset ? undefined : checkedValue(key, given);
     // This clone's file overrules the committed gates, and needs no trust.
     assertNoAgentsShell(context);
     if (!shared) {
       await writeSettings(repository.stateDir, { [key]: value }, waiterOf(context));
-      return { ok: true, settings: [{ key, value, source: 'repository' as const }], file };
+      if (unset) return { ok: true, ...(await inForce(context, key)), file };
+      // The value is written, also if another layer is broken.
+      const notes = await inForce(context, key).then(
+        (found) => found.notes,
+        () => undefined,
+      );
+      return {
+        ok: true,
+        settings: [{ key, value, source: 'repository' as const }],
+        file,
+        ...(notes && { notes }),
+      };
     }
     const { settings } = await inForce(context, key);
     const written = await writeSharedSettings(repository, { [key]: value }, waiterOf(context));
     const warnings = [`It counts once ${SHARED_FILE} is committed on the base.`];
-    if (settings[0]?.source === 'repository') warnings.push(`In this clone, ${file} overrules it.`);
-    return { ok: true, settings, file: written, warnings };
+    const hasCopy = !unset && settings[0]?.source === 'repository';
+    return { ok: true, settings, file: written, warnings, ...(hasCopy && { notes: localCopyNotes([key]) }) };
   },
 });
 
@@ -81,17 +104,23 @@ export const config = operation({
 async function inForce(
   context: Context,
   key?: ConfigKey,
-): Promise<{ settings: Setting[]; warnings?: string[] }> {
+): Promise<{ settings: Setting[]; warnings?: string[]; notes?: Note[] }> {
   const { stateDir } = context.repository;
   const local = await readLocalLayers(stateDir);
   const warnings: string[] = [];
   const committed = await committedOnBase(context).catch(
     (error: unknown) => void warnings.push(messageOf(error)),
   );
-  const all = await settingsOf(stateDir, { ...local, committed: committed ?? NOTHING_COMMITTED });
+  const layers = { ...local, committed: committed ?? NOTHING_COMMITTED };
+  const unknown = key === undefined ? layers.committed.unknown.slice(0, MOST_UNKNOWN_SHOWN) : [];
+  const notes = [
+    ...overruledNotes(layers, key),
+    ...unknown.map((each) => ({ code: 'config-invalid', ...unknownKey(each) })),
+  ];
   return {
-    settings: all.filter((each) => key === undefined || each.key === key),
+    settings: (await settingsOf(stateDir, layers)).filter((each) => key === undefined || each.key === key),
     ...(warnings.length > 0 && { warnings }),
+    ...(notes.length > 0 && { notes }),
   };
 }
 

@@ -3,10 +3,12 @@ import { CodedError } from '../../platform/errors';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { oneOf } from '../calls/parameters';
+import { configNotes } from '../doctor/config-notes';
 import { diagnose } from '../doctor/diagnosis';
 import { checkDiskUse, diskUse } from '../doctor/disk-use';
 import { repair } from '../doctor/repair';
 import { isPerson, PEOPLE, THE_TOWER } from '../model/callers';
+import { notesResult } from '../queries/notes';
 import { missionStatus, remedyFields, stringField, stringsField } from '../queries/results';
 import { usingReserve } from '../store/reserve';
 
@@ -34,6 +36,7 @@ export const doctor = operation({
         }),
       )
       .describe('What is still wrong'),
+    notes: notesResult,
     fixed: stringsField('What was repaired'),
     worktrees: z
       .array(
@@ -58,6 +61,7 @@ export const doctor = operation({
         ? await usingReserve(context, () => repair(context, { fix, restore }))
         : { fixed: [], problems: await diagnose(context) };
     const ledger = await context.store.read().catch(() => undefined);
+    const notes = await configNotes(context);
     return {
       ok: true,
       problems: problems.map(({ code, detail, remedy, missionId }) => ({
@@ -66,6 +70,7 @@ export const doctor = operation({
         remedy,
         ...(missionId && { missionId }),
       })),
+      ...(notes.length > 0 && { notes }),
       fixed,
       worktrees: ledger ? await diskUse(ledger) : [],
       checkWorktrees: await checkDiskUse(context.repository),

@@ -11,7 +11,7 @@ import { invalidArguments } from '../model/errors';
 import type { Agent, StoredRequest } from '../model/records';
 import { presentRequest, summaryOf } from '../queries/requests';
 import { requestResult, type RequestView, stringField, stringsField } from '../queries/results';
-import { loadConfig } from '../runtime/configuration';
+import { loadConfig, readLayers } from '../runtime/configuration';
 import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { pendingRequests } from '../store/requests';
@@ -34,7 +34,9 @@ export const permit = operation({
   },
   output: success({
     requests: z.array(requestResult).describe('Those that wait, oldest first, or the one named'),
-    added: stringField('The entry that `always` added to `permissions.allow`').optional(),
+    added: stringField(
+      'The entry that `always` added to `permissions.allow` or `permissions.alsoAllow`',
+    ).optional(),
     warnings: stringsField('Why the entry could not be added').optional(),
   }),
   async run(context, { request: id, answer, reason }) {
@@ -95,8 +97,12 @@ async function save(context: Context, entry: string): Promise<{ added?: string; 
   const { stateDir } = context.repository;
   try {
     await writeSettings(stateDir, async () => {
-      const entries = (await loadConfig(context))['permissions.allow'];
-      return { 'permissions.allow': [...new Set([...entries, entry])] };
+      const { editor, workspace, committed, repository } = await readLayers(context);
+      // A copy of the team's list would keep every entry that the team later withdraws.
+      const isTeams = 'permissions.allow' in committed.values && !('permissions.allow' in repository);
+      const key = isTeams ? 'permissions.alsoAllow' : 'permissions.allow';
+      const entries = repository[key] ?? workspace[key] ?? editor[key] ?? [];
+      return { [key]: [...new Set([...entries, entry])] };
     });
     return { added: entry };
   } catch (error) {

@@ -3,12 +3,14 @@ import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { anyMissionId } from '../calls/parameters';
+import { overruledNotes } from '../config/overruling';
 import { awaitedTrust } from '../config/trust';
 import { asBlocker, type Blocker } from '../gates/blockers';
 import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
 import { EVERYONE } from '../model/callers';
 import type { Mission } from '../model/records';
+import { notesResult } from '../queries/notes';
 import { countMissions, presentMission, previewMission, waitingRequests } from '../queries/presentation';
 import { conflictsAmongOpen } from '../queries/radar';
 import {
@@ -26,6 +28,7 @@ import { hasSpent, spendingOf } from '../queries/spending';
 import { driftOf, driftResult } from '../queries/upstreams';
 import { isOpen } from '../rules/lifecycle';
 import { currentBranch } from '../runtime/base';
+import { readLayers } from '../runtime/configuration';
 import type { Context } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 
@@ -68,6 +71,7 @@ export const status = operation({
       .object({ detail: stringField('Which'), ...remedyFields })
       .optional()
       .describe('Committed settings that wait for trust'),
+    notes: notesResult,
     warnings: stringsField(
       'Archived missions that are left out, because their files cannot be read',
     ).optional(),
@@ -81,10 +85,11 @@ export const status = operation({
       ...(base && missionId === undefined ? [base] : []),
       ...open.map((each) => ledger.baseOf(each)),
     ];
-    const [drift, conflicts, gates] = await Promise.all([
+    const [drift, conflicts, gates, notes] = await Promise.all([
       driftOf(context, bases),
       conflictsAmongOpen(context, ledger, open),
       gatesOf(context, ledger, includeGate ? open : []),
+      readLayers(context).then(overruledNotes),
     ]);
     const counts = countMissions(ledger);
     return {
@@ -102,6 +107,7 @@ export const status = operation({
       })),
       ...(drift.length > 0 && { drift }),
       ...(context.config.untrusted && { untrusted: awaitedTrust(context.config.untrusted) }),
+      ...(notes.length > 0 && { notes }),
       ...(ledger.unreadable.size > 0 && {
         warnings: [...ledger.unreadable.values()].map(({ detail }) => detail),
       }),

@@ -7,7 +7,7 @@ import {
   SHARED_FILE,
 } from '../config/committed';
 import { combine, type Layers, readLocalLayers } from '../config/layers';
-import type { Config } from '../config/schema';
+import { type Config, configSchema } from '../config/schema';
 import { bytesOf, entryAtPath, isObjectId, refStamp } from '../git/committed-file';
 import type { Git } from '../git/git';
 import type { History } from '../git/history';
@@ -37,7 +37,15 @@ export async function loadConfig(source: Source, at?: string): Promise<Config> {
   return config.untrusted && at ? { ...config, untrusted: { ...config.untrusted, commit: at } } : config;
 }
 
-async function readLayers(source: Source, at?: string): Promise<Layers> {
+/** For what must work while a file is broken: this clone's own layers if they can be read, or else the defaults. */
+export function fallbackConfig({ stateDir }: Repository): Promise<Config> {
+  return readLocalLayers(stateDir).then(
+    (local) => combine(stateDir, { ...local, committed: NOTHING_COMMITTED }),
+    () => configSchema.parse({}),
+  );
+}
+
+export async function readLayers(source: Source, at?: string): Promise<Layers> {
   const local = await readLocalLayers(source.repository.stateDir);
   const committed = await (at === undefined ? committedOnBase(source) : committedAt(source, at));
   if (at !== undefined && !committed) {
@@ -63,6 +71,17 @@ export async function committedOnBase(source: Source): Promise<Committed | undef
 
 /** `name` is a commit, a full ref or HEAD. Undefined where it stands for nothing. */
 export async function committedAt(source: Source, name: string): Promise<Committed | undefined> {
+  const committed = await recallCommitted(source, name);
+  if (!committed?.wrong) return committed;
+  const { repository } = await readLocalLayers(source.repository.stateDir);
+  const problems = committed.wrong.filter(({ key }) => !(key in repository)).map(({ problem }) => problem);
+  if (problems.length === 0) return committed;
+  throw badCommitted(
+    `${fileAt(name)}, ${problems.join('; ')}. Correct the file, or set a value of your own.`,
+  );
+}
+
+async function recallCommitted(source: Source, name: string): Promise<Committed | undefined> {
   const stamp = await stampOf(source.repository, name);
   const known = lastRead.get(source.history) ?? new Map<string, { stamp: string; committed?: Committed }>();
   const last = known.get(name);
@@ -90,7 +109,7 @@ async function readCommitted(
   });
   if (entry === 'no-commit') return undefined;
   if (!entry) return NOTHING_COMMITTED;
-  const where = `${SHARED_FILE} at ${isObjectId(name) ? name.slice(0, 8) : name.replace(/^refs\/heads\//, '')}`;
+  const where = fileAt(name);
   // Through a link, a mission could change the settings without touching `.tower/`.
   if (entry.path !== SHARED_FILE) {
     throw badCommitted(`${where} cannot be read: ${entry.path} is not a plain folder.`);
@@ -102,4 +121,8 @@ async function readCommitted(
     throw badCommitted(`${where} is over the limit of ${MOST_SHARED_BYTES / 1024} KiB.`);
   }
   return parseCommitted(await bytesOf(git, entry), where);
+}
+
+function fileAt(name: string): string {
+  return `${SHARED_FILE} at ${isObjectId(name) ? name.slice(0, 8) : name.replace(/^refs\/heads\//, '')}`;
 }

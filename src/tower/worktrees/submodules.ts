@@ -13,11 +13,11 @@ import { declaredSubmodules, updateAllSubmodules, updateSubmoduleFrom } from '..
 import { filesHeldBy } from '../git/trees';
 import { gitDirAt, readGitFile } from '../git/worktrees';
 import type { Origin } from '../model/records';
-import type { Project } from '../runtime/context';
+import type { Context, Project } from '../runtime/context';
 import { gitDirOf, type WorktreeLocation } from './location';
 
 /** Checks out a worktree's submodules, from the checkout's copies where it has them: those may hold unpushed commits. */
-export async function initSubmodules(project: Project, path: string): Promise<void> {
+export async function initSubmodules(project: Context, path: string): Promise<void> {
   if (!(await exists(join(path, '.gitmodules')))) return;
   const git = project.git.at(path);
   for (const submodule of await declaredSubmodules(git)) {
@@ -30,7 +30,7 @@ export async function initSubmodules(project: Project, path: string): Promise<vo
     const origin = await originUrl(git.at(inCheckout));
     if (origin) await setOriginUrl(git.at(inWorktree), origin);
   }
-  await updateAllSubmodules(git);
+  await updateAllSubmodules(git, project.environment);
 }
 
 interface Submodule {

@@ -15,7 +15,7 @@ const { l10n } = vscode;
 export function registerMaintenance(workbench: Workbench, documents: Documents): void {
   repositoryCommand(workbench, 'doctor', async (repository) => {
     const report = await perform(repository, l10n.t('Looking for problems'), 'doctor', {});
-    if (report.problems.length + report.worktrees.length > 0) {
+    if (report.problems.length + report.worktrees.length > 0 || report.notes) {
       await documents.show('doctor', describeReport(report));
     }
     showVerdict(repository, report, ['repair']);
@@ -34,8 +34,8 @@ export function registerMaintenance(workbench: Workbench, documents: Documents):
 
 type Report = OutputOf<'doctor'>;
 
-function describeReport({ problems, worktrees, checkWorktrees }: Report): string {
-  const found = problems.map(({ code, detail, remedy }) => `${code}: ${detail}\n${remedy}`);
+function describeReport({ problems, notes = [], worktrees, checkWorktrees }: Report): string {
+  const found = [...problems, ...notes].map(({ code, detail, remedy }) => `${code}: ${detail}\n${remedy}`);
   const sizes = [...worktrees, ...checkWorktrees.map((each) => ({ ...each, missionId: '' }))].map(
     ({ missionId, bytes, path }) =>
       `${missionId.padEnd(6)}${(bytes / 1e6).toFixed(1).padStart(9)} MB  ${path}`,

@@ -1,11 +1,14 @@
 import * as vscode from 'vscode';
+import { localCopyNotes } from '../../tower/config/overruling';
 import { mayOfferSandbox } from '../../tower/config/sandbox-offer';
 import type { Config } from '../../tower/config/schema';
-import { isUnset, writeSettings, writeSharedSettings } from '../../tower/config/settings';
+import { isUnset, ownValues, writeSettings, writeSharedSettings } from '../../tower/config/settings';
 import { suggestSettings, type Suggestions } from '../../tower/config/suggestions';
 import { assertTrusted } from '../../tower/config/trust';
 import type { OpenRepository } from '../repositories/open-repository';
+import { tellWarnings } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
+import { translated } from '../ui/remedies';
 import type { Workbench } from '../workbench/workbench';
 import { sandboxMemo, settleSandbox } from './sandbox-questions';
 
@@ -52,11 +55,13 @@ export async function chooseSettings(
   ]);
   // What is chosen here would overrule committed settings that the person has not seen.
   assertTrusted(config);
+  const own = shared ? ownValues(settings, ['merge.strategy', 'sandbox.commands']) : {};
   const items = [
     ...listItems(config, suggested),
     ...regenerateItems(config, suggested),
     ...(isUnset(settings, 'merge.strategy') ? strategyItems(suggested) : []),
     ...((await mayOfferSandbox(settings, suggested)) ? [sandboxItem()] : []),
+    ...ownItems(own),
   ].map((item) => ({
     ...item,
     // Secrets are handed over only by a deliberate tick.
@@ -78,6 +83,15 @@ export async function chooseSettings(
   const keys = [...changed, ...(shared ? ticked.map(({ key }) => key) : [])];
   const values = Object.fromEntries(keys.map((key) => [key, valueOf(key, ticked)]));
   await (shared ? writeSharedSettings(tower.repository, values) : writeSettings(stateDir, values));
+  const copies = settings.filter(
+    ({ key, source }) => shared && source === 'repository' && values[key] !== undefined,
+  );
+  const notes = localCopyNotes(copies.map(({ key }) => key));
+  tellWarnings(
+    notes.map(({ detail }) => translated(detail)),
+    ['openConfig'],
+    { checkout },
+  );
   return 'chosen';
 }
 
@@ -125,6 +139,15 @@ function strategyItems({ 'merge.strategy': value }: Suggestions): Item[] {
           description: l10n.t('commit messages are linted'),
         };
   return [{ ...words, key: 'merge.strategy', value, isInForce: false }];
+}
+
+function ownItems(own: Partial<Config>): Item[] {
+  return (['merge.strategy', 'sandbox.commands'] as const).flatMap((key) => {
+    const value = own[key];
+    return value
+      ? { label: `${key}: ${value}`, description: l10n.t('your own setting'), key, value, isInForce: true }
+      : [];
+  });
 }
 
 function sandboxItem(): Item {

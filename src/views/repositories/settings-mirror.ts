@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import { readTextIfPresent, unlessMissing } from '../../platform/files';
 import { isRecord } from '../../platform/records';
 import type { EditorSettings } from '../../tower/config/layers';
-import { CONFIG_KEYS } from '../../tower/config/schema';
+import { CONFIG_KEYS, USER_ONLY_KEYS } from '../../tower/config/schema';
 
 /**
  * The `tower.*` values that the user, the main checkout and this window's workspace have set. A window on a
@@ -19,6 +19,10 @@ export async function settingsOf(checkout: string, folder?: vscode.Uri): Promise
   const workspace: Record<string, unknown> = {};
   for (const key of CONFIG_KEYS) {
     const { globalValue, workspaceValue, workspaceFolderValue } = configuration.inspect(key) ?? {};
+    if (USER_ONLY_KEYS.includes(key)) {
+      common[key] = globalValue;
+      continue;
+    }
     const inCheckout = onDisk[`tower.${key}`];
     const inWindow = workspaceFolderValue === undefined ? workspaceValue : workspaceFolderValue;
     common[key] = inCheckout === undefined ? globalValue : inCheckout;

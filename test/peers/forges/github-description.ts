@@ -17,7 +17,10 @@ const SAMPLES: Record<string, unknown> = {
 
 /** The ones that the stand-in reads. */
 export type Parameters = Partial<
-  Record<'owner' | 'repo' | 'ref' | 'username' | 'state' | 'base' | 'head' | 'sort' | 'direction', string> &
+  Record<
+    'owner' | 'repo' | 'ref' | 'username' | 'state' | 'base' | 'head' | 'sort' | 'direction' | 'head_sha',
+    string
+  > &
     Record<'pull_number' | 'check_run_id' | 'job_id' | 'page' | 'per_page', number>
 >;
 

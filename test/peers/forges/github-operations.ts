@@ -96,6 +96,12 @@ export function operations(repository: GitHubRepository, logsUrl: string) {
         .filter((run) => run.head_sha === asked.parameters.ref);
       return page(asked, all.reverse(), (some) => ({ total_count: all.length, check_runs: some }));
     },
+    'actions/list-workflow-runs-for-repo'(asked) {
+      const all = repository.workflowRuns?.filter((run) => run.head_sha === asked.parameters.head_sha);
+      return all
+        ? page(asked, all, (some) => ({ total_count: all.length, workflow_runs: some }))
+        : refusal(403, 'Resource not accessible by personal access token');
+    },
     'checks/get'({ parameters }) {
       const found = runWith(parameters.check_run_id);
       return found ? { status: 200, body: found.run } : NOT_FOUND;

@@ -27,6 +27,8 @@ export interface Pull {
 export class GitHubRepository {
   readonly pulls: Pull[] = [];
   readonly statuses: { commit: string; status: Entry & { context: string; state: string } }[] = [];
+  /** Those of Actions. Undefined where the token may not read them. */
+  workflowRuns?: { head_sha: string; check_suite_id: number; workflow_id: number }[] = [];
   readonly runs: { run: Entry; log?: string }[] = [];
   readonly protectedBranches = new Set<string>();
   mergeMethods = ['merge', 'squash', 'rebase'];

@@ -73,6 +73,25 @@ describe('What is particular to GitHub', () => {
     );
   });
 
+  it('lets a job replace only one of its own workflow, and asks for the workflows once', async () => {
+    const statesAfter = async (commit: string, ...jobs: [workflow: number, conclusion?: string][]) => {
+      for (const [workflow, conclusion] of jobs)
+        {server.addCheckRun(commit, { name: 'build', workflow, conclusion });}
+      const look = async () => (await (await open()).checks(commit)).map(({ state }) => state).join();
+      const states = await look();
+      assert.deepEqual(await repliesTo(async () => assert.equal(await look(), states)), [304, 304]);
+      return states;
+    };
+    const [first, second, third] = ['1', '2', '3'].map((digit) => digit.repeat(40));
+    assert.equal(await statesAfter(first, [1, 'failure']), 'failed');
+    assert.ok(!server.requests.some(({ path }) => path.includes('/actions/runs')));
+    assert.equal(await statesAfter(first, [2, 'success']), 'failed');
+    assert.equal(await statesAfter(first, [1, 'success']), 'passed');
+    assert.equal(await statesAfter(second, [1], [2, 'success']), 'pending');
+    server.repository.workflowRuns = undefined;
+    assert.equal(await statesAfter(third, [1, 'failure'], [1, 'success']), 'failed');
+  });
+
   it("gives the end of a job's log without the token, or else the run's output", async () => {
     const commit = 'd'.repeat(40);
     const log = `${'2020-01-01T00:00:00.1234567Z noise\n'.repeat(100_000)}\x1b[31mFAILED\x1b[0m with ${server.token}\n##[error]Exit 1\nPost job cleanup.\n`;

@@ -17,6 +17,8 @@ export interface CheckRun {
   conclusion?: string;
   /** Makes it a job of GitHub Actions. */
   log?: string;
+  /** Makes it the one job of a new run of this workflow. */
+  workflow?: number;
   output?: { title?: string; summary?: string; text?: string };
 }
 
@@ -156,12 +158,25 @@ export async function startGitHub(): Promise<GitHubStandIn> {
       };
       repository.statuses.push({ commit, status });
     },
-    addCheckRun(commit, { name, conclusion = null, log, output = {} }) {
-      const app = { slug: log === undefined ? 'other-ci' : 'github-actions' };
+    addCheckRun(commit, { name, conclusion = null, log, workflow, output = {} }) {
+      const app = { slug: (log ?? workflow) === undefined ? 'other-ci' : 'github-actions' };
+      const suite = { id: workflow ? repository.nextId() : 0 };
+      if (workflow) {
+        repository.workflowRuns?.push({ head_sha: commit, check_suite_id: suite.id, workflow_id: workflow });
+      }
       const status = conclusion ? 'completed' : 'in_progress';
       repository.runs.push({
         log,
-        run: { id: repository.nextId(), head_sha: commit, name, status, conclusion, output, app },
+        run: {
+          id: repository.nextId(),
+          head_sha: commit,
+          name,
+          status,
+          conclusion,
+          output,
+          app,
+          check_suite: suite,
+        },
       });
     },
     merge: async (number, method) => assert.equal(repository.merge(touch(number), method), undefined),
