@@ -1,10 +1,11 @@
+import { LRUCache } from 'lru-cache';
 import type * as z from 'zod';
 import { steadyTime } from '../platform/clock';
 import { whenAborted } from '../platform/events';
 import { printable } from '../platform/text';
 import { type ForgeAddress, isLoopback } from './address';
 import { dateOf, garbled, rateLimited, rejected, saidIn, unreachable, waitAskedBy } from './failures';
-import { digest, Memory } from './memory';
+import { digest } from './memory';
 import type { Token } from './tokens';
 
 export interface Reply {
@@ -31,9 +32,12 @@ const MAX_LOG_BYTES = 64 * 2 ** 10;
 /** Against a list that never ends. */
 export const MAX_PAGES = 100;
 
-const replies = new Memory<Reply>({ capacity: 2 * MAX_REPLY_BYTES, weigh: ({ text }) => text.length + 4096 });
+const replies = new LRUCache<string, Reply>({
+  maxSize: 2 * MAX_REPLY_BYTES,
+  sizeCalculation: ({ text }) => text.length + 4096,
+});
 /** By account, the steady time at which a rate limit ends. */
-const limitEnds = new Memory<number>({ capacity: 50 });
+const limitEnds = new LRUCache<string, number>({ max: 50 });
 
 /** Every request to a forge goes through here: its token, deadline, rate limit and ETag. */
 export class Connection {

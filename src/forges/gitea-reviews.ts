@@ -1,9 +1,10 @@
+import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import type { Connection } from './connection';
 import { onStatus } from './failures';
 import type { ForgeReview, LineComment } from './forge';
 import { GiteaApi } from './gitea-api';
-import { digest, Memory } from './memory';
+import { digest, recall } from './memory';
 import { login, optionalText, time } from './pulls';
 import { type DatedReview, loneComment, withRights } from './reviews';
 
@@ -46,9 +47,9 @@ const teamReply = z.object({
 const WRITING = ['owner', 'admin', 'write'];
 
 /** Gitea has no ETags, and gives comments only review by review. */
-const commentsOfReviews = new Memory<Comments>({
-  capacity: 8 * 2 ** 20,
-  weigh: (comments) => comments.reduce((sum, { body }) => sum + body.length + 256, 256),
+const commentsOfReviews = new LRUCache<string, Comments>({
+  maxSize: 8 * 2 ** 20,
+  sizeCalculation: (comments) => comments.reduce((sum, { body }) => sum + body.length + 256, 256),
 });
 
 export async function giteaReviews(connection: Connection, number: number): Promise<ForgeReview[]> {
@@ -62,7 +63,7 @@ export async function giteaReviews(connection: Connection, number: number): Prom
     const review: DatedReview = { id: `${id}`, author, state, commit, text, comments: [], at };
     if (!reply.dismissed) reviews.push(review);
     if (count === 0) continue;
-    const comments = await commentsOfReviews.recall(digest(connection.key, id, at, count), async () => {
+    const comments = await recall(commentsOfReviews, digest(connection.key, id, at, count), async () => {
       return (await api.get(`/pulls/${number}/reviews/${id}/comments`, {}, z.array(commentReply))).data;
     });
     for (const each of comments.toSorted((a, b) => a.id - b.id)) {

@@ -1,15 +1,16 @@
+import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { onStatus } from './failures';
 import type { GitHubApi } from './github-api';
 import type { Workflows } from './github-checks';
-import { digest, Memory } from './memory';
+import { digest } from './memory';
 
 const workflowRunReply = z.object({ check_suite_id: z.number().optional(), workflow_id: z.number() });
 
 /** A suite never changes its workflow. */
-const complete = new Memory<Workflows>({ capacity: 1000 });
+const complete = new LRUCache<string, Workflows>({ max: 1000 });
 /** The token may get the right to read Actions, or GitHub may list the run later. */
-const incomplete = new Memory<Workflows>({ capacity: 1000, lifetimeMs: 10 * 60_000 });
+const incomplete = new LRUCache<string, Workflows>({ max: 1000, ttl: 10 * 60_000 });
 
 /** The workflows of these suites of a commit, as far as the token may read them. `key` is the connection's. */
 export async function workflowsOf(

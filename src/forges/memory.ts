@@ -1,53 +1,18 @@
 import { createHash } from 'node:crypto';
-import { type Clock, steadyTime, systemClock } from '../platform/clock';
+import type { LRUCache } from 'lru-cache';
 
-interface Limits<T> {
-  /** The most that all values together may weigh. */
-  capacity: number;
-  /** By default each value weighs 1. */
-  weigh?: (value: T) => number;
-  lifetimeMs?: number;
-}
+// What must outlive one `Forge` object is kept in bounded caches, each beside the code that uses it.
 
-/** A bounded cache, for what must outlive one `Forge` object. The value that was used longest ago goes first. */
-export class Memory<T> {
-  private readonly entries = new Map<string, { value: T; weight: number; expires: number }>();
-  private weight = 0;
-
-  constructor(
-    private readonly limits: Limits<T>,
-    private readonly clock: Clock = systemClock,
-  ) {}
-
-  get(key: string): T | undefined {
-    const entry = this.entries.get(key);
-    if (!entry || entry.expires <= steadyTime(this.clock)) return undefined;
-    this.entries.delete(key);
-    this.entries.set(key, entry);
-    return entry.value;
-  }
-
-  set(key: string, value: T): T {
-    const { capacity, weigh, lifetimeMs = Infinity } = this.limits;
-    const weight = weigh?.(value) ?? 1;
-    this.delete(key);
-    this.entries.set(key, { value, weight, expires: steadyTime(this.clock) + lifetimeMs });
-    this.weight += weight;
-    for (const oldest of this.entries.keys()) {
-      if (this.weight <= capacity) break;
-      this.delete(oldest);
-    }
-    return value;
-  }
-
-  async recall(key: string, find: () => Promise<T>): Promise<T> {
-    return this.get(key) ?? this.set(key, await find());
-  }
-
-  delete(key: string): void {
-    this.weight -= this.entries.get(key)?.weight ?? 0;
-    this.entries.delete(key);
-  }
+export async function recall<T extends object | boolean>(
+  cache: LRUCache<string, T>,
+  key: string,
+  find: () => Promise<T>,
+): Promise<T> {
+  const known = cache.get(key);
+  if (known !== undefined) return known;
+  const found = await find();
+  cache.set(key, found);
+  return found;
 }
 
 export function digest(...values: unknown[]): string {

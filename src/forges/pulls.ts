@@ -1,7 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { onStatus } from './failures';
 import type { PullRequest } from './forge';
-import { digest, Memory } from './memory';
+import { digest } from './memory';
 
 // What GitHub and Gitea have in common, since Gitea's pull requests are modelled on GitHub's.
 
@@ -69,13 +70,15 @@ export interface PullSource {
   one(number: number): Promise<Sighting>;
 }
 
-const sightings = new Memory<Sighting>({
-  capacity: 8 * 2 ** 20,
-  weigh: ({ pull }) => pull.body.length + 1024,
+const sightings = new LRUCache<string, Sighting>({
+  maxSize: 8 * 2 ** 20,
+  sizeCalculation: ({ pull }) => pull.body.length + 1024,
 });
 
 export async function readPull(source: PullSource, number: number): Promise<PullRequest> {
-  return sightings.set(`${source.key} ${number}`, await source.one(number)).pull;
+  const now = await source.one(number);
+  sightings.set(`${source.key} ${number}`, now);
+  return now.pull;
 }
 
 /**
@@ -100,7 +103,9 @@ export async function changedPulls(
       (isAsLastSeen
         ? { ...last, seenAt: oldest.seenAt }
         : await source.one(number).catch(onStatus([404], last && deleted(last))));
-    if (now && sightings.set(key, now).pull.revision !== revision) changed.push(now.pull);
+    if (!now) continue;
+    sightings.set(key, now);
+    if (now.pull.revision !== revision) changed.push(now.pull);
   }
   return changed;
 }

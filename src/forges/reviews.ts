@@ -1,10 +1,11 @@
+import { LRUCache } from 'lru-cache';
 import type { ForgeReview, LineComment } from './forge';
-import { Memory } from './memory';
+import { recall } from './memory';
 
 /** A review before its author's rights are known. */
 export type DatedReview = Omit<ForgeReview, 'canWrite'> & { at: number };
 
-const writers = new Memory<boolean>({ capacity: 2000, lifetimeMs: 10 * 60_000 });
+const writers = new LRUCache<string, boolean>({ max: 2000, ttl: 10 * 60_000 });
 
 /** A line comment that is no part of a review by its author counts as a review of its own. */
 export function loneComment(
@@ -22,7 +23,7 @@ export async function withRights(
 ): Promise<ForgeReview[]> {
   const result: ForgeReview[] = [];
   for (const { id, author, state, commit, text, comments } of reviews.toSorted((a, b) => a.at - b.at)) {
-    const canWrite = author !== '' && (await writers.recall(keyOf(author), () => mayPush(author)));
+    const canWrite = author !== '' && (await recall(writers, keyOf(author), () => mayPush(author)));
     result.push({ id, author: author || 'ghost', canWrite, state, commit, text, comments });
   }
   return result;

@@ -1,13 +1,14 @@
 import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { FORGE_TOKEN_VARIABLES, withoutForgeTokens } from '../platform/environment';
 import { phrase } from '../platform/phrase';
 import { runProcess } from '../platform/process';
 import { step, type Step } from '../platform/remedy';
 import { type ForgeAddress, isGitHubCloud } from './address';
 import { ForgeError, type ForgeRequest } from './forge';
-import { digest, Memory } from './memory';
+import { digest } from './memory';
 
 /** Asks the editor for the token of its sign-in, without a question to the person. */
 export type EditorToken = (forge: { web: string }) => Promise<string | undefined>;
@@ -28,9 +29,9 @@ const EDITOR = "the editor's sign-in";
 const GH_TIMEOUT_MS = 10_000;
 
 /** By API root: the last token from a caller's environment that worked. The host's watcher has no caller. */
-const brought = new Memory<Found>({ capacity: 50 });
-const refusedLately = new Memory<true>({ capacity: 50, lifetimeMs: 10 * 60_000 });
-const answersOfGh = new Memory<string>({ capacity: 50, lifetimeMs: 10 * 60_000 });
+const brought = new LRUCache<string, Found>({ max: 50 });
+const refusedLately = new LRUCache<string, true>({ max: 50, ttl: 10 * 60_000 });
+const answersOfGh = new LRUCache<string, string>({ max: 50, ttl: 10 * 60_000 });
 
 /** The first token there is. One that the forge has lately refused gives way to any other. */
 export async function findToken(address: ForgeAddress, caller: Caller, editor?: EditorToken): Promise<Token> {
@@ -117,7 +118,9 @@ async function askGh({ web }: ForgeAddress, { environment, signal }: Caller): Pr
     signal,
   }).catch(() => undefined);
   if (signal.aborted) return '';
-  return answersOfGh.set(key, result?.exitCode === 0 ? result.stdout.toString() : '');
+  const answer = result?.exitCode === 0 ? result.stdout.toString() : '';
+  answersOfGh.set(key, answer);
+  return answer;
 }
 
 function ghFolder({ GH_CONFIG_DIR, XDG_CONFIG_HOME, APPDATA, HOME }: NodeJS.ProcessEnv): string {

@@ -5,10 +5,8 @@ import { locateForge } from '../../src/forges/address';
 import { Connection } from '../../src/forges/connection';
 import { onStatus } from '../../src/forges/failures';
 import { FORGE_KINDS, ForgeError } from '../../src/forges/forge';
-import { Memory } from '../../src/forges/memory';
 import { forgeOpener, openForge } from '../../src/forges/open';
 import { findToken, pastedToken } from '../../src/forges/tokens';
-import { FakeClock } from '../support/fake-clock';
 import { listen } from '../support/loopback';
 
 const DATE = 'Thu, 01 Jan 2015 00:00:00 GMT';
@@ -192,20 +190,3 @@ for (const kind of FORGE_KINDS) {
     });
   });
 }
-
-describe("the forges' memory", () => {
-  it('drops what was used longest ago, and what has expired', async () => {
-    const clock = new FakeClock();
-    const memory = new Memory<string>({ capacity: 4, weigh: (text) => text.length, lifetimeMs: 1000 }, clock);
-    memory.set('a', 'aa');
-    memory.set('b', 'bb');
-    memory.get('a');
-    memory.set('c', 'c');
-    assert.deepEqual(
-      ['a', 'b', 'c'].map((key) => memory.get(key)),
-      ['aa', undefined, 'c'],
-    );
-    await clock.advance(1000);
-    assert.equal(memory.get('a'), undefined);
-  });
-});
