@@ -157,8 +157,9 @@ describe('a permission request', () => {
     share(['command:theirs']);
     await elsewhere.must('trust', { digest: (await elsewhere.must('trust')).digest });
     await elsewhere.must('permit', { request: (await ask(toRun('mine'))).id, answer: 'always' });
-    for (const command of ['mine', 'theirs'])
-      {assert.deepEqual(await approve(toRun(command)), { allowed: true });}
+    for (const command of ['mine', 'theirs']) {
+      assert.deepEqual(await approve(toRun(command)), { allowed: true });
+    }
     share([]);
     assert.deepEqual(await allowList(), []);
     assert.deepEqual(await approve(toRun('mine')), { allowed: true });

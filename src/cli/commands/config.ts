@@ -150,8 +150,9 @@ function showSet(screen: Screen, { settings }: Settings): void {
 }
 
 function showUnset(screen: Screen, { settings }: Settings): void {
-  for (const { key, value, source } of settings)
-    {screen.done(`${key} is ${JSON.stringify(value)} (${source}).`);}
+  for (const { key, value, source } of settings) {
+    screen.done(`${key} is ${JSON.stringify(value)} (${source}).`);
+  }
   warnOfWaiting(screen, settings);
 }
 

@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { CodedError } from '../../platform/errors';
 import { isWithin } from '../../platform/files';
 import { hashToken } from '../crew/tokens';
-import { type Caller, TERMINAL, TOWER, TOWER_NAME } from '../model/callers';
+import { agentOfShell, type Caller, TERMINAL, TOWER, TOWER_NAME } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
 import { LIST_AGENTS } from '../model/steps';
 import { workerNameOf } from '../rules/lifecycle';
@@ -51,10 +51,7 @@ export async function callerWithToken({ store }: Project, token: string): Promis
 /** The folder tells who is calling, and an agent's shell can leave its worktree. Its variables go with it. */
 export function assertNoAgentsShell({ caller, environment }: Pick<Context, 'caller' | 'environment'>): void {
   if (caller.role !== 'terminal') return;
-  // DSH sets DSH_SHELL for every command that its model runs, as in Tower mode.
-  const whose = environment.TOWER_MISSION
-    ? "a mission's, since TOWER_MISSION is set"
-    : environment.DSH_SHELL && "a DSH agent's, since DSH_SHELL is set";
+  const whose = agentOfShell(environment);
   if (!whose) return;
   throw new CodedError(
     'not-authorized',

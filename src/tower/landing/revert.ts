@@ -5,6 +5,7 @@ import { type Refusal, refuse } from '../gates/blockers';
 import type { Tip, TrialMerge } from '../git/history';
 import { missingObjects } from '../git/objects';
 import { pathsOf } from '../git/status';
+import { agentOfShell } from '../model/callers';
 import type { Landed, Mission } from '../model/records';
 import { outsideScope } from '../rules/scope';
 import type { Context } from '../runtime/context';
@@ -68,7 +69,7 @@ export async function revertTrees(
 }
 
 function assertIsPerson({ caller, environment }: Context, { id }: Mission): void {
-  if (caller.role === 'editor' || (caller.role === 'terminal' && !environment.TOWER_MISSION)) return;
+  if (caller.role === 'editor' || (caller.role === 'terminal' && !agentOfShell(environment))) return;
   throw new CodedError(
     'not-authorized',
     `Undoing ${id} would change .tower/, which only a person may do. Tell the user.`,

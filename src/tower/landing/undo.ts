@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { step } from '../../platform/remedy';
 import { CodedError } from '../../platform/errors';
+import { step } from '../../platform/remedy';
 import { Blame } from '../checks/blame';
 import { checkCommit } from '../checks/check-commit';
 import { type Blocker, type Refusal, refuse } from '../gates/blockers';

@@ -24,3 +24,13 @@ export const EVERYONE: readonly Role[] = [...THE_TOWER, 'worker', 'reviewer'];
 export function isPerson({ role }: Caller): boolean {
   return PEOPLE.includes(role);
 }
+
+/** Says whose shell this is, where its variables show that it is an agent's. */
+export function agentOfShell({
+  TOWER_MISSION,
+  DSH_SHELL,
+}: Record<string, string | undefined>): string | undefined {
+  if (TOWER_MISSION) return "a mission's, since TOWER_MISSION is set";
+  // DSH sets it for every command that its model runs, as in Tower mode.
+  return DSH_SHELL ? "a DSH agent's, since DSH_SHELL is set" : undefined;
+}

@@ -81,8 +81,9 @@ export const commit = operation({
         const committed = current.mission(id);
         committed.ownTip = tip;
         // The host pushes whatever is completed, and this commit may be half of a fix.
-        if (committed.pullRequest && committed.status === 'completed')
+        if (committed.pullRequest && committed.status === 'completed') {
           setStatus(current, committed, 'active');
+        }
         current.log(committed, `committed ${tip.slice(0, 8)}: ${message.split('\n')[0] ?? ''}`);
       });
       return { ok: true, commit: tip, files: pathsOf(chosen) };

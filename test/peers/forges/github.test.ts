@@ -75,8 +75,9 @@ describe('What is particular to GitHub', () => {
 
   it('lets a job replace only one of its own workflow, and asks for the workflows once', async () => {
     const statesAfter = async (commit: string, ...jobs: [workflow: number, conclusion?: string][]) => {
-      for (const [workflow, conclusion] of jobs)
-        {server.addCheckRun(commit, { name: 'build', workflow, conclusion });}
+      for (const [workflow, conclusion] of jobs) {
+        server.addCheckRun(commit, { name: 'build', workflow, conclusion });
+      }
       const look = async () => (await (await open()).checks(commit)).map(({ state }) => state).join();
       const states = await look();
       assert.deepEqual(await repliesTo(async () => assert.equal(await look(), states)), [304, 304]);
