@@ -67,8 +67,8 @@ function suites(): Job[] {
 
 /** The files of test/tower that lean most on git's refs. The others run on reftable only when they are named. */
 const ON_REFTABLE =
-  `merging bases strategies user-work undo missions gates teardown worktrees rebase stuck doctor moves-and-copies
-  submodule-work git push radar history`.split(/\s+/);
+  `merging bases undo teardown worktrees rebase stuck doctor moves-and-copies submodule-work git push sync
+  committed-config radar history`.split(/\s+/);
 
 /** Tests of test/tower again, on the newest git and with its other way of storing refs. */
 function onReftable(parts: string[]): Job[] {

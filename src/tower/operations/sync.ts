@@ -16,6 +16,8 @@ export const sync = operation({
   writes: true,
   idempotent: true,
   openWorld: true,
+  // In the host it has the editor's sign-in to the forge.
+  long: 'shared',
   // It may bring the correction of a broken .tower/config.json, or the commit whose settings are to be trusted.
   survivesBadConfig: true,
   input: { base: line.optional().describe("Default: the repository's base") },

@@ -47,6 +47,10 @@ export function reviewFeedback(reviews: readonly ForgeReview[]): Feedback[] {
   });
 }
 
+export function resultsOf(checks: readonly Check[], commit: string): StoredPullRequest['checks'] {
+  return checks.map(({ name, state, url }) => ({ name, state, commit, ...(url && { url }) }));
+}
+
 /** Each reviewer's standing verdict. A mere comment does not take back an approval or a request for changes. */
 export function verdictsOf(reviews: readonly ForgeReview[]): StoredPullRequest['reviews'] {
   const verdicts = new Map<string, StoredPullRequest['reviews'][number]>();

@@ -12,6 +12,7 @@ import {
   type Feedback,
   letterTo,
   MOST_ITEMS,
+  resultsOf,
   reviewFeedback,
   verdictsOf,
 } from './feedback';
@@ -50,8 +51,27 @@ export async function takeChange(
     await catchUpWithHead(context, await reread(context, mission));
     await readChecks(context, forge, await reread(context, mission));
     await readReviews(context, forge, await reread(context, mission));
+  } else if (mission.pullRequest.state === 'open') {
+    // Only for the record, which must not hold up the closing of the mission.
+    await keepLastVerdicts(context, forge, mission, now).catch((error: unknown) =>
+      context.log(messageOf(error)),
+    );
   }
   await record(now.revision);
+}
+
+/** An approval and the merge often come between the same two looks. */
+async function keepLastVerdicts(
+  context: Context,
+  forge: Forge,
+  mission: WithPullRequest,
+  { number, head }: PullRequest,
+): Promise<void> {
+  const checks = resultsOf(await forge.checks(head), head);
+  const reviews = verdictsOf(await forge.reviews(number));
+  await changePullRequest(context, mission, (_, { pullRequest }) =>
+    Object.assign(pullRequest, { checks, reviews }),
+  );
 }
 
 export async function readChecks(context: Context, forge: Forge, mission: WithPullRequest): Promise<void> {
@@ -60,7 +80,6 @@ export async function readChecks(context: Context, forge: Forge, mission: WithPu
   const failed = found.filter(
     (check) => check.state === 'failed' && !passedOn.includes(checkKey(check, commit)),
   );
-  const checks = found.map(({ name, state, url }) => ({ name, state, commit, ...(url && { url }) }));
   const feedback: Feedback[] = [];
   const isDue = failed.length > 0 && (await catchUpWithHead(context, mission));
   for (const [index, check] of (isDue ? failed : []).entries()) {
@@ -68,7 +87,7 @@ export async function readChecks(context: Context, forge: Forge, mission: WithPu
       checkFeedback(check, commit, index < MOST_LOGS ? await logOf(context, forge, check) : undefined),
     );
   }
-  await passOn(context, mission, { checks }, feedback);
+  await passOn(context, mission, { checks: resultsOf(found, commit) }, feedback);
 }
 
 /** A log that cannot be had is no reason to keep the failure from the worker. */

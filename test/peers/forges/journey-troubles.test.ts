@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { openForge } from '../../../src/forges/open';
-import { systemClock } from '../../../src/platform/clock';
+import { sleep, systemClock } from '../../../src/platform/clock';
 import { TERMINAL, TOWER } from '../../../src/tower/model/callers';
-import { looksFor } from '../../../src/tower/pull-requests/looks';
 import type { TowerOptions } from '../../../src/tower/tower';
 import { Folder } from '../../support/repository';
 import { eventually, scratchFolder } from '../../support/scratch';
@@ -138,6 +137,7 @@ describe('a pull request that meets trouble', () => {
       (await eventually('the token to show', () => blocker('pull-request-stalled'))).remedy,
       /token/i,
     );
+    await forge.review(number, { by: 'writer', state: 'approved' });
     await forge.merge(number, 'rebase');
     environment = forge.env;
     await eventually(
@@ -145,6 +145,7 @@ describe('a pull request that meets trouble', () => {
       async () => (await fixture.mission(missionId)).status === 'merged',
     );
     assert.equal(fixture.repo.read('a.txt'), 'two\n');
+    assert.equal((await fixture.mission(missionId)).pullRequest?.reviews[0].state, 'approved');
   });
 
   it('needs a person once it is closed, and is opened again only when asked', async () => {
@@ -373,6 +374,8 @@ describe('a pull request that meets trouble', () => {
     await eventually('all to close', async () =>
       (await fixture.must('status')).missions.every(({ pullRequest }) => pullRequest?.state === 'closed'),
     );
-    assert.deepEqual(looksFor(await fixture.project.store.read()), []);
+    forge.requests.length = 0;
+    await sleep(clock, 5 * 60_000);
+    assert.deepEqual(forge.requests, []);
   });
 });
