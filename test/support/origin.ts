@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import type { StoredPullRequest } from '../../src/tower/model/records';
+import type { StoredPullRequest } from '../../src/tower/model/pull-request';
 import { Folder } from './repository';
 import { scratchFolder } from './scratch';
 import type { TowerFixture } from './tower';

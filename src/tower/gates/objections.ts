@@ -1,7 +1,8 @@
 import { firstFew, phrase, type Text } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
 import type { Config } from '../config/schema';
-import type { Mission, StoredPullRequest } from '../model/records';
+import type { StoredPullRequest } from '../model/pull-request';
+import type { Mission } from '../model/records';
 import { outsideScope, widenedScope } from '../rules/scope';
 import { isShort } from '../rules/short-lists';
 import type { Objection } from './gate';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { CHECK_STATES, REVIEW_STATES } from '../../forges/forge';
-import type { Text } from '../../platform/phrase';
+import { pullRequest } from './pull-request';
+import { count, dollars, strings, textSchema } from './values';
 
 export const MISSION_STATUSES = [
   'planned',
@@ -12,15 +12,6 @@ export const MISSION_STATUSES = [
   'abandoned',
 ] as const;
 export type MissionStatus = (typeof MISSION_STATUSES)[number];
-
-const strings = z.array(z.string());
-const count = z.int().nonnegative();
-const dollars = z.number().nonnegative();
-
-export const textSchema: z.ZodType<Text, Text> = z.union([
-  z.string(),
-  z.object({ template: z.string(), values: z.array(z.union([z.number(), z.lazy(() => textSchema)])) }),
-]);
 
 export const BLOCK_SOURCES = ['tower', 'limit', 'person'] as const;
 
@@ -79,45 +70,6 @@ const intent = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('batch'), baseTip: z.string(), target: z.string(), commit: z.string(), landed }),
   z.object({ kind: z.literal('undo'), baseTip: z.string(), target: z.string(), redo: z.string() }),
 ]);
-
-const step = z.object({
-  text: z.object({ template: z.string(), values: z.array(z.union([z.number(), textSchema])) }),
-  action: z.object({ operation: z.string(), arguments: z.record(z.string(), z.unknown()) }).optional(),
-});
-
-/** What the host ran into, kept for whoever looks later. One that `passes` needs no person. */
-const trouble = z.object({ detail: textSchema, steps: z.array(step), passes: z.boolean() });
-
-/** A mission's pull request, as the forge last showed it. */
-const pullRequest = z.object({
-  number: count,
-  url: z.string(),
-  state: z.enum(['open', 'closed', 'merged']),
-  head: z.string(),
-  revision: z.string(),
-  mergedCommit: z.string().optional(),
-  /** The last work that passed the gates: where it leaves the remote's base, and the tree that was checked. */
-  cleared: z.object({ fork: z.string(), tip: z.string(), tree: z.string() }),
-  /** A hash of the description that Tower wrote, which tells whether someone has edited it. */
-  described: z.string().optional(),
-  checks: z.array(
-    z.object({
-      name: z.string(),
-      state: z.enum(CHECK_STATES),
-      commit: z.string(),
-      url: z.string().optional(),
-    }),
-  ),
-  reviews: z.array(
-    z.object({ author: z.string(), state: z.enum(REVIEW_STATES), commit: z.string(), canWrite: z.boolean() }),
-  ),
-  /** The failed checks and the comments that were passed on, so that none is sent twice. */
-  passedOn: strings,
-  /** Why its fix is not pushed, or its mission not closed. */
-  trouble: trouble.optional(),
-  /** Why the forge cannot be asked about it. */
-  watchTrouble: trouble.optional(),
-});
 
 const mission = z.object({
   id: z.string().regex(/^M\d+$/),
@@ -332,8 +284,6 @@ export type Mission = z.infer<typeof mission>;
 export type BlockReason = z.infer<typeof blockReason>;
 export type MissionRecords = Pick<ArchiveRecord, 'mission' | 'roster' | 'reviews'>;
 export type Worktree = z.infer<typeof worktree>;
-export type StoredPullRequest = z.infer<typeof pullRequest>;
-export type Trouble = z.infer<typeof trouble>;
 export type Leftover = z.infer<typeof leftover>;
 export type DailySpending = z.infer<typeof dailySpending>;
 export type SavedFiles = z.infer<typeof savedFiles>;

@@ -5,7 +5,7 @@ import { successOrRefusal } from '../calls/output';
 import { commitId, missionId } from '../calls/parameters';
 import { PEOPLE } from '../model/callers';
 import { invalidArguments } from '../model/errors';
-import type { StoredPullRequest } from '../model/records';
+import type { StoredPullRequest } from '../model/pull-request';
 import { assertHasPullRequest, mergeOnForge } from '../pull-requests/merge';
 import { submit, underPullRequestLock } from '../pull-requests/submit';
 import { pullRequestResult, stringsField } from '../queries/results';

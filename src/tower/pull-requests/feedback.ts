@@ -1,6 +1,6 @@
 import type { Check, ForgeReview } from '../../forges/forge';
 import { printable, quoted, tail } from '../../platform/text';
-import type { StoredPullRequest } from '../model/records';
+import type { StoredPullRequest } from '../model/pull-request';
 
 // What a worker is told of the forge's checks and reviews. Every word from the forge stands inside a fence.
 

@@ -4,7 +4,7 @@ import type { Blocker } from '../gates/blockers';
 import { FactFinder, type Facts } from '../gates/facts';
 import { BLOCKERS, GATES } from '../gates/table/index';
 import { upstreamOf } from '../git/upstream';
-import type { Trouble } from '../model/records';
+import type { Trouble } from '../model/pull-request';
 import { isFollowed, type WithPullRequest } from '../rules/pull-requests';
 import type { Context } from '../runtime/context';
 import { isRunning, type Ledger } from '../store/ledger';

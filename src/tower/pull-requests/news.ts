@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Check, Forge, PullRequest } from '../../forges/forge';
 import { messageOf } from '../../platform/errors';
-import type { StoredPullRequest } from '../model/records';
+import type { StoredPullRequest } from '../model/pull-request';
 import type { WithPullRequest } from '../rules/pull-requests';
 import type { Context } from '../runtime/context';
 import { notifyAgent } from '../store/mail';

@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema';
-import type { Mission, StoredPullRequest, Trouble } from '../model/records';
+import type { StoredPullRequest, Trouble } from '../model/pull-request';
+import type { Mission } from '../model/records';
 import { isOpen } from './lifecycle';
 
 export type WithPullRequest = Mission & { pullRequest: StoredPullRequest };

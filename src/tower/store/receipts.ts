@@ -6,7 +6,7 @@ import { namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
 import type { Text } from '../../platform/phrase';
 import { type Config, sandboxLimits } from '../config/schema';
 import type { Repository } from '../git/repository';
-import { textSchema } from '../model/records';
+import { textSchema } from '../model/values';
 
 const receiptSchema = z.object({
   passed: z.boolean(),

@@ -1,6 +1,7 @@
 import { firstFew, joinTexts, phrase } from '../../../platform/phrase';
 import { step } from '../../../platform/remedy';
-import type { Mission, StoredPullRequest } from '../../model/records';
+import type { StoredPullRequest } from '../../model/pull-request';
+import type { Mission } from '../../model/records';
 import { goesByPullRequest } from '../../rules/lifecycle';
 import { lastingTrouble, unfixedChecks } from '../../rules/pull-requests';
 import type { Gate, Objection } from '../gate';
