@@ -86,7 +86,7 @@ export async function commandLine(source: string) {
     ),
     {
       ...(await paired(
-        'a script that only starts its three git processes, against `node -e 0`',
+        'a script that only starts three of its git processes, against `node -e 0`',
         3,
         31,
         node('-e', ONLY_GIT),
