@@ -23,6 +23,11 @@ export function spelledOut(text: string): string {
   );
 }
 
+/** The start of a text that may be far longer than there is room for. */
+export function clip(text: string, maxChars: number): string {
+  return text.length > maxChars ? `${text.slice(0, maxChars)}…` : text;
+}
+
 /** The end of a long text, which is where a failing command says why. */
 export function tail(text: string, maxChars: number): string {
   return text.length > maxChars ? `…${text.slice(-maxChars)}` : text;

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { PermissionAnswer, PermissionRequest } from '../../agents/runtime';
 import { messageOf } from '../../platform/errors';
 import { whenAborted } from '../../platform/events';
+import { clip } from '../../platform/text';
 import type { Agent, StoredRequest } from '../model/records';
 import { summaryOf } from '../queries/requests';
 import { entryFor, isAllowed } from '../rules/allowances';
@@ -79,14 +80,17 @@ function post(
   }
   const mission = ledger.mission(asker.missionId);
   const entry = subject && mission.worktree ? entryFor(subject, mission.worktree.path) : undefined;
-  const request = { id, title: cut(title), detail: cut(detail), subject, entry, at: ledger.now };
+  const request = {
+    id,
+    title: clip(title, MOST_CHARS),
+    detail: clip(detail, MOST_CHARS),
+    subject,
+    entry,
+    at: ledger.now,
+  };
   agent.requests = [...waiting, request];
   ledger.log(mission, `${agent.name} asks for permission: ${summaryOf(request)}`);
   return undefined;
-}
-
-function cut(text: string): string {
-  return text.length > MOST_CHARS ? `${text.slice(0, MOST_CHARS)}…` : text;
 }
 
 function awaitOutcome(

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import type { ConversationEvent } from '../../agents/runtime';
+import { clip } from '../../platform/text';
 import { missionFolder, type Project } from '../runtime/context';
 import { Journal } from '../store/journal';
 
@@ -62,8 +63,7 @@ export class TranscriptWriter {
 
   add(entry: Omit<TranscriptEntry, 'at'>): void {
     const { clock } = this.project;
-    const isLong = entry.kind.startsWith('tool') && entry.text.length > MOST_TOOL_CHARS;
-    const text = isLong ? `${entry.text.slice(0, MOST_TOOL_CHARS)}…` : entry.text;
+    const text = entry.kind.startsWith('tool') ? clip(entry.text, MOST_TOOL_CHARS) : entry.text;
     appendTo(this.pending, { at: new Date(clock.now()).toISOString(), ...entry, text });
     this.cancelFlush ??= clock.after(FLUSH_MS, () => void this.flush());
   }

@@ -1,5 +1,5 @@
 import type { Check, ForgeReview } from '../../forges/forge';
-import { printable, quoted, tail } from '../../platform/text';
+import { clip, printable, quoted, tail } from '../../platform/text';
 import type { StoredPullRequest } from '../model/pull-request';
 
 // What a worker is told of the forge's checks and reviews. Every word from the forge stands inside a fence.
@@ -20,7 +20,7 @@ export function checkKey({ id }: Check, commit: string): string {
 }
 
 export function checkFeedback(check: Check, commit: string, log?: string): Feedback {
-  const said = [clip(check.name), clip(check.summary), log && tail(log, MOST_CHARS)];
+  const said = [clip(check.name, MOST_CHARS), clip(check.summary, MOST_CHARS), log && tail(log, MOST_CHARS)];
   return { key: checkKey(check, commit), text: `A check failed on ${commit.slice(0, 8)}:\n${fenced(said)}` };
 }
 
@@ -37,11 +37,16 @@ export function reviewFeedback(reviews: readonly ForgeReview[]): Feedback[] {
     const about = commit.slice(0, 8);
     return [
       ...(hasWords
-        ? [{ key: `review ${id}`, text: `${heading} ${about}:\n${fenced([`${author}:`, clip(text)])}` }]
+        ? [
+            {
+              key: `review ${id}`,
+              text: `${heading} ${about}:\n${fenced([`${author}:`, clip(text, MOST_CHARS)])}`,
+            },
+          ]
         : []),
       ...comments.map(({ id: commentId, file, line, text: remark }) => ({
         key: `comment ${commentId}`,
-        text: `A comment on a file of ${about}:\n${fenced([`${author}, at ${file}${line ? `:${line}` : ''}:`, clip(remark)])}`,
+        text: `A comment on a file of ${about}:\n${fenced([`${author}, at ${file}${line ? `:${line}` : ''}:`, clip(remark, MOST_CHARS)])}`,
       })),
     ];
   });
@@ -70,10 +75,6 @@ export function letterTo(items: readonly Feedback[]): string {
     'Put right what needs it, commit, and complete the mission again. Tower then checks and pushes your work. ' +
       'Your report becomes the description of the pull request, so let it cover the whole change.',
   ].join('\n\n');
-}
-
-function clip(text: string): string {
-  return text.length > MOST_CHARS ? `${text.slice(0, MOST_CHARS)}…` : text;
 }
 
 function fenced(lines: readonly (string | undefined)[]): string {

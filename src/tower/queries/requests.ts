@@ -1,4 +1,4 @@
-import { spelledOut } from '../../platform/text';
+import { clip, spelledOut } from '../../platform/text';
 import type { Agent, StoredRequest } from '../model/records';
 import type { RequestView } from './results';
 
@@ -31,5 +31,5 @@ export function inOneLine(request: Asked): string {
 /** For lists, where it says what is asked but is not enough to decide by. */
 export function summaryOf({ title, detail, subject }: Asked): string {
   const line = inOneLine(subject ? { subject, title: '', detail: '' } : { title, detail });
-  return line.length > SUMMARY_CHARS ? `${line.slice(0, SUMMARY_CHARS)}…` : line;
+  return clip(line, SUMMARY_CHARS);
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { clip } from '../../platform/text';
 import { type Finding, FINDING_STATUSES } from '../../tower/model/records';
 import { checkGlob, literalGlob } from '../../tower/rules/scope';
 import { describeFinding, findingStatusName } from '../missions/wording';
@@ -7,7 +8,7 @@ import type { OpenRepository } from '../repositories/open-repository';
 import { parseLocation } from '../review/remarks';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
-import { clip, oneLine } from '../ui/plain-text';
+import { oneLine } from '../ui/plain-text';
 import { askText } from '../ui/questions';
 import type { Target } from '../ui/target';
 import { repositoryCommand } from '../workbench/perform';

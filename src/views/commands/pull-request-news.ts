@@ -1,9 +1,10 @@
 import { l10n } from 'vscode';
+import { clip } from '../../platform/text';
 import type { MissionSummary } from '../../tower/queries/overview';
 import type { BlockerView } from '../../tower/queries/results';
 import { commandsForBlocker, remedyInWords } from '../missions/remedies';
 import { tell } from '../ui/notifications';
-import { clip, oneLine } from '../ui/plain-text';
+import { oneLine } from '../ui/plain-text';
 import type { Workbench } from '../workbench/workbench';
 import { sentences } from './landing-outcome';
 

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
+import { clip } from '../../platform/text';
 import type { SpendingView } from '../../tower/queries/results';
 import { amountSpent, whoSpent } from '../missions/spending';
 import type { OpenRepository } from '../repositories/open-repository';
 import { execute } from '../ui/commands';
 import { tell, tellWarnings } from '../ui/notifications';
-import { clip, oneLine } from '../ui/plain-text';
+import { oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 
 const { l10n } = vscode;

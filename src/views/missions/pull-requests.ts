@@ -1,5 +1,5 @@
 import { l10n } from 'vscode';
-import { printable } from '../../platform/text';
+import { clip, printable } from '../../platform/text';
 import {
   PULL_REQUEST_STATES,
   type PullRequestView,
@@ -7,7 +7,6 @@ import {
   responsesTo,
   webAddress,
 } from '../../tower/queries/pull-request-standing';
-import { clip } from '../ui/plain-text';
 import { translated } from '../ui/remedies';
 
 /** A check or a review, as the tree, the page and the question before a merge show it. */

@@ -1,10 +1,11 @@
 import { l10n } from 'vscode';
+import { clip } from '../../platform/text';
 import type { Finding, MissionStatus } from '../../tower/model/records';
 import { STATUS_NAMES } from '../../tower/model/status-names';
 import type { MissionSummary } from '../../tower/queries/overview';
 import { pullRequestInBrief } from '../../tower/queries/pull-request-standing';
 import type { AgentView, MissionView } from '../../tower/queries/results';
-import { clip, oneLine } from '../ui/plain-text';
+import { oneLine } from '../ui/plain-text';
 import { translated } from '../ui/remedies';
 import {
   groupOf,

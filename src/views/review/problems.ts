@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
+import { clip } from '../../platform/text';
 import type { Repositories } from '../repositories/repositories';
-import { clip, inert } from '../ui/plain-text';
+import { inert } from '../ui/plain-text';
 import { type Remark, remarksIn } from './remarks';
 
 /** The editor cuts a range short at the end of its line. */

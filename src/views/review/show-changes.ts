@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
+import { clip } from '../../platform/text';
 import type { PickedMission } from '../missions/pick';
 import { tell } from '../ui/notifications';
-import { clip, oneLine } from '../ui/plain-text';
+import { oneLine } from '../ui/plain-text';
 import {
   asReviewed,
   committedDifferences,

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { l10n, Uri } from 'vscode';
+import { clip } from '../../platform/text';
 import { BLOCKERS } from '../../tower/gates/table/index';
 import type { MissionSummary } from '../../tower/queries/overview';
 import type { BlockerView } from '../../tower/queries/results';
@@ -14,7 +15,7 @@ import {
 } from '../missions/groups';
 import { blockerTitle, commandsForBlocker } from '../missions/remedies';
 import { fileCount, joined, lineCounts, progress } from '../missions/wording';
-import { clip, oneLine } from '../ui/plain-text';
+import { oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 import { commandRows } from './command-rows';
 import { agentRow } from './record-rows';

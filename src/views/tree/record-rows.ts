@@ -1,3 +1,4 @@
+import { clip } from '../../platform/text';
 import type { Finding } from '../../tower/model/records';
 import type { MissionSummary, Overview } from '../../tower/queries/overview';
 import type { AgentView } from '../../tower/queries/results';
@@ -8,7 +9,7 @@ import { isAtWork, isUnsettled, serving } from '../missions/groups';
 import { agentKind, amountSpent, sandboxNote } from '../missions/spending';
 import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
 import type { OwnCommand } from '../ui/commands';
-import { clip, oneLine } from '../ui/plain-text';
+import { oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 import { commandRows } from './command-rows';
 import { type Row, WARNING } from './row';

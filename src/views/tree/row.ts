@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { clip } from '../../platform/text';
 import type { RowButtonCommand, RowMenuCommand } from '../contributions/commands';
 import type { OwnCommand } from '../ui/commands';
-import { clip, inert } from '../ui/plain-text';
+import { inert } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 
 /** A node of any of the trees. A command that is run on it takes it as its target. */

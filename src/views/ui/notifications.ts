@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
+import { clip } from '../../platform/text';
 import type { CommandName } from '../contributions/commands';
 import { commandFor, execute } from './commands';
-import { clip, inert } from './plain-text';
+import { inert } from './plain-text';
 import type { Target } from './target';
 
 const SHOW = {

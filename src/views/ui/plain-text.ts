@@ -12,8 +12,3 @@ export function inert(text: string): string {
 export function oneLine(text: string): string {
   return inert(text).replace(/\s+/g, ' ').trim().replaceAll('$(', '$\u200b(');
 }
-
-/** The start of a text that may be far longer than a label, tooltip or notification can show. */
-export function clip(text: string, maxChars: number): string {
-  return text.length > maxChars ? `${text.slice(0, maxChars)}…` : text;
-}

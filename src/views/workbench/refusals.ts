@@ -1,5 +1,6 @@
 import type { Log } from '../../platform/events';
 import { firstFew } from '../../platform/phrase';
+import { clip } from '../../platform/text';
 import { BLOCKERS } from '../../tower/gates/table/index';
 import type { BlockerView } from '../../tower/queries/results';
 import type { CommandName } from '../contributions/commands';
@@ -9,7 +10,7 @@ import { commandsForBlocker, describeBlockers, refusalTitle, remedyInWords } fro
 import type { OpenRepository } from '../repositories/open-repository';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
-import { clip, oneLine } from '../ui/plain-text';
+import { oneLine } from '../ui/plain-text';
 import { translated } from '../ui/remedies';
 
 function describeBlocker(blocker: BlockerView, { checkout, name }: OpenRepository): string {

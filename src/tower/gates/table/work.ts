@@ -1,5 +1,6 @@
 import { firstFew, phrase, type Text } from '../../../platform/phrase';
 import { step, type Step } from '../../../platform/remedy';
+import { clip } from '../../../platform/text';
 import type { Mission } from '../../model/records';
 import { STATUS_NAMES } from '../../model/status-names';
 import {
@@ -205,7 +206,7 @@ export const WORK_GATES = {
 
 /** The mission has the whole text, which may be 256 KiB. */
 function clipped(text: Text): Text {
-  return typeof text === 'string' && text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED)}…` : text;
+  return typeof text === 'string' ? clip(text, MOST_QUOTED) : text;
 }
 
 function isOwnWork({ ownTip, worktree }: Mission, tip?: string): boolean {
