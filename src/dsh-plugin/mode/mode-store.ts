@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
+import { underWriteLock } from '../../platform/file-update';
 import { writeAtomic } from '../../platform/files';
-import { FileLock } from '../../platform/lock';
 import { isRecord } from '../../platform/records';
 import { parseJson, readStoredText } from '../../platform/stored-file';
 
@@ -34,9 +34,7 @@ export class ModeStore {
 
   /** Several DSH processes may share one home. */
   async update(change: (modes: Modes) => unknown): Promise<void> {
-    const lock = new FileLock(`${this.path}.lock`);
-    await lock.removeIfDead();
-    await lock.hold(async () => {
+    await underWriteLock(this.path, undefined, async () => {
       const { stored, modes } = await this.load();
       await change(modes);
       const file = { ...stored, format: FORMAT, conversations: Object.fromEntries(modes) };

@@ -2,8 +2,8 @@ import { realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { CodedError } from '../../platform/errors';
+import { underWriteLock } from '../../platform/file-update';
 import { entryAt, readTextIfPresent, unlessMissing, writeAtomic } from '../../platform/files';
-import { FileLock } from '../../platform/lock';
 import type { Waiter } from '../../platform/waiting';
 import { MOST_SHARED_BYTES, SHARED_FILE } from './committed';
 import { EMPTY_CONFIG, EMPTY_SHARED_CONFIG, holdsJson, withoutValue, withValue } from './edit';
@@ -81,7 +81,7 @@ export async function writeSettings(
   waiter?: Waiter,
 ): Promise<void> {
   const file = configFile(stateDir);
-  await underWriteLock(stateDir, waiter, async () => {
+  await underWriteLock(file, waiter, async () => {
     const values = typeof given === 'function' ? await given() : given;
     const before = (await readTextIfPresent(file)) ?? EMPTY_CONFIG;
     let after: string;
@@ -107,7 +107,7 @@ export async function writeSharedSettings(
   waiter?: Waiter,
 ): Promise<string> {
   const file = sharedFile(tree);
-  await underWriteLock(tree.stateDir, waiter, async () => {
+  await underWriteLock(configFile(tree.stateDir), waiter, async () => {
     // A link that came with the clone could lead anywhere.
     const [folder, entry] = await Promise.all([entryAt(dirname(file)), entryAt(file)]);
     if ((folder && !folder.isDirectory()) || (entry && !entry.isFile())) {
@@ -137,15 +137,4 @@ function withValues(text: string, values: Partial<Values>): string {
       values[key] === undefined ? withoutValue(sofar, key) : withValue(sofar, key, values[key]),
     text,
   );
-}
-
-async function underWriteLock(
-  stateDir: string,
-  waiter: Waiter | undefined,
-  work: () => Promise<void>,
-): Promise<void> {
-  const lock = new FileLock(`${configFile(stateDir)}.lock`);
-  // The write is atomic, so a holder that died has left nothing to repair.
-  await lock.removeIfDead();
-  await lock.hold(work, waiter);
 }

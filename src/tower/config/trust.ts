@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { CodedError } from '../../platform/errors';
+import { underWriteLock } from '../../platform/file-update';
 import { readTextIfPresent, writeAtomic } from '../../platform/files';
-import { FileLock } from '../../platform/lock';
 import { firstFew, phrase, type Phrase, render } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
 import { spelledOut } from '../../platform/text';
@@ -36,14 +36,11 @@ export async function recordTrust(
   waiter?: Waiter,
 ): Promise<void> {
   const file = join(stateDir, TRUST_FILE);
-  const lock = new FileLock(`${file}.lock`);
-  // The write is atomic, so a holder that died has left nothing to repair.
-  await lock.removeIfDead();
-  await lock.hold(async () => {
+  await underWriteLock(file, waiter, async () => {
     const before = (await readTextIfPresent(file))?.match(/\S+/g) ?? [];
     const digests = new Set([...before, ...settings.map((setting) => digestOf([setting]))]);
     await writeAtomic(file, `${[...digests].join('\n')}\n`);
-  }, waiter);
+  });
 }
 
 /** What waits and what to do about it, in the same words for an error, a gate, the status and the doctor. */
