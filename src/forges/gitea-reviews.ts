@@ -2,11 +2,18 @@ import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import type { Connection } from './connection';
 import { onStatus } from './failures';
-import type { ForgeReview, LineComment } from './forge';
+import type { ForgeReview } from './forge';
 import { GiteaApi } from './gitea-api';
 import { digest, recall } from './memory';
-import { login, optionalText, time } from './pulls';
-import { type DatedReview, loneComment, withRights } from './reviews';
+import { login, time } from './pulls';
+import {
+  commonComment,
+  commonReview,
+  type DatedReview,
+  lineComment,
+  loneComment,
+  withRights,
+} from './reviews';
 
 const VERDICTS: Partial<Record<string, ForgeReview['state']>> = {
   APPROVED: 'approved',
@@ -14,12 +21,7 @@ const VERDICTS: Partial<Record<string, ForgeReview['state']>> = {
   COMMENT: 'commented',
 };
 
-const reviewReply = z.object({
-  id: z.number(),
-  user: login,
-  state: z.string(),
-  body: optionalText,
-  commit_id: optionalText,
+const reviewReply = commonReview.extend({
   dismissed: z.boolean(),
   /** It counts toward the approvals that the base requires. */
   official: z.boolean(),
@@ -27,15 +29,10 @@ const reviewReply = z.object({
   updated_at: time,
 });
 
-const commentReply = z.object({
-  id: z.number(),
-  user: login,
-  body: z.string(),
-  path: z.string(),
+const commentReply = commonComment.extend({
   /** The line in the new file, or else 0. */
   position: z.int(),
   original_position: z.int(),
-  created_at: time,
 });
 type Comments = z.infer<typeof commentReply>[];
 
@@ -67,13 +64,7 @@ export async function giteaReviews(connection: Connection, number: number): Prom
       return (await api.get(`/pulls/${number}/reviews/${id}/comments`, {}, z.array(commentReply))).data;
     });
     for (const each of comments.toSorted((a, b) => a.id - b.id)) {
-      const line = each.position || each.original_position;
-      const comment: LineComment = {
-        id: `${each.id}`,
-        file: each.path,
-        ...(line && { line }),
-        text: each.body,
-      };
+      const comment = lineComment(each, each.position || each.original_position);
       // Gitea files a reply under the review that it answers, whoever wrote it.
       if (each.user === author && each.created_at <= at) review.comments.push(comment);
       else reviews.push(loneComment(comment, { author: each.user, commit, at: each.created_at }));

@@ -3,30 +3,19 @@ import { printable, tail } from '../platform/text';
 import { repositoryAt } from './address';
 import type { Connection } from './connection';
 import { mergeRefused, onStatus, RejectedError } from './failures';
-import type {
-  Branches,
-  Check,
-  Description,
-  Forge,
-  ForgeReview,
-  LineComment,
-  MergeOrder,
-  PullRequest,
-} from './forge';
+import type { Branches, Check, Description, Forge, ForgeReview, MergeOrder, PullRequest } from './forge';
 import { GitHubApi } from './github-api';
 import { checksOf, collidingSuites, gistOfJob, runReply, statusReply } from './github-checks';
 import { workflowsOf } from './github-workflows';
+import { changedPulls, pullReply, type PullSource, readPull, sighting, time } from './pulls';
 import {
-  changedPulls,
-  login,
-  optionalText,
-  pullReply,
-  type PullSource,
-  readPull,
-  sighting,
-  time,
-} from './pulls';
-import { type DatedReview, loneComment, withRights } from './reviews';
+  commonComment,
+  commonReview,
+  type DatedReview,
+  lineComment,
+  loneComment,
+  withRights,
+} from './reviews';
 
 const RECENT_PULLS = 30;
 const MAX_OUTPUT_CHARS = 64_000;
@@ -37,25 +26,15 @@ const VERDICTS: Partial<Record<string, ForgeReview['state']>> = {
   COMMENTED: 'commented',
 };
 
-const reviewReply = z.object({
-  id: z.number(),
-  user: login,
-  state: z.string(),
-  body: optionalText,
-  commit_id: optionalText,
+const reviewReply = commonReview.extend({
   submitted_at: time.nullish(),
 });
 
-const commentReply = z.object({
-  id: z.number(),
+const commentReply = commonComment.extend({
   pull_request_review_id: z.number().nullable(),
-  user: login,
-  body: z.string(),
-  path: z.string(),
   line: z.int().nullish(),
   original_line: z.int().nullish(),
   commit_id: z.string(),
-  created_at: time,
 });
 
 export class GitHub implements Forge {
@@ -158,13 +137,7 @@ export class GitHub implements Forge {
     const lone: DatedReview[] = [];
     for (const each of comments) {
       const { user: author, commit_id: commit, created_at: at, pull_request_review_id: reviewId } = each;
-      const line = each.line ?? each.original_line;
-      const comment: LineComment = {
-        id: `${each.id}`,
-        file: each.path,
-        ...(line && { line }),
-        text: each.body,
-      };
+      const comment = lineComment(each, each.line ?? each.original_line);
       const review = reviewId === null ? undefined : submitted.get(reviewId);
       if (review?.author === author) review.comments.push(comment);
       else if (review || reviewId === null) lone.push(loneComment(comment, { author, commit, at }));

@@ -1,11 +1,36 @@
 import { LRUCache } from 'lru-cache';
+import * as z from 'zod';
 import type { ForgeReview, LineComment } from './forge';
 import { recall } from './memory';
+import { login, optionalText, time } from './pulls';
 
 /** A review before its author's rights are known. */
 export type DatedReview = Omit<ForgeReview, 'canWrite'> & { at: number };
 
 const writers = new LRUCache<string, boolean>({ max: 2000, ttl: 10 * 60_000 });
+
+/** The fields of a review, and of a line comment, that GitHub and Gitea have in common. */
+export const commonReview = z.object({
+  id: z.number(),
+  user: login,
+  state: z.string(),
+  body: optionalText,
+  commit_id: optionalText,
+});
+export const commonComment = z.object({
+  id: z.number(),
+  user: login,
+  body: z.string(),
+  path: z.string(),
+  created_at: time,
+});
+
+export function lineComment(
+  { id, path, body }: z.infer<typeof commonComment>,
+  line?: number | null,
+): LineComment {
+  return { id: `${id}`, file: path, ...(line && { line }), text: body };
+}
 
 /** A line comment that is no part of a review by its author counts as a review of its own. */
 export function loneComment(

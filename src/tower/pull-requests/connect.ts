@@ -1,6 +1,6 @@
 import type { Forge } from '../../forges/forge';
 import { CodedError } from '../../platform/errors';
-import { assertTrusted } from '../config/trust';
+import { forgeSettings } from '../config/forge';
 import { remoteUrl, type Upstream, upstreamOf } from '../git/upstream';
 import type { Mission } from '../model/records';
 import { goesByPullRequest, isOpen } from '../rules/lifecycle';
@@ -11,12 +11,11 @@ import type { Ledger } from '../store/ledger';
 export async function forgeOf(context: Context, base: string): Promise<Forge> {
   const { git, config, environment, signal, openForge } = context;
   if (!openForge) throw new CodedError('tool-internal', 'This Tower was opened without a way to a forge.');
-  assertTrusted(config, ['forge.kind', 'forge.url']);
+  const settings = forgeSettings(config);
   const { remote } = await requireUpstream(context, base);
   return openForge({
     remoteUrl: await remoteUrl(git, remote, 'fetch'),
-    kind: config['forge.kind'] || undefined,
-    url: config['forge.url'] || undefined,
+    ...settings,
     // A host that was started with a token uses it for callers that have none.
     environment: { ...process.env, ...environment },
     signal,

@@ -1,7 +1,7 @@
 import { l10n, ProgressLocation, window } from 'vscode';
 import type { ForgeRequest } from '../../forges/forge';
 import { CodedError } from '../../platform/errors';
-import { assertTrusted } from '../../tower/config/trust';
+import { forgeSettings } from '../../tower/config/forge';
 import { Git } from '../../tower/git/git';
 import { RemoteSettings, remoteUrl } from '../../tower/git/upstream';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -53,7 +53,7 @@ async function askForToken(web: string, kind: Place['kind']): Promise<string | u
 async function forgePlace({ tower, checkout, overview }: OpenRepository): Promise<Place | undefined> {
   const git = new Git(checkout);
   const [config, remotes] = await Promise.all([tower.config(), RemoteSettings.read(git)]);
-  assertTrusted(config, ['forge.kind', 'forge.url']);
+  const settings = forgeSettings(config);
   const upstream = remotes.upstreamOf(overview?.base ?? '');
   if (!upstream) {
     tell('info', l10n.t('This repository has no remote to sign in to. Add one with `git remote add`.'));
@@ -61,7 +61,6 @@ async function forgePlace({ tower, checkout, overview }: OpenRepository): Promis
   }
   return {
     remoteUrl: await remoteUrl(git, upstream.remote, 'fetch'),
-    kind: config['forge.kind'] || undefined,
-    url: config['forge.url'] || undefined,
+    ...settings,
   };
 }
