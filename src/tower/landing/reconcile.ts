@@ -164,12 +164,14 @@ async function findAsCopy(
 /** Closes the pushed missions whose pull requests have reached the base. */
 export async function reconcilePushed(context: Context): Promise<void> {
   const ledger = await context.store.read();
-  for (const mission of ledger.openMissions) {
-    if (!mission.pushed || !mission.worktree || mission.intent) continue;
-    // The forge has named the commit that merged it, which is better than any that could be found here.
-    if (mission.pullRequest?.state === 'merged') continue;
-    const tips = await context.history.tips(ledger.branchesOf([mission]));
-    const [base, tip] = [tips.get(ledger.baseOf(mission)), tips.get(mission.worktree.branch)];
+  // Where the forge has named the commit that merged it, that is better than any that could be found here.
+  const missions = ledger.openMissions.filter(
+    ({ pushed, intent, pullRequest }) => pushed && !intent && pullRequest?.state !== 'merged',
+  );
+  if (missions.length === 0) return;
+  const tips = await context.history.tips(ledger.branchesOf(missions));
+  for (const mission of missions) {
+    const [base, tip] = [tips.get(ledger.baseOf(mission)), tips.get(mission.worktree?.branch ?? '')];
     if (base && tip) await reconcile(context, mission, base.commit, tip.commit);
   }
 }

@@ -55,7 +55,8 @@ export async function clear(context: Context, id: string, expectedTip?: string):
     ? { tree: branch.tree, clean: true, conflicts: [] }
     : await combine(history, baseTip, branch.fork, branch.tip);
   if (!clean) return refuse(conflict(id, base, conflicts));
-  if (tree === (await treeOf(git, baseTip))) return refuse(alreadyInBase(id, base));
+  const baseTree = await treeOf(git, baseTip);
+  if (tree === baseTree) return refuse(alreadyInBase(id, base));
   const strays = await judgeChanges(
     context,
     mission,
@@ -68,7 +69,7 @@ export async function clear(context: Context, id: string, expectedTip?: string):
   const subject = { id, commit, tree, workedIn: [gitIn(context, mission.worktree)] };
   const outcome = await checkCommit(context, subject);
   if (!outcome.ok) {
-    const remoteBase = { name: base, commit: baseTip, tree: await treeOf(git, baseTip) };
+    const remoteBase = { name: base, commit: baseTip, tree: baseTree };
     return refuse(...(await new Blame().blockersFor(context, subject, outcome, remoteBase)));
   }
   if (!outcome.cached) {

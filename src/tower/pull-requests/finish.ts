@@ -35,16 +35,15 @@ async function syncAndClose(context: Context, mission: WithPullRequest): Promise
     const config = { ...context.config, 'merge.requireCheckout': false };
     const synced = await syncBase({ ...context, config }, base);
     if (!synced.ok) return synced.blockers;
-  }
-  if (mergedCommit !== undefined && !(await baseHolds(context, mission, mergedCommit))) {
-    return [mergedElsewhere(mission, base)];
+    if (mergedCommit !== undefined && !(await baseHolds(context, mission, mergedCommit))) {
+      return [mergedElsewhere(mission, base)];
+    }
   }
 
   const facts = await gatherFacts(context, await store.read(), id);
   const inUse = judge(facts, 'rebase');
-  if (inUse.some(({ code }) => code === 'worker-busy')) {
-    return inUse.filter(({ code }) => code === 'worker-busy');
-  }
+  const busy = inUse.filter(({ code }) => code === 'worker-busy');
+  if (busy.length > 0) return busy;
   // A worktree or a branch that is gone has no work to lose.
   const unsaved = inUse.filter(({ code }) => code === 'worktree-dirty');
   if (unsaved.length > 0) return unsaved;

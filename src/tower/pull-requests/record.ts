@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { PullRequest } from '../../forges/forge';
 import { type ErrorCode, toCodedError } from '../../platform/errors';
 import { joinTexts, render, type Text } from '../../platform/phrase';
+import { asBlocker } from '../gates/blockers';
 import type { Objection } from '../gates/gate';
 import type { Trouble } from '../model/pull-request';
 import type { Mission } from '../model/records';
-import { TRY_AGAIN } from '../model/steps';
 import { RemoteUnreachable } from '../remote/failures';
 import { isOpen } from '../rules/lifecycle';
 import type { WithPullRequest } from '../rules/pull-requests';
@@ -62,8 +62,7 @@ export function isPassing(error: unknown): boolean {
 }
 
 export function troubleFrom(error: unknown): Trouble {
-  const { detail, steps } = toCodedError(error);
-  return { detail, steps: steps.length > 0 ? [...steps] : [TRY_AGAIN], passes: isPassing(error) };
+  return { detail: toCodedError(error).detail, steps: asBlocker(error).remedy, passes: isPassing(error) };
 }
 
 export function troubleWith(objections: readonly Objection[]): Trouble {
