@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { type ModelRequest, ScriptedModel, type Step } from '../../../scripts/scripted-model';
 import { hostLink } from '../../../src/bridge/client';
+import { hasErrno } from '../../../src/platform/errors';
 import { FileLock } from '../../../src/platform/lock';
 import { serve } from '../../support/cli';
+import { descendantsOf } from '../../support/dsh';
 import { Folder } from '../../support/repository';
 import { eventually } from '../../support/scratch';
 import { TowerFixture } from '../../support/tower';
@@ -35,10 +37,26 @@ export class Crew {
   }
 
   async restartHost(signal: NodeJS.Signals) {
+    if (signal === 'SIGKILL') this.killAgents();
     await this.host.stop(signal);
     // A write shows before its lock is released, so a kill may leave the lock. Doctor would remove it.
     await new FileLock(join(this.fixture.stateDir.path, 'state.lock')).removeIfDead();
     this.host = await serve(this.fixture.repo.path, { env: this.env });
+  }
+
+  /**
+   * As in a power cut, where the host learns nothing. Left to itself, Claude Code races with the end of its
+   * sandbox, and stores its running cost only if it wins.
+   */
+  private killAgents() {
+    this.host.child.kill('SIGSTOP');
+    for (const pid of descendantsOf(this.host.child.pid!)) {
+      try {
+        process.kill(pid, 'SIGKILL');
+      } catch (error) {
+        if (!hasErrno(error, 'ESRCH')) throw error;
+      }
+    }
   }
 
   /** Gives these replies in order to whoever has been told this text, also after a restart of the agent. */
