@@ -35,6 +35,21 @@ export interface Problem {
 
 export type Label = 'old' | 'rollout';
 
+/** How far from the baseline a probe must lie to be kept. `loose` catches more, and is wrong more often. */
+export type Sensitivity = 'strict' | 'loose';
+
+/** How often a probe of the old model is kept, found by judging each baseline probe against the others. */
+export interface FalseAlarms {
+  /** The `z` from which a probe is kept. */
+  threshold: number;
+  flagged: number;
+  of: number;
+  /** The best estimate of the rate. It is above 0 even where none was flagged, since the probes are few. */
+  rate: number;
+  /** The rate's upper bound, at 95% confidence. */
+  atMost: number;
+}
+
 export type Judgement =
   | { verdict: 'old'; reason: 'chinese' | 'ttft_fast' | 'tps' | 'decisive' | 'score' | 'window' | 'ended' }
   | { verdict: 'rollout'; reason: 'decisive' | 'score' | 'shape' }
