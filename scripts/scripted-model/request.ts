@@ -23,7 +23,8 @@ export interface ModelRequest extends Question {
   results: string[];
   /** The usage that its answer reported. Zero until the answer is whole. */
   tokens: number;
-  state: 'streaming' | 'answered' | 'aborted';
+  /** The agent hung up on an `aborted` one, and the model on a `dropped` one. */
+  state: 'streaming' | 'answered' | 'aborted' | 'dropped';
 }
 
 export function modelRequest(

@@ -8,12 +8,14 @@ export interface Reply {
   calls?: { name: string; args: unknown }[];
   /** Keeps the stream open until this settles or the agent hangs up. */
   until?: Promise<unknown>;
+  /** How it ends, if not well: with a broken connection and no usage, or at the model's output limit. */
+  ending?: 'dropped' | 'cut-off';
   /** The usage to report. By default a token for every four characters. */
   tokens?: number;
   /** Streams reasoning and text in pieces of this size, with this pause before each. */
   pace?: { chars: number; ms: number };
   /** Answers with an HTTP error in place of a stream. */
-  error?: { status: number; message: string };
+  error?: { status: number; message: string; retryAfterSeconds?: number };
 }
 
 export type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
@@ -37,6 +39,17 @@ export const hang = (reply: Reply = { reasoning: 'Thinking.' }): Reply => ({
 
 /** DSH tries again after 429 and 5xx, and each try takes the next step. */
 export const fail = (message: string, status = 400): Reply => ({ error: { status, message } });
+
+/** A 429. DSH waits as long as it is told to, and its next try takes the next step. */
+export const rateLimit = (message = 'Rate limit reached.', retryAfterSeconds?: number): Reply => ({
+  error: { status: 429, message, retryAfterSeconds },
+});
+
+/** Streams the reply, then breaks the connection. DSH's next try takes the next step. */
+export const drop = (reply: Reply): Reply => ({ ...reply, ending: 'dropped' });
+
+/** Streams the reply, and ends it as a model does that has reached its output limit. */
+export const cutOff = (reply: Reply): Reply => ({ ...reply, ending: 'cut-off' });
 
 export function matches(match: Match, request: ModelRequest): boolean {
   if (typeof match === 'function') return match(request);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { answerOf } from './answer';
+import { answerOf, Dropped } from './answer';
 import { anthropicMessages } from './formats/anthropic-messages';
 import { chatCompletions } from './formats/chat-completions';
 import type { WireFormat } from './formats/format';
@@ -75,17 +75,29 @@ export class ScriptedModel {
     const body = (await json(incoming)) as ModelRequest['body'];
     const request = modelRequest(format.read(headers, body, path), { path, headers, body });
     this.requests.push(request);
-    response.once('close', () => (request.state = response.writableEnded ? 'answered' : 'aborted'));
+    response.once('close', () => {
+      if (request.state === 'streaming') request.state = response.writableEnded ? 'answered' : 'aborted';
+    });
 
     const step = this.nextStep(request);
     const reply = typeof step === 'function' ? await step(request) : step;
-    if (reply.error) return refuse(response, reply.error.status, format.errorBody(reply.error.message));
+    if (reply.error) {
+      const { status, message, retryAfterSeconds } = reply.error;
+      if (retryAfterSeconds !== undefined) response.setHeader('retry-after', retryAfterSeconds);
+      return refuse(response, status, format.errorBody(message));
+    }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     const answer = answerOf(reply, request);
-    for await (const { event, data } of format.stream(answer)) {
-      if (request.state === 'aborted') return;
-      const text = typeof data === 'string' ? data : JSON.stringify(data);
-      response.write(`${event ? `event: ${event}\n` : ''}data: ${text}\n\n`);
+    try {
+      for await (const { event, data } of format.stream(answer)) {
+        if (request.state === 'aborted') return;
+        const text = typeof data === 'string' ? data : JSON.stringify(data);
+        response.write(`${event ? `event: ${event}\n` : ''}data: ${text}\n\n`);
+      }
+    } catch (error) {
+      if (!(error instanceof Dropped)) throw error;
+      if (request.state === 'streaming') request.state = 'dropped';
+      return void response.destroy();
     }
     request.tokens = answer.tokens.input + answer.tokens.output;
     response.end();

@@ -31,6 +31,8 @@ export interface Catalog {
   models: { provider: string; model: string; name: string; efforts: string[] }[];
   defaultModel?: { provider: string; model: string };
   canDelete: boolean;
+  /** The version of the DSH that really runs, such as `0.1.0-rc.8`. */
+  release: string;
 }
 
 export interface ConversationRequest {
@@ -117,10 +119,23 @@ export type ConversationEvent =
   | ({ type: 'usage' } & Usage)
   /** For the transcript: the agent's plan, or something that happened to it. */
   | { type: 'notice'; text: string }
+  /**
+   * The model's request failed, and the agent will ask again. The reasoning and text since that request began are
+   * void, though their tokens were spent. It comes before any back-off and before the next try's first chunk, also
+   * where nothing had streamed. `reason` is one short line for a person.
+   */
+  | { type: 'retry'; reason: string }
   /** The agent has begun to work without a prompt. A `turn-end` follows. */
   | { type: 'turn-start' }
   /** Exactly one for each turn, also where the agent's process dies. */
-  | { type: 'turn-end'; outcome: 'completed' | 'aborted' | 'error'; error?: string; needs?: Need }
+  | {
+      type: 'turn-end';
+      outcome: 'completed' | 'aborted' | 'error';
+      error?: string;
+      needs?: Need;
+      /** The model stopped because it reached its output limit. */
+      isCutOff?: true;
+    }
   /** The agent's process is gone. It follows any `turn-end`; open the conversation again with `resume`. */
   | { type: 'lost'; reason: string }
   /** The same, on purpose: a turn that was cut short took the process with it, so that no command runs on. */

@@ -55,7 +55,12 @@ export class PuppetRuntime {
   async catalog() {
     await this.step('catalog');
     const models = ['chat', 'pro'].map((model) => ({ provider: 'p', model, name: model, efforts: ['high'] }));
-    return { models, defaultModel: { provider: 'p', model: 'pro' }, canDelete: this.canDelete };
+    return {
+      models,
+      defaultModel: { provider: 'p', model: 'pro' },
+      canDelete: this.canDelete,
+      release: '0.1.0',
+    };
   }
 
   async open(request: ConversationRequest) {

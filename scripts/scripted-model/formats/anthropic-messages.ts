@@ -38,7 +38,7 @@ export const anthropicMessages: WireFormat = {
     };
   },
 
-  async *stream({ id, model, passages, calls, until, tokens }) {
+  async *stream({ id, model, passages, calls, beforeEnd, isCutOff, tokens }) {
     const event = (type: string, fields: object = {}) => ({ event: type, data: { type, ...fields } });
     const usage = { input_tokens: tokens.input, output_tokens: 0 };
     yield event('message_start', {
@@ -61,9 +61,10 @@ export const anthropicMessages: WireFormat = {
       yield event('content_block_delta', { index, delta });
       yield event('content_block_stop', { index: index++ });
     }
-    await until;
+    await beforeEnd();
+    const reason = calls.length > 0 ? 'tool_use' : 'end_turn';
     yield event('message_delta', {
-      delta: { stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn' },
+      delta: { stop_reason: isCutOff ? 'max_tokens' : reason },
       usage: { output_tokens: tokens.output },
     });
     yield event('message_stop');

@@ -20,7 +20,7 @@ export const chatCompletions: WireFormat = {
     return { model, effort, apiKey, messages, tools: tools.map((tool) => tool.function.name) };
   },
 
-  async *stream({ id, model, passages, calls, until, tokens: { input, output } }) {
+  async *stream({ id, model, passages, calls, beforeEnd, isCutOff, tokens: { input, output } }) {
     const head = { id, object: 'chat.completion.chunk', model };
     const chunk = (delta: object, finish_reason: string | null = null) => ({
       data: { ...head, choices: [{ index: 0, delta, finish_reason }] },
@@ -34,8 +34,9 @@ export const chatCompletions: WireFormat = {
       const called = { name: call.name, arguments: call.json };
       yield chunk({ tool_calls: [{ index, id: call.id, type: 'function', function: called }] });
     }
-    await until;
-    yield chunk({}, calls.length > 0 ? 'tool_calls' : 'stop');
+    await beforeEnd();
+    const reason = calls.length > 0 ? 'tool_calls' : 'stop';
+    yield chunk({}, isCutOff ? 'length' : reason);
     const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
     yield { data: { ...head, choices: [], usage } };
     yield { data: '[DONE]' };

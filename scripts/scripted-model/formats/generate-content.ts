@@ -34,7 +34,7 @@ export const generateContent: WireFormat = {
     };
   },
 
-  async *stream({ model, passages, calls, until, tokens: { input, output } }) {
+  async *stream({ model, passages, calls, beforeEnd, isCutOff, tokens: { input, output } }) {
     const chunk = (parts: object[], end: object = {}, usageMetadata?: object) => ({
       data: {
         modelVersion: model,
@@ -45,10 +45,10 @@ export const generateContent: WireFormat = {
     for (const { kind, pieces } of passages) {
       for await (const text of pieces) yield chunk([{ text, thought: kind === 'reasoning' }]);
     }
-    await until;
+    await beforeEnd();
     yield chunk(
       calls.map(({ id, name, json }) => ({ functionCall: { id, name, args: JSON.parse(json) } })),
-      { finishReason: 'STOP' },
+      { finishReason: isCutOff ? 'MAX_TOKENS' : 'STOP' },
       { promptTokenCount: input, candidatesTokenCount: output, totalTokenCount: input + output },
     );
   },

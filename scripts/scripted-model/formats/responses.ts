@@ -36,7 +36,7 @@ export const responses: WireFormat = {
     };
   },
 
-  async *stream({ id, passages, calls, until, tokens: { input, output } }) {
+  async *stream({ id, passages, calls, beforeEnd, isCutOff, tokens: { input, output } }) {
     const event = (type: string, fields: object) => ({ event: type, data: { type, ...fields } });
     yield event('response.created', { response: { id } });
     for (const { kind, pieces } of passages) {
@@ -61,9 +61,12 @@ export const responses: WireFormat = {
           : { type: 'function_call', call_id, name, arguments: json };
       yield event('response.output_item.done', { item });
     }
-    await until;
+    await beforeEnd();
     const usage = { input_tokens: input, output_tokens: output, total_tokens: input + output };
-    yield event('response.completed', { response: { id, usage } });
+    const details = isCutOff && { incomplete_details: { reason: 'max_output_tokens' } };
+    yield event(isCutOff ? 'response.incomplete' : 'response.completed', {
+      response: { id, usage, ...details },
+    });
   },
 
   errorBody: (message) => ({ error: { message } }),
