@@ -1,9 +1,13 @@
 import { createReadStream } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { readUpTo } from '../../platform/input-file';
+import { hasErrno, messageOf } from '../../platform/errors';
+import { readUpTo, unreadable } from '../../platform/input-file';
 import { LIMITS } from '../../platform/limits';
 import type { Classification } from '../wire';
 import { classifyText, DEFAULT_CRITERIA } from './classifier';
+import { EnvelopeFilter } from './envelope';
 import { Phrases } from './phrases';
 import { parseProfile } from './profile';
 
@@ -13,6 +17,27 @@ export async function readSavedText(file: string): Promise<string> {
   });
   // Reasoning that was saved from a terminal has colour codes, which would hide the start of a paragraph.
   return stripVTControlCharacters(text);
+}
+
+/** The reasoning in a file, without a signature or space around it. */
+async function readReasoning(file: string): Promise<string> {
+  const envelope = new EnvelopeFilter();
+  return (envelope.push(await readSavedText(file)) + envelope.finish()).trimEnd();
+}
+
+/** The reasoning in each `.txt` file of a folder, by file name. Hidden and blank files are left out. */
+export async function readTraces(folder: string): Promise<{ name: string; text: string }[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+    if (hasErrno(error, 'ENOENT')) throw unreadable(folder, 'does not exist. Check the path.');
+    if (hasErrno(error, 'ENOTDIR')) throw unreadable(folder, 'is not a folder. Name a folder of .txt files.');
+    throw unreadable(folder, `cannot be read: ${messageOf(error)}.`);
+  });
+  const names = entries
+    .filter((entry) => /^[^.].*\.txt$/i.test(entry.name) && (entry.isFile() || entry.isSymbolicLink()))
+    .map(({ name }) => name);
+  const traces = [];
+  for (const name of names.sort()) traces.push({ name, text: await readReasoning(join(folder, name)) });
+  return traces.filter(({ text }) => text !== '');
 }
 
 async function readPhrases(profileFile: string): Promise<Phrases> {

@@ -1,0 +1,51 @@
+import type { Hit, Passage } from '../wire';
+import { tokensOf, type VectorIndex } from './features';
+import { openingOf, READ_CHARS, writtenOpening } from './opening';
+import { mean } from './statistics';
+
+const MOST_WORDS = 6;
+/** A word that more of the old probes use in the same way is no evidence. */
+const RARE_SHARE = 0.1;
+
+const SEGMENTER = new Intl.Segmenter('en', { granularity: 'word' });
+
+/** The words of a text's opening. The last is left out where the limit may have cut it. */
+function wordsOf(text: string): Intl.SegmentData[] {
+  const opening = writtenOpening(text);
+  const segments = [...SEGMENTER.segment(opening)];
+  if (openingOf(opening).length === READ_CHARS) segments.pop();
+  return segments.filter(({ isWordLike }) => isWordLike);
+}
+
+/** The words that weigh most among those that the old probes hardly use, or hardly in that place. */
+export function unusualWords(text: string, old: VectorIndex): Hit[] {
+  const opening = openingOf(text).join('');
+  const tokens = tokensOf(opening);
+  const words = new Map<string, { weight: number; count: number }>();
+  for (const { segment, index } of wordsOf(opening)) {
+    const rarities = tokens
+      .filter(({ end }) => end > index && end <= index + segment.length)
+      .map(
+        ({ features, weight }) => weight * mean(features.map((f) => Number(old.shareWith(f) <= RARE_SHARE))),
+      );
+    const { weight = 0, count = 0 } = words.get(segment) ?? {};
+    words.set(segment, { weight: Math.max(weight, ...rarities), count: count + 1 });
+  }
+  return [...words]
+    .filter(([, { weight }]) => weight > 0)
+    .sort(([, a], [, b]) => b.weight - a.weight)
+    .slice(0, MOST_WORDS)
+    .map(([phrase, { count }]) => ({ phrase, side: 'rollout', count }));
+}
+
+/** Cuts a text into passages that join back to it, with the hits of its opening marked. */
+export function markWords(text: string, hits: readonly Hit[]): Passage[] {
+  const passages: Passage[] = [];
+  let done = 0;
+  for (const { segment, index } of wordsOf(text)) {
+    if (!hits.some(({ phrase }) => phrase === segment)) continue;
+    passages.push({ text: text.slice(done, index) }, { text: segment, side: 'rollout' });
+    done = index + segment.length;
+  }
+  return [...passages, { text: text.slice(done) }].filter((passage) => passage.text !== '');
+}
