@@ -25,24 +25,29 @@ export function answerOf(reply: Reply, request: ModelRequest): Answer {
   const { reasoning = '', text = '', calls = [], pace, until, ending } = reply;
   const tokensIn = (counted: string) => Math.ceil(counted.length / 4);
   const written = { reasoning, text };
+  const beforeEnd = async () => {
+    await until;
+    if (ending !== 'dropped') return;
+    await sleep(READING_MS);
+    throw new Dropped();
+  };
+  const kinds = (['reasoning', 'text'] as const).filter((kind) => written[kind]);
+  // A connection breaks in the middle of a passage. Some agents would keep one that had been closed.
+  const broken = ending === 'dropped' && calls.length === 0 ? kinds.at(-1) : undefined;
   return {
     id: randomUUID(),
     model: request.model,
-    passages: (['reasoning', 'text'] as const)
-      .filter((kind) => written[kind])
-      .map((kind) => ({ kind, pieces: piecesOf(written[kind], pace) })),
+    passages: kinds.map((kind) => ({
+      kind,
+      pieces: piecesOf(written[kind], pace, kind === broken ? beforeEnd : undefined),
+    })),
     calls: calls.map(({ name, args }) => ({
       id: `call_${randomUUID()}`,
       name:
         request.tools.find((offered) => offered.endsWith(`_${name}`) && name.startsWith('tower_')) ?? name,
       json: JSON.stringify(args),
     })),
-    beforeEnd: async () => {
-      await until;
-      if (ending !== 'dropped') return;
-      await sleep(READING_MS);
-      throw new Dropped();
-    },
+    beforeEnd,
     isCutOff: ending === 'cut-off',
     tokens: {
       input: reply.tokens === undefined ? tokensIn(request.prompt) : 0,
@@ -51,10 +56,15 @@ export function answerOf(reply: Reply, request: ModelRequest): Answer {
   };
 }
 
-async function* piecesOf(text: string, pace: Reply['pace']): AsyncGenerator<string> {
+async function* piecesOf(
+  text: string,
+  pace: Reply['pace'],
+  after?: () => Promise<void>,
+): AsyncGenerator<string> {
   const characters = [...text];
   while (characters.length > 0) {
     if (pace) await sleep(pace.ms);
     yield characters.splice(0, pace?.chars ?? Infinity).join('');
   }
+  await after?.();
 }

@@ -122,9 +122,15 @@ export type ConversationEvent =
   /**
    * The model's request failed, and the agent will ask again. The reasoning and text since that request began are
    * void, though their tokens were spent. It comes before any back-off and before the next try's first chunk, also
-   * where nothing had streamed. `reason` is one short line for a person.
+   * where nothing had streamed. `reason` is one short line for a person. A `usage` just before it counts the
+   * failed request, if that cost anything, and no later one takes that back.
    */
-  | { type: 'retry'; reason: string }
+  | {
+      type: 'retry';
+      reason: string;
+      /** The length of the void reasoning and text. Without it, all since the last prompt, tool or retry is void. */
+      droppedChars?: number;
+    }
   /** The agent has begun to work without a prompt. A `turn-end` follows. */
   | { type: 'turn-start' }
   /** Exactly one for each turn, also where the agent's process dies. */
@@ -133,7 +139,7 @@ export type ConversationEvent =
       outcome: 'completed' | 'aborted' | 'error';
       error?: string;
       needs?: Need;
-      /** The model stopped because it reached its output limit. */
+      /** The model stopped because it reached its output limit. The outcome is then `error`. */
       isCutOff?: true;
     }
   /** The agent's process is gone. It follows any `turn-end`; open the conversation again with `resume`. */

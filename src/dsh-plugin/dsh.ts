@@ -18,6 +18,8 @@ export interface Fiber {
 }
 
 export interface Services {
+  /** `installAnchor` is the `package.json` of DSH itself. */
+  profileContext: { installAnchor?: string };
   loader: { await(): Promise<void> };
   agents: {
     create(options: AgentSetup & { sessionId: string; meta: { cwd: string } }): Promise<AgentHandle>;
@@ -156,7 +158,19 @@ export interface Block {
   text?: string;
 }
 
-export type Chunk = Block;
+export interface Chunk extends Block {
+  /** Of a `tool-call-delta`. */
+  argumentsDelta?: string;
+  /** Of a `usage` chunk. */
+  usage?: Usage;
+  /** Of the `finish` chunk, which ends every request that is not cancelled. */
+  reason?: { failure?: Failure };
+}
+
+export interface Failure {
+  code: string;
+  message: string;
+}
 
 export interface Usage {
   inputTokens: number;
@@ -167,13 +181,14 @@ export interface Usage {
 
 export interface TurnEndReason {
   kind: string;
-  error?: { code: string; message: string };
+  error?: Failure;
 }
 
 /** DSH has many more kinds, which the plugin lets pass. */
 export type SessionEvent =
   | { type: 'assistant/chunk'; data: { chunk: Chunk } }
   | { type: 'assistant/message'; data: { usage?: Usage } }
+  | { type: 'llm/retry'; data: { failure: Failure } }
   | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
   | { type: 'tool/result'; data: { message: ToolOutcome | { content: [ToolOutcome] } } }
   | { type: 'turn/start' }

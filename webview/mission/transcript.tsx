@@ -38,7 +38,19 @@ export function Transcript({ output, empty, onEarlier }: TranscriptProps): JSX.E
   );
 }
 
-function Entry({ kind, text, tool = '', isError }: TranscriptEntry): JSX.Element {
+function Entry({ kind, text, tool = '', isError, isDropped, retry }: TranscriptEntry): JSX.Element {
+  if (isDropped) {
+    const name = kind === 'reasoning' ? t('Dropped thinking') : t('Dropped answer');
+    return <Folded kind="dropped" icon="circle-slash" name={name} text={text} />;
+  }
+  if (retry) {
+    return (
+      <p class="entry item">
+        <Icon name="refresh" />
+        <span class="prose">{t('The request failed, and is tried again: {0}', retry.reason)}</span>
+      </p>
+    );
+  }
   switch (kind) {
     case 'text':
       return <p class="entry prose">{text.trim()}</p>;

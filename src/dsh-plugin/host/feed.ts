@@ -1,20 +1,24 @@
 import { ADVICE } from '../../agents/dsh/advice';
+import { CUT_OFF, retryReason } from '../../agents/model-failures';
 import type { ConversationEvent } from '../../agents/runtime';
 import type { Need } from '../../platform/errors';
-import type { Chunk, Context, Session, SessionEvent, TurnEndReason, Usage } from '../dsh';
+import type { Chunk, Context, Failure, Session, SessionEvent, TurnEndReason } from '../dsh';
 import { onChunk, toolOutcomeOf } from '../releases';
+import { ModelRequest, sum } from './model-request';
 
 type TurnEnd = Extract<ConversationEvent, { type: 'turn-end' }>;
 
 /** Turns what DSH reports about one agent into conversation events. */
 export class Feed {
   private reason?: TurnEndReason;
+  private request = new ModelRequest();
+  private session?: Session;
   private readonly inputs = new Map<string, string>();
 
   constructor(private readonly emit: (event: ConversationEvent) => void) {}
 
   listen(agentContext: Context): void {
-    onChunk(agentContext, (chunk) => this.onChunk(chunk));
+    onChunk(agentContext, (chunk) => this.onChunk(agentContext, chunk));
     agentContext.on('session/event', (session, event) => this.onEvent(agentContext, session, event));
   }
 
@@ -30,17 +34,24 @@ export class Feed {
     const { kind, error } = this.reason ?? { kind: 'aborted' };
     this.reason = undefined;
     this.inputs.clear();
+    this.request = new ModelRequest();
+    if (kind === 'max-tokens') return CUT_OFF;
     if (kind === 'completed' || kind === 'aborted') return { type: 'turn-end', outcome: kind };
     const message = error?.message ?? `DSH ended the turn: ${kind}.`;
     return { type: 'turn-end', outcome: 'error', ...withAdvice(message, error?.code) };
   }
 
   private onEvent(context: Context, session: Session, event: SessionEvent): void {
+    this.session = session;
     switch (event.type) {
+      case 'llm/retry':
+        this.retry(event.data.failure);
+        return;
       case 'assistant/message': {
+        this.request = new ModelRequest();
         // A provider bills a cancelled answer and reports nothing, so DSH's estimate stands in.
         const { usage } = event.data;
-        const tokens = usage ? sum(usage) : context.get('tokenMeter')?.measure(session).totalTokens;
+        const tokens = usage ? sum(usage) : this.contextTokens(context);
         if (tokens) this.emit({ type: 'usage', tokens, ...(!usage && { estimated: tokens }) });
         return;
       }
@@ -65,10 +76,26 @@ export class Feed {
     }
   }
 
-  private onChunk({ type, text }: Chunk): void {
+  private onChunk(context: Context, chunk: Chunk): void {
+    // DSH also asks again without a word, as after it has shortened a conversation that was too long.
+    if (this.request.failure) this.retry(this.request.failure);
+    this.request.take(chunk);
+    const wasted = chunk.reason?.failure && this.request.wasted(() => this.contextTokens(context));
+    if (wasted) this.emit({ type: 'usage', ...wasted });
+
+    const { type, text } = chunk;
     if (!text) return;
     if (type === 'reasoning-delta') this.emit({ type: 'reasoning', text });
     if (type === 'text-delta') this.emit({ type: 'text', text });
+  }
+
+  private retry({ message }: Failure): void {
+    this.emit({ type: 'retry', reason: retryReason(message), droppedChars: this.request.chars });
+    this.request = new ModelRequest();
+  }
+
+  private contextTokens(context: Context): number {
+    return (this.session && context.get('tokenMeter')?.measure(this.session).totalTokens) ?? 0;
   }
 }
 
@@ -77,8 +104,4 @@ function withAdvice(message: string, code = ''): { error: string; needs?: Need }
     return { error: ADVICE.badKey(message), needs: 'api-key' };
   }
   return { error: /^ACCOUNT_(SIGN_IN|TOKEN)_/.test(code) ? ADVICE.signIn(message) : message };
-}
-
-function sum({ inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }: Usage): number {
-  return inputTokens + outputTokens + cacheReadTokens + cacheWriteTokens;
 }

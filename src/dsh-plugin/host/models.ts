@@ -3,9 +3,8 @@ import type { Catalog } from '../../agents/runtime';
 import type { Context, ModelChoice } from '../dsh';
 import { settingsOf } from '../releases';
 import { service } from '../services';
-import { runningRelease } from './running-release';
 
-export async function catalogOf(context: Context): Promise<Omit<Catalog, 'canDelete'>> {
+export async function catalogOf(context: Context): Promise<Omit<Catalog, 'canDelete' | 'release'>> {
   const llm = service(context, 'llm');
   const modelsOf = async (provider: string): Promise<Catalog['models']> =>
     Promise.all(
@@ -17,7 +16,7 @@ export async function catalogOf(context: Context): Promise<Omit<Catalog, 'canDel
   // One provider that cannot list its models must not hide the others.
   const lists = await Promise.all(llm.listProviders().map(({ id }) => modelsOf(id).catch(() => [])));
   const { provider, model } = service(context, 'agentDefaultModel').currentSelection();
-  return { models: lists.flat(), defaultModel: { provider, model }, release: await runningRelease() };
+  return { models: lists.flat(), defaultModel: { provider, model } };
 }
 
 /** Fills in the user's defaults, and refuses a choice that could only fail at the first prompt. */

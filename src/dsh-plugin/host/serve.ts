@@ -13,6 +13,7 @@ import { preferKeys } from '../releases';
 import { lackOf, type Needs } from '../services';
 import { HostedConversation, type HostChannel } from './conversation';
 import { catalogOf } from './models';
+import { runningRelease } from './running-release';
 import { shareSandbox } from './sandbox';
 import { shareShellVariables } from './shell-variables';
 import { Storage } from './storage';
@@ -50,6 +51,7 @@ export function answerHost(
   config: PluginConfig = {},
 ): () => Promise<unknown> {
   const storage = new Storage(context, config.homes);
+  const release = runningRelease(context);
   const conversations = new Map<string, HostedConversation>();
   const opened = (id: string): HostedConversation => {
     const conversation = conversations.get(id);
@@ -74,7 +76,7 @@ export function answerHost(
     close: ({ id }) => close(id),
     offersTowerMode: () => isTowerModeOffered(),
     trialTurn: () => runTrialTurn(context, storage),
-    catalog: async () => ({ ...(await catalogOf(context)), canDelete: await storage.canDelete() }),
+    catalog: async () => ({ ...(await catalogOf(context)), canDelete: await storage.canDelete(), release }),
     list: ({ cwd }) => storage.list(cwd),
     delete: ({ id, cwd }) => storage.delete(id, cwd),
   });

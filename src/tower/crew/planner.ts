@@ -12,8 +12,9 @@ import { rolePrompt } from './briefing';
 import type { Choice } from './choice';
 import type { Hosting } from './hosting';
 import { openConversation } from './open-conversation';
+import { LastWords } from './passages';
 import { spendOnPlanning } from './spending';
-import { describeToolCall } from './transcript';
+import { describeRetry, describeToolCall } from './transcript';
 import type { TurnEnd } from './turns';
 
 export interface Planner {
@@ -64,11 +65,11 @@ async function consult(
     await conversation.rename('Tower planner').catch((error: unknown) => context.log(messageOf(error)));
     if (!signal.aborted) await conversation.prompt(prompt);
     const { outcome, error, needs } = await turn.ended;
-    if (outcome !== 'error') return { lastWords: turn.words.trim(), warnings };
+    if (outcome !== 'error') return { lastWords: turn.words.text, warnings };
     // A plan that has been paid for is not thrown away.
     if (hasPlan()) {
       const warning = phrase('The planner did not finish: {0}. This is its last plan.', error ?? '');
-      return { lastWords: turn.words.trim(), warnings: [...warnings, warning] };
+      return { lastWords: turn.words.text, warnings: [...warnings, warning] };
     }
     throw new CodedError(
       'spawn-unavailable',
@@ -88,7 +89,7 @@ class PlannerTurn {
   readonly ended: Promise<TurnEnd>;
   finish: (end: TurnEnd) => void = () => undefined;
   saved: Promise<unknown> = Promise.resolve();
-  words = '';
+  readonly words = new LastWords();
   private readonly spent = { tokens: 0, cost: 0 };
   private model?: string;
 
@@ -101,13 +102,11 @@ class PlannerTurn {
   }
 
   take(event: ConversationEvent): void {
-    if (event.type === 'text') this.words += event.text;
+    this.words.take(event);
     if (event.type === 'turn-end') this.finish(event);
     if (event.type === 'usage') this.spend(event);
-    if (event.type === 'tool-call') {
-      this.words = '';
-      this.context.progress(describeToolCall(event));
-    }
+    if (event.type === 'tool-call') this.context.progress(describeToolCall(event));
+    if (event.type === 'retry') this.context.progress(describeRetry(event));
   }
 
   stopAt(setting: string): void {

@@ -14,16 +14,19 @@ import { requireWorktree } from '../worktrees/location';
 import { keepUnanswered, wakingPrompt } from './briefing';
 import type { Hosting } from './hosting';
 import { openOnMission, settingsAtOpening } from './open-conversation';
+import { LastWords } from './passages';
 import { spend } from './spending';
 import { hashToken, newToken } from './tokens';
-import { describeToolCall, TranscriptWriter } from './transcript';
+import { describeRetry, describeToolCall, TranscriptWriter } from './transcript';
 import { askForAttention, beginTurn, canWakeNow, endTurn, isHeld, type TurnEnd, wake } from './turns';
 import { beginOwnTurn, stopLongTurn } from './unattended';
 
 const LAST_WORDS_CHARS = 2000;
 
 interface Turn {
-  words: string;
+  words: LastWords;
+  /** The roster shows a retry as its step. */
+  isRetrying?: boolean;
   /** The messages that it has been told of. */
   announced: Set<string>;
   isCancelling: boolean;
@@ -197,7 +200,7 @@ export class Session {
     const clearDeadline =
       longest === null ? undefined : this.project.clock.after(longest, () => stop(longest));
     this.unsavedEnd = undefined;
-    this.turn = { words: '', announced: new Set(), isCancelling: false, clearDeadline };
+    this.turn = { words: new LastWords(), announced: new Set(), isCancelling: false, clearDeadline };
   }
 
   private onEvent(event: ConversationEvent): void {
@@ -208,17 +211,17 @@ export class Session {
     const { turn } = this;
     const config = this.settings?.config;
     this.transcript.addEvent(event);
+    turn?.words.take(event);
     switch (event.type) {
+      case 'reasoning':
       case 'text':
-        if (turn) turn.words = tail(turn.words + event.text, LAST_WORDS_CHARS);
+        if (turn?.isRetrying) await this.showStep(undefined);
         break;
       case 'tool-call':
-        if (turn) turn.words = '';
-        await this.change((ledger, agent) => {
-          if (agent.state === 'running') {
-            Object.assign(agent, { step: describeToolCall(event), lastActivity: ledger.now });
-          }
-        });
+        await this.showStep(describeToolCall(event));
+        break;
+      case 'retry':
+        await this.showStep(describeRetry(event), true);
         break;
       case 'usage':
         if (config) {
@@ -241,6 +244,13 @@ export class Session {
     }
   }
 
+  private async showStep(step: string | undefined, isRetrying = false): Promise<void> {
+    if (this.turn) this.turn.isRetrying = isRetrying;
+    await this.change((ledger, agent) => {
+      if (agent.state === 'running') Object.assign(agent, { step, lastActivity: ledger.now });
+    });
+  }
+
   private async endTurn(end: TurnEnd): Promise<void> {
     const { turn } = this;
     if (!turn) return;
@@ -254,10 +264,11 @@ export class Session {
         isError: end.outcome === 'error',
       });
     }
+    const words = tail(turn.words.text, LAST_WORDS_CHARS);
     // Whoever sees the agent at rest must find its transcript whole.
     this.turnEnding = this.transcript
       .flush()
-      .then(() => this.saveEnd((ledger, agent) => endTurn(ledger, agent, end, turn.words.trim())));
+      .then(() => this.saveEnd((ledger, agent) => endTurn(ledger, agent, end, words)));
     await this.turnEnding;
   }
 

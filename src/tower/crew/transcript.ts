@@ -5,6 +5,7 @@ import type { ConversationEvent } from '../../agents/runtime';
 import { clip } from '../../platform/text';
 import { missionFolder, type Project } from '../runtime/context';
 import { Journal } from '../store/journal';
+import { appendTo, dropLast } from './passages';
 
 const entrySchema = z.object({
   at: z.string(),
@@ -12,9 +13,11 @@ const entrySchema = z.object({
   text: z.string(),
   tool: z.string().optional(),
   isError: z.boolean().optional(),
+  /** On the notice of a retry. What it drops is on disk by then, so the reader marks that. */
+  retry: z.object({ reason: z.string(), droppedChars: z.number().optional() }).optional(),
 });
 
-export type TranscriptEntry = z.infer<typeof entrySchema>;
+export type TranscriptEntry = z.infer<typeof entrySchema> & { isDropped?: boolean };
 
 const FLUSH_MS = 200;
 const SHOWN_BYTES = 1024 * 1024;
@@ -26,14 +29,6 @@ function journalOf(project: Project, missionId: string, agent: string): Journal<
   return new Journal(file, entrySchema, { rotateAtBytes: ROTATE_AT_BYTES });
 }
 
-/** Streamed pieces join the entry that they continue. */
-function appendTo(entries: TranscriptEntry[], entry: TranscriptEntry): void {
-  const last = entries.at(-1);
-  if (last?.kind === entry.kind && (entry.kind === 'text' || entry.kind === 'reasoning')) {
-    last.text += entry.text;
-  } else entries.push(entry);
-}
-
 /** The most recent part of an agent's conversation. */
 export async function readTranscript(
   project: Project,
@@ -42,6 +37,7 @@ export async function readTranscript(
 ): Promise<TranscriptEntry[]> {
   const entries: TranscriptEntry[] = [];
   for (const entry of await journalOf(project, missionId, agent).latest(SHOWN_BYTES)) {
+    if (entry.retry) dropLast(entries, entry.retry.droppedChars);
     appendTo(entries, entry);
   }
   return entries;
@@ -85,6 +81,12 @@ export class TranscriptWriter {
         this.add({ kind: event.type, text: event.text, isError: event.isError });
         return;
       }
+      case 'retry': {
+        const { reason, droppedChars } = event;
+        const text = `The request failed, and is tried again: ${reason}`;
+        this.add({ kind: 'notice', text, retry: { reason, droppedChars } });
+        return;
+      }
       case 'turn-start': {
         this.add({ kind: 'notice', text: 'It went on by itself.' });
         return;
@@ -117,6 +119,11 @@ export function describeToolCall({ name, input }: { name: string; input: string 
   const quotedSubject = field.exec(input.slice(0, MOST_TOOL_CHARS))?.[1];
   const subject = quotedSubject === undefined ? '' : String(JSON.parse(quotedSubject));
   return `${nameForPeople(name)} ${subject}`.replace(/\s+/g, ' ').trim().slice(0, 200);
+}
+
+/** A retry, for where a tool call would be described. */
+export function describeRetry({ reason }: { reason: string }): string {
+  return `retry: ${reason}`;
 }
 
 /** People know Tower's tools as commands. An MCP client puts a prefix of its own before their names. */

@@ -90,6 +90,10 @@ export interface TranscriptEntry {
   text: string;
   tool?: string;
   isError?: boolean;
+  /** Reasoning or text of a request that failed and was tried again. */
+  isDropped?: boolean;
+  /** On the notice of that. */
+  retry?: { reason: string };
 }
 
 export interface Output {

@@ -1,0 +1,2 @@
+import './release';
+import '../../agents/dsh-retries.test';
