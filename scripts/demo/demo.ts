@@ -17,7 +17,8 @@ export async function startDemo(home: string, pauseMs?: number) {
 
   const model = await ScriptedModel.start();
   scriptAgents(model, pauseMs);
-  scriptScout(model);
+  const scoutFolder = join(home, 'scout');
+  scriptScout(model, scoutFolder);
   return {
     folder,
     model,
@@ -26,7 +27,7 @@ export async function startDemo(home: string, pauseMs?: number) {
       'window.title': 'Scripted demo${separator}${rootName}',
       'workbench.startupEditor': 'readme',
       'tower.checks.commands': ['node --test'],
-      ...scoutSettings(join(home, 'scout')),
+      ...scoutSettings(scoutFolder),
     },
     stop: () => model.close(),
   };

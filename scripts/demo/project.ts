@@ -22,6 +22,10 @@ no API key, spends no tokens, and understands nothing.
 5. Add your own with **New Mission**. The script answers any mission with a note in its scope.
 
 For Scout, press F1 and run **Scout: Open Console**.
+
+1. Press **Start**. The default phrases catch two of seven probes.
+2. Press **Record Baseline**. When it is done, the script rolls out a style that no phrase knows.
+3. Press **Start** again, and open a catch to see the words that gave it away.
 `,
   'package.json': '{ "name": "units", "type": "module", "scripts": { "test": "node --test" } }\n',
   'src/index.js': "export * from './distance.js';\n",

@@ -1,4 +1,8 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { BASELINE_PROBES } from '../../src/scout/goals/recording';
 import type { Reply, ScriptedModel } from '../scripted-model';
+import { todaysStyle, unheardOfStyle } from './styles';
 
 const ANSWER =
   'Light the first rope at both ends and the second at one. When the first has burnt out, light the other end of the second. It burns out at 45 minutes.';
@@ -57,14 +61,35 @@ const MIX = [
 ];
 const FOLLOW_UPS = 100;
 
-/** Answers Scout's probes with a fixed round of old and new style reasoning, whatever their prompt. */
-export function scriptScout(model: ScriptedModel): void {
+/** Once there is a baseline, one probe in this many meets the new model. */
+const ROLLOUT_SHARE = 4;
+
+/** How many probes the newest baseline has. Undefined where none was ever begun. */
+function recordedIn(folder: string): number | undefined {
+  const namesIn = (path: string): string[] => (existsSync(path) ? readdirSync(path) : []);
+  const baselines = join(folder, 'rollout-baselines');
+  const newest = namesIn(baselines).sort().at(-1);
+  return newest === undefined
+    ? undefined
+    : namesIn(join(baselines, newest, 'probes')).filter((name) => name.endsWith('.txt')).length;
+}
+
+/**
+ * Answers Scout's probes, whatever their prompt. At first they get a fixed round that the default phrases know.
+ * A baseline is recorded from one style alone, and a style that no phrase knows is rolled out as soon as it is done.
+ */
+export function scriptScout(model: ScriptedModel, folder: string): void {
   let probes = 0;
-  const probe = (): Reply => ({
-    reasoning: MIX[probes++ % MIX.length].join('\n\n'),
-    text: ANSWER,
-    pace: { chars: 6, ms: 70 },
-  });
+  const probe = (): Reply => {
+    const recorded = recordedIn(folder);
+    const number = probes++;
+    if (recorded === undefined) {
+      return { reasoning: MIX[number % MIX.length].join('\n\n'), text: ANSWER, pace: { chars: 6, ms: 70 } };
+    }
+    const isRecording = recorded < BASELINE_PROBES;
+    const style = !isRecording && number % ROLLOUT_SHARE === 0 ? unheardOfStyle : todaysStyle;
+    return { reasoning: style(number), text: ANSWER, pace: { chars: isRecording ? 40 : 12, ms: 70 } };
+  };
   const followUp: Reply = {
     reasoning: "I'll say what I am, since a script cannot answer a new question.",
     text: "This is the demo's scripted model. With your own DSH, the model that was caught answers here.",

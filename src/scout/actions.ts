@@ -8,6 +8,7 @@ import type { Action } from './wire';
 export const idSchema = z.string().min(1).max(LIMITS.lineChars);
 
 const id = idSchema;
+const config = z.record(z.string(), z.unknown()).optional();
 const lease = { id, lease: idSchema };
 
 const actionSchema: z.ZodType<Action> = z.discriminatedUnion('action', [
@@ -23,13 +24,11 @@ const actionSchema: z.ZodType<Action> = z.discriminatedUnion('action', [
     z.object({ action: z.literal('hold'), ...lease, mode: z.literal('heartbeat') }),
   ]),
   z.object({ action: z.literal('release'), ...lease }),
-  z.strictObject({
-    action: z.enum(['start', 'self-check']),
-    config: z.record(z.string(), z.unknown()).optional(),
-  }),
-  z.strictObject({
-    action: z.enum(['resume', 'pause', 'force-stop', 'clear', 'delete-all', 'reap', 'refresh']),
-  }),
+  z.strictObject({ action: z.enum(['start', 'record-baseline', 'forecast', 'self-check']), config }),
+  z.strictObject({ action: z.literal('remove-label'), id, config }),
+  z.strictObject({ action: z.enum(['resume', 'pause', 'force-stop', 'refresh']) }),
+  z.strictObject({ action: z.literal('clear') }),
+  z.strictObject({ action: z.enum(['delete-all', 'reap']), folder: z.string().optional() }),
   z.strictObject({ action: z.enum(['protect', 'unprotect', 'conversation']), id }),
   z.strictObject({ action: z.literal('rename'), id, title: z.string().trim().min(1).max(LIMITS.lineChars) }),
   z.strictObject({ action: z.literal('follow-up'), id, text: messageSchema }),

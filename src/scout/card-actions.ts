@@ -1,6 +1,8 @@
 import type { LimitFunction } from 'p-limit';
 import { CodedError } from '../platform/errors';
+import { labelsOf } from './attempt/plan';
 import type { Cards } from './cards';
+import type { BaselineFolder } from './folder/baseline-folder';
 import { NOTICES } from './messages';
 import type { ConversationView, HoldAction, Label, Review } from './wire';
 
@@ -20,7 +22,7 @@ export class CardActions {
 
   conversation(id: string): ConversationView {
     const { transcript, plan } = this.cards.require(id);
-    return { id, entries: transcript.view(plan.criteria.phrases) };
+    return { id, entries: transcript.view(plan.detector) };
   }
 
   setKept(id: string, kept: boolean): Promise<void> {
@@ -47,7 +49,15 @@ export class CardActions {
     const attempt = this.cards.require(id);
     const text = attempt.transcript.judged?.text ?? '';
     if (label && text === '') throw new CodedError('invalid-transition', NOTICES.noReasoning);
-    await this.queue(() => attempt.plan.folder.samples.label(id, label, text));
+    await this.queue(() => labelsOf(attempt.plan).label(id, label, text));
     attempt.label = label;
+  }
+
+  /** Works without the probe's card too. */
+  async removeLabel(baseline: BaselineFolder, id: string): Promise<void> {
+    const wasThere = await this.queue(() => baseline.labels.remove(id));
+    if (!wasThere) throw new CodedError('invalid-argument', NOTICES.noSuchLabel);
+    const card = this.cards.get(id);
+    if (card) card.label = null;
   }
 }

@@ -1,6 +1,7 @@
 import { CodedError } from '../platform/errors';
 import { Emitter } from '../platform/events';
-import { Attempt, type AttemptPlan, type Ports } from './attempt/attempt';
+import { Attempt } from './attempt/attempt';
+import type { AttemptPlan, Ports } from './attempt/plan';
 import type { CatchRecord } from './folder/catches';
 import { NOTICES } from './messages';
 

@@ -41,9 +41,11 @@ export class Cleanup {
     if (failures.length > 0) throw failures[0];
   }
 
-  /** With `autoDelete`, a discarded probe goes as soon as it has drained. */
+  /** With `autoDelete`, a discarded probe goes as soon as it has drained, unless it is being read or was once kept. */
   deleteIfDue(attempt: Attempt, queue: LimitFunction): void {
-    const isDue = (): boolean => attempt.fade.discard === 'committed' && isFree(attempt);
+    const { fade, keep } = attempt;
+    const isDue = (): boolean =>
+      fade.discard === 'committed' && !fade.held && !keep.isReleased && isFree(attempt);
     if (!attempt.plan.autoDelete || attempt.deletion.is !== 'none' || !isDue()) return;
     attempt.deletion = { is: 'queued' };
     queue(() => this.deleteCards(isDue() ? [attempt] : [])).catch((error: unknown) => {
@@ -66,7 +68,8 @@ export class Cleanup {
     });
   }
 
-  private unaccounted({ manifest: { lists } }: ProbeFolder): string[] {
+  /** Includes those that no longer exist in DSH. */
+  unaccounted({ manifest: { lists } }: ProbeFolder): string[] {
     return [...lists.owned].filter((id) => !lists.protected.has(id) && !this.cards.get(id));
   }
 

@@ -1,8 +1,9 @@
 import type { Clock } from '../platform/clock';
 import { messageOf } from '../platform/errors';
 import type { Log } from '../platform/events';
+import { labelsOf } from './attempt/plan';
 import type { Cards } from './cards';
-import { DEFAULT_CRITERIA } from './classifier/classifier';
+import { DEFAULT_CRITERIA, phraseDetector } from './classifier/classifier';
 import type { Cleanup } from './cleanup';
 import type { CatchRecord } from './folder/catches';
 import type { ProbeFolder } from './folder/probe-folder';
@@ -81,20 +82,28 @@ export class FolderContents {
     const missing = [...folder.manifest.lists.protected].filter(lacksCard);
     if (missing.length === 0) return;
     const phrases = await folder.phrases().catch(() => DEFAULT_CRITERIA.phrases);
-    const criteria = { ...DEFAULT_CRITERIA, phrases };
+    const byPhrases = phraseDetector({ ...DEFAULT_CRITERIA, phrases });
     const found = [];
     for (const id of missing) {
+      const { record, damage } = await this.recordOf(id);
+      const baseline = folder.baselines.named(record?.baseline);
+      // Without its baseline, a catch still has its verdict and its unusual words. Only the highlights are missing.
+      const fitted = await baseline?.fit().catch(() => undefined);
+      const detector = baseline ? fitted?.model.detector('loose') : byPhrases;
+      const plan = { id, folder, detector, baseline, model: record?.model ?? {}, autoDelete: false };
       found.push({
-        id,
-        ...(await this.recordOf(id)),
-        label: await folder.samples.labelOf(id).catch(() => null),
+        plan,
+        record,
+        damage,
+        label: await labelsOf(plan)
+          .labelOf(id)
+          .catch(() => null),
       });
     }
     const last = Number.MAX_SAFE_INTEGER;
     found.sort((a, b) => (a.record?.number ?? last) - (b.record?.number ?? last));
-    for (const { id, record, damage, label } of found) {
-      if (!lacksCard(id)) continue;
-      const plan = { id, folder, criteria, model: record?.model ?? {}, autoDelete: false };
+    for (const { plan, record, damage, label } of found) {
+      if (!lacksCard(plan.id)) continue;
       const card = cards.add(plan, record ?? { retention: 'manual' });
       card.label = label;
       card.keep.damage = damage;

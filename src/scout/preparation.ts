@@ -1,9 +1,8 @@
 import type { StoringRuntime } from '../agents/runtime';
-import type { Criteria } from './classifier/classifier';
 import { locateFolder } from './folder/location';
 import { ProbeFolder } from './folder/probe-folder';
 import { checkSettings, SettingsError } from './settings';
-import type { ModelCatalog, ScoutConfig } from './wire';
+import type { ModelCatalog, Overrides, ScoutConfig } from './wire';
 
 export interface Environment {
   runtime: StoringRuntime;
@@ -41,15 +40,25 @@ export class Preparation {
     return folder;
   }
 
-  async prepare(
-    overrides: object = {},
-  ): Promise<{ config: ScoutConfig; folder: ProbeFolder; criteria: Criteria }> {
+  /** As `folderAt`, and rejects where it will not do. */
+  async requireFolder(setting: string): Promise<ProbeFolder> {
+    const folder = await this.folderAt(setting);
+    if (typeof folder === 'string') throw new SettingsError([{ field: 'folder', message: folder }]);
+    return folder;
+  }
+
+  async check(overrides: Overrides = {}): Promise<{ config: ScoutConfig; folder: ProbeFolder }> {
     const { config, problems } = checkSettings({ ...this.environment.settings(), ...overrides });
     const folder = await this.folderAt(config.folder);
     if (typeof folder === 'string') {
       throw new SettingsError([...problems, { field: 'folder', message: folder }]);
     }
     if (problems.length > 0) throw new SettingsError(problems);
-    return { config, folder, criteria: { phrases: await folder.phrases(), thresholds: config } };
+    return { config, folder };
+  }
+
+  /** Resolves once every probe that was recorded is on disk. */
+  async written(): Promise<void> {
+    await Promise.all([...this.folders.values()].map(({ baselines }) => baselines.written()));
   }
 }

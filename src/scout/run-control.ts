@@ -3,9 +3,9 @@ import { CodedError } from '../platform/errors';
 import type { Cards } from './cards';
 import type { ProbeFolder, Release } from './folder/probe-folder';
 import { NOTICES } from './messages';
-import type { Preparation } from './preparation';
+import type { Planner } from './planner';
 import { Run } from './run';
-import { checkAgainstCatalog, chooseModel, SettingsError } from './settings';
+import type { Overrides, Purpose } from './wire';
 
 /** Claims the folder and begins, unless Scout was paused or stopped since the spending was asked for. */
 type Begin = (folder: ProbeFolder, spend: (release: Release) => void) => Promise<void>;
@@ -19,25 +19,27 @@ export class RunControl {
   constructor(
     private readonly cards: Cards,
     private readonly queue: LimitFunction,
-    private readonly preparation: Preparation,
+    private readonly planner: Planner,
   ) {
     cards.placeFreed.on(() => this.run?.pump());
     cards.removed.on((attempt) => this.run?.forget(attempt));
   }
 
   /** `turnTo` runs before the first launch, so that the folder's earlier catches come first. */
-  start(overrides: object | undefined, turnTo: (folder: ProbeFolder) => Promise<void>): Promise<void> {
+  start(
+    purpose: Purpose,
+    overrides: Overrides | undefined,
+    turnTo: (folder: ProbeFolder) => Promise<void>,
+  ): Promise<void> {
     return this.spend(async (begin) => {
       if (this.run?.isRunning) throw new CodedError('invalid-transition', NOTICES.alreadyRunning);
-      const { config, folder, criteria } = await this.preparation.prepare(overrides);
-      await folder.manifest.loadForWriting();
-      const catalog = await this.preparation.askCatalog();
-      const problems = checkAgainstCatalog(config, catalog);
-      if (problems.length > 0) throw new SettingsError(problems);
+      const setup = await this.planner.setUp(purpose, overrides, this.run);
+      const { folder } = setup.plan;
       await turnTo(folder);
-      const plan = { folder, criteria, model: chooseModel(config, catalog), autoDelete: config.autoDelete };
       await begin(folder, (release) => {
-        this.run = new Run(config, plan, this.cards);
+        // A run that was paused at a catch must not go on by itself beside this one.
+        this.run?.pause('user');
+        this.run = new Run(setup, this.cards);
         this.run.proceed(release);
       });
     });

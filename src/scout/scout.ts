@@ -10,14 +10,15 @@ import { CardActions } from './card-actions';
 import { Cards } from './cards';
 import { selfCheck } from './classifier/self-check';
 import { Cleanup } from './cleanup';
+import { type Consent, Deletions } from './deletions';
 import type { ScoutDispatcher } from './dispatcher';
 import { FolderContents } from './folder-contents';
 import type { ProbeFolder } from './folder/probe-folder';
-import { NOTICES } from './messages';
+import { Planner } from './planner';
 import { type Environment, Preparation } from './preparation';
 import { RunControl } from './run-control';
 import { SettingsError } from './settings';
-import { NO_SCORES } from './tally';
+import { NO_TOTALS } from './tally';
 import { callTool, describeTools } from './tools';
 import type { Action, Extras, Reply, ScoutState } from './wire';
 
@@ -37,6 +38,8 @@ export class Scout implements ScoutDispatcher {
   private readonly cards: Cards;
   private readonly cardActions: CardActions;
   private readonly cleanup: Cleanup;
+  private readonly deletions: Deletions;
+  private readonly planner: Planner;
   private readonly control: RunControl;
   private contents?: FolderContents;
   private followed?: ProbeFolder;
@@ -48,7 +51,16 @@ export class Scout implements ScoutDispatcher {
     this.cards = new Cards(options);
     this.cardActions = new CardActions(this.cards, this.queue);
     this.cleanup = new Cleanup(options.runtime, this.cards, options.log);
-    this.control = new RunControl(this.cards, this.queue, this.preparation);
+    const { cards, cleanup, preparation, queue } = this;
+    this.deletions = new Deletions({
+      cards,
+      cleanup,
+      preparation,
+      queue,
+      currentFolder: () => this.contents?.folder,
+    });
+    this.planner = new Planner(preparation, options.clock);
+    this.control = new RunControl(cards, queue, this.planner);
     this.cards.placeFreed.on(() => this.changed());
     this.cards.removed.on(() => this.changed());
     this.cards.changed.on((attempt) => {
@@ -62,6 +74,9 @@ export class Scout implements ScoutDispatcher {
     const { run } = this.control;
     if (!this.disposed) contents?.countIfDue();
     const attempts = this.cards.all.map((attempt) => attempt.view());
+    const { totals, comparison = null, warning = null } = run?.summary() ?? {};
+    const earlier = { ...NO_TOTALS, kept: attempts.filter((attempt) => attempt.protected).length };
+    const { judged, caught, ...tally } = totals ?? earlier;
     return {
       revision: this.revision,
       now: this.options.clock.now(),
@@ -71,13 +86,16 @@ export class Scout implements ScoutDispatcher {
       config: run?.config ?? this.preparation.settings,
       settingsChanged: !!run?.pausedBy && !isDeepStrictEqual(run.config, this.preparation.settings),
       folder: contents?.folder.path ?? null,
+      purpose: run?.goal.purpose ?? 'search',
+      planned: run ? { probes: run.goal.probes, tokens: run.expectedTokens } : null,
       launched: run?.launched ?? 0,
       active: attempts.filter(({ live }) => live).length,
-      kept: attempts.filter((attempt) => attempt.protected).length,
       tokens: run?.tokens ?? 0,
-      ...(run?.scores ?? NO_SCORES),
+      ...tally,
       lastError: contents?.error ?? run?.lastError?.error ?? null,
       needsSetUp: !contents?.error && run?.lastError?.needs !== undefined,
+      warning,
+      comparison,
       orphans: contents?.orphans ?? 0,
       busyElsewhere: contents?.busyElsewhere ?? false,
       catalog: this.preparation.catalog,
@@ -85,9 +103,10 @@ export class Scout implements ScoutDispatcher {
     };
   }
 
-  async dispatch(input: unknown): Promise<Reply> {
+  /** A deletion waits for `consent`, where that is given. */
+  async dispatch(input: unknown, consent?: Consent): Promise<Reply> {
     try {
-      const extras = await this.perform(parseAction(input));
+      const extras = await this.perform(parseAction(input), consent);
       this.changed();
       return { ...this.state(), ...extras };
     } catch (error) {
@@ -116,10 +135,8 @@ export class Scout implements ScoutDispatcher {
     return this.changes.on(listener);
   }
 
-  async editableProfile(): Promise<string> {
-    const folder = await this.preparation.folderAt(this.preparation.settings.folder);
-    if (typeof folder === 'string') throw new SettingsError([{ field: 'folder', message: folder }]);
-    return folder.editableProfile();
+  async editableProfile(folder = this.preparation.settings.folder): Promise<string> {
+    return (await this.preparation.requireFolder(folder)).editableProfile();
   }
 
   /**
@@ -128,9 +145,7 @@ export class Scout implements ScoutDispatcher {
    */
   async followSettings(): Promise<void> {
     const folder = await this.preparation.folderAt(this.preparation.settings.folder);
-    const { run } = this.control;
-    const canGoOn = run && (run.isRunning || (run.pausedBy !== null && run.pausedBy !== 'cap'));
-    if (typeof folder === 'string' || canGoOn) return;
+    if (typeof folder === 'string' || this.control.run?.canGoOn) return;
     const hasChanged = folder !== this.followed;
     this.followed = folder;
     await (hasChanged ? this.turnTo(folder) : this.contents?.survey());
@@ -148,9 +163,10 @@ export class Scout implements ScoutDispatcher {
         if (isUnsaved) this.options.log(`The Keep of ${attempt.plan.id} was not saved. ${error}`);
       }),
     );
+    await this.preparation.written();
   }
 
-  private async perform(action: Action): Promise<Extras | undefined> {
+  private async perform(action: Action, consent?: Consent): Promise<Extras | undefined> {
     const { cardActions, control } = this;
     switch (action.action) {
       case 'hold':
@@ -159,15 +175,22 @@ export class Scout implements ScoutDispatcher {
       case 'conversation':
         return { conversation: cardActions.conversation(action.id) };
       case 'self-check': {
-        const { folder, criteria } = await this.preparation.prepare(action.config);
-        return { selfCheck: selfCheck(criteria, await folder.samples.all()) };
+        const { config, folder } = await this.preparation.check(action.config);
+        const stamp = await folder.stamp();
+        const criteria = { phrases: await folder.phrases(), thresholds: config };
+        return { selfCheck: { ...selfCheck(criteria, await folder.samples.all()), stamp } };
       }
+      case 'forecast':
+        return { forecast: await this.planner.forecast(action.config, control.run) };
       case 'refresh':
         await this.followSettings();
         await this.preparation.askCatalog();
         break;
       case 'start':
-        await control.start(action.config, (folder) => this.turnTo(folder));
+        await control.start('search', action.config, (folder) => this.turnTo(folder));
+        break;
+      case 'record-baseline':
+        await control.start('baseline', action.config, (folder) => this.turnTo(folder));
         break;
       case 'resume':
         await control.resume();
@@ -191,33 +214,15 @@ export class Scout implements ScoutDispatcher {
       case 'label':
         await cardActions.label(action.id, action.label);
         break;
+      case 'remove-label':
+        await cardActions.removeLabel(await this.planner.baselineFor(action.config), action.id);
+        break;
       case 'clear':
       case 'delete-all':
       case 'reap':
-        await this.delete(action.action);
+        await this.deletions.perform(action, consent);
     }
     return undefined;
-  }
-
-  private delete(extent: 'clear' | 'delete-all' | 'reap'): Promise<void> {
-    const folder = this.contents?.folder;
-    if (!folder) throw new CodedError('config-invalid', NOTICES.noFolder);
-    // Only what had finished when the user asked, however long the queue then takes.
-    const finished = this.cards.all.filter(
-      ({ isLive, plan }) =>
-        !isLive && (extent === 'clear' || (extent === 'delete-all' && plan.folder === folder)),
-    );
-    return this.queue(async () => {
-      if (finished.some(({ isDeletable }) => isDeletable)) await this.requireDeletion();
-      await this.cleanup.deleteCards(finished);
-      if (extent !== 'clear') await this.cleanup.deleteOrphans(folder, () => this.requireDeletion());
-    });
-  }
-
-  /** It may start DSH, so it is asked only when there is something to delete. */
-  private async requireDeletion(): Promise<void> {
-    const { canDelete } = this.preparation.catalog ?? (await this.preparation.askCatalog());
-    if (!canDelete) throw new CodedError('invalid-transition', NOTICES.cannotDelete);
   }
 
   private async turnTo(folder: ProbeFolder): Promise<void> {

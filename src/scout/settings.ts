@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { CodedError } from '../platform/errors';
 import { LIMITS } from '../platform/limits';
 import { DEFAULT_THRESHOLDS } from './classifier/rules';
-import { PROBLEMS } from './messages';
-import type { ModelCatalog, Problem, ScoutConfig } from './wire';
+import { NOTICES, PROBLEMS } from './messages';
+import type { BaselineKey, ModelCatalog, Problem, ScoutConfig } from './wire';
 
 export const DEFAULT_CONFIG: ScoutConfig = {
   prompt: 'You have two ropes. Each burns for exactly one hour, but unevenly. How do you measure 45 minutes?',
@@ -14,6 +14,8 @@ export const DEFAULT_CONFIG: ScoutConfig = {
   maxProbes: 50,
   maxTokens: null,
   folder: '~/rollout-scout',
+  detector: 'phrases',
+  sensitivity: 'strict',
   ...DEFAULT_THRESHOLDS,
   autoPauseOnMatch: false,
   autoDelete: false,
@@ -38,6 +40,8 @@ const RULES: { [Field in keyof ScoutConfig]: readonly [z.ZodType<ScoutConfig[Fie
   maxProbes: [z.int().min(1), PROBLEMS.maxProbes],
   maxTokens: [z.int().min(1).nullable(), PROBLEMS.maxTokens],
   folder: [z.string().trim().min(1), PROBLEMS.folderRelative],
+  detector: [z.enum(['phrases', 'baseline']), PROBLEMS.detector],
+  sensitivity: [z.enum(['strict', 'loose']), PROBLEMS.sensitivity],
   discardBelow: [z.number().min(0.05).max(0.9), PROBLEMS.discardBelow],
   keepAbove: [z.number().min(0.5).max(0.99), PROBLEMS.keepAbove],
   minOpenings: [z.int().min(1).max(40), PROBLEMS.minOpenings],
@@ -101,6 +105,11 @@ export function checkAgainstCatalog(config: ScoutConfig, catalog: ModelCatalog):
   return problems;
 }
 
+/** What is allowed, and still will not do what the user wants. */
+export function warningAbout({ reasoningEffort }: ScoutConfig): string | null {
+  return /^(off|none)$/i.test(reasoningEffort) ? NOTICES.effortOff : null;
+}
+
 export interface ModelChoice {
   provider?: string;
   model?: string;
@@ -115,6 +124,18 @@ export function chooseModel(config: ScoutConfig, catalog: ModelCatalog): ModelCh
     provider: entry?.provider,
     model: entry?.model,
     reasoningEffort: takesEffort ? config.reasoningEffort : undefined,
+  };
+}
+
+export function baselineKeyOf(config: ScoutConfig, catalog: ModelCatalog): BaselineKey {
+  const { defaultModel, release } = catalog;
+  const chosen = chooseModel(config, catalog);
+  return {
+    provider: chosen.provider ?? defaultModel?.provider ?? '',
+    model: chosen.model ?? defaultModel?.model ?? '',
+    reasoningEffort: chosen.reasoningEffort ?? '',
+    prompt: config.prompt,
+    release,
   };
 }
 

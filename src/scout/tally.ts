@@ -1,17 +1,37 @@
-import type { AttemptView, Tally } from './wire';
+import type { AttemptView, Outcome, Tally } from './wire';
 
 const BINS = 20;
 
-export type Scores = Pick<Tally, 'discarded' | 'bestScore' | 'histogram'>;
+/** `judged` and `caught` count verdicts, which a person's Keep does not change. */
+export type Totals = Omit<Tally, 'tokens'> & { judged: number; caught: number };
 
-export const NO_SCORES: Scores = { discarded: 0, bestScore: null, histogram: Array<number>(BINS).fill(0) };
+export const NO_TOTALS: Totals = {
+  ...{ pending: 0, kept: 0, discarded: 0, recorded: 0, failed: 0, empty: 0, stopped: 0 },
+  ...{ judged: 0, caught: 0 },
+  bestScore: null,
+  histogram: Array<number>(BINS).fill(0),
+};
 
-export function addScore({ discarded, bestScore, histogram }: Scores, card: AttemptView): Scores {
-  const { score, live, status } = card;
+export function addToTotals(totals: Totals, card: AttemptView, outcome = outcomeOf(card)): Totals {
+  const { score, live, verdict } = card;
+  const { bestScore, histogram } = totals;
   const bin = score === null || live ? undefined : Math.min(BINS - 1, Math.floor(score * BINS));
   return {
-    discarded: discarded + Number(status === 'discarding' || status === 'discarded'),
-    bestScore: score === null || card.verdict === null ? bestScore : Math.max(score, bestScore ?? 0),
+    ...totals,
+    [outcome]: totals[outcome] + 1,
+    judged: totals.judged + Number(verdict === 'old' || verdict === 'rollout'),
+    caught: totals.caught + Number(verdict === 'rollout'),
+    bestScore: score === null || verdict === null ? bestScore : Math.max(score, bestScore ?? 0),
     histogram: histogram.map((count, index) => count + Number(index === bin)),
   };
+}
+
+export function outcomeOf({ status, reason, released, live, protected: isKept }: AttemptView): Outcome {
+  if (isKept) return 'kept';
+  if (status === 'recorded') return 'recorded';
+  if (status === 'error') return 'failed';
+  if (status === 'discarding' || status === 'discarded') return 'discarded';
+  if (live || status === 'pending-discard') return 'pending';
+  if (reason === 'empty') return 'empty';
+  return released ? 'discarded' : 'stopped';
 }

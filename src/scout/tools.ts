@@ -116,8 +116,13 @@ export async function callTool(scout: ScoutDispatcher, name: string, args: unkno
 }
 
 /** The whole state of a long run is more than a model can take in. */
-function abridge({ catalog, histogram, attempts, ...run }: ScoutState): object {
+function abridge({ catalog, histogram, attempts, comparison, ...run }: ScoutState): object {
   const recent = attempts.slice(-RECENT_CARDS);
   const catches = attempts.filter((attempt) => attempt.protected).slice(-RECENT_CARDS);
-  return { ...run, attempts: attempts.filter((card) => recent.includes(card) || catches.includes(card)) };
+  const { spread, probes, ...conclusions } = comparison ?? {};
+  return {
+    ...run,
+    comparison: comparison && conclusions,
+    attempts: attempts.filter((card) => recent.includes(card) || catches.includes(card)),
+  };
 }

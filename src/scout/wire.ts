@@ -12,6 +12,8 @@ export interface ScoutConfig {
   maxProbes: number;
   maxTokens: number | null;
   folder: string;
+  detector: 'phrases' | 'baseline';
+  sensitivity: Sensitivity;
   discardBelow: number;
   keepAbove: number;
   minOpenings: number;
@@ -55,7 +57,7 @@ export type Judgement =
   | { verdict: 'rollout'; reason: 'decisive' | 'score' | 'shape' }
   | { verdict: 'unknown'; reason: 'empty' | 'stopped' | 'failed' };
 
-/** A phrase of the profile, and in how many openings it stood. */
+/** A phrase of the profile and in how many openings it stood, or a word that the baseline does not lead one to expect. */
 export interface Hit {
   phrase: string;
   side: Label;
@@ -69,12 +71,23 @@ export type Classification = Judgement & {
   paragraphs: number;
 };
 
+/** A labelled text. */
+export interface SampleView {
+  /** For a person: the start of the text where Scout named the file, and otherwise the file's name. */
+  name: string;
+  label: Label;
+  /** The file's name without `.txt`, which for a labelled probe is its id. A built-in sample has none. */
+  id?: string;
+}
+
 export interface SelfCheck {
+  /** Out of date once `Forecast.stamp` differs from it. */
+  stamp: string;
   total: number;
   agreed: number;
   rolloutTotal: number;
   rolloutKept: number;
-  results: (Classification & { name: string; label: Label; source: 'shipped' | 'user'; agreed: boolean })[];
+  results: (Classification & SampleView & { source: 'shipped' | 'user'; agreed: boolean })[];
 }
 
 export type Status =
@@ -87,6 +100,7 @@ export type Status =
   | 'kept'
   | 'pinned'
   | 'discarded'
+  | 'recorded'
   | 'stopped'
   | 'finished'
   | 'error';
@@ -99,6 +113,8 @@ export interface AttemptView {
   verdict: Judgement['verdict'] | null;
   reason: Judgement['reason'] | null;
   score: number | null;
+  /** How many deviations it lies from the baseline. Null where phrases judge it. */
+  z: number | null;
   hits: Hit[];
   preview: string;
   discardAt: number | null;
@@ -112,6 +128,18 @@ export interface AttemptView {
   provisional: boolean;
   /** Whether a turn is under way, and so spending tokens. */
   live: boolean;
+  /** When the live turn last heard from the model, or began. */
+  silentSince: number | null;
+  /** How often DSH had to ask the model again. */
+  retries: number;
+  /** Why DSH is asking again, until the next try streams. */
+  retrying: string | null;
+  /** Its answer to the prompt never came to an end. */
+  cutOff: boolean;
+  /** It was kept, and a person let it go. `autoDelete` spares it, and the console asks before deleting it. */
+  released: boolean;
+  /** The last follow-up, if that failed. The probe itself is as it was. */
+  failedFollowUp: { text: string; error: string; needsSetUp: boolean } | null;
   label: Label | null;
   tokens: number;
   error: string | null;
@@ -119,15 +147,71 @@ export interface AttemptView {
   needsSetUp: boolean;
 }
 
-/** Totals of the latest run. They outlive its cards. */
-export interface Tally {
-  kept: number;
-  discarded: number;
+/** What became of a probe. Each has exactly one, so a run's outcomes add up to `launched`. */
+export type Outcome = 'pending' | 'kept' | 'discarded' | 'recorded' | 'failed' | 'empty' | 'stopped';
+
+/** Totals of the latest run. They outlive its cards. Before any run, `kept` counts the earlier catches. */
+export interface Tally extends Record<Outcome, number> {
   tokens: number;
   bestScore: number | null;
   /** How many ended probes scored in each twentieth of the range. */
   histogram: number[];
 }
+
+/** How the latest run compares with its baseline. */
+export interface Comparison {
+  /** The `z` of each baseline probe, judged against the others. */
+  spread: number[];
+  falseAlarms: FalseAlarms;
+  /** The run's probes that have a card and a verdict. */
+  probes: { id: string; z: number; verdict: Label }[];
+  judged: number;
+  caught: number;
+  /** How many of the judged probes would be caught if the model had not changed. */
+  byChance: { expected: number; atMost: number };
+  /** Whether a sample of the run differs from the baseline as a whole. Null while it runs, or has too few. */
+  mix: { sample: number; pValue: number; hasChanged: boolean } | null;
+}
+
+/** What a baseline is recorded under. A run uses only one that agrees with it in all of these. */
+export interface BaselineKey {
+  provider: string;
+  model: string;
+  reasoningEffort: string;
+  prompt: string;
+  /** Of DSH, whose system prompt changes with it. */
+  release: string;
+}
+
+export interface BaselineView {
+  path: string;
+  recordedAt: string;
+  probes: number;
+  labels: (SampleView & { id: string })[];
+  spread: number[];
+  falseAlarms: Record<Sensitivity, FalseAlarms>;
+}
+
+/** What `start` and `record-baseline` would do with these settings. */
+export interface Forecast {
+  /** The real path of the folder. */
+  folder: string;
+  /** `isMeasured` where the tokens follow from the latest run. A catch runs on, and costs more. */
+  run: { probes: number; tokens: number; isMeasured: boolean };
+  /** Failed and empty probes are replaced, up to `mostProbes` in all. */
+  recording: { probes: number; mostProbes: number; tokens: number };
+  warning: string | null;
+  /** Null where there is none, and until `refresh` has asked DSH for its models. */
+  baseline: BaselineView | null;
+  /** Why the baseline cannot be read. */
+  baselineError: string | null;
+  /** Where there is no baseline: what sets the nearest recorded one apart. */
+  otherBaseline: (keyof BaselineKey)[];
+  /** Changes with the profile and the samples. */
+  stamp: string;
+}
+
+export type Purpose = 'search' | 'baseline';
 
 export type PauseCause = 'user' | 'cap' | 'match' | 'failures';
 
@@ -135,6 +219,7 @@ export interface ModelCatalog {
   models: { provider: string; model: string; name: string; efforts: string[] }[];
   defaultModel?: { provider: string; model: string };
   canDelete: boolean;
+  release: string;
 }
 
 export interface ScoutState extends Tally {
@@ -150,11 +235,18 @@ export interface ScoutState extends Tally {
   settingsChanged: boolean;
   /** The real path of the folder that `orphans`, `reap` and `delete-all` are about. */
   folder: string | null;
+  /** Whether the latest run looks for a rollout or records a baseline. */
+  purpose: Purpose;
+  /** How many probes it is to launch or record, and the tokens that were expected for them. */
+  planned: { probes: number; tokens: number } | null;
   launched: number;
   active: number;
   lastError: string | null;
   /** Whether Set Up DSH can mend `lastError`. */
   needsSetUp: boolean;
+  /** Something about the latest run that is no error. */
+  warning: string | null;
+  comparison: Comparison | null;
   orphans: number;
   /** Whether another window or `tower serve` is using the folder. */
   busyElsewhere: boolean;
@@ -171,7 +263,15 @@ export interface Passage {
 
 export interface ConversationView {
   id: string;
-  entries: { kind: 'prompt' | 'reasoning' | 'text'; passages: Passage[]; shortened: boolean }[];
+  entries: {
+    kind: 'prompt' | 'reasoning' | 'text';
+    passages: Passage[];
+    shortened: boolean;
+    /** Why DSH gave this try up and asked again. It is not judged. */
+    dropped?: string;
+    /** The turn was stopped here. */
+    cutOff?: boolean;
+  }[];
 }
 
 export type HoldAction =
@@ -186,10 +286,18 @@ export type HoldAction =
   | { action: 'hold'; id: string; lease: string; mode: 'heartbeat' }
   | { action: 'release'; id: string; lease: string };
 
+/** Settings for one call, in place of the user's. */
+export type Overrides = Record<string, unknown>;
+
+/** Without `folder`, they are about the folder in the state. */
+export type DeleteAction = { action: 'clear' } | { action: 'delete-all' | 'reap'; folder?: string };
+
 export type Action =
   | HoldAction
-  | { action: 'start' | 'self-check'; config?: Record<string, unknown> }
-  | { action: 'resume' | 'pause' | 'force-stop' | 'clear' | 'delete-all' | 'reap' | 'refresh' }
+  | DeleteAction
+  | { action: 'start' | 'record-baseline' | 'forecast' | 'self-check'; config?: Overrides }
+  | { action: 'remove-label'; id: string; config?: Overrides }
+  | { action: 'resume' | 'pause' | 'force-stop' | 'refresh' }
   | { action: 'protect' | 'unprotect' | 'conversation'; id: string }
   | { action: 'rename'; id: string; title: string }
   | { action: 'follow-up'; id: string; text: string }
@@ -209,6 +317,7 @@ export interface Review {
 export interface Extras {
   review?: Review;
   selfCheck?: SelfCheck;
+  forecast?: Forecast;
   conversation?: ConversationView;
 }
 

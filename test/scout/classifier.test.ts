@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { Try } from '../../src/scout/attempt/try';
 import { Classifier, classifyText, DEFAULT_CRITERIA } from '../../src/scout/classifier/classifier';
 import { CORPUS } from '../../src/scout/classifier/corpus';
+import { EnvelopeFilter } from '../../src/scout/classifier/envelope';
 import { classifyFiles } from '../../src/scout/classifier/files';
 import { Phrases } from '../../src/scout/classifier/phrases';
 import { DEFAULT_PROFILE, parseProfile } from '../../src/scout/classifier/profile';
@@ -20,10 +22,12 @@ const outcome = ({ verdict, reason }) => `${verdict}/${reason}`;
 
 function read(chunks: string[]) {
   const classifier = new Classifier();
-  const body = chunks.map((chunk) => classifier.push(chunk)).join('');
+  const envelope = new EnvelopeFilter();
+  const pieces = chunks.map((chunk) => envelope.push(chunk));
+  for (const piece of pieces) classifier.push(piece);
   const streaming = classifier.evidence;
-  classifier.finish();
-  return { body, streaming, final: classifier.evidence, hits: classifier.hits };
+  classifier.finish(envelope.finish());
+  return { body: pieces.join(''), streaming, final: classifier.evidence, hits: classifier.findings.hits };
 }
 
 describe('the classifier', () => {
@@ -90,10 +94,9 @@ describe('the classifier', () => {
   });
 
   function timed(thresholds, chunks: [number, string][]) {
-    const classifier = new Classifier(criteria(thresholds));
-    classifier.startTiming(0);
-    for (const [at, chunk] of chunks) classifier.push(chunk, at);
-    return classifier.judgement?.reason;
+    const probe = new Try(new Classifier(criteria(thresholds), 0));
+    for (const [at, chunk] of chunks) probe.push(chunk, at);
+    return probe.reading.judgement?.reason;
   }
 
   it('keeps even paragraphs with a stall of 1.4 s after 80 characters', () => {
@@ -169,6 +172,31 @@ describe('the classifier', () => {
       (text) => classifyText(text, { ...DEFAULT_CRITERIA, phrases }).reason,
     );
     assert.deepEqual(reasons, ['decisive', 'decisive', 'ended']);
+  });
+
+  it('says in plain words what is wrong with a profile', () => {
+    const flaws: [unknown, string][] = [
+      [[], 'it must be an object in { }'],
+      [{ version: 2 }, '"version" must be 1'],
+      [{ positive: undefined }, '"positive" must be a list of phrases in [ ], which may be empty'],
+      [{ positive: 'I am' }, '"positive" must be a list'],
+      [{ positve: [] }, 'there is no list "positve"'],
+      [{ negative: ['we', 7] }, 'entry 2 of "negative" must be a phrase in quotes, of 1 to 48 characters'],
+      [{ negative: [' '] }, 'entry 1 of "negative" must be a phrase in quotes'],
+      [{ negative: [{ phrase: 'we', case: 'upper' }] }, '"case" must be "any" or "exact"'],
+      [{ negative: [{ phrase: 'we', were: 'start' }] }, 'entry 1 of "negative" has the field "were"'],
+      [{ negative: Array(5000).fill('we') }, '"negative" has more than'],
+    ];
+    for (const [change, words] of flaws) {
+      const text = JSON.stringify(
+        Array.isArray(change) ? change : Object.assign({}, DEFAULT_PROFILE, change),
+      );
+      assert.throws(
+        () => parseProfile(text, 'mine.json'),
+        ({ message }) => message.includes(words),
+        words,
+      );
+    }
   });
 
   it('agrees with its corpus at the default settings', () => {

@@ -131,6 +131,52 @@ describe('keeping and deleting', () => {
     assert.equal((await second.act('start')).launched, 1);
   });
 
+  it('asks before it deletes a probe that was once kept, with or without its card', async () => {
+    const h = await Harness.running({ autoDelete: true });
+    await h.act('protect', { id: h.id });
+    await h.finish(h.id, OLD);
+    await h.act('unprotect', { id: h.id });
+    await h.clock.advance(60_000);
+    const asked = async (window: Harness, action: string, answer = false) => {
+      let count;
+      await window.scout.dispatch({ action }, async ({ released }) => ((count = released), answer));
+      return count;
+    };
+    assert.deepEqual(
+      [await asked(h, 'clear'), await asked(h, 'delete-all'), await asked(h, 'reap')],
+      [1, 1, 0],
+    );
+    await h.scout.dispose();
+    const next = await h.anotherWindow();
+    assert.deepEqual([await asked(next, 'clear'), await asked(next, 'reap'), logs(h)], [0, 1, [h.id]]);
+    await asked(next, 'reap', true);
+    assert.deepEqual([logs(h), h.manifest.released], [[], undefined]);
+  });
+
+  it('deletes no probe by itself while that is being read', async () => {
+    const h = await Harness.running({ autoDelete: true });
+    h.think(h.id, OLD);
+    await h.claim(h.id);
+    await h.act('pause');
+    await h.clock.advance(10_000);
+    await h.act('reap');
+    assert.deepEqual([h.card(h.id).status, logs(h)], ['discarded', [h.id]]);
+    await h.act('release', { id: h.id, lease: 'a' });
+    await until('the deletion', () => logs(h).length === 0);
+  });
+
+  it('deletes all in the folder that it is given, and nothing in the saved one', async () => {
+    const h = await afterRun();
+    const folder = scratchFolder('other');
+    const other = await Harness.create({ folder }, h.runtime, h.clock);
+    await other.act('start');
+    await other.answerAll((id) => other.finish(id, OLD));
+    await other.scout.dispose();
+    await h.act('delete-all', { folder });
+    assert.deepEqual(logs(h), h.ids);
+    assert.equal((await h.refused('delete-all', { folder: 'relative' })).problems[0].field, 'folder');
+  });
+
   it('honours a Keep that another window made', async () => {
     const first = await afterRun();
     await first.act('protect', { id: first.id });

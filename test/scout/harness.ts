@@ -18,6 +18,7 @@ type Step = 'catalog' | 'open' | 'cancel' | 'close' | 'list' | 'delete';
 export class PuppetRuntime {
   readonly home = scratchFolder('dsh');
   canDelete = true;
+  release = '0.1.0';
   readonly logs = new Map<string, { cwd: string; title?: string }>();
   readonly opened = new Map<string, { request: ConversationRequest; answering: boolean }>();
   readonly creating = new Set<string>();
@@ -54,12 +55,17 @@ export class PuppetRuntime {
 
   async catalog() {
     await this.step('catalog');
-    const models = ['chat', 'pro'].map((model) => ({ provider: 'p', model, name: model, efforts: ['high'] }));
+    const models = ['chat', 'pro'].map((model) => ({
+      provider: 'p',
+      model,
+      name: model,
+      efforts: ['off', 'high'],
+    }));
     return {
       models,
       defaultModel: { provider: 'p', model: 'pro' },
       canDelete: this.canDelete,
-      release: '0.1.0',
+      release: this.release,
     };
   }
 
@@ -206,6 +212,15 @@ export class Harness {
       error: outcome === 'error' ? 'Quota used.' : undefined,
     });
     await this.clock.advance(0);
+  }
+
+  /** Answers each probe of the run in turn, from 0, until none is left. */
+  async answerAll(answer: (id: string, index: number) => unknown) {
+    let index = 0;
+    for (let ids = await this.streaming(); ids.length > 0; ids = await this.streaming()) {
+      for (const id of ids) await answer(id, index++);
+      await this.clock.advance(3450);
+    }
   }
 
   async claim(id: string, lease = 'a', fields = {}) {

@@ -91,8 +91,8 @@ describe('self-check', () => {
     await h.act('clear');
     const { results } = (await h.act('self-check')).selfCheck;
     assert.deepEqual(
-      results.slice(CORPUS.length).map((result) => pick(result, 'source', 'label', 'agreed')),
-      [['user', 'rollout', false]],
+      results.slice(CORPUS.length).map((result) => pick(result, 'name', 'id', 'source', 'label', 'agreed')),
+      [[OLD.trim(), h.id, 'user', 'rollout', false]],
     );
   });
 
@@ -104,7 +104,10 @@ describe('self-check', () => {
     assert.equal((await h.act('self-check')).selfCheck.agreed, CORPUS.length);
     const profile = { decisiveOld: [], decisiveNew: ['let me'], positive: [], negative: [] };
     writeFileSync(path, JSON.stringify({ ...profile, positive: [{ phrase: 'a', where: 'end' }] }));
-    assert.match((await h.refused('start')).error, /rollout-profile\.json.*positive\.0\.where/);
+    assert.match(
+      (await h.refused('start')).error,
+      /rollout-profile\.json.*entry 1 of "positive", "where" must be/,
+    );
     writeFileSync(path, Buffer.from(`\ufeff// mine\r\n${JSON.stringify(profile)}`, 'utf16le'));
     assert.equal((await h.act('self-check')).selfCheck.results[0].verdict, 'rollout');
     await h.act('start');

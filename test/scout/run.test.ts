@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { SPENT_CARDS } from '../../src/scout/cards';
+import { NOTICES } from '../../src/scout/messages';
 import { scratchFolder } from '../support/scratch';
 import { Harness, NEW, OLD, until, pick } from './harness';
 
@@ -101,10 +102,79 @@ describe('a run', () => {
     assert.deepEqual(pick(h.state, 'pausedBy', 'launched'), ['match', 1]);
   });
 
+  it('goes on once every catch that paused it is withdrawn', async () => {
+    const h = await Harness.running({ concurrency: 2, maxProbes: 9, autoPauseOnMatch: true });
+    for (const id of h.ids) h.think(id, NEW);
+    h.think(h.ids[0], OLD);
+    assert.equal(h.state.pausedBy, 'match');
+    h.runtime.emit(h.ids[1], { type: 'retry', reason: 'Dropped.' });
+    await h.clock.advance(3450);
+    assert.deepEqual(pick(h.state, 'running', 'launched'), [true, 3]);
+  });
+
+  for (const [what, action, fields] of [
+    ['was paused', 'pause', () => ({})],
+    ['was replaced', 'start', () => ({ config: { maxProbes: 1, concurrency: 2 } })],
+    ['had the catch kept by the user', 'protect', (id) => ({ id })],
+  ] as const) {
+    it(`does not go on at a withdrawal if it ${what} meanwhile`, async () => {
+      const h = await Harness.running({ maxProbes: 9, autoPauseOnMatch: true });
+      h.think(h.id, NEW);
+      await h.act(action, fields(h.id));
+      await h.finish(h.id, OLD);
+      await h.answerAll((id) => h.finish(id, OLD));
+      assert.deepEqual([h.state.running, h.runtime.count('prompt')], [false, action === 'start' ? 2 : 1]);
+    });
+  }
+
+  it('warns of an effort without reasoning, and pauses after three empty probes', async () => {
+    const h = await Harness.create({ maxProbes: 20, reasoningEffort: 'off' });
+    assert.equal((await h.act('forecast')).forecast.warning, NOTICES.effortOff);
+    assert.equal((await h.act('start')).warning, NOTICES.effortOff);
+    await h.answerAll((id) => (h.runtime.emit(id, { type: 'text', text: 'Light both.' }), h.finish(id)));
+    assert.deepEqual(pick(h.state, 'pausedBy', 'launched', 'empty'), ['failures', 3, 3]);
+    assert.equal(h.state.lastError, NOTICES.emptyProbes);
+  });
+
+  it("shows one run's totals, which add up, also after their cards are gone", async () => {
+    const totals = () =>
+      pick(h.state, 'launched', 'pending', 'kept', 'discarded', 'failed', 'empty', 'stopped');
+    const h = await Harness.running({ concurrency: 6, maxProbes: 3 });
+    for (const id of h.ids) await h.finish(id, NEW);
+    await h.act('start', { config: { maxProbes: 5 } });
+    const [caught, old, failed, empty] = await h.streaming();
+    assert.deepEqual(totals(), [5, 5, 0, 0, 0, 0, 0]);
+    await h.finish(caught, NEW);
+    await h.finish(old, OLD);
+    await h.finish(failed, '', 'error');
+    await h.finish(empty);
+    assert.deepEqual(totals(), [5, 2, 1, 0, 1, 1, 0]);
+    await h.act('force-stop');
+    await h.clock.advance(0);
+    await h.act('clear');
+    assert.deepEqual([totals(), h.state.attempts.length], [[5, 0, 1, 1, 1, 1, 1], 4]);
+  });
+
+  it('expects its tokens by a rule at first, then by the latest like run, and never above the limit', async () => {
+    const expected = async (config = {}) => (await h.act('forecast', { config })).forecast.run;
+    const h = await Harness.create({ maxProbes: 5, concurrency: 5 });
+    const first = await expected();
+    assert.deepEqual(
+      [first.isMeasured, (await expected({ maxProbes: 10 })).tokens],
+      [false, 2 * first.tokens],
+    );
+    assert.deepEqual(h.runtime.calls, []);
+    assert.deepEqual((await h.act('start')).planned, { probes: 5, tokens: first.tokens });
+    await h.answerAll((id) => (h.think(id, OLD), h.runtime.emit(id, { type: 'usage', tokens: 700 })));
+    assert.deepEqual(await expected({ maxProbes: 10 }), { probes: 10, tokens: 7000, isMeasured: true });
+    assert.equal((await expected({ maxTokens: 900 })).tokens, 900);
+    assert.equal((await expected({ prompt: 'Another' })).isMeasured, false);
+  });
+
   it('pauses after three failures in a row, of either kind', async () => {
     const h = await Harness.running({ maxProbes: 20 });
     for (const outcome of ['error', 'error', 'completed', 'error'] as const) {
-      await h.finish((await h.streaming())[0], '', outcome);
+      await h.finish((await h.streaming())[0], 'Hmm.', outcome);
     }
     const [id] = await h.streaming();
     h.runtime.broken.add('open');

@@ -1,39 +1,25 @@
-import type { AgentRuntime, Conversation, ConversationEvent } from '../../agents/runtime';
-import type { Clock } from '../../platform/clock';
-import type { Log } from '../../platform/events';
-import { Classifier, type Criteria } from '../classifier/classifier';
+import type { Conversation, ConversationEvent } from '../../agents/runtime';
+import type { Findings } from '../detector';
 import type { CatchRecord } from '../folder/catches';
-import type { ProbeFolder, Release } from '../folder/probe-folder';
-import type { ModelChoice } from '../settings';
-import type { AttemptView, Hit, Judgement, Label } from '../wire';
+import type { Release } from '../folder/probe-folder';
+import type { AttemptView, Judgement, Label } from '../wire';
 import { Fade } from './fade';
 import { Keep } from './keep';
+import type { AttemptPlan, Launcher, Ports } from './plan';
 import { statusOf } from './status';
 import { TokenMeter } from './token-meter';
 import { Transcript } from './transcript';
+import { Try } from './try';
 import { type Ending, type Output, Turn } from './turn';
 
-export interface Ports {
-  runtime: AgentRuntime;
-  clock: Clock;
-  log: Log;
-}
+const NO_FINDINGS: Findings = { score: null, hits: [] };
 
-/** An attempt's own copy of what it was launched with. A later run changes none of it. */
-export interface AttemptPlan {
-  id: string;
-  number: number;
-  folder: ProbeFolder;
-  model: ModelChoice;
-  criteria: Criteria;
-  autoDelete: boolean;
-}
-
-/** The run that launched a probe. */
-export interface Launcher {
-  onSpend(tokens: number): void;
-  onMatch(): void;
-  onEnd(ending: Ending): void;
+/** The first turn, the only one that is judged and that counts toward a run. */
+interface Probe {
+  launcher: Launcher;
+  current: Try;
+  /** Present until the run has the sample that it wants. */
+  onSample?: Launcher['onSample'];
 }
 
 /** One probe, from its launch to its deletion. */
@@ -47,28 +33,37 @@ export class Attempt {
   label: Label | null = null;
 
   private turn?: Turn;
-  /** Present during the first turn, the only one that is judged and that counts toward a run. */
-  private probe?: { classifier: Classifier; launcher: Launcher };
-  private findings: { score: number | null; hits: Hit[] };
+  private probe?: Probe;
+  /** Of the last turn, leaving out a follow-up that failed. */
+  private ending?: Ending;
+  private failedFollowUp: AttemptView['failedFollowUp'] = null;
+  private findings: Findings;
+  /** True from the launch, so that a record which a crash leaves behind says so. */
+  private isUnfinished: boolean;
+  private isRecorded = false;
+  private retries: number;
   private readonly meter: TokenMeter;
 
   constructor(
     readonly plan: AttemptPlan,
     private readonly ports: Ports,
     private readonly onChange: () => void,
-    restored?: Partial<CatchRecord>,
+    restored: Partial<CatchRecord> = {},
   ) {
+    const { score = null, hits = [], z } = restored;
     const onCommit = (): void => this.stop();
     this.fade = new Fade(ports.clock, { onCommit, onChange });
     this.keep = new Keep(
       { ...plan, clock: ports.clock, describe: () => this.describe(), onChange },
-      restored?.retention,
+      restored.retention,
     );
-    this.transcript = new Transcript(restored?.entries);
-    this.meter = new TokenMeter(restored?.tokens);
-    this.findings = { score: restored?.score ?? null, hits: restored?.hits ?? [] };
-    this.judgement = restored?.judgement;
-    this.title = restored?.title;
+    this.transcript = new Transcript(restored.entries);
+    this.meter = new TokenMeter(restored.tokens);
+    this.findings = { score, hits, z };
+    this.judgement = restored.judgement;
+    this.title = restored.title;
+    this.isUnfinished = restored.cutOff ?? false;
+    this.retries = restored.retries ?? 0;
   }
 
   get isLive(): boolean {
@@ -79,9 +74,8 @@ export class Attempt {
     return this.probe !== undefined;
   }
 
-  /** Whether the verdict is final. */
-  get isSettled(): boolean {
-    return !this.probe || this.judgement?.verdict === 'old';
+  get owesSample(): boolean {
+    return this.probe?.onSample !== undefined;
   }
 
   get ownsResources(): boolean {
@@ -93,12 +87,14 @@ export class Attempt {
   }
 
   launch(prompt: string, launcher: Launcher): void {
-    const { id, folder, criteria } = this.plan;
-    this.probe = { classifier: new Classifier(criteria), launcher };
+    const { id, folder } = this.plan;
+    this.probe = { launcher, current: new Try(), onSample: launcher.onSample };
+    this.isUnfinished = true;
     this.beginTurn(prompt, folder.claimNow(), () => folder.manifest.update(({ owned }) => owned.add(id)));
   }
 
   followUp(text: string, release: Release): void {
+    this.failedFollowUp = null;
     this.beginTurn(text, release);
   }
 
@@ -112,7 +108,7 @@ export class Attempt {
   }
 
   setKept(kept: boolean): Promise<void> {
-    const written = this.keep.set(kept ? 'manual' : 'none');
+    const written = kept ? this.keep.set('manual') : this.keep.release();
     this.followRetention();
     return written;
   }
@@ -124,47 +120,61 @@ export class Attempt {
   }
 
   view(): AttemptView {
-    const { execution = 'ended', ending } = this.turn ?? {};
+    const { isLive, isRecorded, keep, findings } = this;
+    const { execution = 'ended', heardAt = null, retrying = null } = (isLive && this.turn) || {};
     const { discard, discardAt, graceLeft, held } = this.fade;
+    const failure = !isLive && this.ending?.as === 'failed' ? this.ending : undefined;
     const deletionError = this.deletion.is === 'failed' ? this.deletion.error : undefined;
     return {
       id: this.plan.id,
       number: this.plan.number,
       title: this.title ?? null,
-      status: statusOf({ execution, ending: ending?.as, discard, retention: this.keep.retention }),
+      status: statusOf({
+        execution,
+        ending: this.ending?.as,
+        discard,
+        retention: keep.retention,
+        isRecorded,
+      }),
       verdict: this.judgement?.verdict ?? null,
       reason: this.judgement?.reason ?? null,
-      ...this.findings,
+      score: findings.score,
+      z: findings.z ?? null,
+      hits: findings.hits,
       preview: this.transcript.preview,
       discardAt,
       graceLeft,
       held,
       protected: !this.isDeletable,
-      unsaved: this.keep.isUnsaved,
-      provisional: this.isLive && !this.isSettled && this.keep.retention === 'automatic',
-      live: this.isLive,
+      unsaved: keep.isUnsaved,
+      provisional: this.isProbing && keep.retention === 'automatic',
+      live: isLive,
+      silentSince: heardAt,
+      retries: this.retries,
+      retrying,
+      cutOff: this.isUnfinished && !this.isProbing,
+      released: keep.isReleased,
+      failedFollowUp: this.failedFollowUp,
       label: this.label,
       tokens: this.meter.total,
-      error:
-        deletionError ??
-        this.keep.error ??
-        this.keep.damage ??
-        (ending?.as === 'failed' ? ending.error : null),
-      needsSetUp: ending?.as === 'failed' && ending.needs !== undefined,
+      error: deletionError ?? keep.error ?? keep.damage ?? failure?.error ?? null,
+      needsSetUp: failure?.needs !== undefined,
     };
   }
 
   private describe(): Omit<CatchRecord, 'retention'> {
-    const { plan, title, judgement, findings, meter, transcript } = this;
-    const { number, model } = plan;
+    const { score, hits, z } = this.findings;
     return {
-      number,
-      title,
-      model,
-      judgement,
-      ...findings,
-      tokens: meter.total,
-      entries: transcript.entries,
+      number: this.plan.number,
+      title: this.title,
+      model: this.plan.model,
+      baseline: this.plan.baseline?.name,
+      judgement: this.judgement,
+      ...{ score, hits, z },
+      cutOff: this.isUnfinished || undefined,
+      retries: this.retries || undefined,
+      tokens: this.meter.total,
+      entries: this.transcript.entries,
     };
   }
 
@@ -185,12 +195,12 @@ export class Attempt {
         isKept: () => !this.isDeletable,
         title: () => this.title,
         onPrompt: () => {
-          this.probe?.classifier.startTiming(clock.now());
-          this.meter.estimate(prompt);
+          this.beginTry(clock.now());
+          this.meter.send(prompt);
           this.spend();
         },
         onOutput: (output) => this.hear(output),
-        onEnd: (ending) => this.end(ending),
+        onEnd: (ending) => this.end(ending, prompt),
         onRelease: () => {
           release();
           this.onChange();
@@ -202,16 +212,28 @@ export class Attempt {
     this.onChange();
   }
 
+  private beginTry(promptedAt?: number): void {
+    if (this.probe) this.probe.current = new Try(this.plan.detector?.read(promptedAt));
+  }
+
   private hear(output: Output): void {
-    const classifier = output.type === 'reasoning' ? this.probe?.classifier : undefined;
+    const { probe, meter, transcript } = this;
     if (output.type === 'usage') {
-      this.meter.report(output.tokens);
+      meter.report(output.tokens);
+    } else if (output.type === 'retry') {
+      this.retries++;
+      meter.retry();
+      transcript.dropTry(output.reason);
+      // The wait for the next try includes DSH's back-off, so it can only seem longer than it was.
+      this.beginTry(this.ports.clock.now());
     } else {
-      this.meter.estimate(output.text);
-      this.transcript.add(output.type, classifier?.push(output.text, this.ports.clock.now()) ?? output.text);
+      const current = output.type === 'reasoning' ? probe?.current : undefined;
+      meter.receive(output.text);
+      transcript.add(output.type, current?.push(output.text, this.ports.clock.now()) ?? output.text);
+      if (output.type === 'text' && output.text.trim() !== '') probe?.current.answerBegins();
     }
     // What still arrives after a stop must not discard a probe that the user chose to stop.
-    if (classifier && this.turn?.execution === 'running') this.adopt(classifier);
+    if (probe && this.turn?.execution === 'running') this.follow(probe);
     this.spend();
   }
 
@@ -220,44 +242,64 @@ export class Attempt {
     this.onChange();
   }
 
-  private adopt(classifier: Classifier): void {
-    const { judgement, score, hits, evidence } = classifier;
-    if (evidence.characters > 0) this.findings = { score, hits };
-    if (this.isSettled || judgement?.verdict === this.judgement?.verdict) return;
-    this.judgement = judgement;
-    if (judgement?.verdict === 'rollout') {
+  /** Takes over what the current try shows. After a retry that is nothing, which undoes the verdict. */
+  private follow(probe: Probe): void {
+    const { reading, sample } = probe.current;
+    const { onSample } = probe;
+    this.findings = reading?.findings ?? NO_FINDINGS;
+    if (onSample && sample !== undefined) {
+      probe.onSample = undefined;
+      this.isRecorded = !this.plan.detector;
+      onSample(sample);
+      this.followRetention();
+    }
+    const [before, now] = [this.judgement?.verdict, reading?.judgement?.verdict];
+    if (now === before) return;
+    this.judgement = reading?.judgement;
+    if (now === 'rollout') {
       if (this.isDeletable) this.keep.setQuietly('automatic');
-      this.probe?.launcher.onMatch();
-    } else if (this.keep.retention === 'automatic') {
-      this.keep.setQuietly('none');
+      probe.launcher.onMatch(true);
+    } else if (before === 'rollout' && this.keep.retention !== 'manual') {
+      if (!this.isDeletable) this.keep.setQuietly('none');
+      probe.launcher.onMatch(false);
     }
     this.followRetention();
   }
 
   private followRetention(): void {
-    const doomed =
-      this.isDeletable && this.judgement?.verdict === 'old' && this.turn?.ending?.as !== 'failed';
-    if (doomed) this.fade.offer();
+    const isDone = this.isRecorded || (this.judgement?.verdict === 'old' && !this.owesSample);
+    if (this.isDeletable && isDone && this.ending?.as !== 'failed') this.fade.offer();
     else this.fade.withdraw();
+    // No verdict can be wrong about a recorded probe, so it has no fade to wait for.
+    if (this.isRecorded) this.fade.commit();
     this.turn?.watch();
     this.onChange();
   }
 
-  private end(ending: Ending): void {
+  private end(ending: Ending, prompt: string): void {
     const { probe } = this;
-    if (probe && ending.as === 'completed') {
-      probe.classifier.finish();
-      this.adopt(probe.classifier);
-    }
-    this.probe = undefined;
-    if (probe) {
-      this.judgement ??= { verdict: 'unknown', reason: ending.as === 'failed' ? 'failed' : 'stopped' };
-    }
+    const isWhole = ending.as === 'completed' && !ending.isCutOff;
+    this.meter.settle();
+    if (!isWhole) this.transcript.markCutOff();
+    if (probe) this.endProbe(probe, ending, isWhole);
+    if (probe || ending.as !== 'failed') this.ending = ending;
+    else this.failedFollowUp = { text: prompt, error: ending.error, needsSetUp: ending.needs !== undefined };
     if (!this.isDeletable) {
       if (this.judgement?.verdict === 'rollout') this.title ??= `Scout catch ${this.plan.number}`;
       this.keep.setQuietly(this.keep.retention);
     }
     this.followRetention();
-    probe?.launcher.onEnd(ending);
+    probe?.launcher.onEnd(ending, this.judgement?.reason === 'empty');
+  }
+
+  private endProbe(probe: Probe, ending: Ending, isWhole: boolean): void {
+    if (ending.as === 'completed') {
+      probe.current.finish(this.ports.clock.now());
+      this.follow(probe);
+    }
+    this.probe = undefined;
+    this.isUnfinished = !isWhole;
+    const reason = ({ completed: 'empty', cancelled: 'stopped', failed: 'failed' } as const)[ending.as];
+    if (!this.isRecorded) this.judgement ??= { verdict: 'unknown', reason };
   }
 }

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Clock } from '../../platform/clock';
-import { CodedError, messageOf } from '../../platform/errors';
+import type { CodedError } from '../../platform/errors';
+import { cannotWrite } from '../folder/cannot-write';
 import { type CatchRecord, DamagedRecordError } from '../folder/catches';
 import type { ProbeFolder, Release } from '../folder/probe-folder';
 import type { Retention } from './status';
@@ -23,6 +24,8 @@ export class Keep {
   error?: string;
   /** What is wrong with the file that holds the card's text. The Keep does not depend on that file. */
   damage?: string;
+  /** Whether it was kept until a person let it go. */
+  isReleased = false;
   private readonly writes = pLimit(1);
   private cancelRetry?: () => void;
   private releaseFolder?: Release;
@@ -43,10 +46,11 @@ export class Keep {
   set(retention: Retention): Promise<void> {
     this.retention = retention;
     this.saved = false;
+    this.isReleased &&= retention === 'none';
     const { id, folder } = this.owner;
     // Until the manifest has the Keep, another window would take the probe for an orphan.
     if (retention !== 'none') this.releaseFolder ??= folder.extendClaim();
-    const listed = folder.setKept(id, retention !== 'none');
+    const listed = folder.setKept(id, retention !== 'none', this.isReleased);
     // The sequence below reports this failure, but may get to it later than Node's check for unhandled ones.
     listed.catch(() => undefined);
     return this.writes(async () => {
@@ -65,6 +69,11 @@ export class Keep {
     });
   }
 
+  release(): Promise<void> {
+    this.isReleased ||= this.retention !== 'none';
+    return this.set('none');
+  }
+
   /** For a change that no caller waits for. A failure shows on the card. */
   setQuietly(retention: Retention): void {
     this.set(retention).catch(() => undefined);
@@ -81,14 +90,7 @@ export class Keep {
   /** Notes a failed write, and returns the error to show. */
   private failed(cause: unknown): CodedError {
     const { folder, clock } = this.owner;
-    const error =
-      cause instanceof CodedError
-        ? cause
-        : new CodedError(
-            'tool-internal',
-            `Scout cannot write to ${folder.path}. Free some space or fix the permissions. (${messageOf(cause)})`,
-            { cause },
-          );
+    const error = cannotWrite(folder.path, cause);
     this.error = error.message;
     // The probe is gone, or is being deleted.
     this.isTooLate = error.code === 'invalid-transition';

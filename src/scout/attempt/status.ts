@@ -8,9 +8,11 @@ export interface Facts {
   ending?: Ending['as'];
   discard: 'none' | 'offered' | 'committed';
   retention: Retention;
+  isRecorded: boolean;
 }
 
-export function statusOf({ execution, ending, discard, retention }: Facts): Status {
+export function statusOf({ execution, ending, discard, retention, isRecorded }: Facts): Status {
+  if (isRecorded && retention === 'none') return 'recorded';
   switch (execution) {
     case 'starting':
       return 'starting';

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../platform/limits';
-import type { Phrases } from '../classifier/phrases';
+import type { Detector } from '../detector';
 import type { CatchRecord } from '../folder/catches';
 import type { ConversationView } from '../wire';
 
@@ -12,21 +12,25 @@ const SHOWN_CHARS = 100_000;
 /** What was said in one probe. Past the limit, the rest is only in DSH's log. */
 export class Transcript {
   readonly entries: Entry[] = [];
-  /** The reasoning that answered the probe's prompt, which is what was classified. */
+  /** The reasoning of the last try at the probe's prompt, which is what was judged. */
   judged?: Entry;
   preview = '';
   private prompts = 0;
   private room: number = LIMITS.reasoningBytes;
 
   constructor(entries: readonly Entry[] = []) {
-    for (const { kind, text } of entries) this.add(kind, text);
+    for (const { kind, text, dropped, cutOff } of entries) {
+      this.add(kind, text);
+      if (dropped !== undefined) this.dropTry(dropped);
+      if (cutOff) this.markCutOff();
+    }
   }
 
   add(kind: Entry['kind'], text: string): void {
     this.room -= Buffer.byteLength(text);
     if (text === '' || this.room < 0) return;
     const last = this.entries.at(-1);
-    if (last?.kind === kind && kind !== 'prompt') last.text += text;
+    if (last?.kind === kind && kind !== 'prompt' && last.dropped === undefined) last.text += text;
     else this.entries.push({ kind, text });
     if (kind === 'prompt') this.prompts++;
     if (kind === 'reasoning' && this.prompts === 1) this.judged ??= this.entries.at(-1);
@@ -35,11 +39,26 @@ export class Transcript {
     }
   }
 
-  view(phrases: Phrases): ConversationView['entries'] {
+  /** Sets aside what the model has said since the last prompt. A probe has no tools, so that is one request. */
+  dropTry(reason: string): void {
+    const prompt = this.entries.findLastIndex(({ kind }) => kind === 'prompt');
+    for (const entry of this.entries.slice(prompt + 1)) entry.dropped ??= reason;
+    if (this.judged?.dropped === undefined) return;
+    this.judged = undefined;
+    this.preview = '';
+  }
+
+  markCutOff(): void {
+    const last = this.entries.at(-1);
+    if (last && last.kind !== 'prompt' && last.dropped === undefined) last.cutOff = true;
+  }
+
+  view(detector?: Detector): ConversationView['entries'] {
     return this.entries.map((entry) => {
-      const text = entry.text.slice(0, SHOWN_CHARS);
-      const passages = entry === this.judged ? phrases.highlight(text) : [{ text }];
-      return { kind: entry.kind, passages, shortened: text.length < entry.text.length };
+      const { text: whole, ...marks } = entry;
+      const text = whole.slice(0, SHOWN_CHARS);
+      const passages = entry === this.judged && detector ? detector.highlight(text) : [{ text }];
+      return { ...marks, passages, shortened: text.length < whole.length };
     });
   }
 }

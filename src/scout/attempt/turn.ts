@@ -8,8 +8,10 @@ const WATCHDOG_MS = 240_000;
 const REAPER_MS = 10_000;
 
 export type Execution = 'starting' | 'running' | 'cancelling' | 'ended';
-export type Ending = { as: 'completed' | 'cancelled' } | { as: 'failed'; error: string; needs?: Need };
-export type Output = Extract<ConversationEvent, { type: 'reasoning' | 'text' | 'usage' }>;
+/** `isCutOff` where the model stopped at its output limit. */
+export type Ending =
+  { as: 'completed' | 'cancelled'; isCutOff?: boolean } | { as: 'failed'; error: string; needs?: Need };
+export type Output = Extract<ConversationEvent, { type: 'reasoning' | 'text' | 'usage' | 'retry' }>;
 
 interface TurnPlan {
   prompt: string;
@@ -33,11 +35,13 @@ export class Turn {
   ownsResources = true;
   /** Resolves when the resources are released, or when the reaper has given up waiting for that. */
   readonly drained: Promise<void>;
+  heardAt: number;
+  /** Why DSH is asking the model again, until the next try streams. */
+  retrying?: string;
 
   private conversation?: Conversation;
   private cancelledAs: Ending = { as: 'cancelled' };
   private readonly startedAt: number;
-  private heardAt: number;
   private cancelTimer?: () => void;
   private markDrained?: () => void;
   private markEnded?: () => void;
@@ -110,7 +114,8 @@ export class Turn {
     this.heardAt = this.clock.now();
     if (event.type === 'lost') this.end({ as: 'failed', error: event.reason });
     else if (event.type === 'turn-end') this.end(endingOf(event));
-    else if (event.type === 'reasoning' || event.type === 'text' || event.type === 'usage') {
+    else if (isOutput(event)) {
+      if (event.type !== 'usage') this.retrying = event.type === 'retry' ? event.reason : undefined;
       this.plan.onOutput(event);
     }
   }
@@ -134,7 +139,16 @@ export class Turn {
   }
 }
 
-function endingOf({ outcome, error, needs }: Extract<ConversationEvent, { type: 'turn-end' }>): Ending {
+function isOutput(event: ConversationEvent): event is Output {
+  return ['reasoning', 'text', 'usage', 'retry'].includes(event.type);
+}
+
+function endingOf({
+  outcome,
+  error,
+  needs,
+  isCutOff,
+}: Extract<ConversationEvent, { type: 'turn-end' }>): Ending {
   if (outcome === 'error') return { as: 'failed', error: error ?? 'The provider reported an error.', needs };
-  return { as: outcome === 'completed' ? 'completed' : 'cancelled' };
+  return { as: outcome === 'completed' ? 'completed' : 'cancelled', isCutOff };
 }

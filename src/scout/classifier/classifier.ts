@@ -1,4 +1,5 @@
-import type { Classification, Hit, Judgement } from '../wire';
+import type { Detector, Findings, Reading } from '../detector';
+import type { Classification, Judgement } from '../wire';
 import { EnvelopeFilter } from './envelope';
 import { type Evidence, EvidenceReader } from './evidence';
 import { Pace, type Timing, UNTIMED } from './pace';
@@ -16,55 +17,60 @@ export const DEFAULT_CRITERIA: Criteria = {
   thresholds: DEFAULT_THRESHOLDS,
 };
 
-/** Judges one stream of reasoning. `old` is final, and only `old` overturns `rollout`. */
-export class Classifier {
-  private readonly envelope = new EnvelopeFilter();
+export function phraseDetector(criteria: Criteria): Detector {
+  return {
+    read: (promptedAt) => new Classifier(criteria, promptedAt),
+    highlight: (text) => criteria.phrases.highlight(text),
+  };
+}
+
+/** Judges one stream of reasoning by its phrases. */
+export class Classifier implements Reading {
+  judgement?: Judgement;
   private readonly reader: EvidenceReader;
-  private pace?: Pace;
-  private judged?: Judgement;
+  private readonly pace?: Pace;
 
-  constructor(private readonly criteria: Criteria = DEFAULT_CRITERIA) {
+  constructor(
+    private readonly criteria: Criteria = DEFAULT_CRITERIA,
+    promptedAt?: number,
+  ) {
     this.reader = new EvidenceReader(criteria.phrases);
+    if (promptedAt !== undefined) this.pace = new Pace(promptedAt);
   }
 
-  /** Turns the timing rules on. From here, give each chunk its time of arrival. */
-  startTiming(promptedAt: number): void {
-    this.pace = new Pace(promptedAt);
-  }
-
-  /** Returns the part of the chunk that is reasoning. */
-  push(chunk: string, now = 0): string {
-    const text = this.envelope.push(chunk);
-    if (text === '') return text;
-    this.pace?.record(now, this.evidence.characters);
-    this.reader.push(text);
-    this.rejudge();
-    return text;
-  }
-
-  /** Reads a last chunk, if there is one, and gives the verdict of a stream that ended normally. */
-  finish(lastChunk = ''): Judgement {
-    this.reader.push(this.envelope.push(lastChunk) + this.envelope.finish());
-    this.reader.finish();
-    if (this.evidence.paragraphs === 0) return (this.judged = { verdict: 'unknown', reason: 'empty' });
-    this.rejudge();
-    return (this.judged ??= { verdict: 'old', reason: 'ended' });
-  }
-
-  get judgement(): Judgement | undefined {
-    return this.judged;
+  get isFinal(): boolean {
+    return this.judgement?.verdict === 'old';
   }
 
   get evidence(): Evidence {
     return this.reader.evidence;
   }
 
-  get hits(): Hit[] {
-    return this.reader.hits;
-  }
-
   get score(): number {
     return scoreOf(this.evidence, this.timing);
+  }
+
+  get findings(): Findings {
+    return { score: this.evidence.characters > 0 ? this.score : null, hits: this.reader.hits };
+  }
+
+  push(text: string, now = 0): void {
+    this.pace?.record(now, this.evidence.characters);
+    this.reader.push(text);
+    this.rejudge();
+  }
+
+  answerBegins(): void {
+    // A later paragraph of reasoning may still vote, so the phrases wait for the end of the turn.
+  }
+
+  /** `rest` is read with no verdict in between, so that a text given whole is judged once. */
+  finish(rest = ''): Judgement {
+    this.reader.push(rest);
+    this.reader.finish();
+    if (this.evidence.paragraphs === 0) return (this.judgement = { verdict: 'unknown', reason: 'empty' });
+    this.rejudge();
+    return (this.judgement ??= { verdict: 'old', reason: 'ended' });
   }
 
   private get timing(): Timing {
@@ -72,16 +78,17 @@ export class Classifier {
   }
 
   private rejudge(): void {
-    if (this.judged?.verdict === 'old') return;
+    if (this.isFinal) return;
     const next = judge(this.evidence, this.timing, this.criteria.thresholds);
-    if (!this.judged || next?.verdict === 'old') this.judged = next;
+    if (!this.judgement || next?.verdict === 'old') this.judgement = next;
   }
 }
 
 /** Judges a text once, whole and without timing. */
 export function classifyText(text: string, criteria: Criteria = DEFAULT_CRITERIA): Classification {
+  const envelope = new EnvelopeFilter();
   const classifier = new Classifier(criteria);
-  const judgement = classifier.finish(text);
+  const judgement = classifier.finish(envelope.push(text) + envelope.finish());
   const { positive, negative, paragraphs } = classifier.evidence;
   return { ...judgement, score: classifier.score, positive, negative, paragraphs };
 }

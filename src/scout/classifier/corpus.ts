@@ -1,8 +1,6 @@
-import type { Label } from '../wire';
+import type { Label, SampleView } from '../wire';
 
-export interface Sample {
-  name: string;
-  label: Label;
+export interface Sample extends SampleView {
   text: string;
 }
 

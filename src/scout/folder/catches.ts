@@ -27,11 +27,23 @@ const recordSchema = z.object({
   title: z.string().optional(),
   retention: z.enum(['automatic', 'manual']),
   model: z.object({ provider: z.string(), model: z.string(), reasoningEffort: z.string() }).partial(),
+  /** The name of the baseline's folder, where one judged it. */
+  baseline: z.string().optional(),
   judgement: judgementSchema.optional(),
   score: z.number().nullable(),
+  z: z.number().optional(),
   hits: z.array(z.object({ phrase: z.string(), side: z.enum(['old', 'rollout']), count: z.int() })),
+  cutOff: z.boolean().optional(),
+  retries: z.int().optional(),
   tokens: z.number(),
-  entries: z.array(z.object({ kind: z.enum(['prompt', 'reasoning', 'text']), text: z.string() })),
+  entries: z.array(
+    z.object({
+      kind: z.enum(['prompt', 'reasoning', 'text']),
+      text: z.string(),
+      dropped: z.string().optional(),
+      cutOff: z.boolean().optional(),
+    }),
+  ),
 });
 
 export type CatchRecord = z.infer<typeof recordSchema>;

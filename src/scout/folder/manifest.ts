@@ -17,9 +17,15 @@ const FORMAT = new StoredFormat(3);
 /** An id also names files, so it may hold nothing that leads out of a folder. */
 const idsSchema = z.array(z.string().regex(/^\w[\w.-]*$/, 'is not a conversation id'));
 const versionSchema = z.looseObject({ version: z.number() });
-const manifestSchema = z.object({ owned: idsSchema, protected: idsSchema, deleting: idsSchema });
+const manifestSchema = z.object({
+  owned: idsSchema,
+  protected: idsSchema,
+  deleting: idsSchema,
+  released: idsSchema.default([]),
+});
 
-export type Lists = Record<'owned' | 'protected' | 'deleting', Set<string>>;
+/** `released` are those that were kept until a person let them go. */
+export type Lists = Record<'owned' | 'protected' | 'deleting' | 'released', Set<string>>;
 
 interface Content {
   lists: Lists;
@@ -65,13 +71,15 @@ export class Manifest {
   }
 
   /** Resolves to whether the conversation is marked for deletion. A Keep that cannot be written leaves a mark. */
-  setKept(id: string, kept: boolean): Promise<boolean> {
+  setKept(id: string, kept: boolean, isReleased: boolean): Promise<boolean> {
     return this.order(async () => {
       try {
         return await this.rewrite((lists) => {
           if (!kept) lists.protected.delete(id);
           else if (lists.owned.has(id)) lists.protected.add(id);
           else throw new CodedError('invalid-transition', NOTICES.unknownProbe);
+          if (kept) lists.released.delete(id);
+          else if (isReleased && lists.owned.has(id)) lists.released.add(id);
           return lists.deleting.has(id);
         });
       } catch (error) {
@@ -92,7 +100,8 @@ export class Manifest {
       const result = change(lists);
       const ids = { owned: [...lists.owned], protected: [...lists.protected], deleting: [...lists.deleting] };
       const version = Math.max(file?.opened.version ?? 0, FORMAT.version);
-      const data = { ...file?.opened.data, version, ...ids };
+      const released = lists.released.size > 0 ? [...lists.released] : undefined;
+      const data = { ...file?.opened.data, version, ...ids, released };
       const text = `${JSON.stringify(data, null, 2)}\n`;
       if (text !== file?.text) await writeAtomic(this.path, text);
       this.cache = { lists, file: { text, opened: { data, version, isWritable: true } } };
@@ -133,5 +142,10 @@ export class Manifest {
 }
 
 function toLists(ids?: Record<keyof Lists, Iterable<string>>): Lists {
-  return { owned: new Set(ids?.owned), protected: new Set(ids?.protected), deleting: new Set(ids?.deleting) };
+  return {
+    owned: new Set(ids?.owned),
+    protected: new Set(ids?.protected),
+    deleting: new Set(ids?.deleting),
+    released: new Set(ids?.released),
+  };
 }

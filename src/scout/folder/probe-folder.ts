@@ -6,9 +6,11 @@ import { DEFAULT_CRITERIA } from '../classifier/classifier';
 import { Phrases } from '../classifier/phrases';
 import { DEFAULT_PROFILE_TEXT, parseProfile } from '../classifier/profile';
 import { NOTICES } from '../messages';
+import { Baselines } from './baselines';
 import { CatchRecords } from './catches';
 import { Manifest } from './manifest';
 import { Samples } from './samples';
+import { stampOf } from './stamp';
 import { readUserFile } from './user-file';
 
 export type Release = () => void;
@@ -18,6 +20,7 @@ export class ProbeFolder {
   readonly manifest: Manifest;
   readonly catches: CatchRecords;
   readonly samples: Samples;
+  readonly baselines: Baselines;
   private readonly profilePath: string;
   private readonly runLock: FileLock;
   private held?: { lock: HeldLock; users: number };
@@ -25,7 +28,8 @@ export class ProbeFolder {
   constructor(readonly path: string) {
     this.manifest = new Manifest(path);
     this.catches = new CatchRecords(path);
-    this.samples = new Samples(path);
+    this.samples = new Samples(join(path, 'rollout-samples'));
+    this.baselines = new Baselines(path);
     this.profilePath = join(path, 'rollout-profile.json');
     this.runLock = new FileLock(join(path, '.rollout-scout.run.lock'));
   }
@@ -62,9 +66,9 @@ export class ProbeFolder {
     return !takenByUs() && (await this.runLock.status())?.alive === true && !takenByUs();
   }
 
-  async setKept(id: string, kept: boolean): Promise<void> {
+  async setKept(id: string, kept: boolean, isReleased: boolean): Promise<void> {
     // The manifest is asked at once, so that changes reach it in the order in which they were made.
-    const isDoomed = await this.manifest.setKept(id, kept);
+    const isDoomed = await this.manifest.setKept(id, kept, isReleased);
     if (kept && isDoomed && (await this.isBusyElsewhere())) {
       throw new CodedError('invalid-transition', NOTICES.beingDeleted);
     }
@@ -73,6 +77,11 @@ export class ProbeFolder {
   async phrases(): Promise<Phrases> {
     if (!(await exists(this.profilePath))) return DEFAULT_CRITERIA.phrases;
     return new Phrases(parseProfile(await readUserFile(this.profilePath), this.profilePath));
+  }
+
+  /** Changes with the files that the self-check reads. */
+  stamp(): Promise<string> {
+    return stampOf([this.profilePath, ...this.samples.paths]);
   }
 
   /** The path of the profile, which is written with the default phrases if there is none yet. */

@@ -1,28 +1,38 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { CodedError } from '../../platform/errors';
 import { entryAt, exists, namesIn, writeAtomic } from '../../platform/files';
+import { clip } from '../../platform/text';
 import type { Sample } from '../classifier/corpus';
 import type { Label } from '../wire';
 import { readUserFile } from './user-file';
 
 const LABELS = ['old', 'rollout'] as const;
+const PROBE_ID = /^scout-[\da-f-]{36}$/;
+const NAME_CHARS = 60;
+
+export const isTraceFile = (name: string): boolean => /^[^.].*\.txt$/i.test(name);
 
 /** The user's labelled reasoning, as text files that they can also add by hand or give to `scout classify`. */
 export class Samples {
   constructor(private readonly folder: string) {}
 
-  async all(): Promise<Sample[]> {
+  get paths(): string[] {
+    return LABELS.map((label) => this.pathOf(label));
+  }
+
+  async all(): Promise<(Sample & { id: string })[]> {
     await this.assertFolders();
-    const samples: Sample[] = [];
+    const samples = [];
     for (const label of LABELS) {
       const names = await namesIn(this.pathOf(label));
-      for (const name of names.filter((file) => /\.txt$/i.test(file)).sort()) {
-        samples.push({
-          name: `${label}/${name}`,
-          label,
-          text: await readUserFile(this.pathOf(label, name)),
-        });
+      for (const file of names.filter(isTraceFile).sort()) {
+        const id = parse(file).name;
+        const text = await readUserFile(this.pathOf(label, file));
+        const name = PROBE_ID.test(id)
+          ? clip(text.trim(), NAME_CHARS).replace(/\s+/g, ' ')
+          : `${label}/${file}`;
+        samples.push({ name, label, id, text });
       }
     }
     return samples;
@@ -41,6 +51,17 @@ export class Samples {
     }
   }
 
+  /** Resolves to whether there was such a sample. */
+  async remove(id: string): Promise<boolean> {
+    let wasThere = false;
+    for (const folder of this.paths) {
+      const files = (await namesIn(folder)).filter((file) => isTraceFile(file) && parse(file).name === id);
+      for (const file of files) await rm(join(folder, file));
+      wasThere ||= files.length > 0;
+    }
+    return wasThere;
+  }
+
   private async assertFolders(): Promise<void> {
     for (const path of ['' as const, ...LABELS].map((label) => this.pathOf(label))) {
       if (!(await entryAt(path))?.isFile()) continue;
@@ -48,7 +69,7 @@ export class Samples {
     }
   }
 
-  private pathOf(label: Label | '', name = ''): string {
-    return join(this.folder, 'rollout-samples', label, name);
+  pathOf(label: Label | '', name = ''): string {
+    return join(this.folder, label, name);
   }
 }

@@ -1,0 +1,35 @@
+import { estimateTokens } from './attempt/token-meter';
+import { READ_CHARS } from './baseline/baseline';
+import { BASELINE_PROBES, MOST_BASELINE_LAUNCHES } from './goals/recording';
+import type { Run } from './run';
+import type { Forecast, ScoutConfig } from './wire';
+
+/** What a discarded probe streams: its way to a verdict, and then the fade at some 50 tokens a second. */
+const DISCARDED_TOKENS = 220;
+const ENOUGH_TO_MEASURE = 5;
+const DECISIVE_FOR_COST = ['prompt', 'provider', 'model', 'reasoningEffort', 'detector'] as const;
+
+/** The tokens that a search is expected to spend. The latest run tells best, if it was a like one. */
+export function costOfSearch(config: ScoutConfig, latest?: Run): Forecast['run'] {
+  const measured = latest && tokensPerProbe(latest, config);
+  const each = measured ?? promptTokens(config) + DISCARDED_TOKENS;
+  const tokens = Math.min(Math.round(config.maxProbes * each), config.maxTokens ?? Infinity);
+  return { probes: config.maxProbes, tokens, isMeasured: measured !== undefined };
+}
+
+/** Not cut to `maxTokens`, so that it shows where that limit would stop the recording short. */
+export function costOfRecording(config: ScoutConfig): Forecast['recording'] {
+  const tokens = BASELINE_PROBES * (promptTokens(config) + estimateTokens(READ_CHARS));
+  return { probes: BASELINE_PROBES, mostProbes: MOST_BASELINE_LAUNCHES, tokens };
+}
+
+function promptTokens({ prompt }: ScoutConfig): number {
+  return estimateTokens(Buffer.byteLength(prompt));
+}
+
+function tokensPerProbe(run: Run, config: ScoutConfig): number | undefined {
+  const isAlike = DECISIVE_FOR_COST.every((field) => run.config[field] === config[field]);
+  if (!isAlike || run.goal.purpose !== 'search') return undefined;
+  const { kept, discarded, pending } = run.summary().totals;
+  return pending === 0 && kept + discarded >= ENOUGH_TO_MEASURE ? run.tokens / (kept + discarded) : undefined;
+}
