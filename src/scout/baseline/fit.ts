@@ -3,56 +3,76 @@ import { VectorIndex, vectorOf } from './features';
 import { deviation, mean, sum } from './statistics';
 
 const RIDGE = 0.5;
-/** Added to the baseline's deviation, which a few probes can understate. */
-const NOISE = 0.05;
-/** Fewer distinct texts show no spread, as at temperature 0. The fixed scale then keeps a text that is mostly new. */
+/** Added to the baseline's deviation. A few probes rarely show the odd openings that a model has now and then. */
+const NOISE = 0.1;
+/** Fewer texts, as temperature 0 gives, show no spread. A probe is then measured from a copy of them, in a fixed unit. */
 const FEWEST_FOR_SPREAD = 4;
-const FIXED_SCALE = { centre: 0.4, unit: 0.1 };
+const FIXED_UNIT = 0.15;
 
-function scaleOf(residuals: readonly number[]): (residual: number) => number {
-  const { centre, unit } =
-    residuals.length < FEWEST_FOR_SPREAD
-      ? FIXED_SCALE
-      : { centre: mean(residuals), unit: Math.hypot(deviation(residuals), NOISE) };
+/** An old text's weight in the fit, and its entry on the diagonal of the inverse. */
+interface Term {
+  alpha: number;
+  diagonal: number;
+}
+
+/** Its residual under a fit to the others. */
+const leftOutResidual = ({ alpha, diagonal }: Term): number => alpha / diagonal;
+
+/** Turns a residual into a z. */
+function scaleOf(terms: readonly Term[]): (residual: number) => number {
+  const residuals = terms.map(leftOutResidual);
+  const [centre, unit] =
+    terms.length < FEWEST_FOR_SPREAD
+      ? [RIDGE * mean(terms.map(({ alpha }) => alpha)), FIXED_UNIT]
+      : [mean(residuals), Math.hypot(deviation(residuals), NOISE)];
   return (residual) => (residual - centre) / unit;
 }
 
-/** A ridge regression that gives old probes 1 and catches −1. What a text falls short of 1 is its residual. */
+/** A ridge regression that gives old texts 1 and catches −1. What a text falls short of 1 is its residual. */
 export class Fit {
-  /** The z of each old text, under a fit and a scale that never saw it. */
-  readonly leftOut: number[];
   private readonly index: VectorIndex;
-  private readonly alphas: number[];
+  private readonly inverse: Matrix;
+  private readonly alphas: Matrix;
+  private readonly positions: number[];
   private readonly scale: (residual: number) => number;
 
   constructor(old: readonly string[], catches: readonly string[]) {
+    const targets = [...old.map(() => 1), ...catches.map(() => -1)];
+    const identity = Matrix.eye(targets.length);
     this.index = new VectorIndex([...old, ...catches].map(vectorOf));
-    const identity = Matrix.eye(old.length + catches.length);
-    const gram = new Matrix(this.index.gram()).add(Matrix.mul(identity, RIDGE));
-    const inverse = solve(gram, identity);
-    const alphas = inverse.mmul(Matrix.columnVector([...old.map(() => 1), ...catches.map(() => -1)]));
-    this.alphas = alphas.to1DArray();
-
-    // Leaving one text out, or two, needs no new inverse.
-    const residual = (i: number): number => alphas.get(i, 0) / inverse.get(i, i);
-    const residualWithout = (i: number, absent: number): number => {
-      const share = inverse.get(i, absent) / inverse.get(absent, absent);
-      return (
-        (alphas.get(i, 0) - share * alphas.get(absent, 0)) /
-        (inverse.get(i, i) - share * inverse.get(i, absent))
-      );
-    };
-    const positions = [...old.keys()];
-    this.scale = scaleOf(positions.map(residual));
-    this.leftOut = positions.map((absent) => {
-      const others = positions.filter((i) => i !== absent);
-      return scaleOf(others.map((i) => residualWithout(i, absent)))(residual(absent));
-    });
+    this.inverse = solve(Matrix.mul(identity, RIDGE).add(this.index.gram()), identity);
+    this.alphas = this.inverse.mmul(Matrix.columnVector(targets));
+    this.positions = [...old.keys()];
+    this.scale = scaleOf(this.positions.map((position) => this.term(position)));
   }
 
   /** How many deviations a text lies from the baseline. */
   z(text: string): number {
     const similarities = this.index.similarities(vectorOf(text));
-    return this.scale(1 - sum(similarities.map((similarity, i) => similarity * (this.alphas[i] ?? 0))));
+    return this.scale(1 - sum(similarities.map((similarity, i) => similarity * this.alphas.get(i, 0))));
+  }
+
+  /** The z of an old text under a fit and a scale that never saw it. That needs no new inverse. */
+  zLeftOut(absent: number): number {
+    const gone = this.term(absent);
+    const others = this.positions
+      .filter((position) => position !== absent)
+      .map((position) => {
+        const { alpha, diagonal } = this.term(position);
+        const link = this.inverse.get(position, absent);
+        return {
+          alpha: alpha - (link * gone.alpha) / gone.diagonal,
+          diagonal: diagonal - link ** 2 / gone.diagonal,
+        };
+      });
+    return scaleOf(others)(leftOutResidual(gone));
+  }
+
+  oldShareWith(feature: string): number {
+    return this.index.shareWith(feature, this.positions.length);
+  }
+
+  private term(position: number): Term {
+    return { alpha: this.alphas.get(position, 0), diagonal: this.inverse.get(position, position) };
   }
 }

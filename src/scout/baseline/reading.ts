@@ -1,12 +1,12 @@
 import type { Findings, Reading } from '../detector';
 import type { Hit, Judgement } from '../wire';
-import { openingOf, READ_CHARS, writtenOpening } from './opening';
+import { type Decision, decide, type Rule } from './decision';
+import { openingOf, writtenOpening } from './opening';
 
-/** A length at which a probe is looked at, and the z that it needs there. The last is at `READ_CHARS`. */
-export interface Stage {
-  length: number;
-  needs: number;
-  z(text: string): number;
+/** What a reading asks of its baseline. */
+export interface Scorer {
+  z(opening: readonly string[]): number;
+  explain(text: string): Hit[];
 }
 
 const HALF_CHARACTER = /[\ud800-\udbff]$/;
@@ -15,15 +15,13 @@ const HALF_CHARACTER = /[\ud800-\udbff]$/;
 export class BaselineReading implements Reading {
   judgement?: Judgement;
   private text = '';
-  private looks = 0;
-  private z?: number;
-  private length = 0;
+  private decision: Decision = { read: 0 };
   private hits: Hit[] = [];
+  private readonly zByLength = new Map<number, number>();
 
   constructor(
-    private readonly stages: readonly Stage[],
-    private readonly threshold: number,
-    private readonly explain: (text: string) => Hit[],
+    private readonly rule: Rule,
+    private readonly scorer: Scorer,
   ) {}
 
   get isFinal(): boolean {
@@ -31,41 +29,35 @@ export class BaselineReading implements Reading {
   }
 
   get findings(): Findings {
-    const { z, hits, length: read } = this;
-    if (z === undefined) return { score: null, hits, read };
-    return { score: 1 / (1 + Math.exp(this.threshold - z)), hits, z, read };
+    const { z, read } = this.decision;
+    if (z === undefined) return { score: null, hits: [], read };
+    return { score: 1 / (1 + Math.exp(this.rule.keepFrom - z)), hits: this.hits, z, read };
   }
 
   push(text: string): void {
     if (this.judgement) return;
     this.text = writtenOpening((this.text + text).trimStart());
-    const opening = openingOf(this.text.replace(HALF_CHARACTER, ''));
-    this.length = opening.length;
-    for (const stage of this.stages.slice(this.looks)) {
-      if (opening.length < stage.length || this.look(stage, opening)) return;
-    }
+    this.judge(this.text.replace(HALF_CHARACTER, ''), false);
   }
 
   answerBegins(): void {
-    if (this.text !== '') this.finish();
+    if (!this.judgement && this.text !== '') this.judge(this.text, true);
   }
 
   finish(): Judgement {
-    const last = this.stages.at(-1);
-    if (!this.judgement && last && this.text !== '') this.look(last, openingOf(this.text));
+    this.answerBegins();
     return (this.judgement ??= { verdict: 'unknown', reason: 'empty' });
   }
 
-  /** Returns whether there is now a verdict. */
-  private look(stage: Stage, opening: readonly string[]): boolean {
-    const seen = opening.slice(0, stage.length);
-    this.looks++;
-    this.z = stage.z(seen.join(''));
-    if (this.z >= stage.needs && stage.length < READ_CHARS) return false;
-    const isKept = this.z >= stage.needs;
-    this.judgement = { verdict: isKept ? 'rollout' : 'old', reason: 'score' };
-    this.length = seen.length;
-    if (isKept) this.hits = this.explain(this.text);
-    return true;
+  private judge(text: string, hasEnded: boolean): void {
+    const opening = openingOf(text);
+    this.decision = decide(this.rule, { length: opening.length, hasEnded }, (length) => {
+      const z = this.zByLength.get(length) ?? this.scorer.z(opening.slice(0, length));
+      this.zByLength.set(length, z);
+      return z;
+    });
+    const { isKept } = this.decision;
+    if (isKept !== undefined) this.judgement = { verdict: isKept ? 'rollout' : 'old', reason: 'score' };
+    if (isKept) this.hits = this.scorer.explain(text);
   }
 }

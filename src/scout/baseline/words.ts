@@ -1,10 +1,11 @@
 import type { Hit, Passage } from '../wire';
-import { tokensOf, type VectorIndex } from './features';
+import { featuresOf } from './features';
+import type { Fit } from './fit';
 import { openingOf, READ_CHARS, writtenOpening } from './opening';
-import { mean } from './statistics';
+import { sum } from './statistics';
 
 const MOST_WORDS = 6;
-/** A word that more of the old probes use in the same way is no evidence. */
+/** A feature that more of the old probes have is no evidence. */
 const RARE_SHARE = 0.1;
 
 const SEGMENTER = new Intl.Segmenter('en', { granularity: 'word' });
@@ -17,19 +18,18 @@ function wordsOf(text: string): Intl.SegmentData[] {
   return segments.filter(({ isWordLike }) => isWordLike);
 }
 
-/** The words that weigh most among those that the old probes hardly use, or hardly in that place. */
-export function unusualWords(text: string, old: VectorIndex): Hit[] {
+/** The words that add the most weight in features that the old probes hardly have. */
+export function unusualWords(text: string, fit: Fit): Hit[] {
   const opening = openingOf(text).join('');
-  const tokens = tokensOf(opening);
+  const features = featuresOf(opening);
   const words = new Map<string, { weight: number; count: number }>();
   for (const { segment, index } of wordsOf(opening)) {
-    const rarities = tokens
-      .filter(({ end }) => end > index && end <= index + segment.length)
-      .map(
-        ({ features, weight }) => weight * mean(features.map((f) => Number(old.shareWith(f) <= RARE_SHARE))),
-      );
+    const own = features.filter(({ end }) => end > index && end <= index + segment.length);
+    const rare = own.filter(({ key }) => fit.oldShareWith(key) <= RARE_SHARE);
+    // A familiar word has a few rare features too, from its neighbour.
+    const added = rare.length > own.length / 2 ? sum(rare.map(({ weight }) => weight ** 2)) : 0;
     const { weight = 0, count = 0 } = words.get(segment) ?? {};
-    words.set(segment, { weight: Math.max(weight, ...rarities), count: count + 1 });
+    words.set(segment, { weight: Math.max(weight, added), count: count + 1 });
   }
   return [...words]
     .filter(([, { weight }]) => weight > 0)
