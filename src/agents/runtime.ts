@@ -128,7 +128,7 @@ export type ConversationEvent =
   | {
       type: 'retry';
       reason: string;
-      /** The length of the void reasoning and text. Without it, all since the last prompt, tool or retry is void. */
+      /** The length of the void reasoning and text. Without it, all back to a prompt, tool or dropped try. */
       droppedChars?: number;
     }
   /** The agent has begun to work without a prompt. A `turn-end` follows. */

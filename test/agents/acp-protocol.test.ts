@@ -52,6 +52,16 @@ describe('an agent that offers little of ACP', () => {
     );
   });
 
+  it('starts a paragraph with each new message, and says that an answer was cut off', async () => {
+    const updates = ['a:so', 'a: th', 'b:Whole.'].map((piece) => {
+      const [messageId, text] = piece.split(':');
+      return { sessionUpdate: 'agent_message_chunk', messageId, content: { type: 'text', text } };
+    });
+    const chat = await open({ updates, stopReason: 'max_tokens' });
+    const { outcome, isCutOff } = await chat.turn('Go');
+    assert.deepEqual([outcome, isCutOff, chat.textOf('text')], ['error', true, 'Heard: Goso th\n\nWhole.']);
+  });
+
   it('is never allowed for good, hears why, and comes to rest though it asks for ever', async () => {
     const options = [option('allow_always'), option('reject_always')];
     const chat = await open({ options }, { approve: async () => ({ allowed: true }) });

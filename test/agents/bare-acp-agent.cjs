@@ -1,7 +1,14 @@
 // An agent that offers no more of ACP than its first argument says, for the corners that no real one shows.
 const { createInterface } = require('node:readline');
 
-const { version = 1, capabilities = {}, signedOut, updates = [], options } = JSON.parse(process.argv[2]);
+const {
+  version = 1,
+  capabilities = {},
+  signedOut,
+  updates = [],
+  options,
+  stopReason = 'end_turn',
+} = JSON.parse(process.argv[2]);
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const update = (update) => send({ method: 'session/update', params: { sessionId: 'new', update } });
 const say = (text) => update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
@@ -9,7 +16,7 @@ let prompt;
 
 createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params, result } = JSON.parse(line);
-  const endTurn = (of) => send({ id: of, result: { stopReason: 'end_turn' } });
+  const endTurn = (of) => send({ id: of, result: { stopReason } });
   if (method === 'initialize') {
     send({ id, result: { protocolVersion: version, agentCapabilities: capabilities } });
   } else if (method === 'session/new') {

@@ -4,9 +4,10 @@ import { systemClock } from '../../platform/clock';
 import { CodedError, messageOf } from '../../platform/errors';
 import { whenAborted } from '../../platform/events';
 import { isAlive } from '../../platform/process-tree';
+import { CUT_OFF } from '../model-failures';
 import type { Conversation, ConversationEvent, ConversationRequest, Traits } from '../runtime';
 import { decide } from './approvals';
-import { explain, startFailure } from './failures';
+import { errorOf, explain, startFailure } from './failures';
 import { type AcpOptions, type Launch, startAgent } from './launch';
 import { Meter } from './meter';
 import { type OpenSession, startSession, steerSession } from './session';
@@ -53,6 +54,7 @@ export class AcpConversation implements Conversation {
     this.connection = acp
       .client({ name: 'tower-scout' })
       .onNotification('session/update', ({ params }) => this.take(params.update))
+      .onNotification('*', ({ params }) => this.takeRetry(params))
       .onRequest('session/request_permission', ({ params, signal }) => this.answer(params, signal))
       .connect(acp.ndJsonStream(Writable.toWeb(agent.stdin), Readable.toWeb(agent.stdout)));
     void this.connection.closed.then(() => agent.stop());
@@ -166,11 +168,19 @@ export class AcpConversation implements Conversation {
     const turn = this.turn ?? (isWork(update) ? this.beginOwnTurn() : undefined);
     if (!turn) return;
     this.updates.take(update);
+    this.takeRetry(update);
     if (update.sessionUpdate === 'tool_call') void this.readTotals();
     if (turn.isPrompted) return;
     const end = (): void => void this.endOwnTurn(turn);
     if (this.launch.preset?.endsOwnTurn?.(update)) end();
     else turn.endWhenQuiet(this.updates.isToolRunning, end);
+  }
+
+  private takeRetry(message: unknown): void {
+    const { turn } = this;
+    if (!turn || !this.updates.takeRetry(message) || turn.isPrompted) return;
+    turn.mayPause = true;
+    turn.endWhenQuiet(this.updates.isToolRunning, () => void this.endOwnTurn(turn));
   }
 
   private beginOwnTurn(): Turn {
@@ -199,7 +209,7 @@ export class AcpConversation implements Conversation {
         if (failure !== undefined) throw new Error(failure);
         const wasCutShort = stopReason === 'cancelled';
         text = stopReason === 'end_turn' || wasCutShort ? await turn.takeUnheardDenials(wasCutShort) : '';
-        error = stopReason === 'end_turn' ? undefined : `The agent ended the turn: ${stopReason}.`;
+        error = errorOf(stopReason);
       }
     } catch (thrown) {
       const isDead = this.connection.signal.aborted;
@@ -211,6 +221,7 @@ export class AcpConversation implements Conversation {
   private async send(text: string): Promise<acp.StopReason> {
     let response: acp.PromptResponse | undefined;
     this.meter.takeText(text);
+    this.updates.startAnswer();
     try {
       const params: acp.PromptRequest = { sessionId: this.id, prompt: [{ type: 'text', text }] };
       response = await this.connection.agent.request('session/prompt', params);
@@ -238,7 +249,7 @@ export class AcpConversation implements Conversation {
     this.turn = undefined;
     turn.end();
     if (isAborted || !error) this.emit({ type: 'turn-end', outcome: isAborted ? 'aborted' : 'completed' });
-    else this.emit({ type: 'turn-end', outcome: 'error', error });
+    else this.emit(error === CUT_OFF.error ? CUT_OFF : { type: 'turn-end', outcome: 'error', error });
   }
 
   /** Closing the session first lets the agent store it. */

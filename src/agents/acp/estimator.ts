@@ -47,7 +47,18 @@ export class Estimator {
     return tokens;
   }
 
+  /** A request that broke off. What it had said does not stay in the context. */
+  forDropped(chars: number): number {
+    const tokens = this.contextSize();
+    this.context.chars = Math.max(0, this.context.chars - chars);
+    return tokens;
+  }
+
   private fromText(): number {
-    return this.hasSizesThisTurn ? 0 : this.context.tokens + Math.ceil(this.context.chars / CHARS_PER_TOKEN);
+    return this.hasSizesThisTurn ? 0 : this.contextSize();
+  }
+
+  private contextSize(): number {
+    return this.context.tokens + Math.ceil(this.context.chars / CHARS_PER_TOKEN);
   }
 }

@@ -1,5 +1,6 @@
-import { RequestError } from '@agentclientprotocol/sdk';
+import { RequestError, type StopReason } from '@agentclientprotocol/sdk';
 import { CodedError, messageOf } from '../../platform/errors';
+import { CUT_OFF } from '../model-failures';
 import type { Launch } from './launch';
 import { UnknownModel } from './models';
 import { isSignedOut } from './session';
@@ -12,6 +13,11 @@ export function explain(error: unknown, { preset }: Launch): string {
   }
   const data = error instanceof RequestError ? error.data : undefined;
   return data ? `${messageOf(error)} ${JSON.stringify(data)}` : messageOf(error);
+}
+
+export function errorOf(stopReason: StopReason): string | undefined {
+  if (stopReason === 'end_turn') return undefined;
+  return stopReason === 'max_tokens' ? CUT_OFF.error : `The agent ended the turn: ${stopReason}.`;
 }
 
 export function startFailure(error: unknown, launch: Launch): CodedError {

@@ -85,6 +85,13 @@ export class Meter {
     this.hasLostRequest = !isToolRunning || this.options.underreports === true;
   }
 
+  /** A request broke off. Its estimate is taken back only where the agent's own figure includes it. */
+  noteDropped(chars: number, isCountedLater = false): void {
+    const tokens = this.estimator.forDropped(chars);
+    if (isCountedLater) this.estimate(tokens);
+    else this.report({ tokens, estimated: tokens });
+  }
+
   endTurn(response: unknown, isWhole: boolean): void {
     const last = this.estimator.forTurnEnd();
     const exact = this.options.underreports || this.isCountedByRequest ? 0 : tokensIn(response);

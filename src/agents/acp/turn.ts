@@ -3,7 +3,7 @@ import { systemClock } from '../../platform/clock';
 
 // ACP does not say when work that nobody asked for has ended, so silence has to.
 const QUIET_AFTER_WORDS_MS = 5000;
-const QUIET_AFTER_TOOLS_MS = 60_000;
+const QUIET_AFTER_PAUSES_MS = 60_000;
 
 /** One turn: a prompt with its follow-ups, or work that the agent began by itself. */
 export class Turn {
@@ -13,8 +13,9 @@ export class Turn {
   readonly allowed = new Set<string>();
   isPrompted = false;
   isEnding = false;
+  /** It has used a tool or waited to try a request again, so a short silence does not mean its end. */
+  mayPause = false;
   private readonly denials: { text: string; isHeard: Promise<boolean> }[] = [];
-  private hasUsedTools = false;
   private finish?: () => void;
   private stopListening?: () => void;
 
@@ -47,12 +48,9 @@ export class Turn {
   /** Starts the wait for silence again. There is none while a tool runs. */
   endWhenQuiet(isToolRunning: boolean, end: () => void): void {
     this.stopListening?.();
-    this.hasUsedTools ||= isToolRunning;
+    this.mayPause ||= isToolRunning;
     if (isToolRunning) return;
-    this.stopListening = systemClock.after(
-      this.hasUsedTools ? QUIET_AFTER_TOOLS_MS : QUIET_AFTER_WORDS_MS,
-      end,
-    );
+    this.stopListening = systemClock.after(this.mayPause ? QUIET_AFTER_PAUSES_MS : QUIET_AFTER_WORDS_MS, end);
   }
 
   end(): void {

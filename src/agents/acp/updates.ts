@@ -1,4 +1,5 @@
 import type { PlanEntry, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { retryReason } from '../model-failures';
 import type { ConversationEvent } from '../runtime';
 import type { Meter } from './meter';
 import { optionIn } from './models';
@@ -13,6 +14,10 @@ export class Updates {
   private model?: string;
   private hasFailed = false;
   private lastText = '';
+  /** The length of the reasoning and text of the model's request that is under way. */
+  private streamed = 0;
+  /** The messages that the reasoning and the text have reached, since the last prompt, tool or retry. */
+  private messageIds: { reasoning?: string; text?: string } = {};
 
   constructor(
     private readonly emit: (event: ConversationEvent) => void,
@@ -40,7 +45,7 @@ export class Updates {
       case 'agent_message_chunk': {
         const type = update.sessionUpdate === 'agent_thought_chunk' ? 'reasoning' : 'text';
         if (update.content.type === 'text' && update.content.text) {
-          this.tell({ type, text: update.content.text });
+          this.stream(type, update.content.text, update.messageId ?? undefined);
         }
         return;
       }
@@ -53,11 +58,28 @@ export class Updates {
         return;
       }
       case 'usage_update': {
+        // It comes between requests.
+        this.streamed = 0;
         this.meter.takeSize(update);
         return;
       }
       default:
     }
+  }
+
+  /** Returns whether this update or notification announces a retry. */
+  takeRetry(message: unknown): boolean {
+    const reason = this.preset?.retryIn?.(message);
+    if (reason === undefined) return false;
+    if (this.streamed > 0) this.meter.noteDropped(this.streamed, this.preset?.countsDroppedRequests);
+    this.emit({ type: 'retry', reason: retryReason(reason), droppedChars: this.streamed });
+    this.startAnswer();
+    return true;
+  }
+
+  startAnswer(): void {
+    this.streamed = 0;
+    this.messageIds = {};
   }
 
   askedAbout(call: ToolCallUpdate): ToolCall {
@@ -79,10 +101,21 @@ export class Updates {
 
   endTurn(): void {
     this.calls.forgetAll();
+    this.startAnswer();
+  }
+
+  /** A new message starts a paragraph. That is the only sign of some retries, so their words are at least not joined. */
+  private stream(type: 'reasoning' | 'text', piece: string, messageId?: string): void {
+    const before = this.messageIds[type];
+    const text = before && messageId && before !== messageId ? `\n\n${piece}` : piece;
+    this.messageIds[type] = messageId;
+    this.streamed += text.length;
+    this.tell({ type, text });
   }
 
   private tell(event: ConversationEvent): void {
     if (event.type === 'text') this.lastText = event.text;
+    if (event.type === 'tool-call' || event.type === 'tool-result') this.startAnswer();
     this.meter.takeText('text' in event ? event.text : 'input' in event ? event.input : '');
     this.emit(event);
   }

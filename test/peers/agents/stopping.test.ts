@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { call, fail, hang, say } from '../../../scripts/scripted-model';
+import { call, drop, fail, hang, say } from '../../../scripts/scripted-model';
 import { eventually } from '../../support/scratch';
 import { Crew } from './crew';
 import { AGENT_NAMES, AGENTS, type AgentName } from './tools';
@@ -47,6 +47,28 @@ describe('stopping the four agents', () => {
   const goOn = (name: string, body = '') => crew.fixture.must('send', { to: name, subject: 'Go on', body });
   const lift = (missionId: string) => crew.fixture.must('mission', { missionId, status: 'active' });
   const blockers = async (missionId: string) => (await crew.fixture.mission(missionId)).blockers.join();
+
+  for (const agent of ['claude', 'codex'] as const) {
+    it(`${agent}: a try that broke off is marked as dropped, left out of its last words, and counted`, async () => {
+      const { missionId, name, told, spawn } = await worker(agent);
+      const transcript = () => crew.fixture.tower.transcript(missionId, name);
+      const hasArrived = async () => (await transcript()).at(-1)?.text === 'so th';
+      const first = () => drop({ text: 'so th', until: eventually('the first try', hasArrived) });
+      crew.script(told, first, say('Whole.'));
+      await spawn();
+      const { lastWords, tokensEstimated = 0, tokensUsed } = await crew.reaches(name, 'idle');
+      const [dropped, notice, whole] = (await transcript()).slice(-3);
+      assert.deepEqual(
+        [dropped.text, dropped.isDropped, whole.text, lastWords],
+        ['so th', true, 'Whole.', 'Whole.'],
+      );
+      assert.match(notice.retry!.reason, /connect/);
+      // Claude Code counts the dropped try itself.
+      assert.equal(tokensEstimated > 0, agent === 'codex');
+      const { tokens } = crew.lastRequestOf(told);
+      assert.ok(tokensUsed > tokens && tokensUsed < 2.5 * tokens, `${tokensUsed} for two tries of ${tokens}`);
+    });
+  }
 
   for (const agent of AGENT_NAMES) {
     describe(agent, () => {

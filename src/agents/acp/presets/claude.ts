@@ -16,6 +16,16 @@ const SETTINGS = [
 
 const modelMeta = z.object({ '_claude/model': z.string() });
 
+/** The adapter passes on those of Claude Code's own messages that it is asked for. */
+const RETRY = { type: 'system', subtype: 'api_retry' };
+const retryNotification = z.object({
+  message: z.object({
+    subtype: z.literal(RETRY.subtype),
+    error_status: z.number().nullish(),
+    error: z.string().catch(''),
+  }),
+});
+
 export const claude: AcpPreset = {
   id: 'claude',
   name: 'Claude Code',
@@ -24,6 +34,7 @@ export const claude: AcpPreset = {
   signIn: 'claude auth login',
   tested: '0.117.1',
   reportsCost: true,
+  countsDroppedRequests: true,
   storesTotalsAtClose: true,
   projectSettings: ['.claude', '.mcp.json'],
 
@@ -36,7 +47,7 @@ export const claude: AcpPreset = {
       ...(model && { env: { ANTHROPIC_MODEL: model }, hasModel: true }),
       // It starts in `auto`, where a judge of its own answers in Tower's place.
       modes: ['default'],
-      sessionMeta: { claudeCode: { options: { ...optionsFor(run), model } } },
+      sessionMeta: { claudeCode: { options: { ...optionsFor(run), model }, emitRawSDKMessages: [RETRY] } },
     };
   },
 
@@ -49,6 +60,12 @@ export const claude: AcpPreset = {
   },
 
   modelIn: (meta) => modelMeta.safeParse(meta).data?.['_claude/model'],
+
+  retryIn(notification) {
+    const failure = retryNotification.safeParse(notification).data?.message;
+    if (!failure) return undefined;
+    return failure.error_status ? `HTTP ${failure.error_status} ${failure.error}` : 'The connection failed.';
+  },
 
   // The end of a background command wakes it. Each run of work closes with its cost.
   endsOwnTurn: (update) => update.sessionUpdate === 'usage_update' && Boolean(update.cost),

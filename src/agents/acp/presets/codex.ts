@@ -19,6 +19,13 @@ const failureMeta = z.object({
   codex: z.object({ threadStatus: z.object({ type: z.literal('systemError') }) }),
 });
 
+const retryError = z.object({
+  willRetry: z.literal(true),
+  message: z.string(),
+  additionalDetails: z.string().nullish(),
+});
+const retryUpdate = z.object({ _meta: z.object({ codex: z.object({ error: retryError }) }) });
+
 export const codex: AcpPreset = {
   id: 'codex',
   name: 'Codex',
@@ -40,6 +47,11 @@ export const codex: AcpPreset = {
   },
 
   failsTurn: ({ _meta }) => failureMeta.safeParse(_meta).success,
+
+  retryIn(message) {
+    const error = retryUpdate.safeParse(message).data?._meta.codex.error;
+    return error?.additionalDetails ?? error?.message;
+  },
 
   ownFiles: (env, home) => filesIn(env.CODEX_HOME ?? join(home, '.codex'), SETTINGS),
 

@@ -22,6 +22,8 @@ export interface AcpPreset {
   sendsOneSizePerRequest?: boolean;
   /** A session whose process dies forgets what it has spent since it was last closed. */
   storesTotalsAtClose?: boolean;
+  /** Its figure for a turn includes the requests that broke off. */
+  countsDroppedRequests?: boolean;
   setUp?(run: Run): Setup | Promise<Setup>;
   ownFiles?(env: NodeJS.ProcessEnv, home: string): OwnFiles;
   /** Names in a worktree from which it reads settings. Those can allow commands, or run them. */
@@ -32,6 +34,8 @@ export interface AcpPreset {
   modelIn?(meta: unknown): string | undefined;
   /** Whether this says that the turn has failed, for an agent that ends it as if it had not. */
   failsTurn?(update: SessionUpdate): boolean;
+  /** Why a request to the model failed, where this update or notification says that the agent will ask again. */
+  retryIn?(message: unknown): string | undefined;
   /** Whether this is the last update of a turn that the agent began by itself. */
   endsOwnTurn?(update: SessionUpdate): boolean;
 }
