@@ -1,10 +1,11 @@
 import type { Locator } from 'playwright-core';
+import { BASELINE_PROBES } from '../../src/scout/goals/recording';
 import type { Editor } from '../../test/support/editor';
 
 /** Tall enough for the whole round. */
 const WINDOW = { width: 1280, height: 930 };
 
-/** Runs the demo's round of probes in the real console. Every figure in the pictures is what Scout computed. */
+/** Runs the demo in the real console: by phrases, and then against a baseline. Every figure in the pictures is what Scout computed. */
 export async function photographScout(
   editor: Editor,
   save: (name: string, part?: Locator) => Promise<void>,
@@ -26,6 +27,22 @@ export async function photographScout(
   await page.locator('.card[data-held=true][data-status=pending-discard]').waitFor();
   await page.locator('.card[data-status=kept]').nth(1).waitFor();
   await page.locator('.card[data-status=discarded]').nth(3).waitFor();
+  await page.locator('.figures dd').nth(1).getByText('0', { exact: true }).waitFor();
+  await save('scout-phrases');
+
+  await page.locator('.footer vscode-button').nth(2).click();
+  await page.locator('.record vscode-button').click();
+  await page
+    .locator('.card[data-status=recorded]')
+    .nth(BASELINE_PROBES - 1)
+    .waitFor();
+  await page.locator('.footer .cost').waitFor();
+  await save('scout-recorded');
+
+  await page.locator('.footer vscode-button').nth(2).click();
+  await page.locator('.card[data-status=recorded]').first().waitFor({ state: 'detached' });
+  await page.locator('.footer vscode-button').first().click();
+  await page.locator('.conclusions p').nth(1).waitFor();
   await page.locator('.figures dd').nth(1).getByText('0', { exact: true }).waitFor();
   await save('scout-console');
 

@@ -6,6 +6,8 @@ import type { Forecast, ScoutConfig } from './wire';
 
 /** What a discarded probe streams: its way to a verdict, and then the fade at some 50 tokens a second. */
 const DISCARDED_TOKENS = 220;
+/** What DSH adds to the prompt of a conversation without tools. */
+const SYSTEM_PROMPT_TOKENS = 180;
 const ENOUGH_TO_MEASURE = 5;
 const DECISIVE_FOR_COST = ['prompt', 'provider', 'model', 'reasoningEffort', 'detector'] as const;
 
@@ -24,7 +26,7 @@ export function costOfRecording(config: ScoutConfig): Forecast['recording'] {
 }
 
 function promptTokens({ prompt }: ScoutConfig): number {
-  return estimateTokens(Buffer.byteLength(prompt));
+  return SYSTEM_PROMPT_TOKENS + estimateTokens(Buffer.byteLength(prompt));
 }
 
 function tokensPerProbe(run: Run, config: ScoutConfig): number | undefined {

@@ -10,7 +10,7 @@ import { Search } from './goals/search';
 import { PROBLEMS } from './messages';
 import type { Preparation } from './preparation';
 import type { Run, RunSetup } from './run';
-import { baselineKeyOf, checkAgainstCatalog, chooseModel, SettingsError, warningAbout } from './settings';
+import { checkAgainstCatalog, chooseModel, SettingsError, warningAbout } from './settings';
 import type { BaselineKey, Forecast, Overrides, Purpose, ScoutConfig } from './wire';
 
 type BaselineFacts = Pick<Forecast, 'baseline' | 'baselineError' | 'otherBaseline'>;
@@ -47,7 +47,7 @@ export class Planner {
     if (problems.length > 0) throw new SettingsError(problems);
 
     const plan = { folder, model: chooseModel(config, catalog), autoDelete: config.autoDelete };
-    const key = baselineKeyOf(config, catalog);
+    const key = await this.preparation.baselineKey(config, folder, catalog);
     if (purpose === 'baseline') {
       const baseline = await folder.baselines.begin(key, this.clock.now()).catch((error: unknown) => {
         throw cannotWrite(folder.path, error);
@@ -74,13 +74,14 @@ export class Planner {
   async baselineFor(overrides?: Overrides): Promise<BaselineFolder> {
     const { config, folder } = await this.preparation.check(overrides);
     const catalog = this.preparation.catalog ?? (await this.preparation.askCatalog());
-    return requireBaseline(folder, baselineKeyOf(config, catalog));
+    return requireBaseline(folder, await this.preparation.baselineKey(config, folder, catalog));
   }
 
-  private async baselineFacts(config: ScoutConfig, { baselines }: ProbeFolder): Promise<BaselineFacts> {
+  private async baselineFacts(config: ScoutConfig, folder: ProbeFolder): Promise<BaselineFacts> {
+    const { baselines } = folder;
     const { catalog } = this.preparation;
     if (!catalog) return NO_BASELINE;
-    const key = baselineKeyOf(config, catalog);
+    const key = await this.preparation.baselineKey(config, folder, catalog);
     try {
       const baseline = await baselines.find(key);
       if (baseline) return { ...NO_BASELINE, baseline: (await baseline.fit()).view };

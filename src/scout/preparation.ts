@@ -1,8 +1,9 @@
 import type { StoringRuntime } from '../agents/runtime';
+import { digestOfInstructions } from './folder/instructions';
 import { locateFolder } from './folder/location';
 import { ProbeFolder } from './folder/probe-folder';
-import { checkSettings, SettingsError } from './settings';
-import type { ModelCatalog, Overrides, ScoutConfig } from './wire';
+import { checkSettings, chooseModel, SettingsError } from './settings';
+import type { BaselineKey, ModelCatalog, Overrides, ScoutConfig } from './wire';
 
 export interface Environment {
   runtime: StoringRuntime;
@@ -55,6 +56,19 @@ export class Preparation {
     }
     if (problems.length > 0) throw new SettingsError(problems);
     return { config, folder };
+  }
+
+  async baselineKey(config: ScoutConfig, folder: ProbeFolder, catalog: ModelCatalog): Promise<BaselineKey> {
+    const { defaultModel, release } = catalog;
+    const chosen = chooseModel(config, catalog);
+    return {
+      provider: chosen.provider ?? defaultModel?.provider ?? '',
+      model: chosen.model ?? defaultModel?.model ?? '',
+      reasoningEffort: chosen.reasoningEffort ?? '',
+      prompt: config.prompt,
+      release,
+      instructions: await digestOfInstructions(folder.path, this.environment.runtime.home),
+    };
   }
 
   /** Resolves once every probe that was recorded is on disk. */

@@ -3,7 +3,7 @@ import { CodedError } from '../platform/errors';
 import { LIMITS } from '../platform/limits';
 import { DEFAULT_THRESHOLDS } from './classifier/rules';
 import { NOTICES, PROBLEMS } from './messages';
-import type { BaselineKey, ModelCatalog, Problem, ScoutConfig } from './wire';
+import type { ModelCatalog, Problem, ScoutConfig } from './wire';
 
 export const DEFAULT_CONFIG: ScoutConfig = {
   prompt: 'You have two ropes. Each burns for exactly one hour, but unevenly. How do you measure 45 minutes?',
@@ -124,18 +124,6 @@ export function chooseModel(config: ScoutConfig, catalog: ModelCatalog): ModelCh
     provider: entry?.provider,
     model: entry?.model,
     reasoningEffort: takesEffort ? config.reasoningEffort : undefined,
-  };
-}
-
-export function baselineKeyOf(config: ScoutConfig, catalog: ModelCatalog): BaselineKey {
-  const { defaultModel, release } = catalog;
-  const chosen = chooseModel(config, catalog);
-  return {
-    provider: chosen.provider ?? defaultModel?.provider ?? '',
-    model: chosen.model ?? defaultModel?.model ?? '',
-    reasoningEffort: chosen.reasoningEffort ?? '',
-    prompt: config.prompt,
-    release,
   };
 }
 

@@ -113,6 +113,8 @@ export interface AttemptView {
   verdict: Judgement['verdict'] | null;
   reason: Judgement['reason'] | null;
   score: number | null;
+  /** The name of the baseline that it is judged against or recorded for. */
+  baseline: string | null;
   /** How many deviations it lies from the baseline. Null where phrases judge it. */
   z: number | null;
   hits: Hit[];
@@ -181,6 +183,8 @@ export interface BaselineKey {
   prompt: string;
   /** Of DSH, whose system prompt changes with it. */
   release: string;
+  /** A digest of the instruction files that DSH adds to a probe. Blank where there are none. */
+  instructions: string;
 }
 
 export interface BaselineView {

@@ -144,13 +144,15 @@ describe("Scout's console, on real DSH", () => {
     assert.deepEqual([...orphans, rescued, caught].map(isOnDisk), [false, false, true, true]);
   });
 
-  it('asks before Delete All, which spares a Keep', async () => {
+  it('asks before Clear or Delete All takes a former catch, and spares a Keep', async () => {
     const questions: string[] = [];
-    editorState.choose = (question) => (questions.push(question) === 1 ? 'Cancel' : 'Delete All');
-    await card(rescued).getByRole('button', { name: 'Keep' }).click();
-    await press('Delete All…');
-    await eventually('the question', () => questions.length === 1);
-    await card(rescued, 'discarded').waitFor();
+    editorState.choose = (question) => (questions.push(question) < 3 ? 'Cancel' : 'Delete All');
+    await card(rescued).getByRole('button', { name: 'Stop Keeping' }).click();
+    await card(rescued).getByRole('button', { name: 'Keep', exact: true }).waitFor();
+    for (const [index, name] of ['Clear', 'Delete All…'].entries()) {
+      await press(name);
+      await eventually('the question', () => questions.length > index);
+    }
     assert.equal(isOnDisk(rescued), true);
     await press('Delete All…');
     await card(rescued).waitFor({ state: 'detached' });

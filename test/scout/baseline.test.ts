@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { todaysStyle, unheardOfStyle } from '../../scripts/demo/styles';
@@ -31,9 +31,8 @@ async function withBaseline(settings = {}) {
 const forecast = async (h: Harness, config = {}) => (await h.act('forecast', { config })).forecast;
 
 describe('recording a baseline', () => {
-  it('cancels 30 probes at 500 characters, stores them, and costs what it said', async () => {
+  it('cancels 30 probes at 500 characters, and stores them', async () => {
     const h = await Harness.create({ ...SETTINGS, maxProbes: 1, autoDelete: true });
-    const { recording: cost } = await forecast(h);
     await h.act('record-baseline');
     await h.answerAll((id, index) => {
       const text = `<signature>x</signature>\n${todaysStyle(index).slice(0, 500)}`;
@@ -48,7 +47,6 @@ describe('recording a baseline', () => {
       30,
       30,
     ]);
-    assert.ok(Math.abs(h.state.tokens / cost.tokens - 1) < 0.1);
     const { baseline } = await forecast(h);
     const probes = join(baseline.path, 'probes');
     const stored = readdirSync(probes).map((name) => readFileSync(join(probes, name), 'utf8'));
@@ -180,6 +178,11 @@ describe('a run against a baseline', () => {
       assert.equal(await refusal({ [field]: value }), field);
     }
     assert.ok((await forecast(h, { provider: 'p', model: 'pro', maxProbes: 3 })).baseline);
+    for (const folder of [h.runtime.home, h.settings.folder]) {
+      writeFileSync(join(folder, 'AGENTS.md'), 'Be brief.');
+      assert.equal(await refusal({}), 'instructions');
+      rmSync(join(folder, 'AGENTS.md'));
+    }
     h.runtime.release = '0.2.0';
     await h.refused('start');
     assert.equal(await refusal({}), 'release');

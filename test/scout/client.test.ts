@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { counterDrift } from '../../webview/scout/anchoring';
 import { Holds } from '../../webview/scout/holds';
+import { parseNumber } from '../../webview/scout/numbers';
 import { FakeClock } from '../support/fake-clock';
 import { Harness, OLD } from './harness';
 
@@ -83,18 +84,6 @@ describe("the console's holds", () => {
     assert.equal(holds.anchor, 'f');
   });
 
-  it('carries a lease into the conversation until the pointer really moves', () => {
-    const { holds, kinds } = client();
-    holds.enter('pointer', 'p', null);
-    holds.pointerAt(5, 5);
-    holds.carry('p');
-    holds.leave('pointer', 'p');
-    holds.pointerAt(5, 5);
-    assert.equal(kinds(), 'claim');
-    holds.pointerAt(6, 5);
-    assert.equal(kinds(), 'claim,release');
-  });
-
   for (const skew of [3_600_000, -3_600_000]) {
     it(`rescues a probe at the deadline with a clock that is ${skew} ms off`, async () => {
       const h = await Harness.running();
@@ -141,5 +130,29 @@ describe('anchoring', () => {
       ),
       { seed: 4 },
     );
+  });
+});
+
+describe('a typed number', () => {
+  it('is read as any country groups it', () => {
+    const locales = fc.constantFrom('en', 'de', 'fr', 'de-CH', 'zh', 'ru', 'zh-u-nu-fullwide');
+    fc.assert(
+      fc.property(fc.nat(1e10), locales, (count, locale) => {
+        assert.equal(parseNumber(` ${count.toLocaleString(locale)}`, true), count);
+      }),
+      { seed: 17 },
+    );
+  });
+
+  it('takes a comma for a point where it need not be whole', () => {
+    assert.deepEqual(
+      ['0,35', '0,350', '1.500', '.5'].map((text) => parseNumber(text, false)),
+      [0.35, 0.35, 1.5, 0.5],
+    );
+  });
+
+  it('is never guessed', () => {
+    for (const text of ['many', '10,00,0', '1,000.000', '0x10', '5 5', '-'])
+      assert.equal(parseNumber(text, true), undefined, text);
   });
 });

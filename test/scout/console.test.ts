@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import type { Browser, Page } from 'playwright-core';
+import { todaysStyle, unheardOfStyle } from '../../scripts/demo/styles';
 import { NOTICES, PROBLEMS } from '../../src/scout/messages';
 import { DEFAULT_CONFIG } from '../../src/scout/settings';
 import { pageHtml } from '../../src/views/ui/page-html';
@@ -41,6 +42,8 @@ describe('the built console', () => {
   const assets = scratchFolder('console');
   let browser: Browser;
   let page: Page;
+  /** What the page has asked of the host. */
+  let sent;
 
   before(async () => {
     const entryPoints = [join(root, 'webview/scout/main.tsx')];
@@ -61,9 +64,11 @@ describe('the built console', () => {
         pathname === '/' ? { body, contentType: 'text/html' } : { path: join(assets, pathname) },
       );
     });
+    sent = [];
     const handlers = {
       state: () => h.state,
-      dispatch: (action) => h.scout.dispatch(action),
+      dispatch: (action) => (sent.push(action), h.scout.dispatch(action)),
+      editProfile: (folder) => void sent.push({ action: 'edit', folder }),
       settings: () => ({ ...DEFAULT_CONFIG, ...h.settings }),
     };
     await page.exposeFunction(
@@ -175,14 +180,19 @@ describe('the built console', () => {
     assert.equal(await page.evaluate(`window.first !== undefined && window.first === ${animation}`), true);
   });
 
-  it('carries a hold into the conversation, until the pointer moves', async () => {
+  it('holds a probe for as long as it is open, wherever the pointer goes', async () => {
     const h = await Harness.running();
     h.think(h.id, OLD);
     await show(h);
     await card(h.id).locator('.preview').click();
     await page.locator('mark', { hasText: 'Let me' }).waitFor();
-    assert.equal(h.card(h.id).held, true);
-    await page.mouse.move(700, 400);
+    await page.mouse.move(10, 10, { steps: 3 });
+    h.think(h.id, 'More.');
+    await page.locator('.entry', { hasText: 'More.' }).waitFor();
+    await eventually('the hold', () => h.card(h.id).held);
+    await h.clock.advance(20_000);
+    assert.equal(h.card(h.id).status, 'pending-discard');
+    await button('Back').click();
     await eventually('the release', () => !h.card(h.id).held);
   });
 
@@ -254,9 +264,101 @@ describe('the built console', () => {
     h.think(h.id, NEW);
     await show(h);
     await button('Keep').click();
-    await button('Keep').and(page.locator('[aria-pressed=true]')).waitFor();
+    await button('Stop Keeping').waitFor();
     await h.finish(h.id, OLD);
     assert.equal(h.card(h.id).status, 'pinned');
+  });
+
+  it('never lets a catch go at a click that was meant for Keep', async () => {
+    const h = await Harness.running();
+    h.think(h.id, NEW);
+    await show(h);
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 60_000);
+    await button('Keep').click();
+    await button('Stop Keeping').click();
+    await page.clock.runFor(1000);
+    await button('Stop Keeping').dispatchEvent('click', { detail: 2 });
+    await button('Stop Keeping').click();
+    await button('Keep').waitFor();
+    assert.deepEqual(
+      sent.filter(({ action }) => action.endsWith('protect')).map(({ action }) => action),
+      ['protect', 'unprotect'],
+    );
+  });
+
+  it('says what a probe waits for, that a catch was cut off, and gives back a failed follow-up', async () => {
+    const h = await Harness.running({ concurrency: 3, maxProbes: 3 });
+    const [caught, hung, limited] = h.ids;
+    h.think(caught, NEW);
+    h.runtime.emit(limited, { type: 'retry', reason: 'Too many requests.' });
+    await h.clock.advance(30_000);
+    await show(h);
+    await card(hung)
+      .getByText(/Silent for 3\d s/)
+      .waitFor();
+    await card(limited).getByText('asking again: Too many requests.').waitFor();
+    await h.act('force-stop');
+    await card(caught).getByText('Kept, cut off').click();
+
+    const box = page.getByRole('textbox', { name: 'Go on talking' });
+    await box.fill('A long question');
+    await button('Send').click();
+    await eventually(
+      'the follow-up',
+      async () => h.runtime.count('prompt', caught) === 2 && !(await box.inputValue()),
+    );
+    await h.finish(caught, '', 'error');
+    await page.getByRole('alert').getByText('Quota used.').waitFor();
+    await eventually('the text', async () => (await box.inputValue()) === 'A long question');
+  });
+
+  it('names a missed sample by its probe, and takes the report down once a sample changes', async () => {
+    const h = await Harness.running();
+    await h.finish(h.id, OLD);
+    await h.act('label', { id: h.id, label: 'rollout' });
+    await show(h);
+    await page.locator('.footer .cost').waitFor();
+    await button('Self-Check').click();
+    await page.getByText('Probe 1: Let me think.').waitFor();
+    await h.act('label', { id: h.id, label: null });
+    await page.getByText('Agrees with').waitFor({ state: 'detached' });
+  });
+
+  it('shows the cost before a start, takes 10,000 for a number, and acts on the folder in the form', async () => {
+    const h = await Harness.create();
+    const folder = scratchFolder('typed');
+    await show(h);
+    await page.getByRole('textbox', { name: 'Probes per run' }).fill('10,000');
+    await page.getByText(/^10,000 probes, about [\d,]+ tokens$/).waitFor();
+    await page.getByRole('combobox', { name: 'Reasoning effort' }).selectOption('off');
+    await page.getByText(NOTICES.effortOff).waitFor();
+    await page.evaluate(`document.querySelectorAll('details').forEach((fold) => (fold.open = true))`);
+    await page.getByRole('textbox', { name: 'Folder' }).fill(folder);
+    await button('Edit Phrases').click();
+    await button('Delete All…').click();
+    await eventually('both', () => sent.filter((request) => request.folder === folder).length === 2);
+  });
+
+  it('records a baseline, and shows a run against it with nothing clipped', async () => {
+    const h = await Harness.create({ concurrency: 6, maxProbes: 6 });
+    await show(h, { width: 600, height: 700 });
+    await page.getByText(/^30 probes, about/).waitFor();
+    await button('Record Baseline').click();
+    await eventually('the recording', () => h.state.running);
+    await h.answerAll((id, index) => h.think(id, todaysStyle(index)));
+    await page.getByText(/^Strict: \d+ of 30/).waitFor();
+    await h.act('start', { config: { detector: 'baseline' } });
+    await h.answerAll((id, index) => h.finish(id, (index === 0 ? unheardOfStyle : todaysStyle)(index)));
+    await page.getByText(/1 of 6 probes differ from the baseline\. Chance alone/).waitFor();
+    assert.equal(await page.locator('.dot').count(), 36);
+    assert.deepEqual(await page.evaluate(CLIPPED), []);
+
+    await page.locator('.dot.tone-good').click();
+    await page.locator('mark').first().waitFor();
+    await button('New style').click();
+    await button('Remove Label').click();
+    await button('New style').and(page.locator('[aria-pressed=false]')).waitFor();
   });
 
   it('releases the hold of a card that leaves the page under the pointer', async () => {

@@ -70,18 +70,6 @@ describe('a probe that DSH retries', () => {
     );
   });
 
-  it('counts the tokens of both tries, and none for a request that was refused', async () => {
-    const h = await Harness.running();
-    const forPrompt = h.state.tokens;
-    retry(h, h.id, 'Too many requests.');
-    assert.equal(h.state.tokens, forPrompt);
-    h.think(h.id, 'x'.repeat(400));
-    retry(h, h.id);
-    h.think(h.id, 'Hmm.');
-    h.runtime.emit(h.id, { type: 'usage', tokens: 50 });
-    assert.deepEqual([h.state.tokens, h.card(h.id).tokens], [forPrompt + 150, forPrompt + 150]);
-  });
-
   it('leaves the verdict alone where it is a follow-up that is retried', async () => {
     const h = await Harness.running();
     await h.finish(h.id, NEW);
@@ -100,7 +88,7 @@ describe('a catch that did not end well', () => {
     'a force stop': (h) => h.act('force-stop'),
     'a failure': (h) => h.finish(h.id, '', 'error'),
     "the model's output limit": (h) =>
-      h.runtime.emit(h.id, { type: 'turn-end', outcome: 'completed', isCutOff: true }),
+      h.runtime.emit(h.id, { type: 'turn-end', outcome: 'error', isCutOff: true }),
     'the close of its window': (h) => h.scout.dispose(),
   };
   for (const [what, end] of Object.entries(endings)) {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { hang, say } from '../../scripts/scripted-model';
+import { todaysStyle, unheardOfStyle } from '../../scripts/demo/styles';
+import { drop, hang, rateLimit, say } from '../../scripts/scripted-model';
 import { createScout } from '../../src/scout/create';
 import type { Scout } from '../../src/scout/scout';
 import { converse, ScriptedDsh } from '../support/dsh';
@@ -10,14 +11,14 @@ describe('Scout on real DSH', () => {
   let dsh: ScriptedDsh;
   let scout: Scout;
 
-  async function start(settings: object) {
+  async function start(settings: object, action = 'start') {
     scout = await createScout({
       runtime: dsh.runtimes.dsh,
       settings: () => settings,
       workspaceFolders: () => [],
       log: (line) => dsh.log.push(line),
     });
-    await act({ action: 'start' });
+    await act({ action });
   }
 
   async function act(action: object) {
@@ -58,6 +59,53 @@ describe('Scout on real DSH', () => {
       [id],
     );
     assert.match(JSON.stringify(items), /My catch/);
+  });
+
+  it('judges the last try after a rate limit and a dropped stream, and counts the tokens of both', async () => {
+    const dropped = `Let me see, ${'so th'.repeat(400)}`;
+    const last = { reasoning: "I'll work it out.", text: 'Light both ends.' };
+    const replies = [rateLimit('Slow down.'), drop({ reasoning: dropped }), last, last];
+    dsh.model.when('two ropes', ...Array(3).fill(() => replies.shift()));
+    const reasons = new Set();
+    await start({ folder: scratchFolder('probes'), maxProbes: 2, concurrency: 1, autoDelete: true });
+    scout.onDidChange(() => reasons.add(scout.state().attempts[0].retrying));
+    await eventually(
+      'two catches',
+      () => scout.state().attempts.filter(({ status }) => status === 'kept').length === 2,
+    );
+    const [retried, plain] = scout.state().attempts;
+    assert.deepEqual([retried.retries, retried.preview], [2, last.reasoning]);
+    assert.match([...reasons].join(), /Slow down/);
+    assert.ok(retried.tokens - plain.tokens > dropped.length / 4);
+    assert.equal(scout.state().tokens, retried.tokens + plain.tokens);
+  });
+
+  it('records a baseline for about the tokens that it said, and then catches a style that no phrase knows', async () => {
+    let count = 0;
+    dsh.model.when('two ropes', () =>
+      ++count === 33
+        ? { reasoning: unheardOfStyle(count), text: 'Done.' }
+        : hang({ reasoning: todaysStyle(count) }),
+    );
+    const isOver = () =>
+      eventually('the end', () => scout.state().pausedBy === 'cap' && !scout.state().active);
+    await start(
+      { folder: scratchFolder('probes'), detector: 'baseline', concurrency: 6, maxProbes: 5 },
+      'record-baseline',
+    );
+    await isOver();
+    const { recorded, tokens, planned } = scout.state();
+    assert.equal(recorded, 30);
+    assert.ok(Math.abs(tokens / planned.tokens - 1) < 0.2, `${tokens} tokens, of ${planned.tokens}`);
+    await eventually('the aborts', () => dsh.model.requests.every(({ state }) => state === 'aborted'));
+
+    await act({ action: 'start' });
+    await isOver();
+    const catches = scout.state().attempts.filter((card) => card.protected);
+    assert.deepEqual(
+      catches.map(({ preview }) => preview),
+      [unheardOfStyle(33).slice(0, 280)],
+    );
   });
 
   it("survives a crash with its Keep, and deletes around the user's own chat", async () => {

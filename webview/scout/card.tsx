@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { AttemptView } from '../../src/scout/wire';
 import { translateMessage } from '../shared/l10n';
-import { Evidence, FadeLine, ProbeHead } from './probe-parts';
+import { Evidence, FadeLine, ProbeHead, Retrying } from './probe-parts';
 import type { ScoutLink } from './use-scout';
-import { looksOf, nameOf } from './wording';
+import { canBeHeld, looksOf, nameOf } from './wording';
 
 interface CardProps {
   card: AttemptView;
@@ -12,10 +12,11 @@ interface CardProps {
   onOpen: (id: string) => void;
 }
 
-export function Card({ card, link: { act, holds }, onOpen }: CardProps): JSX.Element {
+export function Card({ card, link, onOpen }: CardProps): JSX.Element {
+  const { holds } = link;
   const { id, status } = card;
   const hold = (source: 'pointer' | 'focus'): void => {
-    if (status !== 'discarded' && status !== 'discarding') holds.enter(source, id, card.discardAt);
+    if (canBeHeld(card)) holds.enter(source, id, card.discardAt);
   };
   // A card that is taken off the page gets no word that the pointer has left.
   useEffect(() => () => (['pointer', 'focus'] as const).forEach((source) => holds.leave(source, id)), []);
@@ -42,12 +43,13 @@ export function Card({ card, link: { act, holds }, onOpen }: CardProps): JSX.Ele
         if (target instanceof Element && !target.closest('.probe-actions, input')) onOpen(id);
       }}
     >
-      <ProbeHead card={card} act={act}>
+      <ProbeHead card={card} link={link}>
         <button type="button" class="probe-name" onKeyDown={stepBetweenCards}>
           {nameOf(card)}
         </button>
       </ProbeHead>
       {card.error && <p class="failure">{translateMessage(card.error)}</p>}
+      <Retrying card={card} />
       {(card.preview || card.live) && <p class="preview">{card.preview}</p>}
       <Evidence card={card} />
       <FadeLine card={card} holds={holds} />

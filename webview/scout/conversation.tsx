@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { AttemptView, ConversationView, Label } from '../../src/scout/wire';
 import { Button, isComposing, QuietButton, TextField } from '../shared/controls';
 import { t } from '../shared/l10n';
 import { host, remember } from './host';
 import { ErrorBanner } from './notices';
-import { Evidence, FadeLine, ProbeHead } from './probe-parts';
+import { Evidence, FadeLine, ProbeHead, Retrying } from './probe-parts';
 import type { Act, ScoutLink } from './use-scout';
 import { useScrolling } from './use-scrolling';
-import { looksOf, nameOf } from './wording';
+import { canBeHeld, looksOf, meaningOf, nameOf } from './wording';
 
 const SPEAKERS = { prompt: t('You'), reasoning: t('Reasoning'), text: t('Answer') };
 
@@ -19,11 +19,16 @@ interface ConversationProps {
 }
 
 export function Conversation({ card, link, onBack }: ConversationProps): JSX.Element {
-  const { act, conversation, refusal } = link;
+  const { act, conversation, holds, refusal } = link;
   // A probe stays at the top, where its evidence is. A talk that goes on follows its latest message.
   const prompts = conversation?.entries.filter(({ kind }) => kind === 'prompt').length ?? 0;
   const scroller = useScrolling({ follow: prompts > 1 });
   useLayoutEffect(() => scroller.current?.focus(), []);
+  // The probe stays while it is open. A lease that was lost is replaced at the next poll.
+  useEffect(() => {
+    if (canBeHeld(card)) holds.enter('open', card.id, null);
+  }, [card]);
+  useLayoutEffect(() => () => holds.leave('open', card.id), []);
 
   return (
     <section
@@ -35,24 +40,26 @@ export function Conversation({ card, link, onBack }: ConversationProps): JSX.Ele
         <QuietButton icon="arrow-left" iconOnly onClick={onBack}>
           {t('Back')}
         </QuietButton>
-        <ProbeHead card={card} act={act}>
+        <ProbeHead card={card} link={link}>
           <h1 class="probe-name">{nameOf(card)}</h1>
         </ProbeHead>
         <Evidence card={card} />
         {card.preview && <Labelling card={card} act={act} />}
-        <FadeLine card={card} holds={link.holds} />
+        <FadeLine card={card} holds={holds} />
       </div>
       <div class="scroller" ref={scroller} tabIndex={0} role="group" aria-label={t('Messages')}>
         <div class="entries">
           {conversation?.entries.map((entry, index) => (
-            <Entry key={index} entry={entry} />
+            <Entry key={index} entry={entry} card={card} />
           ))}
           {conversation?.entries.length === 0 && <p class="muted">{t('The earlier messages are in DSH.')}</p>}
+          <Retrying card={card} />
           {card.error && <ErrorBanner error={card.error} needsSetUp={card.needsSetUp} />}
         </div>
       </div>
       <div class="composer">
         {refusal && <ErrorBanner {...refusal} onDismiss={link.dismissRefusal} />}
+        {card.failedFollowUp && !refusal && <ErrorBanner {...card.failedFollowUp} />}
         {card.protected ? (
           <Composer card={card} act={act} />
         ) : (
@@ -63,14 +70,20 @@ export function Conversation({ card, link, onBack }: ConversationProps): JSX.Ele
   );
 }
 
-function Entry({ entry }: { entry: ConversationView['entries'][number] }): JSX.Element {
+function Entry({
+  entry,
+  card,
+}: {
+  entry: ConversationView['entries'][number];
+  card: AttemptView;
+}): JSX.Element {
   return (
-    <article class={`entry ${entry.kind}`}>
+    <article class={`entry ${entry.kind}${entry.dropped === undefined ? '' : ' dropped'}`}>
       <h2 class="section-title muted">{SPEAKERS[entry.kind]}</h2>
       <p>
         {entry.passages.map(({ text, side }) =>
           side ? (
-            <mark class={`phrase ${side}`} title={side === 'old' ? t('Old style') : t('New style')}>
+            <mark class={`phrase ${side}`} title={meaningOf(side, card)}>
               {text}
             </mark>
           ) : (
@@ -78,6 +91,12 @@ function Entry({ entry }: { entry: ConversationView['entries'][number] }): JSX.E
           ),
         )}
       </p>
+      {entry.dropped !== undefined && (
+        <p class="note muted">
+          {t('DSH dropped this try and asked again, so it is not judged: {0}', entry.dropped)}
+        </p>
+      )}
+      {entry.cutOff && <p class="note muted">{t('Cut off here.')}</p>}
       {entry.shortened && <p class="muted">{t('The rest is in DSH.')}</p>}
     </article>
   );
@@ -96,7 +115,7 @@ function Labelling({ card, act }: { card: AttemptView; act: Act }): JSX.Element 
   return (
     <div class="labelling" role="group" aria-labelledby="labelling">
       <span id="labelling" class="muted">
-        {t('Label for self-check:')}
+        {card.baseline ? t('If you are sure, label it to sharpen the baseline:') : t('Label for self-check:')}
       </span>
       {choice('old', t('Old style'))}
       {choice('rollout', t('New style'))}
@@ -112,6 +131,10 @@ function Composer({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
     setText(next);
   };
   const [sending, setSending] = useState(false);
+  const { failedFollowUp } = card;
+  useEffect(() => {
+    if (failedFollowUp && text === '') write(failedFollowUp.text);
+  }, [failedFollowUp?.text, sending]);
   const canSend = text.trim() !== '' && !card.live && !sending;
   const send = async (): Promise<void> => {
     if (!canSend) return;

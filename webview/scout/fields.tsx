@@ -53,6 +53,15 @@ export function Flag({ form, field, label }: FieldProps): JSX.Element {
   );
 }
 
+export function Choice(props: FieldProps & { options: { value: string; label: string }[] }): JSX.Element {
+  const { form, field, ...rest } = props;
+  return (
+    <WithProblem form={form} fields={[field]}>
+      <Select {...rest} value={form.text(field)} onChange={(value) => form.change({ [field]: value })} />
+    </WithProblem>
+  );
+}
+
 /** A rule that can be turned off. Its limit shows while it is on, or wrong. */
 export function Rule(props: FieldProps & { limit: Field; limitLabel: string }): JSX.Element {
   const { form, field, label, limit, limitLabel } = props;

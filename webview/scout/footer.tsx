@@ -1,15 +1,21 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Action, ScoutState } from '../../src/scout/wire';
+import { useState } from 'preact/hooks';
+import type { Action, Forecast, ScoutState } from '../../src/scout/wire';
 import { Button, QuietButton } from '../shared/controls';
-import { t } from '../shared/l10n';
+import { formatNumber, t } from '../shared/l10n';
 import type { Form } from './use-form';
+import { useMistakenClick } from './use-mistaken-click';
 import type { Act } from './use-scout';
+import { formatTokens } from './wording';
 
-/** Pause turns into Start or Resume, also by itself, and a click that was meant for it must not spend. */
-const MISTAKEN_CLICK_MS = 600;
+interface FooterProps {
+  form: Form;
+  state: ScoutState;
+  forecast?: Forecast;
+  act: Act;
+}
 
-export function Footer({ form, state, act }: { form: Form; state: ScoutState; act: Act }): JSX.Element {
+export function Footer({ form, state, forecast, act }: FooterProps): JSX.Element {
   const [starting, setStarting] = useState(false);
   const isEdited = Object.keys(form.changes).length > 0 || state.settingsChanged;
   const canDelete = state.catalog?.canDelete !== false;
@@ -24,15 +30,11 @@ export function Footer({ form, state, act }: { form: Form; state: ScoutState; ac
   };
   // At the cap, Pause stays until the last probe ends.
   const isUnderWay = state.running || (state.pausedBy === 'cap' && state.active > 0);
-  const endedAt = useRef(-Infinity);
-  useLayoutEffect(() => {
-    if (!isUnderWay) return undefined;
-    return () => (endedAt.current = performance.now());
-  }, [isUnderWay]);
-  const isMistaken = (): boolean => !isUnderWay && performance.now() - endedAt.current < MISTAKEN_CLICK_MS;
+  const isMistaken = useMistakenClick(isUnderWay);
+  const canResume = state.paused && state.pausedBy !== 'cap' && !isEdited;
   const main = isUnderWay
     ? { label: t('Pause'), icon: 'debug-pause', run: send({ action: 'pause' }) }
-    : state.paused && state.pausedBy !== 'cap' && !isEdited
+    : canResume
       ? { label: t('Resume'), icon: 'debug-continue', run: send({ action: 'resume' }) }
       : { label: starting ? t('Starting') : t('Start'), icon: 'play', run: () => void start() };
   const canStop = starting || state.running || state.active > 0 || (state.paused && state.pausedBy !== 'cap');
@@ -40,6 +42,18 @@ export function Footer({ form, state, act }: { form: Form; state: ScoutState; ac
   return (
     <div class="footer" role="group" aria-label={t('Run')}>
       {isEdited && isUnderWay && <p class="muted">{t('Changes apply to the next run.')}</p>}
+      {forecast && !isUnderWay && !canResume && (
+        <p
+          class="muted cost"
+          title={t('An estimate. A catch runs on to the end of its answer, and costs more.')}
+        >
+          {t(
+            '{0} probes, about {1} tokens',
+            formatNumber(forecast.run.probes),
+            formatTokens(forecast.run.tokens),
+          )}
+        </p>
+      )}
       <Button icon={main.icon} onClick={() => !isMistaken() && main.run()}>
         {main.label}
       </Button>
@@ -49,7 +63,10 @@ export function Footer({ form, state, act }: { form: Form; state: ScoutState; ac
       <Button secondary disabled={!canDelete || !hasSpent} onClick={send({ action: 'clear' })}>
         {t('Clear')}
       </Button>
-      <QuietButton disabled={!canDelete} onClick={send({ action: 'delete-all' })}>
+      <QuietButton
+        disabled={!canDelete}
+        onClick={send({ action: 'delete-all', folder: form.text('folder') })}
+      >
         {t('Delete All…')}
       </QuietButton>
     </div>

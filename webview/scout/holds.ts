@@ -3,13 +3,11 @@ import type { HoldAction } from '../../src/scout/wire';
 const ACKNOWLEDGE_MS = 1200;
 const HEARTBEAT_MS = 10_000;
 
-type Source = 'pointer' | 'focus';
+type Source = 'pointer' | 'focus' | 'open';
 
 interface Lease {
   id: string;
   name: string;
-  /** It outlives its card's hover or focus, until the pointer really moves. */
-  carried: boolean;
   cancelTimer?: () => void;
 }
 
@@ -20,11 +18,10 @@ interface Ports {
   onChange(): void;
 }
 
-/** The console's side of the hold protocol: one lease for the pointer and one for the keyboard. */
+/** The console's side of the hold protocol: a lease each for the pointer, the keyboard and the open probe. */
 export class Holds {
   private readonly leases = new Map<Source, Lease>();
   private clockOffset = 0;
-  private pointer?: { x: number; y: number };
 
   constructor(private readonly ports: Ports) {}
 
@@ -45,7 +42,7 @@ export class Holds {
   enter(source: Source, id: string, observedDiscardAt: number | null): void {
     if (this.leases.get(source)?.id === id) return;
     this.close(source);
-    const lease: Lease = { id, name: crypto.randomUUID(), carried: false };
+    const lease: Lease = { id, name: crypto.randomUUID() };
     this.leases.set(source, lease);
     this.ask(source, lease, {
       action: 'hold',
@@ -59,22 +56,7 @@ export class Holds {
   }
 
   leave(source: Source, id: string): void {
-    const lease = this.leases.get(source);
-    if (lease?.id === id && !lease.carried) this.close(source);
-  }
-
-  carry(id: string): void {
-    for (const lease of this.leases.values()) lease.carried = lease.id === id;
-  }
-
-  dropCarried(): void {
-    for (const [source, { carried }] of this.leases) if (carried) this.close(source);
-  }
-
-  /** Browsers also report a pointer that stands still while the page changes under it. */
-  pointerAt(x: number, y: number): void {
-    if (this.pointer && (this.pointer.x !== x || this.pointer.y !== y)) this.dropCarried();
-    this.pointer = { x, y };
+    if (this.leases.get(source)?.id === id) this.close(source);
   }
 
   private ask(source: Source, lease: Lease, request: HoldAction): void {

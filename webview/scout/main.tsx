@@ -3,9 +3,11 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { mount } from '../shared/mount';
 import './layout.css';
 import './probes.css';
+import './baseline.css';
 import { Conversation } from './conversation';
 import { Results } from './results';
 import { SettingsPane } from './settings-pane';
+import { useForecast } from './use-forecast';
 import { useForm } from './use-form';
 import { useScout } from './use-scout';
 
@@ -13,6 +15,7 @@ function Console(): JSX.Element | null {
   const [openId, setOpenId] = useState<string>();
   const link = useScout(openId);
   const form = useForm();
+  const forecast = useForecast(link, form);
   const { state, holds } = link;
   const open = state?.attempts.find(({ id }) => id === openId);
 
@@ -22,20 +25,27 @@ function Console(): JSX.Element | null {
     lastOpened.current = open?.id;
     if (open || id === undefined) return;
     setOpenId(undefined);
-    holds.dropCarried();
     document.querySelector<HTMLElement>(`[data-id="${CSS.escape(id)}"] .probe-name`)?.focus();
   }, [open?.id]);
 
   if (!state || !form.loaded) return null;
   const onOpen = (id: string): void => {
-    holds.carry(id);
+    // Claimed before the list is covered, which ends the pointer's hold.
+    holds.enter('open', id, null);
     setOpenId(id);
   };
   return (
-    <div class="console" onPointerMove={({ screenX, screenY }) => holds.pointerAt(screenX, screenY)}>
-      <SettingsPane form={form} state={state} act={link.act} />
+    <div class="console">
+      <SettingsPane form={form} state={state} forecast={forecast} act={link.act} />
       <main>
-        <Results link={link} state={state} form={form} covered={!!open} onOpen={onOpen} />
+        <Results
+          link={link}
+          state={state}
+          form={form}
+          forecast={forecast.latest}
+          covered={!!open}
+          onOpen={onOpen}
+        />
         {open && <Conversation key={open.id} card={open} link={link} onBack={() => setOpenId(undefined)} />}
       </main>
     </div>

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { ScoutState } from '../../src/scout/wire';
+import type { Forecast, ScoutState } from '../../src/scout/wire';
 import { Banner, Button } from '../shared/controls';
 import { t, translateMessage } from '../shared/l10n';
 import { host } from './host';
@@ -27,13 +27,17 @@ export function Notices({
   link,
   state,
   form,
+  forecast,
 }: {
   link: ScoutLink;
   state: ScoutState;
   form: Form;
+  forecast?: Forecast;
 }): JSX.Element {
   const { refusal } = link;
   const canDelete = state.catalog?.canDelete !== false;
+  // Orphans are counted in the saved folder, which the form may no longer name.
+  const canSweep = canDelete && state.orphans > 0 && (forecast?.folder ?? state.folder) === state.folder;
   const sweep = (
     <Button secondary onClick={() => void link.act({ action: 'reap' })}>
       {t('Sweep')}
@@ -45,6 +49,7 @@ export function Notices({
         <ErrorBanner {...refusal} onDismiss={link.dismissRefusal} />
       )}
       {state.lastError && <ErrorBanner error={state.lastError} needsSetUp={state.needsSetUp} />}
+      {state.warning && <Banner kind="warning">{translateMessage(state.warning)}</Banner>}
       {state.attempts.some(({ unsaved }) => unsaved) && (
         <Banner kind="warning">
           {t('A Keep is not saved yet. Leave this window open: Scout protects the probe and tries again.')}
@@ -68,7 +73,7 @@ export function Notices({
           )}
         </Banner>
       )}
-      {state.orphans > 0 && canDelete && (
+      {canSweep && (
         <Banner kind="info" action={sweep}>
           {state.orphans === 1
             ? t('1 earlier probe is still on disk, with no card and no Keep. Sweep deletes it.')

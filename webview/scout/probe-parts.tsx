@@ -4,23 +4,22 @@ import type { AttemptView } from '../../src/scout/wire';
 import { Icon, isComposing, QuietButton } from '../shared/controls';
 import { formatNumber, t } from '../shared/l10n';
 import type { Holds } from './holds';
-import type { Act } from './use-scout';
-import { formatScore, looksOf, nameOf, reasonOf } from './wording';
+import { useMistakenClick } from './use-mistaken-click';
+import type { Act, ScoutLink } from './use-scout';
+import { delayOf, formatScore, formatZ, looksOf, meaningOf, nameOf, reasonOf } from './wording';
 
 const MOST_TITLE_CHARS = 300;
 
 interface HeadProps {
   card: AttemptView;
-  act: Act;
+  link: ScoutLink;
   /** The probe's name, which the box for renaming replaces. */
   children: ComponentChildren;
 }
 
-export function ProbeHead({ card, act, children }: HeadProps): JSX.Element {
+export function ProbeHead({ card, link: { act, holds }, children }: HeadProps): JSX.Element {
   const { id } = card;
   const { icon, label } = looksOf(card);
-  // Until the turn ends, the classifier may take its Keep back, so the button still offers the person's own.
-  const isKept = card.protected && !card.provisional;
   const [renaming, setRenaming] = useState(false);
   const actions = useRef<HTMLDivElement>(null);
   const endRenaming = (title: string | undefined, byKey: boolean): void => {
@@ -32,21 +31,33 @@ export function ProbeHead({ card, act, children }: HeadProps): JSX.Element {
     <div class="probe-head">
       <Icon name={icon} spin={icon === 'loading'} />
       {renaming ? <TitleBox title={nameOf(card)} onEnd={endRenaming} /> : children}
-      <span class="status muted">{label}</span>
+      <span class="status muted">{delayOf(card, holds.hostTime) ?? label}</span>
       <div class="probe-actions" ref={actions}>
-        <QuietButton
-          icon={isKept ? 'pinned' : 'pin'}
-          pressed={isKept}
-          onClick={() => void act({ action: isKept ? 'unprotect' : 'protect', id })}
-        >
-          {t('Keep')}
-        </QuietButton>
+        <KeepButton card={card} act={act} />
         <QuietButton icon="edit" iconOnly onClick={() => setRenaming(true)}>
           {t('Rename')}
         </QuietButton>
       </div>
     </div>
   );
+}
+
+function KeepButton({ card, act }: { card: AttemptView; act: Act }): JSX.Element {
+  // Until the turn ends, the detector may take its Keep back, so the button still offers the person's own.
+  const isKept = card.protected && !card.provisional;
+  const isMistaken = useMistakenClick(!isKept);
+  const toggle = ({ detail: clicks }: MouseEvent): void => {
+    if (clicks < 2 && !isMistaken()) void act({ action: isKept ? 'unprotect' : 'protect', id: card.id });
+  };
+  return (
+    <QuietButton icon={isKept ? 'pinned' : 'pin'} onClick={toggle}>
+      {isKept ? t('Stop Keeping') : t('Keep')}
+    </QuietButton>
+  );
+}
+
+export function Retrying({ card: { retrying } }: { card: AttemptView }): JSX.Element | null {
+  return retrying === null ? null : <p class="failure">{t('DSH is asking again: {0}', retrying)}</p>;
 }
 
 /** As in the Explorer: Enter or leaving the box renames, and Escape does not. */
@@ -85,7 +96,7 @@ function TitleBox(props: {
 }
 
 export function Evidence({ card }: { card: AttemptView }): JSX.Element {
-  const { score, hits, tokens } = card;
+  const { score, z, hits, retries, tokens } = card;
   return (
     <div class="evidence">
       {score !== null && (
@@ -100,20 +111,22 @@ export function Evidence({ card }: { card: AttemptView }): JSX.Element {
           >
             <span style={{ width: `${100 * score}%` }} />
           </span>
-          {formatScore(score)}
+          {z === null ? (
+            formatScore(score)
+          ) : (
+            <span title={t('Deviations from the baseline')}>{formatZ(z)}</span>
+          )}
         </span>
       )}
       {card.reason && <span class="muted">{reasonOf(card)}</span>}
       {hits.map(({ phrase, side, count }) => (
-        <span
-          key={side + phrase}
-          class={`phrase ${side}`}
-          title={side === 'old' ? t('Old style') : t('New style')}
-        >
-          {side === 'old' ? '−' : '+'} {phrase}
+        <span key={side + phrase} class={`phrase ${side}`} title={meaningOf(side, card)}>
+          {z === null && (side === 'old' ? '− ' : '+ ')}
+          {phrase}
           {count > 1 && ` ×${count}`}
         </span>
       ))}
+      {retries > 0 && <span class="muted">{t('Try {0}', retries + 1)}</span>}
       {tokens > 0 && <span class="tokens muted">{t('{0} tokens', formatNumber(tokens))}</span>}
     </div>
   );

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ScoutState } from '../../src/scout/wire';
+import type { Forecast, ScoutState } from '../../src/scout/wire';
 import { Icon, QuietButton } from '../shared/controls';
 import { t } from '../shared/l10n';
 import { Card } from './card';
+import { Conclusions, Spread } from './comparison';
 import { Notices } from './notices';
 import { Summary } from './summary';
 import type { Form } from './use-form';
@@ -15,15 +16,17 @@ interface ResultsProps {
   link: ScoutLink;
   state: ScoutState;
   form: Form;
+  forecast?: Forecast;
   /** It stays in the page under an open conversation, and so keeps its place in the list. */
   covered: boolean;
   onOpen: (id: string) => void;
 }
 
-export function Results({ link, state, form, covered, onOpen }: ResultsProps): JSX.Element {
+export function Results({ link, state, form, forecast, covered, onOpen }: ResultsProps): JSX.Element {
   const [keptOnly, setKeptOnly] = useState(false);
   const [pointing, setPointing] = useState(false);
   const list = useScrolling({ anchor: link.holds.anchor, follow: state.active > 0 && !pointing && !covered });
+  const { comparison } = state;
   const cards = state.attempts.filter((card) => !keptOnly || card.protected);
   return (
     <section class={`results${covered ? ' covered' : ''}`} aria-label={t('Probes')}>
@@ -37,8 +40,10 @@ export function Results({ link, state, form, covered, onOpen }: ResultsProps): J
             {t('Kept Only')}
           </QuietButton>
         </div>
-        <Summary state={state} />
-        <Notices link={link} state={state} form={form} />
+        {state.launched > 0 && <Summary state={state} />}
+        {comparison && <Spread comparison={comparison} state={state} onOpen={onOpen} />}
+        {comparison && comparison.judged > 0 && <Conclusions comparison={comparison} />}
+        <Notices link={link} state={state} form={form} forecast={forecast} />
       </div>
       <div
         class="scroller"

@@ -1,15 +1,24 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
-import type { SelfCheck } from '../../src/scout/wire';
+import { useEffect, useState } from 'preact/hooks';
+import type { AttemptView, ScoutState, SelfCheck } from '../../src/scout/wire';
 import { Button, Icon } from '../shared/controls';
 import { t } from '../shared/l10n';
 import type { Form } from './use-form';
 import type { Act } from './use-scout';
-import { formatScore, reasonOf } from './wording';
+import { formatScore, reasonOf, sampleName } from './wording';
 
-export function SelfCheckPanel({ form, act }: { form: Form; act: Act }): JSX.Element {
+export interface SelfCheckProps {
+  form: Form;
+  state: ScoutState;
+  /** Of the profile and the samples as they are now. */
+  stamp?: string;
+  act: Act;
+}
+
+export function SelfCheckPanel({ form, state, stamp, act }: SelfCheckProps): JSX.Element {
   const [last, setLast] = useState<{ settings: string; check?: SelfCheck }>();
   const settings = JSON.stringify(form.values);
+  useEffect(() => setLast((shown) => (shown?.check?.stamp === stamp ? shown : undefined)), [stamp]);
   const run = async (): Promise<void> => {
     const { selfCheck, problems } = await act({ action: 'self-check', config: form.changes });
     form.showProblems(problems);
@@ -20,12 +29,14 @@ export function SelfCheckPanel({ form, act }: { form: Form; act: Act }): JSX.Ele
       <Button secondary icon="beaker" onClick={() => void run()}>
         {t('Self-Check')}
       </Button>
-      <div role="status">{last?.settings === settings && last.check && <Report check={last.check} />}</div>
+      <div role="status">
+        {last?.settings === settings && last.check && <Report check={last.check} cards={state.attempts} />}
+      </div>
     </div>
   );
 }
 
-function Report({ check }: { check: SelfCheck }): JSX.Element {
+function Report({ check, cards }: { check: SelfCheck; cards: AttemptView[] }): JSX.Element {
   const missed = check.results.filter(({ agreed }) => !agreed);
   return (
     <div class={`report tone-${missed.length === 0 ? 'good' : 'wary'}`}>
@@ -36,8 +47,8 @@ function Report({ check }: { check: SelfCheck }): JSX.Element {
         {missed.length > 0 && (
           <ul aria-label={t('Missed samples')}>
             {missed.map((result) => (
-              <li key={result.name}>
-                {result.name}{' '}
+              <li key={result.label + (result.id ?? result.name)}>
+                {sampleName(result, cards)}{' '}
                 <span class="muted">
                   ({reasonOf(result)}, {formatScore(result.score)})
                 </span>

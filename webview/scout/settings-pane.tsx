@@ -1,16 +1,30 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { ScoutState } from '../../src/scout/wire';
-import { Fold, QuietButton } from '../shared/controls';
+import { Banner, Fold } from '../shared/controls';
 import { t, translateMessage } from '../shared/l10n';
-import { Flag, ModelFields, Rule, Text } from './fields';
+import { BaselinePanel, RecordBaseline } from './baseline-panel';
+import { Choice, Flag, ModelFields, Text } from './fields';
 import { Footer } from './footer';
-import { host } from './host';
-import { SelfCheckPanel } from './self-check';
+import { PHRASE_FIELDS, PhrasesPanel } from './phrases-panel';
+import type { LatestForecast } from './use-forecast';
 import type { Form } from './use-form';
 import type { Act } from './use-scout';
 
-export function SettingsPane({ form, state, act }: { form: Form; state: ScoutState; act: Act }): JSX.Element {
+interface PaneProps {
+  form: Form;
+  state: ScoutState;
+  forecast: LatestForecast;
+  act: Act;
+}
+
+const DETECTORS = [
+  { value: 'phrases', label: t('Phrases of a past rollout') },
+  { value: 'baseline', label: t("A baseline of today's model") },
+];
+
+export function SettingsPane({ form, state, forecast, act }: PaneProps): JSX.Element {
+  const { latest, current } = forecast;
   const pane = useRef<HTMLDivElement>(null);
   const problemsShown = useRef(form.problems);
   useEffect(() => {
@@ -19,6 +33,11 @@ export function SettingsPane({ form, state, act }: { form: Form; state: ScoutSta
     if (isNew && pane.current) revealProblems(pane.current);
   }, [form.problems]);
   const fieldless = form.problems.find(({ field }) => field === 'allowAgentControl');
+  // A wrong value stops a run by either detector, so its field must be there to correct.
+  const hasBeenWrong = useRef(false);
+  hasBeenWrong.current ||= form.problems.some(({ field }) => PHRASE_FIELDS.includes(field));
+  const usesBaseline = form.text('detector') === 'baseline';
+  const showsPhrases = !usesBaseline || hasBeenWrong.current;
 
   return (
     <aside class="settings" aria-label={t('Settings')}>
@@ -30,6 +49,12 @@ export function SettingsPane({ form, state, act }: { form: Form; state: ScoutSta
         )}
         <Text form={form} field="prompt" label={t('Prompt')} rows={4} />
         <ModelFields form={form} catalog={state.catalog} />
+        {latest?.warning && <Banner kind="warning">{translateMessage(latest.warning)}</Banner>}
+        <Choice form={form} field="detector" label={t('Judge by')} options={DETECTORS} />
+        {(usesBaseline || form.problems.some(({ field }) => field === 'sensitivity')) && (
+          <BaselinePanel form={form} state={state} forecast={latest} act={act} />
+        )}
+        <RecordBaseline form={form} state={state} forecast={current} act={act} />
         <Fold title={t('Limits')} open>
           <div class="pair">
             <Text form={form} field="maxProbes" label={t('Probes per run')} />
@@ -38,50 +63,14 @@ export function SettingsPane({ form, state, act }: { form: Form; state: ScoutSta
           <Text form={form} field="maxTokens" label={t('Tokens per run')} placeholder={t('No limit')} />
           <Flag form={form} field="autoPauseOnMatch" label={t('Pause at the first catch')} />
         </Fold>
-        <Fold title={t('Thresholds')} open>
-          <div class="pair">
-            <Text form={form} field="discardBelow" label={t('Discard below')} />
-            <Text form={form} field="keepAbove" label={t('Keep above')} />
-          </div>
-          <SelfCheckPanel form={form} act={act} />
-        </Fold>
-        <Fold title={t('More Rules')}>
-          <Text form={form} field="minOpenings" label={t('Votes before the score decides')} />
-          <Text form={form} field="paragraphWindow" label={t('Paragraphs without a new-style phrase')} />
-          <Rule
-            form={form}
-            field="discardChinese"
-            label={t('Discard Chinese reasoning')}
-            limit="chineseShare"
-            limitLabel={t('Share of Chinese')}
-          />
-          <Rule
-            form={form}
-            field="discardAboveTps"
-            label={t('Discard fast streams')}
-            limit="maxTps"
-            limitLabel={t('Chunks per second')}
-          />
-          <Rule
-            form={form}
-            field="discardBelowTtft"
-            label={t('Discard quick starts')}
-            limit="minTtft"
-            limitLabel={t('Seconds to first reasoning')}
-          />
-          <div>
-            <QuietButton icon="edit" onClick={() => void host.request('editProfile')}>
-              {t('Edit Phrases')}
-            </QuietButton>
-          </div>
-        </Fold>
+        {showsPhrases && <PhrasesPanel form={form} state={state} stamp={latest?.stamp} act={act} />}
         <Fold title={t('Storage')}>
           <Text form={form} field="folder" label={t('Folder')} />
           <Flag form={form} field="autoDelete" label={t('Delete discarded probes at once')} />
         </Fold>
         <Help />
       </div>
-      <Footer form={form} state={state} act={act} />
+      <Footer form={form} state={state} forecast={current} act={act} />
     </aside>
   );
 }
@@ -94,9 +83,16 @@ function Help(): JSX.Element {
           'Providers roll a new model out to a share of conversations. Scout opens throwaway ones, reads their reasoning, and cancels those that sound like the old model.',
         )}
       </p>
+      <p>
+        {t(
+          'The phrases fit one past rollout. To find the next, record a baseline of how the model reasons today, and Scout keeps the probes that differ from it.',
+        )}
+      </p>
       <p>{t('It judges writing style, so a catch is a guess and never proof.')}</p>
       <p>
-        {t('A probe fades for three seconds before it is discarded. Hover or focus it to stop the fade.')}
+        {t(
+          'A probe fades for three seconds before it is discarded. Hover, focus or open it to stop the fade.',
+        )}
       </p>
       <p>{t('Clear deletes the finished probes. Only Keep protects one from that.')}</p>
     </Fold>

@@ -3,13 +3,25 @@ import type { ScoutState } from '../../src/scout/wire';
 import { formatNumber, t } from '../shared/l10n';
 import { formatScore } from './wording';
 
+/** The latest run alone. Its outcomes add up to the probes that it launched. */
 export function Summary({ state }: { state: ScoutState }): JSX.Element {
+  const isRecording = state.purpose === 'baseline';
+  const usesPhrases = !isRecording && state.comparison === null;
+  const counts: [name: string, count: number, showsZero: boolean][] = [
+    [t('Launched'), state.launched, true],
+    [t('Undecided'), state.pending, true],
+    [t('Recorded'), state.recorded, isRecording],
+    [t('Kept'), state.kept, !isRecording],
+    [t('Discarded'), state.discarded, !isRecording],
+    [t('Failed'), state.failed, true],
+    [t('Empty'), state.empty, false],
+    [t('Stopped'), state.stopped, false],
+  ];
   const figures = [
-    [t('Launched'), formatNumber(state.launched)],
-    [t('Live'), formatNumber(state.active)],
-    [t('Kept'), formatNumber(state.kept)],
-    [t('Discarded'), formatNumber(state.discarded)],
-    [t('Best score'), formatScore(state.bestScore)],
+    ...counts.flatMap(([name, count, showsZero]) =>
+      count > 0 || showsZero ? [[name, formatNumber(count)]] : [],
+    ),
+    ...(usesPhrases ? [[t('Best score'), formatScore(state.bestScore)]] : []),
     [t('Tokens'), `${state.tokens > 0 ? '≈' : ''}${formatNumber(state.tokens)}`],
   ];
   return (
@@ -22,7 +34,7 @@ export function Summary({ state }: { state: ScoutState }): JSX.Element {
           </div>
         ))}
       </dl>
-      {state.launched > 0 && <Histogram state={state} />}
+      {usesPhrases && <Histogram state={state} />}
     </>
   );
 }

@@ -1,10 +1,26 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Problem, ScoutConfig } from '../../src/scout/wire';
 import { type Draft, host, remember } from './host';
+import { parseNumber } from './numbers';
 
 export type Field = keyof ScoutConfig;
 
-const TEXT_FIELDS: string[] = ['prompt', 'provider', 'model', 'reasoningEffort', 'folder'] satisfies Field[];
+const TEXT_FIELDS: string[] = [
+  'prompt',
+  'provider',
+  'model',
+  'reasoningEffort',
+  'folder',
+  'detector',
+  'sensitivity',
+] satisfies Field[];
+const WHOLE_FIELDS: string[] = [
+  'concurrency',
+  'maxProbes',
+  'maxTokens',
+  'minOpenings',
+  'paragraphWindow',
+] satisfies Field[];
 
 export interface Form {
   loaded: boolean;
@@ -23,7 +39,7 @@ export interface Form {
 function valueOf(field: string, typed: string | boolean): unknown {
   if (typeof typed === 'boolean' || TEXT_FIELDS.includes(field)) return typed;
   if (typed.trim() === '') return null;
-  return Number.isFinite(Number(typed)) ? Number(typed) : typed;
+  return parseNumber(typed, WHOLE_FIELDS.includes(field)) ?? typed;
 }
 
 export function useForm(): Form {

@@ -31,6 +31,8 @@ export interface ScoutLink {
   refusal?: Pick<Refusal, 'error' | 'needsSetUp'>;
   dismissRefusal: () => void;
   act: Act;
+  /** As `act`, for what the user did not ask for. It shows no refusal, and clears none. */
+  send: (action: Action) => Promise<Reply>;
   holds: Holds;
 }
 
@@ -95,6 +97,7 @@ export function useScout(openId: string | undefined): ScoutLink {
     refusal,
     dismissRefusal: () => setRefusal(undefined),
     act: link.act,
+    send: link.send,
     holds: link.holds,
   };
 }

@@ -1,5 +1,5 @@
-import type { AttemptView, Judgement, ScoutState, Status } from '../../src/scout/wire';
-import { t } from '../shared/l10n';
+import type { AttemptView, Judgement, Label, SampleView, ScoutState, Status } from '../../src/scout/wire';
+import { formatNumber, t } from '../shared/l10n';
 
 export type Tone = 'good' | 'bad' | 'busy' | 'wary' | 'plain';
 
@@ -19,14 +19,49 @@ const STATUSES: Record<Status, Looks> = {
   kept: { label: t('Caught'), icon: 'pass-filled', tone: 'good' },
   pinned: { label: t('Kept by you'), icon: 'pinned', tone: 'good' },
   discarded: { label: t('Discarded'), icon: 'circle-slash', tone: 'plain' },
+  recorded: { label: t('Recorded'), icon: 'record', tone: 'plain' },
   stopped: { label: t('Stopped'), icon: 'debug-stop', tone: 'plain' },
   finished: { label: t('Finished'), icon: 'circle-large', tone: 'plain' },
   error: { label: t('Failed'), icon: 'error', tone: 'bad' },
 };
 
-export function looksOf({ status, held, unsaved }: AttemptView): Looks {
-  if (unsaved) return { label: t('Keep not saved yet'), icon: 'warning', tone: 'wary' };
-  return held && status === 'pending-discard' ? { ...STATUSES[status], label: t('Held') } : STATUSES[status];
+/** A pause between two chunks is shorter than this. */
+const SILENCE_MS = 10_000;
+
+export function looksOf(card: AttemptView): Looks {
+  const { status } = card;
+  const looks = STATUSES[status];
+  if (card.unsaved) return { label: t('Keep not saved yet'), icon: 'warning', tone: 'wary' };
+  if (card.cutOff && card.protected && !card.live) {
+    return { label: t('Kept, cut off'), icon: 'debug-disconnect', tone: 'wary' };
+  }
+  if (card.released && status === 'finished') return { ...looks, label: t('No longer kept') };
+  if (card.held && status === 'pending-discard') return { ...looks, label: t('Held') };
+  return status === 'streaming' && !card.preview ? { ...looks, label: t('No reasoning yet') } : looks;
+}
+
+/** What a live probe is waiting for, in place of its status. */
+export function delayOf({ status, retrying, silentSince }: AttemptView, now: number): string | undefined {
+  if (silentSince === null || !['starting', 'streaming', 'kept-streaming'].includes(status)) return undefined;
+  if (retrying !== null) return t('Waiting to retry');
+  const silence = now - silentSince;
+  return silence < SILENCE_MS ? undefined : t('Silent for {0} s', Math.floor(silence / 1000));
+}
+
+export function canBeHeld({ status }: AttemptView): boolean {
+  return status !== 'discarded' && status !== 'discarding' && status !== 'recorded';
+}
+
+/** Why a phrase or a word is highlighted. */
+export function meaningOf(side: Label, { baseline }: AttemptView): string {
+  if (baseline) return t('Unusual for the baseline');
+  return side === 'old' ? t('Old style') : t('New style');
+}
+
+/** With the name of its probe, while that has a card. */
+export function sampleName({ id, name }: SampleView, cards: AttemptView[]): string {
+  const card = cards.find((candidate) => candidate.id === id);
+  return card ? `${nameOf(card)}: ${name}` : name;
 }
 
 export function nameOf({ title, number }: AttemptView): string {
@@ -34,8 +69,12 @@ export function nameOf({ title, number }: AttemptView): string {
   return title ?? t('Probe {0}', number);
 }
 
-export function reasonOf({ verdict, reason }: Pick<AttemptView, 'verdict' | 'reason'>): string | undefined {
+export function reasonOf(
+  card: Pick<AttemptView, 'verdict' | 'reason'> & Partial<AttemptView>,
+): string | undefined {
+  const { verdict, reason, baseline } = card;
   const isOld = verdict === 'old';
+  if (baseline && reason === 'score') return isOld ? t('Like the baseline') : t('Differs from the baseline');
   const reasons: Record<Judgement['reason'], string> = {
     decisive: isOld ? t('Decisive old-style phrase') : t('Decisive new-style opening'),
     score: isOld ? t('Low score') : t('High score'),
@@ -52,13 +91,14 @@ export function reasonOf({ verdict, reason }: Pick<AttemptView, 'verdict' | 'rea
   return reason ? reasons[reason] : undefined;
 }
 
-export function runLabel({ running, pausedBy, launched, active }: ScoutState): string {
-  if (running) return t('Running');
+export function runLabel({ running, pausedBy, launched, active, purpose, warning }: ScoutState): string {
+  if (running) return purpose === 'baseline' ? t('Recording a baseline') : t('Running');
   switch (pausedBy) {
     case 'user':
       return t('Paused');
     case 'cap':
-      return active > 0 ? t('Finishing the last probes') : t('Reached the cap');
+      if (active > 0) return t('Finishing the last probes');
+      return purpose === 'baseline' && !warning ? t('Baseline recorded') : t('Reached the cap');
     case 'match':
       return t('Paused at a catch');
     case 'failures':
@@ -69,3 +109,14 @@ export function runLabel({ running, pausedBy, launched, active }: ScoutState): s
 }
 
 export const formatScore = (score: number | null): string => score?.toFixed(2) ?? '–';
+
+export const formatZ = (z: number): string =>
+  `z ${z
+    .toFixed(1)
+    .replace(/^-(?=0\.0)/, '')
+    .replace('-', '−')}`;
+
+/** An estimate has two digits that mean anything. */
+export const formatTokens = (tokens: number): string => formatNumber(Number(tokens.toPrecision(2)));
+
+export const formatShare = (share: number): string => `${Number((100 * share).toPrecision(2))}%`;

@@ -11,7 +11,7 @@ interface ButtonProps {
   children: string;
   icon?: string;
   disabled?: boolean;
-  onClick: () => void;
+  onClick: (event: MouseEvent) => void;
 }
 
 export function Button(props: ButtonProps & { secondary?: boolean }): JSX.Element {

@@ -139,6 +139,7 @@ export class Attempt {
       verdict: this.judgement?.verdict ?? null,
       reason: this.judgement?.reason ?? null,
       score: findings.score,
+      baseline: this.plan.baseline?.name ?? null,
       z: findings.z ?? null,
       hits: findings.hits,
       preview: this.transcript.preview,
@@ -196,7 +197,7 @@ export class Attempt {
         title: () => this.title,
         onPrompt: () => {
           this.beginTry(clock.now());
-          this.meter.send(prompt);
+          this.meter.estimate(prompt);
           this.spend();
         },
         onOutput: (output) => this.hear(output),
@@ -222,13 +223,12 @@ export class Attempt {
       meter.report(output.tokens);
     } else if (output.type === 'retry') {
       this.retries++;
-      meter.retry();
       transcript.dropTry(output.reason);
       // The wait for the next try includes DSH's back-off, so it can only seem longer than it was.
       this.beginTry(this.ports.clock.now());
     } else {
       const current = output.type === 'reasoning' ? probe?.current : undefined;
-      meter.receive(output.text);
+      meter.estimate(output.text);
       transcript.add(output.type, current?.push(output.text, this.ports.clock.now()) ?? output.text);
       if (output.type === 'text' && output.text.trim() !== '') probe?.current.answerBegins();
     }
@@ -278,12 +278,11 @@ export class Attempt {
 
   private end(ending: Ending, prompt: string): void {
     const { probe } = this;
-    const isWhole = ending.as === 'completed' && !ending.isCutOff;
-    this.meter.settle();
-    if (!isWhole) this.transcript.markCutOff();
-    if (probe) this.endProbe(probe, ending, isWhole);
+    if (ending.as !== 'completed') this.transcript.markCutOff();
+    if (probe) this.endProbe(probe, ending);
     if (probe || ending.as !== 'failed') this.ending = ending;
-    else this.failedFollowUp = { text: prompt, error: ending.error, needsSetUp: ending.needs !== undefined };
+    else if (!ending.isCutOff)
+      this.failedFollowUp = { text: prompt, error: ending.error, needsSetUp: ending.needs !== undefined };
     if (!this.isDeletable) {
       if (this.judgement?.verdict === 'rollout') this.title ??= `Scout catch ${this.plan.number}`;
       this.keep.setQuietly(this.keep.retention);
@@ -292,13 +291,13 @@ export class Attempt {
     probe?.launcher.onEnd(ending, this.judgement?.reason === 'empty');
   }
 
-  private endProbe(probe: Probe, ending: Ending, isWhole: boolean): void {
+  private endProbe(probe: Probe, ending: Ending): void {
     if (ending.as === 'completed') {
       probe.current.finish(this.ports.clock.now());
       this.follow(probe);
     }
     this.probe = undefined;
-    this.isUnfinished = !isWhole;
+    this.isUnfinished = ending.as !== 'completed';
     const reason = ({ completed: 'empty', cancelled: 'stopped', failed: 'failed' } as const)[ending.as];
     if (!this.isRecorded) this.judgement ??= { verdict: 'unknown', reason };
   }

@@ -8,9 +8,9 @@ const WATCHDOG_MS = 240_000;
 const REAPER_MS = 10_000;
 
 export type Execution = 'starting' | 'running' | 'cancelling' | 'ended';
-/** `isCutOff` where the model stopped at its output limit. */
+/** `isCutOff` where the failure is only that the model reached its output limit. */
 export type Ending =
-  { as: 'completed' | 'cancelled'; isCutOff?: boolean } | { as: 'failed'; error: string; needs?: Need };
+  { as: 'completed' | 'cancelled' } | { as: 'failed'; error: string; needs?: Need; isCutOff?: boolean };
 export type Output = Extract<ConversationEvent, { type: 'reasoning' | 'text' | 'usage' | 'retry' }>;
 
 interface TurnPlan {
@@ -149,6 +149,7 @@ function endingOf({
   needs,
   isCutOff,
 }: Extract<ConversationEvent, { type: 'turn-end' }>): Ending {
-  if (outcome === 'error') return { as: 'failed', error: error ?? 'The provider reported an error.', needs };
-  return { as: outcome === 'completed' ? 'completed' : 'cancelled', isCutOff };
+  if (outcome === 'error')
+    return { as: 'failed', error: error ?? 'The provider reported an error.', needs, isCutOff };
+  return { as: outcome === 'completed' ? 'completed' : 'cancelled' };
 }

@@ -23,6 +23,7 @@ const descriptionSchema = z.object({
   reasoningEffort: z.string(),
   prompt: z.string(),
   release: z.string(),
+  instructions: z.string().default(''),
   recordedAt: z.iso.datetime(),
 });
 

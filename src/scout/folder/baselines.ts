@@ -7,8 +7,9 @@ import { BaselineFolder } from './baseline-folder';
 /** A recording that was stopped short of this many probes is not used, and hides no earlier one. */
 export const ENOUGH_PROBES = 20;
 
-const KEY_FIELDS = ['provider', 'model', 'reasoningEffort', 'prompt', 'release'] as const;
-/** The time of the recording, by which the names sort, and a hash of its key. */
+const HASHED_FIELDS = ['provider', 'model', 'reasoningEffort', 'prompt', 'release'] as const;
+const KEY_FIELDS = [...HASHED_FIELDS, 'instructions'] as const;
+/** The time of the recording, by which the names sort, and a hash that spares reading those of other settings. */
 const NAME = /^\d{8}T\d{9}Z-[\da-f]{12}$/;
 
 /** Every baseline that was recorded in a folder. Scout deletes none. */
@@ -70,7 +71,7 @@ export class Baselines {
 }
 
 function hashOf(key: BaselineKey): string {
-  const fields = JSON.stringify(KEY_FIELDS.map((field) => key[field]));
+  const fields = JSON.stringify(HASHED_FIELDS.map((field) => key[field]));
   return createHash('sha256').update(fields).digest('hex').slice(0, 12);
 }
 

@@ -142,6 +142,7 @@ export const SCOUT_COMMANDS = {
     icon: 'telescope',
     menus: [inViewTitle('missions', '1_plan@9', { always: true })],
   },
+  recordBaseline: { title: 'Record Baseline…', icon: 'record' },
   pause: { title: 'Pause', icon: 'debug-pause' },
   forceStop: { title: 'Force Stop', icon: 'debug-stop' },
   editProfile: { title: 'Edit Phrases', icon: 'edit' },

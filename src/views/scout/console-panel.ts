@@ -1,25 +1,25 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../platform/errors';
 import { parseAction } from '../../scout/actions';
-import type { ScoutDispatcher } from '../../scout/dispatcher';
-import type { Reply } from '../../scout/wire';
+import type { Scout } from '../../scout/scout';
+import type { Overrides, Reply } from '../../scout/wire';
 import { execute } from '../ui/commands';
-import { confirm } from '../ui/notifications';
 import { PagePanel } from '../ui/page-panel';
-import { inert } from '../ui/plain-text';
 import type { Workbench } from '../workbench/workbench';
-import { readSettings, saveSettings } from './settings';
+import { actAsPerson } from './person';
+import { readSettings } from './settings';
 import type { ConsoleApi, ConsoleEvent } from './wire';
 
 /** Passes the console's actions to the dispatcher, and adds what only the editor can do. */
 export class ConsolePanel {
   readonly page: PagePanel<ConsoleApi, ConsoleEvent>;
+  /** What the form has that the settings do not. Commands of the palette act on it too. */
+  draft: Overrides = {};
   /** The probe that each of the page's leases holds. A page that is unloaded cannot release them itself. */
   private readonly leases = new Map<string, string>();
 
   constructor(
     panel: vscode.WebviewPanel,
-    private readonly scout: ScoutDispatcher,
+    private readonly scout: Scout,
     { context }: Workbench,
   ) {
     this.page = new PagePanel<ConsoleApi, ConsoleEvent>(panel, {
@@ -30,7 +30,10 @@ export class ConsolePanel {
         state: () => scout.state(),
         dispatch: (action) => this.dispatch(action),
         settings: readSettings,
-        editProfile: () => void execute('scout.editProfile'),
+        editProfile: (folder) => {
+          this.draft = { ...this.draft, folder };
+          void execute('scout.editProfile');
+        },
         setUpDsh: async () => {
           await execute('tower.setUpDsh');
           this.page.emit('dsh-set-up');
@@ -44,41 +47,16 @@ export class ConsolePanel {
     panel.onDidDispose(() => this.releaseAll());
   }
 
-  private async dispatch(input: unknown): Promise<Reply> {
+  private dispatch(input: unknown): Promise<Reply> {
     const action = parseAction(input);
     if (action.action === 'hold') this.leases.set(action.lease, action.id);
     if (action.action === 'release') this.leases.delete(action.lease);
-    if (action.action === 'delete-all' && !(await this.confirmDeleteAll())) return this.scout.state();
-    const reply = await this.scout.dispatch(action);
-    if (action.action === 'start' && !('error' in reply)) {
-      // The form has no field for this, and only the person may grant it.
-      const { allowAgentControl, ...fields } = action.config ?? {};
-      saveSettings(fields).catch(warnUnsaved);
-    }
-    return reply;
-  }
-
-  private async confirmDeleteAll(): Promise<boolean> {
-    const { folder } = this.scout.state();
-    // The dispatcher refuses, and says why.
-    if (folder === null) return true;
-    const question = vscode.l10n.t('Delete every probe in {0}?', folder);
-    const detail = vscode.l10n.t(
-      'Their conversations are deleted from DSH for good. Kept probes, live probes and your own chats stay.',
-    );
-    return confirm(question, detail, vscode.l10n.t('Delete All'));
+    if (action.action === 'forecast') this.draft = action.config ?? {};
+    return actAsPerson(this.scout, action);
   }
 
   private releaseAll(): void {
     for (const [lease, id] of this.leases) void this.scout.dispatch({ action: 'release', id, lease });
     this.leases.clear();
   }
-}
-
-function warnUnsaved(error: unknown): void {
-  const message = vscode.l10n.t(
-    'The run has started, but its settings were not saved: {0}',
-    messageOf(error),
-  );
-  void vscode.window.showWarningMessage(inert(message));
 }

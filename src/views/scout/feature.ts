@@ -1,8 +1,12 @@
 import * as vscode from 'vscode';
+import { CodedError } from '../../platform/errors';
 import { createScout } from '../../scout/create';
 import type { Scout } from '../../scout/scout';
+import type { Action, Extras } from '../../scout/wire';
+import { confirm } from '../ui/notifications';
 import type { Workbench } from '../workbench/workbench';
 import { ConsolePanel } from './console-panel';
+import { actAsPerson } from './person';
 import { readSettings } from './settings';
 import { showRunInStatusBar } from './status-bar';
 
@@ -45,8 +49,26 @@ export class ScoutFeature {
   }
 
   async editProfile(): Promise<void> {
-    const document = await vscode.workspace.openTextDocument(await this.scout.editableProfile());
+    const folder = this.console?.draft.folder;
+    const path = await this.scout.editableProfile(typeof folder === 'string' ? folder : undefined);
+    const document = await vscode.workspace.openTextDocument(path);
     await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, 'jsonc'));
+  }
+
+  async recordBaseline(): Promise<void> {
+    const config = { ...this.console?.draft, detector: 'baseline' };
+    const { forecast } = await this.act({ action: 'forecast', config });
+    if (!forecast) return;
+    const { probes, mostProbes, tokens } = forecast.recording;
+    const cost = vscode.l10n.t(
+      '{0} probes, about {1} tokens. Up to {2} more if some fail.',
+      probes,
+      tokens.toLocaleString(vscode.env.language, { maximumSignificantDigits: 2 }),
+      mostProbes - probes,
+    );
+    const question = vscode.l10n.t("Record a baseline of today's model?");
+    if (await confirm(question, cost, vscode.l10n.t('Record Baseline')))
+      await this.act({ action: 'record-baseline', config });
   }
 
   async halt(action: 'pause' | 'force-stop'): Promise<void> {
@@ -55,5 +77,11 @@ export class ScoutFeature {
     if (!running && active === 0) {
       void vscode.window.showInformationMessage(vscode.l10n.t('Scout has no probes running.'));
     }
+  }
+
+  private async act(action: Action): Promise<Extras> {
+    const reply = await actAsPerson(this.scout, action);
+    if ('error' in reply) throw new CodedError(reply.code, reply.error);
+    return reply;
   }
 }

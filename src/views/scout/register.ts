@@ -18,6 +18,11 @@ export function registerScout(workbench: Workbench): ScoutRegistration {
     vscode.window.createWebviewPanel(CONSOLE_VIEW, 'Scout', vscode.ViewColumn.Active);
 
   workbench.command('scout.openConsole', async () => (await load()).showConsole(newPanel));
+  workbench.command('scout.recordBaseline', async () => {
+    const feature = await load();
+    feature.showConsole(newPanel);
+    await feature.recordBaseline();
+  });
   workbench.command('scout.editProfile', async () => (await load()).editProfile());
   workbench.command('scout.pause', async () => (await load()).halt('pause'));
   workbench.command('scout.forceStop', async () => (await load()).halt('force-stop'));

@@ -25,7 +25,7 @@ export function showRunInStatusBar(scout: ScoutDispatcher): vscode.Disposable {
 }
 
 function draw(item: vscode.StatusBarItem, state: ScoutState): void {
-  const { running, active, pausedBy, launched, kept, tokens, lastError, config } = state;
+  const { running, active, pausedBy, launched, kept, recorded, tokens, lastError, planned } = state;
   if (state.attempts.some(({ unsaved }) => unsaved)) {
     const warning = vscode.l10n.t('Scout: Keep not saved yet');
     item.text = `$(warning) ${warning}`;
@@ -42,7 +42,11 @@ function draw(item: vscode.StatusBarItem, state: ScoutState): void {
     return;
   }
   const icon = busy ? 'loading~spin' : failed ? 'warning' : pausedBy === 'cap' ? 'telescope' : 'debug-pause';
-  const summary = vscode.l10n.t('Scout {0}/{1}, {2} kept', launched, config.maxProbes, kept);
+  const probes = planned?.probes ?? 0;
+  const summary =
+    state.purpose === 'baseline'
+      ? vscode.l10n.t('Scout baseline {0}/{1}', recorded, probes)
+      : vscode.l10n.t('Scout {0}/{1}, {2} kept', launched, probes, kept);
   item.text = `$(${icon}) ${summary}`;
   item.accessibilityInformation = { label: summary, role: 'button' };
   item.tooltip = failed

@@ -5,7 +5,8 @@ export interface ConsoleApi {
   dispatch(action: Action): Reply;
   /** The user's settings as written, wrong ones too, so that the form can show them. */
   settings(): Record<string, unknown>;
-  editProfile(): void;
+  /** In the folder that the form names. */
+  editProfile(folder: string): void;
   setUpDsh(): void;
 }
 
