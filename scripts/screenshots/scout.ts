@@ -27,7 +27,7 @@ export async function photographScout(
   await page.locator('.card[data-held=true][data-status=pending-discard]').waitFor();
   await page.locator('.card[data-status=kept]').nth(1).waitFor();
   await page.locator('.card[data-status=discarded]').nth(3).waitFor();
-  await page.locator('.figures dd').nth(1).getByText('0', { exact: true }).waitFor();
+  await page.locator('.figures dd').nth(1).getByText('1', { exact: true }).waitFor();
   await save('scout-phrases');
 
   await page.locator('.footer vscode-button').nth(2).click();

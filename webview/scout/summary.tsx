@@ -9,7 +9,7 @@ export function Summary({ state }: { state: ScoutState }): JSX.Element {
   const usesPhrases = !isRecording && state.comparison === null;
   const counts: [name: string, count: number, showsZero: boolean][] = [
     [t('Launched'), state.launched, true],
-    [t('Undecided'), state.pending, true],
+    [t('Under way'), state.pending, true],
     [t('Recorded'), state.recorded, isRecording],
     [t('Kept'), state.kept, !isRecording],
     [t('Discarded'), state.discarded, !isRecording],
