@@ -42,8 +42,9 @@ export class Baseline {
         `A baseline needs at least ${FEWEST_PROBES} probes with reasoning, and this one has ${this.old.length}. Record ${ADVISED_PROBES} or more.`,
       );
     }
-    for (const text of this.old.map((probe) => probe.trimEnd()))
-      {this.copies.set(text, (this.copies.get(text) ?? 0) + 1);}
+    for (const text of this.old.map((probe) => probe.trimEnd())) {
+      this.copies.set(text, (this.copies.get(text) ?? 0) + 1);
+    }
     this.fitted = toFit(this.old);
     this.catches = toFit(openingsOf(catches));
     this.spread = this.old.map((probe) => this.zAgainstOthers(probe, Array.from(probe).length));

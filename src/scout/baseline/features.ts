@@ -1,107 +1,85 @@
-/** Each feature of a text with its weight, scaled to unit length. */
-export type Vector = ReadonlyMap<string, number>;
+/** A weight for each feature. */
+export type Vector = ReadonlyMap<number, number>;
 
 const CJK = '\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}';
-const TOKEN = new RegExp(`[${CJK}]|(?:(?![${CJK}])[\\p{L}\\p{M}])+|\\p{N}+|\\n+|\\S`, 'gu');
+const LETTER = `(?:(?![${CJK}])[\\p{L}\\p{M}])`;
+/** The groups are a word with a capital, any other word or one CJK character, and a number. */
+const TOKEN = new RegExp(`(\\p{Lu}${LETTER}*)|([${CJK}]|${LETTER}+)|(\\p{N}+)|\\n+|\\S`, 'gu');
 
 /** The offset at which a feature counts half. Models differ most in how they begin. */
 const HALF_WEIGHT_AT = 100;
 
-/** The lengths of the runs that are features: of tokens, of characters, and of the tokens' shapes. */
-const TOKEN_RUN = 2;
-const CHARACTER_RUN = 4;
-const SHAPE_RUNS = [3, 5];
+/** A feature is a run of so many tokens, shapes of tokens, or characters. The first runs of a text are shorter. */
+const RUNS = [
+  { of: 'tokens', length: 2, shortest: 1 },
+  { of: 'shapes', length: 3, shortest: 1 },
+  { of: 'shapes', length: 5, shortest: 1 },
+  { of: 'characters', length: 4, shortest: 3 },
+] as const;
 
 export interface Feature {
-  key: string;
+  /** A hash, since building and comparing strings would take most of the time. */
+  key: number;
   /** Where it ends in the text, in UTF-16 units. */
   end: number;
   weight: number;
 }
 
-/** What is left of a token without its meaning. Runs of shapes show layout and punctuation. */
-function shapeOf(token: string): string {
-  if (/^\p{Lu}/u.test(token)) return 'A';
-  if (/^\p{L}/u.test(token)) return 'a';
-  return /^\p{N}/u.test(token) ? '0' : token;
+type Item = Pick<Feature, 'key' | 'end'>;
+
+/** One step of FxHash. */
+const mix = (hash: number, value: number): number =>
+  Math.imul(((hash << 5) | (hash >>> 27)) ^ value, 0x9e3779b9);
+
+function hashOf(text: string): number {
+  let hash = 1;
+  for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
+  return hash;
 }
 
-/** Every occurrence of a feature. The first runs are shorter than the rest, which marks how the text begins. */
-export function featuresOf(written: string): Feature[] {
-  const text = written.trimEnd();
-  const features: Feature[] = [];
-  const add = (kind: string, run: string, end: number): void => {
-    features.push({ key: kind + run, end, weight: 1 / (1 + end / HALF_WEIGHT_AT) });
-  };
-  const tokens: string[] = [];
-  const shapes: string[] = [];
-  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+function itemsOf(text: string): Record<(typeof RUNS)[number]['of'], Item[]> {
+  const [tokens, shapes, characters]: [Item[], Item[], Item[]] = [[], [], []];
+  for (const { 0: token, 1: capital, 2: word, 3: digits, index } of text.matchAll(TOKEN)) {
     const end = index + token.length;
-    tokens.push(token);
-    shapes.push(shapeOf(token));
-    add('t', lastRun(tokens, TOKEN_RUN), end);
-    for (const length of SHAPE_RUNS) add('s', lastRun(shapes, length), end);
+    tokens.push({ key: hashOf(token), end });
+    // A shape is what is left of a token without its meaning. Runs of shapes show layout and punctuation.
+    shapes.push({ key: hashOf(capital ? 'A' : word ? 'a' : digits ? '0' : token), end });
   }
-  for (let end = CHARACTER_RUN - 1; end <= text.length; end++) {
-    add('c', text.slice(Math.max(0, end - CHARACTER_RUN), end), end);
-  }
+  for (let i = 0; i < text.length; i++) characters.push({ key: text.charCodeAt(i), end: i + 1 });
+  return { tokens, shapes, characters };
+}
+
+/** Every occurrence of a feature. A run is padded before the start, which marks how the text begins. */
+export function featuresOf(text: string): Feature[] {
+  const itemsByKind = itemsOf(text.trimEnd());
+  const features: Feature[] = [];
+  RUNS.forEach(({ of, length, shortest }, kind) => {
+    const items = itemsByKind[of];
+    items.forEach(({ end }, last) => {
+      if (last + 1 < shortest) return;
+      let key = mix(1, kind);
+      for (let i = last - length + 1; i <= last; i++) key = mix(key, i < 0 ? 0 : (items[i]?.key ?? 0));
+      features.push({ key, end, weight: 1 / (1 + end / HALF_WEIGHT_AT) });
+    });
+  });
   return features;
 }
 
-function lastRun(items: readonly string[], length: number): string {
-  return ' '.repeat(Math.max(0, length - items.length)) + items.slice(-length).join(' ');
-}
-
-/** A feature counts once, where it first stands. */
+/** Of unit length. A feature counts once, where it first stands. */
 export function vectorOf(text: string): Vector {
-  const vector = new Map<string, number>();
-  for (const { key, weight } of featuresOf(text)) if (!vector.has(key)) vector.set(key, weight);
-  const length = Math.hypot(...vector.values());
-  for (const [key, weight] of vector) vector.set(key, weight / length);
+  const vector = new Map<number, number>();
+  let squares = 0;
+  for (const { key, weight } of featuresOf(text)) {
+    if (vector.has(key)) continue;
+    vector.set(key, weight);
+    squares += weight ** 2;
+  }
+  vector.forEach((weight, key) => vector.set(key, weight / Math.sqrt(squares)));
   return vector;
 }
 
-/** Vectors, indexed by feature, so that a comparison with all of them touches only what they share. */
-export class VectorIndex {
-  private readonly holders = new Map<string, { position: number; weight: number }[]>();
-
-  constructor(private readonly vectors: readonly Vector[]) {
-    vectors.forEach((vector, position) => {
-      for (const [feature, weight] of vector) {
-        const holders = this.holders.get(feature);
-        if (holders) holders.push({ position, weight });
-        else this.holders.set(feature, [{ position, weight }]);
-      }
-    });
-  }
-
-  /** The dot product with each of the vectors. */
-  similarities(vector: Vector): number[] {
-    const sums = this.vectors.map(() => 0);
-    for (const [feature, own] of vector) {
-      for (const { position, weight } of this.holders.get(feature) ?? []) {
-        sums[position] = (sums[position] ?? 0) + own * weight;
-      }
-    }
-    return sums;
-  }
-
-  /** The dot product of every pair. */
-  gram(): number[][] {
-    const rows = this.vectors.map(() => new Float64Array(this.vectors.length));
-    for (const holders of this.holders.values()) {
-      for (const one of holders) {
-        const row = rows[one.position];
-        if (row)
-          {for (const { position, weight } of holders)
-            {row[position] = (row[position] ?? 0) + one.weight * weight;}}
-      }
-    }
-    return rows.map((row) => Array.from(row));
-  }
-
-  /** The share of the first `count` vectors that have a feature. */
-  shareWith(feature: string, count: number): number {
-    return (this.holders.get(feature) ?? []).filter(({ position }) => position < count).length / count;
-  }
+export function dot(vector: Vector, other: Vector): number {
+  let product = 0;
+  vector.forEach((weight, key) => (product += weight * (other.get(key) ?? 0)));
+  return product;
 }

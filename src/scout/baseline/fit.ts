@@ -1,6 +1,7 @@
 import { Matrix, solve } from 'ml-matrix';
-import { VectorIndex, vectorOf } from './features';
-import { deviation, mean, sum } from './statistics';
+import { dot, type Vector, vectorOf } from './features';
+import { deviation, mean } from './statistics';
+import { VectorIndex } from './vector-index';
 
 const RIDGE = 0.5;
 /** Added to the baseline's deviation. A few probes rarely show the odd openings that a model has now and then. */
@@ -33,6 +34,7 @@ export class Fit {
   private readonly index: VectorIndex;
   private readonly inverse: Matrix;
   private readonly alphas: Matrix;
+  private readonly weights: Vector;
   private readonly positions: number[];
   private readonly scale: (residual: number) => number;
 
@@ -42,14 +44,14 @@ export class Fit {
     this.index = new VectorIndex([...old, ...catches].map(vectorOf));
     this.inverse = solve(Matrix.mul(identity, RIDGE).add(this.index.gram()), identity);
     this.alphas = this.inverse.mmul(Matrix.columnVector(targets));
+    this.weights = this.index.weightedSum(this.alphas.to1DArray());
     this.positions = [...old.keys()];
     this.scale = scaleOf(this.positions.map((position) => this.term(position)));
   }
 
   /** How many deviations a text lies from the baseline. */
   z(text: string): number {
-    const similarities = this.index.similarities(vectorOf(text));
-    return this.scale(1 - sum(similarities.map((similarity, i) => similarity * this.alphas.get(i, 0))));
+    return this.scale(1 - dot(vectorOf(text), this.weights));
   }
 
   /** The z of an old text under a fit and a scale that never saw it. That needs no new inverse. */
@@ -68,7 +70,7 @@ export class Fit {
     return scaleOf(others)(leftOutResidual(gone));
   }
 
-  oldShareWith(feature: string): number {
+  oldShareWith(feature: number): number {
     return this.index.shareWith(feature, this.positions.length);
   }
 

@@ -1,5 +1,6 @@
-import { VectorIndex, vectorOf } from './features';
+import { vectorOf } from './features';
 import { sum } from './statistics';
+import { VectorIndex } from './vector-index';
 
 const PERMUTATIONS = 999;
 

@@ -16,7 +16,7 @@ export class BaselineReading implements Reading {
   judgement?: Judgement;
   private text = '';
   private decision: Decision = { read: 0 };
-  private hits: Hit[] = [];
+  private hits?: Hit[];
   private readonly zByLength = new Map<number, number>();
 
   constructor(
@@ -29,9 +29,10 @@ export class BaselineReading implements Reading {
   }
 
   get findings(): Findings {
-    const { z, read } = this.decision;
+    const { z, read, isKept } = this.decision;
     if (z === undefined) return { score: null, hits: [], read };
-    return { score: 1 / (1 + Math.exp(this.rule.keepFrom - z)), hits: this.hits, z, read };
+    const hits = isKept ? (this.hits ??= this.scorer.explain(this.text)) : [];
+    return { score: 1 / (1 + Math.exp(this.rule.keepFrom - z)), hits, z, read };
   }
 
   push(text: string): void {
@@ -58,6 +59,5 @@ export class BaselineReading implements Reading {
     });
     const { isKept } = this.decision;
     if (isKept !== undefined) this.judgement = { verdict: isKept ? 'rollout' : 'old', reason: 'score' };
-    if (isKept) this.hits = this.scorer.explain(text);
   }
 }

@@ -20,7 +20,7 @@ export async function readSavedText(file: string): Promise<string> {
 }
 
 /** The reasoning in a file, without a signature or space around it. */
-async function readReasoning(file: string): Promise<string> {
+export async function readReasoning(file: string): Promise<string> {
   const envelope = new EnvelopeFilter();
   return (envelope.push(await readSavedText(file)) + envelope.finish()).trimEnd();
 }
