@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { AGENT_IDS } from '../agents/runtime';
+import { parseWholeNumber } from '../platform/numbers';
 import type { RefusalView } from '../tower/calls/output';
 import type { OperationName, OutputOf } from '../tower/registry';
 import { parameterFor } from './parameter-names';
@@ -61,8 +62,9 @@ export const OWN_MISSION = ['[mission]', "a mission id; in a worktree, by defaul
 export const AGENT = ['--agent <name>', `${AGENT_IDS.join(', ')}, or custom for agents.acp.command`] as const;
 
 export function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
-  return Number(text);
+  const number = parseWholeNumber(text);
+  if (number === undefined) throw new InvalidArgumentError('It must be a whole number.');
+  return number;
 }
 
 export function repeated(value: string, earlier: string[] = []): string[] {

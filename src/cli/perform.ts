@@ -9,7 +9,6 @@ import { findOperation, type OperationName, type OutputOf } from '../tower/regis
 import { callerOf, EXIT, withSession } from './session';
 import type { GlobalOptions } from './terminal/command-line';
 import { Progress } from './terminal/progress';
-import { Screen } from './terminal/screen';
 import { terminalVoice } from './terminal/voice';
 
 /** Runs one operation, shows its progress, and sets the exit status by its result. */
@@ -42,7 +41,7 @@ export async function perform(
     try {
       const onProgress: OnProgress = (text, kind) => {
         if (typeof kind !== 'object') progress.show(text, kind);
-        else if (!json) warnAbove(text);
+        else if (!json) progress.warn(text);
       };
       // An agent that reads JSON was briefed in the names of its tools.
       const voice =
@@ -60,12 +59,6 @@ export async function perform(
       progress.end();
     }
   });
-}
-
-/** On a terminal the warning takes the place of the progress line, which is then drawn below it. */
-function warnAbove(text: string): void {
-  if (process.stderr.isTTY && process.env.TERM !== 'dumb') process.stderr.write('\r\x1b[K');
-  new Screen(process.stderr).warn(text);
 }
 
 const HOW_TO_BE_AN_AGENT: Partial<Record<string, string>> = {

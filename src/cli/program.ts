@@ -11,6 +11,7 @@ import { addProgramCommands } from './commands/programs';
 import { addRemoteCommands } from './commands/remote';
 import { addRosterCommand } from './commands/roster';
 import { addScoutCommands } from './commands/scout';
+import { addScoutRunCommands } from './commands/scout-run';
 import { addSpendingCommand } from './commands/spending';
 import { addUpkeepCommands } from './commands/upkeep';
 import { addWorkCommands } from './commands/work';
@@ -52,6 +53,7 @@ export function createProgram(): Command {
   addUpkeepCommands(program.commandsGroup('Upkeep:'));
   addProgramCommands(program.commandsGroup('For programs:'));
   addScoutCommands(program.commandsGroup('Other:'));
+  addScoutRunCommands(program);
   return program.helpCommand('help [command]', 'Show help for a command');
 }
 

@@ -5,8 +5,8 @@ import { systemClock } from '../platform/clock';
 import { commandWords } from '../platform/command-line';
 import { messageOf } from '../platform/errors';
 import { settlesBeforeAbort } from '../platform/waiting';
-import type { ScoutDispatcher } from '../scout/dispatcher';
 import { isPerson } from '../tower/model/callers';
+import { ServedScout } from './scout/served-scout';
 import { RequestPrompter } from './serve-requests';
 import { callerOf, log, type Session, untilStopped } from './session';
 import { isInForeground } from './terminal/foreground';
@@ -16,9 +16,10 @@ export interface ServeOptions {
   port?: number;
   /** The command that starts DSH, where `agents.dsh.command` names none. */
   dsh?: string[];
+  scoutSettings?: string;
 }
 
-export async function serve(session: Session, { port, dsh }: ServeOptions): Promise<void> {
+export async function serve(session: Session, { port, dsh, scoutSettings }: ServeOptions): Promise<void> {
   const { tower } = session;
   const { checkout } = tower.repository;
   // A parent that opened a channel to this process, as `/tower serve` does, takes the host with it when it ends.
@@ -31,23 +32,17 @@ export async function serve(session: Session, { port, dsh }: ServeOptions): Prom
     dshSettings: async () => ({ command: commandWords((await tower.config())['agents.dsh.command']) ?? dsh }),
     log,
   });
-  const startScout = async (): Promise<ScoutDispatcher> => {
-    const { createScout } = await import('../scout/create');
-    return createScout({
-      runtime: runtimes.dsh,
-      settings: () => ({}),
-      workspaceFolders: () => [checkout],
-      log,
-    });
-  };
-  let scout: Promise<ScoutDispatcher> | undefined;
-  const stopScout = async (): Promise<void> => (await scout?.catch(() => undefined))?.dispose();
+  const scout = new ServedScout(scoutSettings, {
+    runtime: runtimes.dsh,
+    workspaceFolders: () => [checkout],
+    log,
+  });
   let hasStarted = false;
   const hosting = seekHosting({
     tower,
     runtimes,
     port,
-    scout: () => (scout ??= startScout()),
+    scout: () => scout.current(),
     // A failure to start is the command's error, and is told once.
     log: (line) => hasStarted && log(line),
     onNotice: log,
@@ -65,15 +60,16 @@ export async function serve(session: Session, { port, dsh }: ServeOptions): Prom
     };
     if (!hosting.isHost) log(`Process ${pid} hosts ${checkout}. Standing by to take over when it exits.`);
     announce();
+    await scout.readSettings();
     hosting.onDidChange(announce);
     const prompter = await promptForRequests(session);
     await untilStopped(session);
     prompter.dispose();
   } finally {
     // Probes must not go on spending while a merge finishes. Until the bridge closes, Scout may yet be started.
-    await Promise.all([stopScout(), tower.dispose()]);
+    await Promise.all([scout.dispose(), tower.dispose()]);
     await hosting.dispose();
-    await stopScout();
+    await scout.dispose();
     await runtimes.dispose();
   }
 }

@@ -42,6 +42,17 @@ export async function withSession<T>(work: (session: Session) => Promise<T>): Pr
     void tower.dispose();
   };
 
+  handleSignals(cancellation, leave);
+  try {
+    return await work({ tower, cancelled: cancellation.signal, leaving: departure.signal, leave });
+  } finally {
+    departure.abort();
+    await tower.dispose();
+  }
+}
+
+/** Ctrl-C cancels, and a second one exits at once. The other signals that ask for an end call `leave`. */
+export function handleSignals(cancellation: AbortController, leave: () => void): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.on(signal, () => {
       process.exitCode = 128 + constants.signals[signal];
@@ -49,12 +60,6 @@ export async function withSession<T>(work: (session: Session) => Promise<T>): Pr
       else if (cancellation.signal.aborted) process.exit();
       else cancellation.abort();
     });
-  }
-  try {
-    return await work({ tower, cancelled: cancellation.signal, leaving: departure.signal, leave });
-  } finally {
-    departure.abort();
-    await tower.dispose();
   }
 }
 

@@ -1,10 +1,16 @@
 import { parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { LIMITS } from './limits';
 
-const OPTIONS = { allowTrailingComma: true };
-
-/** Parses JSON that may have comments and trailing commas. A key given twice is refused, as one would be lost. */
-export function parseJsonc(text: string, errorFor: (flaw: string) => Error): unknown {
+/**
+ * Parses JSON that may have comments and trailing commas. A key given twice is refused, as one would be lost.
+ * `asEditor` reads as VS Code reads its settings: the last of two keys counts, and the text may hold no value.
+ */
+export function parseJsonc(
+  text: string,
+  errorFor: (flaw: string) => Error,
+  { asEditor = false } = {},
+): unknown {
+  const options = { allowTrailingComma: true, allowEmptyContent: asEditor };
   const refuse = (line: number, column: number, problem: string): never => {
     throw errorFor(`line ${line + 1}, column ${column + 1}: ${problem}`);
   };
@@ -23,7 +29,7 @@ export function parseJsonc(text: string, errorFor: (flaw: string) => Error): unk
       onObjectEnd: end,
       onArrayEnd: end,
       onObjectProperty(key, _offset, _length, line, column) {
-        if (open.at(-1)?.has(key)) refuse(line, column, `"${key.slice(0, 100)}" is given twice`);
+        if (!asEditor && open.at(-1)?.has(key)) refuse(line, column, `"${key.slice(0, 100)}" is given twice`);
         open.at(-1)?.add(key);
       },
       onError(code, _offset, _length, line, column) {
@@ -33,7 +39,7 @@ export function parseJsonc(text: string, errorFor: (flaw: string) => Error): unk
         refuse(line, column, `not valid JSON (${problem})`);
       },
     },
-    OPTIONS,
+    options,
   );
-  return parse(text, [], OPTIONS);
+  return parse(text, [], options);
 }

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { eventually } from './scratch';
+import { eventually, scratchFolder } from './scratch';
 
 const ROOT = join(__dirname, '../..');
 let isBuilt = process.env.TOWER_VSIX !== undefined;
@@ -18,6 +18,10 @@ interface Options {
   env?: NodeJS.ProcessEnv;
 }
 
+/** A user with no files, so that no test reads the developer's own settings. The folders for those follow HOME. */
+const HOME = scratchFolder('home');
+const NEW_USER = { HOME, USERPROFILE: HOME, XDG_CONFIG_HOME: undefined, APPDATA: undefined };
+
 const living = new Set<ChildProcessWithoutNullStreams>();
 process.once('exit', () => living.forEach((child) => child.kill('SIGKILL')));
 
@@ -29,9 +33,11 @@ export class CliProcess {
   stderr = '';
 
   constructor(cwd: string, args: string[], { input, env }: Options = {}) {
+    // Only these read the user's settings. The others may need the tools that are installed in the real home.
+    const user = args.includes('serve') || args.includes('scout') ? NEW_USER : {};
     this.child = spawn(process.execPath, [cliPath(), ...args], {
       cwd,
-      env: { ...process.env, ...env },
+      env: { ...process.env, ...user, ...env },
     });
     this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));

@@ -24,6 +24,7 @@ export function addProgramCommands(program: Command): void {
     .description('Host the agents and the bridge without an editor')
     .option('--port <number>', 'default: the last one while it is free', port)
     .option('--dsh <command...>', 'the DSH to run where agents.dsh.command names none')
+    .option('--scout-settings <file>', "Scout's settings, in place of your own file or VS Code's")
     .addHelpText('after', '\nThe first line of output is {"url":…,"token":…}. MCP is at <url>/mcp.')
     .action(async (options: ServeOptions) => {
       const { serve } = await import('../serve');
@@ -43,6 +44,7 @@ export function addProgramCommands(program: Command): void {
 }
 
 function port(text: string): number {
-  if (wholeNumber(text) > 65_535) throw new InvalidArgumentError('It must be at most 65535.');
-  return Number(text);
+  const number = wholeNumber(text);
+  if (number > 65_535) throw new InvalidArgumentError('It must be at most 65535.');
+  return number;
 }

@@ -1,5 +1,5 @@
 import { steadyTime } from '../../platform/clock';
-import { clip, oneLine } from './screen';
+import { clip, oneLine, Screen } from './screen';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
@@ -7,7 +7,7 @@ const CLEAR_LINE = '\r\x1b[K';
 
 /** On a terminal, one line that is redrawn and then removed. Elsewhere a line for each step, if it is logged or a wait. */
 export class Progress {
-  private readonly isLive: boolean;
+  readonly isLive: boolean;
   private readonly startedAt = steadyTime();
   private timer?: NodeJS.Timeout;
   private step = '';
@@ -27,9 +27,16 @@ export class Progress {
     else if (this.options.isLogged || kind === 'wait') this.stream.write(`${step}\n`);
   }
 
+  /** On a terminal the warning takes the place of the progress line, which is then drawn below it. */
+  warn(text: string): void {
+    if (this.isLive) this.stream.write(CLEAR_LINE);
+    new Screen(this.stream).warn(text);
+  }
+
   end(): void {
     if (!this.timer) return;
     clearInterval(this.timer);
+    this.timer = undefined;
     this.stream.write(CLEAR_LINE);
   }
 
