@@ -96,9 +96,9 @@ export class Run {
     const inFlight = (): number => this.cards.all.filter(({ isProbing }) => isProbing).length;
     while (this.isRunning) {
       if (this.goal.isReached(this.launched)) this.pause('cap');
-      else if (inFlight() < this.config.concurrency && this.goal.wantsAnother(this.samplesOwed))
+      else if (inFlight() < this.config.concurrency && this.goal.wantsAnother(this.samplesOwed)) {
         this.launch();
-      else return;
+      } else return;
     }
   }
 

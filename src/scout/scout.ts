@@ -151,6 +151,11 @@ export class Scout implements ScoutDispatcher {
     await (hasChanged ? this.turnTo(folder) : this.contents?.survey());
   }
 
+  /** Resolves once every deletion and start that was asked for so far is done. */
+  idle(): Promise<void> {
+    return this.queue(() => undefined);
+  }
+
   async dispose(): Promise<void> {
     this.disposed = true;
     this.control.close();

@@ -152,7 +152,8 @@ describe('a typed number', () => {
   });
 
   it('is never guessed', () => {
-    for (const text of ['many', '10,00,0', '1,000.000', '0x10', '5 5', '-'])
+    for (const text of ['many', '10,00,0', '1,000.000', '0x10', '5 5', '-']) {
       assert.equal(parseNumber(text, true), undefined, text);
+    }
   });
 });

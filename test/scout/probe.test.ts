@@ -49,7 +49,10 @@ describe('a probe that DSH retries', () => {
       fc.asyncProperty(fc.array(text, { minLength: 1, maxLength: 2 }), text, async (dropped, last) => {
         await h.act('start');
         const ids = await h.streaming();
-        for (const earlier of dropped) (h.think(ids[0], earlier), retry(h, ids[0]));
+        for (const earlier of dropped) {
+          h.think(ids[0], earlier);
+          retry(h, ids[0]);
+        }
         for (const id of ids) await h.finish(id, last);
         const [retried, plain] = ids.map((id) =>
           pick(

@@ -54,6 +54,8 @@ describe('the config operation', () => {
       ...values,
       'spawn.maxTokens': null,
     });
+    await fixture.must('config', { key: 'spawn.maxTokens', value: '10,000' });
+    assert.equal(parseConfig(fixture.stateDir.read('config.json'), '')['spawn.maxTokens'], 10_000);
   });
 
   it('changes nothing for a wrong value, an unknown key or an agent, and names the cause', async () => {

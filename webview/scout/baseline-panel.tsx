@@ -39,7 +39,7 @@ export function BaselinePanel(props: PanelProps): JSX.Element {
             {t('{0} probes, recorded {1}.', baseline.probes, formatTime(baseline.recordedAt))}
           </p>
         ) : (
-          <p>{baselineError ?? t('No baseline is recorded for these settings.')}</p>
+          <p>{baselineError ?? t('These settings have no baseline. Record one before a rollout begins.')}</p>
         )}
         {differences && <p class="muted">{t('The nearest one differs in: {0}.', differences)}</p>}
       </div>

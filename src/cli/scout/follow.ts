@@ -31,10 +31,8 @@ export async function followRun({ scout, progress, stopped }: ScoutSession): Pro
       last = { cards: state.attempts.length, now: state.now };
     }
     if (hasEnded && (!awaitsDeletion(state) || state.now - last.now > DELETION_PATIENCE_MS)) {
-      // A deletion removes its card before it writes the manifest. A stopped run refuses to resume, but only
-      // when that action's turn comes, which is after every deletion.
-      await scout.dispatch({ action: 'force-stop' });
-      await scout.dispatch({ action: 'resume' });
+      // A deletion removes its card before it writes the manifest.
+      await scout.idle();
       return state;
     }
     await sleep(LOOK_MS);

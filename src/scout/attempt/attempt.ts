@@ -281,8 +281,9 @@ export class Attempt {
     if (ending.as !== 'completed') this.transcript.markCutOff();
     if (probe) this.endProbe(probe, ending);
     if (probe || ending.as !== 'failed') this.ending = ending;
-    else if (!ending.isCutOff)
+    else if (!ending.isCutOff) {
       this.failedFollowUp = { text: prompt, error: ending.error, needsSetUp: ending.needs !== undefined };
+    }
     if (!this.isDeletable) {
       if (this.judgement?.verdict === 'rollout') this.title ??= `Scout catch ${this.plan.number}`;
       this.keep.setQuietly(this.keep.retention);

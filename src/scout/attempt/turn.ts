@@ -149,7 +149,8 @@ function endingOf({
   needs,
   isCutOff,
 }: Extract<ConversationEvent, { type: 'turn-end' }>): Ending {
-  if (outcome === 'error')
+  if (outcome === 'error') {
     return { as: 'failed', error: error ?? 'The provider reported an error.', needs, isCutOff };
+  }
   return { as: outcome === 'completed' ? 'completed' : 'cancelled' };
 }

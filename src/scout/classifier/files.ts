@@ -25,6 +25,8 @@ export async function readReasoning(file: string): Promise<string> {
   return (envelope.push(await readSavedText(file)) + envelope.finish()).trimEnd();
 }
 
+export const isTraceFile = (name: string): boolean => /^[^.].*\.txt$/i.test(name);
+
 /** The reasoning in each `.txt` file of a folder, by file name. Hidden and blank files are left out. */
 export async function readTraces(folder: string): Promise<{ name: string; text: string }[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
@@ -33,7 +35,7 @@ export async function readTraces(folder: string): Promise<{ name: string; text: 
     throw unreadable(folder, `cannot be read: ${messageOf(error)}.`);
   });
   const names = entries
-    .filter((entry) => /^[^.].*\.txt$/i.test(entry.name) && (entry.isFile() || entry.isSymbolicLink()))
+    .filter((entry) => isTraceFile(entry.name) && (entry.isFile() || entry.isSymbolicLink()))
     .map(({ name }) => name);
   const traces = [];
   for (const name of names.sort()) traces.push({ name, text: await readReasoning(join(folder, name)) });

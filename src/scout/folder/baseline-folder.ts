@@ -7,10 +7,10 @@ import { parseJsonc } from '../../platform/jsonc';
 import { readStoredText } from '../../platform/stored-file';
 import { StoredFormat } from '../../platform/stored-format';
 import { Baseline } from '../baseline/baseline';
-import { readTraces } from '../classifier/files';
+import { isTraceFile, readTraces } from '../classifier/files';
 import { describeIssues } from '../issues';
 import type { BaselineKey, BaselineView, Label } from '../wire';
-import { isTraceFile, Samples } from './samples';
+import { Samples } from './samples';
 import { stampOf } from './stamp';
 
 /** To change the format, add a migration here. */

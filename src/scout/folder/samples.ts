@@ -4,14 +4,13 @@ import { CodedError } from '../../platform/errors';
 import { entryAt, exists, namesIn, writeAtomic } from '../../platform/files';
 import { clip } from '../../platform/text';
 import type { Sample } from '../classifier/corpus';
+import { isTraceFile } from '../classifier/files';
 import type { Label } from '../wire';
 import { readUserFile } from './user-file';
 
 const LABELS = ['old', 'rollout'] as const;
 const PROBE_ID = /^scout-[\da-f-]{36}$/;
 const NAME_CHARS = 60;
-
-export const isTraceFile = (name: string): boolean => /^[^.].*\.txt$/i.test(name);
 
 /** The user's labelled reasoning, as text files that they can also add by hand or give to `scout classify`. */
 export class Samples {

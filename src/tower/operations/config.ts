@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { messageOf } from '../../platform/errors';
+import { parseWholeNumber } from '../../platform/numbers';
 import { assertNoAgentsShell } from '../calls/identity';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
@@ -153,6 +154,6 @@ function fromJson(given: string): unknown {
   try {
     return JSON.parse(given);
   } catch {
-    return given;
+    return parseWholeNumber(given) ?? given;
   }
 }

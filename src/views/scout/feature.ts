@@ -67,8 +67,9 @@ export class ScoutFeature {
       mostProbes - probes,
     );
     const question = vscode.l10n.t("Record a baseline of today's model?");
-    if (await confirm(question, cost, vscode.l10n.t('Record Baseline')))
+    if (await confirm(question, cost, vscode.l10n.t('Record Baseline'))) {
       await this.act({ action: 'record-baseline', config });
+    }
   }
 
   async halt(action: 'pause' | 'force-stop'): Promise<void> {
