@@ -111,7 +111,7 @@ export class Run {
   }
 
   private get samplesOwed(): number {
-    return [...this.attempts].filter(({ owesSample }) => owesSample).length;
+    return [...this.attempts].filter(({ assessment }) => assessment.owesSample).length;
   }
 
   private launch(): void {

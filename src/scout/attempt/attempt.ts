@@ -1,46 +1,32 @@
 import type { Conversation, ConversationEvent } from '../../agents/runtime';
-import type { Findings } from '../detector';
 import type { CatchRecord } from '../folder/catches';
 import type { Release } from '../folder/probe-folder';
-import type { AttemptView, Judgement, Label } from '../wire';
+import type { AttemptView, Label } from '../wire';
+import { Assessment } from './assessment';
 import { Fade } from './fade';
 import { Keep } from './keep';
 import type { AttemptPlan, Launcher, Ports } from './plan';
 import { statusOf } from './status';
 import { TokenMeter } from './token-meter';
 import { Transcript } from './transcript';
-import { Try } from './try';
 import { type Ending, type Output, Turn } from './turn';
-
-const NO_FINDINGS: Findings = { score: null, hits: [] };
-
-/** The first turn, the only one that is judged and that counts toward a run. */
-interface Probe {
-  launcher: Launcher;
-  current: Try;
-  /** Present until the run has the sample that it wants. */
-  onSample?: Launcher['onSample'];
-}
 
 /** One probe, from its launch to its deletion. */
 export class Attempt {
   readonly fade: Fade;
   readonly keep: Keep;
   readonly transcript: Transcript;
-  judgement?: Judgement;
+  readonly assessment: Assessment;
   deletion: { is: 'none' | 'queued' | 'unlinking' } | { is: 'failed'; error: string } = { is: 'none' };
   title?: string;
   label: Label | null = null;
 
   private turn?: Turn;
-  private probe?: Probe;
+  /** Present during the first turn, the only one that is judged and that counts toward a run. */
+  private launcher?: Launcher;
   /** Of the last turn, leaving out a follow-up that failed. */
   private ending?: Ending;
   private failedFollowUp: AttemptView['failedFollowUp'] = null;
-  private findings: Findings;
-  /** True from the launch, so that a record which a crash leaves behind says so. */
-  private isUnfinished: boolean;
-  private isRecorded = false;
   private retries: number;
   private readonly meter: TokenMeter;
 
@@ -50,7 +36,6 @@ export class Attempt {
     private readonly onChange: () => void,
     restored: Partial<CatchRecord> = {},
   ) {
-    const { score = null, hits = [], z } = restored;
     const onCommit = (): void => this.stop();
     this.fade = new Fade(ports.clock, { onCommit, onChange });
     this.keep = new Keep(
@@ -59,10 +44,8 @@ export class Attempt {
     );
     this.transcript = new Transcript(restored.entries);
     this.meter = new TokenMeter(restored.tokens);
-    this.findings = { score, hits, z };
-    this.judgement = restored.judgement;
+    this.assessment = new Assessment(plan.detector, restored);
     this.title = restored.title;
-    this.isUnfinished = restored.cutOff ?? false;
     this.retries = restored.retries ?? 0;
   }
 
@@ -71,11 +54,7 @@ export class Attempt {
   }
 
   get isProbing(): boolean {
-    return this.probe !== undefined;
-  }
-
-  get owesSample(): boolean {
-    return this.probe?.onSample !== undefined;
+    return this.launcher !== undefined;
   }
 
   get ownsResources(): boolean {
@@ -88,8 +67,8 @@ export class Attempt {
 
   launch(prompt: string, launcher: Launcher): void {
     const { id, folder } = this.plan;
-    this.probe = { launcher, current: new Try(), onSample: launcher.onSample };
-    this.isUnfinished = true;
+    this.launcher = launcher;
+    this.assessment.begin(launcher.onSample);
     this.beginTurn(prompt, folder.claimNow(), () => folder.manifest.update(({ owned }) => owned.add(id)));
   }
 
@@ -120,7 +99,8 @@ export class Attempt {
   }
 
   view(): AttemptView {
-    const { isLive, isRecorded, keep, findings } = this;
+    const { isLive, keep } = this;
+    const { judgement, findings, isRecorded, isUnfinished } = this.assessment;
     const { execution = 'ended', heardAt = null, retrying = null } = (isLive && this.turn) || {};
     const { discard, discardAt, graceLeft, held } = this.fade;
     const failure = !isLive && this.ending?.as === 'failed' ? this.ending : undefined;
@@ -136,8 +116,8 @@ export class Attempt {
         retention: keep.retention,
         isRecorded,
       }),
-      verdict: this.judgement?.verdict ?? null,
-      reason: this.judgement?.reason ?? null,
+      verdict: judgement?.verdict ?? null,
+      reason: judgement?.reason ?? null,
       score: findings.score,
       baseline: this.plan.baseline?.name ?? null,
       z: findings.z ?? null,
@@ -153,7 +133,7 @@ export class Attempt {
       silentSince: heardAt,
       retries: this.retries,
       retrying,
-      cutOff: this.isUnfinished && !this.isProbing,
+      cutOff: isUnfinished && !this.isProbing,
       released: keep.isReleased,
       failedFollowUp: this.failedFollowUp,
       label: this.label,
@@ -164,15 +144,12 @@ export class Attempt {
   }
 
   private describe(): Omit<CatchRecord, 'retention'> {
-    const { score, hits, z } = this.findings;
     return {
       number: this.plan.number,
       title: this.title,
       model: this.plan.model,
       baseline: this.plan.baseline?.name,
-      judgement: this.judgement,
-      ...{ score, hits, z },
-      cutOff: this.isUnfinished || undefined,
+      ...this.assessment.stored,
       retries: this.retries || undefined,
       tokens: this.meter.total,
       entries: this.transcript.entries,
@@ -186,7 +163,7 @@ export class Attempt {
 
   private beginTurn(prompt: string, release: Release, prepare?: () => Promise<unknown>): void {
     const { clock, log } = this.ports;
-    const resume = !this.probe;
+    const resume = !this.isProbing;
     this.transcript.add('prompt', prompt);
     this.turn = new Turn(
       {
@@ -196,7 +173,7 @@ export class Attempt {
         isKept: () => !this.isDeletable,
         title: () => this.title,
         onPrompt: () => {
-          this.beginTry(clock.now());
+          if (this.isProbing) this.assessment.beginTry(clock.now());
           this.meter.estimate(prompt);
           this.spend();
         },
@@ -213,93 +190,78 @@ export class Attempt {
     this.onChange();
   }
 
-  private beginTry(promptedAt?: number): void {
-    if (this.probe) this.probe.current = new Try(this.plan.detector?.read(promptedAt));
-  }
-
   private hear(output: Output): void {
-    const { probe, meter, transcript } = this;
+    const { launcher, assessment, meter, transcript } = this;
+    const current = launcher && assessment.current;
+    const now = this.ports.clock.now();
     if (output.type === 'usage') {
       meter.report(output.tokens);
     } else if (output.type === 'retry') {
       this.retries++;
       transcript.dropTry(output.reason);
-      // The wait for the next try includes DSH's back-off, so it can only seem longer than it was.
-      this.beginTry(this.ports.clock.now());
-    } else {
-      const current = output.type === 'reasoning' ? probe?.current : undefined;
+      // DSH's back-off counts toward the wait for the next try, which can only spare it the rule on quick starts.
+      if (launcher) assessment.beginTry(now);
+    } else if (output.type === 'reasoning') {
       meter.estimate(output.text);
-      transcript.add(output.type, current?.push(output.text, this.ports.clock.now()) ?? output.text);
-      if (output.type === 'text' && output.text.trim() !== '') probe?.current.answerBegins();
+      transcript.add('reasoning', current?.push(output.text, now) ?? output.text);
+    } else {
+      meter.estimate(output.text);
+      transcript.add('text', output.text);
+      if (output.text.trim() !== '') current?.answerBegins();
     }
     // What still arrives after a stop must not discard a probe that the user chose to stop.
-    if (probe && this.turn?.execution === 'running') this.follow(probe);
+    if (launcher && this.turn?.execution === 'running') this.followTry(launcher);
     this.spend();
   }
 
   private spend(): void {
-    this.probe?.launcher.onSpend(this.meter.sinceLastAsked());
+    this.launcher?.onSpend(this.meter.sinceLastAsked());
     this.onChange();
   }
 
-  /** Takes over what the current try shows. After a retry that is nothing, which undoes the verdict. */
-  private follow(probe: Probe): void {
-    const { reading, sample } = probe.current;
-    const { onSample } = probe;
-    this.findings = reading?.findings ?? NO_FINDINGS;
-    if (onSample && sample !== undefined) {
-      probe.onSample = undefined;
-      this.isRecorded = !this.plan.detector;
-      onSample(sample);
-      this.followRetention();
-    }
-    const [before, now] = [this.judgement?.verdict, reading?.judgement?.verdict];
-    if (now === before) return;
-    this.judgement = reading?.judgement;
-    if (now === 'rollout') {
+  private followTry(launcher: Launcher): void {
+    const { assessment } = this;
+    const { isCatch: wasCatch, isSpent: wasSpent } = assessment;
+    assessment.adoptTry();
+    if (assessment.isCatch === wasCatch && assessment.isSpent === wasSpent) return;
+    if (assessment.isCatch && !wasCatch) {
       if (this.isDeletable) this.keep.setQuietly('automatic');
-      probe.launcher.onMatch(true);
-    } else if (before === 'rollout' && this.keep.retention !== 'manual') {
+      launcher.onMatch(true);
+    } else if (wasCatch && this.keep.retention !== 'manual') {
       if (!this.isDeletable) this.keep.setQuietly('none');
-      probe.launcher.onMatch(false);
+      launcher.onMatch(false);
     }
     this.followRetention();
   }
 
   private followRetention(): void {
-    const isDone = this.isRecorded || (this.judgement?.verdict === 'old' && !this.owesSample);
-    if (this.isDeletable && isDone && this.ending?.as !== 'failed') this.fade.offer();
+    const { isSpent, isRecorded } = this.assessment;
+    if (this.isDeletable && isSpent && this.ending?.as !== 'failed') this.fade.offer();
     else this.fade.withdraw();
     // No verdict can be wrong about a recorded probe, so it has no fade to wait for.
-    if (this.isRecorded) this.fade.commit();
+    if (isRecorded) this.fade.commit();
     this.turn?.watch();
     this.onChange();
   }
 
   private end(ending: Ending, prompt: string): void {
-    const { probe } = this;
+    const { launcher, assessment } = this;
+    if (launcher && ending.as === 'completed') {
+      assessment.current.finish(this.ports.clock.now());
+      this.followTry(launcher);
+    }
+    this.launcher = undefined;
+    if (launcher) assessment.end(ending);
     if (ending.as !== 'completed') this.transcript.markCutOff();
-    if (probe) this.endProbe(probe, ending);
-    if (probe || ending.as !== 'failed') this.ending = ending;
+    if (launcher || ending.as !== 'failed') this.ending = ending;
     else if (!ending.isCutOff) {
       this.failedFollowUp = { text: prompt, error: ending.error, needsSetUp: ending.needs !== undefined };
     }
     if (!this.isDeletable) {
-      if (this.judgement?.verdict === 'rollout') this.title ??= `Scout catch ${this.plan.number}`;
+      if (assessment.isCatch) this.title ??= `Scout catch ${this.plan.number}`;
       this.keep.setQuietly(this.keep.retention);
     }
     this.followRetention();
-    probe?.launcher.onEnd(ending, this.judgement?.reason === 'empty');
-  }
-
-  private endProbe(probe: Probe, ending: Ending): void {
-    if (ending.as === 'completed') {
-      probe.current.finish(this.ports.clock.now());
-      this.follow(probe);
-    }
-    this.probe = undefined;
-    this.isUnfinished = ending.as !== 'completed';
-    const reason = ({ completed: 'empty', cancelled: 'stopped', failed: 'failed' } as const)[ending.as];
-    if (!this.isRecorded) this.judgement ??= { verdict: 'unknown', reason };
+    launcher?.onEnd(ending, assessment.judgement?.reason === 'empty');
   }
 }
