@@ -29,7 +29,7 @@ export interface StoringRuntime extends AgentRuntime {
 
 export interface Catalog {
   models: { provider: string; model: string; name: string; efforts: string[] }[];
-  defaultModel?: { provider: string; model: string };
+  defaultModel?: { provider: string; model: string; reasoningEffort?: string };
   canDelete: boolean;
   /** The version of the DSH that really runs, such as `0.1.0-rc.8`. */
   release: string;

@@ -45,7 +45,7 @@ export class Cleanup {
   deleteIfDue(attempt: Attempt, queue: LimitFunction): void {
     const { fade, keep } = attempt;
     const isDue = (): boolean =>
-      fade.discard === 'committed' && !fade.held && !keep.isReleased && isFree(attempt);
+      fade.discard === 'committed' && !fade.held && !keep.wasKept && isFree(attempt);
     if (!attempt.plan.autoDelete || attempt.deletion.is !== 'none' || !isDue()) return;
     attempt.deletion = { is: 'queued' };
     queue(() => this.deleteCards(isDue() ? [attempt] : [])).catch((error: unknown) => {

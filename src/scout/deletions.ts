@@ -8,8 +8,8 @@ import { NOTICES } from './messages';
 import type { Preparation } from './preparation';
 import type { DeleteAction } from './wire';
 
-/** Decides whether a deletion may go ahead. `released` counts its probes that were kept until a person let them go. */
-export type Consent = (deletion: { folder: string; released: number }) => Promise<boolean>;
+/** Decides whether a deletion may go ahead. `formerlyKept` counts its probes that lost their Keep, and not by a verdict. */
+export type Consent = (deletion: { folder: string; formerlyKept: number }) => Promise<boolean>;
 
 interface Parts {
   cards: Cards;
@@ -35,8 +35,8 @@ export class Deletions {
       ({ plan }) => action === 'clear' || (action === 'delete-all' && plan.folder === folder),
     );
     if (consent) {
-      const released = await this.countReleased(finished, action === 'clear' ? undefined : folder);
-      if (!(await consent({ folder: folder.path, released }))) return;
+      const formerlyKept = await this.countFormerlyKept(finished, action === 'clear' ? undefined : folder);
+      if (!(await consent({ folder: folder.path, formerlyKept }))) return;
     }
     await queue(async () => {
       if (finished.some(({ isDeletable }) => isDeletable)) await this.requireDeletion();
@@ -45,11 +45,11 @@ export class Deletions {
     });
   }
 
-  private async countReleased(cards: Attempt[], swept?: ProbeFolder): Promise<number> {
+  private async countFormerlyKept(cards: Attempt[], swept?: ProbeFolder): Promise<number> {
     await swept?.manifest.load();
     const orphans = swept ? this.parts.cleanup.unaccounted(swept) : [];
-    const releasedOrphans = orphans.filter((id) => swept?.manifest.lists.released.has(id));
-    return cards.filter(({ keep }) => keep.isReleased).length + releasedOrphans.length;
+    const keptOrphans = orphans.filter((id) => swept?.manifest.lists.formerlyKept.has(id));
+    return cards.filter(({ keep }) => keep.wasKept).length + keptOrphans.length;
   }
 
   /** It may start DSH, so it is asked only when there is something to delete. */

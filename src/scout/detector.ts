@@ -12,8 +12,6 @@ export interface Detector {
 export interface Reading {
   /** Absent until there is a verdict. `old` is final, and only `old` overturns `rollout`. */
   readonly judgement?: Judgement;
-  /** Whether more text can change nothing. */
-  readonly isFinal: boolean;
   readonly findings: Findings;
   push(text: string, now: number): void;
   /** The model has gone on from its reasoning to its answer. */

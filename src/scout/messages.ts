@@ -11,7 +11,9 @@ export const PROBLEMS = {
   maxTokens: 'Use a whole number of 1 or more, or leave it empty.',
   detector: 'Use "phrases" or "baseline".',
   sensitivity: 'Use "strict" or "loose".',
-  noBaseline: 'There is no baseline for this model, effort, prompt and DSH release. Record one first.',
+  noBaseline:
+    'No baseline was recorded with this model, effort, prompt, DSH release and AGENTS.md. Record one first.',
+  tooLowToRecord: 'This limit would stop the recording before it is of use. Raise it, or leave it empty.',
   discardBelow: 'Use a number from 0.05 to 0.9.',
   keepAbove: 'Use a number from 0.5 to 0.99.',
   thresholdOrder: 'Set it above the discard threshold.',
@@ -47,6 +49,8 @@ export const NOTICES = {
   effortOff: 'With this effort the model does not reason, so Scout has nothing to judge. Choose another.',
   emptyProbes: 'The model is answering without reasoning. Choose a model and an effort that reason.',
   tooFewRecorded: 'Fewer than 20 probes were recorded, which is too few for a baseline. Record it again.',
+  baselineOutdated:
+    'DSH or its instruction files have changed, so this run cannot go on. Record the baseline again.',
   noSuchLabel: 'The baseline has no such label.',
   watchdog: 'Stopped after 240 seconds without an end.',
 } as const;

@@ -3,6 +3,7 @@ import { messageOf } from '../platform/errors';
 import { phraseDetector } from './classifier/classifier';
 import { costOfRecording, costOfSearch } from './cost';
 import type { BaselineFolder } from './folder/baseline-folder';
+import { differences, ENOUGH_PROBES } from './folder/baselines';
 import { cannotWrite } from './folder/cannot-write';
 import type { ProbeFolder } from './folder/probe-folder';
 import { Recording } from './goals/recording';
@@ -27,11 +28,13 @@ export class Planner {
   /** Starts no DSH and writes nothing, so the console can ask at every change of its form. */
   async forecast(overrides?: Overrides, latest?: Run): Promise<Forecast> {
     const { config, folder } = await this.preparation.check(overrides);
+    const { catalog } = this.preparation;
+    const instructions = await this.preparation.instructionsIn(folder);
     return {
       folder: folder.path,
-      run: costOfSearch(config, latest),
-      recording: costOfRecording(config),
-      warning: warningAbout(config),
+      run: costOfSearch(config, instructions, latest),
+      recording: costOfRecording(config, instructions),
+      warning: warningAbout(catalog ? chooseModel(config, catalog) : config),
       ...(await this.baselineFacts(config, folder)),
       stamp: await folder.stamp(),
     };
@@ -48,14 +51,18 @@ export class Planner {
 
     const plan = { folder, model: chooseModel(config, catalog), autoDelete: config.autoDelete };
     const key = await this.preparation.baselineKey(config, folder, catalog);
+    const instructions = await this.preparation.instructionsIn(folder);
     if (purpose === 'baseline') {
+      const { probes, tokens: expectedTokens } = costOfRecording(config, instructions);
+      if ((config.maxTokens ?? Infinity) < (expectedTokens * ENOUGH_PROBES) / probes) {
+        throw new SettingsError([{ field: 'maxTokens', message: PROBLEMS.tooLowToRecord }]);
+      }
       const baseline = await folder.baselines.begin(key, this.clock.now()).catch((error: unknown) => {
         throw cannotWrite(folder.path, error);
       });
-      const expectedTokens = costOfRecording(config).tokens;
       return { config, expectedTokens, plan: { ...plan, baseline }, goal: new Recording(baseline) };
     }
-    const expectedTokens = costOfSearch(config, latest).tokens;
+    const expectedTokens = costOfSearch(config, instructions, latest).tokens;
     if (phrases) {
       const detector = phraseDetector({ phrases, thresholds: config });
       return { config, expectedTokens, plan: { ...plan, detector }, goal: new Search(config.maxProbes) };
@@ -68,6 +75,19 @@ export class Planner {
       plan: { ...plan, baseline, detector: model.detector(config.sensitivity) },
       goal: new Search(config.maxProbes, { model, falseAlarms: view.falseAlarms[config.sensitivity] }),
     };
+  }
+
+  /** DSH or its instruction files may have changed while a run was paused. */
+  async fitsItsBaseline({ config, plan }: Run): Promise<boolean> {
+    if (!plan.baseline) return true;
+    const { provider = '', model = '', reasoningEffort = '' } = plan.model;
+    const asLaunched = { ...config, provider, model, reasoningEffort };
+    const key = await this.preparation.baselineKey(
+      asLaunched,
+      plan.folder,
+      await this.preparation.askCatalog(),
+    );
+    return differences(await plan.baseline.description(), key).length === 0;
   }
 
   /** The baseline that a run with these settings would use. */

@@ -1,5 +1,5 @@
 import type { StoringRuntime } from '../agents/runtime';
-import { digestOfInstructions } from './folder/instructions';
+import { type Instructions, readInstructions } from './folder/instructions';
 import { locateFolder } from './folder/location';
 import { ProbeFolder } from './folder/probe-folder';
 import { checkSettings, chooseModel, SettingsError } from './settings';
@@ -58,16 +58,20 @@ export class Preparation {
     return { config, folder };
   }
 
+  instructionsIn(folder: ProbeFolder): Promise<Instructions> {
+    return readInstructions(folder.path, this.environment.runtime.home);
+  }
+
   async baselineKey(config: ScoutConfig, folder: ProbeFolder, catalog: ModelCatalog): Promise<BaselineKey> {
     const { defaultModel, release } = catalog;
     const chosen = chooseModel(config, catalog);
     return {
-      provider: chosen.provider ?? defaultModel?.provider ?? '',
-      model: chosen.model ?? defaultModel?.model ?? '',
+      provider: chosen.provider ?? (config.provider || (defaultModel?.provider ?? '')),
+      model: chosen.model ?? (config.model || (defaultModel?.model ?? '')),
       reasoningEffort: chosen.reasoningEffort ?? '',
       prompt: config.prompt,
       release,
-      instructions: await digestOfInstructions(folder.path, this.environment.runtime.home),
+      instructions: (await this.instructionsIn(folder)).digest,
     };
   }
 

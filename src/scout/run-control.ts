@@ -33,12 +33,12 @@ export class RunControl {
   ): Promise<void> {
     return this.spend(async (begin) => {
       if (this.run?.isRunning) throw new CodedError('invalid-transition', NOTICES.alreadyRunning);
+      // A run that was paused at a catch must not go on by itself beside this one.
+      this.run?.pause('user');
       const setup = await this.planner.setUp(purpose, overrides, this.run);
       const { folder } = setup.plan;
       await turnTo(folder);
       await begin(folder, (release) => {
-        // A run that was paused at a catch must not go on by itself beside this one.
-        this.run?.pause('user');
         this.run = new Run(setup, this.cards);
         this.run.proceed(release);
       });
@@ -50,6 +50,10 @@ export class RunControl {
       const { run } = this;
       if (run?.pausedBy === 'cap') throw new CodedError('invalid-transition', NOTICES.capReached);
       if (!run?.pausedBy) throw new CodedError('invalid-transition', NOTICES.notPaused);
+      if (!(await this.planner.fitsItsBaseline(run))) {
+        run.end();
+        throw new CodedError('invalid-transition', NOTICES.baselineOutdated);
+      }
       await begin(run.plan.folder, (release) => run.proceed(release));
     });
   }

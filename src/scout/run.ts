@@ -68,7 +68,7 @@ export class Run {
     return {
       totals,
       comparison: this.goal.compare(cards, totals, isOver),
-      warning: warningAbout(this.config) ?? (isOver && !this.canGoOn ? this.goal.shortfall : null),
+      warning: (isOver && !this.canGoOn ? this.goal.shortfall : null) ?? warningAbout(this.plan.model),
     };
   }
 
@@ -86,8 +86,13 @@ export class Run {
     if (this.isRunning || this.pausedBy === 'match') this.enter({ is: 'paused', by });
   }
 
-  stop(): void {
+  /** It can never go on, but its live probes do. */
+  end(): void {
     this.enter({ is: 'stopped' });
+  }
+
+  stop(): void {
+    this.end();
     for (const attempt of this.attempts) if (attempt.isProbing) attempt.stop();
   }
 

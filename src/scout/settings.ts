@@ -106,7 +106,7 @@ export function checkAgainstCatalog(config: ScoutConfig, catalog: ModelCatalog):
 }
 
 /** What is allowed, and still will not do what the user wants. */
-export function warningAbout({ reasoningEffort }: ScoutConfig): string | null {
+export function warningAbout({ reasoningEffort = '' }: ModelChoice): string | null {
   return /^(off|none)$/i.test(reasoningEffort) ? NOTICES.effortOff : null;
 }
 
@@ -119,11 +119,14 @@ export interface ModelChoice {
 /** Names the model in full, so that a catch is continued on it even after DSH's default has changed. */
 export function chooseModel(config: ScoutConfig, catalog: ModelCatalog): ModelChoice {
   const entry = modelOf(config, catalog);
-  const takesEffort = config.reasoningEffort !== '' && entry?.efforts.length !== 0;
+  const { defaultModel } = catalog;
+  // DSH's default effort is for its default model alone.
+  const isUsual = !entry || (entry.provider === defaultModel?.provider && entry.model === defaultModel.model);
+  const effort = config.reasoningEffort || (isUsual ? defaultModel?.reasoningEffort : undefined);
   return {
     provider: entry?.provider,
     model: entry?.model,
-    reasoningEffort: takesEffort ? config.reasoningEffort : undefined,
+    reasoningEffort: entry?.efforts.length === 0 ? undefined : effort,
   };
 }
 

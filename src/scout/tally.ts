@@ -26,12 +26,12 @@ export function addToTotals(totals: Totals, card: AttemptView, outcome = outcome
   };
 }
 
-export function outcomeOf({ status, reason, released, live, protected: isKept }: AttemptView): Outcome {
+export function outcomeOf({ status, reason, formerlyKept, live, protected: isKept }: AttemptView): Outcome {
   if (isKept) return 'kept';
   if (status === 'recorded') return 'recorded';
   if (status === 'error') return 'failed';
   if (status === 'discarding' || status === 'discarded') return 'discarded';
   if (live || status === 'pending-discard') return 'pending';
   if (reason === 'empty') return 'empty';
-  return released ? 'discarded' : 'stopped';
+  return formerlyKept ? 'discarded' : 'stopped';
 }

@@ -138,8 +138,8 @@ export interface AttemptView {
   retrying: string | null;
   /** Its answer to the prompt never came to an end. */
   cutOff: boolean;
-  /** It was kept, and a person let it go. `autoDelete` spares it, and the console asks before deleting it. */
-  released: boolean;
+  /** It lost its Keep, and not by a verdict. `autoDelete` spares it, and the console asks before deleting it. */
+  formerlyKept: boolean;
   /** The last follow-up, if that failed. The probe itself is as it was. */
   failedFollowUp: { text: string; error: string; needsSetUp: boolean } | null;
   label: Label | null;
@@ -221,7 +221,7 @@ export type PauseCause = 'user' | 'cap' | 'match' | 'failures';
 
 export interface ModelCatalog {
   models: { provider: string; model: string; name: string; efforts: string[] }[];
-  defaultModel?: { provider: string; model: string };
+  defaultModel?: { provider: string; model: string; reasoningEffort?: string };
   canDelete: boolean;
   release: string;
 }

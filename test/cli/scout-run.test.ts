@@ -77,8 +77,8 @@ describe('Scout from the command line, on real DSH', () => {
     const { owned, protected: kept } = manifest();
     assert.ok(kept.length === 1 && run.stdout.includes(kept[0]));
 
-    const released = owned.filter((id) => id !== kept[0]);
-    new Folder(folder).write({ '.rollout-scout.json': JSON.stringify({ ...manifest(), released }) });
+    const formerlyKept = owned.filter((id) => id !== kept[0]);
+    new Folder(folder).write({ '.rollout-scout.json': JSON.stringify({ ...manifest(), formerlyKept }) });
     const unasked = await scout('sweep --json');
     assert.deepEqual(
       [unasked.code, unasked.json.blockers[0].code, unasked.json.deleted],

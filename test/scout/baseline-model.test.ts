@@ -67,9 +67,9 @@ describe("Scout's baseline", () => {
       reading.push(characters.slice(0, 99).join(''), 0);
       assert.equal(reading.findings.score, null);
       reading.push(characters.slice(99, READ_CHARS - 1).join(''), 0);
-      assert.deepEqual([reading.judgement, reading.isFinal], [undefined, false]);
+      assert.equal(reading.judgement, undefined);
       reading.push(characters[READ_CHARS - 1], 0);
-      assert.deepEqual([reading.judgement.verdict, reading.isFinal], ['rollout', true]);
+      assert.equal(reading.judgement.verdict, 'rollout');
       const before = reading.findings;
       reading.push(OLD[0], 0);
       assert.deepEqual([reading.finish().verdict, reading.findings], ['rollout', before]);

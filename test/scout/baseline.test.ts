@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { todaysStyle, unheardOfStyle } from '../../scripts/demo/styles';
 import { classifyText } from '../../src/scout/classifier/classifier';
+import { readInstructions } from '../../src/scout/folder/instructions';
 import { mostByChance } from '../../src/scout/goals/chance';
 import { NOTICES, PROBLEMS } from '../../src/scout/messages';
+import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
 import { sampleFolder } from '../support/stored-sample';
 import { withFailingDisk } from './failing-disk';
@@ -92,8 +94,13 @@ describe('recording a baseline', () => {
     const h = await withBaseline();
     const { path } = (await forecast(h)).baseline;
     await h.clock.advance(Date.UTC(2030, 0) - h.clock.now());
-    await h.act('record-baseline', { config: { maxTokens: 1000 } });
-    await h.answerAll((id, index) => h.think(id, todaysStyle(index)));
+    const { problems } = await h.refused('record-baseline', { config: { maxTokens: 1000 } });
+    assert.deepEqual(problems, [{ field: 'maxTokens', message: PROBLEMS.tooLowToRecord }]);
+    await h.act('record-baseline', { config: { maxTokens: 10_000 } });
+    await h.answerAll((id, index) => {
+      h.think(id, todaysStyle(index));
+      h.runtime.emit(id, { type: 'usage', tokens: 1000 });
+    });
     assert.deepEqual(pick(h.state, 'lastError', 'warning'), [NOTICES.tokenLimit, NOTICES.tooFewRecorded]);
     assert.equal((await forecast(h)).baseline.path, path);
 
@@ -103,7 +110,7 @@ describe('recording a baseline', () => {
     assert.equal(readdirSync(join(path, 'probes')).length, 30);
   });
 
-  it('stops spending when the disk refuses a probe', async () => {
+  it('stops spending when the disk refuses a probe, and stores that probe once it can', async () => {
     const h = await recording({ concurrency: 1 });
     const [id] = await h.streaming();
     await withFailingDisk(join(h.settings.folder, 'rollout-baselines'), 'ENOSPC', async () => {
@@ -111,6 +118,19 @@ describe('recording a baseline', () => {
       await until('the pause', () => h.state.pausedBy === 'failures');
     });
     assert.match(h.state.lastError, /Free some space/);
+    await h.act('resume');
+    await h.answerAll((next, index) => h.think(next, todaysStyle(index)));
+    assert.deepEqual([h.state.launched, (await forecast(h)).baseline.probes], [30, 30]);
+  });
+
+  it('counts the instruction files into its cost, and does not resume once they have changed', async () => {
+    const h = await recording();
+    const before = (await forecast(h)).recording.tokens;
+    await h.act('pause');
+    writeFileSync(join(h.runtime.home, 'AGENTS.md'), 'x'.repeat(4000));
+    assert.equal((await forecast(h)).recording.tokens, before + 30 * 1000);
+    const { error, state } = await h.refused('resume');
+    assert.deepEqual([error, state.paused, state.launched], [NOTICES.baselineOutdated, false, 6]);
   });
 });
 
@@ -183,10 +203,31 @@ describe('a run against a baseline', () => {
       assert.equal(await refusal({}), 'instructions');
       rmSync(join(folder, 'AGENTS.md'));
     }
+    assert.equal((await forecast(h, { model: 'gone' })).baseline, null);
+    h.runtime.defaultEffort = 'off';
+    await h.act('refresh');
+    assert.equal((await forecast(h, { reasoningEffort: '' })).warning, NOTICES.effortOff);
+    assert.equal(await refusal({ reasoningEffort: '' }), 'reasoningEffort');
     h.runtime.release = '0.2.0';
     await h.refused('start');
     assert.equal(await refusal({}), 'release');
     assert.equal(h.runtime.count('open'), 0);
+  });
+
+  it('counts the instruction files of a repository around its folder', async () => {
+    const top = new Folder(scratchFolder('repository'));
+    const folder = join(top.path, 'below', 'scout');
+    top.write({ 'AGENTS.md': 'Be brief.' });
+    assert.equal((await readInstructions(folder, scratchFolder())).bytes, 0);
+    top.write({ '.git/HEAD': '' });
+    assert.equal((await readInstructions(folder, scratchFolder())).bytes, 'Be brief.'.length);
+  });
+
+  it('refuses a baseline whose files were emptied', async () => {
+    const h = await withBaseline();
+    const probes = join((await forecast(h)).baseline.path, 'probes');
+    for (const name of readdirSync(probes).slice(5)) writeFileSync(join(probes, name), '');
+    assert.match((await h.refused('start')).error, /^Only 5 files .* Record the baseline again/);
   });
 
   it('learns from labels, which can be removed without their cards', async () => {

@@ -139,7 +139,7 @@ describe('keeping and deleting', () => {
     await h.clock.advance(60_000);
     const asked = async (window: Harness, action: string, answer = false) => {
       let count;
-      await window.scout.dispatch({ action }, async ({ released }) => ((count = released), answer));
+      await window.scout.dispatch({ action }, async ({ formerlyKept }) => ((count = formerlyKept), answer));
       return count;
     };
     assert.deepEqual(
@@ -150,7 +150,7 @@ describe('keeping and deleting', () => {
     const next = await h.anotherWindow();
     assert.deepEqual([await asked(next, 'clear'), await asked(next, 'reap'), logs(h)], [0, 1, [h.id]]);
     await asked(next, 'reap', true);
-    assert.deepEqual([logs(h), h.manifest.released], [[], undefined]);
+    assert.deepEqual([logs(h), h.manifest.formerlyKept], [[], undefined]);
   });
 
   it('deletes no probe by itself while that is being read', async () => {

@@ -152,7 +152,8 @@ describe('a typed number', () => {
   });
 
   it('is never guessed', () => {
-    for (const text of ['many', '10,00,0', '1,000.000', '0x10', '5 5', '-']) {
+    assert.equal(parseNumber('1,000', false), undefined);
+    for (const text of ['many', '10,00,0', '10,0000', '1,000.000', '0x10', '5 5', '-']) {
       assert.equal(parseNumber(text, true), undefined, text);
     }
   });

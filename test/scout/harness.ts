@@ -19,6 +19,7 @@ export class PuppetRuntime {
   readonly home = scratchFolder('dsh');
   canDelete = true;
   release = '0.1.0';
+  defaultEffort?: string;
   readonly logs = new Map<string, { cwd: string; title?: string }>();
   readonly opened = new Map<string, { request: ConversationRequest; answering: boolean }>();
   readonly creating = new Set<string>();
@@ -63,7 +64,7 @@ export class PuppetRuntime {
     }));
     return {
       models,
-      defaultModel: { provider: 'p', model: 'pro' },
+      defaultModel: { provider: 'p', model: 'pro', reasoningEffort: this.defaultEffort },
       canDelete: this.canDelete,
       release: this.release,
     };

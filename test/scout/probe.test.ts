@@ -73,6 +73,24 @@ describe('a probe that DSH retries', () => {
     );
   });
 
+  it('counts as a former catch where no later try comes to a verdict', async () => {
+    const h = await Harness.running();
+    h.think(h.id, NEW);
+    retry(h, h.id);
+    await h.finish(h.id, '', 'error');
+    await h.scout.dispose();
+    assert.deepEqual([h.card(h.id).formerlyKept, h.manifest.formerlyKept], [true, [h.id]]);
+  });
+
+  it('keeps its try where the retry comes after a stop', async () => {
+    const h = await Harness.running();
+    h.think(h.id, NEW);
+    h.runtime.stall('cancel');
+    await h.act('force-stop');
+    retry(h, h.id);
+    assert.deepEqual(pick(h.card(h.id), 'verdict', 'preview'), ['rollout', NEW]);
+  });
+
   it('leaves the verdict alone where it is a follow-up that is retried', async () => {
     const h = await Harness.running();
     await h.finish(h.id, NEW);

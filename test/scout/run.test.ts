@@ -127,6 +127,19 @@ describe('a run', () => {
     });
   }
 
+  it('does not go on at a withdrawal while another run is being started', async () => {
+    const h = await Harness.running({ concurrency: 2, maxProbes: 9, autoPauseOnMatch: true });
+    h.think(h.id, NEW);
+    await h.finish(h.ids[1]);
+    const proceed = h.runtime.stall('catalog');
+    const starting = h.act('start');
+    await until('the question', () => h.runtime.count('catalog') === 2);
+    h.think(h.id, OLD);
+    assert.deepEqual(pick(h.state, 'running', 'launched'), [false, 2]);
+    proceed();
+    await starting;
+  });
+
   it('warns of an effort without reasoning, and pauses after three empty probes', async () => {
     const h = await Harness.create({ maxProbes: 20, reasoningEffort: 'off' });
     assert.equal((await h.act('forecast')).forecast.warning, NOTICES.effortOff);

@@ -65,6 +65,9 @@ export function RecordBaseline({ form, state, forecast, act }: PanelProps): JSX.
       <Button secondary icon="record" disabled={starting || state.running} onClick={() => void record()}>
         {t('Record Baseline')}
       </Button>
+      {Boolean(forecast?.baseline?.labels.length) && (
+        <p class="muted">{t('A new baseline starts with no labels.')}</p>
+      )}
       {cost && (
         <p class="muted cost">
           {t(

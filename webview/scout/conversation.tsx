@@ -115,7 +115,7 @@ function Labelling({ card, act }: { card: AttemptView; act: Act }): JSX.Element 
   return (
     <div class="labelling" role="group" aria-labelledby="labelling">
       <span id="labelling" class="muted">
-        {card.baseline ? t('If you are sure, label it to sharpen the baseline:') : t('Label for self-check:')}
+        {card.baseline ? t('If you are sure, label it to sharpen the next run:') : t('Label for self-check:')}
       </span>
       {choice('old', t('Old style'))}
       {choice('rollout', t('New style'))}

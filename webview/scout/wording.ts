@@ -35,7 +35,7 @@ export function looksOf(card: AttemptView): Looks {
   if (card.cutOff && card.protected && !card.live) {
     return { label: t('Kept, cut off'), icon: 'debug-disconnect', tone: 'wary' };
   }
-  if (card.released && status === 'finished') return { ...looks, label: t('No longer kept') };
+  if (card.formerlyKept && status === 'finished') return { ...looks, label: t('No longer kept') };
   if (card.held && status === 'pending-discard') return { ...looks, label: t('Held') };
   return status === 'streaming' && !card.preview ? { ...looks, label: t('No reasoning yet') } : looks;
 }
@@ -102,7 +102,7 @@ export function runLabel({ running, pausedBy, launched, active, purpose, warning
     case 'match':
       return t('Paused at a catch');
     case 'failures':
-      return t('Paused after three failures');
+      return t('Paused by failures');
     case null:
       return launched > 0 ? t('Stopped') : t('Ready');
   }

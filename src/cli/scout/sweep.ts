@@ -15,10 +15,10 @@ export function sweep(flags: Flags, global: GlobalOptions): Promise<void> {
     const screen = new Screen(process.stdout, global);
     const { folder } = await forecastOf(session);
     const blockers: Blocker[] = [];
-    const mayDelete = async ({ released }: { released: number }): Promise<boolean> => {
+    const mayDelete = async ({ formerlyKept }: { formerlyKept: number }): Promise<boolean> => {
       if (session.stopped.aborted) return false;
-      if (released === 0 || flags.yes) return true;
-      const detail = `${released} of the probes to delete ${released === 1 ? 'was' : 'were'} once kept.`;
+      if (formerlyKept === 0 || flags.yes) return true;
+      const detail = `${formerlyKept} of the probes to delete ${formerlyKept === 1 ? 'was' : 'were'} once kept.`;
       if (!global.json && canAsk() && (await askYesOrNo(`${detail} Delete them all?`))) return true;
       const again = screen.command('scout', 'sweep', '--yes', ...wordsOf(flags, FOLDER_FLAGS));
       blockers.push({

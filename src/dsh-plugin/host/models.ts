@@ -15,8 +15,8 @@ export async function catalogOf(context: Context): Promise<Omit<Catalog, 'canDel
     );
   // One provider that cannot list its models must not hide the others.
   const lists = await Promise.all(llm.listProviders().map(({ id }) => modelsOf(id).catch(() => [])));
-  const { provider, model } = service(context, 'agentDefaultModel').currentSelection();
-  return { models: lists.flat(), defaultModel: { provider, model } };
+  const { provider, model, reasoningEffort } = service(context, 'agentDefaultModel').currentSelection();
+  return { models: lists.flat(), defaultModel: { provider, model, reasoningEffort } };
 }
 
 /** Fills in the user's defaults, and refuses a choice that could only fail at the first prompt. */

@@ -18,6 +18,7 @@ export class Assessment {
   isUnfinished: boolean;
   isRecorded = false;
   current = new Try();
+  private hasBeenCatch = false;
   /** Present until the run has the sample that it wants. */
   private onSample: Launcher['onSample'];
 
@@ -37,6 +38,11 @@ export class Assessment {
 
   get isCatch(): boolean {
     return this.judgement?.verdict === 'rollout';
+  }
+
+  /** A dropped try was a catch, and no later one came to a verdict. */
+  get isLostCatch(): boolean {
+    return this.hasBeenCatch && this.judgement?.verdict === 'unknown';
   }
 
   /** Whether Scout has no more use for the probe. */
@@ -63,6 +69,7 @@ export class Assessment {
     const { current, onSample } = this;
     this.findings = current.reading?.findings ?? NO_FINDINGS;
     this.judgement = current.reading?.judgement;
+    this.hasBeenCatch ||= this.isCatch;
     if (!onSample || current.sample === undefined) return;
     this.onSample = undefined;
     this.isRecorded = !this.detector;

@@ -87,7 +87,7 @@ export class Attempt {
   }
 
   setKept(kept: boolean): Promise<void> {
-    const written = kept ? this.keep.set('manual') : this.keep.release();
+    const written = kept ? this.keep.set('manual') : this.keep.letGo();
     this.followRetention();
     return written;
   }
@@ -134,7 +134,7 @@ export class Attempt {
       retries: this.retries,
       retrying,
       cutOff: isUnfinished && !this.isProbing,
-      released: keep.isReleased,
+      formerlyKept: keep.wasKept,
       failedFollowUp: this.failedFollowUp,
       label: this.label,
       tokens: this.meter.total,
@@ -197,6 +197,8 @@ export class Attempt {
     if (output.type === 'usage') {
       meter.report(output.tokens);
     } else if (output.type === 'retry') {
+      // No other try follows a stop, so this one stands.
+      if (this.turn?.execution !== 'running') return;
       this.retries++;
       transcript.dropTry(output.reason);
       // DSH's back-off counts toward the wait for the next try, which can only spare it the rule on quick starts.
@@ -252,6 +254,7 @@ export class Attempt {
     }
     this.launcher = undefined;
     if (launcher) assessment.end(ending);
+    if (launcher && assessment.isLostCatch && this.isDeletable) this.keep.markFormerlyKept();
     if (ending.as !== 'completed') this.transcript.markCutOff();
     if (launcher || ending.as !== 'failed') this.ending = ending;
     else if (!ending.isCutOff) {

@@ -24,8 +24,8 @@ export class Keep {
   error?: string;
   /** What is wrong with the file that holds the card's text. The Keep does not depend on that file. */
   damage?: string;
-  /** Whether it was kept until a person let it go. */
-  isReleased = false;
+  /** Whether it lost its Keep by anything but a verdict. */
+  wasKept = false;
   private readonly writes = pLimit(1);
   private cancelRetry?: () => void;
   private releaseFolder?: Release;
@@ -46,11 +46,11 @@ export class Keep {
   set(retention: Retention): Promise<void> {
     this.retention = retention;
     this.saved = false;
-    this.isReleased &&= retention === 'none';
+    this.wasKept &&= retention === 'none';
     const { id, folder } = this.owner;
     // Until the manifest has the Keep, another window would take the probe for an orphan.
     if (retention !== 'none') this.releaseFolder ??= folder.extendClaim();
-    const listed = folder.setKept(id, retention !== 'none', this.isReleased);
+    const listed = folder.setKept(id, retention !== 'none', this.wasKept);
     // The sequence below reports this failure, but may get to it later than Node's check for unhandled ones.
     listed.catch(() => undefined);
     return this.writes(async () => {
@@ -69,9 +69,14 @@ export class Keep {
     });
   }
 
-  release(): Promise<void> {
-    this.isReleased ||= this.retention !== 'none';
+  letGo(): Promise<void> {
+    this.wasKept ||= this.retention !== 'none';
     return this.set('none');
+  }
+
+  markFormerlyKept(): void {
+    this.wasKept = true;
+    this.setQuietly('none');
   }
 
   /** For a change that no caller waits for. A failure shows on the card. */

@@ -24,10 +24,6 @@ export class BaselineReading implements Reading {
     private readonly scorer: Scorer,
   ) {}
 
-  get isFinal(): boolean {
-    return this.judgement !== undefined;
-  }
-
   get findings(): Findings {
     const { z, read, isKept } = this.decision;
     if (z === undefined) return { score: null, hits: [], read };

@@ -38,10 +38,6 @@ export class Classifier implements Reading {
     if (promptedAt !== undefined) this.pace = new Pace(promptedAt);
   }
 
-  get isFinal(): boolean {
-    return this.judgement?.verdict === 'old';
-  }
-
   get evidence(): Evidence {
     return this.reader.evidence;
   }
@@ -78,7 +74,7 @@ export class Classifier implements Reading {
   }
 
   private rejudge(): void {
-    if (this.isFinal) return;
+    if (this.judgement?.verdict === 'old') return;
     const next = judge(this.evidence, this.timing, this.criteria.thresholds);
     if (!this.judgement || next?.verdict === 'old') this.judgement = next;
   }

@@ -6,7 +6,7 @@ import { exists, namesIn, writeAtomic } from '../../platform/files';
 import { parseJsonc } from '../../platform/jsonc';
 import { readStoredText } from '../../platform/stored-file';
 import { StoredFormat } from '../../platform/stored-format';
-import { Baseline } from '../baseline/baseline';
+import { ADVISED_PROBES, Baseline } from '../baseline/baseline';
 import { isTraceFile, readTraces } from '../classifier/files';
 import { describeIssues } from '../issues';
 import type { BaselineKey, BaselineView, Label } from '../wire';
@@ -42,6 +42,7 @@ export class BaselineFolder {
   private readonly descriptionPath: string;
   /** A reader waits for the writes before it, so a run sees every probe that shows as recorded. */
   private readonly order = pLimit(1);
+  private readonly unwritten = new Map<string, string>();
   private fitted?: FittedBaseline & { stamp: string };
 
   constructor(readonly path: string) {
@@ -56,12 +57,17 @@ export class BaselineFolder {
     return this.order(() => writeAtomic(this.descriptionPath, `${text}\n`));
   }
 
+  /** Rejects where the disk refuses. The text is then written with the next probe, or when they are counted. */
   add(id: string, text: string): Promise<void> {
-    return this.order(() => writeAtomic(join(this.probesPath, `${id}.txt`), text));
+    this.unwritten.set(id, text);
+    return this.order(() => this.writeProbes());
   }
 
   count(): Promise<number> {
-    return this.order(async () => (await namesIn(this.probesPath)).filter(isTraceFile).length);
+    return this.order(async () => {
+      await this.writeProbes().catch(() => undefined);
+      return (await namesIn(this.probesPath)).filter(isTraceFile).length;
+    });
   }
 
   async description(): Promise<Description> {
@@ -94,9 +100,20 @@ export class BaselineFolder {
     });
   }
 
+  private async writeProbes(): Promise<void> {
+    for (const [id, text] of this.unwritten) {
+      await writeAtomic(join(this.probesPath, `${id}.txt`), text);
+      this.unwritten.delete(id);
+    }
+  }
+
   private async learn(): Promise<FittedBaseline> {
     const { recordedAt } = await this.description();
     const recorded = await readTraces(this.probesPath);
+    if (recorded.length < ADVISED_PROBES) {
+      const flaw = `Only ${recorded.length} files in ${this.probesPath} have any text, and ${ADVISED_PROBES} are needed.`;
+      throw new CodedError('state-corrupt', `${flaw} Record the baseline again.`);
+    }
     const labelled = await this.labels.all();
     // A recorded probe that has a label counts as its label says, and once.
     const unlabelled = recorded.filter(({ name }) => !labelled.some(({ id }) => id === parse(name).name));

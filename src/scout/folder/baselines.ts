@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { namesIn } from '../../platform/files';
+import { ADVISED_PROBES } from '../baseline/baseline';
 import type { BaselineKey } from '../wire';
 import { BaselineFolder } from './baseline-folder';
 
 /** A recording that was stopped short of this many probes is not used, and hides no earlier one. */
-export const ENOUGH_PROBES = 20;
+export const ENOUGH_PROBES = ADVISED_PROBES;
 
 const HASHED_FIELDS = ['provider', 'model', 'reasoningEffort', 'prompt', 'release'] as const;
 const KEY_FIELDS = [...HASHED_FIELDS, 'instructions'] as const;
@@ -75,6 +76,6 @@ function hashOf(key: BaselineKey): string {
   return createHash('sha256').update(fields).digest('hex').slice(0, 12);
 }
 
-function differences(one: BaselineKey, other: BaselineKey): (keyof BaselineKey)[] {
+export function differences(one: BaselineKey, other: BaselineKey): (keyof BaselineKey)[] {
   return KEY_FIELDS.filter((field) => one[field] !== other[field]);
 }

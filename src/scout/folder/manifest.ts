@@ -21,11 +21,11 @@ const manifestSchema = z.object({
   owned: idsSchema,
   protected: idsSchema,
   deleting: idsSchema,
-  released: idsSchema.default([]),
+  formerlyKept: idsSchema.default([]),
 });
 
-/** `released` are those that were kept until a person let them go. */
-export type Lists = Record<'owned' | 'protected' | 'deleting' | 'released', Set<string>>;
+/** `formerlyKept` are those that lost their Keep, and not by a verdict. */
+export type Lists = Record<'owned' | 'protected' | 'deleting' | 'formerlyKept', Set<string>>;
 
 interface Content {
   lists: Lists;
@@ -71,15 +71,15 @@ export class Manifest {
   }
 
   /** Resolves to whether the conversation is marked for deletion. A Keep that cannot be written leaves a mark. */
-  setKept(id: string, kept: boolean, isReleased: boolean): Promise<boolean> {
+  setKept(id: string, kept: boolean, wasKept: boolean): Promise<boolean> {
     return this.order(async () => {
       try {
         return await this.rewrite((lists) => {
           if (!kept) lists.protected.delete(id);
           else if (lists.owned.has(id)) lists.protected.add(id);
           else throw new CodedError('invalid-transition', NOTICES.unknownProbe);
-          if (kept) lists.released.delete(id);
-          else if (isReleased && lists.owned.has(id)) lists.released.add(id);
+          if (kept) lists.formerlyKept.delete(id);
+          else if (wasKept && lists.owned.has(id)) lists.formerlyKept.add(id);
           return lists.deleting.has(id);
         });
       } catch (error) {
@@ -100,8 +100,8 @@ export class Manifest {
       const result = change(lists);
       const ids = { owned: [...lists.owned], protected: [...lists.protected], deleting: [...lists.deleting] };
       const version = Math.max(file?.opened.version ?? 0, FORMAT.version);
-      const released = lists.released.size > 0 ? [...lists.released] : undefined;
-      const data = { ...file?.opened.data, version, ...ids, released };
+      const formerlyKept = lists.formerlyKept.size > 0 ? [...lists.formerlyKept] : undefined;
+      const data = { ...file?.opened.data, version, ...ids, formerlyKept };
       const text = `${JSON.stringify(data, null, 2)}\n`;
       if (text !== file?.text) await writeAtomic(this.path, text);
       this.cache = { lists, file: { text, opened: { data, version, isWritable: true } } };
@@ -146,6 +146,6 @@ function toLists(ids?: Record<keyof Lists, Iterable<string>>): Lists {
     owned: new Set(ids?.owned),
     protected: new Set(ids?.protected),
     deleting: new Set(ids?.deleting),
-    released: new Set(ids?.released),
+    formerlyKept: new Set(ids?.formerlyKept),
   };
 }

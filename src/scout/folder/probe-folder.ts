@@ -66,9 +66,9 @@ export class ProbeFolder {
     return !takenByUs() && (await this.runLock.status())?.alive === true && !takenByUs();
   }
 
-  async setKept(id: string, kept: boolean, isReleased: boolean): Promise<void> {
+  async setKept(id: string, kept: boolean, wasKept: boolean): Promise<void> {
     // The manifest is asked at once, so that changes reach it in the order in which they were made.
-    const isDoomed = await this.manifest.setKept(id, kept, isReleased);
+    const isDoomed = await this.manifest.setKept(id, kept, wasKept);
     if (kept && isDoomed && (await this.isBusyElsewhere())) {
       throw new CodedError('invalid-transition', NOTICES.beingDeleted);
     }

@@ -31,14 +31,9 @@ export class Recording implements Goal {
     return true;
   }
 
-  async addSample(id: string, text: string): Promise<void> {
+  addSample(id: string, text: string): Promise<void> {
     this.recorded++;
-    try {
-      await this.baseline.add(id, text);
-    } catch (error) {
-      this.recorded--;
-      throw error;
-    }
+    return this.baseline.add(id, text);
   }
 
   compare(): null {

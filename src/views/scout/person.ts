@@ -11,7 +11,7 @@ import { saveSettings } from './settings';
 export async function actAsPerson(scout: Scout, action: Action): Promise<Reply> {
   const reply = await scout.dispatch(
     action,
-    action.action === 'delete-all' ? confirmDeleteAll : confirmReleased,
+    action.action === 'delete-all' ? confirmDeleteAll : confirmFormerlyKept,
   );
   if ((action.action === 'start' || action.action === 'record-baseline') && !('error' in reply)) {
     // The form has no field for this, and only the person may grant it.
@@ -21,29 +21,29 @@ export async function actAsPerson(scout: Scout, action: Action): Promise<Reply> 
   return reply;
 }
 
-const confirmDeleteAll: Consent = ({ folder, released }) => {
+const confirmDeleteAll: Consent = ({ folder, formerlyKept }) => {
   const detail = vscode.l10n.t(
     'Their conversations are deleted from DSH for good. Kept probes, live probes and your own chats stay.',
   );
   return confirm(
     vscode.l10n.t('Delete every probe in {0}?', folder),
-    released > 0 ? `${includes(released)} ${detail}` : detail,
+    formerlyKept > 0 ? `${includes(formerlyKept)} ${detail}` : detail,
     vscode.l10n.t('Delete All'),
   );
 };
 
-const confirmReleased: Consent = async ({ released }) =>
-  released === 0 ||
+const confirmFormerlyKept: Consent = async ({ formerlyKept }) =>
+  formerlyKept === 0 ||
   confirm(
     vscode.l10n.t('Delete these probes from DSH for good?'),
-    includes(released),
+    includes(formerlyKept),
     vscode.l10n.t('Delete'),
   );
 
-function includes(released: number): string {
-  return released === 1
-    ? vscode.l10n.t('One of them is a former catch, which you stopped keeping.')
-    : vscode.l10n.t('{0} of them are former catches, which you stopped keeping.', released);
+function includes(formerlyKept: number): string {
+  return formerlyKept === 1
+    ? vscode.l10n.t('One of them is a former catch.')
+    : vscode.l10n.t('{0} of them are former catches.', formerlyKept);
 }
 
 function warnUnsaved(error: unknown): void {

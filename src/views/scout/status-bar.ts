@@ -45,7 +45,7 @@ function draw(item: vscode.StatusBarItem, state: ScoutState): void {
   const probes = planned?.probes ?? 0;
   const summary =
     state.purpose === 'baseline'
-      ? vscode.l10n.t('Scout baseline {0}/{1}', recorded, probes)
+      ? vscode.l10n.t('Scout baseline {0}/{1}', recorded + kept, probes)
       : vscode.l10n.t('Scout {0}/{1}, {2} kept', launched, probes, kept);
   item.text = `$(${icon}) ${summary}`;
   item.accessibilityInformation = { label: summary, role: 'button' };
