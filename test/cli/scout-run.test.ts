@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { rmSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { todaysStyle, unheardOfStyle } from '../../scripts/demo/styles';
 import { hang } from '../../scripts/scripted-model';
@@ -108,6 +108,12 @@ describe('Scout from the command line, on real DSH', () => {
     assert.ok(error.includes(file) && error.includes('"scout.maxProbes"'), error);
     assert.equal((await json('/rollout-scout', { action: 'delete-all' })).error, error);
     assert.ok((await tools()).includes('tower_status') && !(await tools()).includes('scout_start'));
+
+    assert.equal((await json('/rollout-scout', { action: 'protect', id: 'any' })).error, error);
+
+    rmSync(file);
+    new Folder(join(file, '../..')).write({ 'Code/User/settings.json': '{' });
+    assert.equal((await json('/rollout-scout')).lastError, null);
 
     saveSettings('{"scout.maxProbes": 1, "scout.prompt": "A riddle", "scout.allowAgentControl": true}');
     dsh.model.when('A riddle', { reasoning: "I'll guess.", text: 'Done.' });

@@ -223,6 +223,32 @@ describe("Scout's baseline", () => {
       });
     }
 
+    it('keeps a new style where the model repeats a few unrelated texts', () => {
+      const texts = [
+        ...OLD.slice(0, 2),
+        ...[CLOSE, CHINESE, CHINESE_LISTED].flatMap((style) => written(style, 1)),
+      ];
+      const detector = new Baseline(Array(6).fill(texts).flat()).detector('strict');
+      assert.deepEqual([keptOf(detector, texts), keptOf(detector, NEW)], [0, NEW.length]);
+    });
+
+    it('reads past an opening that a labelled catch shares with an unvarying baseline', () => {
+      const catches = NEW.map((text) => OLD[0].slice(0, 110) + text);
+      const detector = new Baseline(Array(20).fill(OLD[0]), catches.slice(0, 3)).detector('strict');
+      assert.deepEqual([keptOf(detector, [OLD[0]]), keptOf(detector, catches.slice(0, 3))], [0, 3]);
+    });
+
+    it('keeps no old probe for its spaces, or for ending early', () => {
+      const detector = new Baseline(OLD).detector('strict');
+      for (const change of [
+        (text) => text.replaceAll(' ', '\u00a0'),
+        (text) => text.replaceAll(' ', '  ').replaceAll('\n', ' \n'),
+        (text) => text.slice(0, 12),
+      ]) {
+        assert.equal(keptOf(detector, FRESH.map(change)), 0, String(change));
+      }
+    });
+
     it('gives only finite numbers, whatever it is fed', () => {
       const texts = fc.array(fc.oneof(fc.constantFrom('a', 'a ', '.', '绳'), fc.string({ unit: 'binary' })));
       fc.assert(

@@ -6,7 +6,7 @@ import { Try } from '../../src/scout/attempt/try';
 import { Classifier, classifyText, DEFAULT_CRITERIA } from '../../src/scout/classifier/classifier';
 import { CORPUS } from '../../src/scout/classifier/corpus';
 import { EnvelopeFilter } from '../../src/scout/classifier/envelope';
-import { classifyFiles } from '../../src/scout/classifier/files';
+import { classifyFiles, readReasoning } from '../../src/scout/classifier/files';
 import { Phrases } from '../../src/scout/classifier/phrases';
 import { DEFAULT_PROFILE, parseProfile } from '../../src/scout/classifier/profile';
 import { DEFAULT_THRESHOLDS } from '../../src/scout/classifier/rules';
@@ -224,6 +224,13 @@ describe('saved reasoning', () => {
       ]);
     });
   }
+
+  it('is what its think tags hold, for a baseline', async () => {
+    for (const saved of ['<think>\nHmm.\n</think>\nThe answer.', ' <think>Hmm.', 'Hmm.\n']) {
+      writeFileSync(file, saved);
+      assert.equal(await readReasoning(file), 'Hmm.');
+    }
+  });
 
   it('is refused, with the cause, where it is missing, in a code page, binary or too large', async () => {
     await assert.rejects(classifyFiles([`${file}.gone`]), /does not exist/);

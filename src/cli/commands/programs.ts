@@ -24,7 +24,10 @@ export function addProgramCommands(program: Command): void {
     .description('Host the agents and the bridge without an editor')
     .option('--port <number>', 'default: the last one while it is free', port)
     .option('--dsh <command...>', 'the DSH to run where agents.dsh.command names none')
-    .option('--scout-settings <file>', "Scout's settings, in place of your own file or VS Code's")
+    .option(
+      '--scout-settings <file>',
+      "Scout's settings, in place of your own file; it may be VS Code's settings.json",
+    )
     .addHelpText('after', '\nThe first line of output is {"url":…,"token":…}. MCP is at <url>/mcp.')
     .action(async (options: ServeOptions) => {
       const { serve } = await import('../serve');

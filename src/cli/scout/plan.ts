@@ -70,8 +70,8 @@ export async function planRun(session: ScoutSession, purpose: Purpose, global: G
   const cost =
     purpose === 'baseline' ? recording : { probes: run.probes, mostProbes: run.probes, tokens: run.tokens };
   const warnings = warning === null ? [] : [warning];
-  if (purpose === 'baseline' && cost.tokens > (maxTokens ?? Infinity)) {
-    warnings.push('The token limit is below that, and may stop the recording short.');
+  if (cost.tokens >= (maxTokens ?? Infinity)) {
+    warnings.push('The token limit is likely to stop it before its last probe.');
   }
   if (purpose === 'baseline' && baseline?.labels.length) {
     warnings.push('Runs will use the new baseline, which does not have the labels of the present one.');

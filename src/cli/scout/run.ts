@@ -1,5 +1,3 @@
-import { CodedError } from '../../platform/errors';
-import { settlesBeforeAbort } from '../../platform/waiting';
 import type { Purpose } from '../../scout/wire';
 import { EXIT } from '../session';
 import type { GlobalOptions } from '../terminal/command-line';
@@ -8,7 +6,7 @@ import type { Flags } from './flags';
 import { followRun } from './follow';
 import { forecastOf, type Plan, planRun } from './plan';
 import { resultOf, type RunResult } from './result';
-import { type ScoutSession, withScout } from './session';
+import { type ScoutSession, unlessStopped, withScout } from './session';
 import { showPlan, showResult } from './summary';
 
 /** `tower scout run`, and for the purpose `baseline`, `tower scout baseline`. */
@@ -16,7 +14,7 @@ export function runScout(purpose: Purpose, flags: Flags, global: GlobalOptions):
   return withScout('spend', flags, global, async (session) => {
     const screen = new Screen(process.stdout, global);
     session.progress.show('Starting DSH');
-    const plan = await unlessStopped(session, planRun(session, purpose, global));
+    const plan = await unlessStopped(session, planRun(session, purpose, global), 'Nothing was spent.');
     session.progress.end();
     if (flags.dryRun) {
       if (global.json) printJson({ ok: true, dryRun: true, plan });
@@ -51,9 +49,4 @@ async function carryOut(session: ScoutSession, plan: Plan): Promise<RunResult> {
   const baseline = newest?.path === plan.baseline?.path ? null : newest;
   const orphans = await session.countOrphans(plan.folder).catch(() => null);
   return resultOf({ plan, state, kept, baseline, orphans, wasStopped });
-}
-
-async function unlessStopped<T>({ stopped }: ScoutSession, work: Promise<T>): Promise<T> {
-  if (await settlesBeforeAbort(work, stopped)) return work;
-  throw new CodedError('invalid-transition', 'Scout was stopped before its first probe. Nothing was spent.');
 }

@@ -6,7 +6,7 @@ import type { ScoutDispatcher } from '../../scout/dispatcher';
 import { Scout, type ScoutOptions } from '../../scout/scout';
 import { callTool } from '../../scout/tools';
 import type { Action } from '../../scout/wire';
-import { describeSource, readSettings, type Settings } from './settings-file';
+import { describeSource, readSettings, type Settings, userFiles } from './settings-file';
 
 /** These stop, save or show something. They neither spend nor delete, so they work whatever the settings are. */
 const ALWAYS_ALLOWED = new Set<unknown>([
@@ -35,7 +35,9 @@ export class ServedScout {
   readSettings(): Promise<void> {
     return this.inOrder(async () => {
       try {
-        const settings = await readSettings(this.namedFile);
+        // Not VS Code's file: a console saves its form there, which must not change what a program's `start` does.
+        const [ownFile] = userFiles();
+        const settings = await readSettings(this.namedFile, [ownFile]);
         this.values = settings.values;
         this.flaw = undefined;
         this.say(describeSource(settings));
@@ -48,7 +50,7 @@ export class ServedScout {
 
   async current(): Promise<ScoutDispatcher> {
     await this.readSettings();
-    if (this.flaw) return refusing(this.scout, this.flaw);
+    if (this.flaw) return refusing(this.scout, this.flaw, this.followed !== undefined);
     await this.inOrder(async () => {
       const folder = JSON.stringify(this.values.folder ?? null);
       if (folder !== this.followed) await this.scout.followSettings();
@@ -67,11 +69,12 @@ export class ServedScout {
   }
 }
 
-function refusing(scout: Scout, { code, message }: CodedError): ScoutDispatcher {
+/** Until the settings have named a folder, there are no cards to act on. */
+function refusing(scout: Scout, { code, message }: CodedError, hasFolder: boolean): ScoutDispatcher {
   const dispatcher: ScoutDispatcher = {
     state: () => ({ ...scout.state(), lastError: message, needsSetUp: false }),
     dispatch: async (action) =>
-      isRecord(action) && ALWAYS_ALLOWED.has(action.action)
+      hasFolder && isRecord(action) && ALWAYS_ALLOWED.has(action.action)
         ? scout.dispatch(action)
         : { error: message, code, problems: [], needsSetUp: false, state: dispatcher.state() },
     tools: () => scout.tools(),

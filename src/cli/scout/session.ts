@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { createRuntimes } from '../../agents/runtimes';
 import { systemClock } from '../../platform/clock';
 import { CodedError, messageOf } from '../../platform/errors';
+import { settlesBeforeAbort } from '../../platform/waiting';
 import { Cards } from '../../scout/cards';
 import { Cleanup } from '../../scout/cleanup';
 import { createScout } from '../../scout/create';
@@ -90,6 +91,16 @@ export async function withScout(
     hasEnded = true;
     await runtimes.dispose();
   }
+}
+
+/** For a wait on DSH, which may never answer. `outcome` says where a stop leaves things. */
+export async function unlessStopped<T>(
+  { stopped }: ScoutSession,
+  work: Promise<T>,
+  outcome: string,
+): Promise<T> {
+  if (await settlesBeforeAbort(work, stopped)) return work;
+  throw new CodedError('invalid-transition', `Scout was stopped. ${outcome}`);
 }
 
 /** These commands use neither the copy of DSH that the editor installs, nor a repository's configuration. */

@@ -7,7 +7,7 @@ import { counted } from '../terminal/wording';
 import { type Flags, FOLDER_FLAGS, wordsOf } from './flags';
 import { forecastOf } from './plan';
 import type { Blocker } from './result';
-import { withScout } from './session';
+import { unlessStopped, withScout } from './session';
 
 /** `tower scout sweep`. */
 export function sweep(flags: Flags, global: GlobalOptions): Promise<void> {
@@ -30,8 +30,9 @@ export function sweep(flags: Flags, global: GlobalOptions): Promise<void> {
       return false;
     };
 
-    const before = await session.countOrphans(folder);
-    if (before > 0) await session.act({ action: 'reap', folder }, mayDelete);
+    const before = await unlessStopped(session, session.countOrphans(folder), 'Nothing was deleted.');
+    const swept = before > 0 ? session.act({ action: 'reap', folder }, mayDelete) : Promise.resolve();
+    await unlessStopped<unknown>(session, swept, 'Sweep again to delete what is left.');
     const deleted = Math.max(0, before - (await session.countOrphans(folder)));
 
     const ok = blockers.length === 0;

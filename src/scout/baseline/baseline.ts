@@ -14,6 +14,10 @@ export const FEWEST_PROBES = 5;
 export const ADVISED_PROBES = 20;
 /** Of the old probes, and again of the catches. More add little, and the time to fit grows with their cube. */
 export const MOST_FITTED = 100;
+/** Where no more of the probes are unique, the model repeats a few texts, and its next probe will be one of them. */
+const REPETITIVE_SHARE = 0.2;
+/** The short ones are for reasoning that ends before the first look. */
+const FIT_LENGTHS = [12, 25, 50, ...CHECKPOINTS.map(({ length }) => length)];
 
 const openingsOf = (texts: readonly string[]): string[] =>
   texts.map((text) => openingOf(text).join('')).filter((opening) => opening !== '');
@@ -32,6 +36,7 @@ export class Baseline {
   private readonly copies = new Map<string, number>();
   private readonly fitted: string[];
   private readonly catches: string[];
+  private readonly isRepetitive: boolean;
   private readonly fits = new Map<number, Fit>();
 
   constructor(old: readonly string[], catches: readonly string[] = []) {
@@ -45,6 +50,8 @@ export class Baseline {
     for (const text of this.old.map((probe) => probe.trimEnd())) {
       this.copies.set(text, (this.copies.get(text) ?? 0) + 1);
     }
+    const unique = [...this.copies.values()].filter((count) => count === 1).length;
+    this.isRepetitive = unique <= REPETITIVE_SHARE * this.old.length;
     this.fitted = toFit(this.old);
     this.catches = toFit(openingsOf(catches));
     this.spread = this.old.map((probe) => this.zAgainstOthers(probe, Array.from(probe).length));
@@ -86,8 +93,12 @@ export class Baseline {
 
   private rule(sensitivity: Sensitivity): Rule {
     // Where differing probes all open with the same words, such as the prompt's, a new model may do so too.
-    const isBoilerplate = (length: number): boolean =>
-      this.fitted.length > 1 && new Set(this.fitted.map((text) => cut(text, length))).size === 1;
+    const isBoilerplate = (length: number): boolean => {
+      const openings = new Set(this.fitted.map((text) => cut(text, length)));
+      const sharers =
+        this.fitted.length + this.catches.filter((text) => openings.has(cut(text, length))).length;
+      return openings.size === 1 && sharers > 1;
+    };
     return {
       checkpoints: CHECKPOINTS.filter(({ length }) => !isBoilerplate(length)),
       keepFrom: keepThreshold(sensitivity, this.catches.length > 0),
@@ -96,9 +107,10 @@ export class Baseline {
 
   /** A short text is compared with the beginnings of the others, so that being short is not what makes it differ. */
   private fitFor(textLength: number): Fit {
-    const length = CHECKPOINTS.find((checkpoint) => textLength <= checkpoint.length)?.length ?? READ_CHARS;
+    const length = FIT_LENGTHS.find((fitted) => textLength <= fitted) ?? READ_CHARS;
     const cutAll = (texts: readonly string[]): string[] => texts.map((text) => cut(text, length));
-    const fit = this.fits.get(length) ?? new Fit(cutAll(this.fitted), cutAll(this.catches));
+    const fit =
+      this.fits.get(length) ?? new Fit(cutAll(this.fitted), cutAll(this.catches), this.isRepetitive);
     this.fits.set(length, fit);
     return fit;
   }

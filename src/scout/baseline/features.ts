@@ -49,6 +49,11 @@ function itemsOf(text: string): Record<(typeof RUNS)[number]['of'], Item[]> {
   return { tokens, shapes, characters };
 }
 
+/** Copying and saving a text change its spaces, so their kind and number are no evidence. */
+export function withPlainSpaces(text: string): string {
+  return text.replace(/[^\S\n]+/g, ' ').replaceAll(' \n', '\n');
+}
+
 /** Every occurrence of a feature. A run is padded before the start, which marks how the text begins. */
 export function featuresOf(text: string): Feature[] {
   const itemsByKind = itemsOf(text.trimEnd());
@@ -69,7 +74,7 @@ export function featuresOf(text: string): Feature[] {
 export function vectorOf(text: string): Vector {
   const vector = new Map<number, number>();
   let squares = 0;
-  for (const { key, weight } of featuresOf(text)) {
+  for (const { key, weight } of featuresOf(withPlainSpaces(text))) {
     if (vector.has(key)) continue;
     vector.set(key, weight);
     squares += weight ** 2;

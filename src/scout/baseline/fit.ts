@@ -19,11 +19,11 @@ interface Term {
 /** Its residual under a fit to the others. */
 const leftOutResidual = ({ alpha, diagonal }: Term): number => alpha / diagonal;
 
-/** Turns a residual into a z. */
-function scaleOf(terms: readonly Term[]): (residual: number) => number {
+/** Turns a residual into a z. A repetitive baseline is measured like one of too few texts. */
+function scaleOf(terms: readonly Term[], isRepetitive: boolean): (residual: number) => number {
   const residuals = terms.map(leftOutResidual);
   const [centre, unit] =
-    terms.length < FEWEST_FOR_SPREAD
+    isRepetitive || terms.length < FEWEST_FOR_SPREAD
       ? [RIDGE * mean(terms.map(({ alpha }) => alpha)), FIXED_UNIT]
       : [mean(residuals), Math.hypot(deviation(residuals), NOISE)];
   return (residual) => (residual - centre) / unit;
@@ -38,7 +38,11 @@ export class Fit {
   private readonly positions: number[];
   private readonly scale: (residual: number) => number;
 
-  constructor(old: readonly string[], catches: readonly string[]) {
+  constructor(
+    old: readonly string[],
+    catches: readonly string[],
+    private readonly isRepetitive: boolean,
+  ) {
     const targets = [...old.map(() => 1), ...catches.map(() => -1)];
     const identity = Matrix.eye(targets.length);
     this.index = new VectorIndex([...old, ...catches].map(vectorOf));
@@ -46,7 +50,10 @@ export class Fit {
     this.alphas = this.inverse.mmul(Matrix.columnVector(targets));
     this.weights = this.index.weightedSum(this.alphas.to1DArray());
     this.positions = [...old.keys()];
-    this.scale = scaleOf(this.positions.map((position) => this.term(position)));
+    this.scale = scaleOf(
+      this.positions.map((position) => this.term(position)),
+      isRepetitive,
+    );
   }
 
   /** How many deviations a text lies from the baseline. */
@@ -67,7 +74,7 @@ export class Fit {
           diagonal: diagonal - link ** 2 / gone.diagonal,
         };
       });
-    return scaleOf(others)(leftOutResidual(gone));
+    return scaleOf(others, this.isRepetitive)(leftOutResidual(gone));
   }
 
   oldShareWith(feature: number): number {

@@ -1,5 +1,5 @@
 import type { Hit, Passage } from '../wire';
-import { featuresOf } from './features';
+import { featuresOf, withPlainSpaces } from './features';
 import type { Fit } from './fit';
 import { openingOf, READ_CHARS, writtenOpening } from './opening';
 import { sum } from './statistics';
@@ -20,7 +20,7 @@ function wordsOf(text: string): Intl.SegmentData[] {
 
 /** The words that add the most weight in features that the old probes hardly have. */
 export function unusualWords(text: string, fit: Fit): Hit[] {
-  const opening = openingOf(text).join('');
+  const opening = withPlainSpaces(openingOf(text).join(''));
   const features = featuresOf(opening);
   const words = new Map<string, { weight: number; count: number }>();
   for (const { segment, index } of wordsOf(opening)) {

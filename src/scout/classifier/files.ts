@@ -19,10 +19,12 @@ export async function readSavedText(file: string): Promise<string> {
   return stripVTControlCharacters(text);
 }
 
-/** The reasoning in a file, without a signature or space around it. */
+/** The reasoning in a file, without a signature, `<think>` tags or space around it. */
 export async function readReasoning(file: string): Promise<string> {
   const envelope = new EnvelopeFilter();
-  return (envelope.push(await readSavedText(file)) + envelope.finish()).trimEnd();
+  const text = await readSavedText(file);
+  const reasoning = /^\s*<think>([^]*?)(?:<\/think>|$)/.exec(text)?.[1] ?? text;
+  return (envelope.push(reasoning) + envelope.finish()).trimEnd();
 }
 
 export const isTraceFile = (name: string): boolean => /^[^.].*\.txt$/i.test(name);
