@@ -41,6 +41,8 @@ export async function photographScout(
 
   await page.locator('.footer vscode-button').nth(2).click();
   await page.locator('.card[data-status=recorded]').first().waitFor({ state: 'detached' });
+  // For a moment after a run, a click on Start is taken as one that was meant for Pause.
+  await editor.page.waitForTimeout(1000);
   await page.locator('.footer vscode-button').first().click();
   await page.locator('.conclusions p').nth(1).waitFor();
   await page.locator('.figures dd').nth(1).getByText('0', { exact: true }).waitFor();

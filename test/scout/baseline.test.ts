@@ -162,6 +162,7 @@ describe('a run against a baseline', () => {
       const { passages } = (await window.act('conversation', { id })).conversation.entries[1];
       const marked = passages.filter(({ side }) => side).map(({ text }) => text);
       assert.equal(z, catches[0].z);
+      assert.ok(!marked.includes('rope'));
       assert.ok(hits.length > 0 && hits.every(({ phrase }) => marked.includes(phrase)));
     }
   });

@@ -74,7 +74,7 @@ export class Baseline {
     const rule = this.rule(sensitivity);
     const scorer: Scorer = {
       z: (opening) => this.fitFor(opening.length).z(opening.join('')),
-      explain: (text) => unusualWords(text, this.fitFor(READ_CHARS)),
+      explain: (text) => unusualWords(text, this.fitFor(READ_CHARS), this.fitted),
     };
     const read = (): Reading => new BaselineReading(rule, scorer);
     const highlight = (text: string): Passage[] => {

@@ -19,7 +19,7 @@ function wordsOf(text: string): Intl.SegmentData[] {
 }
 
 /** The words that add the most weight in features that the old probes hardly have. */
-export function unusualWords(text: string, fit: Fit): Hit[] {
+export function unusualWords(text: string, fit: Fit, old: readonly string[]): Hit[] {
   const opening = withPlainSpaces(openingOf(text).join(''));
   const features = featuresOf(opening);
   const words = new Map<string, { weight: number; count: number }>();
@@ -31,8 +31,13 @@ export function unusualWords(text: string, fit: Fit): Hit[] {
     const { weight = 0, count = 0 } = words.get(segment) ?? {};
     words.set(segment, { weight: Math.max(weight, added), count: count + 1 });
   }
-  return [...words]
-    .filter(([, { weight }]) => weight > 0)
+  const weighty = [...words].filter(([, { weight }]) => weight > 0);
+  // A word that most old probes use is unusual only for its place, which tells a person little.
+  const known = old.map((probe) => new Set(wordsOf(probe).map(({ segment }) => segment)));
+  const unfamiliar = weighty.filter(
+    ([word]) => known.filter((set) => set.has(word)).length <= old.length / 2,
+  );
+  return (unfamiliar.length > 0 ? unfamiliar : weighty)
     .sort(([, a], [, b]) => b.weight - a.weight)
     .slice(0, MOST_WORDS)
     .map(([phrase, { count }]) => ({ phrase, side: 'rollout', count }));
