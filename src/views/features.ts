@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { registerAgents } from './agents/register';
 import { registerRequests } from './agents/waiting-requests';
-import { runPlan } from './commands/landing';
+import { runPlan } from './commands/run-plan';
 import { registerCommands } from './commands/register';
 import { COMMAND_IDS, type CommandId } from './contributions/commands';
 import type { Responder } from './entry-points';

@@ -5,13 +5,14 @@ import { Banner } from '../shared/controls';
 import { messageOf } from '../shared/errors';
 import { mount } from '../shared/mount';
 import { useLive } from '../shared/use-live';
+import { Changes } from './changes';
 import { Conversation } from './conversation';
 import { Gates, Requests } from './gates';
 import { Header } from './header';
 import { host, type Run } from './host';
 import { PullRequest } from './pull-request';
 import { History, Logs, Reviews } from './records';
-import { Brief, Changes, Report, Tasks } from './work';
+import { Brief, Report, Tasks } from './work';
 import './mission.css';
 
 const ENTRIES_AT_A_TIME = 200;

@@ -1,9 +1,8 @@
 import type { JSX } from 'preact';
 import { Icon, QuietButton } from '../shared/controls';
-import { formatNumber, t } from '../shared/l10n';
+import { t } from '../shared/l10n';
 import { Link, type PartProps, Section } from './parts';
 
-const MOST_FILES = 50;
 const TASK_ICONS = { open: 'circle-large-outline', done: 'pass', dropped: 'circle-slash' };
 
 interface OfferProps extends PartProps {
@@ -60,37 +59,6 @@ export function Tasks(props: PartProps): JSX.Element | null {
           </li>
         ))}
       </ul>
-    </Section>
-  );
-}
-
-export function Changes({ page: { files, conflicts }, run }: PartProps): JSX.Element | null {
-  if (files.length === 0) return null;
-  const note = files.length === 1 ? t('1 file') : t('{0} files', formatNumber(files.length));
-  return (
-    <Section title={t('Changes')} note={note}>
-      <ul>
-        {files.slice(0, MOST_FILES).map(({ path, added, removed = 0, uncommitted }) => {
-          const rivals = conflicts.filter((conflict) => conflict.files.includes(path));
-          return (
-            <li key={path} class="item file">
-              <Icon name="file" />
-              <span class="explanation">
-                <Link onClick={() => run('showChanges', { files: [path] })}>{path}</Link>
-                {uncommitted && <span class="muted">{t('uncommitted')}</span>}
-                {rivals.length > 0 && (
-                  <span class="needs-you">
-                    <Icon name="git-compare" />
-                    {t('Conflicts with {0}', rivals.map((conflict) => conflict.with).join(', '))}
-                  </span>
-                )}
-              </span>
-              {added !== undefined && <span class="muted figures">{`+${added} −${removed}`}</span>}
-            </li>
-          );
-        })}
-      </ul>
-      {files.length > MOST_FILES && <Link onClick={() => run('showChanges')}>{t('Show All Changes')}</Link>}
     </Section>
   );
 }

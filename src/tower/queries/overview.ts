@@ -5,24 +5,24 @@ import { printable } from '../../platform/text';
 import { asBlocker } from '../gates/blockers';
 import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
-import type { Change, LineCount } from '../git/changes';
 import { TOWER_NAME } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
 import { covers, isOpen } from '../rules/lifecycle';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
+import { type ChangedFile, changedFiles } from './changed-files';
 import { countMissions, presentAgent, presentMission } from './presentation';
 import { type Conflict, conflictsAmongOpen } from './radar';
 import type { AgentView, BlockerView, MissionView } from './results';
 import { type Drift, driftOf } from './upstreams';
 import { workRange } from './work-range';
 
-export type ChangedFile = LineCount & Pick<Change, 'status'>;
-
 export interface MissionSummary {
   mission: MissionView;
   agents: AgentView[];
   reviews: Review[];
+  /** Those of its dependencies that are still open. */
+  awaited: string[];
   /** What stops the merge. Empty for a mission that can merge, and for a closed one. */
   blockers: BlockerView[];
   /** The committed work lies between these two commits. */
@@ -111,6 +111,7 @@ function fromRecords(ledger: Ledger, mission: Mission): Unworded<MissionSummary>
     mission: presentMission(mission, ledger.base),
     agents,
     reviews,
+    awaited: isOpen(mission) ? ledger.openDepsOf(mission) : [],
     blockers: [],
     range: mission.landed,
     files: [],
@@ -144,15 +145,5 @@ async function withFiles(
   summary: Unworded<MissionSummary>,
   range?: Landed,
 ): Promise<Unworded<MissionSummary>> {
-  if (!range) return summary;
-  const [changes, counts] = await Promise.all([
-    history.changes(range.before, range.after),
-    history.lineCounts(range.before, range.after),
-  ]);
-  const statuses = new Map(changes.map(({ path, status }) => [path, status]));
-  return {
-    ...summary,
-    range,
-    files: counts.map((count) => ({ ...count, status: statuses.get(count.path) ?? 'modified' })),
-  };
+  return range ? { ...summary, range, files: await changedFiles(history, range) } : summary;
 }

@@ -1,7 +1,6 @@
 import { l10n } from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
-import { isOpen } from '../../tower/rules/lifecycle';
 import type { OpenRepository } from '../repositories/open-repository';
 import { draftsIn } from '../review/drafts';
 import { confirm } from '../ui/notifications';
@@ -26,14 +25,4 @@ export async function mayLeaveComments(
 export async function stopRequiringCheckout(repository: OpenRepository): Promise<string> {
   await repository.run('config', { key: 'merge.requireCheckout', value: false });
   return l10n.t('merge.requireCheckout is now off for this repository.');
-}
-
-/** These missions, and the open ones that they wait for. */
-export function withOpenDeps({ overview }: OpenRepository, missionIds: readonly string[]): string[] {
-  const open = overview?.missions.map(({ mission }) => mission).filter(isOpen) ?? [];
-  const needed = new Set(missionIds);
-  for (const id of needed) {
-    for (const dep of open.find((mission) => mission.id === id)?.deps ?? []) needed.add(dep);
-  }
-  return open.map(({ id }) => id).filter((id) => needed.has(id));
 }

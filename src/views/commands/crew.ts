@@ -3,7 +3,6 @@ import { commandWords } from '../../platform/command-line';
 import { listFirstFew } from '../../platform/phrase';
 import { chooseAgent } from '../../tower/crew/choice';
 import type { InputOf } from '../../tower/registry';
-import { isOpen } from '../../tower/rules/lifecycle';
 import { byHand, pickAgent } from '../agents/agent-picker';
 import { ensureAgent } from '../agents/choose-agent';
 import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/groups';
@@ -111,7 +110,7 @@ async function spawn(
     const detail = l10n.t('Its conversation ends. Its commits and files stay in the worktree.');
     if (!(await confirm(l10n.t('Replace {0}?', incumbent.name), detail, l10n.t('Replace')))) return;
   }
-  const awaited = mission.worktree ? [] : awaitedBy(picked);
+  const awaited = mission.worktree ? [] : picked.awaited.filter((id) => !mission.orderDeps.includes(id));
   if (awaited.length > 0) {
     const question = l10n.t('Start {0} before {1} has merged?', mission.id, listFirstFew(awaited));
     if (
@@ -139,12 +138,6 @@ async function spawn(
   if (!result.briefing) return;
   await documents.show(result.name, result.briefing);
   tell('info', l10n.t('The worktree of {0} is ready.', mission.id), ['openWorktree', 'openTerminal'], target);
-}
-
-function awaitedBy({ repository, mission: { deps, orderDeps } }: PickedMission): string[] {
-  const open =
-    repository.overview?.missions.flatMap(({ mission }) => (isOpen(mission) ? mission.id : [])) ?? [];
-  return deps.filter((id) => open.includes(id) && !orderDeps.includes(id));
 }
 
 async function sendMessage(mission: PickedMission, target: Target): Promise<void> {

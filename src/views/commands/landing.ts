@@ -2,8 +2,6 @@ import { assertTrusted } from '../../tower/config/trust';
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
-import { isOpen } from '../../tower/rules/lifecycle';
-import { ensureAgent } from '../agents/choose-agent';
 import { isOutForReview, needsPullRequest, tipsOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { fileCount, missionLabel } from '../missions/wording';
@@ -14,11 +12,10 @@ import type { Target } from '../ui/target';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { mayLeaveComments, stopRequiringCheckout, withOpenDeps } from './before-landing';
+import { mayLeaveComments, stopRequiringCheckout } from './before-landing';
 import type { Documents } from './documents';
 import { type Attempt, describeFlaky, sentences, showLanding } from './landing-outcome';
 import { settleSandbox } from './sandbox-questions';
-import { offerSettingsOnce } from './suggested-settings';
 
 const { l10n } = vscode;
 
@@ -51,9 +48,6 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   missionCommand(workbench, 'showCheckLog', whichLog, (mission) => documents.follow(mission, 'checks'));
   missionCommand(workbench, 'showSetupLog', whichLog, (mission) => documents.follow(mission, 'setup'));
   repositoryCommand(workbench, 'landAll', (repository, target) => landAll(log, repository, target));
-  repositoryCommand(workbench, 'runPlan', (repository, { toRun }) =>
-    runPlan(workbench, repository, toRun && withOpenDeps(repository, toRun)),
-  );
 }
 
 async function preflight(log: Log, picked: PickedMission): Promise<void> {
@@ -181,32 +175,4 @@ async function land(
   const landing = await perform(repository, l10n.t('Landing'), 'land', { missionIds, expectedTip, message });
   showLanding(log, repository, landing, attempt);
   return landing.ok;
-}
-
-export async function runPlan(
-  workbench: Workbench,
-  repository: OpenRepository,
-  missionIds?: string[],
-): Promise<void> {
-  const open = (await repository.current()).missions.map(({ mission }) => mission).filter(isOpen);
-  if (open.length === 0) {
-    tell('info', l10n.t('There is no open mission to run.'), ['newMission'], {
-      checkout: repository.checkout,
-    });
-    return;
-  }
-  const config = await repository.tower.config();
-  const mergesHere = config['merge.via'] === 'local';
-  if (mergesHere && !(await mayLeaveComments(workbench.log, repository, missionIds))) return;
-  const needsReview = config['review.requireReview'];
-  const jobs = open
-    .filter(({ id }) => missionIds?.includes(id) ?? true)
-    .flatMap((mission) => [
-      ...(mission.owner === null ? [{ role: 'worker', mission } as const] : []),
-      ...(needsReview ? [{ role: 'reviewer', mission } as const] : []),
-    ]);
-  if ((await ensureAgent(workbench, repository, jobs)) === 'cancelled') return;
-  if (!(await offerSettingsOnce(workbench, repository))) return;
-  const landing = await perform(repository, l10n.t('Running the plan'), 'run', { missionIds });
-  showLanding(workbench.log, repository, landing, { tips: tipsOf(repository.overview?.missions ?? []) });
 }

@@ -12,6 +12,7 @@ import { registerLanding } from './landing';
 import { registerMaintenance } from './maintenance';
 import { registerPullRequests } from './pull-requests';
 import { registerRemote } from './remote';
+import { registerRunPlan } from './run-plan';
 import { registerSignIn } from './sign-in';
 import { showSpending } from './spending';
 import { registerTakingBack } from './taking-back';
@@ -24,6 +25,7 @@ export function registerCommands(workbench: Workbench): void {
   registerCrew(workbench, documents);
   registerWork(workbench, documents);
   registerLanding(workbench, documents);
+  registerRunPlan(workbench);
   registerRemote(workbench);
   registerPullRequests(workbench);
   registerSignIn(workbench);

@@ -7,7 +7,7 @@ import { headline, joined, lineCounts, progress, remoteAside, statusName } from 
 import type { MissionCard } from './wire';
 
 export function missionCard(summary: MissionSummary): MissionCard {
-  const { mission, files, conflicts } = summary;
+  const { mission, files, awaited, conflicts } = summary;
   const { id, title, status, deps } = mission;
   const spending = spendingOf(summary.agents);
   const said = headline(summary);
@@ -24,6 +24,7 @@ export function missionCard(summary: MissionSummary): MissionCard {
     spentInBrief: amountInBrief(spending),
     crew: whoSpent(spending) || [mission.agent, mission.reviewerAgent].filter(Boolean).join(', '),
     deps,
+    awaited,
     conflicts,
   };
 }

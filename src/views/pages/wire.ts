@@ -27,6 +27,8 @@ export interface MissionCard {
   spentInBrief: string;
   crew: string;
   deps: string[];
+  /** Those of `deps` that are still open. */
+  awaited: string[];
   conflicts: { with: string; files: string[] }[];
 }
 

@@ -1,0 +1,55 @@
+import { l10n } from 'vscode';
+import { isOpen } from '../../tower/rules/lifecycle';
+import { ensureAgent } from '../agents/choose-agent';
+import { tipsOf } from '../missions/groups';
+import type { OpenRepository } from '../repositories/open-repository';
+import { tell } from '../ui/notifications';
+import { perform, repositoryCommand } from '../workbench/perform';
+import type { Workbench } from '../workbench/workbench';
+import { mayLeaveComments } from './before-landing';
+import { showLanding } from './landing-outcome';
+import { offerSettingsOnce } from './suggested-settings';
+
+export function registerRunPlan(workbench: Workbench): void {
+  repositoryCommand(workbench, 'runPlan', (repository, { toRun }) =>
+    runPlan(workbench, repository, toRun && withOpenDeps(repository, toRun)),
+  );
+}
+
+export async function runPlan(
+  workbench: Workbench,
+  repository: OpenRepository,
+  missionIds?: string[],
+): Promise<void> {
+  const open = (await repository.current()).missions.map(({ mission }) => mission).filter(isOpen);
+  if (open.length === 0) {
+    tell('info', l10n.t('There is no open mission to run.'), ['newMission'], {
+      checkout: repository.checkout,
+    });
+    return;
+  }
+  const config = await repository.tower.config();
+  const mergesHere = config['merge.via'] === 'local';
+  if (mergesHere && !(await mayLeaveComments(workbench.log, repository, missionIds))) return;
+  const needsReview = config['review.requireReview'];
+  const jobs = open
+    .filter(({ id }) => missionIds?.includes(id) ?? true)
+    .flatMap((mission) => [
+      ...(mission.owner === null ? [{ role: 'worker', mission } as const] : []),
+      ...(needsReview ? [{ role: 'reviewer', mission } as const] : []),
+    ]);
+  if ((await ensureAgent(workbench, repository, jobs)) === 'cancelled') return;
+  if (!(await offerSettingsOnce(workbench, repository))) return;
+  const landing = await perform(repository, l10n.t('Running the plan'), 'run', { missionIds });
+  showLanding(workbench.log, repository, landing, { tips: tipsOf(repository.overview?.missions ?? []) });
+}
+
+/** These missions, and the open ones that they wait for. */
+function withOpenDeps({ overview }: OpenRepository, missionIds: readonly string[]): string[] {
+  const open = overview?.missions.map(({ mission }) => mission).filter(isOpen) ?? [];
+  const needed = new Set(missionIds);
+  for (const id of needed) {
+    for (const dep of open.find((mission) => mission.id === id)?.deps ?? []) needed.add(dep);
+  }
+  return open.map(({ id }) => id).filter((id) => needed.has(id));
+}
