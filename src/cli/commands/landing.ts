@@ -22,8 +22,8 @@ async function withMessage(given: Given): Promise<Given> {
 export function addLandingCommands(program: Command): void {
   operationCommand(program, 'preflight', {
     summary: 'List every gate that stops a mission from merging',
-    show: (screen, { changedFiles }) =>
-      screen.done(`Every gate passes. ${counted(changedFiles.length, 'file')} changed.`),
+    show: (screen, { fileCount = 0 }) =>
+      screen.done(`Every gate passes. ${counted(fileCount, 'file')} changed.`),
   }).argument(...OWN_MISSION);
 
   operationCommand(program, 'rebase', {

@@ -1,5 +1,3 @@
-import { splitNul } from './git';
-
 export interface Change {
   path: string;
   status: 'added' | 'deleted' | 'modified';
@@ -10,12 +8,8 @@ export interface Change {
   oldObject: string;
 }
 
-export interface LineCount {
-  path: string;
-  added: number;
-  removed: number;
-}
-
+export const EXECUTABLE_MODE = '100755';
+export const LINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
 
 /** A moved file counts as a deletion and an addition, so that its old path meets the scope too. */
@@ -44,12 +38,4 @@ export function parseChangeLists(output: string): Change[][] {
     else lists.push([]);
   }
   return lists;
-}
-
-export function parseLineCounts(output: string): LineCount[] {
-  return splitNul(output).map((record) => {
-    const [added, removed, ...path] = record.split('\t');
-    // Git counts a binary file as "-".
-    return { path: path.join('\t'), added: Number(added) || 0, removed: Number(removed) || 0 };
-  });
 }

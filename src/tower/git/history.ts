@@ -1,16 +1,14 @@
 import { CodedError } from '../../platform/errors';
 import { step } from '../../platform/remedy';
 import { REPLACE_MISSING_BASE } from '../model/steps';
-import {
-  type Change,
-  EVERY_CHANGE,
-  type LineCount,
-  parseChangeLists,
-  parseLineCounts,
-  parseRawChanges,
-} from './changes';
+import { type Blob, readBlobs } from './blobs';
+import { type Change, EVERY_CHANGE, parseChangeLists, parseRawChanges } from './changes';
 import { scaffoldCommit } from './commits';
+import { type Edit, readEdits } from './edits';
 import { type Git, gitError, literal, splitNul } from './git';
+import { type Hunk, readHunks } from './hunks';
+import type { IndexEntry } from './index-entries';
+import { listTree } from './trees';
 
 export interface Tip {
   commit: string;
@@ -149,11 +147,26 @@ export class History {
     }
   }
 
-  lineCounts(from: string, to: string): Promise<LineCount[]> {
+  edits(from: string, to: string): Promise<Edit[]> {
     if (from === to) return Promise.resolve([]);
-    return this.remember(`lines ${from} ${to}`, async () =>
-      parseLineCounts(await this.git.run(['diff-tree', ...EVERY_CHANGE, '--numstat', from, to, '--'])),
-    );
+    return this.remember(`edits ${from} ${to}`, () => readEdits(this.git, from, to));
+  }
+
+  hunks(oldBlob: string, newBlob: string): Promise<Hunk[]> {
+    if (oldBlob === newBlob) return Promise.resolve([]);
+    return this.remember(`hunks ${oldBlob} ${newBlob}`, () => readHunks(this.git, oldBlob, newBlob));
+  }
+
+  blobs(objects: readonly string[], maxBytes: number): AsyncIterable<Blob> {
+    return readBlobs(this.git, objects, maxBytes);
+  }
+
+  /** The mode and object that a commit or tree has at each of these paths. */
+  async entries(commit: string, paths: readonly string[]): Promise<Map<string, IndexEntry>> {
+    const [only] = paths;
+    const entries = await listTree(this.git, commit, paths.length === 1 ? only : undefined);
+    const wanted = new Set(paths);
+    return new Map(entries.filter(({ path }) => wanted.has(path)).map((entry) => [entry.path, entry]));
   }
 
   /** Every path in a commit or tree. */

@@ -4,9 +4,10 @@ import { type Git, literal, splitNul } from './git';
 import { type IndexEntry, REMOVED, setIndexEntries, writeTree } from './index-entries';
 import { type Snapshot, withScratchIndex } from './snapshot';
 
-/** Every file of a commit or tree. */
-export async function listTree(git: Git, tree: string): Promise<IndexEntry[]> {
-  return splitNul(await git.run(['ls-tree', '-r', '-z', '--full-tree', tree])).map((record) => {
+/** Every file of a commit or tree, or only those at or under a path. */
+export async function listTree(git: Git, tree: string, only?: string): Promise<IndexEntry[]> {
+  const selection = only === undefined ? [tree] : [tree, '--', literal(only)];
+  return splitNul(await git.run(['ls-tree', '-r', '-z', '--full-tree', ...selection])).map((record) => {
     const tab = record.indexOf('\t');
     const [mode = '', , object = ''] = record.slice(0, tab).split(' ');
     return { mode, object, path: record.slice(tab + 1) };

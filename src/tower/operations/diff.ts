@@ -1,15 +1,21 @@
+import { posix } from 'node:path';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { missionId, paths } from '../calls/parameters';
-import { changedPaths, readPatch } from '../git/diffs';
+import { changedPaths, type Comparison, readPatch } from '../git/diffs';
+import type { History } from '../git/history';
 import { EVERYONE } from '../model/callers';
 import { stringField, stringsField } from '../queries/results';
 import { workRange } from '../queries/work-range';
 import { nextToStart } from '../rules/lifecycle';
+import { ancestry } from '../rules/scope';
 import { type Context, update } from '../runtime/context';
+
+/** They go on git's command line, which Windows keeps short. */
+const MOST_OTHER_NAMES = 100;
 
 export const diff = operation({
   description: "A mission's committed changes since it left the base: files, commits and patch.",
@@ -28,7 +34,7 @@ export const diff = operation({
   output: success({
     mergeBase: stringField('Where the branch left the base'),
     tip: stringField('Its last commit'),
-    files: stringsField('The changed files'),
+    files: stringsField('The changed files. A renamed one has both of its paths'),
     commits: z
       .array(z.object({ commit: stringField('Its id'), subject: stringField('Its first line') }))
       .describe('Up to 200, newest first'),
@@ -49,7 +55,7 @@ export const diff = operation({
     const [files, commits, patch] = await Promise.all([
       changedPaths(git, comparison),
       history.commits({ tip: after, excluding: before, limit: 200 }),
-      readPatch(git, comparison, maxBytes),
+      withBothNames(history, comparison).then((whole) => readPatch(git, whole, maxBytes)),
     ]);
     await bindReviewer(context, id, after);
     return {
@@ -63,6 +69,18 @@ export const diff = operation({
     };
   },
 });
+
+/** Asked for one name of a renamed file, git would show the whole file as added or deleted. */
+async function withBothNames(history: History, comparison: Comparison): Promise<Comparison> {
+  const { from, to, paths: only } = comparison;
+  if (only.length === 0) return comparison;
+  const asked = new Set(only.map((path) => posix.normalize(path).replace(/\/$/, '')));
+  const isAsked = (path: string): boolean => ancestry(path).some((each) => asked.has(each));
+  const others = (await history.edits(from, to))
+    .flatMap(({ from: old, path }) => (old && isAsked(old) !== isAsked(path) ? [old, path] : []))
+    .filter((path) => !isAsked(path));
+  return { from, to, paths: [...only, ...others.slice(0, MOST_OTHER_NAMES)] };
+}
 
 /** A manual reviewer gets no message when the branch moves, so its verdict is on the commit that it last read. */
 async function bindReviewer(context: Context, id: string, commit: string): Promise<void> {

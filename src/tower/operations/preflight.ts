@@ -16,6 +16,10 @@ export const preflight = operation({
   output: verdict({
     changedFiles: stringsField('Files that the branch changes. In a refusal, the first few of a long list'),
     moreFiles: z.int().describe('How many `changedFiles` leaves out').optional(),
+    fileCount: z
+      .int()
+      .describe('Where every gate passes: how many files change, a renamed one counted once')
+      .optional(),
     baseTip: stringField("The base's commit"),
     branchTip: stringField("The branch's commit").nullable(),
   }),
@@ -25,11 +29,14 @@ export const preflight = operation({
     const { baseTip, branch } = facts;
     const changed = branch?.changedFiles ?? [];
     const { shown, more } = blockers.length > 0 ? shortened(changed) : { shown: changed };
+    const edits =
+      blockers.length === 0 && branch && (await context.history.edits(branch.fork.commit, branch.tip));
     return {
       ok: blockers.length === 0,
       blockers,
       changedFiles: shown,
       ...(more && { moreFiles: more }),
+      ...(edits && { fileCount: edits.length }),
       baseTip,
       branchTip: branch?.tip ?? null,
     };

@@ -52,14 +52,12 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
 
 async function preflight(log: Log, picked: PickedMission): Promise<void> {
   const { repository, mission, target } = picked;
-  const { ok, blockers, changedFiles } = await repository.run('preflight', { missionId: mission.id });
+  const { ok, blockers, fileCount: count = 0 } = await repository.run('preflight', { missionId: mission.id });
   if (ok) {
-    tell(
-      'info',
-      l10n.t('{0} passes every gate, and changes {1}.', mission.id, fileCount(changedFiles.length)),
-      ['merge'],
-      { ...target, tips: tipsOf([picked]) },
-    );
+    tell('info', l10n.t('{0} passes every gate, and changes {1}.', mission.id, fileCount(count)), ['merge'], {
+      ...target,
+      tips: tipsOf([picked]),
+    });
   } else showRefusal(log, picked, blockers);
 }
 

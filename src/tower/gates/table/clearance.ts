@@ -3,6 +3,7 @@ import { step, type Step } from '../../../platform/remedy';
 import { isInSharedFolder } from '../../config/committed';
 import { awaitedTrust } from '../../config/trust';
 import type { Mission } from '../../model/records';
+import { type Approval, approvalOf } from '../../rules/approval';
 import { covers } from '../../rules/lifecycle';
 import type { Facts } from '../facts';
 import { BEFORE_LEAVING, type Gate, isBuild } from '../gate';
@@ -180,11 +181,17 @@ export const CLEARANCE_GATES = {
     guards: BEFORE_LEAVING,
     applies: (_, config) => config['merge.requireApproval'],
     evidence: 'changes',
-    judge: (facts) =>
-      !isApproved(facts) && {
-        detail: phrase('No person has approved this commit.'),
-        remedy: [approve(facts.mission)],
-      },
+    judge(facts) {
+      const approval = approvalIn(facts);
+      return (
+        !approval?.isCurrent && {
+          detail: approval
+            ? phrase('The branch has changed since {0} was approved.', approval.commit.slice(0, 8))
+            : phrase('No person has approved this commit.'),
+          remedy: [approve(facts.mission)],
+        }
+      );
+    },
   },
   'config-unapproved': {
     meaning:
@@ -200,7 +207,7 @@ export const CLEARANCE_GATES = {
       const files = facts.branch?.changedFiles.filter(isInSharedFolder) ?? [];
       return (
         files.length > 0 &&
-        !isApproved(facts) && {
+        !approvalIn(facts)?.isCurrent && {
           detail: phrase('It changes {0}, which only a person may approve.', firstFew(files)),
           files,
           remedy: [
@@ -248,10 +255,8 @@ function newReview({ id, status }: Mission): Step[] {
   ];
 }
 
-function isApproved({ mission, reviews, branch }: Facts): boolean {
-  const verdict = reviews.findLast(({ byPerson }) => byPerson);
-  if (verdict?.status !== 'clean' || verdict.merge !== 'merge' || !branch) return false;
-  return covers(mission, verdict.commit, branch.tip);
+function approvalIn({ mission, reviews, branch }: Facts): Approval | undefined {
+  return approvalOf(mission, reviews, branch?.tip);
 }
 
 function approve({ id }: Mission): Step {
