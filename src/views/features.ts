@@ -15,6 +15,7 @@ import { withLostRow } from './tree/lost-row';
 import { registerTrees } from './tree/register';
 import type { Trees } from './tree/row-tree';
 import type { PanelType } from './ui/panels';
+import { unfinished } from './ui/unfinished';
 import { type Handler, runCommand } from './workbench/run-command';
 import type { Restorer, Workbench } from './workbench/workbench';
 
@@ -41,6 +42,7 @@ export function startFeatures({ channel, trees, files, ...parts }: Parts): Featu
     runPlan: (repository, missionIds) => runPlan(workbench, repository, missionIds),
   };
 
+  unfinished.storeIn(parts.context.workspaceState);
   workbench.command('tower.showLog', () => channel.show());
   registerTrees(workbench, trees);
   registerCommands(workbench);

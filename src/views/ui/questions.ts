@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import * as z from 'zod';
+import { type Topic, unfinished } from './unfinished';
 
 interface TextOptions extends Pick<vscode.InputBoxOptions, 'title' | 'value' | 'placeHolder' | 'password'> {
   /** Says what is wrong with a text, if anything. */
@@ -10,16 +12,28 @@ function refuseBlank(text: string): string | undefined {
 }
 
 /**
- * Asks for text, which by default must not be blank.
+ * Asks for text, which by default must not be blank. Until the caller forgets the topic, the question starts
+ * from what was typed last, unless that is a password.
  * `showInputBox` would drop the text if anything opened between Enter and our answer to its validation.
  */
-export function askText(prompt: string, options: TextOptions = {}): Promise<string | undefined> {
-  const { validateInput = refuseBlank, placeHolder, value = '', ...look } = options;
+export function askAndKeep(
+  topic: Topic,
+  prompt: string,
+  options: TextOptions = {},
+): Promise<string | undefined> {
+  const { validateInput = refuseBlank, placeHolder, value: suggested = '', ...look } = options;
+  const value = unfinished.get(topic, z.string()) ?? suggested;
   const box = vscode.window.createInputBox();
   Object.assign(box, { ...look, prompt, value, placeholder: placeHolder, ignoreFocusOut: true });
   const validate = (): string | undefined => (box.validationMessage = validateInput(box.value));
   return new Promise<string | undefined>((resolve) => {
-    box.onDidChangeValue(validate);
+    // At each key, because a window that reloads does not say that the box was hidden.
+    box.onDidChangeValue((text) => {
+      validate();
+      if (options.password) return;
+      if (text.trim() && text !== suggested) unfinished.keep(topic, text);
+      else unfinished.forget(topic);
+    });
     box.onDidAccept(() => {
       if (!validate()) resolve(box.value);
     });
@@ -28,18 +42,24 @@ export function askText(prompt: string, options: TextOptions = {}): Promise<stri
   }).finally(() => box.dispose());
 }
 
-const unused = new Map<string, string>();
+/** Asks for text. After Escape, a question with the same title and prompt starts from the same text. */
+export async function askText(prompt: string, options: TextOptions = {}): Promise<string | undefined> {
+  const topic = ['text', options.title ?? '', prompt];
+  const text = await askAndKeep(topic, prompt, options);
+  if (text !== undefined) unfinished.forget(topic);
+  return text;
+}
 
-/** Asks for text and hands it to `use`. Unless that succeeds, the same question later starts from the same text. */
+/**
+ * Asks for text and hands it to `use`. After Escape, or where `use` throws or resolves to false, the same question
+ * later starts from the same text.
+ */
 export async function withText(
-  topic: readonly string[],
+  topic: Topic,
   prompt: string,
   options: TextOptions,
-  use: (text: string) => Promise<boolean>,
+  use: (text: string) => Promise<unknown>,
 ): Promise<void> {
-  const key = JSON.stringify(topic);
-  const text = await askText(prompt, { ...options, value: unused.get(key) ?? options.value });
-  if (!text) return;
-  unused.set(key, text);
-  if (await use(text)) unused.delete(key);
+  const text = await askAndKeep(topic, prompt, options);
+  if (text !== undefined && (await use(text)) !== false) unfinished.forget(topic);
 }
