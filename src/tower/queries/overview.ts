@@ -5,12 +5,13 @@ import { printable } from '../../platform/text';
 import { asBlocker } from '../gates/blockers';
 import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
+import type { Rename } from '../git/edits';
 import { TOWER_NAME } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
 import { covers, isOpen } from '../rules/lifecycle';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
-import { type ChangedFile, changedFiles } from './changed-files';
+import { type ChangedFile, changedFiles, renamesAmong } from './changed-files';
 import { countMissions, presentAgent, presentMission } from './presentation';
 import { type Conflict, conflictsAmongOpen } from './radar';
 import type { AgentView, BlockerView, MissionView } from './results';
@@ -21,6 +22,8 @@ export interface MissionSummary {
   mission: MissionView;
   agents: AgentView[];
   reviews: Review[];
+  /** Tower's clean rebases, which carry a review from one commit to the next. */
+  rebases: Mission['rebases'];
   /** Those of its dependencies that are still open. */
   awaited: string[];
   /** What stops the merge. Empty for a mission that can merge, and for a closed one. */
@@ -29,6 +32,8 @@ export interface MissionSummary {
   range?: Landed;
   files: ChangedFile[];
   uncommitted: readonly string[];
+  /** Both paths of each are among the uncommitted ones. */
+  uncommittedRenames?: Rename[];
   conflicts: Conflict[];
   checks?: { passed: boolean; summary: string };
 }
@@ -111,6 +116,7 @@ function fromRecords(ledger: Ledger, mission: Mission): Unworded<MissionSummary>
     mission: presentMission(mission, ledger.base),
     agents,
     reviews,
+    rebases: mission.rebases,
     awaited: isOpen(mission) ? ledger.openDepsOf(mission) : [],
     blockers: [],
     range: mission.landed,
@@ -133,7 +139,12 @@ async function summarise(
     const { branch, worktree } = facts;
     const checks = facts.checks && { passed: facts.checks.passed, summary: facts.checks.summary };
     const judged = { ...summary, blockers: judge(facts), uncommitted: worktree?.uncommitted ?? [], checks };
-    return await withFiles(context, judged, branch && { before: branch.fork.commit, after: branch.tip });
+    const uncommittedRenames = await renamesAmong(context, mission, judged.uncommitted);
+    return await withFiles(
+      context,
+      { ...judged, uncommittedRenames },
+      branch && { before: branch.fork.commit, after: branch.tip },
+    );
   } catch (error) {
     // One broken worktree must not empty the tree, nor look ready to merge.
     return { ...summary, blockers: [asBlocker(error)] };
