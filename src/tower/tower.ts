@@ -165,13 +165,13 @@ export class Tower {
   }
 
   async overview(closedShown = 20): Promise<Overview> {
-    const { overview } = await import('./queries/overview');
-    return this.worded<Overview>(overview(await this.contextFor(EDITOR), closedShown), EDITOR);
+    const { currentOverview } = await import('./queries/up-to-date');
+    return this.worded<Overview>(currentOverview(await this.contextFor(EDITOR), closedShown), EDITOR);
   }
 
   async missionDetail(missionId: string): Promise<MissionDetail> {
-    const { missionDetail } = await import('./queries/overview');
-    return this.worded<MissionDetail>(missionDetail(await this.contextFor(EDITOR), missionId), EDITOR);
+    const { currentDetail } = await import('./queries/up-to-date');
+    return this.worded<MissionDetail>(currentDetail(await this.contextFor(EDITOR), missionId), EDITOR);
   }
 
   async transcript(missionId: string, agent: string): Promise<TranscriptEntry[]> {

@@ -65,13 +65,19 @@ function addMail(program: Command): void {
     summary: 'Read your unread messages',
     show(screen, { messages, unread }) {
       if (messages.length === 0) screen.line('No unread messages.');
-      for (const { from, subject, body, at } of messages) {
-        screen.line(['cyan', from], ': ', ['bold', subject], ['dim', `  ${ago(at)}`]);
+      for (const { from, subject, body, at, settled } of messages) {
+        screen.line(
+          ['cyan', from],
+          ': ',
+          ['bold', subject],
+          ['dim', `  ${ago(at)}${settled ? ', settled' : ''}`],
+        );
         if (body) screen.indented(body);
       }
       if (unread > 0) screen.next(`${unread} more: run ${screen.command('inbox')} again.`);
     },
   })
+    .argument('[ids...]', 'only these messages, such as N1')
     .option('-a, --include-read', 'fill up with the latest read ones')
     .option('--limit <count>', 'most messages to show (default: 20)', wholeNumber);
 

@@ -26,6 +26,7 @@ export function addFindingCommands(program: Command): void {
     .argument('[id]', 'a finding id, such as F1')
     .option('--status <status>', 'open, triaged, fixed or wontfix: with an id the new status, else a filter')
     .option('--note <text>', 'with an id: add a note')
+    .option('--planned-as <mission>', 'with an id: the mission whose merge fixes it')
     .option('--remove', 'with an id: delete it for good')
     .option('--type <type>', 'only this type')
     .option('--severity <level>', 'only this severity')

@@ -37,12 +37,16 @@ function showRoster(screen: Screen, { roster }: Success<'roster'>): void {
   if (unconfined.length > 0) {
     screen.next(`Without a sandbox: ${unconfined.map(({ name }) => name).join(', ')}.`);
   }
+  if (roster.some(({ stoppedWithHost }) => stoppedWithHost)) {
+    screen.next(`${screen.command('adopt', '--resume')} continues the interrupted conversations.`);
+  }
   if (roster.some(({ requests }) => requests)) {
     screen.next(`A person answers with ${screen.command('permit')}.`);
   }
 }
 
-function noteOn({ requests: [request] = [], attention, step }: AgentView): Span {
+function noteOn({ requests: [request] = [], attention, step, stoppedWithHost }: AgentView): Span {
   if (request) return ['yellow', `waits for permission: ${request.summary}`];
+  if (stoppedWithHost) return ['yellow', 'stopped when its window or server ended'];
   return attention ? ['yellow', attention.slice(0, 200)] : (step ?? '');
 }

@@ -88,6 +88,7 @@ function noteOn({
   attention,
   requests: [request] = [],
   scopeRequest,
+  sentBack,
   busy,
   conflicts = [],
   gate,
@@ -96,6 +97,7 @@ function noteOn({
   if (request) return ['yellow', `waits for permission: ${request.summary}`];
   const urgent = blocker ?? attention ?? (scopeRequest && `asks for ${scopeRequest.join(', ')}`);
   if (urgent) return ['yellow', urgent.slice(0, 200)];
+  if (sentBack) return ['yellow', 'sent back'];
   if (busy) return `${busy} under way`;
   if (conflicts.length > 0) {
     return ['yellow', `conflicts with ${conflicts.map((each) => each.with).join(', ')}`];
@@ -147,6 +149,7 @@ export function showMission(screen: Screen, mission: Listed): void {
       )
       .join('\n'),
     Attention: mission.attention,
+    'Sent back': mission.sentBack?.reason,
     Blockers: mission.blockers.join('\n'),
     Conflicts: conflicts.map((conflict) => `${conflict.with}: ${conflict.files.join(', ')}`).join('\n'),
     Tasks: tasks.map((task, index) => `${TASK_MARKS[task.status]} ${index + 1}. ${task.text}`).join('\n'),

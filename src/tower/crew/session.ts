@@ -13,6 +13,7 @@ import { requestInterrupt } from '../store/transitions';
 import { requireWorktree } from '../worktrees/location';
 import { keepUnanswered, wakingPrompt } from './briefing';
 import type { Hosting } from './hosting';
+import { endTurnWithHost } from './lost-agents';
 import { openOnMission, settingsAtOpening } from './open-conversation';
 import { LastWords } from './passages';
 import { spend } from './spending';
@@ -265,10 +266,11 @@ export class Session {
       });
     }
     const words = tail(turn.words.text, LAST_WORDS_CHARS);
+    const record = this.isClosed ? endTurnWithHost : endTurn;
     // Whoever sees the agent at rest must find its transcript whole.
     this.turnEnding = this.transcript
       .flush()
-      .then(() => this.saveEnd((ledger, agent) => endTurn(ledger, agent, end, words)));
+      .then(() => this.saveEnd((ledger, agent) => record(ledger, agent, end, words)));
     await this.turnEnding;
   }
 

@@ -39,6 +39,7 @@ export function canWakeNow(ledger: Ledger, agent: Agent, config: Config): boolea
 export function beginTurn(ledger: Ledger, agent: Agent): void {
   Object.assign(agent, { state: 'running', host: thisProcess(), lastActivity: ledger.now });
   delete agent.attention;
+  delete agent.stoppedWithHost;
   delete agent.requests;
 }
 
@@ -97,5 +98,5 @@ export function askForAttention(ledger: Ledger, agent: Agent, reason: string): v
   agent.attention = reason;
   ledger.log(mission, `${agent.name} needs attention: ${reason}`);
   const body = agent.lastWords ? `${reason}\nLast words: ${agent.lastWords}` : reason;
-  notifyTower(ledger, mission, `${agent.name} needs attention`, body);
+  notifyTower(ledger, mission, `${agent.name} needs attention`, body, 'attention');
 }

@@ -1,12 +1,13 @@
 import { phrase } from '../../platform/phrase';
 import { step } from '../../platform/remedy';
 import { wasCommittedOn } from '../git/reflog';
+import { type Caller, isPerson } from '../model/callers';
 import type { Mission } from '../model/records';
 import { byWorker } from '../model/steps';
 import { assertNoIntent } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
-import { notifyAgent } from '../store/mail';
+import { mailToRead, markRead, notifyAgent } from '../store/mail';
 import { setStatus } from '../store/transitions';
 import type { Blocker } from './blockers';
 import { markersBlocker } from './conflict-markers';
@@ -33,10 +34,10 @@ export async function inspectWork(context: Context, ledger: Ledger, id: string):
   };
 }
 
-export function completionBlockers(ledger: Ledger, mission: Mission, work: Work): Blocker[] {
+export function completionBlockers(ledger: Ledger, mission: Mission, work: Work, caller: Caller): Blocker[] {
   const { facts, markers, isMergedByHand } = work;
   const ownTip = isMergedByHand ? facts.branch?.tip : mission.ownTip;
-  const unread = ledger.unreadFor(mission.owner ?? '').length;
+  const unread = mailToRead(ledger, mission, caller).length;
   const mail: Blocker = {
     code: 'unread-messages',
     detail: phrase('{0} has {1} unread message(s).', mission.owner ?? '', unread),
@@ -50,8 +51,15 @@ export function completionBlockers(ledger: Ledger, mission: Mission, work: Work)
 }
 
 /** If a reviewer sent the work back, this also hands it the new commit, so that the loop runs by itself. */
-export function markCompleted(ledger: Ledger, mission: Mission, { facts, isMergedByHand }: Work): void {
+export function markCompleted(
+  ledger: Ledger,
+  mission: Mission,
+  { facts, isMergedByHand }: Work,
+  caller: Caller,
+): void {
   assertNoIntent(mission);
+  // Only Tower's notices can be left, and the person has seen those on the mission.
+  if (isPerson(caller)) markRead(ledger, ledger.unreadFor(mission.owner ?? ''));
   setStatus(ledger, mission, 'completed');
   delete mission.resolving;
   delete mission.scopeRequest;

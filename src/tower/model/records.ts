@@ -105,6 +105,8 @@ const mission = z.object({
   rebases: z.array(z.object({ from: z.string(), to: z.string() })),
   /** Files in which a worker was asked to resolve conflicts. */
   resolving: strings.optional(),
+  /** Why it went back to its worker, and its tip at that time. It lasts until the status changes. */
+  sentBack: z.object({ reason: z.string(), commit: z.string() }).optional(),
   /** The last tip at which Tower saw commits of the mission's own. */
   ownTip: z.string().optional(),
   /** `branch` is the name on the remote. Where it is absent, that is the branch's own name. */
@@ -160,6 +162,8 @@ const agent = z.object({
   /** Set until the host has stopped the turn. */
   interruptRequested: z.boolean().optional(),
   stoppedByPerson: z.boolean().optional(),
+  /** Its turn ended because its host did. */
+  stoppedWithHost: z.boolean().optional(),
   /** Why a person should look: its turn ended with the job unfinished. */
   attention: z.string().optional(),
   requests: z.array(request).optional(),
@@ -201,6 +205,8 @@ const finding = z.object({
   location: z.string().optional(),
   suggestedFix: z.string().optional(),
   missionId: z.string().optional(),
+  /** The mission that is to fix it. Null once someone has overruled that mission's outcome. */
+  plannedAs: z.string().nullable().optional(),
   author: z.string(),
   notes: strings,
   at: z.string(),
@@ -216,6 +222,11 @@ export const messageSchema = z.object({
   read: z.boolean(),
   /** Set on what Tower itself writes about a mission. */
   missionId: z.string().optional(),
+  /** Whose words Tower passes on in it, such as a reviewer's. */
+  author: z.string().optional(),
+  /** What a notice to the tower is about, and whether events have overtaken it. */
+  topic: z.string().optional(),
+  settled: z.boolean().optional(),
   /** The commit that this message hands to a reviewer. */
   commit: z.string().optional(),
   /** Whether it may start a turn, and whether that counts against `spawn.maxWakes`. */

@@ -34,11 +34,11 @@ export const complete = operation({
     const save = isRenewal ? updateWithinLimit : update;
     return save(context, (ledger) => {
       const mission = completable(ledger, id, context.caller);
-      const blockers = completionBlockers(ledger, mission, work);
+      const blockers = completionBlockers(ledger, mission, work, context.caller);
       if (blockers.length > 0) return refuse(...blockers);
       mission.report = report;
-      markCompleted(ledger, mission, work);
-      if (!isPerson(context.caller)) notifyTower(ledger, mission, `${id} is completed`, report);
+      markCompleted(ledger, mission, work, context.caller);
+      if (!isPerson(context.caller)) notifyTower(ledger, mission, `${id} is completed`, report, 'completion');
       return { ok: true, mission: presentMission(mission, ledger.base) };
     });
   },

@@ -12,6 +12,7 @@ import { findingResult } from '../queries/results';
 import { type Context, update } from '../runtime/context';
 import { updateWithinLimit } from '../runtime/state-size';
 import type { Ledger } from '../store/ledger';
+import { planFinding, setFindingStatus } from '../store/planned-findings';
 
 export const findings = operation({
   description: 'List findings. With id, read one. Anyone but a reviewer may change it with status or note.',
@@ -23,6 +24,7 @@ export const findings = operation({
     id: line.optional().describe('Finding id, such as F1'),
     status: oneOf(FINDING_STATUSES).optional().describe('With id the new status, else a filter'),
     note: filledText.optional().describe('With id: add a note'),
+    plannedAs: anyMissionId.optional().describe('With id: the mission whose merge fixes it'),
     remove: z.boolean().optional().describe('Tower only. With id: delete it for good'),
     type: oneOf(FINDING_TYPES).optional().describe('Filter'),
     severity: oneOf(SEVERITIES).optional().describe('Filter'),
@@ -35,10 +37,11 @@ export const findings = operation({
     total: z.int().describe('All that match'),
     finding: findingResult.optional().describe('The one that `id` named'),
   }),
-  async run(context, { id, note, remove, offset, limit, ...filters }) {
+  async run(context, { id, note, plannedAs, remove, offset, limit, ...filters }) {
     const { status } = filters;
     if (id === undefined) {
       if (note !== undefined) throw invalidArguments(['note: needs the id of a finding']);
+      if (plannedAs !== undefined) throw invalidArguments(['plannedAs: needs the id of a finding']);
       if (remove) throw invalidArguments(['remove: needs the id of a finding']);
       const matches = (await context.store.read()).state.findings.filter((each) =>
         (['status', 'type', 'severity', 'missionId'] as const).every(
@@ -52,7 +55,7 @@ export const findings = operation({
       };
     }
     if (remove) return removeFinding(context, id);
-    if (status === undefined && note === undefined) return only(lookUp(await context.store.read(), id));
+    if ((status ?? note ?? plannedAs) === undefined) return only(lookUp(await context.store.read(), id));
     if (context.caller.role === 'reviewer') {
       throw new CodedError(
         'not-authorized',
@@ -63,7 +66,8 @@ export const findings = operation({
     const save = note === undefined ? update : updateWithinLimit;
     return save(context, (ledger) => {
       const found = lookUp(ledger, id);
-      found.status = status ?? found.status;
+      if (status !== undefined) setFindingStatus(ledger, found, status);
+      if (plannedAs !== undefined) planFinding(found, ledger.mission(plannedAs));
       if (note !== undefined) found.notes.push(note);
       ledger.log(undefined, `finding ${found.id} is ${found.status}`);
       return only(found);

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
+import { line, list } from '../calls/parameters';
 import { EVERYONE } from '../model/callers';
+import type { Message } from '../model/records';
 import { messageResult } from '../queries/results';
 import { update } from '../runtime/context';
 import { markRead } from '../store/mail';
@@ -15,17 +17,20 @@ export const inbox = operation({
   input: {
     limit: z.int().min(1).max(1000, 'over the limit of 1000').default(20).describe('Most messages to return'),
     includeRead: z.boolean().optional().describe('Fill up with the latest read ones'),
+    ids: list(line).optional().describe('Only these messages'),
   },
   output: success({
     messages: z.array(messageResult).describe('Oldest first'),
     unread: z.int().describe('Messages that are still unread'),
   }),
-  async run(context, { limit, includeRead }) {
+  async run(context, { limit, includeRead, ids }) {
     const { name } = context.caller;
-    const earlier = includeRead ? await context.store.archive.recentMessages(name) : [];
+    const wanted = ids && new Set(ids.map((id) => id.toUpperCase()));
+    const isWanted = ({ id }: Message): boolean => wanted?.has(id) ?? true;
+    const earlier = includeRead ? (await context.store.archive.recentMessages(name)).filter(isWanted) : [];
     const { fresh, unread } = await update(context, (ledger) => {
       const waiting = ledger.unreadFor(name);
-      const taken = waiting.slice(0, limit);
+      const taken = waiting.filter(isWanted).slice(0, limit);
       const shown = structuredClone(taken);
       markRead(ledger, taken);
       return { fresh: shown, unread: waiting.length - taken.length };

@@ -105,14 +105,14 @@ export const mission = operation({
           tasks: editedTasks(target, edit),
           blockers: edit.clearBlockers ? [] : target.blockers,
         };
-        const blockers = completionBlockers(ledger, trial, work);
+        const blockers = completionBlockers(ledger, trial, work, caller);
         if (blockers.length > 0) return refuse(...blockers);
       }
       if (edit.base !== undefined) changeBase(ledger, target, base);
       if (edit.deps) changeDeps(ledger, target, edit.deps);
       changeCrew(ledger, target, edit);
       applyEdits(ledger, target, edit, caller);
-      if (work) markCompleted(ledger, target, work);
+      if (work) markCompleted(ledger, target, work, caller);
       else if (status !== undefined && status !== target.status) move(ledger, target, status, edit, caller);
       const dependants = status === 'abandoned' ? dependantsOf(ledger, target) : [];
       return {
@@ -180,7 +180,9 @@ function applyEdits(ledger: Ledger, target: Mission, edit: Edit, caller: Caller)
   }
   if (edit.blocker !== undefined) {
     block(ledger, target, { setBy: 'person', text: edit.blocker });
-    if (caller.role === 'worker') notifyTower(ledger, target, `${target.id} is blocked`, edit.blocker);
+    if (caller.role === 'worker') {
+      notifyTower(ledger, target, `${target.id} is blocked`, edit.blocker, 'blocker');
+    }
   }
   const { scope, scopeAdd, grantScope } = edit;
   if (caller.role === 'worker') {

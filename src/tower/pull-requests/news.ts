@@ -139,6 +139,8 @@ async function passOn(
       : `Pull request #${pullRequest.number} was reviewed`;
     ledger.log(mission, subject);
     if (mission.status === 'completed') setStatus(ledger, mission, 'active');
-    notifyAgent(ledger, mission, 'worker', { subject, body: letterTo(items), wake: 'automatic' });
+    // The mission shows which checks failed, but not what the forge's reviewers wrote.
+    const author = seen.checks ? undefined : `pull request #${pullRequest.number}`;
+    notifyAgent(ledger, mission, 'worker', { subject, body: letterTo(items), author, wake: 'automatic' });
   });
 }

@@ -48,7 +48,13 @@ export function noteState(ledger: Ledger, mission: WithPullRequest, now: PullReq
   if (state !== pullRequest.state) {
     ledger.log(mission, `pull request #${number} is ${state}`);
     if (state === 'closed') {
-      notifyTower(ledger, mission, `The pull request of ${mission.id} was closed without a merge`, url);
+      notifyTower(
+        ledger,
+        mission,
+        `The pull request of ${mission.id} was closed without a merge`,
+        url,
+        'pull-request-closed',
+      );
     }
   }
   Object.assign(pullRequest, { url, state, head, revision, ...(mergedCommit && { mergedCommit }) });
@@ -100,6 +106,7 @@ export async function noteTrouble(
         mission,
         `The pull request of ${mission.id} needs a person`,
         render(trouble.detail),
+        'pull-request-trouble',
       );
     }
   });

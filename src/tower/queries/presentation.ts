@@ -1,7 +1,7 @@
 import type { Unworded } from '../../platform/remedy';
 import { type Agent, type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
 import { intentName } from '../rules/lifecycle';
-import { Ledger, stateOf } from '../store/ledger';
+import { isStoppedWithHost, Ledger, stateOf } from '../store/ledger';
 import { pendingOf } from '../store/requests';
 import { summaryOf } from './requests';
 import { agentResult, type AgentView, missionResult, type MissionView } from './results';
@@ -38,7 +38,13 @@ export function previewMission(mission: Mission, repositoryBase: string): Unword
 }
 
 export function presentAgent(agent: Agent): AgentView {
-  return agentResult.parse({ ...agent, state: stateOf(agent), requests: waitingRequests([agent]) });
+  const stoppedWithHost = isStoppedWithHost(agent) || undefined;
+  return agentResult.parse({
+    ...agent,
+    stoppedWithHost,
+    state: stateOf(agent),
+    requests: waitingRequests([agent]),
+  });
 }
 
 export function waitingRequests(agents: readonly Agent[]): AgentView['requests'] {

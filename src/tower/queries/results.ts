@@ -134,6 +134,10 @@ export const missionResult = z
     scopeRequest: stringsField('Globs that its worker asks for').optional(),
     limitReached: z.boolean().describe('It waits for a person to lift a limit').optional(),
     resolving: stringsField('Files whose conflicts its worker must resolve').optional(),
+    sentBack: z
+      .object({ reason: stringField('Why'), commit: stringField('Its last commit at that time') })
+      .describe('It went back to its worker, and has not been completed since')
+      .optional(),
     pushed: z
       .object({
         remote: stringField('Where to'),
@@ -208,6 +212,7 @@ export const agentResult = z
     conversationId: stringField('Its conversation in the runtime').optional(),
     reviewing: stringField('The commit that a reviewer was given').optional(),
     stoppedByPerson: z.boolean().describe('Only a person can wake it').optional(),
+    stoppedWithHost: z.boolean().describe('It was interrupted because its host ended').optional(),
     attention: stringField('Why a person should look').optional(),
     requests: waitingRequestsResult,
     step: stringField('Its current tool call').optional(),
@@ -256,6 +261,7 @@ export const findingResult = z
     location: stringField('A path, or path:line').optional(),
     suggestedFix: stringField('What would fix it').optional(),
     missionId: stringField('The related mission').optional(),
+    plannedAs: stringField('The mission whose merge fixes it').nullable().optional(),
     author: stringField('Who recorded it'),
     notes: stringsField('Notes, oldest first'),
     at: stringField('ISO time'),
@@ -273,6 +279,7 @@ export const messageResult = z
     read: z.boolean().describe('It had been read before'),
     missionId: stringField('The mission that Tower wrote about').optional(),
     commit: stringField('The commit that it hands to a reviewer').optional(),
+    settled: z.boolean().describe('The mission has moved on since, so it asks for nothing').optional(),
   })
   .meta({ title: 'Message' });
 

@@ -175,6 +175,12 @@ export function stateOf({ state, host, lastActivity }: Agent): Agent['state'] {
   return host && stillRuns(host, { seenAt: Date.parse(lastActivity) }) ? state : 'interrupted';
 }
 
+/** Whether the agent rests only because its host ended, which nobody may have recorded yet. */
+export function isStoppedWithHost(agent: Agent): boolean {
+  if (stateOf(agent) !== 'interrupted' || agent.stoppedByPerson) return false;
+  return agent.state === 'interrupted' ? agent.stoppedWithHost === true : !agent.interruptRequested;
+}
+
 export function isRunning(agent: Agent): boolean {
   const state = stateOf(agent);
   return state === 'running' || state === 'starting';

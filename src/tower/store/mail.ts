@@ -2,12 +2,19 @@ import { CodedError } from '../../platform/errors';
 import { inMiB, LIMITS } from '../../platform/limits';
 import { phrase } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
+import { clip } from '../../platform/text';
 import { type Caller, isPerson, TOWER_NAME } from '../model/callers';
 import type { Agent, Message, Mission, State } from '../model/records';
 import { byWorker } from '../model/steps';
 import { type Ledger, stateOf } from './ledger';
+import type { Topic } from './settled-mail';
 
-type Letter = Pick<Message, 'from' | 'to' | 'subject' | 'body' | 'missionId' | 'commit' | 'wake'>;
+type Letter = Pick<
+  Message,
+  'from' | 'to' | 'subject' | 'body' | 'missionId' | 'commit' | 'wake' | 'author' | 'topic'
+>;
+
+const REASON_CHARS = 400;
 
 /** It never refuses, so that no notice of Tower's is lost. Limits apply to what callers send. */
 export function post(ledger: Ledger, letter: Letter): Message {
@@ -56,9 +63,28 @@ export function readMailStep({ roster }: State, name: string, caller: Caller): S
   return mayReadForIt ? byWorker(name, read) : step(text);
 }
 
-/** Tells the tower that a mission needs it. */
-export function notifyTower(ledger: Ledger, mission: Mission, subject: string, body: string): void {
-  post(ledger, { from: mission.owner ?? TOWER_NAME, to: TOWER_NAME, missionId: mission.id, subject, body });
+/**
+ * The unread messages that keep this caller from completing the mission. Whoever works by hand sees Tower's own
+ * notices on the mission itself, so only what someone else wrote counts. The notices are delivered all the same,
+ * since an outside agent may look nowhere but in its inbox.
+ */
+export function mailToRead(ledger: Ledger, { id, owner }: Mission, caller: Caller): Message[] {
+  const unread = ledger.unreadFor(owner ?? '');
+  if (ledger.agentFor(id, 'worker')?.runtime !== 'manual') return unread;
+  const isOwn = (author: string): boolean => isPerson(caller) && author === caller.name;
+  return unread.filter(({ missionId, author }) => missionId === undefined || (author && !isOwn(author)));
+}
+
+/** Tells the tower that a mission needs it. The topic says when that is settled. */
+export function notifyTower(
+  ledger: Ledger,
+  mission: Mission,
+  subject: string,
+  body: string,
+  topic?: Topic,
+): void {
+  const from = mission.owner ?? TOWER_NAME;
+  post(ledger, { from, to: TOWER_NAME, missionId: mission.id, subject, body, topic });
 }
 
 /** Writes to the mission's worker or reviewer, if it has one. A person's request also lifts a person's stop. */
@@ -66,12 +92,17 @@ export function notifyAgent(
   ledger: Ledger,
   mission: Mission,
   role: Agent['role'],
-  letter: Pick<Letter, 'subject' | 'body' | 'commit' | 'wake'>,
+  letter: Pick<Letter, 'subject' | 'body' | 'commit' | 'wake' | 'author'>,
 ): void {
   const agent = ledger.agentFor(mission.id, role);
   if (!agent) return;
   if (letter.wake === 'asked') delete agent.stoppedByPerson;
   post(ledger, { from: TOWER_NAME, to: agent.name, missionId: mission.id, ...letter });
+  // Nothing wakes a worker by hand, so the mission itself must say that it is wanted.
+  if (role === 'worker' && agent.runtime === 'manual' && mission.status === 'active' && mission.ownTip) {
+    const reason = clip(`${letter.subject}\n${letter.body}`, REASON_CHARS);
+    mission.sentBack = { reason, commit: mission.ownTip };
+  }
 }
 
 export function wakeBy(caller: Caller): Message['wake'] {

@@ -21,7 +21,7 @@ export function requestScope(ledger: Ledger, target: Mission, globs: string[], w
   target.scopeRequest = wanted;
   ledger.log(target, `asked for scope: ${listFirstFew(wanted)}`);
   const body = `${wanted.join(', ')}\n${why}\nGrant or decline the request on the mission.`;
-  notifyTower(ledger, target, `${target.id} asks for a wider scope`, body);
+  notifyTower(ledger, target, `${target.id} asks for a wider scope`, body, 'scope');
 }
 
 export function decideScope(

@@ -16,6 +16,8 @@ import { emptyState, parseState } from './format';
 import { Journal } from './journal';
 import { Ledger } from './ledger';
 import { TOWER_FORMAT } from './migrations';
+import { followPlannedFindings } from './planned-findings';
+import { settleMail } from './settled-mail';
 
 const ACTIVITY_BYTES = 4 * 1024 * 1024;
 
@@ -69,6 +71,9 @@ export class Store {
       const ledger = new Ledger(JSON.parse(before) as State, this.archive, this.timestamp(), actor);
       const result = change(ledger);
       if (JSON.stringify(ledger.state) !== before) {
+        // Here, so that they follow a mission whichever operation has changed it.
+        settleMail(ledger);
+        followPlannedFindings(ledger);
         await this.assertHostCanFollow(stored);
         if (stored) await TOWER_FORMAT.prepareToWrite(this.file, stored.opened, stored.bytes);
         // The archive must never be ahead of the state for a mission that the state does not hold.

@@ -8,6 +8,7 @@ export function setStatus(ledger: Ledger, mission: Mission, status: MissionStatu
   if (mission.status === status) return;
   ledger.log(mission, `${mission.status} → ${status}`);
   mission.status = status;
+  delete mission.sentBack;
   for (const agent of ledger.agentsOf(mission.id)) delete agent.attention;
 }
 
@@ -38,7 +39,7 @@ export function stopAtLimit(ledger: Ledger, mission: Mission, setting: string, v
   );
   block(ledger, mission, { setBy: 'limit', text });
   interruptAll(ledger, mission);
-  notifyTower(ledger, mission, `${mission.id} reached a limit`, render(text));
+  notifyTower(ledger, mission, `${mission.id} reached a limit`, render(text), 'limit');
 }
 
 export function liftLimit(mission: Mission): void {
