@@ -202,10 +202,14 @@ describe('the packaged extension, with real DSH', () => {
     await box().fill('Make it green.');
 
     await editor.reload();
+    // A notification stays only while the pointer is on it.
+    await editor.notification('a crash stopped worker-m5').hover();
+    await page().getByText('was reloaded, closed or crashed').waitFor();
     await page().locator('p.entry', { hasText: 'Reaching.' }).waitFor();
     assert.equal(await box().inputValue(), 'Make it green.');
-    await editor.row(/worker-m5.*interrupted/).waitFor();
-    await editor.command('Tower: Resume Interrupted Agents');
+    await editor.row(/^interrupted by a reload or exit · worker-m5/).waitFor();
+    await editor.row(/^M5 Stopped by a reload or exit/).waitFor();
+    await editor.accept('a crash stopped worker-m5', 'Resume Interrupted Agents');
     await isResting('M5');
     await editor.row(/M5.*Needs your approval/).waitFor();
     assert.equal(

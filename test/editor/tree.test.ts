@@ -160,12 +160,15 @@ describe('the tree', () => {
   it("shows the inbox, and starts a mission from the Explorer's menu", async () => {
     for (const each of [api, web]) await each.must('inbox', { limit: 1000 });
     await api.must('send', { to: 'tower', subject: 'Look here', body: 'The whole story' });
-    await editor.sideBar.getByText('Inbox (1)').click();
+    await api.must('send', { to: 'tower', subject: 'And here', body: '' });
+    await editor.sideBar.getByText('Inbox (2)').click();
     await editor.clickRow('Look here');
     await editor.page
       .locator('.editor-instance')
       .getByText(/The\swhole\sstory/)
       .waitFor();
+    await editor.sideBar.getByText('Inbox (1)').waitFor();
+    await editor.row('And here').waitFor();
     await editor.command('Tower: Mark Inbox Read');
     await editor.sideBar.getByText('No unread messages.').waitFor();
 

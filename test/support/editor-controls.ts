@@ -97,9 +97,10 @@ export class Controls {
     return this.page.locator('.part.sidebar');
   }
 
-  /** The first row in the side bar whose label or description has this text. */
+  /** The first row in the side bar that shows this text, or says it to a screen reader, which hears the name first. */
   row(text: Text) {
-    return this.sideBar.getByRole('treeitem').filter({ hasText: text }).first();
+    const spoken = this.sideBar.getByRole('treeitem', { name: text });
+    return this.sideBar.getByRole('treeitem').filter({ hasText: text }).or(spoken).first();
   }
 
   async expand(text: Text) {

@@ -4,9 +4,11 @@ import type { Workbench } from '../workbench/workbench';
 import { chooseDefaultAgents } from './choose-agent';
 import { copyMcpConfiguration, openTerminal } from './other-clients';
 import { setUpDsh } from './set-up-dsh';
+import { offerToResume } from './stopped-agents';
 
 export function registerAgents(workbench: Workbench): void {
   const { command, context } = workbench;
+  offerToResume(workbench);
   command('tower.setUpDsh', () => setUpDsh(workbench));
   command('tower.chooseAcpAgent', () => chooseDefaultAgents(workbench));
   // These three bring the YAML library, which nothing else needs.

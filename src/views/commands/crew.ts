@@ -5,6 +5,7 @@ import { chooseAgent } from '../../tower/crew/choice';
 import type { InputOf } from '../../tower/registry';
 import { byHand, pickAgent } from '../agents/agent-picker';
 import { ensureAgent } from '../agents/choose-agent';
+import { resumeAgents } from '../agents/stopped-agents';
 import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { commandsForBlocker } from '../missions/remedies';
@@ -69,10 +70,7 @@ export function registerCrew(workbench: Workbench, documents: Documents): void {
   );
   missionCommand(workbench, 'sendBack', l10n.t('Send which mission back to its worker?'), sendBack);
 
-  repositoryCommand(workbench, 'resumeAgents', async (repository) => {
-    const { resumed } = await repository.run('adopt', { resume: true });
-    if (resumed.length === 0) tell('info', l10n.t('No agent was interrupted.'));
-  });
+  repositoryCommand(workbench, 'resumeAgents', resumeAgents);
 }
 
 async function pickCrew(

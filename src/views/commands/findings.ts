@@ -5,7 +5,7 @@ import { checkGlob, literalGlob } from '../../tower/rules/scope';
 import { describeFinding, findingStatusName } from '../missions/wording';
 import { newMission } from '../planning/missions';
 import type { OpenRepository } from '../repositories/open-repository';
-import { parseLocation } from '../review/remarks';
+import { filesNamedBy } from '../review/remarks';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
@@ -33,16 +33,14 @@ export function registerFindings(workbench: Workbench): void {
   repositoryCommand(workbench, 'planFinding', async (repository, target) => {
     const finding = await pickFinding(repository, target);
     if (!finding) return;
-    const place = finding.location && literalGlob(parseLocation(finding.location).path);
-    const scope = place && !checkGlob(place) ? [place] : [];
+    const files = await filesNamedBy(finding, await repository.current(), repository.checkout);
+    const scope = files.map(literalGlob).filter((glob) => !checkGlob(glob));
     const id = await newMission(repository, {
       title: finding.title,
       scope,
       context: describeFinding(finding).join('\n\n'),
     });
-    if (id) {
-      await repository.run('findings', { id: finding.id, status: 'triaged', note: `Planned as ${id}.` });
-    }
+    if (id) await repository.run('findings', { id: finding.id, plannedAs: id });
   });
 }
 

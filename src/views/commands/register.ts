@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { repositoriesMeant } from '../repositories/pick';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
+import { targetOf } from '../ui/target';
 import { repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import { registerConfiguration } from './configuration';
@@ -42,6 +43,14 @@ export function registerCommands(workbench: Workbench): void {
         tell('info', vscode.l10n.t('There are no unread messages.'));
       }
     }
+  });
+  command('tower.openMessage', async (argument, text) => {
+    const { messageId } = targetOf(argument);
+    if (!messageId) return;
+    // Its row goes once it is read, so the next click must not replace the tab.
+    await documents.show(messageId, String(text));
+    const [repository] = await repositoriesMeant(repositories, argument);
+    await repository?.run('inbox', { ids: [messageId] });
   });
   command('tower.refresh', async () => {
     await repositories.scan();

@@ -133,6 +133,7 @@ export const GENERAL_COMMANDS = {
   showMission: { title: 'Show in Tree', inManifest: false },
   showCheckout: { title: 'Open Source Control', inManifest: false },
   undoFromHere: { title: 'Undo Without Switching Branch', inManifest: false },
+  openMessage: { title: 'Open Message', inManifest: false },
   showText: { title: 'Show Text', inManifest: false },
 } satisfies Record<string, Contribution>;
 

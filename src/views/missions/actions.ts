@@ -10,6 +10,7 @@ import {
   isOutForReview,
   needsPullRequest,
   serving,
+  stoppedWithHost,
   workerOf,
 } from './groups';
 
@@ -60,6 +61,8 @@ export function waysToTheBase(summary: MissionSummary): (MissionCommand & RowBut
 
 /** The row's buttons: at most three, the likeliest next steps. */
 export function buttonsFor(summary: MissionSummary): RowButtonCommand[] {
+  if (summary.mission.busy) return APPLIES.showChanges(summary) ? ['showChanges'] : [];
+  if (stoppedWithHost(summary).length > 0) return ['resume', 'showChanges'];
   const likely: (MissionCommand & RowButtonCommand)[] =
     summary.mission.status === 'completed'
       ? ['showChanges', ...waysToTheBase(summary)]

@@ -34,6 +34,29 @@ export function workerOf(summary: MissionSummary): AgentView | undefined {
   return serving(summary).find(({ role }) => role === 'worker');
 }
 
+export function isByHand(summary: MissionSummary): boolean {
+  return workerOf(summary)?.state === 'manual';
+}
+
+/** The agents that a reload, a closed window or a crash has stopped with their job unfinished. */
+export function stoppedWithHost(summary: MissionSummary): AgentView[] {
+  const { status } = summary.mission;
+  const role = status === 'active' ? 'worker' : status === 'completed' ? 'reviewer' : undefined;
+  const hasJudged = ({ name, reviewing }: AgentView): boolean =>
+    summary.reviews.some(({ reviewer, commit }) => reviewer === name && commit === reviewing);
+  return summary.agents.filter((agent) => agent.stoppedWithHost && agent.role === role && !hasJudged(agent));
+}
+
+/** Why an active mission is back with its worker, for as long as no commit has answered that. */
+export function sentBackFor(summary: MissionSummary): 'conflicts' | 'review' | 'notice' | undefined {
+  const { mission, reviews, range, uncommitted } = summary;
+  if (mission.status !== 'active' || !range) return undefined;
+  if (mission.resolving && uncommitted.length > 0) return 'conflicts';
+  const review = reviews.at(-1);
+  if (review?.commit === range.after && review.status !== 'clean') return 'review';
+  return mission.sentBack?.commit === range.after ? 'notice' : undefined;
+}
+
 export function permissionRequestsOf({ agents }: MissionSummary): NonNullable<AgentView['requests']> {
   return agents.flatMap(({ requests = [] }) => requests);
 }
@@ -60,12 +83,13 @@ export function hasUnpushedCommits({ mission, range }: MissionSummary): boolean 
 
 /**
  * Before a mission is completed, most gates only say that it is not finished yet.
- * The user's checkout is not in the way of one that the remote merges.
+ * The user's checkout is not in the way of one that the remote merges, and it is no fault of that one's if the base
+ * holds its commits before Tower has recorded the merge.
  */
 export function blockersThatMatter(summary: MissionSummary): BlockerView[] {
   const { mission, blockers } = summary;
   return causeFirst(blockers).filter(({ code }) => {
-    if (code in CHECKOUT_GATES && isOutForReview(summary)) return false;
+    if ((code in CHECKOUT_GATES || code === 'nothing-to-merge') && isOutForReview(summary)) return false;
     const { matters } = BLOCKERS[code];
     if (mission.status === 'completed') return matters !== 'never';
     if (matters === 'once-started') return mission.worktree !== null && !mission.busy;
@@ -99,17 +123,20 @@ export function groupOf(summary: MissionSummary): MissionGroup {
   if (!isOpen(mission)) return 'closed';
   const agents = serving(summary);
   const isBroken = blockersThatMatter(summary).some(({ code }) => BLOCKERS[code].severity === 'broken');
+  if (mission.busy && !isBroken) return 'working';
   const isStranded = blockersThatMatter(summary).some(({ code }) => code === 'deps-abandoned');
   const asks = mission.status === 'blocked' || mission.scopeRequest !== undefined || isStranded;
   if (asks || isBroken || mission.worktree?.setup === 'failed') return 'needs-you';
   if (permissionRequestsOf(summary).length > 0) return 'needs-you';
   if (agents.some(isAtWork)) return 'working';
-  if (mission.status === 'planned') return mission.worktree || mission.busy ? 'working' : 'planned';
+  if (mission.status === 'planned') return mission.worktree ? 'working' : 'planned';
   if (mission.status === 'paused') return 'waiting';
-  if (agents.some(({ attention }) => attention)) return 'needs-you';
-  if (mission.status === 'active') return workerOf(summary)?.state === 'manual' ? 'working' : 'needs-you';
+  if (agents.some(({ attention }) => attention) || stoppedWithHost(summary).length > 0) return 'needs-you';
 
   const lasting = lastingBlockers(summary);
+  if (mission.status === 'active') {
+    return isByHand(summary) && lasting.length === 0 && !sentBackFor(summary) ? 'working' : 'needs-you';
+  }
   const conflictsWithBase = conflicts.some((conflict) => !isMissionId(conflict.with));
   if (conflictsWithBase || lasting.some(({ code }) => BLOCKERS[code].severity !== 'waiting')) {
     return 'needs-you';

@@ -1,5 +1,6 @@
 import { l10n } from 'vscode';
 import { clip } from '../../platform/text';
+import { BLOCKERS } from '../../tower/gates/table/index';
 import type { Finding, MissionStatus } from '../../tower/model/records';
 import { STATUS_NAMES } from '../../tower/model/status-names';
 import type { MissionSummary } from '../../tower/queries/overview';
@@ -10,13 +11,17 @@ import { translated } from '../ui/remedies';
 import {
   groupOf,
   isAtWork,
+  isByHand,
+  isMissionId,
   lastingBlockers,
   needsPullRequest,
   permissionRequestsOf,
+  sentBackFor,
   serving,
   workerOf,
 } from './groups';
 import { blockerTitle } from './remedies';
+import { setbackOf } from './setbacks';
 
 export function missionLabel({ id, title }: MissionView): string {
   return `${id} ${oneLine(title)}`;
@@ -50,12 +55,13 @@ export function statusName(status: MissionStatus): string {
   return translated(STATUS_NAMES[status]);
 }
 
-export function agentActivity({ state, step, requests }: AgentView): string {
+/** What an agent is doing, in a few words of ours. */
+export function agentState({ state, step, requests, stoppedWithHost }: AgentView): string {
   if (requests) return l10n.t('Waits for permission');
-  if (state === 'running' && step) return oneLine(clip(step, 80));
+  if (stoppedWithHost) return l10n.t('interrupted by a reload or exit');
   return {
     starting: l10n.t('starting'),
-    running: l10n.t('thinking'),
+    running: step ? l10n.t('at work') : l10n.t('thinking'),
     idle: l10n.t('idle'),
     interrupted: l10n.t('interrupted'),
     manual: l10n.t('by hand'),
@@ -63,34 +69,61 @@ export function agentActivity({ state, step, requests }: AgentView): string {
   }[state];
 }
 
+export function agentStep({ state, step, requests }: AgentView): string | undefined {
+  return state === 'running' && step && !requests ? oneLine(clip(step, 80)) : undefined;
+}
+
+export function agentActivity(agent: AgentView): string {
+  return agentStep(agent) ?? agentState(agent);
+}
+
 /** The one thing to know about a mission just now. */
-export function headline(summary: MissionSummary): string {
-  const { mission, blockers, conflicts } = summary;
+export function headline(summary: MissionSummary, describeAgent = agentActivity): string {
+  const { mission, blockers, awaited, conflicts } = summary;
   const group = groupOf(summary);
-  const blocker = lastingBlockers(summary).find(({ code }) => code !== 'pull-request-open');
-  const busy = serving(summary).find(isAtWork);
-  const worker = workerOf(summary);
   if (mission.undoneBy) return l10n.t('undone by {0}', mission.undoneBy);
-  if (group === 'closed' || mission.status === 'paused') return statusName(mission.status);
+  if (group === 'closed') return statusName(mission.status);
+  if (group === 'working') {
+    const agent = serving(summary).find(isAtWork) ?? workerOf(summary);
+    if (mission.busy === 'merge' || mission.busy === 'batch') return l10n.t('merging');
+    if (mission.busy === 'rebase') return l10n.t('rebasing');
+    return agent ? describeAgent(agent) : l10n.t('setting up');
+  }
+  if (group === 'needs-you') return whyItNeedsYou(summary);
   if (group === 'pushed') return onTheRemote(mission);
   if (group === 'ready' && needsPullRequest(summary)) return l10n.t('ready for a pull request');
   if (group === 'ready') return blockers.length > 0 ? l10n.t('can land') : l10n.t('can merge');
+  if (mission.status === 'paused') return statusName(mission.status);
+  if (conflicts[0]) return l10n.t('Conflicts with {0}', oneLine(conflicts[0].with));
+  const [blocker] = lastingBlockers(summary);
+  if (blocker?.code === 'deps-unmerged' && awaited.length > 0) return l10n.t('after {0}', awaited.join(', '));
+  return blocker ? blockerTitle(blocker.code) : '';
+}
+
+function whyItNeedsYou(summary: MissionSummary): string {
+  const { mission, conflicts } = summary;
+  const blocker = lastingBlockers(summary).find(({ code }) => BLOCKERS[code].severity !== 'waiting');
+  const withBase = conflicts.find((conflict) => !isMissionId(conflict.with));
+  const conflict = withBase && l10n.t('Conflicts with {0}', oneLine(withBase.with));
+  const worker = workerOf(summary);
   if (permissionRequestsOf(summary).length > 0) return l10n.t('Waits for permission');
   if (mission.scopeRequest) return l10n.t('Asks for a wider scope');
   if (mission.worktree?.setup === 'failed') return blockerTitle('setup-failed');
-  if (group === 'working') {
-    const agent = busy ?? worker;
-    return agent ? agentActivity(agent) : l10n.t('setting up');
+  if (blocker && BLOCKERS[blocker.code].severity === 'broken') return blockerTitle(blocker.code);
+  if (mission.limitReached) return l10n.t('Reached a limit');
+  if (conflict && mission.blockersSetBy.includes('tower')) return conflict;
+  if (isByHand(summary) && sentBackFor(summary) === 'conflicts') return l10n.t('Has conflicts to resolve');
+  const setback = setbackOf(summary);
+  if (setback) return setback.title;
+  if (mission.status === 'active' && worker?.stoppedByPerson) return l10n.t('Stopped by you');
+  if (serving(summary).some(({ role, attention }) => role === 'reviewer' && attention)) {
+    return l10n.t('Its reviewer stopped');
   }
-  if (blocker?.code === 'deps-unmerged' && conflicts.length === 0) {
-    return l10n.t('after {0}', mission.deps.join(', '));
-  }
-  if (blocker && blocker.code !== 'deps-unmerged') return blockerTitle(blocker.code);
+  if (blocker) return blockerTitle(blocker.code);
   if (mission.status === 'active') {
     return worker ? l10n.t('Stopped before finishing') : l10n.t('Has no worker');
   }
-  if (conflicts[0]) return l10n.t('Conflicts with {0}', conflicts[0].with);
-  return group === 'planned' ? '' : statusName(mission.status);
+  return conflict ?? statusName(mission.status);
 }
 
 /** Its pull request in brief, or that it is pushed. Empty where it has not left this clone. */
@@ -113,14 +146,13 @@ export function ownBase({ base }: MissionView, repositoryBase?: string | null): 
 }
 
 export function missionDescription(summary: MissionSummary, repositoryBase?: string | null): string {
+  return joined(headline(summary), missionFigures(summary, repositoryBase));
+}
+
+/** What is worth knowing after the headline. */
+export function missionFigures(summary: MissionSummary, repositoryBase?: string | null): string {
   const { mission, files } = summary;
-  return joined(
-    headline(summary),
-    remoteAside(summary),
-    ownBase(mission, repositoryBase),
-    progress(mission),
-    lineCounts(files),
-  );
+  return joined(remoteAside(summary), ownBase(mission, repositoryBase), progress(mission), lineCounts(files));
 }
 
 export function findingStatusName(status: Finding['status']): string {

@@ -1,6 +1,6 @@
 import { l10n } from 'vscode';
 import { firstFew, listFirstFew } from '../../platform/phrase';
-import { tail } from '../../platform/text';
+import { printable, tail } from '../../platform/text';
 import type { Config } from '../../tower/config/schema';
 import { BLOCKERS, GATES } from '../../tower/gates/table/index';
 import type { MissionSummary } from '../../tower/queries/overview';
@@ -10,6 +10,7 @@ import type { CommandName } from '../contributions/commands';
 import { APPLIES } from '../missions/actions';
 import { blockersThatMatter, isMissionId, isOnItsWay } from '../missions/groups';
 import { blockerTitle, commandsForBlocker, remedyInWords } from '../missions/remedies';
+import { setbackOf } from '../missions/setbacks';
 import { commandFor } from '../ui/commands';
 import { translated } from '../ui/remedies';
 import type { Gate, PageAction } from './wire';
@@ -80,6 +81,8 @@ export function requestsOf(summary: MissionSummary): Gate[] {
   if (mission.worktree?.setup === 'failed') {
     ask(blockerTitle('setup-failed'), [], commandsForBlocker({ code: 'setup-failed', actions: [] }, summary));
   }
+  const setback = setbackOf(summary);
+  if (setback) ask(setback.title, [printable(setback.detail)].filter(Boolean), setback.commands);
   for (const { with: other, files } of conflicts.filter((conflict) => !isMissionId(conflict.with))) {
     const commands: CommandName[] = APPLIES.resolveConflicts(summary) ? ['resolveConflicts'] : [];
     ask(l10n.t('Conflicts with {0}', other), [listFirstFew(files, 10)], commands);

@@ -20,6 +20,8 @@ const CLOSED_SHOWN = 50;
 const FREE_THE_DISK: OperationName[] = ['doctor', 'teardown'];
 /** Agents change the state with every step, and each look asks git about every worktree. */
 const LEAST_PAUSE_MS = 400;
+/** A process that dies in the middle of a git operation changes no file, so nothing else would set off a look. */
+const WHILE_BUSY_MS = 3000;
 
 /** A repository of this window: its Tower, its bid to be the host, and the latest look at its missions. */
 export class OpenRepository {
@@ -40,7 +42,9 @@ export class OpenRepository {
   private nextLook?: Promise<void>;
   private mirroring = Promise.resolve();
   private timer?: NodeJS.Timeout;
+  private busyTimer?: NodeJS.Timeout;
   private pauseUntil = 0;
+  private lastLookMs = 0;
   private hasElected = false;
   private place: Place = 'here';
 
@@ -118,6 +122,7 @@ export class OpenRepository {
 
   async dispose(): Promise<void> {
     clearTimeout(this.timer);
+    clearTimeout(this.busyTimer);
     for (const subscription of this.subscriptions) subscription.dispose();
     this.leaving.abort();
     await this.tower.dispose();
@@ -162,11 +167,25 @@ export class OpenRepository {
       this.overview = undefined;
       this.problem = toCodedError(error);
     }
-    // However large the repository, looking takes at most half of the time.
-    this.pauseUntil = steadyTime() + Math.max(LEAST_PAUSE_MS, steadyTime() - started);
+    // In a large repository, looking takes at most half of the time. One slow look alone earns no long pause,
+    // or what it saw would stay on screen for twice as long as the stall that slowed it.
+    const lookMs = steadyTime() - started;
+    this.pauseUntil = steadyTime() + Math.max(LEAST_PAUSE_MS, Math.min(lookMs, this.lastLookMs));
+    this.lastLookMs = lookMs;
+    this.followBusyMissions();
     if (this.fingerprint() === before) return;
     if (this.problem) this.log(`${this.name}: ${this.problem.message}`);
     this.changed.emit();
+  }
+
+  private followBusyMissions(): void {
+    clearTimeout(this.busyTimer);
+    const isBusy = this.overview?.missions.some(
+      ({ mission, blockers }) => mission.busy && !blockers.some(({ code }) => code === 'operation-failed'),
+    );
+    if (isBusy && !this.leaving.signal.aborted) {
+      this.busyTimer = setTimeout(() => this.lookSoon(), WHILE_BUSY_MS);
+    }
   }
 
   private fingerprint(): string {

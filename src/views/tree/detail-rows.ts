@@ -13,6 +13,7 @@ import {
   tipsOf,
 } from '../missions/groups';
 import { blockerTitle, commandsForBlocker } from '../missions/remedies';
+import { setbackOf } from '../missions/setbacks';
 import { fileCount, progress } from '../missions/wording';
 import { oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
@@ -76,6 +77,13 @@ function requestRows(summary: MissionSummary, target: Target): Row[] {
       label: blockerTitle('setup-failed'),
       children: commandRows(commands, target),
     });
+  }
+  const setback = setbackOf(summary);
+  if (setback) {
+    const { key, title, detail, commands } = setback;
+    const reason = { key: 'reason', label: oneLine(clip(detail, 200)), tooltip: [detail], icon: 'quote' };
+    const children = [...(detail ? [reason] : []), ...commandRows(commands, target)];
+    rows.push({ ...OBSTACLE, key, label: title, tooltip: [title, detail], children });
   }
   return rows;
 }

@@ -5,6 +5,7 @@ import { actionsFor, buttonsFor } from '../missions/actions';
 import {
   groupOf,
   isAtWork,
+  isByHand,
   MISSION_GROUPS,
   type MissionGroup,
   needsPullRequest,
@@ -12,9 +13,19 @@ import {
 } from '../missions/groups';
 import { STATE_ICONS } from '../missions/pull-requests';
 import { amountSpent, whoSpent } from '../missions/spending';
-import { joined, missionDescription, missionLabel, statusName } from '../missions/wording';
+import {
+  agentState,
+  agentStep,
+  headline,
+  joined,
+  missionDescription,
+  missionFigures,
+  missionLabel,
+  statusName,
+} from '../missions/wording';
+import { oneLine } from '../ui/plain-text';
 import { detailRows } from './detail-rows';
-import { ERROR, type Row, WARNING } from './row';
+import { ERROR, type Row, stateFirst, WARNING } from './row';
 
 const idsOf = (members: MissionSummary[]): string[] => members.map(({ mission }) => mission.id);
 
@@ -67,14 +78,19 @@ function missionRow(
   const target = { checkout, missionId: mission.id };
   const label = missionLabel(mission);
   const description = missionDescription(summary, base);
+  const step = summary.agents.map(agentStep).find(Boolean);
   const spending = spendingOf(summary.agents);
   return {
     ...target,
     tips: tipsOf([summary]),
     ...iconOf(summary, group),
+    ...stateFirst({
+      id: mission.id,
+      state: headline(summary, agentState),
+      title: oneLine(mission.title),
+      more: joined(step, missionFigures(summary, base)),
+    }),
     key: mission.id,
-    label,
-    description,
     tooltip: [
       label,
       description,
@@ -89,7 +105,8 @@ function missionRow(
   };
 }
 
-function iconOf({ mission, agents }: MissionSummary, group: MissionGroup): Pick<Row, 'icon' | 'color'> {
+function iconOf(summary: MissionSummary, group: MissionGroup): Pick<Row, 'icon' | 'color'> {
+  const { mission, agents } = summary;
   switch (group) {
     case 'needs-you':
       return mission.status === 'blocked'
@@ -98,7 +115,9 @@ function iconOf({ mission, agents }: MissionSummary, group: MissionGroup): Pick<
     case 'ready':
       return { icon: 'pass-filled', color: 'testing.iconPassed' };
     case 'working':
-      return { icon: agents.some(isAtWork) || mission.status === 'planned' ? 'loading~spin' : 'person' };
+      return {
+        icon: isByHand(summary) && !mission.busy && !agents.some(isAtWork) ? 'person' : 'loading~spin',
+      };
     case 'pushed':
       return { icon: mission.pullRequest ? STATE_ICONS[mission.pullRequest.state] : 'cloud' };
     case 'waiting':

@@ -1,3 +1,4 @@
+import { l10n } from 'vscode';
 import { clip } from '../../platform/text';
 import type { Finding } from '../../tower/model/records';
 import type { MissionSummary, Overview } from '../../tower/queries/overview';
@@ -5,20 +6,29 @@ import type { AgentView } from '../../tower/queries/results';
 import { spendingOf } from '../../tower/queries/spending';
 import type { CommandName, RowButtonCommand, RowMenuCommand } from '../contributions/commands';
 import { APPLIES } from '../missions/actions';
-import { isAtWork, isUnsettled, serving } from '../missions/groups';
+import { isAtWork, isUnsettled, serving, stoppedWithHost } from '../missions/groups';
+import { whyTheHostStopped } from '../missions/setbacks';
 import { agentKind, amountSpent, sandboxNote } from '../missions/spending';
-import { agentActivity, describeFinding, findingStatusName, joined, missionLabel } from '../missions/wording';
+import {
+  agentState,
+  agentStep,
+  describeFinding,
+  findingStatusName,
+  joined,
+  missionLabel,
+} from '../missions/wording';
 import type { OwnCommand } from '../ui/commands';
 import { oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 import { commandRows } from './command-rows';
-import { type Row, WARNING } from './row';
+import { type Row, stateFirst, WARNING } from './row';
 
 export function agentRow(agent: AgentView, summary: MissionSummary, mission: Target): Row {
   const { name, state, attention, lastWords, requests } = agent;
   const target = { ...mission, agent: name };
   const canResume = APPLIES.resume(summary) && !isAtWork(agent) && state !== 'manual';
-  const asks = (canResume && summary.mission.status === 'active') || attention !== undefined;
+  const isLost = stoppedWithHost(summary).includes(agent);
+  const asks = (canResume && summary.mission.status === 'active') || attention !== undefined || isLost;
   const actions: (RowMenuCommand & RowButtonCommand)[] = requests
     ? ['answerRequest', 'sendMessage']
     : ['sendMessage'];
@@ -38,13 +48,17 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
     ...target,
     // A new key, because the editor would keep a row closed that had nothing under it before.
     key: `${asks ? 'stopped' : 'agent'} ${name}`,
-    label: name,
-    description: joined(agentActivity(agent), spent, agentKind(agent)),
+    ...stateFirst({
+      state: agentState(agent),
+      title: name,
+      more: joined(agentStep(agent), spent, agentKind(agent)),
+    }),
     tooltip: [
       joined(name, agentKind(agent), sandboxNote(agent)),
       spent,
       ...(requests ?? []).map((request) => request.summary),
       missionLabel(summary.mission),
+      agent.stoppedWithHost && whyTheHostStopped(),
       attention,
       lastWords,
     ],
@@ -54,7 +68,8 @@ export function agentRow(agent: AgentView, summary: MissionSummary, mission: Tar
     menu: actions,
     buttons: actions,
     isExpanded: true,
-    children: asks ? [...words, ...commandRows(commands, target)] : [],
+    // The mission's own row for that stop has Resume.
+    children: asks ? [...words, ...commandRows(isLost ? [] : commands, target)] : [],
   };
 }
 
@@ -88,7 +103,11 @@ export function inboxRows({ inbox, missions }: Overview, checkout: string): Row[
       description: from,
       tooltip: paragraphs,
       icon: 'mail',
-      onClick: showText(id, paragraphs),
+      onClick: {
+        title: id,
+        command: 'tower.openMessage',
+        arguments: [{ checkout, messageId: id }, paragraphs.join('\n\n')],
+      },
       menu: ['sendMessage'],
       buttons: ['sendMessage'],
     };
@@ -105,7 +124,7 @@ const FINDING_ICONS: Record<Finding['type'], string> = {
 export function findingRows({ findings }: Overview, checkout: string): Row[] {
   const sorted = findings.toReversed().sort((a, b) => Number(isUnsettled(b)) - Number(isUnsettled(a)));
   return sorted.map((finding) => {
-    const { id, title, type, status, severity, location } = finding;
+    const { id, title, type, status, severity, location, plannedAs } = finding;
     const paragraphs = [
       `${id} ${title}`,
       joined(type, severity, finding.author),
@@ -117,8 +136,15 @@ export function findingRows({ findings }: Overview, checkout: string): Row[] {
       checkout,
       findingId: id,
       key: id,
-      label: `${id} ${oneLine(title)}`,
-      description: joined(status !== 'open' && findingStatusName(status), location && oneLine(location)),
+      ...stateFirst({
+        id,
+        state: findingStatusName(status),
+        title: oneLine(title),
+        more: joined(
+          plannedAs && status === 'triaged' && l10n.t('planned as {0}', plannedAs),
+          location && oneLine(location),
+        ),
+      }),
       tooltip: paragraphs,
       icon: FINDING_ICONS[type],
       color: isUnsettled(finding) ? (isGrave ? WARNING : undefined) : 'disabledForeground',

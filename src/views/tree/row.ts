@@ -11,6 +11,8 @@ export interface Row extends Target {
   key: string;
   label: string;
   description?: string;
+  /** What a screen reader says, where that is not the label and then the description. */
+  spoken?: string;
   /** Paragraphs of plain text, never Markdown. */
   tooltip?: (string | false | null | undefined)[];
   icon?: string;
@@ -28,6 +30,26 @@ export interface Row extends Target {
 export const WARNING = 'list.warningForeground';
 export const ERROR = 'list.errorForeground';
 
+/**
+ * The words for a mission, an agent or a finding. The editor cuts a row off at its end, so the state comes before
+ * the title. Both are in the label, since Find in a tree looks only there. A listener hears the name first.
+ */
+export function stateFirst(words: {
+  id?: string;
+  state: string;
+  title: string;
+  more: string;
+}): Pick<Row, 'label' | 'description' | 'spoken'> {
+  const { id, state, title, more } = words;
+  const join = (separator: string, ...parts: (string | undefined)[]): string =>
+    parts.filter(Boolean).join(separator);
+  return {
+    label: join(' ', id, join(' · ', state, title)),
+    description: more,
+    spoken: join(', ', join(' ', id, title), join(' · ', state, more)),
+  };
+}
+
 export function treeItem(row: Row, id: string, command?: vscode.Command): vscode.TreeItem {
   const { label, description, icon, color, menu = [], buttons = [] } = row;
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -39,7 +61,7 @@ export function treeItem(row: Row, id: string, command?: vscode.Command): vscode
     id,
     description,
     tooltip: inert(paragraphs.join('\n\n')),
-    accessibilityInformation: { label: [label, description].filter(Boolean).join(', ') },
+    accessibilityInformation: { label: row.spoken ?? [label, description].filter(Boolean).join(', ') },
     iconPath: icon ? new vscode.ThemeIcon(icon, color ? new vscode.ThemeColor(color) : undefined) : undefined,
     resourceUri: row.resource,
     command,

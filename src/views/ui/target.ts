@@ -8,6 +8,8 @@ const targetSchema = z.object({
   /** The missions of a group, for its own button. A button in the view's title gets whichever row has the focus. */
   toLand: z.array(z.string()).optional(),
   toRun: z.array(z.string()).optional(),
+  /** The missions whose agents a notification offered to resume. */
+  toResume: z.array(z.string()).optional(),
   /** The tip of each mission that a row, a page or an offer showed. A click merges nothing newer. */
   tips: z.record(z.string(), z.string()).optional(),
   /** The same, for the one mission that `missionId` names. */
@@ -23,6 +25,7 @@ const targetSchema = z.object({
   /** The name of a check on the forge. */
   check: z.string().optional(),
   findingId: z.string().optional(),
+  messageId: z.string().optional(),
 });
 
 /** What a command acts on. Every row of the trees is one, and a command asks for what its target leaves out. */

@@ -12,6 +12,8 @@ const holds = (whole: string, text: Text) =>
   typeof text === 'string' ? whole.includes(text) : text.test(whole);
 const wordsOf = ({ label, description }: { label: string; description?: string }) =>
   [label, description].filter(Boolean).join(' ');
+/** A row that shows its state first tells a screen reader its name first. */
+const says = ({ row }: Place, text: Text) => holds(wordsOf(row), text) || holds(row.spoken ?? '', text);
 
 /** Uses the extension as a person would. Each step waits until what it needs is on screen. */
 class Person {
@@ -85,7 +87,7 @@ class Person {
 
   /** The first row with this text that no closed row hides. */
   row(text: Text) {
-    return this.sees(`the row ${text}`, () => this.rows().find(({ row }) => holds(wordsOf(row), text)));
+    return this.sees(`the row ${text}`, () => this.rows().find((place) => says(place, text)));
   }
 
   async expand(text: Text) {
@@ -153,7 +155,7 @@ class Person {
   private async useRow(text: Text, part: 'buttons' | 'menu', title: string) {
     const offered = ({ row }: Place) => row[part]?.find((name) => COMMANDS[`tower.${name}`].title === title);
     const place = await this.sees(`${title} on the row ${text}`, () =>
-      this.rows().find((each) => holds(wordsOf(each.row), text) && offered(each)),
+      this.rows().find((each) => says(each, text) && offered(each)),
     );
     this.start(offered(place), place);
   }

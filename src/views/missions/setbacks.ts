@@ -1,0 +1,35 @@
+import { l10n } from 'vscode';
+import type { MissionSummary } from '../../tower/queries/overview';
+import type { CommandName } from '../contributions/commands';
+import { blockersThatMatter, isByHand, sentBackFor, stoppedWithHost } from './groups';
+
+/** Something that holds a mission up without being a gate. The tree and the page show it alike. */
+export interface Setback {
+  key: string;
+  title: string;
+  detail: string;
+  commands: CommandName[];
+}
+
+export function whyTheHostStopped(): string {
+  return l10n.t(
+    'The window or server that ran it was reloaded, closed or crashed. Its work and its conversation are kept.',
+  );
+}
+
+export function setbackOf(summary: MissionSummary): Setback | undefined {
+  if (stoppedWithHost(summary).length > 0) {
+    const title = l10n.t('Stopped by a reload or exit');
+    return { key: 'host', title, detail: whyTheHostStopped(), commands: ['resume'] };
+  }
+  const cause = isByHand(summary) && blockersThatMatter(summary).length === 0 && sentBackFor(summary);
+  // Conflicts that are being resolved have rows of their own.
+  if (!cause || cause === 'conflicts') return undefined;
+  const findings = summary.reviews.at(-1)?.findings.map(({ text }) => text) ?? [];
+  return {
+    key: cause,
+    title: cause === 'review' ? l10n.t('Changes were requested') : l10n.t('Sent back'),
+    detail: cause === 'review' ? findings.join('\n') : (summary.mission.sentBack?.reason ?? ''),
+    commands: ['showChanges', 'openWorktree'],
+  };
+}
