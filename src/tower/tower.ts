@@ -21,7 +21,7 @@ import type { TranscriptEntry } from './crew/transcript';
 import type { History } from './git/history';
 import { findRepository, type Repository } from './git/repository';
 import { type Caller, EDITOR, TOWER } from './model/callers';
-import type { MissionDetail, Overview } from './queries/overview';
+import type { MissionDetail, MissionSummary, Overview } from './queries/overview';
 import {
   findOperation,
   type InputOf,
@@ -172,6 +172,11 @@ export class Tower {
   async missionDetail(missionId: string): Promise<MissionDetail> {
     const { currentDetail } = await import('./queries/up-to-date');
     return this.worded<MissionDetail>(currentDetail(await this.contextFor(EDITOR), missionId), EDITOR);
+  }
+
+  async closedWithWorktrees(): Promise<MissionSummary[]> {
+    const { closedWithWorktrees } = await import('./queries/overview');
+    return this.worded<MissionSummary[]>(closedWithWorktrees(await this.contextFor(EDITOR)), EDITOR);
   }
 
   async transcript(missionId: string, agent: string): Promise<TranscriptEntry[]> {

@@ -2,19 +2,21 @@ import type { Config } from '../config/schema';
 import type { Change } from '../git/changes';
 import type { Fork } from '../git/fork';
 import { requireBase, type Tip } from '../git/history';
+import { type OpenMerge, readOpenMerge } from '../git/open-merge';
 import { operationUnderWay, pathsOf, readStatus } from '../git/status';
 import { upstreamOf } from '../git/upstream';
-import type { Mission, Review } from '../model/records';
+import type { Agent, Mission, Review } from '../model/records';
 import { reachable } from '../rules/dependencies';
 import { goesByPullRequest, isOpen, workerNameOf } from '../rules/lifecycle';
 import { type PathTest, scopeTest } from '../rules/scope';
 import { intersect } from '../rules/sets';
 import type { Context } from '../runtime/context';
-import { isRunning, type Ledger } from '../store/ledger';
+import { isRunning, type Ledger, stateOf } from '../store/ledger';
 import { readReceipt, readVerdict, type Verdict } from '../store/receipts';
 import { gitDirOf, gitIn, isPresent } from '../worktrees/location';
 import { forkOf } from '../worktrees/start';
 import { type CheckoutFacts, checkoutFacts, type CheckoutState, readCheckout } from './checkout-facts';
+import { type Undone, undoneOnBranch } from './undone-work';
 
 export interface RecordFacts {
   mission: Mission;
@@ -26,6 +28,7 @@ export interface RecordFacts {
   runningAgents: readonly string[];
   /** The name under which a person does the work. Undefined where an agent that Tower runs does it. */
   manualWorker?: string;
+  worker?: Pick<Agent, 'name' | 'state' | 'attention'>;
 }
 
 interface Branch {
@@ -33,6 +36,8 @@ interface Branch {
   tree: string;
   fork: Fork;
   changedFiles: readonly string[];
+  /** What its merges of the base have dropped of the base's work. */
+  undone: readonly Undone[];
 }
 
 export interface GitFacts {
@@ -40,7 +45,7 @@ export interface GitFacts {
   baseTip: string;
   checkout: CheckoutFacts;
   branch?: Branch;
-  worktree?: { branch?: string; underWay?: string; uncommitted: readonly string[] };
+  worktree?: { branch?: string; underWay?: string; uncommitted: readonly string[]; merge?: OpenMerge };
   /** The open missions that an overlap put before it, and that have changed one of its files. */
   overlapping: readonly string[];
   /** What the receipts say of the tip's tree. */
@@ -114,7 +119,18 @@ export class FactFinder {
     if (!found) return undefined;
     const { commit: tip, tree } = found;
     const fork = await forkOf(this.context, base, worktree, { baseTip, tip });
-    return { tip, tree, fork, changedFiles: pathsOf(await this.context.history.changes(fork.commit, tip)) };
+    const [changes, undone] = await Promise.all([
+      this.context.history.changes(fork.commit, tip),
+      undoneOnBranch(this.context, fork.commit, tip),
+    ]);
+    const changedFiles = pathsOf(changes);
+    return {
+      tip,
+      tree,
+      fork,
+      changedFiles,
+      undone: undone.filter(({ path }) => changedFiles.includes(path)),
+    };
   }
 
   private async commitFacts(
@@ -173,6 +189,7 @@ export function recordFacts(ledger: Ledger, id: string): RecordFacts {
     reviews,
     runningAgents: roster.filter(isRunning).map(({ name }) => name),
     manualWorker: (worker?.runtime ?? 'manual') === 'manual' ? workerNameOf(mission) : undefined,
+    worker: worker && { name: worker.name, state: stateOf(worker), attention: worker.attention },
     openDeps: ledger.neededDepsOf(mission),
     abandonedDeps: mission.status === 'planned' ? ledger.abandonedDepsOf(mission) : [],
   };
@@ -189,11 +206,10 @@ function orderedBefore(ledger: Ledger, mission: Mission): Mission[] {
 
 export async function worktreeFacts(context: Context, { worktree }: Mission): Promise<GitFacts['worktree']> {
   if (!worktree || !(await isPresent(context, worktree))) return undefined;
-  const [{ branch, entries }, underWay] = await Promise.all([
-    readStatus(gitIn(context, worktree)),
-    operationUnderWay(gitDirOf(context, worktree)),
-  ]);
-  return { branch, underWay, uncommitted: pathsOf(entries) };
+  const [git, gitDir] = [gitIn(context, worktree), gitDirOf(context, worktree)];
+  const [status, underWay] = await Promise.all([readStatus(git), operationUnderWay(gitDir)]);
+  const merge = underWay === 'merge' ? await readOpenMerge({ ...context, git }, gitDir, status) : undefined;
+  return { branch: status.branch, underWay, uncommitted: pathsOf(merge?.own ?? status.entries), merge };
 }
 
 /** A pull request's checks ran on the remote's base with the branch in it, and not on the branch alone. */

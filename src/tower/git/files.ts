@@ -49,15 +49,15 @@ export async function stagedPaths(git: Git, commit = 'HEAD'): Promise<string[]> 
   return (await stagedChanges(git, commit)).map(({ path }) => path);
 }
 
-/** Puts these files back in the index as HEAD has them. */
-export async function unstageFiles(git: Git, paths: readonly string[]): Promise<void> {
+/** Puts these files back in the index as a commit or tree has them. */
+export async function unstageFiles(git: Git, paths: readonly string[], source = 'HEAD'): Promise<void> {
   if (paths.length === 0) return;
   const wanted = new Set(paths);
-  // A file that HEAD lacks has the mode 0 there, which removes it.
-  const inHead = (await stagedChanges(git, 'HEAD'))
+  // A file that the source lacks has the mode 0 there, which removes it.
+  const inSource = (await stagedChanges(git, source))
     .filter(({ path }) => wanted.has(path))
     .map(({ oldMode, oldObject, path }) => ({ mode: oldMode, object: oldObject, path }));
-  await setIndexEntries(git, inHead);
+  await setIndexEntries(git, inSource);
 }
 
 /** Replaces the index with HEAD's tree. It touches no file. */

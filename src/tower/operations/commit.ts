@@ -8,11 +8,14 @@ import { type Blocker, refuse } from '../gates/blockers';
 import { markersBlocker } from '../gates/conflict-markers';
 import type { Objection } from '../gates/gate';
 import { leftItsScope, offItsBranch, surveyChanged, widenScopeStep } from '../gates/objections';
+import { undoesTheBase, undoneIn } from '../gates/undone-work';
 import { commitStaged } from '../git/commits';
 import { differingFrom } from '../git/differences';
 import { stageFiles } from '../git/files';
+import { type OpenMerge, readOpenMerge } from '../git/open-merge';
 import { commitOnly } from '../git/partial-commit';
 import { headCommit } from '../git/refs';
+import { takeSnapshot } from '../git/snapshot';
 import { operationUnderWay, pathsOf, readStatus, type StatusEntry } from '../git/status';
 import type { Mission, Worktree } from '../model/records';
 import { stringField, stringsField } from '../queries/results';
@@ -47,10 +50,9 @@ export const commit = operation({
       assertNoIntent(mission);
       const worktree = await requireWorktree(locked, mission);
       const git = await withCheckoutHooks(locked, gitIn(locked, worktree));
-      const [{ branch, entries }, underWay] = await Promise.all([
-        readStatus(git),
-        operationUnderWay(gitDirOf(locked, worktree)),
-      ]);
+      const gitDir = gitDirOf(locked, worktree);
+      const [status, underWay] = await Promise.all([readStatus(git), operationUnderWay(gitDir)]);
+      const { branch, entries } = status;
       // A merge can be committed, but only whole.
       const isMerge = underWay === 'merge';
       const astray = offItsBranch({ branch, underWay: isMerge ? undefined : underWay }, worktree.branch);
@@ -62,17 +64,19 @@ export const commit = operation({
           steps: [step('Edit files first, or complete the mission.', 'complete', { missionId: id })],
         });
       }
+      const merge = isMerge ? await readOpenMerge({ ...locked, git }, gitDir, status) : undefined;
       const conflicted = [
+        ...(merge?.conflicts ?? []),
         ...(mission.resolving ?? []),
         ...pathsOf(entries.filter(({ index }) => index === 'U')),
       ];
       const blocker =
         (await markersBlocker(worktree.path, conflicted)) ??
+        (merge && (await undoingBlocker(locked, ledger.baseOf(mission), mission.id, worktree, merge))) ??
         (await strayBlocker(locked, ledger.baseOf(mission), mission, worktree, { entries, chosen, isMerge }));
       if (blocker) return refuse(blocker);
 
       await stageFiles(git, pathsOf(chosen.filter(({ file }) => file !== '.')));
-      const gitDir = gitDirOf(locked, worktree);
       const details = { message, messageFile: join(gitDir, 'TOWER_COMMIT_MESSAGE') };
       if (chosen.length < entries.length) await commitOnly(git, gitDir, pathsOf(chosen), details);
       else await commitStaged(git, details);
@@ -89,6 +93,27 @@ export const commit = operation({
       return { ok: true, commit: tip, files: pathsOf(chosen) };
     }),
 });
+
+/** Discarding a file gives it the base's changes again. In a conflict, that would also undo the resolution. */
+async function undoingBlocker(
+  context: Context,
+  base: string,
+  missionId: string,
+  worktree: Worktree,
+  merge: OpenMerge,
+): Promise<Blocker | undefined> {
+  const { files } = await takeSnapshot(gitIn(context, worktree), gitDirOf(context, worktree));
+  const objection = undoesTheBase(base, await undoneIn(context, merge, files));
+  if (!objection) return undefined;
+  const paths = objection.files?.filter((path) => !merge.conflicts.includes(path)) ?? [];
+  const restore = step(
+    'To get those files as the merge made them, discard your changes to them.',
+    'discard',
+    { missionId, paths },
+  );
+  const remedy = [...(paths.length > 0 && isShort(paths) ? [restore] : []), ...objection.remedy];
+  return { code: 'undoes-base', ...objection, remedy };
+}
 
 interface Selection {
   /** All that is uncommitted. */

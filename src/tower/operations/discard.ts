@@ -1,12 +1,16 @@
 import * as z from 'zod';
+import { listFirstFew } from '../../platform/phrase';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { missionId, paths } from '../calls/parameters';
 import { assertTrusted } from '../config/trust';
+import { worktreeFacts } from '../gates/facts';
 import { quitMerge } from '../git/merge';
+import { type OpenMerge, readOpenMerge } from '../git/open-merge';
 import { rescueRef } from '../git/snapshot';
-import { operationUnderWay, pathsOf, readStatus } from '../git/status';
+import { operationUnderWay, readStatus } from '../git/status';
 import { THE_TOWER } from '../model/callers';
+import { invalidArguments } from '../model/errors';
 import { stringField, stringsField } from '../queries/results';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { update } from '../runtime/context';
@@ -42,14 +46,18 @@ export const discard = operation({
       assertNoIntent(mission);
       const worktree = await requireWorktree(locked, mission);
       const git = gitIn(locked, worktree);
-      const named = selectChanges((await readStatus(git)).entries, only);
+      const gitDir = gitDirOf(locked, worktree);
+      const status = await readStatus(git);
+      // With all of its changes gone, a merge that was being resolved is given up too.
+      const isEverything = only.includes('.') && !outsideScope;
+      const merge = isEverything ? undefined : await readOpenMerge({ ...locked, git }, gitDir, status);
+      if (merge) assertNotIncoming(merge, only);
+      const named = selectChanges(merge?.own ?? status.entries, only);
       if (outsideScope) assertTrusted(locked.config, ['scope.shared']);
       const chosen = outsideScope ? strayChanges(named, mission, locked.config['scope.shared']) : named;
-      const { discarded, kept } = await putBack(locked, id, worktree, chosen, 'saved before a discard');
-
-      // With all of its changes gone, a merge that was being resolved is given up too.
-      const isMerge = (await operationUnderWay(gitDirOf(locked, worktree))) === 'merge';
-      if (isMerge && only.includes('.') && !outsideScope) await quitMerge(git);
+      const why = 'saved before a discard';
+      const { discarded, kept } = await putBack(locked, id, worktree, chosen, why, merge?.automatic);
+      if (isEverything && (await operationUnderWay(gitDir)) === 'merge') await quitMerge(git);
       await update(locked, (ledger) =>
         ledger.log(ledger.mission(id), `discarded ${discarded.length} file(s)`),
       );
@@ -58,7 +66,15 @@ export const discard = operation({
         discarded,
         kept,
         rescueRef: rescueRef(id),
-        uncommitted: pathsOf((await readStatus(git)).entries),
+        uncommitted: (await worktreeFacts(locked, mission))?.uncommitted ?? [],
       };
     }),
 });
+
+function assertNotIncoming({ incoming }: OpenMerge, named: readonly string[]): void {
+  const files = named.filter((path) => incoming.includes(path));
+  if (files.length === 0) return;
+  throw invalidArguments([
+    `paths: ${listFirstFew(files)} came in with the merge, and holds no change of yours; to give up the merge, discard "."`,
+  ]);
+}

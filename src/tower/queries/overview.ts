@@ -6,6 +6,7 @@ import { asBlocker } from '../gates/blockers';
 import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
 import type { Rename } from '../git/edits';
+import type { OpenMerge } from '../git/open-merge';
 import { TOWER_NAME } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
 import { covers, isOpen } from '../rules/lifecycle';
@@ -31,9 +32,13 @@ export interface MissionSummary {
   /** The committed work lies between these two commits. */
   range?: Landed;
   files: ChangedFile[];
+  /** During a merge, these leave out what it brings in. */
   uncommitted: readonly string[];
   /** Both paths of each are among the uncommitted ones. */
   uncommittedRenames?: Rename[];
+  /** The merge that is being resolved in its worktree. */
+  merge?: Pick<OpenMerge, 'ours' | 'theirs' | 'conflicts' | 'incoming'>;
+  isUndoable: boolean;
   conflicts: Conflict[];
   checks?: { passed: boolean; summary: string };
 }
@@ -77,11 +82,18 @@ export async function overview(context: Context, closedShown: number): Promise<U
     counts: countMissions(ledger),
     missions: [
       ...summaries,
-      ...ledger.page(open.length, closedShown).map((mission) => fromRecords(ledger, mission)),
+      ...ledger.page(open.length, closedShown).map((mission) => fromRecords(context, ledger, mission)),
     ],
     findings: ledger.state.findings,
     inbox: ledger.unreadFor(TOWER_NAME),
   };
+}
+
+/** The closed missions that a teardown has yet to tidy, without their files. */
+export async function closedWithWorktrees(context: Context): Promise<Unworded<MissionSummary[]>> {
+  const ledger = await context.store.read();
+  const due = ledger.state.missions.filter((mission) => !isOpen(mission) && mission.worktree);
+  return due.map((mission) => fromRecords(context, ledger, mission));
 }
 
 export async function missionDetail(context: Context, id: string): Promise<Unworded<MissionDetail>> {
@@ -94,7 +106,7 @@ export async function missionDetail(context: Context, id: string): Promise<Unwor
   const [summary, history, setup, checks] = await Promise.all([
     isOpen(mission)
       ? summarise(context, ledger, mission, await conflictsAmongOpen(context, ledger, [mission]))
-      : withFiles(context, fromRecords(ledger, mission), await workRange(context, ledger, mission)),
+      : withFiles(context, fromRecords(context, ledger, mission), await workRange(context, ledger, mission)),
     context.store.history(),
     readLog('setup'),
     readLog('checks'),
@@ -109,7 +121,7 @@ export async function missionDetail(context: Context, id: string): Promise<Unwor
   };
 }
 
-function fromRecords(ledger: Ledger, mission: Mission): Unworded<MissionSummary> {
+function fromRecords({ config }: Context, ledger: Ledger, mission: Mission): Unworded<MissionSummary> {
   const { roster, reviews } = ledger.record(mission.id);
   const agents = roster.map(presentAgent);
   return {
@@ -122,6 +134,7 @@ function fromRecords(ledger: Ledger, mission: Mission): Unworded<MissionSummary>
     range: mission.landed,
     files: [],
     uncommitted: [],
+    isUndoable: !isOpen(mission) && !mission.undoneBy && (!mission.landed || config['merge.via'] === 'local'),
     conflicts: [],
   };
 }
@@ -133,18 +146,21 @@ async function summarise(
   conflicts: ReadonlyMap<string, Conflict[]>,
   finder = new FactFinder(context, ledger, [mission]),
 ): Promise<Unworded<MissionSummary>> {
-  const summary = { ...fromRecords(ledger, mission), conflicts: conflicts.get(mission.id) ?? [] };
+  const summary = { ...fromRecords(context, ledger, mission), conflicts: conflicts.get(mission.id) ?? [] };
   try {
     const facts = await finder.factsOf(mission.id);
     const { branch, worktree } = facts;
     const checks = facts.checks && { passed: facts.checks.passed, summary: facts.checks.summary };
-    const judged = { ...summary, blockers: judge(facts), uncommitted: worktree?.uncommitted ?? [], checks };
-    const uncommittedRenames = await renamesAmong(context, mission, judged.uncommitted);
-    return await withFiles(
-      context,
-      { ...judged, uncommittedRenames },
-      branch && { before: branch.fork.commit, after: branch.tip },
-    );
+    const { uncommitted = [], merge: open } = worktree ?? {};
+    const merge = open && {
+      ours: open.ours,
+      theirs: open.theirs,
+      conflicts: open.conflicts,
+      incoming: open.incoming,
+    };
+    const uncommittedRenames = await renamesAmong(context, mission, uncommitted);
+    const judged = { ...summary, blockers: judge(facts), uncommitted, uncommittedRenames, merge, checks };
+    return await withFiles(context, judged, branch && { before: branch.fork.commit, after: branch.tip });
   } catch (error) {
     // One broken worktree must not empty the tree, nor look ready to merge.
     return { ...summary, blockers: [asBlocker(error)] };

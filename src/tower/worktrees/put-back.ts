@@ -2,9 +2,9 @@ import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, exists } from '../../platform/files';
 import { unstageFiles } from '../git/files';
-import { headCommit } from '../git/refs';
 import { checkOutMissing, obstacleAt, removeFile } from '../git/restore';
 import { pathsOf, type StatusEntry } from '../git/status';
+import { listTree } from '../git/trees';
 import type { Worktree } from '../model/records';
 import type { Context } from '../runtime/context';
 import { stampOf } from './contents';
@@ -15,7 +15,7 @@ import { rescue } from './rescue';
 const NOT_UTF8 = '\ufffd';
 
 /**
- * Rescues a worktree, then makes these files what HEAD has. One is `kept` as it is if the rescue ref lacks it, if it
+ * Rescues a worktree, then makes these files what `source` has. One is `kept` as it is if the rescue ref lacks it, if it
  * was written again meanwhile, or if it cannot be deleted. So is a repository, a submodule, and a name that is not UTF-8.
  */
 export async function putBack(
@@ -24,6 +24,7 @@ export async function putBack(
   worktree: Worktree,
   changes: readonly StatusEntry[],
   why: string,
+  source = 'HEAD',
 ): Promise<{ discarded: string[]; kept: string[] }> {
   const git = gitIn(context, worktree);
   const root = worktree.path;
@@ -34,23 +35,23 @@ export async function putBack(
   const paths = pathsOf(nameable.filter(({ submodule }) => !submodule));
   const stamps = await Promise.all(paths.map((path) => stampOf(join(root, path))));
   const { holds } = await rescue(context, id, worktree, why);
-  await unstageFiles(git, pathsOf(nameable.filter(({ file }) => file !== '?')));
+  await unstageFiles(git, pathsOf(nameable), source);
 
-  const inHead = new Set(await context.history.files(await headCommit(git)));
+  const inSource = new Set(pathsOf(await listTree(git, source)));
   const saved = paths
     .map((path, index) => ({ path, stamp: stamps[index] }))
     .filter(({ path }) => holds(path));
   // New files go first, with the folders that they leave empty. A folder with a tracked file in it must stay.
   for (const isTracked of [false, true]) {
-    for (const { path, stamp } of saved.filter((file) => inHead.has(file.path) === isTracked)) {
+    for (const { path, stamp } of saved.filter((file) => inSource.has(file.path) === isTracked)) {
       if ((await stampOf(join(root, path))) !== stamp) continue;
       await (isTracked ? rm(join(root, path)) : removeFile(root, path)).catch(() => undefined);
     }
   }
 
   const kept = new Set<string>();
-  for (const path of paths) if (await stays(root, path, inHead.has(path)).catch(() => true)) kept.add(path);
-  const tracked = paths.filter((path) => inHead.has(path) && !kept.has(path));
+  for (const path of paths) if (await stays(root, path, inSource.has(path)).catch(() => true)) kept.add(path);
+  const tracked = paths.filter((path) => inSource.has(path) && !kept.has(path));
   const restored = new Set(await checkOutMissing(git, tracked));
   for (const path of tracked) if (!restored.has(path)) kept.add(path);
   const discarded = new Set(paths.filter((path) => !kept.has(path)));

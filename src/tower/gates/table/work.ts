@@ -2,19 +2,11 @@ import { firstFew, phrase, type Text } from '../../../platform/phrase';
 import { step, type Step } from '../../../platform/remedy';
 import { clip } from '../../../platform/text';
 import type { Mission } from '../../model/records';
-import { STATUS_NAMES } from '../../model/status-names';
-import {
-  activateStep,
-  byWorker,
-  commitStep,
-  landStep,
-  liftLimitStep,
-  REPAIR,
-  resolveStep,
-  spawnStep,
-} from '../../model/steps';
+import { commitStep, landStep, liftLimitStep, REPAIR, resolveStep, spawnStep } from '../../model/steps';
 import { BEFORE_LEAVING, type Gate, isBuild, isMergedHere, type Stage } from '../gate';
-import { leftItsScope, offItsBranch, sendBack, surveyChanged } from '../objections';
+import { leftItsScope, offItsBranch, sendBack, surveyChanged, withSendBack } from '../objections';
+import { undoesTheBase } from '../undone-work';
+import { whyUnfinished } from '../unfinished';
 
 const MOST_QUOTED = 1000;
 const COMMITTED = phrase('Everything is committed');
@@ -27,11 +19,7 @@ export const WORK_GATES = {
     title: phrase('Not completed yet'),
     passed: phrase('Completed'),
     guards: BEFORE_LEAVING,
-    judge: ({ mission, manualWorker }) =>
-      mission.status !== 'completed' && {
-        detail: phrase('{0} is {1}.', mission.id, STATUS_NAMES[mission.status]),
-        remedy: [nextTowardsCompletion(mission, manualWorker)],
-      },
+    judge: (facts) => facts.mission.status !== 'completed' && whyUnfinished(facts),
   },
   'tasks-open': {
     meaning: 'A task is neither done nor dropped.',
@@ -190,6 +178,21 @@ export const WORK_GATES = {
     workerIs: 'sent-back',
     judge: ({ mission, branch, config }) => branch && leftItsScope(mission, branch.changedFiles, config),
   },
+  'undoes-base': {
+    meaning: 'A resolution of conflicts drops work of the base that was not in conflict.',
+    title: phrase('The resolution undoes work of the base'),
+    passed: phrase('Within its scope'),
+    guards: ['completion', 'rebase', ...BEFORE_LEAVING],
+    applies: isBuild,
+    needsBranch: true,
+    evidence: 'changes',
+    matters: 'always',
+    workerIs: 'sent-back',
+    judge({ mission, base, branch }) {
+      const objection = branch && undoesTheBase(base, branch.undone);
+      return objection && withSendBack(mission, objection);
+    },
+  },
   'read-only-survey': {
     meaning: 'A survey changed files.',
     title: phrase('A survey changed files'),
@@ -211,15 +214,6 @@ function clipped(text: Text): Text {
 
 function isOwnWork({ ownTip, worktree }: Mission, tip?: string): boolean {
   return tip === ownTip && tip !== worktree?.baseCommit;
-}
-
-function nextTowardsCompletion({ id, status }: Mission, manualWorker?: string): Step {
-  if (status === 'planned') return spawnStep(id);
-  if (status !== 'active') return activateStep(id);
-  return byWorker(
-    manualWorker,
-    step('Finish the work, and complete the mission.', 'complete', { missionId: id }),
-  );
 }
 
 function waysToUnblock({ id, blockers }: Mission): Step[] {
