@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { bash, call, hang, say } from '../../scripts/scripted-model';
-import { TOWER } from '../../src/tower/model/callers';
+import { EDITOR, TERMINAL, TOWER } from '../../src/tower/model/callers';
 import { eventually } from '../support/scratch';
 import { ScriptedAgent } from '../support/scripted-agent';
 import { codesOf, failsWith, TowerFixture } from '../support/tower';
@@ -46,6 +46,59 @@ describe('the crew', () => {
     await fixture.must('spawn', { id: 'M2' });
     await fixture.must('mission', { id: 'M1', status: 'active' });
     await asked('M1 is active again');
+  });
+
+  it('gives an undone mission to the agent that did it, and none to one that was done by hand', async () => {
+    script.when('You are worker-m1', hang());
+    script.when('You are worker-m3', ...work('echo a > a'));
+    await spawn('a');
+    await fixture.start(['b']);
+    for (const id of ['M1', 'M2']) {
+      await fixture.abandon(id);
+      await fixture.must('undo', { id });
+    }
+    fixture.configure({ 'spawn.runtime': 'manual' });
+    const { landed, failed } = await fixture.call('run');
+    assert.deepEqual([landed, failed[0].blockers[0].detail], [['M3'], 'M4 is active. It is done by hand.']);
+  });
+
+  it('ends a run with the reason and the action for each stop, or waits for the answer to a scope request', async () => {
+    script.when(
+      'You are worker-m1',
+      call('tower_mission', { scopeAdd: ['c'] }),
+      say('Asked.'),
+      ...work('echo c > c'),
+    );
+    script.when('You are worker-m2', hang());
+    for (const scope of ['a', 'b', 'd']) await spawn(scope);
+    await asked('You are worker-m2');
+    await fixture.must('interrupt', { to: 'worker-m2' });
+    const { failed } = await fixture.call('run');
+    assert.deepEqual(
+      failed.map(({ blockers: [{ detail, actions }] }) => [detail, actions[0].operation]),
+      [
+        ['M1 is active. Its worker asks for a wider scope: c.', 'mission'],
+        ['M2 is active. worker-m2 was interrupted.', 'adopt'],
+        ['M3 is active. worker-m3 stopped before finishing.', 'send'],
+      ],
+    );
+
+    let progress = '';
+    const onProgress = (text: string) => (progress = text);
+    const run = fixture.call('run', { waitForScope: true }, TERMINAL, { onProgress });
+    await eventually('the run to wait', () => progress.includes('Asking for a wider scope: M1'));
+    await fixture.must('mission', failed[0].blockers[0].actions[0].arguments);
+    assert.deepEqual((await run).landed, ['M1']);
+  });
+
+  it('briefs a manual worker in the terms of whoever asked', async () => {
+    const briefingFor = async (caller, scope: string) =>
+      (await fixture.must('spawn', { id: await fixture.plan([scope]), runtime: 'manual' }, caller)).briefing;
+    const [inEditor, inTerminal] = [await briefingFor(EDITOR, 'a'), await briefingFor(TERMINAL, 'b')];
+    assert.match(inEditor, /Scope: a[^]*4\. Click Mark Complete/);
+    assert.match(inTerminal, /`tower complete -m/);
+    assert.doesNotMatch(inEditor + inTerminal, /tower_|sandbox|your turn/);
+    assert.match(await briefingFor(TOWER, 'c'), /`tower_commit`/);
   });
 
   it('lets an agent wake a worker, unless a person stopped it', async () => {

@@ -83,6 +83,41 @@ describe('undo', () => {
     );
   });
 
+  for (const isTornDown of [false, true]) {
+    it(`brings back what was edited and committed after the merge${isTornDown ? ', after teardown' : ''}`, async () => {
+      const fixture = await TowerFixture.create(FILES);
+      const { id, tree } = await fixture.completed({ 'a.txt': 'landed\n' }, ['**']);
+      await fixture.must('merge', { id });
+      tree.commit({ 'b.txt': 'committed later\n' });
+      tree.write({ 'a.txt': 'landed\nedited later\n', 'new.txt': 'new' });
+      if (isTornDown) await fixture.must('teardown', { force: true });
+      const back = new Folder((await fixture.must('undo', { id })).mission.worktree.path);
+      assert.deepEqual(
+        ['a.txt', 'b.txt', 'new.txt'].map((file) => back.read(file)),
+        ['landed\nedited later\n', 'committed later\n', 'new'],
+      );
+      assert.equal((await fixture.tower.missionDetail(id)).isUndoable, false);
+    });
+  }
+
+  it('leaves work by hand to a person, whose place any spawn may take', async () => {
+    const fixture = await TowerFixture.create(FILES);
+    const { id } = await fixture.start(['**']);
+    await fixture.abandon(id);
+    await fixture.must('undo', { id });
+    const roster = async () =>
+      (await fixture.must('roster')).roster
+        .filter(({ missionId }) => missionId === 'M2')
+        .map(({ name, state }) => `${name} ${state}`);
+    assert.deepEqual(
+      [(await fixture.mission('M2')).owner, await roster()],
+      ['worker-m2', ['worker-m2 manual']],
+    );
+    await fixture.spawn('M2');
+    assert.deepEqual(await roster(), ['worker-m2 manual']);
+    await failsWith(fixture.call('spawn', { id: 'M2', runtime: 'manual' }), 'invalid-transition');
+  });
+
   it('changes nothing where the revert conflicts, or the checkout is not safe', async () => {
     const { fixture, repo, id } = await merged();
     repo.write({ 'a.txt': 'mine\n' });

@@ -57,7 +57,9 @@ export function addLandingCommands(program: Command): void {
     summary: 'Run the plan: spawn, review and land, until only a person can help',
     show: showLanding,
     showsRefusals: true,
-  }).argument('[missions...]', 'mission ids (default: all open)');
+  })
+    .argument('[missions...]', 'mission ids (default: all open)')
+    .option('--wait-for-scope', 'when a worker asks for a wider scope, wait for the answer and go on');
 
   operationCommand(program, 'undo', {
     summary: 'Bring a merged or abandoned mission back as a new one',

@@ -13,8 +13,15 @@ const UNANSWERED_CHARS = 300_000;
 const ROLE_PROMPTS = { worker, reviewer, planner };
 
 /** The shipped prompt, unless the repository's state folder has one of its own. */
-export async function rolePrompt({ repository }: Project, role: keyof typeof ROLE_PROMPTS): Promise<string> {
-  return (await readTextIfPresent(join(repository.stateDir, 'prompts', `${role}.md`))) ?? ROLE_PROMPTS[role];
+export async function rolePrompt(project: Project, role: keyof typeof ROLE_PROMPTS): Promise<string> {
+  return (await ownPrompt(project, role)) ?? ROLE_PROMPTS[role];
+}
+
+export function ownPrompt(
+  { repository }: Project,
+  role: keyof typeof ROLE_PROMPTS,
+): Promise<string | undefined> {
+  return readTextIfPresent(join(repository.stateDir, 'prompts', `${role}.md`));
 }
 
 function section(title: string, body: string | null | undefined): string[] {
@@ -97,14 +104,6 @@ export function describeReviewComment({
   line?: number;
 }): string {
   return file ? `${file}${line ? `:${line}` : ''}: ${text}` : text;
-}
-
-/** For an agent in a terminal, which has the `tower` command and no tools. */
-export function commandLineNote({ name }: Agent): string {
-  return (
-    '## Calling Tower\n\nEach `tower_…` tool is also a command. For example, `tower_status` is ' +
-    `\`tower call status '{}' --as ${name}\`. Outside a sandbox, plain \`git commit\` works too.`
-  );
 }
 
 function mailPrompt(messages: readonly Message[]): string {

@@ -1,7 +1,7 @@
 import { AGENT_IDS } from '../../agents/runtime';
 import { CodedError } from '../../platform/errors';
 import { thisProcess } from '../../platform/lock';
-import { listFirstFew, phrase, type Phrase } from '../../platform/phrase';
+import { joinTexts, listFirstFew, phrase, type Phrase, type Text } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
 import { setUp } from '../checks/setup';
 import type { Refusal } from '../gates/blockers';
@@ -18,9 +18,10 @@ import { liftLimit, retire, setStatus } from '../store/transitions';
 import { createWorktree } from '../worktrees/create';
 import { requireWorktree } from '../worktrees/location';
 import { withdrawWorktree } from '../worktrees/settle-creation';
-import { briefing, commandLineNote, rolePrompt } from './briefing';
+import { briefing } from './briefing';
 import { type Choice, chooseAgent } from './choice';
 import { noHost } from './hosting';
+import { manualGuide } from './manual-guide';
 import { hashToken, newToken } from './tokens';
 import { hasWorkerSlot } from './turns';
 
@@ -38,7 +39,7 @@ interface Spawned {
   reopened?: true;
   warnings: Phrase[];
   drift?: Drift;
-  briefing?: string;
+  briefing?: Text;
   token?: string;
 }
 
@@ -86,7 +87,7 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
         return {
           ...spawned,
           token,
-          briefing: [text, await rolePrompt(locked, role), commandLineNote(agent)].join('\n\n'),
+          briefing: joinTexts([text, await manualGuide(locked, agent)], '\n\n'),
         };
       }
       const warnings = await startOrWithdraw(locked, agent, text, mission);
@@ -166,7 +167,8 @@ function assertMaySpawn(
       step('It can also start now, without that work.', 'spawn', { ...again, early: true }),
     );
   }
-  const incumbent = ledger.agentFor(id, role);
+  const standIn = standInOf(ledger, mission, role);
+  const incumbent = standIn ? undefined : ledger.agentFor(id, role);
   const isAtWork = role === 'worker' && mission.status === 'active' && incumbent?.state !== 'interrupted';
   if (incumbent && (isRunning(incumbent) || isAtWork) && !request.takeover) {
     throw refusal(
@@ -178,7 +180,9 @@ function assertMaySpawn(
   if (mission.limitReached && !isPerson(context.caller)) {
     throw new CodedError('not-authorized', `${id} reached a limit.`, { steps: [liftLimitStep(id)] });
   }
-  if (name !== undefined && ([TOWER_NAME, 'all'].includes(name.toLowerCase()) || ledger.findAgent(name))) {
+  const isTaken = (wanted: string): boolean =>
+    [TOWER_NAME, 'all'].includes(wanted.toLowerCase()) || (ledger.findAgent(wanted) ?? standIn) !== standIn;
+  if (name !== undefined && isTaken(name)) {
     throw new CodedError('invalid-argument', `The name ${name} is taken. Choose another, or leave it out.`);
   }
   if (role === 'worker' && runtime !== 'manual' && !hasWorkerSlot(ledger, context.config, incumbent)) {
@@ -189,6 +193,12 @@ function assertMaySpawn(
   }
   assertCanStart(context, choice, request);
   return { mission, choice };
+}
+
+/** The manual worker that Undo enrolled. Nobody was briefed for it, so any spawn takes its place and its name. */
+function standInOf(ledger: Ledger, { id, undoes }: Mission, role: Agent['role']): Agent | undefined {
+  const agent = ledger.agentFor(id, role);
+  return undoes && agent?.runtime === 'manual' && !agent.tokenHash ? agent : undefined;
 }
 
 function assertCanStart(
@@ -213,6 +223,9 @@ function addToRoster(context: Context, ledger: Ledger, request: SpawnRequest): A
   const { mission, choice } = assertMaySpawn(context, ledger, request);
   const { missionId, role, instructions } = request;
   const { runtime } = choice;
+  const standIn = standInOf(ledger, mission, role);
+  const predecessors = ledger.agentsOf(missionId).filter((other) => other.role === role);
+  ledger.state.roster = ledger.state.roster.filter((other) => other !== standIn);
   const agent: Agent = {
     name: request.name ?? freeName(ledger, `${role}-${missionId.toLowerCase()}`),
     ...{ role, missionId, ...choice, instructions, lastActivity: ledger.now, tokensUsed: 0 },
@@ -223,7 +236,6 @@ function addToRoster(context: Context, ledger: Ledger, request: SpawnRequest): A
   ledger.state.roster.push(agent);
   ledger.log(mission, `${agent.name} spawned (${choice.agent ?? runtime})`);
   if (role === 'worker') {
-    const predecessors = ledger.agentsOf(missionId).filter((other) => other.role === role && other !== agent);
     for (const message of predecessors.flatMap(({ name }) => ledger.unreadFor(name))) message.to = agent.name;
     mission.owner = agent.name;
     // Its reviewer and its successors go by the mission's agent.

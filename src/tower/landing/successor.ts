@@ -1,6 +1,6 @@
 import { setUp } from '../checks/setup';
-import type { IntentOf, Mission, Origin } from '../model/records';
-import { newMission } from '../rules/lifecycle';
+import type { Agent, IntentOf, Mission, Origin } from '../model/records';
+import { newMission, workerNameOf } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
 import type { Ledger } from '../store/ledger';
@@ -24,8 +24,9 @@ export function recordUndo(
 
 export function addSuccessor(ledger: Ledger, id: string, origin: Origin | undefined): string {
   const old = ledger.recall(id);
+  const draft = { ...structuredClone(old), ...agentOf(old, lastWorkerOf(ledger, id)) };
   const successor = {
-    ...newMission(ledger.nextId('mission'), structuredClone(old), ledger.now),
+    ...newMission(ledger.nextId('mission'), draft, ledger.now),
     origin,
     undoes: id,
   };
@@ -52,8 +53,42 @@ export function reopen(context: Context, id: string): Promise<Mission> {
     await setUp(locked, id, worktree);
     return update(locked, (current) => {
       const reopened = current.mission(id);
-      if (reopened.status === 'planned') setStatus(current, reopened, 'active');
+      if (reopened.status !== 'planned') return reopened;
+      setStatus(current, reopened, 'active');
+      if (wasDoneByHand(current, reopened)) enrolByHand(current, reopened);
       return reopened;
     });
   });
+}
+
+/** Whether this mission undoes one whose work a person did, and nobody has taken it on since. */
+export function wasDoneByHand(ledger: Ledger, { undoes, owner }: Mission): boolean {
+  return undoes !== undefined && owner === null && lastWorkerOf(ledger, undoes)?.runtime === 'manual';
+}
+
+function lastWorkerOf(ledger: Ledger, id: string): Agent | undefined {
+  return ledger.record(id).roster.findLast(({ role }) => role === 'worker');
+}
+
+/** The agent and the model that did the work go on with it, unless the mission names others. */
+function agentOf({ agent, model }: Mission, worker?: Agent): Pick<Mission, 'agent' | 'model'> {
+  if (!worker || worker.runtime === 'manual') return { agent, model };
+  const used = worker.agent ?? (worker.runtime === 'dsh' ? 'dsh' : 'custom');
+  return (agent ?? used) === used ? { agent: used, model: model ?? worker.model } : { agent, model };
+}
+
+/** This worker gets no token, which tells a later spawn that it may take the place without asking. */
+function enrolByHand(ledger: Ledger, mission: Mission): void {
+  const name = workerNameOf(mission);
+  if (ledger.findAgent(name)) return;
+  ledger.state.roster.push({
+    name,
+    role: 'worker',
+    missionId: mission.id,
+    runtime: 'manual',
+    state: 'manual',
+    lastActivity: ledger.now,
+    tokensUsed: 0,
+  });
+  mission.owner = name;
 }

@@ -9,11 +9,13 @@ import { judgeCheckout } from '../gates/judge';
 import { commitTreeAsUser } from '../git/commits';
 import type { Tip } from '../git/history';
 import { ANY_VALUE, moveRef } from '../git/refs';
+import { readStatus } from '../git/status';
 import type { IntentOf, Landed, Mission } from '../model/records';
 import { assertNoIntent, isOpen } from '../rules/lifecycle';
 import { type Context, update, withCurrentConfig } from '../runtime/context';
 import { LANDING, underGitLock, underLock } from '../runtime/locks';
 import { followRenames } from '../runtime/renames';
+import { gitIn, isPresent } from '../worktrees/location';
 import { assertWorkExists } from '../worktrees/lost-work';
 import { rescue } from '../worktrees/rescue';
 import { asUser, makeCommit, readHabits } from './commit';
@@ -41,6 +43,7 @@ export function undoMission(context: Context, id: string, message?: string): Pro
     await assertWorkExists(locked, mission);
     if (mission.landed) {
       assertBaseIsOurs(locked, id);
+      await saveLaterWork(locked, mission);
       const name = ledger.baseOf(mission);
       const base = { name, ...(await locked.history.baseTip(name)) };
       const reverted = await revert(locked, base, { ...mission, landed: mission.landed }, message);
@@ -53,6 +56,16 @@ export function undoMission(context: Context, id: string, message?: string): Pro
     );
     return { ok: true, mission: await reopen(locked, successor) };
   });
+}
+
+/** What was done in the worktree since the merge comes back too, as it does after a teardown. */
+async function saveLaterWork(context: Context, mission: Mission): Promise<void> {
+  const { id, worktree, ownTip } = mission;
+  if (!worktree || !(await isPresent(context, worktree))) return;
+  const { head, entries } = await readStatus(gitIn(context, worktree));
+  if (head === ownTip && entries.length === 0 && !mission.rescue) return;
+  const { origin } = await rescue(context, id, worktree, 'saved for undo');
+  await update(context, (ledger) => void (ledger.recall(id).rescue = origin));
 }
 
 /** A revert that only this clone has would keep the base from ever being synced again. */

@@ -1,9 +1,10 @@
+import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { missionIds } from '../calls/parameters';
 import type { Config } from '../config/schema';
 import { type MissionCrew, startsAgent } from '../crew/choice';
 import { noHost } from '../crew/hosting';
-import { THE_TOWER } from '../model/callers';
+import { PEOPLE, THE_TOWER } from '../model/callers';
 import { assertForgeIsSetUp } from '../pull-requests/connect';
 import { stringsField } from '../queries/results';
 import { inDependencyOrder } from '../rules/dependencies';
@@ -18,7 +19,14 @@ export const run = operation({
   writes: true,
   openWorld: true,
   long: 'shared',
-  input: { missionIds: missionIds.optional().describe('Default: all open') },
+  restricted: { waitForScope: PEOPLE },
+  input: {
+    missionIds: missionIds.optional().describe('Default: all open'),
+    waitForScope: z
+      .boolean()
+      .optional()
+      .describe('People only. Wait for the answer to a scope request, and go on'),
+  },
   output: landingOutput.extend({
     warnings: stringsField('What starting the agents warned of, once each').optional(),
   }),
@@ -33,7 +41,12 @@ export const run = operation({
     if (!context.crew && startsAgents(context.config, missions.filter(isOpen))) throw noHost();
     await assertForgeIsSetUp(context, ledger, missions);
     const ids = inDependencyOrder(missions).map(({ id }) => id);
-    const { warnings, ...landing } = await new PlanRun(context, ids, input.missionIds !== undefined).run();
+    const { warnings, ...landing } = await new PlanRun(
+      context,
+      ids,
+      input.missionIds !== undefined,
+      input.waitForScope,
+    ).run();
     return { ...presentLanding(landing), ...(warnings.length > 0 && { warnings }) };
   },
 });

@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema';
 import { startsAgent } from '../crew/choice';
-import { hasWorkerSlot, isDueToWake } from '../crew/turns';
+import { hasWorkerSlot, isDueToWake, isHeld } from '../crew/turns';
 import type { Tip } from '../git/history';
 import type { Agent, Mission } from '../model/records';
 import { reachable } from '../rules/dependencies';
@@ -99,13 +99,19 @@ export function isWaitingOnAgents(situation: Situation): boolean {
   );
 }
 
+/** Whether its worker goes on by itself once somebody answers its request for a wider scope. */
+export function isWaitingForScope(ledger: Ledger, { id, scopeRequest }: Mission): boolean {
+  const worker = ledger.agentFor(id, 'worker');
+  return !!scopeRequest && !!worker && worker.runtime !== 'manual' && !isHeld(ledger, worker);
+}
+
 export function isBusy(ledger: Ledger, { id }: Mission): boolean {
   return ledger.agentsOf(id).some((agent) => isRunning(agent) || isDueToWake(ledger, agent));
 }
 
 function isWaitingToStart({ ledger, tried }: Situation, mission: Mission): boolean {
   const { status, undoes, owner } = mission;
-  // Undo makes a mission active, but gives it no worker.
+  // Undo makes a mission active, but starts no agent.
   const isUnstarted = status === 'planned' || (status === 'active' && undoes !== undefined && owner === null);
   if (!isUnstarted || tried.has(startKey(mission))) return false;
   return ledger.neededDepsOf(mission).length === 0 && ledger.abandonedDepsOf(mission).length === 0;

@@ -5,6 +5,7 @@ import { spawnAgent } from '../crew/spawn';
 import { asBlocker, type Blocker } from '../gates/blockers';
 import type { Tip } from '../git/history';
 import { rebaseMission } from '../landing/rebase';
+import { wasDoneByHand } from '../landing/successor';
 import { TOWER } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
 import { deliver, type Delivery } from '../pull-requests/land';
@@ -19,6 +20,7 @@ import {
   finishedMissions,
   isBusy,
   isLeftToForge,
+  isWaitingForScope,
   isWaitingOnAgents,
   isWaitingOnForge,
   nextReviewOrLanding,
@@ -48,6 +50,7 @@ export class PlanRun {
     context: Context,
     private readonly ids: readonly string[],
     private readonly areNamed: boolean,
+    private readonly waitsForScope = false,
   ) {
     // Whoever started it, its steps are automatic: they count against the limits and lift no person's stop.
     this.context = { ...context, caller: TOWER };
@@ -84,10 +87,11 @@ export class PlanRun {
     const situation = { ledger, config: context.config, missions, tried, held, areNamed };
     // Only the host hears from the forge.
     const waitsOnForge = context.crew !== undefined && missions.some(isWaitingOnForge);
+    const waitsForAnswer = this.waitsForScope && missions.some((each) => isWaitingForScope(ledger, each));
     const next = nextStart(situation) ?? nextReviewOrLanding(situation, await this.finishedTips(situation));
     if (next?.kind === 'spawn') await this.spawn(next, next.role);
     else if (next && !landing) this.beginLanding(next.attempts);
-    else if (landing ?? (waitsOnForge || isWaitingOnAgents(situation))) {
+    else if (landing ?? (waitsOnForge || waitsForAnswer || isWaitingOnAgents(situation))) {
       const before = fingerprint(ledger);
       const signal = AbortSignal.any([context.signal, ...(landing ? [landing.ended] : [])]);
       if (!landing) context.progress(this.summary(ledger));
@@ -110,7 +114,11 @@ export class PlanRun {
     this.context.progress(`${missionId}: starting a ${role}`);
     try {
       assertTrusted(this.context.config);
-      const result = await spawnAgent(this.context, { missionId, role });
+      // An undo that was cut short has not enrolled its person yet, and no agent may take that place unasked.
+      const ledger = await this.context.store.read();
+      const runtime =
+        role === 'worker' && wasDoneByHand(ledger, ledger.mission(missionId)) ? 'manual' : undefined;
+      const result = await spawnAgent(this.context, { missionId, role, runtime });
       if (result.ok) for (const warning of result.warnings) this.warn(warning);
       else await this.fail(missionId, result.blockers);
     } catch (error) {
@@ -177,7 +185,9 @@ export class PlanRun {
     const waiting = askers.size > 0 ? `. Waiting for permission: ${[...askers].join(', ')}` : '';
     const open = missions.filter(isWaitingOnForge).length;
     const onForge = open > 0 ? `, ${open} in pull requests` : '';
-    return `${merged} of ${missions.length} merged, ${busy} at work${onForge}${waiting}`;
+    const narrow = missions.filter((mission) => isWaitingForScope(ledger, mission)).map(({ id }) => id);
+    const asking = narrow.length > 0 ? `. Asking for a wider scope: ${narrow.join(', ')}` : '';
+    return `${merged} of ${missions.length} merged, ${busy} at work${onForge}${waiting}${asking}`;
   }
 
   private async outcome(ledger: Ledger): Promise<Delivery> {
@@ -209,6 +219,7 @@ function fingerprint(ledger: Ledger): string {
     mission.pullRequest && mission.ownTip,
     isBusy(ledger, mission),
     isWaitingOnForge(mission),
+    isWaitingForScope(ledger, mission),
   ]);
   return JSON.stringify([
     missions,

@@ -33,7 +33,7 @@ export async function bringBack(
   if (origin.submodules) await bringBackSubmodules(context, location, origin.submodules);
 }
 
-/** A mission that undoes a merge starts from what was merged. This adds what the teardown found uncommitted. */
+/** A mission that undoes a merge starts from what was merged. This adds what was done in the old worktree since. */
 async function withUnmergedFiles(
   context: Context,
   { id, origin, undoes }: Mission,
@@ -44,8 +44,9 @@ async function withUnmergedFiles(
   if (!origin || saved?.files === undefined) return origin;
   if ((await missingObjects(git, [saved.commit, saved.files])).length > 0) return origin;
 
-  const changed = pathsOf(await history.changes(saved.commit, saved.files));
-  const { tree, conflicts } = await history.applyChange(origin.commit, saved.commit, saved.files);
+  const since = await lastMerged(context, saved.commit, undone?.ownTip, origin.commit);
+  const changed = pathsOf(await history.changes(since, saved.files));
+  const { tree, conflicts } = await history.applyChange(origin.commit, since, saved.files);
   // Where a file and a folder collide, git names the file `<path>~<side>`.
   const inConflict = new Set(conflicts.flatMap((path) => [path, path.replace(/~\w+$/, '')]));
   const contested = changed.filter((path) => inConflict.has(path));
@@ -63,6 +64,18 @@ async function withUnmergedFiles(
     touched.some((outer) => prefix.startsWith(outer.prefix)),
   );
   return { ...origin, files, unfiltered: saved.unfiltered, submodules };
+}
+
+/** The old worktree's commit, unless someone has committed there since the merge. Then it is the tip that landed. */
+async function lastMerged(
+  { git, history }: Context,
+  head: string,
+  landedTip: string | undefined,
+  base: string,
+): Promise<string> {
+  if (!landedTip || landedTip === head || (await missingObjects(git, [landedTip])).length > 0) return head;
+  const isOld = (await history.contains(landedTip, head)) || (await history.contains(base, head));
+  return isOld ? head : landedTip;
 }
 
 async function bringBackSubmodules(
