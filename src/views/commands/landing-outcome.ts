@@ -1,12 +1,17 @@
 import { l10n } from 'vscode';
 import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
+import type { BlockerCode } from '../../tower/gates/table/index';
+import type { MissionSummary } from '../../tower/queries/overview';
+import type { BlockerView } from '../../tower/queries/results';
 import type { OutputOf } from '../../tower/registry';
 import type { CommandName } from '../contributions/commands';
 import { causeFirst } from '../missions/groups';
-import { describeBlockers, refusalTitle } from '../missions/remedies';
+import { commandsForBlocker, describeBlockers, refusalTitle } from '../missions/remedies';
+import { headline } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
-import { tell } from '../ui/notifications';
+import { commandFor, type OwnCommand } from '../ui/commands';
+import { offer, tell } from '../ui/notifications';
 import { offerSetUp } from '../ui/offer-set-up';
 import type { Target } from '../ui/target';
 
@@ -19,7 +24,7 @@ export interface Attempt extends Pick<Target, 'tips' | 'message'> {
 /** Says what landed and what did not. */
 export function showLanding(
   log: Log,
-  { checkout }: OpenRepository,
+  { checkout, overview }: OpenRepository,
   { landed, failed, flaky = [], regenerated = [], pullRequests = [] }: OutputOf<'land'>,
   { tips, message, aside = false }: Attempt,
 ): void {
@@ -52,19 +57,57 @@ export function showLanding(
   }
   // The title of this blocker says nothing. Its detail has the cause, such as an agent that is not signed in.
   const error = all.find(({ code }) => code === 'operation-failed');
-  const reasons = failed.map(({ missionId, blockers }) => {
-    const [why] = causeFirst(blockers);
-    return why ? `${missionId} (${refusalTitle(why)})` : missionId;
-  });
+  const stops = failed.map(({ missionId, blockers }) =>
+    describeStop(
+      missionId,
+      blockers,
+      overview?.missions.find(({ mission }) => mission.id === missionId),
+    ),
+  );
+  const reasons = stops.map(({ missionId, reason }) => (reason ? `${missionId} (${reason})` : missionId));
+  const text = sentences(...done, l10n.t('Not landed: {0}.', listFirstFew(reasons)), error?.detail ?? false);
   const toLand = failed
     .filter(({ blockers }) => blockers.some(({ code }) => code === 'base-wrong-branch'))
     .map(({ missionId }) => missionId);
-  tell(
-    'warning',
-    sentences(...done, l10n.t('Not landed: {0}.', listFirstFew(reasons)), error?.detail ?? false),
-    toLand.length > 0 ? ['landFromHere', 'showMission'] : ['showMission', 'showLog'],
-    { checkout, missionId: first.missionId, toLand, tips, message },
+  if (toLand.length > 0) {
+    tell('warning', text, ['landFromHere', 'showMission'], {
+      checkout,
+      missionId: toLand[0],
+      toLand,
+      tips,
+      message,
+    });
+  } else offer('warning', text, buttonsFor(stops, { checkout, missionId: first.missionId, tips }));
+}
+
+interface Stop {
+  missionId: string;
+  reason?: string;
+  commands: CommandName[];
+}
+
+/** These titles fit many a reason. The mission's row has the one that holds. */
+const VAGUE: BlockerCode[] = ['mission-not-completed', 'deps-unmerged'];
+
+function describeStop(missionId: string, blockers: BlockerView[], summary?: MissionSummary): Stop {
+  const [why] = causeFirst(blockers);
+  if (!why) return { missionId, commands: [] };
+  const reason = (summary && VAGUE.includes(why.code) && headline(summary)) || refusalTitle(why);
+  return { missionId, reason, commands: commandsForBlocker(why, summary) };
+}
+
+/** The ways on for the one mission that has any, or the first way on for each of several. */
+function buttonsFor(stops: readonly Stop[], first: Target): OwnCommand[] {
+  const actionable = stops.filter(({ commands }) => commands.length > 0);
+  const each = actionable.length > 1 ? 1 : 2;
+  const buttons = actionable.slice(0, 2).flatMap(({ missionId, commands }) =>
+    commands.slice(0, each).map((name) => {
+      const button = commandFor(name, { ...first, missionId });
+      return stops.length > 1 ? { ...button, title: `${missionId}: ${button.title}` } : button;
+    }),
   );
+  const looks: CommandName[] = buttons.length > 0 ? ['showMission'] : ['showMission', 'showLog'];
+  return [...buttons, ...looks.map((name) => commandFor(name, first))];
 }
 
 interface PullRequestOutcome {

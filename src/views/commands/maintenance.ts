@@ -5,9 +5,11 @@ import type { OutputOf } from '../../tower/registry';
 import type { CommandName } from '../contributions/commands';
 import type { OpenRepository } from '../repositories/open-repository';
 import { confirm, tell } from '../ui/notifications';
+import { offerToSave } from '../unsaved/offer-to-save';
 import { perform, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import type { Documents } from './documents';
+import { sentences } from './landing-outcome';
 
 const { l10n } = vscode;
 
@@ -26,7 +28,7 @@ export function registerMaintenance(workbench: Workbench, documents: Documents):
     ]);
   });
   repositoryCommand(workbench, 'recover', recover);
-  repositoryCommand(workbench, 'cleanUp', cleanUp);
+  repositoryCommand(workbench, 'cleanUp', (repository) => cleanUp(workbench, repository));
   repositoryCommand(workbench, 'import', async (repository) =>
     (await import('./import')).importFromDshTower(repository, documents),
   );
@@ -91,7 +93,16 @@ async function recover(repository: OpenRepository): Promise<void> {
   }
 }
 
-async function cleanUp(repository: OpenRepository): Promise<void> {
+async function cleanUp(workbench: Workbench, repository: OpenRepository): Promise<void> {
+  // The overview lists only the latest closed missions, and any may still have its worktree.
+  const closed = await repository.tower.closedWithWorktrees();
+  if (
+    (await offerToSave(
+      workbench.context,
+      closed.map(({ mission }) => mission),
+    )) === 'cancelled'
+  )
+    return;
   const { decisions } = await repository.run('teardown', { dryRun: true, force: true });
   const due = decisions.filter(({ action }) => action === 'would-remove');
   const lines = (listed: typeof decisions): string[] =>
@@ -102,8 +113,16 @@ async function cleanUp(repository: OpenRepository): Promise<void> {
   }
 
   const missionIds = due.map(({ missionId }) => missionId);
-  const promise = l10n.t(
-    'Commits and uncommitted files are saved first, and Undo brings them back. Ignored files are deleted.',
+  const final = closed
+    .filter(({ mission, isUndoable }) => missionIds.includes(mission.id) && !isUndoable)
+    .map(({ mission }) => mission.id);
+  const promise = sentences(
+    l10n.t(
+      'Commits and uncommitted files are saved first, under refs/tower/rescue. Ignored files are deleted.',
+    ),
+    final.length < missionIds.length && l10n.t('Undo brings back what was saved.'),
+    final.length > 0 &&
+      l10n.t('Undo is not possible for {0}, so there only git can bring it back.', listFirstFew(final)),
   );
   const question = l10n.t('Remove the worktrees of {0}?', listFirstFew(missionIds));
   if (!(await confirm(question, [promise, '', ...lines(due)].join('\n'), l10n.t('Remove')))) return;

@@ -1,10 +1,12 @@
 import { l10n } from 'vscode';
+import type { Disposable } from '../../platform/events';
+import { listFirstFew } from '../../platform/phrase';
 import { isOpen } from '../../tower/rules/lifecycle';
 import { ensureAgent } from '../agents/choose-agent';
 import { tipsOf } from '../missions/groups';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
-import { perform, repositoryCommand } from '../workbench/perform';
+import { perform, repositoryCommand, savesFirst } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import { mayLeaveComments } from './before-landing';
 import { showLanding } from './landing-outcome';
@@ -28,20 +30,49 @@ export async function runPlan(
     });
     return;
   }
+  const ids = missionIds ?? open.map(({ id }) => id);
+  if (!(await savesFirst(workbench, repository, ids))) return;
   const config = await repository.tower.config();
   const mergesHere = config['merge.via'] === 'local';
   if (mergesHere && !(await mayLeaveComments(workbench.log, repository, missionIds))) return;
   const needsReview = config['review.requireReview'];
   const jobs = open
-    .filter(({ id }) => missionIds?.includes(id) ?? true)
+    .filter(({ id }) => ids.includes(id))
     .flatMap((mission) => [
       ...(mission.owner === null ? [{ role: 'worker', mission } as const] : []),
       ...(needsReview ? [{ role: 'reviewer', mission } as const] : []),
     ]);
   if ((await ensureAgent(workbench, repository, jobs)) === 'cancelled') return;
   if (!(await offerSettingsOnce(workbench, repository))) return;
-  const landing = await perform(repository, l10n.t('Running the plan'), 'run', { missionIds });
+  const questions = announceScopeRequests(repository, ids);
+  const args = { missionIds, waitForScope: true };
+  const landing = await perform(repository, l10n.t('Running the plan'), 'run', args).finally(() =>
+    questions.dispose(),
+  );
   showLanding(workbench.log, repository, landing, { tips: tipsOf(repository.overview?.missions ?? []) });
+}
+
+/** The run waits for the answer to each, so the person must hear of it before the run ends. */
+function announceScopeRequests(repository: OpenRepository, missionIds: readonly string[]): Disposable {
+  const told = new Set<string>();
+  const announce = (): void => {
+    for (const { id, scopeRequest } of repository.overview?.missions.map(({ mission }) => mission) ?? []) {
+      const key = JSON.stringify([id, scopeRequest]);
+      if (!scopeRequest || !missionIds.includes(id) || told.has(key)) continue;
+      told.add(key);
+      const text = l10n.t(
+        '{0} asks for a wider scope: {1}. The run goes on once you answer.',
+        id,
+        listFirstFew(scopeRequest),
+      );
+      tell('warning', text, ['grantScope', 'declineScope', 'openMission'], {
+        checkout: repository.checkout,
+        missionId: id,
+      });
+    }
+  };
+  announce();
+  return repository.onDidChange(announce);
 }
 
 /** These missions, and the open ones that they wait for. */

@@ -52,6 +52,8 @@ async function undo(log: Log, picked: PickedMission, aside: string | false = fal
   tell(
     'info',
     sentences(l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id), aside),
+    result.mission.owner === null ? ['spawnWorker'] : ['openWorktree'],
+    target,
   );
   await execute('tower.showMission', target);
 }

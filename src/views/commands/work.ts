@@ -5,6 +5,7 @@ import { exists } from '../../platform/files';
 import { LIMITS } from '../../platform/limits';
 import { listFirstFew } from '../../platform/phrase';
 import type { BlockerView } from '../../tower/queries/results';
+import { workerNameOf } from '../../tower/rules/lifecycle';
 import { APPLIES } from '../missions/actions';
 import { workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
@@ -16,6 +17,7 @@ import { type Target, targetOf } from '../ui/target';
 import { missionCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
+import { registerConflicts } from './conflicts';
 import type { Documents } from './documents';
 
 const { l10n } = vscode;
@@ -37,6 +39,7 @@ export function registerWork(workbench: Workbench, documents: Documents): void {
       });
     },
   );
+  registerConflicts(workbench);
   workbench.command('tower.openFile', (argument) => openFile(workbench, targetOf(argument)));
   missionCommand(workbench, 'commit', l10n.t('Commit in which mission?'), (mission) =>
     commit(workbench, mission),
@@ -73,22 +76,32 @@ async function open(folder: string, path: string): Promise<void> {
 }
 
 async function commit({ log }: Workbench, picked: PickedMission): Promise<void> {
-  const { repository, mission, uncommitted } = picked;
-  const worker = workerOf(picked);
-  if (worker?.runtime !== 'manual') {
+  const { repository, mission, uncommitted, merge } = picked;
+  if ((workerOf(picked)?.runtime ?? 'manual') !== 'manual') {
     tell('info', l10n.t('Only a mission that is done by hand is committed from here.'));
     return;
   }
-  if (uncommitted.length === 0 && !mission.resolving) {
+  if (uncommitted.length === 0 && !merge) {
     tell('info', l10n.t('{0} has nothing to commit.', mission.id), ['openWorktree'], picked.target);
     return;
   }
   const prompt = l10n.t('Commit message for {0}', oneLine(listFirstFew(uncommitted, 3)));
-  const options = { title: missionLabel(mission), value: mission.title };
+  const value = merge
+    ? `Merge ${mission.base} into ${mission.worktree?.branch ?? mission.id}`
+    : mission.title;
+  const options = { title: missionLabel(mission), value };
   await withText(['commit', repository.checkout, mission.id], prompt, options, async (message) => {
-    const caller = await repository.tower.callerNamed(worker.name);
+    const caller = await repository.tower.callerNamed(workerNameOf(mission));
     const result = await repository.run('commit', { missionId: mission.id, message }, { caller });
     if (!result.ok) explainUncommitted(log, picked, result.blockers);
+    else if (merge) {
+      tell(
+        'info',
+        l10n.t('The conflicts of {0} are resolved. Complete it again to land it.', mission.id),
+        ['complete'],
+        picked.target,
+      );
+    }
     return result.ok;
   });
 }
@@ -99,7 +112,12 @@ function explainUncommitted(log: Log, picked: PickedMission, blockers: BlockerVi
   if (files) {
     const text = l10n.t('Nothing was committed. Outside the scope: {0}', listFirstFew(files));
     tell('warning', text, ['widenScope', 'discard'], { ...picked.target, files });
-  } else showRefusal(log, picked, blockers);
+    return;
+  }
+  // Without the files, the button would discard everything, and give up the merge.
+  const paths = blockers.flatMap(({ actions }) => actions).find(({ operation }) => operation === 'discard')
+    ?.arguments.paths;
+  showRefusal(log, { ...picked, target: { ...picked.target, ...targetOf({ files: paths }) } }, blockers);
 }
 
 async function complete({ log }: Workbench, documents: Documents, picked: PickedMission): Promise<void> {
@@ -127,10 +145,13 @@ async function complete({ log }: Workbench, documents: Documents, picked: Picked
 }
 
 async function discard(
-  { repository, mission, uncommitted }: PickedMission,
+  { repository, mission, uncommitted, merge }: PickedMission,
   { files }: Target,
 ): Promise<void> {
-  const question = l10n.t('Discard the uncommitted changes to {0}?', listFirstFew(files ?? uncommitted, 3));
+  const question =
+    merge && !files
+      ? l10n.t('Give up the merge in {0}, and discard its uncommitted changes?', mission.id)
+      : l10n.t('Discard the uncommitted changes to {0}?', listFirstFew(files ?? uncommitted, 3));
   const detail = l10n.t('A copy is kept in git, under refs/tower/rescue/{0}.', mission.id);
   if (!(await confirm(question, detail, l10n.t('Discard')))) return;
   const waiting = [...(files ?? ['.'])];

@@ -31,6 +31,8 @@ export interface MissionContribution extends Contribution {
   rowMenu: RowMenuSection;
   /** Whether the command is in this mission's menu, and the mission in the list that the command asks from. */
   applies: (facts: MissionFacts) => boolean;
+  /** It goes by the worktree's files, so it first offers to save those that are unsaved in an editor. */
+  savesFirst?: true;
 }
 
 /** A mission's summary, with the answers that several commands need. */

@@ -14,6 +14,7 @@ export const PULL_REQUEST_COMMANDS = {
     icon: 'git-pull-request-create',
     rowMenu: 'land',
     rowButton: true,
+    savesFirst: true,
     applies: ({ is, isBuild, mission }) => is('completed') && isBuild && !mission.pullRequest,
   },
   updatePullRequest: {
@@ -21,6 +22,7 @@ export const PULL_REQUEST_COMMANDS = {
     icon: 'repo-push',
     rowMenu: 'land',
     rowButton: true,
+    savesFirst: true,
     applies: ({ is, mission }) => is('completed') && mission.pullRequest?.state === 'open',
   },
   mergePullRequest: {
@@ -28,12 +30,14 @@ export const PULL_REQUEST_COMMANDS = {
     icon: 'git-merge',
     rowMenu: 'land',
     rowButton: true,
+    savesFirst: true,
     applies: ({ is, mission }) => is('completed') && mission.pullRequest?.state === 'open',
   },
   createNewPullRequest: {
     title: 'Create New Pull Request',
     icon: 'git-pull-request-create',
     rowMenu: 'land',
+    savesFirst: true,
     applies: ({ is, mission: { pullRequest } }) =>
       is('completed') && !!pullRequest && pullRequest.state !== 'open',
   },

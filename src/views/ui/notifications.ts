@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { clip } from '../../platform/text';
 import type { CommandName } from '../contributions/commands';
-import { commandFor, execute } from './commands';
+import { commandFor, execute, type OwnCommand } from './commands';
 import { inert } from './plain-text';
-import type { Target } from './target';
+import { type Target, targetOf } from './target';
 
 const SHOW = {
   info: vscode.window.showInformationMessage,
@@ -18,9 +18,17 @@ export function tell(
   commands: CommandName[] = [],
   target: Target = {},
 ): void {
-  const buttons = commands.map((name) => commandFor(name, target));
+  offer(
+    level,
+    text,
+    commands.map((name) => commandFor(name, target)),
+  );
+}
+
+/** The same, for buttons that each have a target of their own. */
+export function offer(level: keyof typeof SHOW, text: string, buttons: OwnCommand[]): void {
   void SHOW[level](inert(clip(text, 900)), ...buttons).then(
-    (chosen) => chosen && execute(chosen.command, target),
+    (chosen) => chosen && execute(chosen.command, targetOf(chosen.arguments?.[0])),
   );
 }
 
@@ -31,6 +39,15 @@ export function tellWarnings(warnings: readonly string[], commands?: CommandName
 
 /** Asks in a modal dialog, for what is hard to take back. */
 export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
+  return (await choose(question, detail, button)) === button;
+}
+
+/** The same with several buttons. Resolves to the one that was pressed. */
+export async function choose(
+  question: string,
+  detail: string,
+  ...buttons: string[]
+): Promise<string | undefined> {
   const options = { modal: true, detail: inert(clip(detail, 2000)) };
-  return (await vscode.window.showWarningMessage(inert(question), options, button)) === button;
+  return vscode.window.showWarningMessage(inert(question), options, ...buttons);
 }

@@ -13,6 +13,7 @@ export function translated(text: Text): string {
 
 /** The commands that carry out an action. Of several, the mission's state decides which applies. */
 const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) => CommandName[]>> = {
+  adopt: ({ resume }) => (resume ? ['resume'] : []),
   check: () => ['runChecks'],
   commit: () => ['commit'],
   complete: () => ['complete'],
@@ -28,7 +29,8 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
   interrupt: () => ['interrupt'],
   land: () => ['land'],
   merge: () => ['merge'],
-  mission({ status, clearBlockers, taskDone, scope, scopeAdd, deps, base }) {
+  mission({ status, clearBlockers, taskDone, scope, scopeAdd, grantScope, deps, base }) {
+    if (grantScope !== undefined) return [grantScope ? 'grantScope' : 'declineScope'];
     if (status === 'active') return ['sendBack', 'resume'];
     if (clearBlockers) return ['resume'];
     if (deps) return ['editDependencies'];
@@ -43,6 +45,7 @@ const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) 
   push: () => ['pushBranch'],
   rebase: ({ resolve }) => [resolve ? 'resolveConflicts' : 'rebase'],
   review: () => ['approve'],
+  send: () => ['resume', 'sendMessage'],
   spawn({ role, runtime }) {
     if (role === 'reviewer') return runtime === undefined ? ['spawnReviewer'] : ['spawnReviewerWith'];
     return [runtime === undefined ? 'spawnWorker' : 'spawnWorkerWith'];

@@ -3,6 +3,8 @@ import { sleep, systemClock } from '../../platform/clock';
 import type { OnProgress } from '../../platform/waiting';
 import type { InputOf, OperationName, OutputOf } from '../../tower/registry';
 import type { CommandName, MissionCommand } from '../contributions/commands';
+import type { MissionContribution } from '../contributions/contribution';
+import { MISSION_COMMANDS } from '../contributions/mission-commands';
 import { APPLIES } from '../missions/actions';
 import type { PickedMission } from '../missions/pick';
 import type { OpenRepository } from '../repositories/open-repository';
@@ -11,6 +13,7 @@ import { tellWarnings } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
 import { translated } from '../ui/remedies';
 import { type Target, targetOf } from '../ui/target';
+import { offerToSave } from '../unsaved/offer-to-save';
 import type { Workbench } from './workbench';
 
 /** Work that ends sooner shows only the tree's own progress bar. */
@@ -52,15 +55,33 @@ export async function perform<Name extends OperationName>(
 
 /** Registers a command that acts on one mission, and asks for it where the argument names none. */
 export function missionCommand(
-  { command, pickMission }: Workbench,
+  { command, context, pickMission }: Workbench,
   name: MissionCommand,
   placeholder: string,
   run: (mission: PickedMission, target: Target) => unknown,
 ): void {
   command(`tower.${name}`, async (argument) => {
     const mission = await pickMission(argument, { placeholder, filter: APPLIES[name] });
-    if (mission) await run(mission, targetOf(argument));
+    if (!mission) return;
+    const row: MissionContribution = MISSION_COMMANDS[name];
+    const edits = row.savesFirst ? await offerToSave(context, [mission.mission]) : 'unchanged';
+    if (edits === 'cancelled') return;
+    // Saving changes what is uncommitted. The tips stay those that the person saw.
+    const now = edits === 'saved' ? await mission.repository.tower.missionDetail(mission.mission.id) : {};
+    await run({ ...mission, ...now }, targetOf(argument));
   });
+}
+
+/** For a command that acts on several missions. False where the person would rather not go on. */
+export async function savesFirst(
+  { context }: Pick<Workbench, 'context'>,
+  { overview }: OpenRepository,
+  missionIds: readonly string[],
+): Promise<boolean> {
+  const missions = overview?.missions
+    .map(({ mission }) => mission)
+    .filter(({ id }) => missionIds.includes(id));
+  return (await offerToSave(context, missions ?? [])) !== 'cancelled';
 }
 
 /** Registers a command that acts on one repository, and asks for it where several could be meant. */

@@ -32,6 +32,7 @@ export async function run() {
   await import('./repositories');
   await import('./missions');
   await import('./landing');
+  await import('./edits');
   await import('./review');
   await import('./maintenance');
   await import('./waits');
