@@ -5,7 +5,7 @@ import { missionLabel } from '../missions/wording';
 import { draftsIn } from '../review/drafts';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
-import { askText } from '../ui/questions';
+import { withText } from '../ui/questions';
 import { missionCommand, perform } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
@@ -25,15 +25,14 @@ export function registerTakingBack(workbench: Workbench): void {
 }
 
 async function abandon({ repository, mission, target }: PickedMission): Promise<void> {
-  const note = await askText(l10n.t('Why is it abandoned? Its work is kept, and Undo brings it back.'), {
-    title: missionLabel(mission),
-    value: l10n.t('No longer needed'),
+  const prompt = l10n.t('Why is it abandoned? Its work is kept, and Undo brings it back.');
+  const options = { title: missionLabel(mission), value: l10n.t('No longer needed') };
+  await withText(['abandon', repository.checkout, mission.id], prompt, options, async (note) => {
+    const result = await repository.run('mission', { missionId: mission.id, status: 'abandoned', note });
+    const { warnings = [] } = result.ok ? result : {};
+    const text = sentences(l10n.t('Abandoned {0}.', mission.id), ...warnings);
+    tell(warnings.length > 0 ? 'warning' : 'info', text, ['undo'], target);
   });
-  if (!note) return;
-  const result = await repository.run('mission', { missionId: mission.id, status: 'abandoned', note });
-  const { warnings = [] } = result.ok ? result : {};
-  const text = sentences(l10n.t('Abandoned {0}.', mission.id), ...warnings);
-  tell(warnings.length > 0 ? 'warning' : 'info', text, ['undo'], target);
 }
 
 /** `aside` says what else the click did. */

@@ -31,6 +31,7 @@ describe("a person's edits", () => {
     await person.idle();
     await fixture.complete({ worker });
 
+    await person.row(/Typed.*can merge/);
     const document = await type(tree, 'a.txt', 'second ');
     const target = { checkout: fixture.repo.path, missionId: id };
     for (const command of [
