@@ -32,6 +32,7 @@ const LAYERS = {
     'review',
     'agents',
     'workbench',
+    'unsaved',
     'missions',
     'repositories',
     'ui',
