@@ -207,7 +207,7 @@ describe('the packaged extension, with real DSH', () => {
     await page().getByText('was reloaded, closed or crashed').waitFor();
     await page().locator('p.entry', { hasText: 'Reaching.' }).waitFor();
     assert.equal(await box().inputValue(), 'Make it green.');
-    await editor.row(/^interrupted by a reload or exit · worker-m5/).waitFor();
+    await editor.row(/^interrupted \(reload\/exit\) · worker-m5/).waitFor();
     await editor.row(/^M5 Stopped by a reload or exit/).waitFor();
     await editor.accept('a crash stopped worker-m5', 'Resume Interrupted Agents');
     await isResting('M5');

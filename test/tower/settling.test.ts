@@ -74,6 +74,8 @@ describe('what follows a mission', () => {
     await fixture.abandon(dropped);
     await fixture.complete(survey);
     await fixture.must('merge', { missionId: survey.id });
-    assert.deepEqual(await statuses(), ['open', 'open']);
+    // As an earlier release left it, with its mission in the archive by now.
+    await fixture.must('findings', { id: await record(), status: 'triaged', note: `Planned as ${dropped}.` });
+    assert.deepEqual(await statuses(), ['open', 'open', 'open']);
   });
 });

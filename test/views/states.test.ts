@@ -138,6 +138,35 @@ describe('the state that a mission shows', () => {
     );
   });
 
+  it("says why an agent stopped, and the Inbox's request goes when it is resumed", async () => {
+    fixture.configure({ 'spawn.maxWakes': 1 });
+    const host = await fixture.tower.host({ runtimes: { dsh: new ScriptedAgent() }, mcpUrl: '' });
+    const inboxHas = (...subjects: string[]) =>
+      eventually(`the Inbox to hold ${subjects}`, async () => {
+        const { messages } = (await fixture.project.store.read()).state;
+        return (
+          messages.flatMap(({ to, subject }) => (to === 'tower' ? subject : [])).join() === subjects.join()
+        );
+      });
+    try {
+      await fixture.must('spawn', { missionId: await fixture.plan(['a']) });
+      for (let turn = 0; turn < 2; turn++) {
+        await eventually('the turn to end', async () => {
+          const { roster, messages } = (await fixture.project.store.read()).state;
+          return roster[0].attention && messages.every(({ to }) => to === 'tower');
+        });
+        await inboxHas('worker-m1 needs attention');
+        await fixture.must('send', { to: 'worker-m1', subject: 'Go on', body: '' }, TOWER);
+      }
+      await inboxHas('M1 reached a limit');
+      assert.equal(await standing('M1'), 'needs-you: Reached a limit');
+      await fixture.must('mission', { missionId: 'M1', status: 'active' });
+      await inboxHas('worker-m1 needs attention');
+    } finally {
+      await host.stop();
+    }
+  });
+
   it('tells a stop with the host from a stop by a person, and resumes neither by itself', async () => {
     const script = new ScriptedAgent().when('You are worker', hang(), hang());
     const startHost = () => fixture.tower.host({ runtimes: { dsh: script }, mcpUrl: '' });

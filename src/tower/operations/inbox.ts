@@ -7,6 +7,7 @@ import type { Message } from '../model/records';
 import { messageResult } from '../queries/results';
 import { update } from '../runtime/context';
 import { markRead } from '../store/mail';
+import { settledMail } from '../store/settled-mail';
 
 export const inbox = operation({
   description: 'Read your unread messages, oldest first. Those returned are marked read.',
@@ -31,7 +32,8 @@ export const inbox = operation({
     const { fresh, unread } = await update(context, (ledger) => {
       const waiting = ledger.unreadFor(name);
       const taken = waiting.filter(isWanted).slice(0, limit);
-      const shown = structuredClone(taken);
+      const settled = new Set(settledMail(ledger));
+      const shown = taken.map((message) => ({ ...message, ...(settled.has(message) && { settled: true }) }));
       markRead(ledger, taken);
       return { fresh: shown, unread: waiting.length - taken.length };
     });

@@ -64,7 +64,9 @@ export function settledMail(ledger: Ledger): Message[] {
  */
 export function settleMail(ledger: Ledger): void {
   for (const message of settledMail(ledger)) {
-    message.settled = true;
-    if (ruleOf(message)?.isRequest) message.read = true;
+    const rule = ruleOf(message);
+    // Recorded, so that it stays settled when the mission is completed again.
+    if (rule) message.settled = true;
+    if (rule?.isRequest) message.read = true;
   }
 }

@@ -58,7 +58,7 @@ export function statusName(status: MissionStatus): string {
 /** What an agent is doing, in a few words of ours. */
 export function agentState({ state, step, requests, stoppedWithHost }: AgentView): string {
   if (requests) return l10n.t('Waits for permission');
-  if (stoppedWithHost) return l10n.t('interrupted by a reload or exit');
+  if (stoppedWithHost) return l10n.t('interrupted (reload/exit)');
   return {
     starting: l10n.t('starting'),
     running: step ? l10n.t('at work') : l10n.t('thinking'),
