@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import * as z from 'zod';
 import { LIMITS } from '../../platform/limits';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { PickedMission } from '../missions/pick';
@@ -6,11 +7,13 @@ import { missionLabel } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
+import { unfinished } from '../ui/unfinished';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import { askTitle, edit, showPlanned } from './missions';
 
 const { l10n } = vscode;
+const branchesSchema = z.object({ from: z.string(), base: z.string().optional() });
 
 /** The commands that ask for a branch: where a mission lands, and where its work comes from. */
 export function registerBranchCommands(workbench: Workbench): void {
@@ -34,20 +37,32 @@ async function newMissionFromBranch(repository: OpenRepository): Promise<void> {
     return;
   }
   const step = (number: number): string => l10n.t('New Mission ({0}/{1})', number, 3);
+  const topic = ['missionFromBranch', repository.checkout];
+  const last = unfinished.get(topic, branchesSchema);
   const from = await pickBranch(
     branches.filter((name) => name !== usual),
+    last?.from,
     { title: step(1), placeHolder: l10n.t('Which branch has the work? It is left as it is.') },
   );
+  if (!from) return;
+  unfinished.keep(topic, last?.from === from ? last : { from });
   const others = branches.filter((name) => name !== from);
-  const base = from && (await pickBase(others, usual, step(2)));
-  if (!from || !base) return;
+  const base = await pickBase(others, (last?.from === from ? last.base : undefined) ?? usual, step(2));
+  if (!base) return;
+  unfinished.keep(topic, { from, base });
   const latest = await repository.tower.history.commitAt(`refs/heads/${from}`);
-  const title = await askTitle(step(3), latest?.message.split('\n')[0]?.slice(0, LIMITS.lineChars));
+  const title = await askTitle(
+    [...topic, from],
+    step(3),
+    latest?.message.split('\n')[0]?.slice(0, LIMITS.lineChars),
+  );
   if (!title) return;
   // A first plan would take the checkout's branch for the repository's base, and that may be the work itself.
   if (usual === null) await repository.run('init', { base });
   const missions = [{ title, from, base }];
-  await showPlanned(repository, await perform(repository, l10n.t('Planning'), 'plan', { missions }));
+  const planned = await perform(repository, l10n.t('Planning'), 'plan', { missions });
+  unfinished.forget(topic);
+  await showPlanned(repository, planned);
 }
 
 /** The local branches, without those of open missions and of worktrees that Tower still keeps. */
@@ -59,14 +74,18 @@ async function usersBranches(repository: OpenRepository): Promise<string[]> {
   return [...all.keys()].filter((name) => bases.has(name) || !towers.has(name));
 }
 
-/** The present base comes first, so that Enter keeps it. */
 function pickBase(branches: string[], present: string | null, title: string): Promise<string | undefined> {
-  const sorted = branches.toSorted((a, b) => Number(b === present) - Number(a === present));
-  return pickBranch(sorted, { title, placeHolder: l10n.t('Which branch does it merge into?') });
+  return pickBranch(branches, present, { title, placeHolder: l10n.t('Which branch does it merge into?') });
 }
 
-async function pickBranch(branches: string[], options: vscode.QuickPickOptions): Promise<string | undefined> {
+/** The `likely` branch comes first, so that Enter takes it. */
+async function pickBranch(
+  branches: string[],
+  likely: string | null | undefined,
+  options: vscode.QuickPickOptions,
+): Promise<string | undefined> {
   const iconPath = new vscode.ThemeIcon('git-branch');
-  const items = branches.map((name) => ({ label: oneLine(name), iconPath, name }));
+  const sorted = branches.toSorted((a, b) => Number(b === likely) - Number(a === likely));
+  const items = sorted.map((name) => ({ label: oneLine(name), iconPath, name }));
   return (await vscode.window.showQuickPick(items, { ...options, ignoreFocusOut: true }))?.name;
 }

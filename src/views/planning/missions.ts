@@ -12,8 +12,9 @@ import { pickRepository } from '../repositories/pick';
 import { execute } from '../ui/commands';
 import { tellWarnings } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
-import { askText } from '../ui/questions';
+import { askAndKeep, withText } from '../ui/questions';
 import type { Target } from '../ui/target';
+import { type Topic, unfinished } from '../ui/unfinished';
 import { missionCommand, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import { pickScope } from './scope-picker';
@@ -26,20 +27,18 @@ export function registerMissionEditing(workbench: Workbench): void {
     newMissionHere(workbench, Array.isArray(selected) ? selected : [clicked]),
   );
 
-  missionCommand(workbench, 'addTask', l10n.t('Add a task to which mission?'), async (mission) => {
-    const taskAdd = await askText(l10n.t('What is the task?'), { title: missionLabel(mission.mission) });
-    if (taskAdd) await edit(mission, { taskAdd });
-  });
+  missionCommand(workbench, 'addTask', l10n.t('Add a task to which mission?'), (mission) =>
+    addText(mission, 'taskAdd', l10n.t('What is the task?')),
+  );
   missionCommand(workbench, 'finishTask', l10n.t('In which mission is the task?'), (mission, target) =>
     closeTask(mission, target, 'taskDone'),
   );
   missionCommand(workbench, 'dropTask', l10n.t('In which mission is the task?'), (mission, target) =>
     closeTask(mission, target, 'taskDrop'),
   );
-  missionCommand(workbench, 'addNote', l10n.t('Add a note to which mission?'), async (mission) => {
-    const note = await askText(l10n.t('What is the note?'), { title: missionLabel(mission.mission) });
-    if (note) await edit(mission, { note });
-  });
+  missionCommand(workbench, 'addNote', l10n.t('Add a note to which mission?'), (mission) =>
+    addText(mission, 'note', l10n.t('What is the note?')),
+  );
 
   const whichScope = l10n.t('Change the scope of which mission?');
   missionCommand(workbench, 'editScope', whichScope, (mission) => editScope(mission, mission.mission.scope));
@@ -55,37 +54,55 @@ export async function edit(
   await repository.run('mission', { missionId: mission.id, ...change });
 }
 
+function addText(picked: PickedMission, field: 'taskAdd' | 'note', prompt: string): Promise<void> {
+  const { repository, mission } = picked;
+  return withText(
+    [field, repository.checkout, mission.id],
+    prompt,
+    { title: missionLabel(mission) },
+    (text) => edit(picked, { [field]: text }),
+  );
+}
+
 interface Outline {
   title?: string;
   scope?: string[];
   context?: string;
 }
 
-/** Resolves to the new mission's id, unless the person backs out. */
+/** Resolves to the new mission's id, unless the person backs out. Then each step starts from its last answer. */
 export async function newMission(
   repository: OpenRepository,
   outline: Outline = {},
 ): Promise<string | undefined> {
   const files = await trackedFiles(repository);
   const step = (number: number): string => l10n.t('New Mission ({0}/{1})', number, outline.context ? 2 : 3);
-  const title = await askTitle(step(1), outline.title);
+  // A suggested title, such as a finding's, makes it another mission. Another selection of files does not.
+  const topic = ['newMission', repository.checkout, outline.title ?? ''];
+  const title = await askTitle([...topic, 'title'], step(1), outline.title);
   if (!title) return undefined;
-  const scope = await pickScope({ title: step(2), files, scope: outline.scope ?? [], allowSurvey: true });
+  const scope = await pickScope({
+    topic: [...topic, 'scope'],
+    title: step(2),
+    files,
+    scope: outline.scope ?? [],
+    allowSurvey: true,
+  });
   if (!scope) return undefined;
   const prompt = l10n.t('Anything else that the worker should know? This may stay empty.');
   const context =
-    outline.context ?? (await vscode.window.showInputBox({ title: step(3), prompt, ignoreFocusOut: true }));
+    outline.context ??
+    (await askAndKeep([...topic, 'context'], prompt, { title: step(3), validateInput: () => undefined }));
   if (context === undefined) return undefined;
 
   const kind = scope.length > 0 ? 'build' : 'survey';
-  return showPlanned(
-    repository,
-    await repository.run('plan', { missions: [{ title, scope, kind, context }] }),
-  );
+  const planned = await repository.run('plan', { missions: [{ title, scope, kind, context }] });
+  unfinished.forget(topic);
+  return showPlanned(repository, planned);
 }
 
-export function askTitle(heading: string, value?: string): Promise<string | undefined> {
-  return askText(l10n.t('What should be different afterwards?'), {
+export function askTitle(topic: Topic, heading: string, value?: string): Promise<string | undefined> {
+  return askAndKeep(topic, l10n.t('What should be different afterwards?'), {
     title: heading,
     value,
     placeHolder: l10n.t('For example: Retry uploads that time out'),
@@ -151,8 +168,16 @@ async function editScope(mission: PickedMission, start: readonly string[]): Prom
     ...(await trackedFiles(mission.repository, mission.mission.base)),
     ...mission.files.map(({ path }) => path),
   ]);
-  const scope = await pickScope({ title: missionLabel(mission.mission), files: [...files], scope: start });
-  if (scope) await edit(mission, { scope });
+  const topic = ['scope', mission.repository.checkout, mission.mission.id];
+  const scope = await pickScope({
+    topic,
+    title: missionLabel(mission.mission),
+    files: [...files],
+    scope: start,
+  });
+  if (!scope) return;
+  await edit(mission, { scope });
+  unfinished.forget(topic);
 }
 
 async function widenScope(mission: PickedMission, { files }: Target): Promise<void> {

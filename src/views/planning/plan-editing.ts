@@ -1,63 +1,77 @@
-import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { stringify } from 'yaml';
 import { messageOf } from '../../platform/errors';
-import { readTextIfPresent, writeAtomic } from '../../platform/files';
+import { exists, writeAtomic } from '../../platform/files';
 import { unreadable } from '../../platform/input-file';
+import { isRecord } from '../../platform/records';
 import { parseYaml } from '../../platform/yaml';
 import { EDITOR } from '../../tower/model/callers';
 import { missionDrafts } from '../../tower/operations/plan';
 import type { Tower } from '../../tower/tower';
 import { inert } from '../ui/plain-text';
-import type { Plan } from './plan-picker';
+import { editUntilClosed } from './edit-until-closed';
+import { type Draft, linkedByKeys, type Proposed } from './proposal';
+
+const { l10n } = vscode;
 
 /**
- * Opens the plan as YAML and goes on when its tab closes, as git does with a commit message.
- * Returns the plan unchanged where the person gives up on their edits.
+ * Opens the plan as YAML and goes on when its tab closes, as git does with a commit message. A file that is at
+ * `path` already holds edits that a reload cut short. Returns the plan unchanged where the person gives up.
  */
-export async function editPlan(context: vscode.ExtensionContext, tower: Tower, drafts: Plan): Promise<Plan> {
-  const path = join(context.globalStorageUri.fsPath, 'plans', randomUUID(), 'plan.yaml');
-  const hint = vscode.l10n.t('Edit the plan, save it, and close this tab to go on.');
-  await writeAtomic(path, `# ${hint}\n${stringify(drafts)}`);
-  try {
-    for (;;) {
-      await showUntilClosed(vscode.Uri.file(path));
-      try {
-        const missions = readMissions((await readTextIfPresent(path)) ?? '');
-        await tower.call('plan', { missions, dryRun: true }, EDITOR);
-        return missionDrafts.parse(missions);
-      } catch (error) {
-        const [again, discard] = [vscode.l10n.t('Edit Again'), vscode.l10n.t('Discard My Edits')];
-        if ((await vscode.window.showErrorMessage(inert(messageOf(error)), again, discard)) === discard) {
-          return drafts;
-        }
-      }
-    }
-  } finally {
-    await rm(dirname(path), { recursive: true, force: true });
+export async function editPlan(path: string, tower: Tower, plan: Proposed[]): Promise<Proposed[]> {
+  if (!(await exists(path))) {
+    const hint = l10n.t('Edit the plan, save it, and close this tab to go on.');
+    const missions = plan.map(({ draft: { title, ...rest }, ticked }) => ({ title, ticked, ...rest }));
+    await writeAtomic(path, `# ${hint}\n${stringify(missions, { aliasDuplicateObjects: false })}`);
   }
+  let edited: Proposed[] | undefined;
+  while (!edited) {
+    const text = await editUntilClosed(vscode.Uri.file(path));
+    edited = await readPlan(text, tower, plan).catch(async (error: unknown) => {
+      const [again, discard] = [l10n.t('Edit Again'), l10n.t('Discard My Edits')];
+      const chosen = await vscode.window.showErrorMessage(inert(messageOf(error)), again, discard);
+      return chosen === discard ? plan : undefined;
+    });
+  }
+  await rm(dirname(path), { recursive: true, force: true });
+  return edited;
 }
 
-function readMissions(text: string): unknown {
+/** Each mission carries its tick, so that the tick follows it through a new title or a move. */
+async function readPlan(text: string, tower: Tower, before: readonly Proposed[]): Promise<Proposed[]> {
   const document = parseYaml(text, (excess) => unreadable('The plan', `${excess}. Simplify it.`));
   const [error] = document.errors;
   if (error) throw error;
-  return document.toJS();
+  const written: unknown = document.toJS();
+  const entries = Array.isArray(written) ? written.map(splitTick) : undefined;
+  const missions = entries?.map(({ mission }) => mission) ?? written;
+  await tower.call('plan', { missions, dryRun: true }, EDITOR);
+
+  const wasTicked = ({ key, title }: Draft): boolean =>
+    before.find(({ draft }) => (key !== undefined && draft.key === key) || draft.title === title)?.ticked ??
+    true;
+  const drafts = missionDrafts.parse(missions);
+  return linkPlan(
+    tower,
+    drafts.map((draft, at) => ({ draft, ticked: entries?.[at]?.ticked ?? wasTicked(draft) })),
+  );
 }
 
-async function showUntilClosed(file: vscode.Uri): Promise<void> {
-  await vscode.window.showTextDocument(file, { preview: false });
-  const isOpen = (): boolean =>
-    vscode.window.tabGroups.all
-      .flatMap(({ tabs }) => tabs)
-      .some(({ input }) => input instanceof vscode.TabInputText && input.uri.fsPath === file.fsPath);
-  await new Promise<void>((resolve) => {
-    const listening = vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-      if (closed.length === 0 || isOpen()) return;
-      listening.dispose();
-      resolve();
-    });
-  });
+function splitTick(entry: unknown): { mission: unknown; ticked?: boolean } {
+  if (!isRecord(entry)) return { mission: entry };
+  const { ticked, ...mission } = entry;
+  if (ticked === undefined || typeof ticked === 'boolean') return { mission, ticked };
+  throw new Error(l10n.t('Write "ticked: true" or "ticked: false", not {0}.', JSON.stringify(ticked)));
+}
+
+/** See `linkedByKeys`. */
+export async function linkPlan(tower: Tower, plan: readonly Proposed[]): Promise<Proposed[]> {
+  const missions = plan.map(({ draft }) => draft);
+  const preview = await tower.run('plan', { missions, dryRun: true }, EDITOR);
+  return linkedByKeys(
+    plan,
+    preview.missions.map(({ id }) => id),
+  );
 }

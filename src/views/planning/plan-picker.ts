@@ -1,18 +1,16 @@
 import * as vscode from 'vscode';
-import type * as z from 'zod';
-import type { missionDrafts } from '../../tower/operations/plan';
+import { listFirstFew } from '../../platform/phrase';
 import { oneLine } from '../ui/plain-text';
-
-export type Plan = z.output<typeof missionDrafts>;
+import { type Draft, namedBy, type Proposed, unmetNeeds, withTicks } from './proposal';
 
 interface Decision {
   action: 'run' | 'create' | 'edit' | 'leave';
-  ticked: Plan;
+  /** With the ticks as the person left them. */
+  plan: Proposed[];
 }
 
-/** Shows the missions with a tick each, but for those whose titles are `rejected`. */
-export function pickMissions(drafts: Plan, rejected: readonly string[]): Promise<Decision> {
-  const items = drafts.map((draft) => ({ draft, ...describe(draft, drafts) }));
+export function pickMissions(shown: readonly Proposed[]): Promise<Decision> {
+  const items = shown.map((proposed) => ({ proposed, ...describe(proposed.draft, shown) }));
   const edit = { iconPath: new vscode.ThemeIcon('edit'), tooltip: vscode.l10n.t('Edit the Plan') };
   const create = { iconPath: new vscode.ThemeIcon('add'), tooltip: vscode.l10n.t('Create Without Running') };
   const picker = vscode.window.createQuickPick<(typeof items)[number]>();
@@ -21,12 +19,14 @@ export function pickMissions(drafts: Plan, rejected: readonly string[]): Promise
   picker.canSelectMany = picker.ignoreFocusOut = true;
   picker.buttons = [edit, create];
   picker.items = items;
-  picker.selectedItems = items.filter(({ draft }) => !rejected.includes(draft.title));
+  picker.selectedItems = items.filter(({ proposed }) => proposed.ticked);
 
   return new Promise<Decision>((resolve) => {
     const decide = (action: Decision['action']): void => {
-      const ticked = items.filter((item) => picker.selectedItems.includes(item)).map(({ draft }) => draft);
-      if (ticked.length > 0 || action === 'edit' || action === 'leave') resolve({ action, ticked });
+      const plan = items.map((item) => ({ ...item.proposed, ticked: picker.selectedItems.includes(item) }));
+      if (picker.selectedItems.length > 0 || action === 'edit' || action === 'leave') {
+        resolve({ action, plan });
+      }
     };
     picker.onDidAccept(() => decide('run'));
     picker.onDidTriggerButton((button) => decide(button === edit ? 'edit' : 'create'));
@@ -35,11 +35,49 @@ export function pickMissions(drafts: Plan, rejected: readonly string[]): Promise
   }).finally(() => picker.dispose());
 }
 
+/**
+ * Where a ticked mission needs an unticked one, asks what is meant. Resolves to `go-on` where the ticked missions
+ * are to be created, and otherwise to the plan that is to be shown again.
+ */
+export async function meetNeeds(plan: Proposed[]): Promise<Proposed[] | 'go-on'> {
+  const { missing, dependants } = unmetNeeds(plan);
+  if (missing.length === 0) return 'go-on';
+  const titles = (missions: Proposed[]): string =>
+    oneLine(listFirstFew(missions.map(({ draft }) => `“${draft.title}”`)));
+  const ways = [
+    {
+      label: vscode.l10n.t('Tick What Is Needed'),
+      detail: vscode.l10n.t('Also create {0}', titles(missing)),
+      way: withTicks(plan, missing, true),
+    },
+    {
+      label: vscode.l10n.t('Untick What Depends on It'),
+      detail: vscode.l10n.t('Also leave out {0}', titles(dependants)),
+      way: withTicks(plan, dependants, false),
+    },
+    {
+      label: vscode.l10n.t('Go On Without It'),
+      detail: vscode.l10n.t('Create {0} without that dependency', titles(dependants)),
+      way: 'go-on' as const,
+    },
+  ];
+  const chosen = await vscode.window.showQuickPick(ways, {
+    title: vscode.l10n.t('A Needed Mission Is Unticked'),
+    placeHolder: vscode.l10n.t(
+      'You unticked {0}, which must come before {1}',
+      titles(missing),
+      titles(dependants),
+    ),
+    ignoreFocusOut: true,
+  });
+  return chosen?.way ?? plan;
+}
+
 function describe(
-  { title, kind, scope, tasks, deps, base, from, ...crew }: Plan[number],
-  all: Plan,
+  { title, kind, scope, tasks, deps, base, from, ...crew }: Draft,
+  all: readonly Proposed[],
 ): vscode.QuickPickItem {
-  const earlier = deps.map((dep) => all.find(({ key }) => key === dep)?.title ?? dep);
+  const earlier = deps.map((dep) => namedBy(all, dep)?.draft.title ?? dep);
   const worker = [crew.agent, crew.model].join(' ').trim();
   const reviewer = [crew.reviewerAgent, crew.reviewerModel].join(' ').trim();
   const facts = [

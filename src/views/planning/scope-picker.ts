@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
+import * as z from 'zod';
 import {
   ancestry,
   checkGlob,
@@ -9,15 +11,19 @@ import {
 } from '../../tower/rules/scope';
 import { fileCount } from '../missions/wording';
 import { oneLine } from '../ui/plain-text';
+import { type Topic, unfinished } from '../ui/unfinished';
 
 const { l10n } = vscode;
 const MOST_SUGGESTED = 100;
+const answerSchema = z.object({ scope: z.array(z.string()), typed: z.string() });
 
 interface Choice extends vscode.QuickPickItem {
-  does: 'finish' | 'nothing' | { toggle: string };
+  does: 'finish' | 'start-over' | 'nothing' | { toggle: string };
 }
 
 interface ScopeQuestion {
+  /** Until the caller forgets this topic, the picker opens as the person left it. */
+  topic: Topic;
   title: string;
   /** The tracked files of the base. */
   files: readonly string[];
@@ -28,17 +34,25 @@ interface ScopeQuestion {
 
 /** Builds a scope one folder or glob at a time, and shows how many files each one matches. */
 export function pickScope(question: ScopeQuestion): Promise<string[] | undefined> {
-  const choices = new ScopeChoices(question);
+  // Changes to one scope say nothing about another.
+  const topic = [...question.topic, JSON.stringify(question.scope)];
+  const kept = unfinished.get(topic, answerSchema);
+  const choices = new ScopeChoices(question, kept?.scope);
   const picker = vscode.window.createQuickPick<Choice>();
   picker.title = question.title;
   picker.placeholder = l10n.t(
     'Which files may change? Pick or type a folder, a file or a glob. !glob excludes.',
   );
   picker.ignoreFocusOut = true;
+  picker.value = kept?.typed ?? '';
   const draw = (): void => void (picker.items = choices.list(picker.value));
+  const keepAndDraw = (): void => {
+    unfinished.keep(topic, { scope: [...choices.scope], typed: picker.value });
+    draw();
+  };
 
   return new Promise((resolve) => {
-    picker.onDidChangeValue(draw);
+    picker.onDidChangeValue(keepAndDraw);
     picker.onDidAccept(() => {
       // Enter can arrive before the list has caught up with the typing. Then the typed text is meant.
       const { does } = picker.items.find((item) => item === picker.selectedItems[0]) ??
@@ -49,9 +63,10 @@ export function pickScope(question: ScopeQuestion): Promise<string[] | undefined
         picker.hide();
         return;
       }
-      if (!choices.scope.delete(does.toggle)) choices.scope.add(does.toggle);
+      if (does === 'start-over') choices.startOver();
+      else if (!choices.scope.delete(does.toggle)) choices.scope.add(does.toggle);
       picker.value = '';
-      draw();
+      keepAndDraw();
     });
     picker.onDidHide(() => {
       resolve(undefined);
@@ -63,17 +78,28 @@ export function pickScope(question: ScopeQuestion): Promise<string[] | undefined
 }
 
 class ScopeChoices {
-  readonly scope: Set<string>;
+  scope: Set<string>;
+  /** Whether it began with changes that the person made last time and did not use. */
+  private isResumed: boolean;
   /** How many files lie under each folder, and 1 for each file. */
   private readonly sizes = new Map<string, number>();
   private readonly files: Set<string>;
 
-  constructor(private readonly question: ScopeQuestion) {
-    this.scope = new Set(question.scope);
+  constructor(
+    private readonly question: ScopeQuestion,
+    kept = question.scope,
+  ) {
+    this.scope = new Set(kept);
+    this.isResumed = !isDeepStrictEqual(this.scope, new Set(question.scope));
     this.files = new Set(question.files);
     for (const path of question.files.flatMap(ancestry)) {
       this.sizes.set(path, (this.sizes.get(path) ?? 0) + 1);
     }
+  }
+
+  startOver(): void {
+    this.scope = new Set(this.question.scope);
+    this.isResumed = false;
   }
 
   list(typed: string): Choice[] {
@@ -85,7 +111,15 @@ class ScopeChoices {
       ];
     }
     const chosen = [...this.scope].map((each) => this.entry(each));
-    const rest = this.suggestions((path) => path.split('/').length <= 2);
+    const startOver: Choice = {
+      label: `$(discard) ${l10n.t('Start Over')}`,
+      description: l10n.t('forget the changes that you left unused last time'),
+      does: 'start-over',
+    };
+    const rest = [
+      ...(this.isResumed ? [startOver] : []),
+      ...this.suggestions((path) => path.split('/').length <= 2),
+    ];
     if (chosen.some(({ does }) => typeof does === 'object' && !isExclusion(does.toggle))) {
       const total = fileCount(this.question.files.filter(scopeTest([...this.scope])).length);
       return [
