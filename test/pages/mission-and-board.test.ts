@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import type { Locator, Page } from 'playwright-core';
 import { bash, hang, say } from '../../scripts/scripted-model';
+import { tower } from '../support/cli';
 import { eventually } from '../support/scratch';
 import { ScriptedAgent } from '../support/scripted-agent';
 import { TowerFixture } from '../support/tower';
@@ -178,5 +179,65 @@ describe('the board and the mission page', () => {
     page = await window.page('tower.board');
     await card('M2').waitFor();
     assert.equal(await card('M3').count(), 0);
+  });
+
+  it('finds a card by anything that it says', async () => {
+    const filter = page.getByRole('textbox', { name: 'Filter missions' });
+    for (const [id, text] of [
+      ['M3', 'dsh'],
+      ['M3', 'tokens'],
+      ['M3', 'ＰÁINT sign'],
+      ['M2', '+1 -1'],
+      ['M2', 'conflicts with'],
+    ]) {
+      await filter.fill('nothing at all');
+      await page.getByText('No mission matches.').waitFor();
+      await filter.fill(text);
+      await card(id).waitFor();
+    }
+    await filter.fill('');
+  });
+
+  it('keeps its place through a redraw and a reload, and starts at the top for another filter', async () => {
+    const top = () => page.locator('.canvas').evaluate((canvas) => canvas.scrollTop);
+    const surveys = (count: number) =>
+      Array.from({ length: count }, () => ({ title: 'Look around', kind: 'survey' as const }));
+    await fixture.must('plan', { missions: surveys(36) });
+    await card('M39').waitFor();
+    await page.locator('.canvas').evaluate((canvas) => canvas.scrollTo(0, 300));
+    await eventually('the place to be saved', () =>
+      JSON.stringify(editorState.panels.get('tower.board').saved).includes('300'),
+    );
+    await fixture.must('plan', { missions: surveys(1) });
+    await card('M40').waitFor();
+    assert.equal(await top(), 300);
+
+    await window.reload();
+    page = await window.page('tower.board');
+    await card('M40').waitFor();
+    assert.equal(await top(), 300);
+    await page.getByRole('textbox', { name: 'Filter missions' }).fill('look');
+    await card('M3').waitFor({ state: 'hidden' });
+    assert.equal(await top(), 0);
+  });
+
+  it('does not list a merged mission as awaited, on the board, on the page or in `tower status`', async () => {
+    const { id: merged } = await fixture.completed({ 'done.txt': 'd' });
+    const id = await fixture.plan(['next.txt'], { title: 'Look ahead', deps: [merged, 'M3'] });
+    await card(id).getByText(`Depends on ${merged}, M3`).waitFor();
+    await fixture.must('land', { missionIds: [merged] });
+    await card(id).getByText('Depends on M3', { exact: true }).waitFor();
+
+    await window.run('tower.openMission', { missionId: id });
+    page = await window.page('tower.mission');
+    await page.getByRole('heading', { name: 'Look ahead' }).waitFor();
+    assert.match(
+      await region('Brief').innerText(),
+      new RegExp(`Depends on\\s+M3\\s+No longer waits for\\s+${merged}`),
+    );
+
+    const status = async (...args: string[]) => (await tower(fixture.repo.path, ['status', ...args])).stdout;
+    assert.match(await status('--limit', '50'), /Look ahead +M3\n/);
+    assert.match(await status(id), new RegExp(`after +M3\nwas after +${merged}`));
   });
 });

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { MissionCard } from '../../src/views/pages/wire';
 import { Status } from '../shared/status';
 import { Icon } from '../shared/controls';
-import { t } from '../shared/l10n';
+import { awaitedInWords, conflictsInWords } from './card-text';
 import { CARD, type Cluster, pathThrough } from './layout';
 
 interface GraphProps {
@@ -57,23 +57,9 @@ interface CardProps {
 
 /** It says in words all that the lines show. */
 function Card({ mission, place, onOpen }: CardProps): JSX.Element {
-  const {
-    id,
-    title,
-    status,
-    headline,
-    remote,
-    needsYou,
-    figures,
-    spent,
-    spentInBrief,
-    crew,
-    deps,
-    conflicts,
-  } = mission;
-  const clash =
-    conflicts.length > 0 && t('Conflicts with {0}', conflicts.map((each) => each.with).join(', '));
-  const after = deps.length > 0 && `${t('Depends on')} ${deps.join(', ')}`;
+  const { id, title, status, headline, remote, needsYou, figures, spent, spentInBrief, crew } = mission;
+  const clash = conflictsInWords(mission);
+  const after = awaitedInWords(mission);
   const news = needsYou || !clash ? headline : '';
   return (
     <button

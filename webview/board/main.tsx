@@ -1,12 +1,14 @@
 import type { JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { Board, BoardApi, MissionCard, PageEvent, Target } from '../../src/views/pages/wire';
 import { useLive } from '../shared/use-live';
 import { Banner, Button, Checkbox, Icon, QuietButton, TextField } from '../shared/controls';
 import { Host } from '../shared/host';
 import { formatNumber, t } from '../shared/l10n';
 import { mount } from '../shared/mount';
+import { type Scroll, useKeptScroll } from '../shared/use-kept-scroll';
 import { moveAmongCards } from './arrow-keys';
+import { matches } from './card-text';
 import { Graph } from './graph';
 import { type Cluster, clustersOf } from './layout';
 import './board.css';
@@ -19,26 +21,47 @@ interface View {
 
 const ZOOM = { least: 40, most: 140, step: 20 };
 
-const host = new Host<BoardApi, PageEvent, { target: Target; view: View }>();
+const host = new Host<BoardApi, PageEvent, { target: Target; view: View; scroll?: Scroll }>();
 
 const isOpen = ({ status }: MissionCard): boolean => status !== 'merged' && status !== 'abandoned';
 
 /** The missions that match, each with those that it waits for or conflicts with. */
 function chosenBy({ filter, showsClosed }: View, missions: MissionCard[]): MissionCard[] {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   const listed = missions.filter((mission) => showsClosed || isOpen(mission));
-  const matches = listed.filter(({ id, title, statusName, headline, remote }) =>
-    words.every((word) => `${id} ${title} ${statusName} ${headline} ${remote}`.toLowerCase().includes(word)),
-  );
   const near = new Set(
-    matches.flatMap(({ id, deps, conflicts }) => [id, ...deps, ...conflicts.map((each) => each.with)]),
+    listed
+      .filter((mission) => matches(mission, filter))
+      .flatMap(({ id, awaited, conflicts }) => [id, ...awaited, ...conflicts.map((each) => each.with)]),
   );
   return listed.filter(({ id }) => near.has(id));
 }
 
-function Missions({ board: { target, name, missions, older } }: { board: Board }): JSX.Element {
+/** Says why a mission that the person looks for may be missing. */
+function whatIsLeftOut({ filter, showsClosed }: View, { missions, older }: Board, shown: number): string {
+  const hidden = missions.filter((mission) => !showsClosed && !isOpen(mission) && matches(mission, filter));
+  return [
+    shown === 0 && hidden.length === 0 && t('No mission matches.'),
+    hidden.length > 0 && t('Closed missions that "Show closed" would add: {0}', formatNumber(hidden.length)),
+    showsClosed && older > 0 && t('Older closed missions that are not shown: {0}', formatNumber(older)),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function Missions({ board }: { board: Board }): JSX.Element {
+  const { target, name, missions } = board;
   const [view, setView] = useState(host.saved?.view ?? { filter: '', showsClosed: true, zoom: 100 });
-  useEffect(() => host.save({ target, view }), [target.checkout, view]);
+  // A place among one set of cards means nothing among another, where it could hide the first matches.
+  useLayoutEffect(() => {
+    const { saved } = host;
+    const isSameSet = saved?.target.checkout === target.checkout && saved?.view.filter === view.filter;
+    host.save({ target, view, scroll: isSameSet ? saved.scroll : undefined });
+  }, [target.checkout, view]);
+  const canvas = useKeptScroll<HTMLDivElement>(
+    () => host.saved?.scroll,
+    (scroll) => host.save({ target, view, ...host.saved, scroll }),
+    [target.checkout, view.filter, missions.length === 0],
+  );
   const run = (command: string, missionId?: string): void =>
     void host.request('run', { name: command, target: { ...target, missionId } });
 
@@ -69,7 +92,7 @@ function Missions({ board: { target, name, missions, older } }: { board: Board }
     <>
       <h1 class="screen-reader-only">{t('Board: {0}', name)}</h1>
       <Toolbar view={view} onChange={(change) => setView({ ...view, ...change })} />
-      <div class="canvas" onKeyDown={moveAmongCards}>
+      <div class="canvas" ref={canvas} onKeyDown={moveAmongCards}>
         <div class="clusters" style={{ zoom: `${view.zoom}%` }}>
           {ordered.map((cluster) => (
             <Graph
@@ -81,11 +104,7 @@ function Missions({ board: { target, name, missions, older } }: { board: Board }
           ))}
         </div>
         <p class="muted" role="status">
-          {shown.length === 0
-            ? t('No mission matches.')
-            : view.showsClosed &&
-              older > 0 &&
-              t('Older closed missions that are not shown: {0}', formatNumber(older))}
+          {whatIsLeftOut(view, board, shown.length)}
         </p>
       </div>
     </>

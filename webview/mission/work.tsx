@@ -65,8 +65,14 @@ export function Tasks(props: PartProps): JSX.Element | null {
 
 export function Brief(props: PartProps): JSX.Element | null {
   const { page, run } = props;
-  const { context, scope, deps, notes } = page;
+  const { context, scope, deps, awaited, notes } = page;
   if (!context && scope.length + deps.length + notes.length === 0) return null;
+  const links = (ids: string[]): JSX.Element[] =>
+    ids.map((missionId) => (
+      <Link key={missionId} onClick={() => run('openMission', { missionId })}>
+        {missionId}
+      </Link>
+    ));
   const edit = (
     <Offer {...props} name="editScope" icon="edit">
       {t('Edit Scope…')}
@@ -82,14 +88,8 @@ export function Brief(props: PartProps): JSX.Element | null {
             <code key={glob}>{glob}</code>
           ))}
         />
-        <Term
-          name={t('Depends on')}
-          values={deps.map((missionId) => (
-            <Link key={missionId} onClick={() => run('openMission', { missionId })}>
-              {missionId}
-            </Link>
-          ))}
-        />
+        <Term name={t('Depends on')} values={links(awaited)} />
+        <Term name={t('No longer waits for')} values={links(deps.filter((id) => !awaited.includes(id)))} />
         <Term
           name={t('Notes')}
           values={notes.map((note, index) => (

@@ -11,7 +11,9 @@ import { shortCommit } from './wording';
 
 type Status = OutputOf<'status'>;
 type Listed = MissionView &
-  Partial<Pick<Status['missions'][number], 'conflicts' | 'attention' | 'requests' | 'spending' | 'gate'>>;
+  Partial<
+    Pick<Status['missions'][number], 'awaited' | 'conflicts' | 'attention' | 'requests' | 'spending' | 'gate'>
+  >;
 
 const STATUS_STYLES: Record<MissionStatus, Style> = {
   planned: 'plain',
@@ -50,7 +52,7 @@ export function showMissions(
   screen.table(
     ['ID', 'STATUS', 'TITLE', 'BASE', 'TASKS', 'WORKER', 'AFTER', 'TOKENS', 'COST', 'REMOTE', 'NOTE'],
     missions.map((mission) => {
-      const { id, status, title, base, tasks, owner, deps } = mission;
+      const { id, status, title, base, tasks, owner, deps, awaited = deps } = mission;
       const closed = tasks.filter((task) => task.status !== 'open').length;
       const progress = tasks.length > 0 ? `${closed}/${tasks.length}` : '';
       return [
@@ -60,7 +62,7 @@ export function showMissions(
         base === repositoryBase ? '' : base,
         progress,
         owner ?? '',
-        deps.join(' '),
+        awaited.join(' '),
         ...spendingCells(mission.spending),
         onTheRemote(mission),
         noteOn(mission),
@@ -112,6 +114,8 @@ export function showMission(screen: Screen, mission: Listed): void {
     title,
     status,
     tasks,
+    deps,
+    awaited = deps,
     worktree,
     mergedCommit,
     conflicts = [],
@@ -127,7 +131,8 @@ export function showMission(screen: Screen, mission: Listed): void {
       mission.scopeRequest &&
       `${mission.scopeRequest.join(', ')} (the tower grants it with ${screen.command('mission', id, '--grant-scope')})`,
     base: mission.base,
-    after: mission.deps.join(', '),
+    after: awaited.join(', '),
+    'was after': deps.filter((dep) => !awaited.includes(dep)).join(', '),
     'to build': [mission.agent, mission.model].filter(Boolean).join(', '),
     'to review': [mission.reviewerAgent, mission.reviewerModel].filter(Boolean).join(', '),
     worker: mission.owner,
