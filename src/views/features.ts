@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { messageOf } from '../platform/errors';
 import { registerAgents } from './agents/register';
 import { registerRequests } from './agents/waiting-requests';
 import { runPlan } from './commands/run-plan';
@@ -8,6 +9,7 @@ import type { Responder } from './entry-points';
 import { pickMission } from './missions/pick';
 import { registerPages } from './pages/register';
 import { registerPlanning } from './planning/register';
+import { SourceControlTidier } from './repositories/source-control';
 import { registerReview } from './review/register';
 import type { RevisionFiles } from './review/revision-files';
 import { registerScout, type ScoutRegistration } from './scout/register';
@@ -16,6 +18,7 @@ import { registerTrees } from './tree/register';
 import type { Trees } from './tree/row-tree';
 import type { PanelType } from './ui/panels';
 import { unfinished } from './ui/unfinished';
+import { Walkthrough } from './walkthrough';
 import { type Handler, runCommand } from './workbench/run-command';
 import type { Restorer, Workbench } from './workbench/workbench';
 
@@ -52,13 +55,21 @@ export function startFeatures({ channel, trees, files, ...parts }: Parts): Featu
   registerReview(workbench, files);
   registerPages(workbench);
   const scout = registerScout(workbench);
+  const walkthrough = new Walkthrough(workbench);
+  new SourceControlTidier(parts.context, parts.repositories, workbench.log)
+    .start()
+    .catch((error: unknown) => workbench.log(messageOf(error)));
 
   const unhandled = COMMAND_IDS.filter((id) => !handlers.has(id));
   if (unhandled.length > 0) throw new Error(`No feature handles ${unhandled.join(', ')}.`);
   return {
     run: (id, given) => {
       const args = withLostRow(trees, id, given);
-      return runCommand(id, () => handlers.get(id)?.(...args), args[0], workbench.log);
+      const run = async (): Promise<void> => {
+        await handlers.get(id)?.(...args);
+        await walkthrough.afterCommand(id);
+      };
+      return runCommand(id, run, args[0], workbench.log);
     },
     restore: async (type, panel, saved) => restorers.get(type)?.(panel, saved),
     scout,

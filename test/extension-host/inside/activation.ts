@@ -4,7 +4,11 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { contributes } from '../../../package.json';
 import { findHost } from '../../../src/bridge/client';
+import { Folder } from '../../support/repository';
 import { eventually } from '../../support/scratch';
+import { TowerFixture } from '../../support/tower';
+import { person } from './support/person';
+import { editorCommands } from './support/spies';
 
 describe('activation', () => {
   const extension = vscode.extensions.getExtension('tower-scout.tower-scout')!;
@@ -57,5 +61,33 @@ describe('activation', () => {
     assert.match(await response.text(), /tower_plan/);
     await vscode.commands.executeCommand('tower.showLog');
     assert.deepEqual([IN_MCP, IN_ACP, IN_VIEWS, 'octokit'].filter(hasLoaded), [IN_MCP, IN_VIEWS]);
+  });
+
+  it('ticks each step of the walkthrough when another process has done it, and none for a cancelled command', async () => {
+    const [{ id, steps }] = contributes.walkthroughs;
+    const ticked = () =>
+      steps
+        .filter((step) => editorCommands.some(([, name]) => name === `${extension.id}#${id}#${step.id}`))
+        .map((step) => step.id);
+    const reaches = async (...expected: string[]) => {
+      await eventually(`the steps ${expected}`, () => ticked().length >= expected.length);
+      assert.deepEqual(ticked(), expected);
+    };
+    person.start('newMission');
+    (await person.asked('What should be different')).hide();
+    await person.idle();
+    await reaches();
+
+    const fixture = await TowerFixture.on(new Folder(vscode.workspace.workspaceFolders![1].uri.fsPath));
+    const missionId = await fixture.plan(['a.txt']);
+    await reaches('mission');
+    const job = await fixture.spawn(missionId);
+    await reaches('agent', 'mission', 'worker');
+    job.tree.commit({ 'a.txt': 'changed\n' });
+    await fixture.complete(job);
+    await fixture.must('merge', { missionId });
+    await reaches('agent', 'mission', 'worker', 'merge');
+    await vscode.commands.executeCommand('scout.openConsole');
+    await reaches(...steps.map((step) => step.id));
   });
 });

@@ -5,6 +5,8 @@ import * as vscode from 'vscode';
 import { Folder } from '../../support/repository';
 import { eventually, scratchFolder } from '../../support/scratch';
 import { TowerFixture } from '../../support/tower';
+import './planning';
+import './source-control';
 import { person } from './support/person';
 import { editorCommands, trees } from './support/spies';
 import { openRepository, setUserSetting } from './support/workspace';
@@ -200,6 +202,24 @@ describe("the tree's commands", () => {
     person.start('setBase');
     await person.answer('Which branch do missions merge into?', 'main');
     await person.notification('Missions merge into main.');
+  });
+
+  it('Edit Dependencies does not list a merged mission, and keeps it on record', async () => {
+    const merged = (await fixture.must('status', { limit: 100 })).missions.find(
+      ({ status }) => status === 'merged',
+    );
+    const other = await fixture.plan(['other.txt'], { title: 'Other' });
+    const id = await fixture.plan(['late.txt'], { deps: [merged.id] });
+    await person.onMission('editDependencies', id);
+    const list = await person.asked('must merge first');
+    assert.deepEqual(
+      list.items.map(({ label }) => label),
+      [`${other} Other`],
+    );
+    await person.pick('Other');
+    list.accepted.fire();
+    await person.idle();
+    assert.deepEqual((await fixture.mission(id)).deps, [merged.id, other]);
   });
 
   it('findings', async () => {
