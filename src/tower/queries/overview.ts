@@ -7,11 +7,12 @@ import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
 import type { Rename } from '../git/edits';
 import type { OpenMerge } from '../git/open-merge';
-import { TOWER_NAME } from '../model/callers';
+import { EDITOR, TOWER_NAME } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
 import { covers, isOpen } from '../rules/lifecycle';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
+import { mailToRead } from '../store/mail';
 import { type ChangedFile, changedFiles, renamesAmong } from './changed-files';
 import { countMissions, presentAgent, presentMission } from './presentation';
 import { type Conflict, conflictsAmongOpen } from './radar';
@@ -39,6 +40,8 @@ export interface MissionSummary {
   /** The merge that is being resolved in its worktree. */
   merge?: Pick<OpenMerge, 'ours' | 'theirs' | 'conflicts' | 'incoming'>;
   isUndoable: boolean;
+  /** The ids of the messages that a person must read before completing it by hand. */
+  mailToRead: string[];
   conflicts: Conflict[];
   checks?: { passed: boolean; summary: string };
 }
@@ -134,6 +137,7 @@ function fromRecords({ config }: Context, ledger: Ledger, mission: Mission): Unw
     range: mission.landed,
     files: [],
     uncommitted: [],
+    mailToRead: mailToRead(ledger, mission, EDITOR).map(({ id }) => id),
     isUndoable: !isOpen(mission) && !mission.undoneBy && (!mission.landed || config['merge.via'] === 'local'),
     conflicts: [],
   };

@@ -121,19 +121,15 @@ function explainUncommitted(log: Log, picked: PickedMission, blockers: BlockerVi
 }
 
 async function complete({ log }: Workbench, documents: Documents, picked: PickedMission): Promise<void> {
-  const { repository, mission, target } = picked;
+  const { repository, mission, target, mailToRead } = picked;
   const worker = workerOf(picked);
-  if (worker?.runtime === 'manual') {
+  if (worker?.runtime === 'manual' && mailToRead.length > 0) {
     const caller = await repository.tower.callerNamed(worker.name);
-    const { messages } = await repository.run('inbox', { limit: 1000 }, { caller });
-    if (messages.length > 0) {
-      await documents.show(
-        worker.name,
-        messages.map(({ from, subject, body }) => `${from}: ${subject}\n\n${body}`).join('\n\n\n'),
-      );
-      tell('info', l10n.t('{0} had unread messages. Read them first.', worker.name), ['complete'], target);
-      return;
-    }
+    const { messages } = await repository.run('inbox', { ids: mailToRead, limit: 1000 }, { caller });
+    const texts = messages.map(({ from, subject, body }) => `${from}: ${subject}\n\n${body}`);
+    await documents.show(worker.name, texts.join('\n\n\n'));
+    tell('info', l10n.t('{0} had unread messages. Read them first.', worker.name), ['complete'], target);
+    return;
   }
   const prompt = l10n.t('What was done, and how was it checked?');
   const options = { title: missionLabel(mission) };
