@@ -59,6 +59,18 @@ describe('the state that a mission shows', () => {
     assert.deepEqual(await markComplete(id), []);
   });
 
+  it('by hand, is a conflict until its resolution is committed', async () => {
+    const { id, tree, worker } = await fixture.completed({ a: '1' });
+    fixture.repo.commit({ a: '2' });
+    await fixture.call('rebase', { missionId: id });
+    assert.equal(await standing(id), 'needs-you: Conflicts with main');
+    await fixture.must('rebase', { missionId: id, resolve: true });
+    assert.equal(await standing(id), 'needs-you: Has conflicts to resolve');
+    tree.write({ a: '3' });
+    await fixture.must('commit', { message: 'Both' }, worker);
+    assert.deepEqual([await standing(id), await markComplete(id)], ['working: by hand', []]);
+  });
+
   it('by hand, is not completed before what someone else wrote has been read', async () => {
     const { id, worker } = await fixture.completed({ a: '1' });
     await fixture.review(id, { status: 'p1', merge: 'hold', findings: 'It leaks.' });

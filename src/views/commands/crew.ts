@@ -13,7 +13,7 @@ import { agentActivity, missionLabel, subjectOf } from '../missions/wording';
 import { edit } from '../planning/missions';
 import { confirm, tell, tellWarnings } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
-import { askText } from '../ui/questions';
+import { withText } from '../ui/questions';
 import type { Target } from '../ui/target';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
@@ -149,8 +149,11 @@ async function sendMessage(mission: PickedMission, target: Target): Promise<void
     items.find(({ label }) => label === target.agent) ?? (items.length === 1 ? items[0] : undefined);
   const to = (named ?? (await vscode.window.showQuickPick(items, { placeHolder: l10n.t('Write to whom?') })))
     ?.label;
-  const body = to && (await askText(l10n.t('Message to {0}', to)));
-  if (to && body) await mission.repository.run('send', { to, subject: subjectOf(body), body });
+  if (!to) return;
+  const { repository } = mission;
+  await withText(['send', repository.checkout, to], l10n.t('Message to {0}', to), {}, (body) =>
+    repository.run('send', { to, subject: subjectOf(body), body }),
+  );
 }
 
 /** Gets a mission going again, whichever way it came to a stop. */
@@ -172,6 +175,16 @@ async function sendBack(mission: PickedMission): Promise<void> {
   const reasons = blockersThatMatter(mission)
     .filter((blocker) => commandsForBlocker(blocker, mission).includes('sendBack'))
     .map(({ code, detail }) => `${code}: ${detail}`);
-  const note = reasons.join('\n\n') || (await askText(l10n.t('What should the worker change?')));
-  if (note) await edit(mission, { status: 'active', note });
+  const send = (note: string): Promise<unknown> => edit(mission, { status: 'active', note });
+  if (reasons.length > 0) {
+    await send(reasons.join('\n\n'));
+    return;
+  }
+  const topic = ['sendBack', mission.repository.checkout, mission.mission.id];
+  await withText(
+    topic,
+    l10n.t('What should the worker change?'),
+    { title: missionLabel(mission.mission) },
+    send,
+  );
 }

@@ -9,7 +9,7 @@ import { filesNamedBy } from '../review/remarks';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
-import { askText } from '../ui/questions';
+import { withText } from '../ui/questions';
 import type { Target } from '../ui/target';
 import { repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
@@ -54,10 +54,11 @@ async function newFinding(repository: OpenRepository): Promise<void> {
   const choice = await vscode.window.showQuickPick(types, {
     placeHolder: l10n.t('What kind of finding is it?'),
   });
-  const summary = choice && (await askText(l10n.t('What did you notice?')));
-  if (!choice || !summary) return;
-  await repository.run('finding', { type: choice.type, title: clip(summary.trim(), 200), summary });
-  await execute('tower.findings.focus');
+  if (!choice) return;
+  await withText(['finding', repository.checkout], l10n.t('What did you notice?'), {}, async (summary) => {
+    await repository.run('finding', { type: choice.type, title: clip(summary.trim(), 200), summary });
+    await execute('tower.findings.focus');
+  });
 }
 
 async function pickFinding(repository: OpenRepository, { findingId }: Target): Promise<Finding | undefined> {

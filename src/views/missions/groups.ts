@@ -49,9 +49,9 @@ export function stoppedWithHost(summary: MissionSummary): AgentView[] {
 
 /** Why an active mission is back with its worker, for as long as no commit has answered that. */
 export function sentBackFor(summary: MissionSummary): 'conflicts' | 'review' | 'notice' | undefined {
-  const { mission, reviews, range, uncommitted } = summary;
+  const { mission, reviews, range, merge } = summary;
   if (mission.status !== 'active' || !range) return undefined;
-  if (mission.resolving && uncommitted.length > 0) return 'conflicts';
+  if (merge) return 'conflicts';
   const review = reviews.at(-1);
   if (review?.commit === range.after && review.status !== 'clean') return 'review';
   return mission.sentBack?.commit === range.after ? 'notice' : undefined;

@@ -1,4 +1,5 @@
 import { l10n } from 'vscode';
+import { listFirstFew } from '../../platform/phrase';
 import type { MissionSummary } from '../../tower/queries/overview';
 import type { CommandName } from '../contributions/commands';
 import { blockersThatMatter, isByHand, sentBackFor, stoppedWithHost } from './groups';
@@ -22,9 +23,18 @@ export function setbackOf(summary: MissionSummary): Setback | undefined {
     const title = l10n.t('Stopped by a reload or exit');
     return { key: 'host', title, detail: whyTheHostStopped(), commands: ['resume'] };
   }
-  const cause = isByHand(summary) && blockersThatMatter(summary).length === 0 && sentBackFor(summary);
-  // Conflicts that are being resolved have rows of their own.
-  if (!cause || cause === 'conflicts') return undefined;
+  const cause = isByHand(summary) ? sentBackFor(summary) : undefined;
+  if (cause === 'conflicts') {
+    const detail = listFirstFew(summary.merge?.conflicts ?? [], 10);
+    return {
+      key: cause,
+      title: l10n.t('Has conflicts to resolve'),
+      detail,
+      commands: ['resolveConflicts', 'commit'],
+    };
+  }
+  // A gate that fails says it better.
+  if (!cause || blockersThatMatter(summary).length > 0) return undefined;
   const findings = summary.reviews.at(-1)?.findings.map(({ text }) => text) ?? [];
   return {
     key: cause,

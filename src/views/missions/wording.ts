@@ -11,12 +11,10 @@ import { translated } from '../ui/remedies';
 import {
   groupOf,
   isAtWork,
-  isByHand,
   isMissionId,
   lastingBlockers,
   needsPullRequest,
   permissionRequestsOf,
-  sentBackFor,
   serving,
   workerOf,
 } from './groups';
@@ -41,7 +39,7 @@ export function fileCount(count: number): string {
 
 export function lineCounts(files: readonly { added: number; removed: number }[]): string {
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
-  return files.length > 0 ? `+${sum('added')} −${sum('removed')}` : '';
+  return sum('added') + sum('removed') > 0 ? `+${sum('added')} −${sum('removed')}` : '';
 }
 
 export function progress({ tasks }: MissionView): string {
@@ -112,7 +110,6 @@ function whyItNeedsYou(summary: MissionSummary): string {
   if (blocker && BLOCKERS[blocker.code].severity === 'broken') return blockerTitle(blocker.code);
   if (mission.limitReached) return l10n.t('Reached a limit');
   if (conflict && mission.blockersSetBy.includes('tower')) return conflict;
-  if (isByHand(summary) && sentBackFor(summary) === 'conflicts') return l10n.t('Has conflicts to resolve');
   const setback = setbackOf(summary);
   if (setback) return setback.title;
   if (mission.status === 'active' && worker?.stoppedByPerson) return l10n.t('Stopped by you');
