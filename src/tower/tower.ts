@@ -154,9 +154,10 @@ export class Tower {
     };
   }
 
-  /** Fires when the state, the configuration, a branch or an index changes. Plain edits to files do not show here. */
+  /** Fires when the state, the configuration, a branch, an index or a landing changes. Plain edits to files do not. */
   watch(listener: () => void): Disposable {
-    return new RepositoryWatcher(this.project, listener);
+    const sources = [new RepositoryWatcher(this.project, listener), this.project.landings.onChange(listener)];
+    return { dispose: () => sources.forEach((source) => source.dispose()) };
   }
 
   /** Fires as a mission's transcripts and logs grow. */

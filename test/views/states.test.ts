@@ -106,6 +106,24 @@ describe('the state that a mission shows', () => {
     assert.deepEqual((await summaryOf(id)).blockers[0].actions[0].arguments, { fix: true });
   });
 
+  it('is "landing" while a check that has failed before runs again', async () => {
+    const signs = new Folder(scratchFolder());
+    const check = `test ! -e a || { cd "${signs.path}" && rm again && until [ -e free ]; do sleep 0.02; done; }`;
+    fixture.configure({ 'checks.commands': [check] });
+    const { id } = await fixture.completed({ a: '1' });
+    await fixture.call('check', { missionId: id });
+    assert.equal(await standing(id), 'needs-you: Checks failed');
+    signs.write({ again: '' });
+    const landing = fixture.must('land', { missionIds: [id] });
+    try {
+      await eventually('the check', () => !signs.has('again'));
+      assert.equal(await standing(id), 'working: landing');
+    } finally {
+      signs.write({ free: '' });
+      await landing;
+    }
+  });
+
   it('is "merged" where the merge falls between the reading of the state and that of git', async () => {
     const { id } = await fixture.completed({ a: '1' });
     const other = await TowerFixture.on(fixture.repo);

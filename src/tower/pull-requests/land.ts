@@ -56,7 +56,7 @@ export async function deliver(
   const after = await store.read();
   const pulled = leftAlone.map(({ id }) => id).filter((id) => after.mission(id).status === 'merged');
   const here = chosen.filter((mission) => !forForge.includes(mission)).map(({ id }) => id);
-  const landing = await landMissions(context, here, request);
+  const landing = await context.landings.during(here, () => landMissions(context, here, request));
   const delivery: Delivery = { ...landing, landed: [...pulled, ...landing.landed] };
   if (!isViaForge) return delivery;
 

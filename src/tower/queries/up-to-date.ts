@@ -6,6 +6,7 @@ import type { Intent, Mission } from '../model/records';
 import { REPAIR } from '../model/steps';
 import { intentName, isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
+import type { Landings } from '../runtime/landings';
 import type { Ledger } from '../store/ledger';
 import { settledMail } from '../store/settled-mail';
 import { missionDetail, type MissionDetail, type MissionSummary, overview, type Overview } from './overview';
@@ -20,6 +21,7 @@ interface Readings {
   after: Ledger;
   /** The missions whose git operation has lost its process. */
   cutShort: ReadonlySet<string>;
+  landings: Landings;
 }
 
 export async function currentOverview(context: Context, closedShown: number): Promise<Unworded<Overview>> {
@@ -52,16 +54,20 @@ async function readAgain(context: Context, before: Ledger): Promise<Readings> {
     if (!(await lockBehind(context, id, intent).status())?.alive) cutShort.add(id);
   }
   // The lock is also free where the operation has just ended, and then its intent is gone.
-  return { before, after: cutShort.size > 0 ? await context.store.read() : after, cutShort };
+  const latest = cutShort.size > 0 ? await context.store.read() : after;
+  return { before, after: latest, cutShort, landings: context.landings };
 }
 
 function corrected(summary: Unworded<MissionSummary>, readings: Readings): Unworded<MissionSummary> {
-  const { before, after, cutShort } = readings;
+  const { before, after, cutShort, landings } = readings;
   const now = isOpen(summary.mission) ? after.findMission(render(summary.mission.id)) : undefined;
   if (!now) return summary;
   const { id, intent } = now;
   const wasRebased = now.rebases.length !== (before.findMission(id) ?? now).rebases.length;
-  if (isOpen(now) && !intent && !wasRebased && !summary.mission.busy) return summary;
+  if (isOpen(now) && !intent && !wasRebased && !summary.mission.busy) {
+    const isLanding = now.status === 'completed' && landings.has(id);
+    return isLanding ? { ...summary, mission: { ...summary.mission, busy: 'landing' } } : summary;
+  }
 
   const mission = presentMission(now, after.base);
   const clear = { ...summary, mission, blockers: [], conflicts: [], uncommitted: [] };

@@ -13,6 +13,7 @@ import type { Caller } from '../model/callers';
 import type { Agent } from '../model/records';
 import type { Ledger } from '../store/ledger';
 import type { Store } from '../store/store';
+import type { Landings } from './landings';
 import { committedOnBase, loadConfig } from './configuration';
 
 /** One repository, and the ports onto it. */
@@ -22,6 +23,7 @@ export interface Project {
   git: Git;
   history: History;
   store: Store;
+  landings: Landings;
   clock: Clock;
   log: Log;
   /** Throws in a host whose repository was moved or replaced, so that it leaves alone whatever is there now. */

@@ -9,6 +9,7 @@ import { History } from '../git/history';
 import { type Repository, withCheckoutOf } from '../git/repository';
 import { Store } from '../store/store';
 import type { HostTrouble, Project } from './context';
+import { Landings } from './landings';
 
 interface Ports {
   clock: Clock;
@@ -41,6 +42,7 @@ export async function openProject(
     git,
     history: new History(git),
     store,
+    landings: new Landings(),
     clock,
     log,
     assertInPlace,

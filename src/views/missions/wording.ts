@@ -84,6 +84,7 @@ export function headline(summary: MissionSummary, describeAgent = agentActivity)
   if (group === 'working') {
     const agent = serving(summary).find(isAtWork) ?? workerOf(summary);
     if (mission.busy === 'merge' || mission.busy === 'batch') return l10n.t('merging');
+    if (mission.busy === 'landing') return l10n.t('landing');
     if (mission.busy === 'rebase') return l10n.t('rebasing');
     return agent ? describeAgent(agent) : l10n.t('setting up');
   }

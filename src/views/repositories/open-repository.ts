@@ -181,7 +181,8 @@ export class OpenRepository {
   private followBusyMissions(): void {
     clearTimeout(this.busyTimer);
     const isBusy = this.overview?.missions.some(
-      ({ mission, blockers }) => mission.busy && !blockers.some(({ code }) => code === 'operation-failed'),
+      ({ mission: { busy }, blockers }) =>
+        busy && busy !== 'landing' && !blockers.some(({ code }) => code === 'operation-failed'),
     );
     if (isBusy && !this.leaving.signal.aborted) {
       this.busyTimer = setTimeout(() => this.lookSoon(), WHILE_BUSY_MS);
