@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Editor, photographFailure } from '../support/editor';
+import { commentOn, diffComment, startComment } from '../support/editor-diff';
 import { whileHostIsUnheard } from '../support/editor-link';
 import { TowerFixture } from '../support/tower';
 
@@ -77,5 +78,24 @@ describe('landing while the user works on another branch', () => {
     });
     await editor.notification(`Not landed: ${id} (Changed since it was shown)`).waitFor();
     assert.equal(fixture.repo.git('rev-parse', 'main'), base);
+  });
+
+  it('sends an edit that was not saved, and a comment that was not added', async () => {
+    const { id } = await fixture.completed({ 'words.txt': 'first\nsecond\n' });
+    await editor.onMission('Show Changes', id);
+    await commentOn(editor, 'second', 'Saved.');
+    await editor.clickOn(diffComment(editor, 'Saved.'), 'Edit Comment');
+    await diffComment(editor, 'Saved.').locator('.edit-textarea .monaco-editor.focused').waitFor();
+    await editor.page.keyboard.insertText(' Edited.');
+    await startComment(editor, 'first', 'Only typed.');
+
+    await editor.command('Tower: Request Changes…');
+    await editor.confirm('Include');
+    await editor.answer('Line comments to send: 1', '');
+    await editor.notification('Your review was sent').waitFor();
+    assert.deepEqual((await fixture.tower.missionDetail(id)).reviews[0].findings, [
+      { text: 'Only typed.' },
+      { text: 'Saved. Edited.', file: 'words.txt', line: 2 },
+    ]);
   });
 });

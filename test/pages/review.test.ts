@@ -3,13 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { EDITOR } from '../../src/tower/model/callers';
-import {
-  asReviewed,
-  committedDifferences,
-  lastReviewOf,
-  uncommittedDifferences,
-} from '../../src/views/review/comparison';
-import { asFinding, Drafts } from '../../src/views/review/drafts';
+import { asReviewed, lastReviewOf } from '../../src/views/review/comparison';
+import { committedDifferences, uncommittedDifferences } from '../../src/views/review/differences';
+import { Drafts } from '../../src/views/review/drafts';
 import { parseLocation, remarksIn } from '../../src/views/review/remarks';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
@@ -44,11 +40,11 @@ describe('the changes to review', () => {
     const summary = await fixture.tower.missionDetail(job.id);
     const differences = await uncommittedDifferences(fixture.tower.history, summary, commit);
     assert.deepEqual(
-      Object.fromEntries(differences.map(({ path, before, after }) => [path, [before, after]])),
+      Object.fromEntries(differences.map(({ path, before, after }) => [path, [before?.commit, after?.path]])),
       {
-        'changed.txt': [{ commit }, {}],
-        'deleted.txt': [{ commit }, undefined],
-        'new #1?.txt': [undefined, {}],
+        'changed.txt': [commit, 'changed.txt'],
+        'deleted.txt': [commit, undefined],
+        'new #1?.txt': [undefined, 'new #1?.txt'],
       },
     );
   });
@@ -74,11 +70,7 @@ describe('draft comments', () => {
   it('opens the stored format', async () => {
     const folder = join(__dirname, '../fixtures/formats/review-drafts-1');
     const [stored] = await new Drafts(folder, assert.fail).list();
-    assert.deepEqual(asFinding(stored, stored.commit), {
-      file: 'src/prices.js',
-      line: 2,
-      text: 'A pear costs 3.',
-    });
+    assert.deepEqual([stored.path, stored.line, stored.text], ['src/prices.js', 2, 'A pear costs 3.']);
   });
 
   it('keeps the fields that a newer release has added', async () => {
@@ -118,16 +110,6 @@ describe('draft comments', () => {
       await new Drafts(folder.path, (line) => log.push(line)).list();
       assert.match(log.join(), /review-drafts.*(Repair it|Move it away)/);
     }
-  });
-
-  it('tells the worker when a line number is not one of the reviewed commit', () => {
-    const textOf = (change) => asFinding({ ...draft, ...change }, draft.commit).text;
-    assert.equal(textOf({ endLine: 5 }), 'Why?\n(lines 2 to 5)');
-    assert.equal(
-      textOf({ commit: 'b'.repeat(40) }),
-      'Why?\n(in the version of bbbbbbbb, where the line read: x = 1)',
-    );
-    assert.equal(textOf({ commit: undefined }), 'Why?\n(uncommitted, where the line read: x = 1)');
   });
 });
 

@@ -17,8 +17,8 @@ export function diffComment(editor: Editor, text: string) {
   return inDiff(editor, '.review-comment', text);
 }
 
-/** Adds a review comment with the plus that shows in the gutter beside the line under the pointer. */
-export async function commentOn(editor: Editor, line: string | RegExp, words: string) {
+/** Types a review comment, after a click on the plus that shows in the gutter beside the line under the pointer. */
+export async function startComment(editor: Editor, line: string | RegExp, words: string) {
   // Each file keeps the plus where the pointer last was.
   const plus = diffLine(editor, line)
     .locator('xpath=ancestor::*[contains(@class, "multiDiffEntry")]')
@@ -28,6 +28,10 @@ export async function commentOn(editor: Editor, line: string | RegExp, words: st
   await plus.click();
   await inDiff(editor, '.comment-form .monaco-editor.focused').waitFor();
   await editor.page.keyboard.insertText(words);
+}
+
+export async function commentOn(editor: Editor, line: string | RegExp, words: string) {
+  await startComment(editor, line, words);
   await inDiff(editor, '.form-actions .monaco-button:not(.disabled)').click();
   await diffComment(editor, words).waitFor();
 }

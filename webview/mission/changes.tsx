@@ -11,13 +11,14 @@ export function Changes({ page: { files, conflicts }, run }: PartProps): JSX.Ele
   return (
     <Section title={t('Changes')} note={note}>
       <ul>
-        {files.slice(0, MOST_FILES).map(({ path, added, removed = 0, uncommitted }) => {
+        {files.slice(0, MOST_FILES).map(({ path, names, note: about, lines, uncommitted }) => {
           const rivals = conflicts.filter((conflict) => conflict.files.includes(path));
           return (
             <li key={path} class="item file">
               <Icon name="file" />
               <span class="explanation">
-                <Link onClick={() => run('showChanges', { files: [path] })}>{path}</Link>
+                <Link onClick={() => run('showChanges', { files: names })}>{path}</Link>
+                {about && <span class="muted">{about}</span>}
                 {uncommitted && <span class="muted">{t('uncommitted')}</span>}
                 {rivals.length > 0 && (
                   <span class="needs-you">
@@ -26,7 +27,7 @@ export function Changes({ page: { files, conflicts }, run }: PartProps): JSX.Ele
                   </span>
                 )}
               </span>
-              {added !== undefined && <span class="muted figures">{`+${added} −${removed}`}</span>}
+              {lines && <span class="muted figures">{lines}</span>}
             </li>
           );
         })}

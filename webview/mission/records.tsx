@@ -1,17 +1,16 @@
 import type { JSX } from 'preact';
-import type { Output, Review } from '../../src/views/pages/wire';
+import type { Output, PageReview } from '../../src/views/pages/wire';
 import { Fold, Icon } from '../shared/controls';
 import { t } from '../shared/l10n';
 import type { Run } from './host';
 import { Link, type PartProps, Section, Time } from './parts';
 import { useFollowing } from './use-following';
 
-function verdictOf({ status, merge }: Review): [icon: string, words: string] {
+function verdictOf({ status, merge, isOutdated }: PageReview): [icon: string, words: string] {
   if (status === 'p1') return ['error', t('Found harmful faults')];
   if (merge === 'hold') return ['debug-pause', t('Said to hold')];
-  return status === 'clean' && merge === 'merge'
-    ? ['pass', t('Approved')]
-    : ['request-changes', t('Requested changes')];
+  if (status !== 'clean' || merge !== 'merge') return ['request-changes', t('Requested changes')];
+  return isOutdated ? ['history', t('Changed since it was approved')] : ['pass', t('Approved')];
 }
 
 export function Reviews({ page: { reviews, allowed }, run }: PartProps): JSX.Element | null {

@@ -126,11 +126,12 @@ async function mayLand(
   const named = (members: typeof chosen): string => listFirstFew(members.map(({ mission }) => mission.id));
   const toPush = chosen.filter(needsPullRequest);
   if (toPush.length > 0) {
-    return confirm(
+    const mayPush = await confirm(
       l10n.t('Push {0} and open a pull request for each?', named(toPush)),
       l10n.t('Missions reach the base through pull requests here. Nothing is merged now.'),
       l10n.t('Create Pull Request'),
     );
+    if (!mayPush) return false;
   }
   return mayLeaveComments(log, repository, missionIds);
 }

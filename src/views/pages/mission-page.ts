@@ -4,15 +4,18 @@ import type { Config } from '../../tower/config/schema';
 import type { MissionDetail, MissionSummary } from '../../tower/queries/overview';
 import type { AgentView } from '../../tower/queries/results';
 import { spendingOf } from '../../tower/queries/spending';
+import { approvalOf } from '../../tower/rules/approval';
+import { covers, isOpen } from '../../tower/rules/lifecycle';
 import type { MissionCommand } from '../contributions/commands';
 import { actionsFor, APPLIES, waysToTheBase } from '../missions/actions';
+import { listedFiles } from '../missions/file-changes';
 import { groupOf, hasUnpushedCommits, isAtWork, serving, tipsOf, workerOf } from '../missions/groups';
 import { responseLines, stateAtHead } from '../missions/pull-requests';
 import { agentKind, amountSpent, sandboxNote } from '../missions/spending';
 import { agentActivity, joined, ownBase } from '../missions/wording';
 import { checklist, requestsOf } from './checklist';
 import { missionCard } from './mission-card';
-import type { MissionPage, PageAgent, PageFile, PagePullRequest } from './wire';
+import type { MissionPage, PageAgent, PagePullRequest } from './wire';
 
 const MOST_ACTIONS = 4;
 
@@ -24,13 +27,17 @@ export function describeMission(
 ): Omit<MissionPage, 'target' | 'actions' | 'agent' | 'unsent'> {
   const { mission, reviews, agents, history } = detail;
   const { kind, scope, tasks, context, report, notes, worktree } = mission;
+  const tip = isOpen(mission) ? detail.range?.after : undefined;
   return {
     ...missionCard(detail),
     kind,
     scope,
     tasks,
     notes,
-    reviews,
+    reviews: reviews.map((review) => ({
+      ...review,
+      isOutdated: tip !== undefined && !covers(detail, review.commit, tip),
+    })),
     history,
     context: printable(context),
     report: report && printable(report),
@@ -41,26 +48,26 @@ export function describeMission(
     requests: requestsOf(detail),
     gates: checklist(detail, config),
     pullRequest: pullRequestOf(detail),
-    files: filesOf(detail),
+    files: listedFiles(detail),
     agents: agents.map(describeAgent),
   };
 }
 
 export function nextSteps(summary: MissionSummary): MissionCommand[] {
-  const { mission, reviews, files, uncommitted } = summary;
+  const { mission, reviews, range, files, uncommitted } = summary;
   const look: MissionCommand[] = files.length + uncommitted.length > 0 ? ['showChanges'] : [];
-  const isApproved = reviews.at(-1)?.byPerson && reviews.at(-1)?.status === 'clean';
+  const approval = approvalOf(summary, reviews, range?.after);
+  const approve: MissionCommand[] = approval?.isCurrent ? [] : ['approve'];
+  const isReady = ['ready', 'pushed'].includes(groupOf(summary));
+  const onward = isReady ? waysToTheBase(summary).filter((action) => action !== 'preflight') : [];
   const likely: MissionCommand[] =
     mission.status !== 'completed'
       ? ['spawnWorker', 'resume', ...look, 'commit', 'complete', 'pause', 'undo']
-      : ['ready', 'pushed'].includes(groupOf(summary))
-        ? [
-            ...waysToTheBase(summary).filter((action) => action !== 'preflight'),
-            ...look,
-            ...(isApproved || mission.pullRequest ? [] : ['approve' as const]),
-            'requestChanges',
-          ]
-        : [...look, 'showChangesSinceReview', 'approve', 'requestChanges'];
+      : approval?.isCurrent === false
+        ? ['showChangesSinceReview', 'approve', 'requestChanges', ...onward.slice(-1), ...look]
+        : isReady
+          ? [...onward, ...look, ...(mission.pullRequest ? [] : approve), 'requestChanges']
+          : [...look, 'showChangesSinceReview', ...approve, 'requestChanges'];
   return likely.filter((action) => APPLIES[action](summary)).slice(0, MOST_ACTIONS);
 }
 
@@ -99,14 +106,4 @@ function describeAgent(agent: AgentView): PageAgent {
     state: state === 'manual' || state === 'retired' ? state : isAtWork(agent) ? 'at-work' : 'resting',
     attention: state === 'retired' ? undefined : attention,
   };
-}
-
-function filesOf({ files, uncommitted }: MissionSummary): PageFile[] {
-  const committed = new Map(files.map((file) => [file.path, file]));
-  const dirty = new Set(uncommitted);
-  return [...new Set([...committed.keys(), ...dirty])].map((path) => ({
-    path,
-    ...committed.get(path),
-    uncommitted: dirty.has(path),
-  }));
 }

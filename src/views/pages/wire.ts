@@ -1,7 +1,7 @@
 import type { Activity, Mission, MissionStatus, Review } from '../../tower/model/records';
 import type { Target } from '../ui/target';
 
-export type { MissionStatus, Review, Target };
+export type { MissionStatus, Target };
 
 /** A command of the editor's, by its name after `tower.`. */
 export interface PageAction {
@@ -49,9 +49,17 @@ export interface PageAgent {
 
 export interface PageFile {
   path: string;
-  added?: number;
-  removed?: number;
+  /** Its path, and the one that it has left by a rename that is not committed. */
+  names: string[];
+  /** Such as "binary", and its line counts. Each may be empty. */
+  note: string;
+  lines: string;
   uncommitted: boolean;
+}
+
+export interface PageReview extends Review {
+  /** The branch has changed since. */
+  isOutdated: boolean;
 }
 
 export interface PagePullRequest {
@@ -78,7 +86,7 @@ export interface MissionPage
   gates: Gate[];
   pullRequest?: PagePullRequest;
   files: PageFile[];
-  reviews: Review[];
+  reviews: PageReview[];
   agents: PageAgent[];
   /** The agent whose transcript is shown. */
   agent?: string;

@@ -1,21 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import type { Log } from '../../platform/events';
-import { clip } from '../../platform/text';
+import type { Review } from '../../tower/model/records';
 import type { MissionSummary } from '../../tower/queries/overview';
 import { isOpen } from '../../tower/rules/lifecycle';
 import type { OpenRepository } from '../repositories/open-repository';
 import type { Repositories } from '../repositories/repositories';
 import { tell } from '../ui/notifications';
 import { inert } from '../ui/plain-text';
-import { asReviewed, lastReviewOf } from './comparison';
 import { type Draft, type Drafts, draftsIn } from './drafts';
+import { quoteOf } from './follow-lines';
+import { placeComments } from './placed-comments';
 import { type Revision, revisionAt, uriOf } from './revision';
+import { CONTROLLER, typedComments } from './typed-comments';
 
-const { l10n } = vscode;
-
-const MOST_QUOTED = 200;
+const { l10n, CommentMode } = vscode;
 
 /** Its body is a plain string, which the editor shows as text. The editor writes an edit back into it. */
 export class DraftComment implements vscode.Comment {
@@ -23,7 +22,7 @@ export class DraftComment implements vscode.Comment {
   readonly label = l10n.t('Draft');
   readonly contextValue = 'draft';
   body: string;
-  mode = vscode.CommentMode.Preview;
+  mode = CommentMode.Preview;
 
   constructor(
     readonly store: Drafts,
@@ -33,24 +32,21 @@ export class DraftComment implements vscode.Comment {
   }
 }
 
-interface Placed {
-  /** Changes whenever the comment does. */
-  key: string;
-  revision: Revision;
-  line?: number;
-  endLine?: number;
+interface Wanted {
+  uri: vscode.Uri;
+  range: vscode.Range;
+  label: string;
   comment: vscode.Comment;
 }
 
-/** The comments in the diffs of open missions: the drafts, and what the last review said. */
+/** The comment threads in the diffs of open missions. */
 export class Comments implements vscode.Disposable {
-  private readonly controller = vscode.comments.createCommentController(
-    'tower.review',
-    l10n.t('Tower Review'),
-  );
+  private readonly controller = vscode.comments.createCommentController(CONTROLLER, l10n.t('Tower Review'));
+  /** A key changes whenever its comment or its place does. */
   private readonly threads = new Map<string, vscode.CommentThread>();
-  private readonly inTurn = pLimit(1);
   private readonly toldDamage = new Set<string>();
+  private refreshing: Promise<unknown> = Promise.resolve();
+  private nextRefresh?: Promise<void>;
 
   constructor(
     private readonly repositories: Repositories,
@@ -81,82 +77,139 @@ export class Comments implements vscode.Disposable {
     if (!repository) throw new Error(l10n.t('This mission is closed, so it takes no comment: {0}', text));
     if (!text.trim()) return;
     const { checkout, ...place } = revision;
-    const { range } = thread;
-    const document = await vscode.workspace.openTextDocument(thread.uri);
+    // The lines of a description are none of the file's.
+    const range = revision.details ? undefined : thread.range;
+    // A document that this asks for stays open for minutes, as if its diff were.
+    const document =
+      vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === thread.uri.toString()) ??
+      (await vscode.workspace.openTextDocument(thread.uri));
     await this.draftsIn(repository).save({
       id: randomUUID(),
       ...place,
       ...(range && { line: range.start.line + 1, endLine: range.end.line + 1 }),
-      quote: range ? clip(document.lineAt(range.start.line).text.trim(), MOST_QUOTED) : '',
+      quote: range ? quoteOf(document.lineAt(Math.min(range.start.line, document.lineCount - 1)).text) : '',
       text: text.trim(),
       at: new Date().toISOString(),
     });
-    // A reply to the last review is a draft of its own, and leaves that thread as it is.
+    typedComments.added(text);
+    // A reply to a review is a draft of its own, and leaves that thread as it is.
     if (thread.comments.length === 0) thread.dispose();
     await this.refresh();
   }
 
-  setMode(comment: DraftComment, mode: vscode.CommentMode): void {
-    comment.mode = mode;
-    comment.body = comment.draft.text;
-    const thread = [...this.threads.values()].find(({ comments }) => comments.includes(comment));
-    if (thread) thread.comments = [comment];
+  edit(comment: DraftComment): void {
+    this.redraw(comment, CommentMode.Editing, typedComments.startEdit(comment.draft));
+  }
+
+  endEdit({ draft }: DraftComment): void {
+    typedComments.endEdit(draft);
+    for (const comment of this.draftComments()) {
+      if (comment.draft.id === draft.id) this.redraw(comment, CommentMode.Preview, draft.text);
+    }
+  }
+
+  /** The editor may forget an unsaved edit that leaves the screen. Its next box starts from the comment's body. */
+  keepEdits(): void {
+    for (const comment of this.draftComments()) {
+      const { text } = typedComments.asEdited(comment.draft);
+      if (text !== comment.body) this.redraw(comment, comment.mode, text);
+    }
   }
 
   async save(comment: DraftComment): Promise<void> {
     const text = comment.body.trim();
     if (text) await comment.store.save({ ...comment.draft, text });
-    this.setMode(comment, vscode.CommentMode.Preview);
+    this.endEdit(comment);
     await this.refresh();
   }
 
   async remove({ store, draft }: DraftComment): Promise<void> {
     await store.remove([draft]);
+    typedComments.endEdit(draft);
     await this.refresh();
   }
 
-  /** Brings the threads in line with what is stored. One that has not changed is left alone, edits and all. */
+  /** Brings the threads in line with what is stored. Calls that come while it is at work share one more pass. */
   refresh(): Promise<void> {
-    return this.inTurn(async () => {
-      const wanted = (await Promise.all(this.repositories.all.map((each) => this.placedIn(each)))).flat();
-      const keys = new Set(wanted.map(({ key }) => key));
-      for (const [key, thread] of this.threads) {
-        if (keys.has(key)) continue;
-        thread.dispose();
-        this.threads.delete(key);
-      }
-      for (const placed of wanted) if (!this.threads.has(placed.key)) this.show(placed);
-    });
+    if (!this.nextRefresh) {
+      this.nextRefresh = this.refreshing.then(() => {
+        this.nextRefresh = undefined;
+        return this.update();
+      });
+      this.refreshing = this.nextRefresh.catch(() => undefined);
+    }
+    return this.nextRefresh;
   }
 
   dispose(): void {
     this.controller.dispose();
   }
 
-  private show({ key, revision, line, endLine = line, comment }: Placed): void {
-    const range = new vscode.Range((line || 1) - 1, 0, (endLine || 1) - 1, 0);
-    const thread = this.controller.createCommentThread(uriOf(revision), range, [comment]);
-    thread.canReply = !(comment instanceof DraftComment);
-    thread.label =
-      comment instanceof DraftComment ? l10n.t('Request Changes sends this') : l10n.t('From the last review');
-    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-    this.threads.set(key, thread);
+  /** A thread that has not changed is left alone, edits and all. */
+  private async update(): Promise<void> {
+    const found = await Promise.all(this.repositories.all.map((each) => this.wantedIn(each)));
+    const wanted = new Map(found.flat());
+    for (const [key, thread] of this.threads) {
+      if (wanted.has(key)) continue;
+      thread.dispose();
+      this.threads.delete(key);
+    }
+    for (const [key, each] of wanted) if (!this.threads.has(key)) this.threads.set(key, this.show(each));
   }
 
-  private async placedIn(repository: OpenRepository): Promise<Placed[]> {
-    const { checkout } = repository;
-    const open = openMissionsOf(repository);
+  private show({ uri, range, label, comment }: Wanted): vscode.CommentThread {
+    const isDraft = comment instanceof DraftComment;
+    // An unsaved edit goes on in the diff of a newer commit.
+    if (isDraft && typedComments.isEditing(comment.draft)) {
+      comment.mode = CommentMode.Editing;
+      comment.body = typedComments.startEdit(comment.draft);
+    }
+    const thread = this.controller.createCommentThread(uri, range, [comment]);
+    thread.canReply = !isDraft;
+    thread.label = label;
+    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    return thread;
+  }
+
+  private draftComments(): DraftComment[] {
+    return [...this.threads.values()].flatMap(({ comments }) =>
+      comments.filter((comment) => comment instanceof DraftComment),
+    );
+  }
+
+  private redraw(comment: DraftComment, mode: vscode.CommentMode, body: string): void {
+    Object.assign(comment, { mode, body });
+    const thread = [...this.threads.values()].find(({ comments }) => comments.includes(comment));
+    if (thread) thread.comments = [comment];
+  }
+
+  private async wantedIn(repository: OpenRepository): Promise<[string, Wanted][]> {
+    const { checkout, tower } = repository;
     const store = this.draftsIn(repository);
-    const drafts = (await store.list())
-      .filter(({ missionId }) => open.some(({ mission }) => mission.id === missionId))
-      .map((draft) => ({
-        ...draft,
-        key: JSON.stringify(draft),
-        revision: { ...draft, checkout },
-        comment: new DraftComment(store, draft),
-      }));
-    const said = await Promise.all(open.map((summary) => lastSaid(repository, summary)));
-    return [...drafts, ...said.flat()];
+    const drafts = await store.list();
+    const open = vscode.workspace.textDocuments
+      .flatMap(({ uri }) => revisionAt(uri) ?? [])
+      .filter((revision) => revision.checkout === checkout);
+    const wanted: [string, Wanted][] = [];
+    for (const summary of openMissionsOf(repository)) {
+      const missionId = summary.mission.id;
+      const isOwn = (each: { missionId: string }): boolean => each.missionId === missionId;
+      const placed = await placeComments(tower.history, summary, drafts.filter(isOwn), open.filter(isOwn));
+      for (const { place, label, source } of placed) {
+        const { line = 1, endLine = line } = place;
+        const uri = uriOf({ ...place, checkout, missionId });
+        const range = new vscode.Range((line || 1) - 1, 0, (endLine || 1) - 1, 0);
+        const [identity, comment] =
+          'draft' in source
+            ? [source.draft, new DraftComment(store, source.draft)]
+            : [[source.review.id, source.index], sentComment(source.review, source.index)];
+        wanted.push([
+          JSON.stringify([identity, uri.query, line, endLine, label]),
+          { uri, range, label, comment },
+        ]);
+      }
+    }
+    return wanted;
   }
 
   private openRepositoryOf({ checkout, missionId }: Revision): OpenRepository | undefined {
@@ -173,26 +226,7 @@ function openMissionsOf({ lastOverview }: OpenRepository): MissionSummary[] {
   return lastOverview?.missions.filter(({ mission }) => isOpen(mission)) ?? [];
 }
 
-/** These lie on the left side of the changes since that review, beside whatever answers them. */
-async function lastSaid(
-  { checkout, tower }: OpenRepository,
-  { reviews, range }: MissionSummary,
-): Promise<Placed[]> {
-  const review = lastReviewOf(reviews);
-  if (!review?.findings.some(({ file }) => file)) return [];
-  const { id, missionId, findings } = review;
-  const commit = range
-    ? await asReviewed(tower.history, review.commit, range).catch(() => review.commit)
-    : review.commit;
-  const author = { name: review.byPerson ? l10n.t('You') : review.reviewer };
-  return findings.flatMap(({ file: path, line, text }, index) => {
-    if (!path) return [];
-    const comment = { author, body: inert(text), mode: vscode.CommentMode.Preview };
-    return {
-      key: `${checkout} ${id} ${index} ${commit}`,
-      revision: { checkout, missionId, path, commit },
-      line,
-      comment,
-    };
-  });
+function sentComment({ byPerson, reviewer, findings }: Review, index: number): vscode.Comment {
+  const author = { name: byPerson ? l10n.t('You') : reviewer };
+  return { author, body: inert(findings[index]?.text ?? ''), mode: CommentMode.Preview };
 }

@@ -5,7 +5,6 @@ import { messageOf } from '../../platform/errors';
 import type { Log } from '../../platform/events';
 import { entryAt, namesIn, writeAtomic } from '../../platform/files';
 import { parseJson, readStoredText } from '../../platform/stored-file';
-import type { Review } from '../../tower/model/records';
 import type { OpenRepository } from '../repositories/open-repository';
 
 const draftSchema = z.object({
@@ -14,6 +13,10 @@ const draftSchema = z.object({
   path: z.string(),
   commit: z.string().optional(),
   uncommitted: z.boolean().optional(),
+  /** It was written on the older side of a diff. */
+  left: z.boolean().optional(),
+  /** It was written on a description of the file. */
+  details: z.boolean().optional(),
   /** From 1. Both are missing on a comment about the whole file. */
   line: z.int().min(1).optional(),
   endLine: z.int().min(1).optional(),
@@ -91,15 +94,4 @@ async function readDraft(file: string): Promise<Draft | undefined> {
 
 export function draftsIn({ tower }: OpenRepository, log: Log): Drafts {
   return new Drafts(tower.repository.stateDir, log);
-}
-
-/** The worker reads this, so it is in English. A line number from another commit would mislead it by itself. */
-export function asFinding(draft: Draft, reviewed: string): Review['findings'][number] {
-  const { path, commit, line, endLine = line, quote, text } = draft;
-  const notes = [
-    endLine !== line && `lines ${line ?? 1} to ${endLine ?? 1}`,
-    commit !== reviewed && (commit ? `in the version of ${commit.slice(0, 8)}` : 'uncommitted'),
-    commit !== reviewed && quote && `where the line read: ${quote}`,
-  ].filter(Boolean);
-  return { file: path, line, text: notes.length > 0 ? `${text}\n(${notes.join(', ')})` : text };
 }

@@ -11,8 +11,8 @@ const openedDiffSchema = z.object({
   checkout: z.string(),
   missionId: z.string(),
   commit: z.string(),
-  /** It left out some of the commit's files. */
-  isPartial: z.boolean().optional(),
+  /** See `Showing`. */
+  whole: z.object({ before: z.string(), base: z.string() }).optional(),
 });
 
 export type OpenedDiff = z.infer<typeof openedDiffSchema>;
@@ -43,8 +43,11 @@ export class OpenedDiffs {
   }
 
   async record(opened: OpenedDiff): Promise<void> {
-    const others = this.all.filter(({ title }) => title !== opened.title);
-    await this.memory.update(KEY, [opened, ...others].slice(0, MOST_KEPT));
+    const { all } = this;
+    // What was seen once stays seen.
+    const earlier = all.find(({ title, checkout }) => title === opened.title && checkout === opened.checkout);
+    const others = all.filter((each) => each !== earlier);
+    await this.memory.update(KEY, [{ ...earlier, ...opened }, ...others].slice(0, MOST_KEPT));
   }
 
   tabsOf(opened: OpenedDiff): vscode.Tab[] {

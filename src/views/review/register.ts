@@ -9,9 +9,10 @@ import type { Workbench } from '../workbench/workbench';
 import { Comments, DraftComment } from './comments';
 import { OpenedDiffs } from './opened-diffs';
 import { Problems } from './problems';
-import { isInWorktree } from './revision';
+import { isInWorktree, revisionAt } from './revision';
 import type { RevisionFiles } from './revision-files';
 import { showChanges } from './show-changes';
+import { typedComments } from './typed-comments';
 import { Verdicts } from './verdicts';
 
 const { l10n, window, workspace } = vscode;
@@ -38,8 +39,15 @@ export function registerReview(workbench: Workbench, files: RevisionFiles): void
     markActiveDiff();
     Promise.all([comments.refresh(), problems.refresh()]).catch((error: unknown) => log(messageOf(error)));
   };
+  // A comment has a place in each diff that is open.
+  const placeComments = ({ uri }: vscode.TextDocument): void => {
+    if (revisionAt(uri)) comments.refresh().catch((error: unknown) => log(messageOf(error)));
+  };
   refresh();
   context.subscriptions.push(
+    ...watchTyping(openedDiffs, comments),
+    workspace.onDidOpenTextDocument(placeComments),
+    workspace.onDidCloseTextDocument(placeComments),
     comments,
     problems,
     repositories.onDidChange(refresh),
@@ -77,12 +85,30 @@ export function registerReview(workbench: Workbench, files: RevisionFiles): void
   registerCommentCommands(workbench, comments);
 }
 
+function watchTyping(openedDiffs: OpenedDiffs, comments: Comments): vscode.Disposable[] {
+  const note = (document: vscode.TextDocument): void => {
+    if (document.uri.scheme !== 'comment') return;
+    const file = window.activeTextEditor?.document.uri;
+    typedComments.note(document, openedDiffs.active ?? (file && revisionAt(file)));
+  };
+  workspace.textDocuments.forEach(note);
+  return [
+    workspace.onDidOpenTextDocument(note),
+    workspace.onDidChangeTextDocument(({ document }) => note(document)),
+    workspace.onDidCloseTextDocument((document) => {
+      typedComments.closed(document);
+      if (document.uri.scheme === 'comment') comments.keepEdits();
+    }),
+    window.tabGroups.onDidChangeTabs(() => comments.keepEdits()),
+  ];
+}
+
 function registerCommentCommands({ command }: Workbench, comments: Comments): void {
   const onDraft = (id: CommandId, run: (comment: DraftComment) => unknown): void =>
     command(id, (comment) => comment instanceof DraftComment && run(comment));
   command('tower.addComment', (reply) => isReply(reply) && comments.add(reply));
-  onDraft('tower.editComment', (comment) => comments.setMode(comment, vscode.CommentMode.Editing));
-  onDraft('tower.cancelCommentEdit', (comment) => comments.setMode(comment, vscode.CommentMode.Preview));
+  onDraft('tower.editComment', (comment) => comments.edit(comment));
+  onDraft('tower.cancelCommentEdit', (comment) => comments.endEdit(comment));
   onDraft('tower.saveComment', (comment) => comments.save(comment));
   onDraft('tower.deleteComment', (comment) => comments.remove(comment));
 }

@@ -44,12 +44,22 @@ export class RevisionFiles implements vscode.FileSystemProvider {
     const [repository, revision] = await this.locate(uri);
     const file = revision.commit ? undefined : worktreeFile(repository, revision);
     const entry = file ? await entryAt(file) : undefined;
-    return { type: vscode.FileType.File, ctime: 0, mtime: entry?.mtimeMs ?? 0, size: entry?.size ?? 0 };
+    // A description is short, however large its file is.
+    const size = revision.details ? 0 : (entry?.size ?? 0);
+    // A change of mode moves only the second of these times.
+    const mtime = Math.max(entry?.mtimeMs ?? 0, entry?.ctimeMs ?? 0);
+    return { type: vscode.FileType.File, ctime: 0, mtime, size };
   }
 
   /** A file that one side lacks is empty there. */
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     const [repository, revision] = await this.locate(uri);
+    if (revision.details) {
+      const { detailsOf } = await import('./file-details');
+      return Buffer.from(
+        await detailsOf(repository.tower.history, revision, worktreeFile(repository, revision)),
+      );
+    }
     const bytes = revision.commit
       ? await repository.tower.history.content(revision.commit, revision.path)
       : await readFileOrLink(worktreeFile(repository, revision));
@@ -61,11 +71,16 @@ export class RevisionFiles implements vscode.FileSystemProvider {
     const all = await this.repositories.settled();
     const repository = all.find(({ checkout }) => checkout === revision?.checkout);
     // The editor also asks for neighbours of a file, such as its folder, and keeps the query as it does.
-    if (!repository || !revision || !uri.path.endsWith(`/${revision.path}`)) {
+    if (!repository || !revision || !isNamedBy(uri, revision)) {
       throw FileSystemError.FileNotFound(uri);
     }
     return [repository, revision];
   }
+}
+
+/** What follows the name of a description is in the language of the window that opened it. */
+function isNamedBy(uri: vscode.Uri, { path, details }: Revision): boolean {
+  return details ? uri.path.includes(`/${path}`) : uri.path.endsWith(`/${path}`);
 }
 
 function worktreeFile({ overview }: OpenRepository, { missionId, path }: Revision): string | undefined {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Review } from '../../tower/model/records';
+import { approvalOf } from '../../tower/rules/approval';
 import { causeFirst, groupOf, tipsOf, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { blockerTitle, commandsForBlocker } from '../missions/remedies';
@@ -7,44 +8,42 @@ import { missionLabel } from '../missions/wording';
 import { confirm, tell, tellWarnings } from '../ui/notifications';
 import { askText } from '../ui/questions';
 import type { Comments } from './comments';
-import { asFinding, type Draft, draftsIn } from './drafts';
+import { asReviewed } from './comparison';
+import type { Draft } from './drafts';
 import type { OpenedDiffs } from './opened-diffs';
+import { asFinding } from './placement';
+import { hasSeenAll } from './seen';
 import { short, showChanges } from './show-changes';
+import { typedComments, type Unadded } from './typed-comments';
+import { chooseUnadded, clearUnadded, mayLeaveOutDamaged } from './unsent';
 
 const { l10n } = vscode;
 
 /** A person's two answers to a mission's work. */
 export class Verdicts {
+  /** An overall comment whose review did not go out starts the next one. */
+  private readonly unsentSummaries = new Map<string, string>();
+
   constructor(
     private readonly openedDiffs: OpenedDiffs,
     private readonly comments: Comments,
   ) {}
 
   async approve(picked: PickedMission): Promise<void> {
-    const { repository, mission, target, range, reviews } = picked;
-    const seen = this.openedDiffs.of(target).find(({ isPartial }) => !isPartial);
-    // A survey's work is its report, so there is no diff to see first.
-    const commit = picked.files.length === 0 ? range?.after : seen?.commit;
-    // Where the person has judged that commit already, they mean the newer one, and must see it first.
-    const sinceReview =
-      commit !== range?.after && reviews.some((review) => review.byPerson && review.commit === commit);
-    if (!commit || sinceReview) {
-      if (await showChanges(this.openedDiffs, picked, { sinceReview })) {
-        tell('info', l10n.t('These are the changes of {0}. Approve them?', mission.id), ['approve'], target);
-      }
-      return;
-    }
-    if (!(await mayLeaveOutDamaged(picked))) return;
-    const drafts = await this.draftsOf(picked);
-    if (drafts.length > 0) {
+    const { repository, mission, target } = picked;
+    const commit = await this.commitToApprove(picked);
+    if (!commit || !(await mayLeaveOutDamaged(picked))) return;
+    const unadded = await chooseUnadded(picked);
+    if (!unadded) return;
+    if (unadded.length + (await this.draftsOf(picked)).length > 0) {
       const question = l10n.t('Approve {0} without sending your comments?', mission.id);
       const detail = l10n.t('They are kept with the approval, and the worker is not asked to act on them.');
       if (!(await confirm(question, detail, l10n.t('Approve')))) return;
     }
-    await this.record(picked, { commit, status: 'clean', merge: 'merge', findings: [] }, drafts);
+    await this.record(picked, { commit, status: 'clean', merge: 'merge', findings: [] }, unadded);
 
     const now = await repository.tower.missionDetail(mission.id);
-    if (now.range && now.lastReviewed !== now.range.after) {
+    if (now.range && !approvalOf(now, now.reviews, now.range.after)?.isCurrent) {
       const text = l10n.t(
         'You approved {0}, but {1} has since moved on to {2}. The newer work is not approved.',
         short(commit),
@@ -73,23 +72,30 @@ export class Verdicts {
       return;
     }
     if (!(await mayLeaveOutDamaged(picked))) return;
-    const title = missionLabel(mission);
+    const chosen = await chooseUnadded(picked);
+    if (!chosen) return;
+    const key = JSON.stringify(target);
+    const options = { title: missionLabel(mission), value: this.unsentSummaries.get(key) };
     const { length } = await this.draftsOf(picked);
-    const summary = await (length > 0
-      ? askText(l10n.t('Line comments to send: {0}. Add an overall comment if you like.', length), {
-          title,
-          validateInput: () => undefined,
-        })
-      : askText(l10n.t('What should the worker change?'), { title }));
+    const prompt =
+      length > 0
+        ? l10n.t('Line comments to send: {0}. Add an overall comment if you like.', length)
+        : l10n.t('Add an overall comment if you like.');
+    const summary = await (length + chosen.length > 0
+      ? askText(prompt, { ...options, validateInput: () => undefined })
+      : askText(l10n.t('What should the worker change?'), options));
     if (summary === undefined) return;
+    this.unsentSummaries.set(key, summary);
+    // Ask again: the box stays open while the person goes on commenting.
+    const unadded = await chooseUnadded(picked, chosen);
+    if (!unadded) return;
     const findings = summary.trim() ? [{ text: summary }] : [];
-    // Read again: the box stays open while the person goes on commenting.
-    const drafts = await this.draftsOf(picked);
     const warnings = await this.record(
       picked,
       { commit, status: 'p2', merge: 'fix-then-merge', findings },
-      drafts,
+      unadded,
     );
+    this.unsentSummaries.delete(key);
     tellWarnings(warnings, ['showChangesSinceReview'], target);
 
     const worker = workerOf(picked);
@@ -104,31 +110,66 @@ export class Verdicts {
     }
   }
 
+  /** The commit of the diff in front or last opened, if all of it was shown. Otherwise this shows what is missing. */
+  private async commitToApprove(picked: PickedMission): Promise<string | undefined> {
+    const { repository, mission, target, range, reviews, files } = picked;
+    if (range && files.length === 0) {
+      // A survey's work is its report, so there is no diff to see first.
+      if (mission.kind === 'survey') return range.after;
+      const question = l10n.t('{0} changes no file. Approve it all the same?', mission.id);
+      const detail = l10n.t('Its commits, if it has any, leave the base as it is.');
+      return (await confirm(question, detail, l10n.t('Approve'))) ? range.after : undefined;
+    }
+    const showings = this.openedDiffs.of(target);
+    const isSeen = (commit: string): boolean => hasSeenAll(showings, picked, commit);
+    const own = reviews.filter(({ byPerson }) => byPerson);
+    const shown = showings[0]?.commit;
+    // Where the person has judged that commit already, they mean the newest.
+    const meant = own.some(({ commit }) => commit === shown) ? range?.after : shown;
+    if (meant && isSeen(meant)) return meant;
+
+    const judged = own.at(-1)?.commit;
+    const sinceReview = judged !== undefined && isSeen(judged);
+    if (sinceReview && range) {
+      const { history } = repository.tower;
+      const news = await history.changes(await asReviewed(history, judged, range), range.after);
+      // As after an amended message: the files are those that they saw.
+      if (news.length === 0) return range.after;
+    }
+    if (await showChanges(this.openedDiffs, picked, { sinceReview })) {
+      const text =
+        shown && !sinceReview
+          ? l10n.t('You had not been shown all the changes of {0}. Here they are. Approve them?', mission.id)
+          : l10n.t('These are the changes of {0}. Approve them?', mission.id);
+      tell('info', text, ['approve'], target);
+    }
+    return undefined;
+  }
+
+  /** As they read on screen, saved or not. */
   private async draftsOf({ repository, mission }: PickedMission): Promise<Draft[]> {
-    return (await this.comments.draftsIn(repository).list()).filter(
-      ({ missionId }) => missionId === mission.id,
-    );
+    return (await this.comments.draftsIn(repository).list())
+      .filter(({ missionId }) => missionId === mission.id)
+      .map((draft) => typedComments.asEdited(draft));
   }
 
   /** The drafts go only once Tower has stored the review. Resolves to Tower's warnings. */
   private async record(
-    { repository, mission }: PickedMission,
+    picked: PickedMission,
     verdict: Pick<Review, 'commit' | 'status' | 'merge' | 'findings'>,
-    drafts: Draft[],
+    unadded: readonly Unadded[],
   ): Promise<string[]> {
-    const findings = [...verdict.findings, ...drafts.map((draft) => asFinding(draft, verdict.commit))];
+    const { repository, mission } = picked;
+    const drafts = await this.draftsOf(picked);
+    const findings: Review['findings'] = [...verdict.findings, ...unadded.map(({ text }) => ({ text }))];
+    for (const draft of drafts) {
+      findings.push(await asFinding(repository.tower.history, picked, draft, verdict.commit));
+    }
     const { warnings } = await repository.run('review', { ...verdict, missionId: mission.id, findings });
     await this.comments.draftsIn(repository).remove(drafts);
+    for (const draft of drafts) typedComments.endEdit(draft);
+    await clearUnadded(unadded);
     await this.comments.refresh();
     return warnings;
   }
-}
-
-/** A draft that cannot be read may be about any mission, so the person decides. */
-async function mayLeaveOutDamaged({ repository }: PickedMission): Promise<boolean> {
-  const damage: string[] = [];
-  await draftsIn(repository, (each) => damage.push(each)).list();
-  if (damage.length === 0) return true;
-  const question = l10n.t('Go on without the comments that cannot be read?');
-  return confirm(question, damage.join('\n'), l10n.t('Go On'));
 }

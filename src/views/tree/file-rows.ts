@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { l10n, Uri } from 'vscode';
 import type { MissionSummary } from '../../tower/queries/overview';
+import { listedFiles } from '../missions/file-changes';
 import { fileCount, joined, lineCounts } from '../missions/wording';
 import { oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
@@ -10,29 +11,26 @@ import type { Row } from './row';
 /** The diff editor and the mission page have the rest. */
 const MOST_FILES = 200;
 
-export function changeRows({ files, uncommitted }: MissionSummary, target: Target): Row[] {
-  const committed = new Map(files.map((file) => [file.path, file]));
-  const dirty = new Set(uncommitted);
-  const paths = [...new Set([...committed.keys(), ...dirty])];
-  if (paths.length === 0) return [];
-  const children = paths.slice(0, MOST_FILES).map((path): Row => {
+export function changeRows(summary: MissionSummary, target: Target): Row[] {
+  const { files } = summary;
+  const listed = listedFiles(summary);
+  if (listed.length === 0) return [];
+  const children = listed.slice(0, MOST_FILES).map(({ path, names, note, lines, uncommitted }): Row => {
     const row = fileRow(path, target);
-    const file = committed.get(path);
-    const actions = dirty.has(path) ? (['openFile', 'discard'] as const) : (['openFile'] as const);
+    const actions = uncommitted ? (['openFile', 'discard'] as const) : (['openFile'] as const);
     return {
       ...row,
-      description: joined(
-        row.description,
-        file && lineCounts([file]),
-        dirty.has(path) && l10n.t('uncommitted'),
-      ),
-      onClick: { title: row.label, command: 'tower.showChanges', arguments: [{ ...target, files: [path] }] },
+      files: names,
+      description: joined(row.description, lines, note, uncommitted && l10n.t('uncommitted')),
+      tooltip: note ? [path, note] : [path],
+      onClick: { title: row.label, command: 'tower.showChanges', arguments: [{ ...target, files: names }] },
       menu: actions,
       buttons: actions,
     };
   });
-  const rest = paths.length > MOST_FILES ? commandRows(['showChanges'], target) : [];
-  const description = joined(fileCount(paths.length), lineCounts(files));
+  const rest = listed.length > MOST_FILES ? commandRows(['showChanges'], target) : [];
+  const hasLines = listed.some(({ lines }) => lines);
+  const description = joined(fileCount(listed.length), hasLines && lineCounts(files));
   return [
     {
       ...target,

@@ -73,6 +73,34 @@ describe('reviewing a mission that is done by hand', () => {
     assert.equal((await reviews()).length, 1);
   });
 
+  it('describes a picture, and takes no look at what is new for a look at the whole', async () => {
+    const { id, tree } = await fixture.completed({ 'logo.png': 'PNG\0' }, ['logo.png', 'more.txt']);
+    const approvals = async () =>
+      (await fixture.tower.missionDetail(id)).reviews.filter(({ byPerson }) => byPerson).length;
+    await fixture.review(id);
+    tree.commit({ 'more.txt': 'more\n' });
+    const target = { checkout: fixture.repo.path, missionId: id };
+    await vscode.commands.executeCommand('tower.showChangesSinceReview', target);
+    assert.equal(lastDiff().length, 1);
+
+    await vscode.commands.executeCommand('tower.approve', target);
+    assert.equal(await approvals(), 0);
+    assert.match(await textOf(lastDiff()[0][2]), /^Binary file\nPath: logo\.png\n.*\nBytes: 4\n/);
+    await person.accept('had not been shown all', 'Approve');
+    await person.notification(`Approved ${id}`);
+    assert.equal(await approvals(), 1);
+
+    fixture.configure({});
+    tree.commit({ 'more.txt': 'unapproved\n' });
+    for (const command of ['merge', 'land', 'landAll', 'runPlan', 'createPullRequest'] as const) {
+      person.start(command, { ...target, toLand: [id], toRun: [id] });
+      await person.confirm(`${id}, with changes made since your approval`, 'Cancel');
+      await person.idle();
+    }
+    assert.equal((await fixture.mission(id)).status, 'completed');
+    await fixture.abandon(id);
+  });
+
   it('asks before a merge would leave a comment unsent, and Undo brings the comment back', async () => {
     const { id } = await fixture.completed({ 'late.txt': 'too late\n' });
     fixture.configure({});
@@ -82,7 +110,7 @@ describe('reviewing a mission that is done by hand', () => {
     await vscode.commands.executeCommand('tower.addComment', { thread, text: 'One more thing.' });
     await closeTabs();
 
-    person.start('runPlan');
+    person.start('runPlan', { toRun: [id] });
     await person.confirm(`Merge ${id} without sending`, 'Cancel');
     await person.onMission('merge', id);
     await person.confirm(`Merge ${id} without sending`, 'Merge');
