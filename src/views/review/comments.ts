@@ -10,6 +10,7 @@ import { tell } from '../ui/notifications';
 import { inert } from '../ui/plain-text';
 import { type Draft, type Drafts, draftsIn } from './drafts';
 import { quoteOf } from './follow-lines';
+import type { OpenedDiffs } from './opened-diffs';
 import { placeComments } from './placed-comments';
 import { type Revision, revisionAt, uriOf } from './revision';
 import { CONTROLLER, typedComments } from './typed-comments';
@@ -50,6 +51,7 @@ export class Comments implements vscode.Disposable {
 
   constructor(
     private readonly repositories: Repositories,
+    private readonly openedDiffs: OpenedDiffs,
     private readonly log: Log,
   ) {
     this.controller.options = { placeHolder: l10n.t('What should change here?') };
@@ -79,10 +81,7 @@ export class Comments implements vscode.Disposable {
     const { checkout, ...place } = revision;
     // The lines of a description are none of the file's.
     const range = revision.details ? undefined : thread.range;
-    // A document that this asks for stays open for minutes, as if its diff were.
-    const document =
-      vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === thread.uri.toString()) ??
-      (await vscode.workspace.openTextDocument(thread.uri));
+    const document = await vscode.workspace.openTextDocument(thread.uri);
     await this.draftsIn(repository).save({
       id: randomUUID(),
       ...place,
@@ -194,7 +193,12 @@ export class Comments implements vscode.Disposable {
     for (const summary of openMissionsOf(repository)) {
       const missionId = summary.mission.id;
       const isOwn = (each: { missionId: string }): boolean => each.missionId === missionId;
-      const placed = await placeComments(tower.history, summary, drafts.filter(isOwn), open.filter(isOwn));
+      // The editor keeps a document open long after its diff has closed.
+      const tips = this.openedDiffs.inTabs({ checkout, missionId }).map(({ commit }) => commit);
+      const inTabs = open
+        .filter(isOwn)
+        .filter(({ left, commit = '' }) => (left ? tips.length > 0 : tips.includes(commit)));
+      const placed = await placeComments(tower.history, summary, drafts.filter(isOwn), inTabs);
       for (const { place, label, source } of placed) {
         const { line = 1, endLine = line } = place;
         const uri = uriOf({ ...place, checkout, missionId });

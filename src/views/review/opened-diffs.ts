@@ -42,6 +42,10 @@ export class OpenedDiffs {
     );
   }
 
+  inTabs(target: Target): OpenedDiff[] {
+    return this.of(target).filter((opened) => this.tabsOf(opened).length > 0);
+  }
+
   async record(opened: OpenedDiff): Promise<void> {
     const { all } = this;
     // What was seen once stays seen.

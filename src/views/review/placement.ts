@@ -14,7 +14,7 @@ export type Anchor = Lines & Partial<Pick<Draft, 'commit' | 'uncommitted' | 'lef
 /** Where a comment is shown. */
 export type Place = Anchor & Followed & { isElsewhere?: true };
 
-type Work = Pick<MissionSummary, 'mission' | 'uncommitted' | 'uncommittedRenames'>;
+type Work = Pick<MissionSummary, 'mission' | 'files' | 'uncommitted' | 'uncommittedRenames'>;
 
 /** The place of a comment in the diff of this range. Undefined where that diff no longer has its file. */
 export async function placeIn(
@@ -25,7 +25,7 @@ export async function placeIn(
 ): Promise<Place | undefined> {
   const dirty = await inWorktree(history, work, range.after, anchor);
   if (dirty) return dirty;
-  const now = await inCommit(history, anchor, range.after);
+  const now = await inCommit(history, renamedIn(work, anchor), range.after);
   const entries = await committedDifferences(history, range, ({ path, from }) =>
     [path, from].includes(now.path),
   );
@@ -72,7 +72,7 @@ export async function asFinding(
 ): Promise<Review['findings'][number]> {
   const { commit, quote, text } = draft;
   const dirty = commit ? undefined : await inWorktree(history, work, reviewed, draft);
-  const now = dirty ?? (await inCommit(history, draft, reviewed));
+  const now = dirty ?? (await inCommit(history, renamedIn(work, draft), reviewed));
   const isThere = !dirty && !now.gone;
   const { line, endLine = line } = now.gone ? draft : now;
   const notes = [
@@ -103,6 +103,12 @@ async function inWorktree(
   const file = join(worktree.path, path);
   const bytes = (await factsOnDisk(file))?.text && (await readFile(file));
   return bytes && { ...findLines(bytes, { ...anchor, path }), uncommitted: true };
+}
+
+/** Git cannot follow an uncommitted version through a rename, but the mission's changes name it. */
+function renamedIn({ files }: Work, anchor: Anchor): Anchor {
+  const renamed = anchor.commit ? undefined : files.find(({ from }) => from === anchor.path);
+  return renamed ? { ...anchor, path: renamed.path } : anchor;
 }
 
 function sideOf({ path, commit }: NonNullable<Difference['after']>): Place {

@@ -20,7 +20,7 @@ const { l10n, window, workspace } = vscode;
 export function registerReview(workbench: Workbench, files: RevisionFiles): void {
   const { context, repositories, log } = workbench;
   const openedDiffs = new OpenedDiffs(context.workspaceState);
-  const comments = new Comments(repositories, log);
+  const comments = new Comments(repositories, openedDiffs, log);
   const problems = new Problems(repositories);
   const verdicts = new Verdicts(openedDiffs, comments);
 
@@ -40,14 +40,14 @@ export function registerReview(workbench: Workbench, files: RevisionFiles): void
     Promise.all([comments.refresh(), problems.refresh()]).catch((error: unknown) => log(messageOf(error)));
   };
   // A comment has a place in each diff that is open.
-  const placeComments = ({ uri }: vscode.TextDocument): void => {
-    if (revisionAt(uri)) comments.refresh().catch((error: unknown) => log(messageOf(error)));
-  };
+  const placeComments = (): void => void comments.refresh().catch((error: unknown) => log(messageOf(error)));
   refresh();
   context.subscriptions.push(
     ...watchTyping(openedDiffs, comments),
-    workspace.onDidOpenTextDocument(placeComments),
-    workspace.onDidCloseTextDocument(placeComments),
+    workspace.onDidOpenTextDocument(({ uri }) => revisionAt(uri) && placeComments()),
+    window.tabGroups.onDidChangeTabs(
+      ({ opened, closed }) => opened.length + closed.length > 0 && placeComments(),
+    ),
     comments,
     problems,
     repositories.onDidChange(refresh),
