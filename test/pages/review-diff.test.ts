@@ -109,8 +109,9 @@ describe('every kind of change', () => {
     const differences = await committedDifferences(history, detail.range);
     assert.deepEqual(entriesByPath(differences), { ...column(0), module: 'details' });
     for (const [path, words] of Object.entries({ ...column(1), module: `Commit: ${module}` })) {
-      if (words)
+      if (words) {
         assert.ok((await detailsOf(history, { path, commit: detail.range.after })).includes(words), path);
+      }
     }
     assert.deepEqual(
       Object.fromEntries(

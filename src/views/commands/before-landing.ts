@@ -5,8 +5,8 @@ import type { MissionSummary } from '../../tower/queries/overview';
 import { approvalOf } from '../../tower/rules/approval';
 import { goesByPullRequest, isOpen } from '../../tower/rules/lifecycle';
 import type { OpenRepository } from '../repositories/open-repository';
-import { draftsIn } from '../review/drafts';
-import { typedComments } from '../review/typed-comments';
+import { type Draft, draftsIn } from '../review/drafts';
+import { typedComments, type Unadded } from '../review/typed-comments';
 import { quoteUnadded } from '../review/unsent';
 import { confirm } from '../ui/notifications';
 
@@ -31,9 +31,9 @@ export async function mayLeaveComments(
   const chosen = missions.filter(
     ({ mission }) => isOpen(mission) && (missionIds?.includes(mission.id) ?? true),
   );
-  const draftsOf = ({ mission }: MissionSummary) =>
+  const draftsOf = ({ mission }: MissionSummary): Draft[] =>
     drafts.filter(({ missionId }) => missionId === mission.id);
-  const unaddedOf = ({ mission }: MissionSummary) =>
+  const unaddedOf = ({ mission }: MissionSummary): Unadded[] =>
     typedComments.unaddedIn({ checkout, missionId: mission.id });
   const commented = chosen.filter((each) => draftsOf(each).length + unaddedOf(each).length > 0);
   const outdated = chosen.filter(hasOutgrownApproval);

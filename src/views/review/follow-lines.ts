@@ -44,7 +44,7 @@ export async function followLines(
   return { path, ...first, endLine: Math.max(first.line, last.line) };
 }
 
-export function followLine(hunks: readonly Hunk[], line: number): Omit<Followed, 'path'> & { line: number } {
+function followLine(hunks: readonly Hunk[], line: number): Omit<Followed, 'path'> & { line: number } {
   const hunk = hunks.findLast(({ oldStart }) => oldStart <= line);
   if (!hunk) return { line };
   const { oldStart, removed, newStart, added } = hunk;

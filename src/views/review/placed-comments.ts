@@ -1,6 +1,6 @@
 import { l10n } from 'vscode';
 import type { History } from '../../tower/git/history';
-import type { Landed, Review } from '../../tower/model/records';
+import type { Review } from '../../tower/model/records';
 import type { MissionSummary } from '../../tower/queries/overview';
 import { oneLine } from '../ui/plain-text';
 import type { Draft } from './drafts';
@@ -24,50 +24,56 @@ export async function placeComments(
   drafts: readonly Draft[],
   open: readonly Revision[],
 ): Promise<Placed[]> {
-  const { range, reviews } = summary;
-  const olderTips = new Set(
-    open.flatMap(({ commit, left, uncommitted }) =>
-      commit && !left && !uncommitted && commit !== range?.before && commit !== range?.after ? commit : [],
-    ),
-  );
-  const placesOf = async (anchor: Anchor, otherwise: (range: Landed) => Promise<Place | undefined>) => {
-    if (!range) return [anchor];
-    const places = [(await placeIn(history, summary, range, anchor)) ?? (await otherwise(range)) ?? anchor];
-    if (anchor.uncommitted) return places;
-    if (anchor.left) {
-      const isOpen = open.some(({ commit, left }) => left && commit === anchor.commit);
-      return isOpen ? [...places, anchor] : places;
-    }
-    for (const after of olderTips) {
-      const place = await placeIn(history, summary, { ...range, after }, anchor);
-      if (place && !place.left) places.push(place);
-    }
-    return places;
-  };
-
+  const { reviews } = summary;
+  const said = reviews
+    .filter((review) => review.byPerson || review === reviews.at(-1))
+    .flatMap((review) =>
+      review.findings.flatMap(({ file: path, line }, index) =>
+        path ? { anchor: { path, line, commit: review.commit }, source: { review, index } } : [],
+      ),
+    );
   const placed: Placed[] = [];
-  const add = async (
-    anchor: Anchor,
-    title: string,
-    source: Placed['source'],
-    otherwise: Parameters<typeof placesOf>[1],
-  ) => {
+  for (const { anchor, source } of [
+    ...drafts.map((draft) => ({ anchor: draft, source: { draft } })),
+    ...said,
+  ]) {
+    const isDraft = 'draft' in source;
+    const title = isDraft
+      ? l10n.t('Request Changes sends this')
+      : l10n.t('From the review of {0}', source.review.commit.slice(0, 8));
     // Where git cannot follow a comment, it stays where it was written.
-    const places: Place[] = await placesOf(anchor, otherwise).catch(() => [anchor]);
+    const places = await placesOf(history, summary, open, anchor, isDraft).catch(() => [anchor]);
     placed.push(...places.map((place) => ({ place, source, label: labelOf(title, anchor, place) })));
-  };
-  for (const draft of drafts) {
-    await add(draft, l10n.t('Request Changes sends this'), { draft }, (now) => topOf(history, now));
-  }
-  for (const review of reviews.filter((each) => each.byPerson || each === reviews.at(-1))) {
-    const title = l10n.t('From the review of {0}', review.commit.slice(0, 8));
-    for (const [index, { file: path, line }] of review.findings.entries()) {
-      if (!path) continue;
-      const anchor = { path, line, commit: review.commit };
-      await add(anchor, title, { review, index }, ({ after }) => outsideTheDiff(history, anchor, after));
-    }
   }
   return placed;
+}
+
+async function placesOf(
+  history: History,
+  summary: MissionSummary,
+  open: readonly Revision[],
+  anchor: Anchor,
+  isDraft: boolean,
+): Promise<Place[]> {
+  const { range } = summary;
+  if (!range) return [anchor];
+  const newest =
+    (await placeIn(history, summary, range, anchor)) ??
+    (isDraft ? await topOf(history, range) : await outsideTheDiff(history, anchor, range.after));
+  const places = [newest ?? anchor];
+  if (anchor.uncommitted) return places;
+  if (anchor.left) {
+    const isOpen = open.some(({ commit, left }) => left && commit === anchor.commit);
+    return isOpen ? [...places, anchor] : places;
+  }
+  const olderTips = open.flatMap(({ commit, left }) =>
+    commit && !left && commit !== range.after ? commit : [],
+  );
+  for (const after of new Set(olderTips)) {
+    const place = await placeIn(history, summary, { ...range, after }, anchor);
+    if (place && !place.left) places.push(place);
+  }
+  return places;
 }
 
 /** The changes since the review still have a file that was put back or taken out. */

@@ -94,10 +94,12 @@ async function inWorktree(
 ): Promise<Place | undefined> {
   const { worktree } = work.mission;
   const { commit, details } = anchor;
-  if (!worktree || (commit && !anchor.uncommitted) || !work.uncommitted.includes(anchor.path))
+  if (!worktree || (commit && !anchor.uncommitted) || !work.uncommitted.includes(anchor.path)) {
     return undefined;
-  if (commit)
+  }
+  if (commit) {
     return { ...(await inCommit(history, anchor, tip)), commit: tip, uncommitted: true, left: true, details };
+  }
   const path = work.uncommittedRenames?.find(({ from }) => from === anchor.path)?.path ?? anchor.path;
   if (!anchor.line) return { path, uncommitted: true, details };
   const file = join(worktree.path, path);
