@@ -166,7 +166,7 @@ async function closeTask(
 async function editScope(mission: PickedMission, start: readonly string[]): Promise<void> {
   const files = new Set([
     ...(await trackedFiles(mission.repository, mission.mission.base)),
-    ...mission.files.map(({ path }) => path),
+    ...mission.files.flatMap(({ path, from }) => (from ? [from, path] : [path])),
   ]);
   const topic = ['scope', mission.repository.checkout, mission.mission.id];
   const scope = await pickScope({
