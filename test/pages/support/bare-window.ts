@@ -19,7 +19,7 @@ import type { Handler } from '../../../src/views/workbench/run-command';
 import type { Restorer, Workbench } from '../../../src/views/workbench/workbench';
 import { seriousViolations } from '../../support/accessibility';
 import { launchBrowser, PATIENCE_MS } from '../../support/editor-browser';
-import { eventually } from '../../support/scratch';
+import { eventually, scratchFolder } from '../../support/scratch';
 import { BarePanel } from './bare-panel';
 
 interface Options {
@@ -113,7 +113,12 @@ export class BareWindow {
     const handlers = new Map<string, Handler>();
     const subscriptions: { dispose(): void }[] = [];
     const workbench = {
-      context: { ...this.memory, subscriptions, extensionUri: { fsPath: ROOT } },
+      context: {
+        ...this.memory,
+        subscriptions,
+        extensionUri: { fsPath: ROOT },
+        globalStorageUri: { fsPath: scratchFolder('storage') },
+      },
       log,
       runtimes,
       repositories,

@@ -70,6 +70,7 @@ const window = {
   showErrorMessage: showMessage,
   withProgress: (_options, work) => work({ report() {} }, { onCancellationRequested: never }),
   onDidChangeWindowState: never,
+  tabGroups: { all: [] },
 };
 
 /** As much of the `vscode` module as the panels and their commands use. */
@@ -77,6 +78,7 @@ const vscode = {
   window,
   workspace: {
     isTrusted: true,
+    textDocuments: [],
     get workspaceFolders() {
       return editorState.folders.map((fsPath) => ({ uri: { fsPath } }));
     },
