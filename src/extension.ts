@@ -9,6 +9,7 @@ import { Repositories } from './views/repositories/repositories';
 import { RevisionFiles } from './views/review/revision-files';
 import { createTrees } from './views/tree/row-tree';
 import { followForgeSignIn } from './views/ui/forge-sign-in';
+import { followUnsavedFiles } from './views/unsaved/follow';
 
 let shutDown: (() => Promise<void>) | undefined;
 
@@ -34,6 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     followGitPath(),
     followForgeSignIn(context),
+    followUnsavedFiles(context, log),
     ...Object.values(trees),
     ...registerEntryPoints({ context, repositories, files, features }),
     repositories.onDidChange(() => {

@@ -115,7 +115,7 @@ describe("the tree's commands", () => {
     await person.contextMenu(/Asking.*paused/, 'Abandon…');
     await person.answer('Why is it abandoned?', 'Wrong idea');
     await person.accept(`Abandoned ${id}`, 'Undo');
-    await person.row(/Asking.*Has no worker/);
+    await person.row(/Asking.*by hand/);
     const { notes, blockers } = await fixture.mission(id);
     assert.deepEqual([notes, blockers], [['Wrong idea'], []]);
   });
