@@ -87,7 +87,13 @@ export const review = operation({
       ledger.state.reviews.push(verdict);
       ledger.log(mission, `reviewed ${commit.slice(0, 8)}: ${status}, ${merge}`);
       if (!byPerson) {
-        notifyTower(ledger, mission, `${id} was reviewed: ${status}, ${merge}`, listFindings(verdict));
+        notifyTower(
+          ledger,
+          mission,
+          `${id} was reviewed: ${status}, ${merge}`,
+          listFindings(verdict),
+          'review',
+        );
       }
       if (status !== 'clean') sendBack(context, ledger, mission, verdict);
       const warnings = tip && !covers(mission, commit, tip) ? [outdated(commit, tip)] : [];
@@ -131,6 +137,7 @@ function sendBack({ caller, config }: Context, ledger: Ledger, mission: Mission,
   notifyAgent(ledger, mission, 'worker', {
     subject: `The review of ${mission.id} asks for changes (${verdict.status})`,
     body: `${listFindings(verdict)}\n\nFix these, commit, and complete the mission again.`,
+    author: verdict.reviewer,
     wake: wakeBy(caller),
   });
   const most = config['review.maxRounds'];

@@ -6,7 +6,8 @@ import type { PickedMission } from '../missions/pick';
 import { blockerTitle, commandsForBlocker } from '../missions/remedies';
 import { missionLabel } from '../missions/wording';
 import { confirm, tell, tellWarnings } from '../ui/notifications';
-import { askText } from '../ui/questions';
+import { askAndKeep } from '../ui/questions';
+import { unfinished } from '../ui/unfinished';
 import type { Comments } from './comments';
 import { asReviewed } from './comparison';
 import type { Draft } from './drafts';
@@ -21,9 +22,6 @@ const { l10n } = vscode;
 
 /** A person's two answers to a mission's work. */
 export class Verdicts {
-  /** An overall comment whose review did not go out starts the next one. */
-  private readonly unsentSummaries = new Map<string, string>();
-
   constructor(
     private readonly openedDiffs: OpenedDiffs,
     private readonly comments: Comments,
@@ -74,18 +72,17 @@ export class Verdicts {
     if (!(await mayLeaveOutDamaged(picked))) return;
     const chosen = await chooseUnadded(picked);
     if (!chosen) return;
-    const key = JSON.stringify(target);
-    const options = { title: missionLabel(mission), value: this.unsentSummaries.get(key) };
+    const topic = ['requestChanges', picked.repository.checkout, mission.id];
+    const options = { title: missionLabel(mission) };
     const { length } = await this.draftsOf(picked);
     const prompt =
       length > 0
         ? l10n.t('Line comments to send: {0}. Add an overall comment if you like.', length)
         : l10n.t('Add an overall comment if you like.');
     const summary = await (length + chosen.length > 0
-      ? askText(prompt, { ...options, validateInput: () => undefined })
-      : askText(l10n.t('What should the worker change?'), options));
+      ? askAndKeep(topic, prompt, { ...options, validateInput: () => undefined })
+      : askAndKeep(topic, l10n.t('What should the worker change?'), options));
     if (summary === undefined) return;
-    this.unsentSummaries.set(key, summary);
     // Ask again: the box stays open while the person goes on commenting.
     const unadded = await chooseUnadded(picked, chosen);
     if (!unadded) return;
@@ -95,7 +92,7 @@ export class Verdicts {
       { commit, status: 'p2', merge: 'fix-then-merge', findings },
       unadded,
     );
-    this.unsentSummaries.delete(key);
+    unfinished.forget(topic);
     tellWarnings(warnings, ['showChangesSinceReview'], target);
 
     const worker = workerOf(picked);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { EDITOR } from '../../../src/tower/model/callers';
 import { Drafts } from '../../../src/views/review/drafts';
 import { eventually } from '../../support/scratch';
 import { TowerFixture } from '../../support/tower';
@@ -99,6 +100,24 @@ describe('reviewing a mission that is done by hand', () => {
     }
     assert.equal((await fixture.mission(id)).status, 'completed');
     await fixture.abandon(id);
+  });
+
+  it('shows everything after changes were requested unseen, and asks before it approves no change', async () => {
+    const other = await fixture.completed({ 'unseen.txt': 'x\n' }, ['unseen.txt', 'fix.txt']);
+    const target = { checkout: fixture.repo.path, missionId: other.id };
+    await fixture.must('review', { missionId: other.id, status: 'p2', merge: 'hold' }, EDITOR);
+    other.tree.commit({ 'fix.txt': 'x\n' });
+    await vscode.commands.executeCommand('tower.showChangesSinceReview', target);
+    await vscode.commands.executeCommand('tower.approve', target);
+    assert.equal(lastDiff().length, 2);
+
+    other.tree.git('rm', 'unseen.txt', 'fix.txt');
+    other.tree.commit({});
+    person.start('approve', target);
+    await person.confirm('changes no file', 'Cancel');
+    await person.idle();
+    assert.equal((await fixture.tower.missionDetail(other.id)).reviews.length, 1);
+    await fixture.abandon(other.id);
   });
 
   it('asks before a merge would leave a comment unsent, and Undo brings the comment back', async () => {
