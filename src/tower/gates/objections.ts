@@ -1,13 +1,17 @@
 import { firstFew, phrase, type Text } from '../../platform/phrase';
 import { step, type Step } from '../../platform/remedy';
+import { clip } from '../../platform/text';
 import type { Config } from '../config/schema';
 import type { StoredPullRequest } from '../model/pull-request';
 import type { Mission } from '../model/records';
 import { outsideScope, widenedScope } from '../rules/scope';
 import { isShort } from '../rules/short-lists';
 import type { Objection } from './gate';
+import type { Undone } from './undone-work';
 
 // Objections that both a gate and an operation raise.
+
+const MOST_QUOTED = 100;
 
 /** Empty unless the mission is completed and has a worker to take it back. */
 export function sendBack({ id, status, owner }: Mission): Step[] {
@@ -75,6 +79,20 @@ export function leftItsScope(
         ...sendBack(mission),
       ],
       files,
+    }
+  );
+}
+
+export function undoesTheBase(base: string, undone: readonly Undone[]): Objection | false {
+  const places = undone.map(({ path, line }) => (line ? `${path} (\`${clip(line, MOST_QUOTED)}\`)` : path));
+  return (
+    undone.length > 0 && {
+      detail: phrase('The resolution undoes work of {0} outside the conflicts: {1}.', base, firstFew(places)),
+      remedy: [
+        step(phrase('Put back what {0} changed there, and commit.', base)),
+        step('If the mission must undo it, do so afterwards, in a commit of its own.'),
+      ],
+      files: undone.map(({ path }) => path),
     }
   );
 }

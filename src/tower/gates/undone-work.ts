@@ -1,7 +1,5 @@
 import { posix } from 'node:path';
-import { firstFew, phrase } from '../../platform/phrase';
-import { step } from '../../platform/remedy';
-import { clip, decodeText } from '../../platform/text';
+import { decodeText } from '../../platform/text';
 import { LOCKFILES } from '../config/project-files';
 import type { Change } from '../git/changes';
 import type { Commit } from '../git/history';
@@ -10,7 +8,6 @@ import { pathsOf } from '../git/status';
 import { linesWritten, undoneLine, type Versions } from '../rules/resolutions';
 import { scopeTest } from '../rules/scope';
 import type { Context } from '../runtime/context';
-import type { Objection } from './gate';
 
 // Finds what a resolution of conflicts drops of the base's work. Once merged, it would look like the mission's own change.
 
@@ -21,8 +18,6 @@ export interface Undone {
 }
 
 type Merge = Pick<OpenMerge, 'ours' | 'automatic' | 'conflicts'>;
-
-const MOST_QUOTED = 100;
 
 /** The files in which a commit or tree undoes what a merge brought in without a conflict. */
 export async function undoneIn(context: Context, merge: Merge, resolved: string): Promise<Undone[]> {
@@ -81,18 +76,4 @@ export async function undoneOnBranch(context: Context, fork: string, tip: string
     found.push(...undone);
   }
   return found;
-}
-
-export function undoesTheBase(base: string, undone: readonly Undone[]): Objection | false {
-  const places = undone.map(({ path, line }) => (line ? `${path} (\`${clip(line, MOST_QUOTED)}\`)` : path));
-  return (
-    undone.length > 0 && {
-      detail: phrase('The resolution undoes work of {0} outside the conflicts: {1}.', base, firstFew(places)),
-      remedy: [
-        step(phrase('Put back what {0} changed there, and commit.', base)),
-        step('If the mission must undo it, do so afterwards, in a commit of its own.'),
-      ],
-      files: pathsOf(undone),
-    }
-  );
 }

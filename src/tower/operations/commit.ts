@@ -7,8 +7,14 @@ import { commitMessage, missionId, paths } from '../calls/parameters';
 import { type Blocker, refuse } from '../gates/blockers';
 import { markersBlocker } from '../gates/conflict-markers';
 import type { Objection } from '../gates/gate';
-import { leftItsScope, offItsBranch, surveyChanged, widenScopeStep } from '../gates/objections';
-import { undoesTheBase, undoneIn } from '../gates/undone-work';
+import {
+  leftItsScope,
+  offItsBranch,
+  surveyChanged,
+  undoesTheBase,
+  widenScopeStep,
+} from '../gates/objections';
+import { undoneIn } from '../gates/undone-work';
 import { commitStaged } from '../git/commits';
 import { differingFrom } from '../git/differences';
 import { stageFiles } from '../git/files';

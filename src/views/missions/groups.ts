@@ -34,6 +34,11 @@ export function workerOf(summary: MissionSummary): AgentView | undefined {
   return serving(summary).find(({ role }) => role === 'worker');
 }
 
+/** Undo has brought an agent's work back, and nobody has started on it yet. */
+export function isReopened({ mission }: MissionSummary): boolean {
+  return mission.status === 'active' && mission.undoes !== undefined && mission.owner === null;
+}
+
 export function isByHand(summary: MissionSummary): boolean {
   return workerOf(summary)?.state === 'manual';
 }
@@ -134,6 +139,7 @@ export function groupOf(summary: MissionSummary): MissionGroup {
   if (agents.some(({ attention }) => attention) || stoppedWithHost(summary).length > 0) return 'needs-you';
 
   const lasting = lastingBlockers(summary);
+  if (isReopened(summary) && lasting.length === 0) return 'planned';
   if (mission.status === 'active') {
     return isByHand(summary) && lasting.length === 0 && !sentBackFor(summary) ? 'working' : 'needs-you';
   }

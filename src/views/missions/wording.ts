@@ -12,6 +12,7 @@ import {
   groupOf,
   isAtWork,
   isMissionId,
+  isReopened,
   lastingBlockers,
   needsPullRequest,
   permissionRequestsOf,
@@ -96,7 +97,8 @@ export function headline(summary: MissionSummary, describeAgent = agentActivity)
   if (conflicts[0]) return l10n.t('Conflicts with {0}', oneLine(conflicts[0].with));
   const [blocker] = lastingBlockers(summary);
   if (blocker?.code === 'deps-unmerged' && awaited.length > 0) return l10n.t('after {0}', awaited.join(', '));
-  return blocker ? blockerTitle(blocker.code) : '';
+  if (blocker) return blockerTitle(blocker.code);
+  return isReopened(summary) ? l10n.t('reopened') : '';
 }
 
 function whyItNeedsYou(summary: MissionSummary): string {

@@ -4,8 +4,14 @@ import { clip } from '../../../platform/text';
 import type { Mission } from '../../model/records';
 import { commitStep, landStep, liftLimitStep, REPAIR, resolveStep, spawnStep } from '../../model/steps';
 import { BEFORE_LEAVING, type Gate, isBuild, isMergedHere, type Stage } from '../gate';
-import { leftItsScope, offItsBranch, sendBack, surveyChanged, withSendBack } from '../objections';
-import { undoesTheBase } from '../undone-work';
+import {
+  leftItsScope,
+  offItsBranch,
+  sendBack,
+  surveyChanged,
+  undoesTheBase,
+  withSendBack,
+} from '../objections';
 import { whyUnfinished } from '../unfinished';
 
 const MOST_QUOTED = 1000;
