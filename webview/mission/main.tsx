@@ -4,8 +4,9 @@ import type { MissionPage } from '../../src/views/pages/wire';
 import { Banner } from '../shared/controls';
 import { messageOf } from '../shared/errors';
 import { mount } from '../shared/mount';
+import { type Scroll, useKeptScroll } from '../shared/use-kept-scroll';
 import { useLive } from '../shared/use-live';
-import { Changes } from './changes';
+import { Changes, Incoming } from './changes';
 import { Conversation } from './conversation';
 import { Gates, Requests } from './gates';
 import { Header } from './header';
@@ -26,7 +27,14 @@ function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.El
     agent,
     entries,
   ]);
-  useEffect(() => host.save({ target: { ...target, agent } }), [agent]);
+  const savedScroll = (): Scroll | undefined => {
+    const { target: saved, scroll } = host.saved ?? {};
+    return saved?.checkout === target.checkout && saved?.missionId === target.missionId ? scroll : undefined;
+  };
+  useEffect(() => host.save({ target: { ...target, agent }, scroll: savedScroll() }), [agent]);
+  const details = useKeptScroll<HTMLDivElement>(savedScroll, (scroll) =>
+    host.save({ target, ...host.saved, scroll }),
+  );
 
   const attempt = (request: Promise<void>): void => {
     setFailure(undefined);
@@ -40,7 +48,7 @@ function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.El
     <main class="mission">
       <Header {...parts} onMore={() => attempt(host.request('more', { ...target, tips }))} />
       <div class="panes">
-        <div class="details">
+        <div class="details" ref={details}>
           {trouble && <Banner kind="error">{trouble}</Banner>}
           {failure && (
             <Banner kind="error" onDismiss={() => setFailure(undefined)}>
@@ -53,6 +61,7 @@ function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.El
           <Gates {...parts} />
           <Tasks {...parts} />
           <Changes {...parts} />
+          <Incoming {...parts} />
           <Reviews {...parts} />
           <Brief {...parts} />
           <Logs logs={output.value?.logs ?? {}} run={run} />

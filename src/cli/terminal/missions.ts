@@ -11,9 +11,7 @@ import { shortCommit } from './wording';
 
 type Status = OutputOf<'status'>;
 type Listed = MissionView &
-  Partial<
-    Pick<Status['missions'][number], 'awaited' | 'conflicts' | 'attention' | 'requests' | 'spending' | 'gate'>
-  >;
+  Partial<Pick<Status['missions'][number], 'conflicts' | 'attention' | 'requests' | 'spending' | 'gate'>>;
 
 const STATUS_STYLES: Record<MissionStatus, Style> = {
   planned: 'plain',

@@ -56,7 +56,13 @@ export async function undoneIn(context: Context, merge: Merge, resolved: string)
 }
 
 /** The same for each merge of the base on a branch, less what a later commit has mended. */
-export async function undoneOnBranch(context: Context, fork: string, tip: string): Promise<Undone[]> {
+export function undoneOnBranch(context: Context, fork: string, tip: string): Promise<Undone[]> {
+  if (fork === tip) return Promise.resolve([]);
+  const key = `undone ${fork} ${tip} ${Object.keys(context.config['merge.regenerate']).join()}`;
+  return context.history.remember(key, () => searchBranch(context, fork, tip));
+}
+
+async function searchBranch(context: Context, fork: string, tip: string): Promise<Undone[]> {
   const { history } = context;
   const own = await history.commits({ tip, excluding: fork });
   const isOwn = (id: string): boolean => own.some(({ commit }) => commit === id);

@@ -217,7 +217,8 @@ export class History {
     return parseRawChanges(await this.git.run(['diff-tree', ...EVERY_CHANGE, from, to, '--']));
   }
 
-  private remember<T>(key: string, compute: () => Promise<T>): Promise<T> {
+  /** Only for an answer that follows from the object ids in its key. */
+  remember<T>(key: string, compute: () => Promise<T>): Promise<T> {
     let answer = this.memo.get(key) as Promise<T> | undefined;
     if (!answer) {
       answer = compute();

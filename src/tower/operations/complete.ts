@@ -39,7 +39,7 @@ export const complete = operation({
       mission.report = report;
       markCompleted(ledger, mission, work, context.caller);
       if (!isPerson(context.caller)) notifyTower(ledger, mission, `${id} is completed`, report, 'completion');
-      return { ok: true, mission: presentMission(mission, ledger.base) };
+      return { ok: true, mission: presentMission(mission, ledger) };
     });
   },
 });

@@ -117,7 +117,7 @@ export const mission = operation({
       const dependants = status === 'abandoned' ? dependantsOf(ledger, target) : [];
       return {
         ok: true as const,
-        mission: presentMission(target, ledger.base),
+        mission: presentMission(target, ledger),
         ...(dependants.length > 0 && {
           dependants: dependants.map(({ id }) => id),
           warnings: dependants.map((dependant) => lostItsDependency(dependant, target.id)),

@@ -106,11 +106,13 @@ export const plan = operation({
     const isBaseImplied = input.missions.some(
       (draft) => draft.base === undefined && draft.from === undefined,
     );
+    const open = new Set([...before.openMissions, ...missions].map(({ id }) => id));
+    const openDepsOf = ({ deps }: { deps: string[] }): string[] => deps.filter((id) => open.has(id));
     return {
       ok: true,
       dryRun,
       base,
-      missions: missions.map((mission) => previewMission(mission, base)),
+      missions: missions.map((mission) => previewMission(mission, { base, openDepsOf })),
       warnings: [...(isBaseImplied ? await warnIfElsewhere(context, base) : []), ...warnings],
     };
   },

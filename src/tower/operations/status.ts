@@ -55,7 +55,6 @@ export const status = operation({
     missions: z
       .array(
         missionResult.extend({
-          awaited: stringsField('Those of `deps` that it still waits for. Absent without `deps`').optional(),
           conflicts: z.array(conflictResult).describe('Predicted conflicts'),
           attention: stringField('Why one of its agents needs a person').optional(),
           requests: waitingRequestsResult,
@@ -99,8 +98,7 @@ export const status = operation({
       counts,
       total: Object.values(counts).reduce((sum, count) => sum + count),
       missions: page.map((mission) => ({
-        ...(missionId === undefined ? previewMission : presentMission)(mission, ledger.base),
-        ...(mission.deps.length > 0 && { awaited: isOpen(mission) ? ledger.openDepsOf(mission) : [] }),
+        ...(missionId === undefined ? previewMission : presentMission)(mission, ledger),
         conflicts: conflicts.get(mission.id) ?? [],
         attention: ledger.agentsOf(mission.id).find((agent) => agent.attention)?.attention,
         requests: waitingRequests(ledger.agentsOf(mission.id)),

@@ -19,7 +19,7 @@ export const undo = operation({
   }),
   async run(context, { missionId: id, message }) {
     const result = await undoMission(context, id, message);
-    const { base } = await context.store.read();
-    return result.ok ? { ...result, mission: presentMission(result.mission, base) } : result;
+    const ledger = await context.store.read();
+    return result.ok ? { ...result, mission: presentMission(result.mission, ledger) } : result;
   },
 });

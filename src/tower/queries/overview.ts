@@ -9,7 +9,7 @@ import type { Rename } from '../git/edits';
 import type { OpenMerge } from '../git/open-merge';
 import { EDITOR, TOWER_NAME } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
-import { covers, isOpen } from '../rules/lifecycle';
+import { isOpen } from '../rules/lifecycle';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { mailToRead } from '../store/mail';
@@ -26,8 +26,6 @@ export interface MissionSummary {
   reviews: Review[];
   /** Tower's clean rebases, which carry a review from one commit to the next. */
   rebases: Mission['rebases'];
-  /** Those of its dependencies that are still open. */
-  awaited: string[];
   /** What stops the merge. Empty for a mission that can merge, and for a closed one. */
   blockers: BlockerView[];
   /** The committed work lies between these two commits. */
@@ -61,8 +59,6 @@ export interface Overview {
 export interface MissionDetail extends MissionSummary {
   history: Activity[];
   logs: { setup?: string; checks?: string };
-  /** The latest reviewed commit, carried through Tower's clean rebases: the left side of "changes since the review". */
-  lastReviewed?: string;
 }
 
 /** All that the mission tree shows, from one look at the checkout. */
@@ -114,13 +110,10 @@ export async function missionDetail(context: Context, id: string): Promise<Unwor
     readLog('setup'),
     readLog('checks'),
   ]);
-  const reviewed = ledger.record(id).reviews.at(-1)?.commit;
-  const carried = reviewed && mission.rebases.findLast(({ to }) => covers(mission, reviewed, to))?.to;
   return {
     ...summary,
     history: history.filter(({ missionId }) => missionId === id),
     logs: { setup, checks },
-    lastReviewed: carried ?? reviewed,
   };
 }
 
@@ -128,11 +121,10 @@ function fromRecords({ config }: Context, ledger: Ledger, mission: Mission): Unw
   const { roster, reviews } = ledger.record(mission.id);
   const agents = roster.map(presentAgent);
   return {
-    mission: presentMission(mission, ledger.base),
+    mission: presentMission(mission, ledger),
     agents,
     reviews,
     rebases: mission.rebases,
-    awaited: isOpen(mission) ? ledger.openDepsOf(mission) : [],
     blockers: [],
     range: mission.landed,
     files: [],

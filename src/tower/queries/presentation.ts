@@ -1,20 +1,24 @@
 import type { Unworded } from '../../platform/remedy';
 import { type Agent, type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
-import { intentName } from '../rules/lifecycle';
+import { intentName, isOpen } from '../rules/lifecycle';
 import { isStoppedWithHost, Ledger, stateOf } from '../store/ledger';
 import { pendingOf } from '../store/requests';
 import { summaryOf } from './requests';
 import { agentResult, type AgentView, missionResult, type MissionView } from './results';
 
+/** What a mission's view needs to know of the others. */
+type Surroundings = Pick<Ledger, 'base' | 'openDepsOf'>;
+
 /** Parsing with the result's schema leaves out Tower's bookkeeping. */
-export function presentMission(mission: Mission, repositoryBase: string): Unworded<MissionView> {
-  const { blockers, intent, base = repositoryBase } = mission;
+export function presentMission(mission: Mission, around: Surroundings): Unworded<MissionView> {
+  const { blockers, intent, base = around.base, deps } = mission;
   const blockersSetBy = blockers.map(({ setBy }) => setBy);
   const shown = missionResult.parse({
     ...mission,
     base,
     blockers: [],
     blockersSetBy,
+    ...(deps.length > 0 && { awaited: isOpen(mission) ? around.openDepsOf(mission) : [] }),
     ...(intent && { busy: intentName(intent) }),
   });
   return { ...shown, blockers: blockers.map(({ text }) => text) };
@@ -23,14 +27,14 @@ export function presentMission(mission: Mission, repositoryBase: string): Unword
 const PREVIEW_CHARS = 1000;
 
 /** For lists, where long texts would crowd out the rest. */
-export function previewMission(mission: Mission, repositoryBase: string): Unworded<MissionView> {
+export function previewMission(mission: Mission, around: Surroundings): Unworded<MissionView> {
   const clip = (text: string): string =>
     text.length > PREVIEW_CHARS
       ? `${text.slice(0, PREVIEW_CHARS)}… (the status of ${mission.id} alone has the rest)`
       : text;
   const { context, report, notes } = mission;
   return {
-    ...presentMission(mission, repositoryBase),
+    ...presentMission(mission, around),
     context: clip(context),
     report: report && clip(report),
     notes: notes.map(clip),

@@ -102,6 +102,7 @@ export const missionResult = z
       )
       .describe('Its steps'),
     deps: stringsField('Missions that must merge first'),
+    awaited: stringsField('Those of `deps` that it still waits for. Absent without `deps`').optional(),
     orderDeps: stringsField('Those of `deps` that only order overlapping scopes'),
     context: stringField('What its worker was told'),
     agent: stringField('The agent that is to work on it').optional(),

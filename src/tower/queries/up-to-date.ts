@@ -69,10 +69,10 @@ function corrected(summary: Unworded<MissionSummary>, readings: Readings): Unwor
     return isLanding ? { ...summary, mission: { ...summary.mission, busy: 'landing' } } : summary;
   }
 
-  const mission = presentMission(now, after.base);
+  const mission = presentMission(now, after);
   const clear = { ...summary, mission, blockers: [], conflicts: [], uncommitted: [] };
   if (!isOpen(now)) {
-    return { ...clear, agents: after.record(id).roster.map(presentAgent), awaited: [], range: now.landed };
+    return { ...clear, agents: after.record(id).roster.map(presentAgent), range: now.landed };
   }
   if (intent && cutShort.has(id)) return { ...summary, mission, blockers: [wasCutShort(now, intent)] };
   // One that ended during the look counts as under way until the next, which its end has set off.

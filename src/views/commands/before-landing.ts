@@ -14,7 +14,7 @@ import { confirm } from '../ui/notifications';
  * The one question before missions land or go out for review: are there commits that the person's approval does not
  * cover, or comments that they have not sent? Without ids, every open mission is meant.
  */
-export async function mayLeaveComments(
+export async function confirmLanding(
   log: Log,
   repository: OpenRepository,
   missionIds?: readonly string[],

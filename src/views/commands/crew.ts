@@ -108,7 +108,9 @@ async function spawn(
     const detail = l10n.t('Its conversation ends. Its commits and files stay in the worktree.');
     if (!(await confirm(l10n.t('Replace {0}?', incumbent.name), detail, l10n.t('Replace')))) return;
   }
-  const awaited = mission.worktree ? [] : picked.awaited.filter((id) => !mission.orderDeps.includes(id));
+  const awaited = mission.worktree
+    ? []
+    : (mission.awaited ?? []).filter((id) => !mission.orderDeps.includes(id));
   if (awaited.length > 0) {
     const question = l10n.t('Start {0} before {1} has merged?', mission.id, listFirstFew(awaited));
     if (

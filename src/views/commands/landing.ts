@@ -9,10 +9,10 @@ import type { OpenRepository } from '../repositories/open-repository';
 import { confirm, tell } from '../ui/notifications';
 import { withText } from '../ui/questions';
 import type { Target } from '../ui/target';
-import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
+import { missionCommand, perform, repositoryCommand, savesFirst } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { mayLeaveComments, stopRequiringCheckout } from './before-landing';
+import { confirmLanding, stopRequiringCheckout } from './before-landing';
 import type { Documents } from './documents';
 import { type Attempt, describeFlaky, sentences, showLanding } from './landing-outcome';
 import { settleSandbox } from './sandbox-questions';
@@ -23,13 +23,12 @@ const { l10n } = vscode;
 export function registerLanding(workbench: Workbench, documents: Documents): void {
   const { log } = workbench;
   const whichToLand = l10n.t('Merge which mission?');
-  const whichToRebase = l10n.t('Rebase which mission?');
   const whichLog = l10n.t('Show the log of which mission?');
   missionCommand(workbench, 'preflight', l10n.t('Preflight which mission?'), (mission) =>
     preflight(log, mission),
   );
   missionCommand(workbench, 'merge', whichToLand, async (picked) => {
-    if (await mayLeaveComments(log, picked.repository, [picked.mission.id])) await merge(log, picked);
+    if (await confirmLanding(log, picked.repository, [picked.mission.id])) await merge(log, picked);
   });
   missionCommand(workbench, 'land', whichToLand, async ({ repository, mission: { id }, tips }) => {
     if (await mayLand(log, repository, [id])) await land(log, repository, [id], { tips });
@@ -37,17 +36,16 @@ export function registerLanding(workbench: Workbench, documents: Documents): voi
   missionCommand(workbench, 'landWithMessage', whichToLand, (picked) => landWithMessage(log, picked));
   missionCommand(workbench, 'landFromHere', whichToLand, async ({ repository, mission, tips }, target) => {
     const { toLand = [mission.id], message } = target;
-    if (!(await mayLeaveComments(log, repository, toLand))) return;
+    if (!(await confirmLanding(log, repository, toLand))) return;
     await land(log, repository, toLand, { tips, message, aside: await stopRequiringCheckout(repository) });
   });
-  missionCommand(workbench, 'rebase', whichToRebase, (mission) => rebase(log, mission, false));
-  missionCommand(workbench, 'resolveConflicts', whichToRebase, (mission) => rebase(log, mission, true));
+  missionCommand(workbench, 'rebase', l10n.t('Rebase which mission?'), (mission) => rebase(log, mission));
   missionCommand(workbench, 'runChecks', l10n.t('Check which mission?'), async (mission) => {
     if (await settleSandbox(workbench, mission.repository)) await runChecks(log, documents, mission);
   });
   missionCommand(workbench, 'showCheckLog', whichLog, (mission) => documents.follow(mission, 'checks'));
   missionCommand(workbench, 'showSetupLog', whichLog, (mission) => documents.follow(mission, 'setup'));
-  repositoryCommand(workbench, 'landAll', (repository, target) => landAll(log, repository, target));
+  repositoryCommand(workbench, 'landAll', (repository, target) => landAll(workbench, repository, target));
 }
 
 async function preflight(log: Log, picked: PickedMission): Promise<void> {
@@ -85,11 +83,10 @@ async function merge(log: Log, picked: PickedMission): Promise<void> {
   );
 }
 
-async function rebase(log: Log, picked: PickedMission, resolve: boolean): Promise<void> {
+async function rebase(log: Log, picked: PickedMission): Promise<void> {
   const { repository, mission } = picked;
   const result = await perform(repository, l10n.t('Rebasing {0}', mission.id), 'rebase', {
     missionId: mission.id,
-    resolve,
   });
   if (!result.ok) showRefusal(log, picked, result.blockers);
 }
@@ -133,11 +130,16 @@ async function mayLand(
     );
     if (!mayPush) return false;
   }
-  return mayLeaveComments(log, repository, missionIds);
+  return confirmLanding(log, repository, missionIds);
 }
 
 /** A group's button names its missions. Any other means those that the tree shows as completed and not pushed. */
-async function landAll(log: Log, repository: OpenRepository, { toLand, tips }: Target): Promise<void> {
+async function landAll(
+  workbench: Workbench,
+  repository: OpenRepository,
+  { toLand, tips }: Target,
+): Promise<void> {
+  const { log } = workbench;
   const { missions } = repository.overview ?? (await repository.current());
   const completed = missions.filter(({ mission }) => mission.status === 'completed');
   const missionIds =
@@ -148,13 +150,16 @@ async function landAll(log: Log, repository: OpenRepository, { toLand, tips }: T
         ? l10n.t('The completed missions are out for review, so there is nothing to land.')
         : l10n.t('No mission is completed, so there is nothing to land.');
     tell('info', text);
-  } else if (await mayLand(log, repository, missionIds)) {
+  } else if (
+    (await savesFirst(workbench, repository, missionIds)) &&
+    (await mayLand(log, repository, missionIds))
+  ) {
     await land(log, repository, missionIds, { tips: { ...tipsOf(missions), ...tips } });
   }
 }
 
 async function landWithMessage(log: Log, { repository, mission, tips }: PickedMission): Promise<void> {
-  if (!(await mayLeaveComments(log, repository, [mission.id]))) return;
+  if (!(await confirmLanding(log, repository, [mission.id]))) return;
   const prompt = l10n.t('Message of the commit on {0}', mission.base);
   const options = { title: missionLabel(mission), value: mission.title };
   await withText(['land', repository.checkout, mission.id], prompt, options, (message) =>

@@ -9,7 +9,7 @@ import { confirm, tell, tellWarnings } from '../ui/notifications';
 import { missionCommand, perform } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { mayLeaveComments } from './before-landing';
+import { confirmLanding } from './before-landing';
 import { describePullRequest, sentences } from './landing-outcome';
 import { announcePullRequests } from './pull-request-news';
 
@@ -34,7 +34,7 @@ export function registerPullRequests(workbench: Workbench): void {
 
 async function submit(log: Log, picked: PickedMission, { again = false } = {}): Promise<void> {
   const { id } = picked.mission;
-  if (!(await mayLeaveComments(log, picked.repository, [id], 'push'))) return;
+  if (!(await confirmLanding(log, picked.repository, [id], 'push'))) return;
   await call(log, picked, l10n.t('Pushing {0}', id), { again, expectedTip: picked.tips[id] });
 }
 
@@ -63,7 +63,7 @@ async function merge(log: Log, picked: PickedMission): Promise<void> {
     tell('warning', text, ['showChanges', 'openPullRequest'], target);
     return;
   }
-  if (!(await mayLeaveComments(log, picked.repository, [id], 'merge'))) return;
+  if (!(await confirmLanding(log, picked.repository, [id], 'merge'))) return;
   const detail = [
     missionLabel(mission),
     l10n.t('The forge merges commit {0} into {1}, for everyone.', head.slice(0, 8), mission.base),

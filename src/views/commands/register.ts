@@ -6,6 +6,7 @@ import { targetOf } from '../ui/target';
 import { repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import { registerConfiguration } from './configuration';
+import { registerConflicts } from './conflicts';
 import { registerCrew } from './crew';
 import { Documents } from './documents';
 import { registerFindings } from './findings';
@@ -26,6 +27,7 @@ export function registerCommands(workbench: Workbench): void {
   registerCrew(workbench, documents);
   registerWork(workbench, documents);
   registerLanding(workbench, documents);
+  registerConflicts(workbench);
   registerRunPlan(workbench);
   registerRemote(workbench);
   registerPullRequests(workbench);

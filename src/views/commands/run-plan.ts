@@ -8,7 +8,7 @@ import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
 import { perform, repositoryCommand, savesFirst } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
-import { mayLeaveComments } from './before-landing';
+import { confirmLanding } from './before-landing';
 import { showLanding } from './landing-outcome';
 import { offerSettingsOnce } from './suggested-settings';
 
@@ -32,10 +32,8 @@ export async function runPlan(
   }
   const ids = missionIds ?? open.map(({ id }) => id);
   if (!(await savesFirst(workbench, repository, ids))) return;
-  const config = await repository.tower.config();
-  const mergesHere = config['merge.via'] === 'local';
-  if (mergesHere && !(await mayLeaveComments(workbench.log, repository, missionIds))) return;
-  const needsReview = config['review.requireReview'];
+  if (!(await confirmLanding(workbench.log, repository, ids))) return;
+  const needsReview = (await repository.tower.config())['review.requireReview'];
   const jobs = open
     .filter(({ id }) => ids.includes(id))
     .flatMap((mission) => [

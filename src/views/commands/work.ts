@@ -17,7 +17,6 @@ import { type Target, targetOf } from '../ui/target';
 import { missionCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { registerConflicts } from './conflicts';
 import type { Documents } from './documents';
 
 const { l10n } = vscode;
@@ -39,7 +38,6 @@ export function registerWork(workbench: Workbench, documents: Documents): void {
       });
     },
   );
-  registerConflicts(workbench);
   workbench.command('tower.openFile', (argument) => openFile(workbench, targetOf(argument)));
   missionCommand(workbench, 'commit', l10n.t('Commit in which mission?'), (mission) =>
     commit(workbench, mission),

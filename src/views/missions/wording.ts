@@ -78,7 +78,8 @@ export function agentActivity(agent: AgentView): string {
 
 /** The one thing to know about a mission just now. */
 export function headline(summary: MissionSummary, describeAgent = agentActivity): string {
-  const { mission, blockers, awaited, conflicts } = summary;
+  const { mission, blockers, conflicts } = summary;
+  const { awaited = [] } = mission;
   const group = groupOf(summary);
   if (mission.undoneBy) return l10n.t('undone by {0}', mission.undoneBy);
   if (group === 'closed') return statusName(mission.status);

@@ -7,8 +7,8 @@ import { headline, joined, lineCounts, progress, remoteAside, statusName } from 
 import type { MissionCard } from './wire';
 
 export function missionCard(summary: MissionSummary): MissionCard {
-  const { mission, files, awaited, conflicts } = summary;
-  const { id, title, status, deps } = mission;
+  const { mission, files, conflicts } = summary;
+  const { id, title, status, deps, awaited = [] } = mission;
   const spending = spendingOf(summary.agents);
   const said = headline(summary);
   return {

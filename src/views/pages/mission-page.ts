@@ -49,6 +49,7 @@ export function describeMission(
     gates: checklist(detail, config),
     pullRequest: pullRequestOf(detail),
     files: listedFiles(detail),
+    incoming: detail.merge && { base: mission.base, files: detail.merge.incoming },
     agents: agents.map(describeAgent),
   };
 }

@@ -86,6 +86,8 @@ export interface MissionPage
   gates: Gate[];
   pullRequest?: PagePullRequest;
   files: PageFile[];
+  /** What a merge that is being resolved brings in. */
+  incoming?: { base: string; files: string[] };
   reviews: PageReview[];
   agents: PageAgent[];
   /** The agent whose transcript is shown. */

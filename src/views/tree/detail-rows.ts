@@ -18,7 +18,7 @@ import { fileCount, progress } from '../missions/wording';
 import { oneLine } from '../ui/plain-text';
 import type { Target } from '../ui/target';
 import { commandRows } from './command-rows';
-import { changeRows, fileRow } from './file-rows';
+import { changeRows, fileRow, incomingRows } from './file-rows';
 import { agentRow } from './record-rows';
 import { pushedRows } from './remote-rows';
 import { type Row, WARNING } from './row';
@@ -38,6 +38,7 @@ export function detailRows(summary: MissionSummary, target: Target): Row[] {
     ...serving(summary).map((agent) => agentRow(agent, summary, target)),
     ...taskRows(summary, target),
     ...changeRows(summary, target),
+    ...incomingRows(summary, target),
     ...scopeRows(summary, target),
   ];
 }

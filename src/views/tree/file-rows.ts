@@ -44,6 +44,20 @@ export function changeRows(summary: MissionSummary, target: Target): Row[] {
   ];
 }
 
+/** What an open merge brings in is nobody's change here, so it has no Discard. */
+export function incomingRows({ mission, merge }: MissionSummary, target: Target): Row[] {
+  if (!merge?.incoming.length) return [];
+  return [
+    {
+      key: 'incoming',
+      label: l10n.t('Incoming from {0}', oneLine(mission.base)),
+      description: fileCount(merge.incoming.length),
+      icon: 'arrow-down',
+      children: merge.incoming.slice(0, MOST_FILES).map((path) => fileRow(path, target)),
+    },
+  ];
+}
+
 export function fileRow(path: string, owner: Target): Row {
   const target = { ...owner, files: [path] };
   const folder = posix.dirname(path);

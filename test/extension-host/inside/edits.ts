@@ -72,6 +72,8 @@ describe("a person's edits", () => {
       openTabs().some(({ label }) => label.includes('Merging: b.txt')),
     );
 
+    await person.row(/Incoming from main.*1 file/);
+
     tree.write({ 'b.txt': 'both\n', 'c.txt': 'c\n' });
     await person.accept('Then click Commit.', 'Commit…');
     await person.answer('Commit message', 'Resolve');

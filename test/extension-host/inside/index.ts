@@ -30,6 +30,8 @@ export async function run() {
   });
   await import('./activation');
   await import('./repositories');
+  await import('./planning');
+  await import('./source-control');
   await import('./missions');
   await import('./landing');
   await import('./edits');

@@ -5,8 +5,6 @@ import * as vscode from 'vscode';
 import { Folder } from '../../support/repository';
 import { eventually, scratchFolder } from '../../support/scratch';
 import { TowerFixture } from '../../support/tower';
-import './planning';
-import './source-control';
 import { person } from './support/person';
 import { editorCommands, trees } from './support/spies';
 import { openRepository, setUserSetting } from './support/workspace';
