@@ -28,6 +28,7 @@ interface Job {
 }
 
 const RECAP_LINES = 14;
+const NEEDS_THE_PRODUCT = /^(?!lint|platform)/;
 
 const bin = (path: string) => join(ROOT, 'node_modules', path);
 /** Linters make much short-lived garbage, and end before inlining their code would pay. */
@@ -99,10 +100,7 @@ function select(jobs: Job[], parts: string[]) {
 /** Up front, so that no test's time limit has to cover a download. */
 async function installTools(jobs: Job[]) {
   const needs = (areas: RegExp) => jobs.some(({ name }) => areas.test(name));
-  if (needs(/^(?!lint|platform)/)) {
-    await dsh();
-    vsix();
-  }
+  if (needs(NEEDS_THE_PRODUCT)) await dsh();
   if (needs(/^peers\/reftable/)) await newestGitPath();
   if (needs(/^peers\/forges/)) await Promise.all([giteaProgram(), gitHubDescription()]);
   if (needs(/^peers\/agents/)) await codingAgentsPath();
@@ -150,8 +148,10 @@ function reasons(output: string) {
     .join('\n');
 }
 
-export async function main(parts: string[]) {
+export async function main(words: string[]) {
+  const parts = words.filter((word) => word !== '--install-only');
   const jobs = select([...LINT, ...suites(), ...onReftable(parts)], parts);
+  if (parts.length < words.length) return installTools(jobs);
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
   // One more than there are cores, since every job spends some of its time waiting.
@@ -160,10 +160,13 @@ export async function main(parts: string[]) {
   // Linting needs no tool, so it goes on while they download.
   const linting = jobs.filter((job) => LINT.includes(job)).map(start);
   await setImmediate();
-  await installTools(jobs).catch((error) => {
+  try {
+    await installTools(jobs);
+    if (jobs.some(({ name }) => NEEDS_THE_PRODUCT.test(name))) vsix();
+  } catch (error) {
     stop.abort();
     throw error;
-  });
+  }
   const results = await Promise.all([...linting, ...jobs.filter((job) => !LINT.includes(job)).map(start)]);
 
   const total = (kind: 'passed' | 'failed' | 'skipped') => results.reduce((sum, job) => sum + job[kind], 0);
