@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { linesWritten, undoneLine } from '../../src/tower/rules/resolutions';
+import { dropsBothSides, isEdited, linesWritten, undoneLine } from '../../src/tower/rules/resolutions';
 import { codesOf, failsWith, TowerFixture } from '../support/tower';
 
 const text = (...lines: string[]) => lines.map((line) => `${line}\n`).join('');
@@ -121,6 +121,23 @@ describe('the lines of a resolution', () => {
         },
       ),
       options,
+    );
+  });
+
+  it('show whether a conflict was touched, and whether either side was taken', () => {
+    const conflict = (name: string) =>
+      text(`<<<<<<< ${name}`, 'port = 80', '=======', 'port = 443', `>>>>>>> ${name}`);
+    const automatic = conflict('a');
+    const edited = [conflict('b').replaceAll('\n', '\r\n'), `${automatic}more`];
+    assert.deepEqual(
+      edited.map((resolved) => isEdited({ automatic, resolved })),
+      [false, true],
+    );
+    assert.deepEqual(
+      ['port = 1', 'port = 80', 'port = secure ? 443 : 80'].map((resolved) =>
+        dropsBothSides({ automatic, resolved }, 'port = 1'),
+      ),
+      [true, false, false],
     );
   });
 

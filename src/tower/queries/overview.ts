@@ -36,7 +36,7 @@ export interface MissionSummary {
   /** Both paths of each are among the uncommitted ones. */
   uncommittedRenames?: Rename[];
   /** The merge that is being resolved in its worktree. */
-  merge?: Pick<OpenMerge, 'ours' | 'theirs' | 'conflicts' | 'incoming'>;
+  merge?: OpenMerge;
   isUndoable: boolean;
   /** The ids of the messages that a person must read before completing it by hand. */
   mailToRead: string[];
@@ -147,13 +147,7 @@ async function summarise(
     const facts = await finder.factsOf(mission.id);
     const { branch, worktree } = facts;
     const checks = facts.checks && { passed: facts.checks.passed, summary: facts.checks.summary };
-    const { uncommitted = [], merge: open } = worktree ?? {};
-    const merge = open && {
-      ours: open.ours,
-      theirs: open.theirs,
-      conflicts: open.conflicts,
-      incoming: open.incoming,
-    };
+    const { uncommitted = [], merge } = worktree ?? {};
     const uncommittedRenames = await renamesAmong(context, mission, uncommitted);
     const judged = { ...summary, blockers: judge(facts), uncommitted, uncommittedRenames, merge, checks };
     return await withFiles(context, judged, branch && { before: branch.fork.commit, after: branch.tip });

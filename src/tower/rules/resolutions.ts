@@ -22,7 +22,7 @@ function countLines(text: string): Counts {
 }
 
 /** The lines that a resolution has more often than git's result had. */
-export function linesWritten({ automatic, resolved }: Versions): string[] {
+export function linesWritten({ automatic, resolved }: Pick<Versions, 'automatic' | 'resolved'>): string[] {
   const before = countLines(automatic);
   return [...countLines(resolved)]
     .filter(([line, count]) => count > (before.get(line) ?? 0))
@@ -47,6 +47,30 @@ export function undoneLine(versions: Versions, written: readonly string[]): stri
   const takenOut = (line: string): boolean =>
     times(withOurs, line) > times(ours, line) && times(resolved, line) < times(fewest, line);
   return putBack ?? [...fewest.keys()].find((line) => takenOut(line) && !written.some(resembles(line)));
+}
+
+/**
+ * Whether some conflict has kept nothing that either side wrote. The editor's merge editor shows an open conflict as
+ * the text from before both changes, without markers, and saves it so.
+ */
+export function dropsBothSides(
+  versions: Pick<Versions, 'automatic' | 'resolved'>,
+  ancestor: string,
+): boolean {
+  const old = countLines(ancestor);
+  const isNew = (line: string): boolean => !old.has(line);
+  const resolved = countLines(versions.resolved);
+  const written = linesWritten(versions).filter(isNew);
+  return [...versions.automatic.matchAll(CONFLICT)].some(([, ours = '', theirs = '']) => {
+    const lines = [...countLines(ours + theirs).keys()].filter(isNew);
+    return lines.length > 0 && !lines.some((line) => resolved.has(line) || written.some(resembles(line)));
+  });
+}
+
+/** Whether a file differs from git's result in more than its line endings and the names on its markers. */
+export function isEdited({ automatic, resolved }: Pick<Versions, 'automatic' | 'resolved'>): boolean {
+  const bare = (text: string): string => text.replace(/^([<|>]{7}) .*|\r/gm, '$1');
+  return bare(automatic) !== bare(resolved);
 }
 
 /** Whether another line has more than half of this one's words. */

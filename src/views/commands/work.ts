@@ -17,6 +17,7 @@ import { type Target, targetOf } from '../ui/target';
 import { missionCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
+import { confirmResolution } from './conflicts';
 import type { Documents } from './documents';
 
 const { l10n } = vscode;
@@ -83,6 +84,7 @@ async function commit({ log }: Workbench, picked: PickedMission): Promise<void> 
     tell('info', l10n.t('{0} has nothing to commit.', mission.id), ['openWorktree'], picked.target);
     return;
   }
+  if (!(await confirmResolution(picked))) return;
   const prompt = l10n.t('Commit message for {0}', oneLine(listFirstFew(uncommitted, 3)));
   const value = merge
     ? `Merge ${mission.base} into ${mission.worktree?.branch ?? mission.id}`

@@ -69,13 +69,19 @@ describe("a person's edits", () => {
     await person.onMission('resolveConflicts', id);
     await person.notification('Resolve the conflicts in b.txt, and save. Then click Commit.');
     await eventually('the merge editor', () =>
-      openTabs().some(({ label }) => label.includes('Merging: b.txt')),
+      openTabs().some(({ label, isDirty }) => label.includes('Merging: b.txt') && isDirty),
     );
 
     await person.row(/Incoming from main.*1 file/);
 
-    tree.write({ 'b.txt': 'both\n', 'c.txt': 'c\n' });
+    // The merge editor holds the text from before both changes, and has not saved it.
     await person.accept('Then click Commit.', 'Commit…');
+    await person.confirm('Unsaved: b.txt', 'Save and Go On');
+    await person.confirm('neither side was taken', 'Cancel');
+    await person.idle();
+
+    tree.write({ 'b.txt': 'mine\ntheirs\n', 'c.txt': 'c\n' });
+    await person.onMission('commit', id);
     await person.answer('Commit message', 'Resolve');
     await person.accept('undoes work of the base: c.txt', 'Discard Changes');
     await person.confirm('Discard the uncommitted changes to c.txt?', 'Discard');
@@ -85,6 +91,6 @@ describe("a person's edits", () => {
     await person.accept('are resolved', 'Mark Complete…');
     await person.answer('What was done', 'Resolved.');
     await person.row(/Clashing.*can merge/);
-    assert.deepEqual([tree.read('b.txt'), tree.read('c.txt')], ['both\n', 'c\nincoming\n']);
+    assert.deepEqual([tree.read('b.txt'), tree.read('c.txt')], ['mine\ntheirs\n', 'c\nincoming\n']);
   });
 });
