@@ -1,5 +1,6 @@
 import './support/stand-in-vscode';
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -19,6 +20,21 @@ type Job = Awaited<ReturnType<TowerFixture['start']>>;
 
 const numbered = (word: string) => Array.from({ length: 60 }, (_, at) => `${word} ${at + 1}\n`).join('');
 const pointer = (id: string) => `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize 9\n`;
+
+describe('a file whose name is not UTF-8', () => {
+  it('shows its content', async () => {
+    const { repo, tower } = await TowerFixture.create();
+    const before = repo.head();
+    const entry = `100644 ${repo.git('rev-parse', 'HEAD:README.md')}\tcaf\xe9.js\n`;
+    execFileSync('git', ['update-index', '--index-info'], {
+      cwd: repo.path,
+      input: Buffer.from(entry, 'latin1'),
+    });
+    const after = repo.git('write-tree');
+    const [{ path }] = await committedDifferences(tower.history, { before, after });
+    assert.equal(String(await tower.history.content(after, path)), 'Hello\n');
+  });
+});
 
 describe('every kind of change', () => {
   /** For each file: the entries of its diff, a line of its description, and what a list says of it. */

@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { dropsBothSides, isEdited, linesWritten, undoneLine } from '../../src/tower/rules/resolutions';
+import { dropsBothSides, isEdited, linesWritten } from '../../src/tower/rules/conflicts';
+import { undoneLine } from '../../src/tower/rules/undone-lines';
+import { createRepository } from '../support/repository';
 import { codesOf, failsWith, TowerFixture } from '../support/tower';
 
 const text = (...lines: string[]) => lines.map((line) => `${line}\n`).join('');
@@ -42,7 +44,49 @@ describe('a conflict that is being resolved', () => {
     ]);
     const { uncommitted } = await fixture.must('discard', { id, paths: ['b.txt', 'stray.txt'] });
     assert.deepEqual([uncommitted, tree.read('b.txt')], [['a.txt'], text('b', 'from a teammate')]);
+
+    await fixture.must('discard', { id, paths: ['a.txt'] });
+    assert.match(tree.git('status', '--short', 'a.txt') + tree.read('a.txt'), /^UU a\.txt<{7}/);
+    tree.write(RESOLVED);
     assert.equal((await commit()).ok, true);
+  });
+
+  it('may keep a deletion, or a folder in the place of a file, and leaves a submodule to the base', async () => {
+    const library = createRepository({ version: '1' }, 'library');
+    const fixture = await TowerFixture.create({ gone: text('one') });
+    fixture.repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.path, 'library');
+    fixture.repo.commit({});
+    const { id, tree, worker } = await fixture.start(['**']);
+    tree.git('rm', 'gone');
+    tree.commit({ place: text('my file') });
+    library.commit({ version: '2' });
+    fixture.repo.git('-C', 'library', 'pull');
+    fixture.repo.commit({ gone: text('one', 'two'), 'place/x': text('theirs') });
+    await fixture.must('rebase', { id, resolve: true });
+    assert.deepEqual((await fixture.tower.missionDetail(id)).uncommitted, ['gone', 'place~HEAD']);
+    tree.git('rm', '--force', 'gone', 'place~HEAD');
+    await fixture.must('commit', { message: 'Resolve' }, worker);
+    assert.equal(tree.git('rev-parse', 'HEAD:library'), library.head());
+  });
+
+  it("may leave out another branch's work, but not the base's that came with it", async () => {
+    const wide = (content: string) => Buffer.from(`\ufeff${content}`, 'utf16le');
+    const fixture = await TowerFixture.create();
+    fixture.repo.commit({ 'wide.txt': wide('x\n') });
+    const { id, tree, worker } = await fixture.start(['**']);
+    tree.commit({ 'mine.txt': 'mine' });
+    fixture.repo.commit({ 'wide.txt': wide('x\nteammate\n') });
+    fixture.repo.git('switch', '--create', 'side');
+    fixture.repo.commit({ 'debug.txt': 'debug' });
+    fixture.repo.git('switch', 'main');
+    tree.git('merge', '--no-commit', 'side');
+    tree.git('rm', '--force', 'debug.txt');
+    tree.write({ 'wide.txt': wide('x\nother\n') });
+    assert.deepEqual((await fixture.call('commit', { message: 'Merge' }, worker)).blockers[0].files, [
+      'wide.txt',
+    ]);
+    tree.commit({});
+    assert.deepEqual(await fixture.gates(id), ['mission-not-completed', 'undoes-base']);
   });
 
   it('is not committed while it undoes work of the base, and the remedy brings that back', async () => {
@@ -90,14 +134,12 @@ describe('the lines of a resolution', () => {
     mine: lines,
     theirs: lines,
     after: lines,
-    eol: fc.constantFrom('\n', '\r\n'),
   });
   const options = { seed: 18, numRuns: 300 };
 
   /** The base has replaced `old line` with `new thing`, outside the conflict. */
-  function undone({ before, mine, theirs, after, eol }, choice: string[], end: string[]) {
-    const file = (middle: string[], last: string[]) =>
-      [...before, ...middle, ...after, ...last, ''].join(eol);
+  function undone({ before, mine, theirs, after }, choice: string[], end: string[]) {
+    const file = (middle: string[], last: string[]) => text(...before, ...middle, ...after, ...last);
     const versions = {
       ours: file(mine, ['old line']),
       automatic: file(
@@ -106,7 +148,7 @@ describe('the lines of a resolution', () => {
       ),
       resolved: file(choice, end),
     };
-    return undoneLine(versions, linesWritten(versions));
+    return undoneLine(versions, new Set(linesWritten(versions)));
   }
 
   it('may be any choice within the conflict, with the rest kept, indented or adapted', () => {
@@ -124,11 +166,50 @@ describe('the lines of a resolution', () => {
     );
   });
 
+  it('are judged where they stand', () => {
+    const conflict = (size = 7) => [
+      `${'<'.repeat(size)} a`,
+      'mine',
+      '='.repeat(size),
+      'theirs',
+      `${'>'.repeat(size)} b`,
+    ];
+    const judge = (ours: string[], automatic: string[], resolved: string[], theirs?: string[]) =>
+      undoneLine(
+        {
+          ours: text(...ours),
+          automatic: text(...automatic),
+          resolved: text(...resolved),
+          theirs: theirs && text(...theirs),
+        },
+        new Set(),
+      );
+    const [guard, use] = ["import csrf from 'csrf';", "import x from 'x';"];
+    assert.equal(judge(['mine'], conflict(32), ['mine', 'theirs']), undefined);
+    assert.equal(
+      judge(['mine', 'a'], [...conflict(), 'a', guard], ["import csrf2 from 'csrf';", 'a']),
+      guard,
+    );
+    assert.equal(judge([use, 'a', 'b'], [use, 'a', use, 'b'], [use, 'a', 'b'], ['a', use, 'b']), undefined);
+    assert.equal(judge([use, 'a', 'b'], [use, 'a', use, 'b'], [use, 'a', 'b'], [use, 'a', use, 'b']), use);
+    for (const rearranged of [
+      ['check()', 'run()'],
+      ['run()', '  check()'],
+    ]) {
+      const ours = ['mine', 'a', 'b', 'run()', 'check()'];
+      assert.ok(judge(ours, [...conflict(), 'a', 'b', ...rearranged], ours));
+      assert.equal(
+        judge(ours, [...conflict(), 'a', 'b', ...rearranged], ['both', 'a', 'b', ...rearranged]),
+        undefined,
+      );
+    }
+  });
+
   it('show whether a conflict was touched, and whether either side was taken', () => {
     const conflict = (name: string) =>
       text(`<<<<<<< ${name}`, 'port = 80', '=======', 'port = 443', `>>>>>>> ${name}`);
     const automatic = conflict('a');
-    const edited = [conflict('b').replaceAll('\n', '\r\n'), `${automatic}more`];
+    const edited = [conflict('b'), `${automatic}more`];
     assert.deepEqual(
       edited.map((resolved) => isEdited({ automatic, resolved })),
       [false, true],

@@ -88,6 +88,10 @@ describe('undo', () => {
       const fixture = await TowerFixture.create(FILES);
       const { id, tree } = await fixture.completed({ 'a.txt': 'landed\n' }, ['**']);
       await fixture.must('merge', { id });
+      fixture.repo.commit({ 'short-lived.txt': 'pulled from the base' });
+      tree.git('merge', 'main');
+      fixture.repo.git('rm', 'short-lived.txt');
+      fixture.repo.commit({});
       tree.commit({ 'b.txt': 'committed later\n' });
       tree.write({ 'a.txt': 'landed\nedited later\n', 'new.txt': 'new' });
       if (isTornDown) await fixture.must('teardown', { force: true });
@@ -96,6 +100,7 @@ describe('undo', () => {
         ['a.txt', 'b.txt', 'new.txt'].map((file) => back.read(file)),
         ['landed\nedited later\n', 'committed later\n', 'new'],
       );
+      assert.equal(back.has('short-lived.txt'), false);
       assert.equal((await fixture.tower.missionDetail(id)).isUndoable, false);
     });
   }

@@ -19,7 +19,7 @@ import './mission.css';
 const ENTRIES_AT_A_TIME = 200;
 
 function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.Element {
-  const { target, tips, agent } = page;
+  const { target, tips, scopeRequest, agent } = page;
   const [entries, setEntries] = useState(ENTRIES_AT_A_TIME);
   const [failure, setFailure] = useState<string>();
 
@@ -41,7 +41,7 @@ function Mission({ page, error }: { page: MissionPage; error?: string }): JSX.El
     request.catch((reason: unknown) => setFailure(messageOf(reason)));
   };
   const run: Run = (name, within) =>
-    attempt(host.request('run', { name, target: { ...target, tips, ...within } }));
+    attempt(host.request('run', { name, target: { ...target, tips, scopeRequest, ...within } }));
   const trouble = error ?? output.error;
   const parts = { page, run };
   return (

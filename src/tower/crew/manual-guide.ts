@@ -1,9 +1,14 @@
 import { joinTexts, phrase, type Phrase, type Text } from '../../platform/phrase';
-import type { Agent } from '../model/records';
+import type { Agent, Mission } from '../model/records';
 import type { Context } from '../runtime/context';
 import { ownPrompt, rolePrompt } from './briefing';
 
-const IN_THE_EDITOR: Record<Agent['role'], Phrase[]> = {
+const IN_THE_EDITOR: Record<Agent['role'] | 'surveyor', Phrase[]> = {
+  surveyor: [
+    phrase('Click Open Worktree, and look into it. A survey changes no file.'),
+    phrase('Mark each task as done, or drop it.'),
+    phrase('Click Mark Complete, and say what you found.'),
+  ],
   worker: [
     phrase('Click Open Worktree, and change only files in the scope. Edit Scope widens it.'),
     phrase('Click Commit after each step that works, or commit with git.'),
@@ -36,9 +41,10 @@ function inATerminal({ role, name, missionId }: Agent): string[] {
 }
 
 /** How to do the job, in the terms of whoever asked for it: buttons, commands or tools. */
-export async function manualGuide(context: Context, agent: Agent): Promise<Text> {
+export async function manualGuide(context: Context, agent: Agent, { kind }: Mission): Promise<Text> {
   const { role, name } = agent;
-  if (context.caller.role === 'editor') return numbered(IN_THE_EDITOR[role]);
+  const job = role === 'worker' && kind === 'survey' ? 'surveyor' : role;
+  if (context.caller.role === 'editor') return numbered(IN_THE_EDITOR[job]);
   const isForPerson = context.caller.role === 'terminal' && (await ownPrompt(context, role)) === undefined;
   if (isForPerson) return numbered(inATerminal(agent));
   return (

@@ -87,7 +87,7 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
         return {
           ...spawned,
           token,
-          briefing: joinTexts([text, await manualGuide(locked, agent)], '\n\n'),
+          briefing: joinTexts([text, await manualGuide(locked, agent, mission)], '\n\n'),
         };
       }
       const warnings = await startOrWithdraw(locked, agent, text, mission);
@@ -195,10 +195,10 @@ function assertMaySpawn(
   return { mission, choice };
 }
 
-/** The manual worker that Undo enrolled. Nobody was briefed for it, so any spawn takes its place and its name. */
-function standInOf(ledger: Ledger, { id, undoes }: Mission, role: Agent['role']): Agent | undefined {
+/** The manual worker that Undo enrolled. Until it has committed, any spawn takes its place and its name. */
+function standInOf(ledger: Ledger, { id, undoes, ownTip }: Mission, role: Agent['role']): Agent | undefined {
   const agent = ledger.agentFor(id, role);
-  return undoes && agent?.runtime === 'manual' && !agent.tokenHash ? agent : undefined;
+  return undoes && !ownTip && agent?.runtime === 'manual' && !agent.tokenHash ? agent : undefined;
 }
 
 function assertCanStart(

@@ -10,7 +10,7 @@ export async function markersIn(folder: string, candidates: readonly string[]): 
   for (const file of new Set(candidates)) {
     const path = join(folder, file);
     const text = (await entryAt(path))?.isFile() ? await readTextIfPresent(path) : undefined;
-    if (text !== undefined && /^(<{7}|>{7})( |$)/m.test(text)) files.push(file);
+    if (text !== undefined && /^(<{7,}|>{7,})( |$)/m.test(text)) files.push(file);
   }
   return files;
 }

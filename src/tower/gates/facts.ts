@@ -16,7 +16,7 @@ import { readReceipt, readVerdict, type Verdict } from '../store/receipts';
 import { gitDirOf, gitIn, isPresent } from '../worktrees/location';
 import { forkOf } from '../worktrees/start';
 import { type CheckoutFacts, checkoutFacts, type CheckoutState, readCheckout } from './checkout-facts';
-import { type Undone, undoneOnBranch } from './undone-work';
+import { type UndoneWork, undoneOnBranch } from './undone-work';
 
 export interface RecordFacts {
   mission: Mission;
@@ -37,7 +37,7 @@ interface Branch {
   fork: Fork;
   changedFiles: readonly string[];
   /** What its merges of the base have dropped of the base's work. */
-  undone: readonly Undone[];
+  undone: readonly UndoneWork[];
 }
 
 export interface GitFacts {

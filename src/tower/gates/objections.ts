@@ -7,7 +7,7 @@ import type { Mission } from '../model/records';
 import { outsideScope, widenedScope } from '../rules/scope';
 import { isShort } from '../rules/short-lists';
 import type { Objection } from './gate';
-import type { Undone } from './undone-work';
+import type { UndoneWork } from './undone-work';
 
 // Objections that both a gate and an operation raise.
 
@@ -83,7 +83,7 @@ export function leftItsScope(
   );
 }
 
-export function undoesTheBase(base: string, undone: readonly Undone[]): Objection | false {
+export function undoesTheBase(base: string, undone: readonly UndoneWork[]): Objection | false {
   const places = undone.map(({ path, line }) => (line ? `${path} (\`${clip(line, MOST_QUOTED)}\`)` : path));
   return (
     undone.length > 0 && {

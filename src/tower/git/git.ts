@@ -259,6 +259,9 @@ function gitMissing(): CodedError {
   return new CodedError('repo-invalid', 'git was not found. Install git 2.38 or newer and put it on PATH.');
 }
 
+/** What stands in git's output for bytes that are not UTF-8. Git cannot be asked for a file by such a name. */
+export const NOT_UTF8 = '\ufffd';
+
 /** Splits what git prints with `-z`. */
 export function splitNul(output: string): string[] {
   return output.split('\0').filter(Boolean);

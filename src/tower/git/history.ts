@@ -5,7 +5,7 @@ import { type Blob, readBlobs } from './blobs';
 import { type Change, EVERY_CHANGE, parseChangeLists, parseRawChanges } from './changes';
 import { scaffoldCommit } from './commits';
 import { type Edit, readEdits } from './edits';
-import { type Git, gitError, literal, splitNul } from './git';
+import { type Git, gitError, literal, NOT_UTF8, splitNul } from './git';
 import { type Hunk, readHunks } from './hunks';
 import type { IndexEntry } from './index-entries';
 import { listTree } from './trees';
@@ -164,7 +164,11 @@ export class History {
   /** The mode and object that a commit or tree has at each of these paths. */
   async entries(commit: string, paths: readonly string[]): Promise<Map<string, IndexEntry>> {
     const [only] = paths;
-    const entries = await listTree(this.git, commit, paths.length === 1 ? only : undefined);
+    const entries = await listTree(
+      this.git,
+      commit,
+      paths.length === 1 && !only?.includes(NOT_UTF8) ? only : undefined,
+    );
     const wanted = new Set(paths);
     return new Map(entries.filter(({ path }) => wanted.has(path)).map((entry) => [entry.path, entry]));
   }
@@ -176,7 +180,9 @@ export class History {
 
   /** A file's bytes at a commit, or undefined where it has no such file. */
   async content(commit: string, path: string): Promise<Buffer | undefined> {
-    const object = await this.resolve(`${commit}:${path}`);
+    const object = path.includes(NOT_UTF8)
+      ? (await this.entries(commit, [path])).get(path)?.object
+      : await this.resolve(`${commit}:${path}`);
     if (object === undefined) return undefined;
     // A submodule's commit is not an object of this repository.
     const outcome = await this.git.answer(['cat-file', 'blob', object], { accept: [0, 128] });

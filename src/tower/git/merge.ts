@@ -45,6 +45,11 @@ export async function commitBeingMerged(gitDir: string): Promise<string | undefi
   return (await readTextIfPresent(join(gitDir, 'MERGE_HEAD')))?.trim();
 }
 
+/** Has the index call these files conflicts again, where git remembers their sides. */
+export async function markUnresolved(git: Git, paths: readonly string[]): Promise<void> {
+  for (const path of paths) await git.attempt(['update-index', '--unresolve', path]);
+}
+
 /** Makes git forget an unfinished merge. The index and the files stay as they are. */
 export async function quitMerge(git: Git): Promise<void> {
   await git.run(['merge', '--quit']);

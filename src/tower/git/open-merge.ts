@@ -25,13 +25,15 @@ export async function readOpenMerge(
   const [theirs, ...others] = (await commitBeingMerged(gitDir))?.split('\n') ?? [];
   // Git has no trial for a merge of several branches at once.
   if (!ours || !theirs || others.length > 0) return undefined;
-  const { tree: automatic, conflicts } = await history.trialMerge(ours, theirs);
+  const { tree: automatic, conflicts: named } = await history.trialMerge(ours, theirs);
+  // A file that collides with a folder is set aside as `<path>~<side>`, and the real merge calls our side HEAD.
+  const conflicts = named.map((path) => path.replace(`~${ours}`, '~HEAD'));
   const edited = new Set([...conflicts, ...(await differingFrom(git, automatic, entries))]);
   const isOwn = ({ path, index }: StatusEntry): boolean => index === 'U' || edited.has(path);
   const listed = new Set(pathsOf(entries));
   // Git does not list a file that was put back as HEAD has it, though that drops the other side's change.
   const putBack = pathsOf(await history.changes(ours, automatic))
-    .filter((path) => !listed.has(path))
+    .filter((path) => !listed.has(path) && !path.endsWith(`~${ours}`))
     .map((path) => ({ path, index: 'M', file: '.', submodule: false }));
   return {
     ours,

@@ -9,6 +9,7 @@ import { shortened } from '../rules/short-lists';
 import { type Context, update } from '../runtime/context';
 import { notifyAgent, wakeBy } from '../store/mail';
 import { clearConflictBlockers, setStatus } from '../store/transitions';
+import { initSubmodules } from '../worktrees/submodules';
 import type { Buildable } from './candidate';
 
 /**
@@ -54,6 +55,8 @@ export async function handOverConflict(
       wake: wakeBy(context.caller),
     });
   });
+  // A merge moves a submodule only in the index, so its folder would pass for a change back.
+  await initSubmodules(context, mission.worktree.path);
 }
 
 /** The rewritten base, as a commit that follows the mission's start. Merging it takes out what the base has dropped. */

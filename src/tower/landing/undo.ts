@@ -61,9 +61,10 @@ export function undoMission(context: Context, id: string, message?: string): Pro
 /** What was done in the worktree since the merge comes back too, as it does after a teardown. */
 async function saveLaterWork(context: Context, mission: Mission): Promise<void> {
   const { id, worktree, ownTip } = mission;
-  if (!worktree || !(await isPresent(context, worktree))) return;
-  const { head, entries } = await readStatus(gitIn(context, worktree));
-  if (head === ownTip && entries.length === 0 && !mission.rescue) return;
+  if (!worktree) return;
+  // Where the folder was deleted by hand, its branch or its index may still hold something.
+  const status = (await isPresent(context, worktree)) && (await readStatus(gitIn(context, worktree)));
+  if (status && status.head === ownTip && status.entries.length === 0 && !mission.rescue) return;
   const { origin } = await rescue(context, id, worktree, 'saved for undo');
   await update(context, (ledger) => void (ledger.recall(id).rescue = origin));
 }

@@ -14,7 +14,7 @@ import {
   undoesTheBase,
   widenScopeStep,
 } from '../gates/objections';
-import { undoneIn } from '../gates/undone-work';
+import { undoneByMerge } from '../gates/undone-work';
 import { commitStaged } from '../git/commits';
 import { differingFrom } from '../git/differences';
 import { stageFiles } from '../git/files';
@@ -100,7 +100,6 @@ export const commit = operation({
     }),
 });
 
-/** Discarding a file gives it the base's changes again. In a conflict, that would also undo the resolution. */
 async function undoingBlocker(
   context: Context,
   base: string,
@@ -109,15 +108,25 @@ async function undoingBlocker(
   merge: OpenMerge,
 ): Promise<Blocker | undefined> {
   const { files } = await takeSnapshot(gitIn(context, worktree), gitDirOf(context, worktree));
-  const objection = undoesTheBase(base, await undoneIn(context, merge, files));
+  const { ours, theirs } = merge;
+  const baseTip = (await context.history.baseTip(base)).commit;
+  const fork = await forkOf(context, base, worktree, { baseTip, tip: theirs });
+  const objection = undoesTheBase(base, await undoneByMerge(context, [ours, theirs], fork.commit, files));
   if (!objection) return undefined;
-  const paths = objection.files?.filter((path) => !merge.conflicts.includes(path)) ?? [];
+  // A discard would also undo the resolution of a conflict, and it leaves submodules alone.
+  const submodules = pathsOf(merge.own.filter(({ submodule }) => submodule));
+  const paths =
+    objection.files?.filter((path) => !merge.conflicts.includes(path) && !submodules.includes(path)) ?? [];
   const restore = step(
     'To get those files as the merge made them, discard your changes to them.',
     'discard',
     { missionId, paths },
   );
-  const remedy = [...(paths.length > 0 && isShort(paths) ? [restore] : []), ...objection.remedy];
+  const remedy = [
+    ...(paths.length > 0 && isShort(paths) ? [restore] : []),
+    ...(submodules.length > 0 ? [step('For a submodule, run `git submodule update`.')] : []),
+    ...objection.remedy,
+  ];
   return { code: 'undoes-base', ...objection, remedy };
 }
 

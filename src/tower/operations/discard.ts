@@ -5,7 +5,7 @@ import { success } from '../calls/output';
 import { missionId, paths } from '../calls/parameters';
 import { assertTrusted } from '../config/trust';
 import { worktreeFacts } from '../gates/facts';
-import { quitMerge } from '../git/merge';
+import { markUnresolved, quitMerge } from '../git/merge';
 import { type OpenMerge, readOpenMerge } from '../git/open-merge';
 import { rescueRef } from '../git/snapshot';
 import { operationUnderWay, readStatus } from '../git/status';
@@ -57,6 +57,7 @@ export const discard = operation({
       const chosen = outsideScope ? strayChanges(named, mission, locked.config['scope.shared']) : named;
       const why = 'saved before a discard';
       const { discarded, kept } = await putBack(locked, id, worktree, chosen, why, merge?.automatic);
+      await markUnresolved(git, merge?.conflicts.filter((path) => discarded.includes(path)) ?? []);
       if (isEverything && (await operationUnderWay(gitDir)) === 'merge') await quitMerge(git);
       await update(locked, (ledger) =>
         ledger.log(ledger.mission(id), `discarded ${discarded.length} file(s)`),

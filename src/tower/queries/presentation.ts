@@ -18,6 +18,8 @@ export function presentMission(mission: Mission, around: Surroundings): Unworded
     base,
     blockers: [],
     blockersSetBy,
+    // An earlier release leaves this in place when it completes the mission.
+    ...(mission.sentBack && mission.status !== 'active' && { sentBack: undefined }),
     ...(deps.length > 0 && { awaited: isOpen(mission) ? around.openDepsOf(mission) : [] }),
     ...(intent && { busy: intentName(intent) }),
   });

@@ -11,7 +11,7 @@ import type { Topic } from './settled-mail';
 
 type Letter = Pick<
   Message,
-  'from' | 'to' | 'subject' | 'body' | 'missionId' | 'commit' | 'wake' | 'author' | 'topic'
+  'from' | 'to' | 'subject' | 'body' | 'missionId' | 'commit' | 'wake' | 'author' | 'isNotice' | 'topic'
 >;
 
 const REASON_CHARS = 400;
@@ -71,8 +71,8 @@ export function readMailStep({ roster }: State, name: string, caller: Caller): S
 export function mailToRead(ledger: Ledger, { id, owner }: Mission, caller: Caller): Message[] {
   const unread = ledger.unreadFor(owner ?? '');
   if (ledger.agentFor(id, 'worker')?.runtime !== 'manual') return unread;
-  const isOwn = (author: string): boolean => isPerson(caller) && author === caller.name;
-  return unread.filter(({ missionId, author }) => missionId === undefined || (author && !isOwn(author)));
+  const isOwn = (author?: string): boolean => isPerson(caller) && author === caller.name;
+  return unread.filter(({ isNotice, author }) => !isNotice && !isOwn(author));
 }
 
 /** Tells the tower that a mission needs it. The topic says when that is settled. */
@@ -97,7 +97,13 @@ export function notifyAgent(
   const agent = ledger.agentFor(mission.id, role);
   if (!agent) return;
   if (letter.wake === 'asked') delete agent.stoppedByPerson;
-  post(ledger, { from: TOWER_NAME, to: agent.name, missionId: mission.id, ...letter });
+  post(ledger, {
+    from: TOWER_NAME,
+    to: agent.name,
+    missionId: mission.id,
+    ...letter,
+    ...(letter.author === undefined && { isNotice: true }),
+  });
   // Nothing wakes a worker by hand, so the mission itself must say that it is wanted.
   if (role === 'worker' && agent.runtime === 'manual' && mission.status === 'active' && mission.ownTip) {
     const reason = clip(`${letter.subject}\n${letter.body}`, REASON_CHARS);

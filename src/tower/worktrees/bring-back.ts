@@ -3,6 +3,7 @@ import { join, posix } from 'node:path';
 import { entryAt } from '../../platform/files';
 import { listFirstFew } from '../../platform/phrase';
 import { checkOutAsChanges, forceTree } from '../git/files';
+import { findFork } from '../git/fork';
 import type { Git } from '../git/git';
 import { History } from '../git/history';
 import { missingObjects } from '../git/objects';
@@ -44,7 +45,9 @@ async function withUnmergedFiles(
   if (!origin || saved?.files === undefined) return origin;
   if ((await missingObjects(git, [saved.commit, saved.files])).length > 0) return origin;
 
-  const since = await lastMerged(context, saved.commit, undone?.ownTip, origin.commit);
+  // Neither the tip that landed nor what was pulled from the base afterwards is later work.
+  const start = undone?.ownTip ?? saved.commit;
+  const { commit: since } = await findFork(context, { baseTip: origin.commit, tip: saved.commit, start });
   const changed = pathsOf(await history.changes(since, saved.files));
   const { tree, conflicts } = await history.applyChange(origin.commit, since, saved.files);
   // Where a file and a folder collide, git names the file `<path>~<side>`.
@@ -52,7 +55,7 @@ async function withUnmergedFiles(
   const contested = changed.filter((path) => inConflict.has(path));
   const files = await withFilesFrom(git, tree, saved.files, [...conflicts, ...contested]);
   if (conflicts.length > 0) {
-    const note = `${listFirstFew(contested.length > 0 ? contested : conflicts)} came back as it was left uncommitted, without what the base has changed there since.`;
+    const note = `${listFirstFew(contested.length > 0 ? contested : conflicts)} came back as it was left in the old worktree, without what the base has changed there since.`;
     context.progress(note);
     await update(context, (ledger) => void ledger.mission(id).notes.push(note));
   }
@@ -64,18 +67,6 @@ async function withUnmergedFiles(
     touched.some((outer) => prefix.startsWith(outer.prefix)),
   );
   return { ...origin, files, unfiltered: saved.unfiltered, submodules };
-}
-
-/** The old worktree's commit, unless someone has committed there since the merge. Then it is the tip that landed. */
-async function lastMerged(
-  { git, history }: Context,
-  head: string,
-  landedTip: string | undefined,
-  base: string,
-): Promise<string> {
-  if (!landedTip || landedTip === head || (await missingObjects(git, [landedTip])).length > 0) return head;
-  const isOld = (await history.contains(landedTip, head)) || (await history.contains(base, head));
-  return isOld ? head : landedTip;
 }
 
 async function bringBackSubmodules(

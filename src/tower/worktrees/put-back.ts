@@ -2,6 +2,7 @@ import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { entryAt, exists } from '../../platform/files';
 import { unstageFiles } from '../git/files';
+import { NOT_UTF8 } from '../git/git';
 import { checkOutMissing, obstacleAt, removeFile } from '../git/restore';
 import { pathsOf, type StatusEntry } from '../git/status';
 import { listTree } from '../git/trees';
@@ -10,9 +11,6 @@ import type { Context } from '../runtime/context';
 import { stampOf } from './contents';
 import { gitIn } from './location';
 import { rescue } from './rescue';
-
-/** What stands for such bytes in git's output. */
-const NOT_UTF8 = '\ufffd';
 
 /**
  * Rescues a worktree, then makes these files what `source` has. One is `kept` as it is if the rescue ref lacks it, if it

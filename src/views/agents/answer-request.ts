@@ -9,7 +9,7 @@ import { repositoriesMeant } from '../repositories/pick';
 import type { Repositories } from '../repositories/repositories';
 import { tell, tellWarnings } from '../ui/notifications';
 import { inert, oneLine } from '../ui/plain-text';
-import { askText } from '../ui/questions';
+import { withText } from '../ui/questions';
 import { targetOf } from '../ui/target';
 
 const { l10n, window } = vscode;
@@ -83,9 +83,12 @@ async function review(repository: OpenRepository, request: RequestView): Promise
     explain,
   );
   if (!chosen) return;
-  const reason =
-    chosen === explain ? await askText(l10n.t('What should {0} be told?', request.agent)) : undefined;
-  if (chosen !== explain || reason) await answer(repository, request, { answer: chosen.answer, reason });
+  const reply = (reason?: string): Promise<void> =>
+    answer(repository, request, { answer: chosen.answer, reason });
+  const prompt = l10n.t('What should {0} be told?', request.agent);
+  await (chosen === explain
+    ? withText(['deny', repository.checkout, request.id], prompt, {}, reply)
+    : reply());
 }
 
 async function answer(repository: OpenRepository, { id }: RequestView, reply: Reply): Promise<void> {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { chooseAgent, type CrewRole, type MissionCrew, namesAgent } from '../../tower/crew/choice';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
-import { askText } from '../ui/questions';
+import { askSecret } from '../ui/questions';
 import type { Workbench } from '../workbench/workbench';
 import { byHand, pickAgent } from './agent-picker';
 import { knownAgents } from './installed';
@@ -20,7 +20,7 @@ export async function chooseDefaultAgents(workbench: Workbench): Promise<void> {
   if (worker === undefined) return;
   if (worker === 'other') {
     const prompt = l10n.t('The command line that starts the agent with the Agent Client Protocol');
-    const command = (await askText(prompt))?.trim();
+    const command = (await askSecret(prompt))?.trim();
     if (!command) return;
     await remember('agents.acp.command', command);
     await remember('spawn.runtime', 'acp');

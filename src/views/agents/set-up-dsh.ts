@@ -7,7 +7,7 @@ import { type CodedError, toCodedError } from '../../platform/errors';
 import { printable } from '../../platform/text';
 import { inert } from '../ui/plain-text';
 import { cancellably } from '../ui/progress';
-import { askText } from '../ui/questions';
+import { askSecret } from '../ui/questions';
 import type { Workbench } from '../workbench/workbench';
 import { installFolder } from './dsh-settings';
 import { storedKey, storeKey } from './stored-key';
@@ -58,7 +58,7 @@ async function askForKey({ context }: Workbench): Promise<boolean> {
   const prompt = vscode.l10n.t(
     "Your DeepSeek API key. It is kept in the editor's secret storage and given only to DSH.",
   );
-  const key = await askText(prompt, {
+  const key = await askSecret(prompt, {
     title: vscode.l10n.t('Set Up DSH'),
     password: true,
     validateInput: (text) =>

@@ -5,7 +5,7 @@ import { configFile, sharedFile, writeSharedSettings } from '../../tower/config/
 import { EDITOR } from '../../tower/model/callers';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
-import { askText } from '../ui/questions';
+import { withText } from '../ui/questions';
 import { repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import type { Documents } from './documents';
@@ -52,13 +52,11 @@ export function registerConfiguration(workbench: Workbench, documents: Documents
   });
   repositoryCommand(workbench, 'setBase', async (repository) => {
     const value = (await repository.current()).base ?? undefined;
-    const base = await askText(l10n.t('Which branch do missions merge into?'), { value });
-    if (base) {
-      tell(
-        'info',
-        l10n.t('Missions merge into {0}.', (await repository.run('init', { base, reanchor: true })).base),
-      );
-    }
+    const prompt = l10n.t('Which branch do missions merge into?');
+    await withText(['base', repository.checkout], prompt, { value }, async (base) => {
+      const result = await repository.run('init', { base, reanchor: true });
+      tell('info', l10n.t('Missions merge into {0}.', result.base));
+    });
   });
 }
 

@@ -5,15 +5,15 @@ import { listFirstFew } from '../../platform/phrase';
 import { decodeText } from '../../platform/text';
 import { markersIn } from '../../tower/gates/conflict-markers';
 import type { OpenMerge } from '../../tower/git/open-merge';
-import { dropsBothSides, isEdited } from '../../tower/rules/resolutions';
-import { workerOf } from '../missions/groups';
+import { dropsBothSides, isEdited } from '../../tower/rules/conflicts';
+import { hasNoAgent, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
+import { sentences } from '../missions/wording';
 import { uriOf } from '../review/revision';
 import { confirm, tell } from '../ui/notifications';
 import { missionCommand, perform } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { sentences } from './landing-outcome';
 
 const { l10n } = vscode;
 
@@ -21,20 +21,25 @@ const { l10n } = vscode;
 const MOST_OPENED = 10;
 
 export function registerConflicts(workbench: Workbench): void {
-  missionCommand(workbench, 'resolveConflicts', l10n.t('Rebase which mission?'), async (picked) => {
-    const { repository, mission, target } = picked;
-    if (!picked.merge) {
-      const args = { missionId: mission.id, resolve: true };
-      const result = await perform(repository, l10n.t('Rebasing {0}', mission.id), 'rebase', args);
-      if (!result.ok) return showRefusal(workbench.log, picked, result.blockers);
-    }
-    const { merge } = await repository.tower.missionDetail(mission.id);
-    const worker = workerOf(picked);
-    if (!merge) tell('info', l10n.t('{0} was rebased without a conflict.', mission.id));
-    else if (picked.merge || !worker || worker.runtime === 'manual') await resolveByHand(picked, merge);
-    else
-      tell('info', l10n.t('{0} was asked to resolve the conflicts.', worker.name), ['openMission'], target);
-  });
+  missionCommand(
+    workbench,
+    'resolveConflicts',
+    l10n.t('Resolve the conflicts of which mission?'),
+    async (picked) => {
+      const { repository, mission, target } = picked;
+      if (!picked.merge) {
+        const args = { missionId: mission.id, resolve: true };
+        const result = await perform(repository, l10n.t('Rebasing {0}', mission.id), 'rebase', args);
+        if (!result.ok) return showRefusal(workbench.log, picked, result.blockers);
+      }
+      const { merge } = await repository.tower.missionDetail(mission.id);
+      const worker = workerOf(picked);
+      if (!merge) tell('info', l10n.t('{0} was rebased without a conflict.', mission.id));
+      else if (picked.merge || !worker || hasNoAgent(picked)) await resolveByHand(picked, merge);
+      else
+        tell('info', l10n.t('{0} was asked to resolve the conflicts.', worker.name), ['openMission'], target);
+    },
+  );
 }
 
 async function resolveByHand(picked: PickedMission, merge: OpenMerge): Promise<void> {
@@ -45,7 +50,7 @@ async function resolveByHand(picked: PickedMission, merge: OpenMerge): Promise<v
   // The first ends up in front.
   for (const path of due.toReversed())
     if (!(await openConflict(picked, merge, path, marked.includes(path)))) others.unshift(path);
-  const isByHand = (workerOf(picked)?.runtime ?? 'manual') === 'manual';
+  const isByHand = hasNoAgent(picked);
   const text = sentences(
     l10n.t(
       '{0} is being merged into {1}. Resolve the conflicts in {2}, and save.',
@@ -126,7 +131,8 @@ async function openConflict(
   if (!texts) return false;
   const output = vscode.Uri.file(texts.file);
   // The merge editor starts a file with markers afresh, which would drop what was resolved by hand so far.
-  if (hasMarkers && isEdited(texts)) {
+  // It also hides the markers, and an agent that commits afterwards needs them to see what is left.
+  if ((hasMarkers && isEdited(texts)) || !hasNoAgent(picked)) {
     await vscode.window.showTextDocument(output, { preview: false });
     return true;
   }

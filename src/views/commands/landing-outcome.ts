@@ -8,7 +8,7 @@ import type { OutputOf } from '../../tower/registry';
 import type { CommandName } from '../contributions/commands';
 import { causeFirst } from '../missions/groups';
 import { commandsForBlocker, describeBlockers, refusalTitle } from '../missions/remedies';
-import { headline } from '../missions/wording';
+import { headline, sentences } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
 import { commandFor, type OwnCommand } from '../ui/commands';
 import { offer, tell } from '../ui/notifications';
@@ -83,6 +83,7 @@ export function showLanding(
 interface Stop {
   missionId: string;
   reason?: string;
+  scopeRequest?: string[];
   commands: CommandName[];
 }
 
@@ -93,16 +94,21 @@ function describeStop(missionId: string, blockers: BlockerView[], summary?: Miss
   const [why] = causeFirst(blockers);
   if (!why) return { missionId, commands: [] };
   const reason = (summary && VAGUE.includes(why.code) && headline(summary)) || refusalTitle(why);
-  return { missionId, reason, commands: commandsForBlocker(why, summary) };
+  return {
+    missionId,
+    reason,
+    scopeRequest: summary?.mission.scopeRequest,
+    commands: commandsForBlocker(why, summary),
+  };
 }
 
 /** The ways on for the one mission that has any, or the first way on for each of several. */
 function buttonsFor(stops: readonly Stop[], first: Target): OwnCommand[] {
   const actionable = stops.filter(({ commands }) => commands.length > 0);
   const each = actionable.length > 1 ? 1 : 2;
-  const buttons = actionable.slice(0, 2).flatMap(({ missionId, commands }) =>
+  const buttons = actionable.slice(0, 2).flatMap(({ missionId, scopeRequest, commands }) =>
     commands.slice(0, each).map((name) => {
-      const button = commandFor(name, { ...first, missionId });
+      const button = commandFor(name, { ...first, missionId, scopeRequest });
       return stops.length > 1 ? { ...button, title: `${missionId}: ${button.title}` } : button;
     }),
   );
@@ -127,8 +133,4 @@ export function describePullRequest({ missionId, number, action }: PullRequestOu
 
 export function describeFlaky(commands: readonly string[]): string | false {
   return commands.length > 0 && l10n.t('Flaky, and passed only when run again: {0}.', listFirstFew(commands));
-}
-
-export function sentences(...parts: (string | false)[]): string {
-  return parts.filter(Boolean).join(' ');
 }

@@ -4,17 +4,17 @@ import type { Log } from '../../platform/events';
 import { listFirstFew } from '../../platform/phrase';
 import { isOutForReview, needsPullRequest, tipsOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
-import { fileCount, missionLabel } from '../missions/wording';
+import { fileCount, missionLabel, sentences } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
 import { confirm, tell } from '../ui/notifications';
 import { withText } from '../ui/questions';
 import type { Target } from '../ui/target';
-import { missionCommand, perform, repositoryCommand, savesFirst } from '../workbench/perform';
+import { missionCommand, perform, repositoryCommand, offerToSaveIn } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
 import { confirmLanding, stopRequiringCheckout } from './before-landing';
 import type { Documents } from './documents';
-import { type Attempt, describeFlaky, sentences, showLanding } from './landing-outcome';
+import { type Attempt, describeFlaky, showLanding } from './landing-outcome';
 import { settleSandbox } from './sandbox-questions';
 
 const { l10n } = vscode;
@@ -151,7 +151,7 @@ async function landAll(
         : l10n.t('No mission is completed, so there is nothing to land.');
     tell('info', text);
   } else if (
-    (await savesFirst(workbench, repository, missionIds)) &&
+    (await offerToSaveIn(workbench, repository, missionIds)) &&
     (await mayLand(log, repository, missionIds))
   ) {
     await land(log, repository, missionIds, { tips: { ...tipsOf(missions), ...tips } });

@@ -3,13 +3,13 @@ import { listFirstFew } from '../../platform/phrase';
 import { ImportNeeded } from '../../tower/model/dsh-tower';
 import type { OutputOf } from '../../tower/registry';
 import type { CommandName } from '../contributions/commands';
+import { sentences } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
 import { confirm, tell } from '../ui/notifications';
 import { offerToSave } from '../unsaved/offer-to-save';
 import { perform, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import type { Documents } from './documents';
-import { sentences } from './landing-outcome';
 
 const { l10n } = vscode;
 

@@ -3,10 +3,10 @@ import { clip } from '../../platform/text';
 import type { MissionSummary } from '../../tower/queries/overview';
 import type { BlockerView } from '../../tower/queries/results';
 import { commandsForBlocker, remedyInWords } from '../missions/remedies';
+import { sentences } from '../missions/wording';
 import { tell } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
 import type { Workbench } from '../workbench/workbench';
-import { sentences } from './landing-outcome';
 
 /** Tells once that a pull request was merged or needs a person. What was so at the first look is only in the tree. */
 export function announcePullRequests({ context, repositories }: Workbench): void {

@@ -4,13 +4,13 @@ import { type PullRequestView, webAddress } from '../../tower/queries/pull-reque
 import type { InputOf } from '../../tower/registry';
 import type { PickedMission } from '../missions/pick';
 import { responseLines } from '../missions/pull-requests';
-import { missionLabel } from '../missions/wording';
+import { missionLabel, sentences } from '../missions/wording';
 import { confirm, tell, tellWarnings } from '../ui/notifications';
 import { missionCommand, perform } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
 import { confirmLanding } from './before-landing';
-import { describePullRequest, sentences } from './landing-outcome';
+import { describePullRequest } from './landing-outcome';
 import { announcePullRequests } from './pull-request-news';
 
 const { l10n } = vscode;

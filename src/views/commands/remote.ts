@@ -5,12 +5,12 @@ import { Git } from '../../tower/git/git';
 import { RemoteSettings } from '../../tower/git/upstream';
 import type { PickedMission } from '../missions/pick';
 import { describeBlockers } from '../missions/remedies';
+import { sentences } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
-import { sentences } from './landing-outcome';
 
 export function registerRemote(workbench: Workbench): void {
   const { log } = workbench;

@@ -6,7 +6,7 @@ import { ensureAgent } from '../agents/choose-agent';
 import { tipsOf } from '../missions/groups';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
-import { perform, repositoryCommand, savesFirst } from '../workbench/perform';
+import { perform, repositoryCommand, offerToSaveIn } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import { confirmLanding } from './before-landing';
 import { showLanding } from './landing-outcome';
@@ -31,7 +31,7 @@ export async function runPlan(
     return;
   }
   const ids = missionIds ?? open.map(({ id }) => id);
-  if (!(await savesFirst(workbench, repository, ids))) return;
+  if (!(await offerToSaveIn(workbench, repository, ids))) return;
   if (!(await confirmLanding(workbench.log, repository, ids))) return;
   const needsReview = (await repository.tower.config())['review.requireReview'];
   const jobs = open
@@ -52,12 +52,12 @@ export async function runPlan(
 
 /** The run waits for the answer to each, so the person must hear of it before the run ends. */
 function announceScopeRequests(repository: OpenRepository, missionIds: readonly string[]): Disposable {
-  const told = new Set<string>();
+  const told = new Map<string, string | undefined>();
   const announce = (): void => {
     for (const { id, scopeRequest } of repository.overview?.missions.map(({ mission }) => mission) ?? []) {
-      const key = JSON.stringify([id, scopeRequest]);
-      if (!scopeRequest || !missionIds.includes(id) || told.has(key)) continue;
-      told.add(key);
+      const isNews = told.get(id) !== scopeRequest?.join();
+      told.set(id, scopeRequest?.join());
+      if (!scopeRequest || !isNews || !missionIds.includes(id)) continue;
       const text = l10n.t(
         '{0} asks for a wider scope: {1}. The run goes on once you answer.',
         id,
@@ -66,6 +66,7 @@ function announceScopeRequests(repository: OpenRepository, missionIds: readonly 
       tell('warning', text, ['grantScope', 'declineScope', 'openMission'], {
         checkout: repository.checkout,
         missionId: id,
+        scopeRequest,
       });
     }
   };

@@ -7,7 +7,7 @@ import { RemoteSettings, remoteUrl } from '../../tower/git/upstream';
 import type { OpenRepository } from '../repositories/open-repository';
 import { editorToken, signInToGitHub, storeToken, usesEditorAccount } from '../ui/forge-sign-in';
 import { tell } from '../ui/notifications';
-import { askText } from '../ui/questions';
+import { askSecret } from '../ui/questions';
 import { EDITOR_VOICE } from '../ui/remedies';
 import { repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
@@ -46,7 +46,7 @@ async function askForToken(web: string, kind: Place['kind']): Promise<string | u
     validateInput: () => undefined,
   };
   return (
-    await askText(prompt, { title: l10n.t('Sign in to {0}', web), password: true, ...orRemove })
+    await askSecret(prompt, { title: l10n.t('Sign in to {0}', web), password: true, ...orRemove })
   )?.trim();
 }
 

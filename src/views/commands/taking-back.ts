@@ -1,7 +1,7 @@
 import { l10n } from 'vscode';
 import type { Log } from '../../platform/events';
 import type { PickedMission } from '../missions/pick';
-import { missionLabel } from '../missions/wording';
+import { missionLabel, sentences } from '../missions/wording';
 import { draftsIn } from '../review/drafts';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
@@ -10,7 +10,6 @@ import { missionCommand, perform } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
 import { stopRequiringCheckout } from './before-landing';
-import { sentences } from './landing-outcome';
 
 /** Giving a mission up, and bringing a closed one back. */
 export function registerTakingBack(workbench: Workbench): void {
@@ -51,8 +50,6 @@ async function undo(log: Log, picked: PickedMission, aside: string | false = fal
   tell(
     'info',
     sentences(l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id), aside),
-    result.mission.owner === null ? ['spawnWorker'] : ['openWorktree'],
-    target,
   );
   await execute('tower.showMission', target);
 }

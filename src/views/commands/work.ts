@@ -7,7 +7,7 @@ import { listFirstFew } from '../../platform/phrase';
 import type { BlockerView } from '../../tower/queries/results';
 import { workerNameOf } from '../../tower/rules/lifecycle';
 import { APPLIES } from '../missions/actions';
-import { workerOf } from '../missions/groups';
+import { hasNoAgent, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
 import { missionLabel } from '../missions/wording';
 import { confirm, tell } from '../ui/notifications';
@@ -76,7 +76,7 @@ async function open(folder: string, path: string): Promise<void> {
 
 async function commit({ log }: Workbench, picked: PickedMission): Promise<void> {
   const { repository, mission, uncommitted, merge } = picked;
-  if ((workerOf(picked)?.runtime ?? 'manual') !== 'manual') {
+  if (!hasNoAgent(picked)) {
     tell('info', l10n.t('Only a mission that is done by hand is committed from here.'));
     return;
   }

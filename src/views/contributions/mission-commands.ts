@@ -77,6 +77,7 @@ export const MISSION_COMMANDS = {
     icon: 'debug-restart',
     rowMenu: 'agents',
     rowButton: true,
+    savesFirst: true,
     applies: ({ isOpen, hasSetupFailed }) => isOpen && hasSetupFailed,
   },
   sendMessage: {
@@ -105,6 +106,7 @@ export const MISSION_COMMANDS = {
     icon: 'debug-continue',
     rowMenu: 'agents',
     rowButton: true,
+    savesFirst: true,
     applies: ({ is, worker, isByHand, isAtWork, serving }) =>
       is('paused', 'blocked') ||
       (is('active') && worker !== undefined && !isByHand && !isAtWork) ||
@@ -114,6 +116,7 @@ export const MISSION_COMMANDS = {
     title: 'Send Back to Worker',
     icon: 'reply',
     rowMenu: 'agents',
+    savesFirst: true,
     applies: ({ is, worker }) => is('completed') && worker !== undefined,
   },
   commit: {

@@ -7,6 +7,7 @@ import {
   groupOf,
   hasUnpushedCommits,
   isAtWork,
+  isByHand,
   isOutForReview,
   needsPullRequest,
   serving,
@@ -32,7 +33,7 @@ function factsOf(summary: MissionSummary): MissionFacts {
     serving: serving(summary),
     worker,
     goesByPullRequest: mission.pullRequest !== undefined || needsPullRequest(summary),
-    isByHand: worker?.runtime === 'manual',
+    isByHand: isByHand(summary),
     isAtWork: agents.some(isAtWork),
   };
 }

@@ -34,6 +34,11 @@ export function workerOf(summary: MissionSummary): AgentView | undefined {
   return serving(summary).find(({ role }) => role === 'worker');
 }
 
+/** Whether the worktree is a person's to work in: the work is done by hand, or nobody has it. */
+export function hasNoAgent(summary: MissionSummary): boolean {
+  return isByHand(summary) || !workerOf(summary);
+}
+
 /** Undo has brought an agent's work back, and nobody has started on it yet. */
 export function isReopened({ mission }: MissionSummary): boolean {
   return mission.status === 'active' && mission.undoes !== undefined && mission.owner === null;

@@ -34,6 +34,10 @@ export function joined(...parts: (string | false | null | undefined)[]): string 
   return parts.filter(Boolean).join(' · ');
 }
 
+export function sentences(...parts: (string | false)[]): string {
+  return parts.filter(Boolean).join(' ');
+}
+
 export function fileCount(count: number): string {
   return count === 1 ? l10n.t('1 file') : l10n.t('{0} files', count.toLocaleString());
 }

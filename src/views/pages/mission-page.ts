@@ -42,6 +42,7 @@ export function describeMission(
     context: printable(context),
     report: report && printable(report),
     tips: mission.status === 'completed' ? tipsOf([detail]) : undefined,
+    scopeRequest: mission.scopeRequest,
     branch: worktree?.branch,
     base: ownBase(mission, repositoryBase),
     allowed: actionsFor(detail),

@@ -74,6 +74,7 @@ export interface MissionPage
   target: Target;
   /** The tip that the page shows of a completed mission. It goes with each command. */
   tips: Target['tips'];
+  scopeRequest: Target['scopeRequest'];
   branch?: string;
   /** Where it lands, in words, unless that is the repository's base. */
   base?: string;

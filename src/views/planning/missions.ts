@@ -3,6 +3,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import * as vscode from 'vscode';
 import { isWithin } from '../../platform/files';
 import { LIMITS } from '../../platform/limits';
+import { listFirstFew } from '../../platform/phrase';
 import type { InputOf, OutputOf } from '../../tower/registry';
 import { literalGlob, widenedScope } from '../../tower/rules/scope';
 import type { PickedMission } from '../missions/pick';
@@ -10,7 +11,7 @@ import { missionLabel } from '../missions/wording';
 import type { OpenRepository } from '../repositories/open-repository';
 import { pickRepository } from '../repositories/pick';
 import { execute } from '../ui/commands';
-import { tellWarnings } from '../ui/notifications';
+import { tell, tellWarnings } from '../ui/notifications';
 import { oneLine } from '../ui/plain-text';
 import { askAndKeep, withText } from '../ui/questions';
 import type { Target } from '../ui/target';
@@ -43,7 +44,7 @@ export function registerMissionEditing(workbench: Workbench): void {
   const whichScope = l10n.t('Change the scope of which mission?');
   missionCommand(workbench, 'editScope', whichScope, (mission) => editScope(mission, mission.mission.scope));
   missionCommand(workbench, 'widenScope', whichScope, widenScope);
-  missionCommand(workbench, 'grantScope', whichScope, (mission) => edit(mission, { grantScope: true }));
+  missionCommand(workbench, 'grantScope', whichScope, grantScope);
   missionCommand(workbench, 'declineScope', whichScope, (mission) => edit(mission, { grantScope: false }));
 }
 
@@ -52,6 +53,20 @@ export async function edit(
   change: Omit<InputOf<'mission'>, 'missionId'>,
 ): Promise<void> {
   await repository.run('mission', { missionId: mission.id, ...change });
+}
+
+async function grantScope(picked: PickedMission, { scopeRequest: shown }: Target): Promise<void> {
+  const { id, scopeRequest } = picked.mission;
+  if (!shown || !scopeRequest || scopeRequest.every((glob) => shown.includes(glob))) {
+    await edit(picked, { grantScope: true });
+    return;
+  }
+  const text = l10n.t(
+    'Nothing was granted, because {0} now asks for something else: {1}.',
+    id,
+    listFirstFew(scopeRequest),
+  );
+  tell('warning', text, ['grantScope', 'declineScope'], { ...picked.target, scopeRequest });
 }
 
 function addText(picked: PickedMission, field: 'taskAdd' | 'note', prompt: string): Promise<void> {

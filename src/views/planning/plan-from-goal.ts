@@ -55,17 +55,20 @@ export async function planFromGoal(workbench: Workbench, repository: OpenReposit
   );
   const goal = await askAndKeep(goalTopic(repository), prompt, { title: l10n.t('Plan from Goal') });
   if (!goal) return;
-  const plansAnew = keptProposal(repository)?.goal !== goal || (await asksToPlanAgain());
+  const kept = keptProposal(repository);
+  const plansAnew = !kept || (await asksToPlanAgain(kept.goal === goal));
   if (plansAnew === undefined || (plansAnew && !(await propose(workbench, repository, goal)))) return;
   await settle(workbench, repository);
 }
 
-async function asksToPlanAgain(): Promise<boolean | undefined> {
+async function asksToPlanAgain(isSameGoal: boolean): Promise<boolean | undefined> {
   const ways = [
     { label: l10n.t('Show Them Again'), description: l10n.t('with your edits and ticks'), again: false },
     { label: l10n.t('Plan Again'), description: l10n.t('a new proposal replaces them'), again: true },
   ];
-  const placeHolder = l10n.t('Missions have been proposed for this goal already.');
+  const placeHolder = isSameGoal
+    ? l10n.t('Missions have been proposed for this goal already.')
+    : l10n.t('The missions proposed for an earlier goal were never created.');
   return (await vscode.window.showQuickPick(ways, { placeHolder, ignoreFocusOut: true }))?.again;
 }
 

@@ -61,7 +61,7 @@ function requestRows(summary: MissionSummary, target: Target): Row[] {
       label: oneLine(glob),
       icon: 'filter',
     }));
-    const children = [...globs, ...commandRows(['grantScope', 'declineScope'], target)];
+    const children = [...globs, ...commandRows(['grantScope', 'declineScope'], { ...target, scopeRequest })];
     rows.push({
       ...OBSTACLE,
       key: 'request',

@@ -21,7 +21,8 @@ export function withLostRow(trees: Trees, command: CommandId, args: unknown[]): 
     .map((tree) => tree.forgottenPlacesOffering(command))
     .flatMap(({ redrawn, gone }) => (mayBeFromTitle ? redrawn : [...gone, ...redrawn]))
     .map(targetOf);
-  // Rows that differ only in their tips are the same mission's. The older one was surely seen.
-  const isCertain = new Set(targets.map(({ tips, ...target }) => JSON.stringify(target))).size === 1;
+  // Rows that differ only in their tips or scope requests are the same mission's. The older one was surely seen.
+  const isCertain =
+    new Set(targets.map(({ tips, scopeRequest, ...target }) => JSON.stringify(target))).size === 1;
   return isCertain ? targets.slice(0, 1) : args;
 }

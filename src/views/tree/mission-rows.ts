@@ -83,6 +83,7 @@ function missionRow(
   return {
     ...target,
     tips: tipsOf([summary]),
+    scopeRequest: mission.scopeRequest,
     ...iconOf(summary, group),
     ...stateFirst({
       id: mission.id,

@@ -17,12 +17,12 @@ function refuseBlank(text: string): string | undefined {
  * `showInputBox` would drop the text if anything opened between Enter and our answer to its validation.
  */
 export function askAndKeep(
-  topic: Topic,
+  topic: Topic | undefined,
   prompt: string,
   options: TextOptions = {},
 ): Promise<string | undefined> {
   const { validateInput = refuseBlank, placeHolder, value: suggested = '', ...look } = options;
-  const value = unfinished.get(topic, z.string()) ?? suggested;
+  const value = (topic && unfinished.get(topic, z.string())) ?? suggested;
   const box = vscode.window.createInputBox();
   Object.assign(box, { ...look, prompt, value, placeholder: placeHolder, ignoreFocusOut: true });
   const validate = (): string | undefined => (box.validationMessage = validateInput(box.value));
@@ -30,7 +30,7 @@ export function askAndKeep(
     // At each key, because a window that reloads does not say that the box was hidden.
     box.onDidChangeValue((text) => {
       validate();
-      if (options.password) return;
+      if (!topic || options.password) return;
       if (text.trim() && text !== suggested) unfinished.keep(topic, text);
       else unfinished.forget(topic);
     });
@@ -42,12 +42,9 @@ export function askAndKeep(
   }).finally(() => box.dispose());
 }
 
-/** Asks for text. After Escape, a question with the same title and prompt starts from the same text. */
-export async function askText(prompt: string, options: TextOptions = {}): Promise<string | undefined> {
-  const topic = ['text', options.title ?? '', prompt];
-  const text = await askAndKeep(topic, prompt, options);
-  if (text !== undefined) unfinished.forget(topic);
-  return text;
+/** Asks for text that may hold a secret, and so is never kept. */
+export function askSecret(prompt: string, options: TextOptions = {}): Promise<string | undefined> {
+  return askAndKeep(undefined, prompt, options);
 }
 
 /**

@@ -14,6 +14,8 @@ const targetSchema = z.object({
   tips: z.record(z.string(), z.string()).optional(),
   /** The same, for the one mission that `missionId` names. */
   commit: z.string().optional(),
+  /** The globs that a row, a page or an offer showed as asked for. A click grants no others. */
+  scopeRequest: z.array(z.string()).optional(),
   /** The commit message of a landing that is offered again. */
   message: z.string().optional(),
   files: z.array(z.string()).optional(),

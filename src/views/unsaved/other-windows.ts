@@ -28,7 +28,7 @@ export async function unsavedElsewhere(context: ExtensionContext): Promise<strin
   for (const name of (await namesIn(folder)).filter((each) => each.endsWith('.json') && each !== OWN_NAME)) {
     const list = await readList(join(folder, name)).catch(() => undefined);
     if (list && stillRuns(list.window)) files.push(...list.files);
-    else await rm(join(folder, name), { force: true });
+    else if (list) await rm(join(folder, name), { force: true });
   }
   return files;
 }

@@ -73,7 +73,7 @@ export function missionCommand(
 }
 
 /** For a command that acts on several missions. False where the person would rather not go on. */
-export async function savesFirst(
+export async function offerToSaveIn(
   { context }: Pick<Workbench, 'context'>,
   { overview }: OpenRepository,
   missionIds: readonly string[],

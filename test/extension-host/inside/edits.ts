@@ -64,7 +64,9 @@ describe("a person's edits", () => {
   });
 
   it('resolve a conflict in the merge editor, apart from what comes in', async () => {
-    const { id, tree } = await fixture.completed({ 'b.txt': 'mine\n' }, ['*.txt'], { title: 'Clashing' });
+    const { id, tree } = await fixture.completed({ 'b.txt': 'mine\n', 'd.txt': 'd\n' }, ['*.txt'], {
+      title: 'Clashing',
+    });
     fixture.repo.commit({ 'b.txt': 'theirs\n', 'c.txt': 'c\nincoming\n' });
     await person.onMission('resolveConflicts', id);
     await person.notification('Resolve the conflicts in b.txt, and save. Then click Commit.');
@@ -80,8 +82,10 @@ describe("a person's edits", () => {
     await person.confirm('neither side was taken', 'Cancel');
     await person.idle();
 
-    tree.write({ 'b.txt': 'mine\ntheirs\n', 'c.txt': 'c\n' });
+    await vscode.commands.executeCommand('merge.acceptAllInput1');
+    tree.write({ 'c.txt': 'c\n' });
     await person.onMission('commit', id);
+    await person.confirm('Unsaved: b.txt', 'Save and Go On');
     await person.answer('Commit message', 'Resolve');
     await person.accept('undoes work of the base: c.txt', 'Discard Changes');
     await person.confirm('Discard the uncommitted changes to c.txt?', 'Discard');
@@ -91,6 +95,6 @@ describe("a person's edits", () => {
     await person.accept('are resolved', 'Mark Complete…');
     await person.answer('What was done', 'Resolved.');
     await person.row(/Clashing.*can merge/);
-    assert.deepEqual([tree.read('b.txt'), tree.read('c.txt')], ['mine\ntheirs\n', 'c\nincoming\n']);
+    assert.deepEqual([tree.read('b.txt'), tree.read('c.txt')], ['theirs\n', 'c\nincoming\n']);
   });
 });

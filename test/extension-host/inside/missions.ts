@@ -7,7 +7,7 @@ import { eventually, scratchFolder } from '../../support/scratch';
 import { TowerFixture } from '../../support/tower';
 import { person } from './support/person';
 import { editorCommands, trees } from './support/spies';
-import { openRepository, setUserSetting } from './support/workspace';
+import { openRepository, setUserSetting, takeIncoming } from './support/workspace';
 
 describe("the tree's commands", () => {
   let fixture: TowerFixture;
@@ -97,6 +97,13 @@ describe("the tree's commands", () => {
   it('scope requests, blockers, pause, notes, and abandon with its undo', async () => {
     const { id, worker } = await fixture.start(['a.txt'], { title: 'Asking' });
     await fixture.must('mission', { scope: ['docs'] }, worker);
+    person.start('runPlan');
+    await person.notification(`Not landed: ${id} (Asks for a wider scope)`);
+    await fixture.must('mission', { scope: ['ci'] }, worker);
+    await person.accept('asks for a wider scope: docs', 'Grant Scope');
+    await person.notification(`Nothing was granted, because ${id} now asks for something else: ci.`);
+    await fixture.must('mission', { scope: ['docs'] }, worker);
+    await person.row(/^docs$/);
     await person.clickRow(/^Grant Scope/);
     await person.idle();
     assert.deepEqual((await fixture.mission(id)).scope, ['a.txt', 'docs']);
@@ -138,6 +145,9 @@ describe("the tree's commands", () => {
     await person.idle();
     assert.ok((await fixture.mission(right.id)).resolving);
     assert.match(right.tree.read('a.txt'), /<<<<<<</);
+    await takeIncoming();
+    await vscode.workspace.saveAll();
+    assert.equal(right.tree.read('a.txt'), 'left\n');
   });
 
   it('Land All shows progress, stops on Cancel, and finishes when run again', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { call, say } from '../../../scripts/scripted-model';
-import { askText } from '../../../src/views/ui/questions';
+import { askAndKeep } from '../../../src/views/ui/questions';
 import { openWindow } from '../../support/host';
 import { eventually } from '../../support/scratch';
 import { ScriptedAgent } from '../../support/scripted-agent';
@@ -145,10 +145,10 @@ describe('what a person typed or ticked', () => {
 
   it('comes back in any text box but one for a password', async () => {
     const offeredAgain = async (prompt: string, password: boolean) => {
-      const asking = askText(prompt, { password });
+      const asking = askAndKeep([prompt], prompt, { password });
       (await person.type(prompt, 'hunter2')).hide();
       await asking;
-      void askText(prompt, { password });
+      void askAndKeep([prompt], prompt, { password });
       return Question.open.value;
     };
     assert.deepEqual([await offeredAgain('Name', false), await offeredAgain('Key', true)], ['hunter2', '']);

@@ -38,3 +38,11 @@ export async function closeTabs() {
 export function setUserSetting(key: string, value?: unknown) {
   return workspace.getConfiguration('tower').update(key, value, vscode.ConfigurationTarget.Global);
 }
+
+/** Settles the merge editor in front. It would ask before it closed with an open conflict, and tests get no dialogs. */
+export async function takeIncoming() {
+  await eventually('the merge editor', () =>
+    openTabs().some(({ label, isActive, isDirty }) => label.startsWith('Merging: ') && isActive && isDirty),
+  );
+  await vscode.commands.executeCommand('merge.acceptAllInput1');
+}
