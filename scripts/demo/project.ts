@@ -18,8 +18,8 @@ no API key, spends no tokens, and understands nothing.
 1. Click the **Tower** icon in the activity bar. Four missions are planned.
 2. Point at **M1** and click **Spawn Worker**. Watch it edit, commit and complete.
 3. Click **Show Changes**, then **Land**: Tower runs the tests and merges. **Undo** takes it back.
-4. Click **Run Plan** above the tree for the rest. One worker will ask you for a wider scope: click **Grant Scope**,
-   and the run goes on.
+4. Point at **Missions**, above the tree, and click **Run Plan** for the rest. One worker will ask you for a wider
+   scope: click **Grant Scope**, and the run goes on.
 5. Add your own with **New Mission**. The script answers any mission with a note in its scope.
 
 For Scout, press F1 and run **Scout: Open Console**.

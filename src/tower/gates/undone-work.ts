@@ -126,8 +126,9 @@ async function compare(
 async function readTexts(history: History, changes: readonly Change[]): Promise<(object: string) => string> {
   const objects = new Set(changes.flatMap(({ oldObject, object }) => [oldObject, object]));
   const texts = new Map<string, string>();
-  for await (const { object, bytes } of history.blobs([...objects], LARGEST_READ))
+  for await (const { object, bytes } of history.blobs([...objects], LARGEST_READ)) {
     texts.set(object, asText(bytes));
+  }
   return (object) => texts.get(object) ?? '';
 }
 

@@ -30,14 +30,18 @@ export function registerConflicts(workbench: Workbench): void {
       if (!picked.merge) {
         const args = { missionId: mission.id, resolve: true };
         const result = await perform(repository, l10n.t('Rebasing {0}', mission.id), 'rebase', args);
-        if (!result.ok) return showRefusal(workbench.log, picked, result.blockers);
+        if (!result.ok) {
+          showRefusal(workbench.log, picked, result.blockers);
+          return;
+        }
       }
       const { merge } = await repository.tower.missionDetail(mission.id);
       const worker = workerOf(picked);
       if (!merge) tell('info', l10n.t('{0} was rebased without a conflict.', mission.id));
       else if (picked.merge || !worker || hasNoAgent(picked)) await resolveByHand(picked, merge);
-      else
+      else {
         tell('info', l10n.t('{0} was asked to resolve the conflicts.', worker.name), ['openMission'], target);
+      }
     },
   );
 }
@@ -48,8 +52,9 @@ async function resolveByHand(picked: PickedMission, merge: OpenMerge): Promise<v
   const due = marked.length > 0 ? marked : merge.conflicts.slice(0, MOST_OPENED);
   const others: string[] = [];
   // The first ends up in front.
-  for (const path of due.toReversed())
+  for (const path of due.toReversed()) {
     if (!(await openConflict(picked, merge, path, marked.includes(path)))) others.unshift(path);
+  }
   const isByHand = hasNoAgent(picked);
   const text = sentences(
     l10n.t(

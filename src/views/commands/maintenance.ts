@@ -101,8 +101,9 @@ async function cleanUp(workbench: Workbench, repository: OpenRepository): Promis
       workbench.context,
       closed.map(({ mission }) => mission),
     )) === 'cancelled'
-  )
+  ) {
     return;
+  }
   const { decisions } = await repository.run('teardown', { dryRun: true, force: true });
   const due = decisions.filter(({ action }) => action === 'would-remove');
   const lines = (listed: typeof decisions): string[] =>

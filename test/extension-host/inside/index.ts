@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import Mocha from 'mocha';
 import { person } from './support/person';
 import { standInForPrompts } from './support/prompts';
@@ -52,5 +53,7 @@ export async function run() {
       .on('pass', (test) => outcomes.push({ title: test.fullTitle(), milliseconds: test.duration }))
       .on('fail', (test, error) => outcomes.push({ title: test.fullTitle(), failure: error.stack })),
   );
+  // The host is killed next. A DSH that outlived it would write to the scratch folder while that is being removed.
+  await createRequire(__filename)('./extension.js').deactivate();
   writeFileSync(String(process.env.TOWER_TEST_REPORT), JSON.stringify(outcomes));
 }
