@@ -68,8 +68,7 @@ function suites(): Job[] {
 
 /** The files of test/tower that lean most on git's refs. The others run on reftable only when they are named. */
 const ON_REFTABLE =
-  `merging bases undo teardown worktrees rebase stuck doctor moves-and-copies submodule-work git push sync
-  committed-config radar history`.split(/\s+/);
+  'merging undo teardown worktrees rebase stuck doctor git push sync radar history resolution'.split(' ');
 
 /** Tests of test/tower again, on the newest git and with its other way of storing refs. */
 function onReftable(parts: string[]): Job[] {

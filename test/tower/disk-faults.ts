@@ -15,6 +15,9 @@ const WAYS = Object.keys(DISK_ERRORS).flatMap((code) => [{ code }, { code, lasts
   'at'
 >[];
 
+const QUERY =
+  /^spawn .*git (config|diff-tree|for-each-ref|ls-files|ls-tree|merge-base|rev-list|rev-parse|status)\b/;
+
 export interface Job {
   /** Texts that exist nowhere but in someone's work. */
   work: string[];
@@ -47,7 +50,7 @@ export function survivesEveryFault(name: string, prepare: (fixture: TowerFixture
     assert.ok(steps.length > 20, `only ${steps.length} steps were seen`);
     const dice = new Dice(SEED);
     const failures: string[] = [];
-    for (const at of stepsToFail(steps)) {
+    for (const at of stepsToFail(steps, dice)) {
       for (const way of TRIES_EVERY_WAY ? WAYS : [dice.pick(WAYS)]) {
         const { fixture, steps: taken, outcome } = await attempt({ at, ...way });
         try {
@@ -75,10 +78,27 @@ export function survivesEveryFault(name: string, prepare: (fixture: TowerFixture
 }
 
 /** A lock is written again for each child process, and the reserve has many files. Only the first of each is failed. */
-function stepsToFail(steps: string[]) {
-  const isRepeat = (step: string, index: number) =>
-    (/\.lock\.\S*tmp$/.test(step) && steps.indexOf(step) < index) || /reserve.(?!1$)\d+$/.test(step);
-  return steps.flatMap((step, index) => (isRepeat(step, index) && !TRIES_EVERY_WAY ? [] : [index + 1]));
+function isRepeat(step: string, index: number, steps: string[]) {
+  return (/\.lock\.\S*tmp$/.test(step) && steps.indexOf(step) < index) || /reserve.(?!1$)\d+$/.test(step);
+}
+
+/** Neighbouring steps of one kind find the disk in the same state: the parts of one atomic write, or git's queries. */
+function kindOf(step: string) {
+  if (QUERY.test(step)) return 'query';
+  return /^(?:open|writeFile|rename) (.*\.json\..*\.tmp)$/.exec(step)?.[1];
+}
+
+/** Of each row of such steps, the dice choose one. */
+function stepsToFail(steps: string[], dice: Dice) {
+  if (TRIES_EVERY_WAY) return steps.map((_, index) => index + 1);
+  const rows: { kind?: string; numbers: number[] }[] = [];
+  for (const [index, step] of steps.entries()) {
+    if (isRepeat(step, index, steps)) continue;
+    const [kind, last] = [kindOf(step), rows.at(-1)];
+    if (kind !== undefined && kind === last?.kind) last.numbers.push(index + 1);
+    else rows.push({ kind, numbers: [index + 1] });
+  }
+  return rows.map(({ numbers }) => dice.pick(numbers));
 }
 
 function assertNothingLost({ repo }: TowerFixture, work: string[]) {
