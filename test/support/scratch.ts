@@ -1,14 +1,11 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isWithin } from '../../src/platform/files';
 
-// DSH's sandbox lets agents write to the system's temp folders, so a test there could not see its limits.
-const isInTempFolder = ['/tmp', tmpdir()]
-  .filter((folder) => existsSync(folder))
-  .some((folder) => isWithin(realpathSync(folder), __dirname));
-const cache = isInTempFolder ? join(homedir(), '.cache/tower-scout-tests') : join(__dirname, '../../.cache');
+// Not in the checkout, whose repository and instruction files DSH and other agents would find by looking upwards.
+// Not in the system's temp folder, where DSH's sandbox lets agents write, so that a test could not see its limits.
+const cache = join(homedir(), '.cache/tower-scout-tests');
 const parent = join(cache, 'scratch');
 mkdirSync(parent, { recursive: true });
 const root = realpathSync(mkdtempSync(join(parent, 'run-')));
