@@ -31,6 +31,17 @@ describe('unfinished answers', () => {
     );
   });
 
+  it('are the latest 100, beside those that are pinned', () => {
+    unfinished.keep(['proposal'], 'paid for', { isPinned: true });
+    reload();
+    for (let number = 0; number <= 100; number++) unfinished.keep(['note', `M${number}`], 'typed');
+    reload();
+    assert.deepEqual(
+      [textOf('proposal'), textOf('note', 'M0'), textOf('note', 'M1')],
+      ['paid for', undefined, 'typed'],
+    );
+  });
+
   it('count as none where they were stored in another shape', () => {
     for (stored of ['torn', [{ topic: ['note'], value: 7 }]]) {
       reload();

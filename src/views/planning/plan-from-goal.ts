@@ -45,7 +45,9 @@ function keep(
   plan: Proposed[],
 ): void {
   const [drafts, ticks] = [plan.map(({ draft }) => draft), plan.map(({ ticked }) => ticked)];
-  unfinished.keep(proposalTopic(repository), { id, goal, drafts, ticks } satisfies Proposal);
+  unfinished.keep(proposalTopic(repository), { id, goal, drafts, ticks } satisfies Proposal, {
+    isPinned: true,
+  });
 }
 
 export async function planFromGoal(workbench: Workbench, repository: OpenRepository): Promise<void> {

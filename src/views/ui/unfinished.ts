@@ -7,17 +7,23 @@ const MOST_KEPT = 100;
 /** Says which question is meant, from the general to the particular, such as `['note', checkout, 'M1']`. */
 export type Topic = readonly string[];
 
-const storedSchema = z.array(z.object({ topic: z.array(z.string()), value: z.unknown() }));
+const entrySchema = z.object({
+  topic: z.array(z.string()),
+  value: z.unknown(),
+  /** It stays until it is forgotten, however many answers come after it. */
+  isPinned: z.boolean().optional(),
+});
 
 /** Oldest first. */
-let entries: { topic: Topic; value?: unknown }[] = [];
+let entries: z.output<typeof entrySchema>[] = [];
 let storage: Memento | undefined;
 
 const isUnder = (parent: Topic, topic: Topic): boolean => parent.every((part, at) => part === topic[at]);
 const isSame = (a: Topic, b: Topic): boolean => a.length === b.length && isUnder(a, b);
 
 function replaceEntries(next: typeof entries): void {
-  entries = next.slice(-MOST_KEPT);
+  const pushedOut = next.filter(({ isPinned }) => !isPinned).slice(0, -MOST_KEPT);
+  entries = next.filter((entry) => !pushedOut.includes(entry));
   void storage?.update(STORAGE_KEY, entries);
 }
 
@@ -26,7 +32,7 @@ export const unfinished = {
   /** Lets the answers outlast a reload. */
   storeIn(memento: Memento): void {
     storage = memento;
-    entries = storedSchema.safeParse(memento.get(STORAGE_KEY)).data ?? [];
+    entries = z.array(entrySchema).safeParse(memento.get(STORAGE_KEY)).data ?? [];
   },
 
   /** Another release may have stored the answer, so one of another shape counts as none. */
@@ -34,8 +40,8 @@ export const unfinished = {
     return schema.safeParse(entries.find((entry) => isSame(entry.topic, topic))?.value).data;
   },
 
-  keep(topic: Topic, value: unknown): void {
-    replaceEntries([...entries.filter((entry) => !isSame(entry.topic, topic)), { topic, value }]);
+  keep(topic: Topic, value: unknown, { isPinned = false } = {}): void {
+    replaceEntries([...entries.filter((entry) => !isSame(entry.topic, topic)), { topic, value, isPinned }]);
   },
 
   /** Forgets this topic and every one that begins with it. */
