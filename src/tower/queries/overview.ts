@@ -7,14 +7,14 @@ import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
 import type { Rename } from '../git/edits';
 import type { OpenMerge } from '../git/open-merge';
-import { EDITOR, TOWER_NAME } from '../model/callers';
+import { EDITOR } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { mailToRead } from '../store/mail';
 import { type ChangedFile, changedFiles, renamesAmong } from './changed-files';
-import { countMissions, presentAgent, presentMission } from './presentation';
+import { presentAgent, presentMission } from './presentation';
 import { type Conflict, conflictsAmongOpen } from './radar';
 import type { AgentView, BlockerView, MissionView } from './results';
 import { type Drift, driftOf } from './upstreams';
@@ -61,9 +61,12 @@ export interface MissionDetail extends MissionSummary {
   logs: { setup?: string; checks?: string };
 }
 
-/** All that the mission tree shows, from one look at the checkout. */
-export async function overview(context: Context, closedShown: number): Promise<Unworded<Overview>> {
-  const ledger = await context.store.read();
+/** The part of the overview that git must be asked for. */
+export async function missionsAndDrift(
+  context: Context,
+  ledger: Ledger,
+  closedShown: number,
+): Promise<Unworded<Pick<Overview, 'drift' | 'missions'>>> {
   const open = ledger.openMissions;
   const finder = open.length > 0 ? new FactFinder(context, ledger, open) : undefined;
   const conflicts = await conflictsAmongOpen(context, ledger, open).catch(
@@ -76,15 +79,11 @@ export async function overview(context: Context, closedShown: number): Promise<U
     driftOf(context, base === null ? [] : [base, ...open.map((mission) => ledger.baseOf(mission))]),
   ]);
   return {
-    base,
     drift,
-    counts: countMissions(ledger),
     missions: [
       ...summaries,
       ...ledger.page(open.length, closedShown).map((mission) => fromRecords(context, ledger, mission)),
     ],
-    findings: ledger.state.findings,
-    inbox: ledger.unreadFor(TOWER_NAME),
   };
 }
 
@@ -95,8 +94,11 @@ export async function closedWithWorktrees(context: Context): Promise<Unworded<Mi
   return due.map((mission) => fromRecords(context, ledger, mission));
 }
 
-export async function missionDetail(context: Context, id: string): Promise<Unworded<MissionDetail>> {
-  const ledger = await context.store.read();
+export async function missionDetail(
+  context: Context,
+  ledger: Ledger,
+  id: string,
+): Promise<Unworded<MissionDetail>> {
   const mission = ledger.mission(id);
   const readLog = async (kind: CommandKind): Promise<string | undefined> => {
     const text = await readTextIfPresent(logFile(context, id, kind));

@@ -9,7 +9,13 @@ import type { Context } from '../runtime/context';
 import type { Landings } from '../runtime/landings';
 import type { Ledger } from '../store/ledger';
 import { settledMail } from '../store/settled-mail';
-import { missionDetail, type MissionDetail, type MissionSummary, overview, type Overview } from './overview';
+import {
+  missionDetail,
+  type MissionDetail,
+  missionsAndDrift,
+  type MissionSummary,
+  type Overview,
+} from './overview';
 import { countMissions, presentAgent, presentMission } from './presentation';
 
 // A look reads the state first and asks git afterwards, without a lock. A merge or a rebase in between makes the
@@ -24,14 +30,16 @@ interface Readings {
   landings: Landings;
 }
 
+/** All that the mission tree shows, from one look at the checkout. */
 export async function currentOverview(context: Context, closedShown: number): Promise<Unworded<Overview>> {
   const before = await context.store.read();
-  const seen = await overview(context, closedShown);
+  const seen = await missionsAndDrift(context, before, closedShown);
   const readings = await readAgain(context, before);
   const { after } = readings;
   const settled = new Set(settledMail(after));
   return {
-    ...seen,
+    base: after.state.base,
+    drift: seen.drift,
     counts: countMissions(after),
     missions: seen.missions.map((summary) => corrected(summary, readings)),
     findings: after.state.findings,
@@ -41,7 +49,7 @@ export async function currentOverview(context: Context, closedShown: number): Pr
 
 export async function currentDetail(context: Context, id: string): Promise<Unworded<MissionDetail>> {
   const before = await context.store.read();
-  const seen = await missionDetail(context, id);
+  const seen = await missionDetail(context, before, id);
   return { ...seen, ...corrected(seen, await readAgain(context, before)) };
 }
 
