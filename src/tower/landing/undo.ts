@@ -1,6 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { CodedError } from '../../platform/errors';
-import { step } from '../../platform/remedy';
 import { Blame } from '../checks/blame';
 import { checkCommit } from '../checks/check-commit';
 import { type Blocker, type Refusal, refuse } from '../gates/blockers';
@@ -11,7 +9,8 @@ import type { Tip } from '../git/history';
 import { ANY_VALUE, moveRef } from '../git/refs';
 import { readStatus } from '../git/status';
 import type { IntentOf, Landed, Mission } from '../model/records';
-import { assertNoIntent, isOpen } from '../rules/lifecycle';
+import { assertNoIntent } from '../rules/lifecycle';
+import { whyNotUndoable } from '../rules/undoable';
 import { type Context, update, withCurrentConfig } from '../runtime/context';
 import { LANDING, underGitLock, underLock } from '../runtime/locks';
 import { followRenames } from '../runtime/renames';
@@ -39,10 +38,11 @@ export function undoMission(context: Context, id: string, message?: string): Pro
     await followRenames(locked, id);
     const ledger = await locked.store.read();
     const mission = ledger.mission(id);
-    assertUndoable(mission);
+    assertNoIntent(mission);
+    const objection = whyNotUndoable(mission, locked.config);
+    if (objection) throw objection;
     await assertWorkExists(locked, mission);
     if (mission.landed) {
-      assertBaseIsOurs(locked, id);
       await saveLaterWork(locked, mission);
       const name = ledger.baseOf(mission);
       const base = { name, ...(await locked.history.baseTip(name)) };
@@ -67,32 +67,6 @@ async function saveLaterWork(context: Context, mission: Mission): Promise<void> 
   if (status && status.head === ownTip && status.entries.length === 0 && !mission.rescue) return;
   const { origin } = await rescue(context, id, worktree, 'saved for undo');
   await update(context, (ledger) => void (ledger.recall(id).rescue = origin));
-}
-
-/** A revert that only this clone has would keep the base from ever being synced again. */
-function assertBaseIsOurs({ config }: Context, id: string): void {
-  if (config['merge.via'] === 'local') return;
-  throw new CodedError(
-    'invalid-transition',
-    `The base changes only through pull requests, so Tower does not revert ${id} here.`,
-    {
-      steps: [step('Revert it on the forge, or plan a mission that does so.')],
-    },
-  );
-}
-
-function assertUndoable(mission: Mission): void {
-  const { id, status, undoneBy } = mission;
-  assertNoIntent(mission);
-  if (isOpen(mission)) {
-    throw new CodedError(
-      'invalid-transition',
-      `${id} is ${status}. Only a merged or abandoned mission can be undone.`,
-    );
-  }
-  if (undoneBy) {
-    throw new CodedError('invalid-transition', `${id} was undone already. Its work is in ${undoneBy}.`);
-  }
 }
 
 /** Builds the revert, checks it and advances the base, as a landing does. */

@@ -10,6 +10,7 @@ import type { OpenMerge } from '../git/open-merge';
 import { EDITOR } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
 import { isOpen } from '../rules/lifecycle';
+import { whyNotUndoable } from '../rules/undoable';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { mailToRead } from '../store/mail';
@@ -132,7 +133,7 @@ function fromRecords({ config }: Context, ledger: Ledger, mission: Mission): Unw
     files: [],
     uncommitted: [],
     mailToRead: mailToRead(ledger, mission, EDITOR).map(({ id }) => id),
-    isUndoable: !isOpen(mission) && !mission.undoneBy && (!mission.landed || config['merge.via'] === 'local'),
+    isUndoable: !whyNotUndoable(mission, config),
     conflicts: [],
   };
 }
