@@ -8,7 +8,7 @@ const MOST_KEPT = 100;
 export type Topic = readonly string[];
 
 const entrySchema = z.object({
-  topic: z.array(z.string()),
+  topic: z.array(z.string()).readonly(),
   value: z.unknown(),
   /** It stays until it is forgotten, however many answers come after it. */
   isPinned: z.boolean().optional(),
