@@ -12,13 +12,16 @@ const LOG_PAUSE_MS = 200;
 export class Documents implements Disposable {
   private readonly texts = new Map<string, string>();
   private readonly subscriptions: Disposable[];
+  private readonly rewritten = new vscode.EventEmitter<vscode.Uri>();
   private count = 0;
   private channel?: vscode.OutputChannel;
   private following?: Disposable;
 
   constructor() {
     this.subscriptions = [
+      this.rewritten,
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+        onDidChange: this.rewritten.event,
         provideTextDocumentContent: ({ query }) => this.texts.get(query) ?? '',
       }),
       vscode.workspace.onDidCloseTextDocument(
@@ -34,6 +37,15 @@ export class Documents implements Disposable {
     await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${name}.tower`, query }), {
       preview,
     });
+  }
+
+  /** Gives a new text to the tabs of this name that are still open. */
+  rewrite(name: string, text: string): void {
+    for (const { uri } of vscode.workspace.textDocuments) {
+      if (uri.scheme !== SCHEME || uri.path !== `${name}.tower`) continue;
+      this.texts.set(uri.query, printable(text));
+      this.rewritten.fire(uri);
+    }
   }
 
   /** Shows a mission's log as it grows, and stops following the one before. */

@@ -23,11 +23,11 @@ export function registerMaintenance(workbench: Workbench, documents: Documents):
     showVerdict(repository, report, ['repair']);
   });
   repositoryCommand(workbench, 'repair', async (repository) => {
-    showVerdict(repository, await perform(repository, l10n.t('Repairing'), 'doctor', { fix: true }), [
-      'doctor',
-    ]);
+    const report = await perform(repository, l10n.t('Repairing'), 'doctor', { fix: true });
+    documents.rewrite('doctor', describeReport(report));
+    showVerdict(repository, report, ['doctor']);
   });
-  repositoryCommand(workbench, 'recover', recover);
+  repositoryCommand(workbench, 'recover', (repository) => recover(repository, documents));
   repositoryCommand(workbench, 'cleanUp', (repository) => cleanUp(workbench, repository));
   repositoryCommand(workbench, 'import', async (repository) =>
     (await import('./import')).importFromDshTower(repository, documents),
@@ -36,13 +36,14 @@ export function registerMaintenance(workbench: Workbench, documents: Documents):
 
 type Report = OutputOf<'doctor'>;
 
-function describeReport({ problems, notes = [], worktrees, checkWorktrees }: Report): string {
+function describeReport({ fixed, problems, notes = [], worktrees, checkWorktrees }: Report): string {
   const found = [...problems, ...notes].map(({ code, detail, remedy }) => `${code}: ${detail}\n${remedy}`);
   const sizes = [...worktrees, ...checkWorktrees.map((each) => ({ ...each, missionId: '' }))].map(
     ({ missionId, bytes, path }) =>
       `${missionId.padEnd(6)}${(bytes / 1e6).toFixed(1).padStart(9)} MB  ${path}`,
   );
   return [
+    ...fixed,
     ...found,
     ...(sizes.length > 0 ? [[l10n.t('Disk use of the worktrees'), ...sizes].join('\n')] : []),
   ].join('\n\n');
@@ -67,7 +68,7 @@ function showVerdict(
   tell('warning', text, problem instanceof ImportNeeded ? ['import'] : commands, { checkout });
 }
 
-async function recover(repository: OpenRepository): Promise<void> {
+async function recover(repository: OpenRepository, documents: Documents): Promise<void> {
   await repository.refresh();
   if (!repository.problem?.code.startsWith('state-')) {
     tell('info', l10n.t('The state is readable, so there is nothing to recover.'));
@@ -88,9 +89,10 @@ async function recover(repository: OpenRepository): Promise<void> {
   const choice = await vscode.window.showQuickPick(items, {
     placeHolder: l10n.t('Either way, the unreadable file is kept.'),
   });
-  if (choice) {
-    showVerdict(repository, await repository.run('doctor', { restore: choice.restore }), ['repair']);
-  }
+  if (!choice) return;
+  const report = await repository.run('doctor', { restore: choice.restore });
+  documents.rewrite('doctor', describeReport(report));
+  showVerdict(repository, report, ['repair']);
 }
 
 async function cleanUp(workbench: Workbench, repository: OpenRepository): Promise<void> {

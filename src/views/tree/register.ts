@@ -15,6 +15,8 @@ import { ERROR, type Row } from './row';
 import type { Trees } from './row-tree';
 import { createStatusItem, describeTally, drawStatus, type Tally } from './status-bar';
 
+type RowsOf = (overview: Overview, checkout: string) => Row[];
+
 /** The four trees, the badge and the status bar item. All are drawn from the overviews, and start no git. */
 export function registerTrees({ context, repositories, command }: Workbench, trees: Trees): void {
   const { missions, agents, inbox, findings } = trees;
@@ -23,8 +25,10 @@ export function registerTrees({ context, repositories, command }: Workbench, tre
   function draw(): void {
     const { all } = repositories;
     const overviews = all.flatMap(({ overview }) => overview ?? []);
-    const from = (rowsOf: (overview: Overview, checkout: string) => Row[]) => (repository: OpenRepository) =>
+    const from = (rowsOf: RowsOf) => (repository: OpenRepository) =>
       repository.overview ? rowsOf(repository.overview, repository.checkout) : [];
+    const recordRows = (rowsOf: RowsOf): Row[] =>
+      byRepository(all, (repository) => (repository.problem ? [unknownRow()] : from(rowsOf)(repository)));
     missions.show(
       byRepository(all, (repository) => [
         ...problemRows(repository),
@@ -32,9 +36,9 @@ export function registerTrees({ context, repositories, command }: Workbench, tre
         ...from(missionRows)(repository),
       ]),
     );
-    agents.show(byRepository(all, from(agentRows)));
-    inbox.show(byRepository(all, from(inboxRows)));
-    findings.show(byRepository(all, from(findingRows)));
+    agents.show(recordRows(agentRows));
+    inbox.show(recordRows(inboxRows));
+    findings.show(recordRows(findingRows));
 
     const base = all.length === 1 ? overviews[0]?.base : undefined;
     missions.view.description = base ? oneLine(base) : undefined;
@@ -61,6 +65,11 @@ export function registerTrees({ context, repositories, command }: Workbench, tre
     const { checkout, missionId } = targetOf(argument);
     return missions.reveal((row) => row.checkout === checkout && row.missionId === missionId);
   });
+}
+
+/** An empty view would say that there is nothing, which nobody knows of a repository that cannot be read. */
+function unknownRow(): Row {
+  return { key: 'unknown', label: l10n.t('Unknown for now. Missions says why.'), icon: 'question' };
 }
 
 function counted(title: string, items: readonly unknown[]): string {

@@ -44,6 +44,7 @@ describe('looking after a repository', () => {
     const fixture = await TowerFixture.create();
     await openRepository(fixture);
     fixture.configure({ 'checks.comands': [] });
+    await person.row('Unknown for now');
     await person.clickRow('Open Configuration');
     const { uri } = await person.reads('checks.comands');
     await eventually('the mistake to be underlined', () =>
@@ -65,8 +66,10 @@ describe('looking after a repository', () => {
       'state.lock': JSON.stringify({ pid: 2 ** 22 + 1, host: hostname(), token: 'dead' }),
     });
     person.start('doctor');
+    const report = await person.reads('state.lock is held by');
     await person.accept('state.lock is held by', 'Repair');
     await eventually('the repair', () => !fixture.stateDir.has('state.lock'));
+    await eventually('the report to be renewed', () => !report.getText().includes('is held by'));
   });
 
   it("a repository of dsh-tower's offers the import, which shows its plan and asks", async () => {
