@@ -37,8 +37,6 @@ describe('the extension host', function () {
       mainFields: ['module', 'main'],
       external: ['vscode', 'mocha'],
       loader: { '.md': 'text' },
-      // The suite's own scratch folders then lie in this one, and go with it.
-      define: { __dirname: JSON.stringify(join(home.path, 'test/support')) },
     });
     const folders = [scratchFolder('empty'), createRepository().path].map((path) => ({ path }));
     home.write({ 'tests.code-workspace': JSON.stringify({ folders }), ...forerunnerOf(suite) });
