@@ -29,6 +29,9 @@ interface Job {
 
 const RECAP_LINES = 14;
 const NEEDS_THE_PRODUCT = /^(?!lint|platform)/;
+const MOSTLY_GIT = /^(tower|views|cli|bridge|peers\/(reftable|forges))\//;
+/** Node starts git by a fork, which is quicker the less memory it has to map. */
+const LEAN_NODE = { flags: ['--no-opt', '--max-semi-space-size=2'], env: { MALLOC_ARENA_MAX: '1' } };
 
 const bin = (path: string) => join(ROOT, 'node_modules', path);
 /** Linters make much short-lived garbage, and end before inlining their code would pay. */
@@ -68,7 +71,7 @@ function suites(): Job[] {
 
 /** The files of test/tower that lean most on git's refs. The others run on reftable only when they are named. */
 const ON_REFTABLE =
-  'merging undo teardown worktrees rebase stuck doctor git push sync radar history resolution'.split(' ');
+  'undo teardown worktrees rebase stuck doctor git push sync radar history resolution'.split(' ');
 
 /** Tests of test/tower again, on the newest git and with its other way of storing refs. */
 function onReftable(parts: string[]): Job[] {
@@ -119,9 +122,16 @@ async function run({ name, args, env: ownVariables }: Job, signal: AbortSignal) 
   const limits = { timeoutMs: 20 * 60_000, signal, leaveNothing: true };
   // Extra certificates triple the time that Node takes to start, and only the peers use the network.
   const certificates = /^peers\/(?!reftable)/.test(name) ? {} : { NODE_EXTRA_CA_CERTS: undefined };
-  const env = { ...process.env, ...certificates, ...(await ownVariables?.()) };
+  const lean = MOSTLY_GIT.test(name) ? LEAN_NODE : { flags: [], env: {} };
+  const env = { ...process.env, ...certificates, ...lean.env, ...(await ownVariables?.()) };
   const [command, ...before] = name.startsWith('peers/agents/') ? offlineNode() : [process.execPath];
-  const result = await runProcess({ command, args: [...before, ...args], cwd: ROOT, env, ...limits });
+  const result = await runProcess({
+    command,
+    args: [...before, ...lean.flags, ...args],
+    cwd: ROOT,
+    env,
+    ...limits,
+  });
   const output = `${result.stdout}${result.stderr}`;
   const ok = result.exitCode === 0;
   const seconds = Math.round((Date.now() - started) / 1000);

@@ -34,13 +34,13 @@ export async function eventually<T>(
   probe: () => T | Promise<T>,
   timeoutMs = Number(process.env.TOWER_TEST_PATIENCE_MS ?? 90_000),
 ) {
-  const deadline = Date.now() + timeoutMs;
+  const began = Date.now();
   for (;;) {
     const started = Date.now();
     const value = await probe();
     if (value) return value;
-    if (Date.now() > deadline) throw new Error(`Timed out waiting for ${what}`);
-    // A costly probe must leave the cores to what it waits for.
-    await sleep(Math.min(25 + (Date.now() - started), 500));
+    if (Date.now() > began + timeoutMs) throw new Error(`Timed out waiting for ${what}`);
+    // A costly probe must leave the cores to what it waits for, and the more so in a long wait.
+    await sleep(Math.min(25 + (Date.now() - started) + (Date.now() - began) / 10, 500));
   }
 }

@@ -7,6 +7,7 @@ import { gitHasEnded, runCrashing } from '../support/crash';
 import { interceptGit } from '../support/git-shim';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
+import { sweep, SWEPT } from '../support/sweep';
 import { failsWith, TowerFixture } from '../support/tower';
 
 const UNTIL_GO = 'until [ -e .git/go ]; do sleep 0.05; done';
@@ -204,7 +205,7 @@ async function scene(prepare) {
 
 describe('a process killed', () => {
   for (const [name, scenario] of Object.entries(SCENARIOS)) {
-    it(`at each step of ${name} loses nothing`, async function () {
+    it(`in ${name} loses nothing, at ${SWEPT}`, async function () {
       this.timeout(600_000);
       const { fixture, facts } = await scene(scenario.prepare);
       const [world, pristine] = [dirname(fixture.repo.path), join(scratchFolder(), 'pristine')];
@@ -212,7 +213,7 @@ describe('a process killed', () => {
       const { steps, result } = await runCrashing(fixture, 0, ...scenario.call);
       assert.ok(result.ok && steps >= 5, JSON.stringify({ steps, result }));
 
-      for (let step = 1; step <= steps; step++) {
+      for (const step of sweep(Array.from({ length: steps }, (_, index) => index + 1))) {
         rmSync(world, { recursive: true });
         cpSync(pristine, world, { recursive: true });
         try {

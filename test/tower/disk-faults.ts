@@ -4,6 +4,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { CodedError } from '../../src/platform/errors';
 import { DISK_ERRORS, type Fault, withFault } from '../support/failing-disk';
+import { sweep, SWEPT } from '../support/sweep';
 import { TowerFixture } from '../support/tower';
 import { Dice } from './model/dice';
 
@@ -28,7 +29,7 @@ export interface Job {
 
 /** Fails each write, rename and spawn of a job in turn. No work may be lost, and the job must be able to end. */
 export function survivesEveryFault(name: string, prepare: (fixture: TowerFixture) => Promise<Job>) {
-  it(`${name} loses nothing and can be finished, whichever step fails`, async function () {
+  it(`${name} loses nothing and can be finished, with a fault at ${SWEPT}`, async function () {
     this.timeout(TRIES_EVERY_WAY ? 0 : 900_000);
     const first = await TowerFixture.create({
       'src/a.txt': 'a\n',
@@ -49,9 +50,13 @@ export function survivesEveryFault(name: string, prepare: (fixture: TowerFixture
     const { steps } = await attempt({ at: 0, code: 'ENOSPC' });
     assert.ok(steps.length > 20, `only ${steps.length} steps were seen`);
     const dice = new Dice(SEED);
+    const trials = stepsToFail(steps, dice).map((at) => ({
+      at,
+      ways: TRIES_EVERY_WAY ? WAYS : [dice.pick(WAYS)],
+    }));
     const failures: string[] = [];
-    for (const at of stepsToFail(steps, dice)) {
-      for (const way of TRIES_EVERY_WAY ? WAYS : [dice.pick(WAYS)]) {
+    for (const { at, ways } of sweep(trials)) {
+      for (const way of ways) {
         const { fixture, steps: taken, outcome } = await attempt({ at, ...way });
         try {
           if (outcome.status === 'rejected') assert.ok(outcome.reason instanceof CodedError, outcome.reason);

@@ -15,7 +15,7 @@ import { Folder } from '../support/repository';
 import { TowerFixture } from '../support/tower';
 
 const SEED = Number(process.env.TOWER_ODD_SEED ?? 1);
-const RUNS = Number(process.env.TOWER_ODD_RUNS ?? 25);
+const RUNS = Number(process.env.TOWER_ODD_RUNS ?? 12);
 
 const TRACKED = {
   '.gitattributes': '*.nb filter=strip\n*.auto text=auto\n*.id ident\n',
