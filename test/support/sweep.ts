@@ -16,8 +16,9 @@ function thirdOfThisSource() {
 }
 
 const CHOICE = process.env.TOWER_SWEEP ?? (process.env.TOWER_FAULTS === 'all' ? 'all' : thirdOfThisSource());
-if (!['1', '2', '3', 'all'].includes(CHOICE))
+if (!['1', '2', '3', 'all'].includes(CHOICE)) {
   throw new Error(`TOWER_SWEEP is "${CHOICE}". Use 1, 2, 3 or all.`);
+}
 
 /** For a test's title, which thus says what was tried and how to try it again. */
 export const SWEPT = `${CHOICE === 'all' ? 'each step' : 'every third step'} (TOWER_SWEEP=${CHOICE})`;
