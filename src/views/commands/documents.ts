@@ -31,18 +31,21 @@ export class Documents implements Disposable {
   }
 
   /** The next click on a file replaces a preview, so that is only for text that can be shown again. */
-  async show(name: string, text: string, { preview = false } = {}): Promise<void> {
+  async show(name: string, text: string, { preview = false, about = '' } = {}): Promise<void> {
     const query = String(++this.count);
     this.texts.set(query, printable(text));
-    await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path: `${name}.tower`, query }), {
-      preview,
-    });
+    await vscode.window.showTextDocument(
+      vscode.Uri.from({ scheme: SCHEME, path: `${name}.tower`, query, fragment: about }),
+      {
+        preview,
+      },
+    );
   }
 
-  /** Gives a new text to the tabs of this name that are still open. */
-  rewrite(name: string, text: string): void {
+  /** Gives a new text to the tabs that were shown with this name and this `about`, and are still open. */
+  rewrite(name: string, text: string, { about = '' } = {}): void {
     for (const { uri } of vscode.workspace.textDocuments) {
-      if (uri.scheme !== SCHEME || uri.path !== `${name}.tower`) continue;
+      if (uri.scheme !== SCHEME || uri.path !== `${name}.tower` || uri.fragment !== about) continue;
       this.texts.set(uri.query, printable(text));
       this.rewritten.fire(uri);
     }

@@ -18,13 +18,13 @@ export function registerMaintenance(workbench: Workbench, documents: Documents):
   repositoryCommand(workbench, 'doctor', async (repository) => {
     const report = await perform(repository, l10n.t('Looking for problems'), 'doctor', {});
     if (report.problems.length + report.worktrees.length > 0 || report.notes) {
-      await documents.show('doctor', describeReport(report));
+      await documents.show('doctor', describeReport(report), { about: repository.checkout });
     }
     showVerdict(repository, report, ['repair']);
   });
   repositoryCommand(workbench, 'repair', async (repository) => {
     const report = await perform(repository, l10n.t('Repairing'), 'doctor', { fix: true });
-    documents.rewrite('doctor', describeReport(report));
+    documents.rewrite('doctor', describeReport(report), { about: repository.checkout });
     showVerdict(repository, report, ['doctor']);
   });
   repositoryCommand(workbench, 'recover', (repository) => recover(repository, documents));
@@ -91,7 +91,7 @@ async function recover(repository: OpenRepository, documents: Documents): Promis
   });
   if (!choice) return;
   const report = await repository.run('doctor', { restore: choice.restore });
-  documents.rewrite('doctor', describeReport(report));
+  documents.rewrite('doctor', describeReport(report), { about: repository.checkout });
   showVerdict(repository, report, ['repair']);
 }
 
