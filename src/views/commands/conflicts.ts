@@ -81,9 +81,10 @@ async function resolveByHand(picked: PickedMission, merge: OpenMerge): Promise<v
 /** Asks before a conflict that nobody has decided goes into a commit. */
 export async function confirmResolution(picked: PickedMission): Promise<boolean> {
   const { merge } = picked;
+  if (!merge) return true;
   const undecided: string[] = [];
-  for (const path of merge?.conflicts ?? []) {
-    const texts = merge && (await textsOf(picked, merge, path));
+  for (const path of merge.conflicts) {
+    const texts = await textsOf(picked, merge, path);
     if (texts && dropsBothSides(texts, texts.ancestor)) undecided.push(path);
   }
   return (

@@ -24,8 +24,7 @@ export function registerMaintenance(workbench: Workbench, documents: Documents):
   });
   repositoryCommand(workbench, 'repair', async (repository) => {
     const report = await perform(repository, l10n.t('Repairing'), 'doctor', { fix: true });
-    documents.rewrite('doctor', describeReport(report), { about: repository.checkout });
-    showVerdict(repository, report, ['doctor']);
+    showRepairs(repository, documents, report, ['doctor']);
   });
   repositoryCommand(workbench, 'recover', (repository) => recover(repository, documents));
   repositoryCommand(workbench, 'cleanUp', (repository) => cleanUp(workbench, repository));
@@ -47,6 +46,17 @@ function describeReport({ fixed, problems, notes = [], worktrees, checkWorktrees
     ...found,
     ...(sizes.length > 0 ? [[l10n.t('Disk use of the worktrees'), ...sizes].join('\n')] : []),
   ].join('\n\n');
+}
+
+/** A report that is still open would go on listing what has been mended. */
+function showRepairs(
+  repository: OpenRepository,
+  documents: Documents,
+  report: Report,
+  otherwise: CommandName[],
+): void {
+  documents.rewrite('doctor', describeReport(report), { about: repository.checkout });
+  showVerdict(repository, report, otherwise);
 }
 
 function showVerdict(
@@ -91,8 +101,7 @@ async function recover(repository: OpenRepository, documents: Documents): Promis
   });
   if (!choice) return;
   const report = await repository.run('doctor', { restore: choice.restore });
-  documents.rewrite('doctor', describeReport(report), { about: repository.checkout });
-  showVerdict(repository, report, ['repair']);
+  showRepairs(repository, documents, report, ['repair']);
 }
 
 async function cleanUp(workbench: Workbench, repository: OpenRepository): Promise<void> {
