@@ -27,7 +27,7 @@ export interface Job {
   finish(fixture: TowerFixture): Promise<void>;
 }
 
-/** Fails each write, rename and spawn of a job in turn. No work may be lost, and the job must be able to end. */
+/** Fails a sweep of a job's writes, renames and spawns, one at a time. No work may be lost, and the job must be able to end. */
 export function survivesEveryFault(name: string, prepare: (fixture: TowerFixture) => Promise<Job>) {
   it(`${name} loses nothing and can be finished, with a fault at ${SWEPT}`, async function () {
     this.timeout(TRIES_EVERY_WAY ? 0 : 900_000);
