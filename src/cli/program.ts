@@ -15,6 +15,7 @@ import { addScoutRunCommands } from './commands/scout-run';
 import { addSpendingCommand } from './commands/spending';
 import { addUpkeepCommands } from './commands/upkeep';
 import { addWorkCommands } from './commands/work';
+import { addWorktreeCommands } from './commands/worktree';
 import { EXIT } from './session';
 import type { GlobalOptions } from './terminal/command-line';
 import { printJson, Screen } from './terminal/screen';
@@ -47,6 +48,7 @@ export function createProgram(): Command {
   addPermitCommand(program);
   addSpendingCommand(program);
   addWorkCommands(program.commandsGroup("A mission's work:"));
+  addWorktreeCommands(program);
   addLandingCommands(program.commandsGroup('Landing:'));
   addRemoteCommands(program.commandsGroup('The remote:'));
   addFindingCommands(program.commandsGroup('Findings:'));
@@ -60,9 +62,9 @@ export function createProgram(): Command {
 /** Leaves the outcome in `process.exitCode`. */
 export async function runProgram(args: readonly string[]): Promise<void> {
   const program = createProgram();
-  let chosen: string | undefined;
-  program.hook('preSubcommand', (_, command) => {
-    chosen = command.name();
+  let command: Command | undefined;
+  program.hook('preSubcommand', (_, subcommand) => {
+    command = subcommand;
     const { C: folder } = program.opts<GlobalOptions>();
     if (folder !== undefined) enter(folder);
   });
@@ -70,17 +72,21 @@ export async function runProgram(args: readonly string[]): Promise<void> {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
+    const chosen = command?.name();
     const coded = error instanceof CommanderError ? misuse(error, chosen) : toCodedError(error);
     // An error from outside an operation has not been worded yet.
     const worded = coded.voice === PLAIN_VOICE ? coded.reworded(terminalVoice(program)) : coded;
     process.exitCode ??= EXIT.error;
     const isForProgram = chosen === 'call' || (chosen === 'serve' && !process.stdout.isTTY);
-    if (isForProgram || (args.includes('--json') && chosen !== 'mcp')) {
+    // Words after `--` are not Tower's.
+    const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+    if (isForProgram || (own.includes('--json') && chosen !== 'mcp')) {
       printJson({ ok: false, error: worded });
     } else {
       new Screen(process.stderr).line(['red', 'error'], ['dim', ` [${worded.code}] `], worded.message);
     }
   }
+  if (command?.opts().hold) await (await import('./terminal/hold')).holdOpen();
 }
 
 function enter(folder: string): void {

@@ -1,5 +1,7 @@
 import { randomInt } from 'node:crypto';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
+
+const CONNECT_MS = 1000;
 
 /**
  * The first of `count` loopback ports in a row that are free now. They lie below the range that systems hand
@@ -17,6 +19,19 @@ export async function freePort(taken: ReadonlySet<number>, count = 1): Promise<n
 
 export function portRow(first: number, count = 1): number[] {
   return Array.from({ length: count }, (_, index) => first + index);
+}
+
+/** Whether a server takes connections on a loopback port. Many listen on only one of the two addresses. */
+export async function answers(port: number): Promise<boolean> {
+  return (await Promise.all(['127.0.0.1', '::1'].map((host) => answersAt(host, port)))).includes(true);
+}
+
+function answersAt(host: string, port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect({ host, port, timeout: CONNECT_MS });
+    socket.once('connect', () => resolve(true)).once('close', () => resolve(false));
+    for (const event of ['connect', 'timeout', 'error']) socket.once(event, () => socket.destroy());
+  });
 }
 
 function canListen(port: number): Promise<boolean> {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { nodeToolchain } from '../../src/tower/config/node-toolchain';
 import { readProject } from '../../src/tower/config/project-reader';
 import { pythonToolchain } from '../../src/tower/config/python-toolchain';
 import { configSchema } from '../../src/tower/config/schema';
@@ -120,6 +121,19 @@ describe('the settings suggested for', () => {
       assert.deepEqual(await suggestedFor(repo), expected);
     });
   }
+
+  it('a dev script, which is told the port where its server would ignore PORT', async () => {
+    const commandFor = async (dev: unknown, names: string[] = [], platform: NodeJS.Platform = 'linux') => {
+      const read = async () => JSON.stringify({ scripts: { dev } });
+      return (await nodeToolchain({ names, read }, platform)).run;
+    };
+    for (const dev of ['next dev', 'vitest', 'vite --port 3000', 'vite build && node .', 'vite & node api']) {
+      assert.equal(await commandFor(dev), 'npm run dev', dev);
+    }
+    assert.equal(await commandFor('tsc && vite --open'), 'npm run dev -- --port $TOWER_PORT');
+    assert.equal(await commandFor('vite', ['pnpm-lock.yaml'], 'win32'), 'pnpm run dev --port %TOWER_PORT%');
+    assert.equal(await commandFor(undefined), undefined);
+  });
 
   it('a Python package on Windows', async () => {
     const files = await readProject(createRepository({ 'pyproject.toml': WITH_EXTRA }).path);

@@ -40,6 +40,7 @@ describe('which committed values need trust', () => {
     const risky: Partial<Values> = {
       'checks.commands': ['a'],
       'worktrees.setup': ['a'],
+      'worktrees.run': 'a',
       'worktrees.teardown': ['a'],
       'worktrees.root': 'a',
       'worktrees.copy': ['.env'],

@@ -18,6 +18,7 @@ const PURPOSES: Record<keyof Suggestions, string> = {
   'worktrees.copy': 'copied into each new worktree',
   'worktrees.setup': 'run in each new worktree',
   'worktrees.keep': 'kept between checks',
+  'worktrees.run': "runs a mission's work on its port, when you ask for that",
   'checks.commands': 'must pass before a merge',
   'merge.regenerate': 'settles a conflict in a lockfile',
   'merge.strategy': 'makes no merge commits: squash lands a mission as one commit, rebase commit by commit',

@@ -15,7 +15,7 @@ interface Sandboxing {
 }
 
 export async function sandboxingIn(
-  context: Context,
+  context: Pick<Context, 'repository' | 'git' | 'config'>,
   path: string,
   env: NodeJS.ProcessEnv,
 ): Promise<Sandboxing> {

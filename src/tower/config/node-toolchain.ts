@@ -50,6 +50,10 @@ const managers = (yarn: Manager): Manager[] => [
 const CHECK_SCRIPTS = ['lint', 'typecheck', 'test'];
 const NEEDS_INSTALL = ['dependencies', 'devDependencies', 'optionalDependencies', 'workspaces'];
 
+/** These servers ignore PORT and take `--port`. Added words reach only the last command of a script. */
+const ENDS_WITH_PORT_TAKER =
+  /(^|&&\s*)(vite|astro dev|ng serve|webpack serve|webpack-dev-server|wrangler dev)(?!.*--port)(\s[^&|;]*)?$/;
+
 const manifestSchema = z
   .looseObject({
     scripts: z.record(z.string(), z.unknown()).catch({}),
@@ -57,7 +61,7 @@ const manifestSchema = z
   })
   .catch({ scripts: {}, packageManager: '' });
 
-export async function nodeToolchain(files: ProjectFiles): Promise<Toolchain> {
+export async function nodeToolchain(files: ProjectFiles, platform = process.platform): Promise<Toolchain> {
   const manifest = manifestSchema.parse(parse(await files.read('package.json')));
   const isBerry =
     /^yarn@(?!1\.)/.test(manifest.packageManager) || /^__metadata:/m.test(await files.read('yarn.lock'));
@@ -74,12 +78,21 @@ export async function nodeToolchain(files: ProjectFiles): Promise<Toolchain> {
     // `bun test` is Bun's own test runner, not the script.
     name === 'test' && program !== 'bun' ? `${program} test` : `${program} run ${name}`,
   );
+  const run = devCommand(program, manifest.scripts.dev, platform);
   if (manager) {
-    return { setup: [manager.install], checks, regenerate: { [manager.lockfile]: manager.regenerate } };
+    return { setup: [manager.install], checks, run, regenerate: { [manager.lockfile]: manager.regenerate } };
   }
   // A lockfile that the set-up wrote would look like the mission's work.
   const setup = NEEDS_INSTALL.some((field) => field in manifest) ? ['npm install --no-package-lock'] : [];
-  return { setup, checks };
+  return { setup, checks, run };
+}
+
+function devCommand(program: string, script: unknown, platform: NodeJS.Platform): string | undefined {
+  if (typeof script !== 'string') return undefined;
+  if (!ENDS_WITH_PORT_TAKER.test(script)) return `${program} run dev`;
+  const port = platform === 'win32' ? '%TOWER_PORT%' : '$TOWER_PORT';
+  // npm needs the dashes, and the others would hand them on to the script.
+  return `${program} run dev${program === 'npm' ? ' --' : ''} --port ${port}`;
 }
 
 /** `npm init` writes a test script that only fails. */

@@ -26,6 +26,7 @@ const GATES_AND_COMMANDS: readonly ConfigKey[] = [
   'worktrees.setup',
   'worktrees.inputs',
   'worktrees.keep',
+  'worktrees.run',
   'worktrees.teardown',
   'sandbox.agents',
   'sandbox.commands',

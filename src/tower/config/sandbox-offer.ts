@@ -4,7 +4,13 @@ import { isUnset, type Setting } from './settings';
 
 /** Whether any of these settings runs a command in a worktree. */
 export function hasCommands(config: Partial<Config>): boolean {
-  const keys = ['checks.commands', 'worktrees.setup', 'worktrees.teardown', 'merge.regenerate'] as const;
+  const keys = [
+    'checks.commands',
+    'worktrees.setup',
+    'worktrees.run',
+    'worktrees.teardown',
+    'merge.regenerate',
+  ] as const;
   return keys.some((key) => Object.keys(config[key] ?? []).length > 0);
 }
 

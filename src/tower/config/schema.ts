@@ -132,6 +132,11 @@ export const configSchema = z.object({
   'worktrees.keep': strings
     .default([])
     .describe('Caches that stay in a check worktree between checks, as .gitignore patterns.'),
+  'worktrees.run': text
+    .default('')
+    .describe(
+      "Shell command that runs a mission's work, such as a dev server. Its port is in TOWER_PORT and PORT.",
+    ),
   'worktrees.teardown': strings.default([]).describe('Shell commands that run before a worktree is removed.'),
   'worktrees.ports': positive
     .max(100)

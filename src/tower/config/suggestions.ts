@@ -7,7 +7,7 @@ import type { ProjectFiles, Toolchain } from './toolchain';
 // Settings that suit a repository, for a person to accept. Nothing runs until they do.
 
 type Commands = Partial<
-  Pick<Config, 'worktrees.copy' | 'worktrees.setup' | 'worktrees.keep' | 'checks.commands'>
+  Pick<Config, 'worktrees.copy' | 'worktrees.setup' | 'worktrees.keep' | 'worktrees.run' | 'checks.commands'>
 >;
 type Merging = Partial<Pick<Config, 'merge.regenerate' | 'merge.strategy'>>;
 
@@ -38,19 +38,20 @@ export async function suggestSettings(checkout: string, history: ProjectHistory)
   return { ...(await suggestCommands(checkout, history)), ...(await suggestMerging(checkout, history)) };
 }
 
-/** What a new worktree needs, and how its work is checked. */
+/** What a new worktree needs, and how its work is run and checked. */
 export async function suggestCommands(checkout: string, history?: ProjectHistory): Promise<Commands> {
   const files = await readProject(checkout, history);
   const toolchains = await toolchainsOf(files);
   const checks = toolchains.flatMap((each) => each.checks ?? []);
   if (checks.length === 0 && /^test:/m.test(await files.read('Makefile'))) checks.push('make test');
-  const lists = {
+  const commands = {
     'worktrees.copy': files.names.filter((name) => ENV_FILE.test(name)),
     'worktrees.setup': toolchains.flatMap(({ setup }) => setup ?? []),
     'worktrees.keep': toolchains.flatMap(({ keep }) => keep ?? []),
+    'worktrees.run': toolchains.find(({ run }) => run)?.run ?? '',
     'checks.commands': checks,
   } satisfies Commands;
-  return Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
+  return Object.fromEntries(Object.entries(commands).filter(([, value]) => value.length > 0));
 }
 
 async function suggestMerging(checkout: string, history: ProjectHistory): Promise<Merging> {

@@ -2,6 +2,8 @@
 export interface Toolchain {
   setup?: string[];
   checks?: string[];
+  /** Starts the project's dev server on the mission's port. */
+  run?: string;
   /** Build caches that are safe to keep between checks. */
   keep?: string[];
   /** For each lockfile, the command that brings it in line with the manifests and upgrades nothing else. */

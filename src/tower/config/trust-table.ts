@@ -53,6 +53,7 @@ const NEEDS_TRUST: { [Key in ConfigKey]: Rule<Values[Key]> } = {
   'worktrees.setup': ifDifferent,
   'worktrees.inputs': ifMatchingLess,
   'worktrees.keep': ifOtherPatterns,
+  'worktrees.run': ifDifferent,
   'worktrees.teardown': ifDifferent,
   'worktrees.ports': never,
   'spawn.runtime': ifDifferent,

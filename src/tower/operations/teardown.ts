@@ -22,6 +22,7 @@ import { type Inventory, type Obstacle, takeInventory } from '../worktrees/inven
 import { describeLeftover, sweepLeftovers } from '../worktrees/leftovers';
 import { removeWorktree, saveWhole } from '../worktrees/remove';
 import { makeRoom } from '../worktrees/room';
+import { describeRunning, lookForRunning, type Running, stillThere } from '../worktrees/running';
 
 const decision = z.object({
   missionId: stringField('Its mission'),
@@ -32,6 +33,16 @@ const decision = z.object({
   rescueRef: stringField('Where its commits and files are saved').optional(),
   leftovers: stringsField('Folders that stay on disk, as `reason` says').optional(),
   teardownFailed: z.literal(true).optional().describe('A teardown command failed, as `reason` says'),
+  running: z
+    .array(
+      z.object({
+        pid: z.int().optional().describe('Absent where the system hides who holds a port'),
+        command: stringField('The start of its command line').optional(),
+        ports: z.array(z.int()).describe("Those of the mission's ports on which it listens"),
+      }),
+    )
+    .optional()
+    .describe('What still runs in the worktree or on its ports, as `reason` says. Tower does not stop it'),
 });
 
 type Decision = Unworded<z.infer<typeof decision>>;
@@ -46,7 +57,7 @@ interface Options {
 
 export const teardown = operation({
   description:
-    'Remove the worktrees of merged and abandoned missions. Commits and files are saved under a rescue ref first.',
+    'Remove the worktrees of merged and abandoned missions. Commits and files are saved under a rescue ref first. Warns of processes that still run there.',
   roles: THE_TOWER,
   writes: true,
   idempotent: true,
@@ -81,6 +92,8 @@ async function tearDownAll(
   const due = ledger.state.missions.filter(
     (mission) => isDue(mission) && (only?.includes(mission.id) ?? true),
   );
+  // Afterwards, no process would have its folder at that path.
+  const running = await lookForRunning(context, due);
   const decisions = new Map<string, Outcome>();
   for (const { id } of due) {
     decisions.set(
@@ -97,8 +110,24 @@ async function tearDownAll(
     !options.dryRun && !missions.some((mission) => isOpen(mission) || (only && mission.worktree));
   return {
     ok: true,
-    decisions: [...decisions.values()].map(({ lacksRoom: _, ...decided }) => decided),
+    decisions: await Promise.all(
+      [...decisions].map(async ([id, { lacksRoom: _, ...decided }]) =>
+        warnedOf(await stillThere(running.get(id) ?? []), decided),
+      ),
+    ),
     checkWorktrees: isIdle ? await removeIdleCheckWorktrees(context, options) : [],
+  };
+}
+
+function warnedOf(running: Running[], decided: Decision): Decision {
+  if (running.length === 0) return decided;
+  const warning = `Still running there: ${describeRunning(running)}.`;
+  const stop = decided.action === 'would-remove' ? [] : [step('Stop what you no longer need.')];
+  return {
+    ...decided,
+    running,
+    reason: joinTexts([decided.reason, warning], ' '),
+    remedy: [...stop, ...decided.remedy],
   };
 }
 

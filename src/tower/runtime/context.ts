@@ -104,7 +104,7 @@ export async function withCurrentConfig(context: Context, at?: string): Promise<
 }
 
 /** Where a mission's logs and transcripts are kept. */
-export function missionFolder({ repository }: Project, id: string): string {
+export function missionFolder({ repository }: Pick<Project, 'repository'>, id: string): string {
   return join(repository.stateDir, 'missions', id);
 }
 

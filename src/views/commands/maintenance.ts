@@ -10,11 +10,12 @@ import { offerToSave } from '../unsaved/offer-to-save';
 import { perform, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import type { Documents } from './documents';
+import type { RunTerminals } from './run-mission';
 
 const { l10n } = vscode;
 
 /** Doctor, repairs, cleaning up and importing. */
-export function registerMaintenance(workbench: Workbench, documents: Documents): void {
+export function registerMaintenance(workbench: Workbench, documents: Documents, runs: RunTerminals): void {
   repositoryCommand(workbench, 'doctor', async (repository) => {
     const report = await perform(repository, l10n.t('Looking for problems'), 'doctor', {});
     if (report.problems.length + report.worktrees.length > 0 || report.notes) {
@@ -27,7 +28,7 @@ export function registerMaintenance(workbench: Workbench, documents: Documents):
     showRepairs(repository, documents, report, ['doctor']);
   });
   repositoryCommand(workbench, 'recover', (repository) => recover(repository, documents));
-  repositoryCommand(workbench, 'cleanUp', (repository) => cleanUp(workbench, repository));
+  repositoryCommand(workbench, 'cleanUp', (repository) => cleanUp(workbench, repository, runs));
   repositoryCommand(workbench, 'import', async (repository) =>
     (await import('./import')).importFromDshTower(repository, documents),
   );
@@ -104,7 +105,7 @@ async function recover(repository: OpenRepository, documents: Documents): Promis
   showRepairs(repository, documents, report, ['repair']);
 }
 
-async function cleanUp(workbench: Workbench, repository: OpenRepository): Promise<void> {
+async function cleanUp(workbench: Workbench, repository: OpenRepository, runs: RunTerminals): Promise<void> {
   // The overview lists only the latest closed missions, and any may still have its worktree.
   const closed = await repository.tower.closedWithWorktrees();
   if (
@@ -128,7 +129,12 @@ async function cleanUp(workbench: Workbench, repository: OpenRepository): Promis
   const final = closed
     .filter(({ mission, isUndoable }) => missionIds.includes(mission.id) && !isUndoable)
     .map(({ mission }) => mission.id);
+  const busy = due.filter(({ running }) => running).map(({ missionId }) => missionId);
+  const started = missionIds.filter((missionId) => runs.has(repository, missionId));
+  // The warning comes first, because a long list is cut short.
   const promise = sentences(
+    busy.length > 0 && l10n.t('Programs still run in the worktrees of {0}.', listFirstFew(busy)),
+    started.length > 0 && l10n.t('What you started with Run in {0} is stopped first.', listFirstFew(started)),
     l10n.t(
       'Commits and uncommitted files are saved first, under refs/tower/rescue. Ignored files are deleted.',
     ),
@@ -138,6 +144,7 @@ async function cleanUp(workbench: Workbench, repository: OpenRepository): Promis
   );
   const question = l10n.t('Remove the worktrees of {0}?', listFirstFew(missionIds));
   if (!(await confirm(question, [promise, '', ...lines(due)].join('\n'), l10n.t('Remove')))) return;
+  await Promise.all(started.map((missionId) => runs.stop(repository, missionId)));
   const result = await perform(repository, l10n.t('Cleaning up'), 'teardown', { missionIds, force: true });
   const kept = [...decisions, ...result.decisions].filter(({ action }) => action === 'kept');
   const failed = result.decisions.filter(({ teardownFailed }) => teardownFailed);
@@ -149,6 +156,9 @@ async function cleanUp(workbench: Workbench, repository: OpenRepository): Promis
   } else if (failed.length > 0) {
     tell('warning', l10n.t('Removed, but a teardown command failed. {0}', lines(failed).join(' ')));
   } else if (unfinished.length > 0) {
-    tell('warning', lines(unfinished).join(' '), ['doctor'], { checkout: repository.checkout });
+    const isForDoctor = unfinished.some(({ leftovers, running }) => leftovers ?? !running);
+    tell('warning', lines(unfinished).join(' '), isForDoctor ? ['doctor'] : [], {
+      checkout: repository.checkout,
+    });
   } else tell('info', l10n.t('Removed the worktrees of {0}.', listFirstFew(missionIds)));
 }

@@ -3,7 +3,7 @@ import { repositoriesMeant } from '../repositories/pick';
 import { execute } from '../ui/commands';
 import { tell } from '../ui/notifications';
 import { targetOf } from '../ui/target';
-import { repositoryCommand } from '../workbench/perform';
+import { missionCommand, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
 import { registerConfiguration } from './configuration';
 import { registerConflicts } from './conflicts';
@@ -14,6 +14,7 @@ import { registerLanding } from './landing';
 import { registerMaintenance } from './maintenance';
 import { registerPullRequests } from './pull-requests';
 import { registerRemote } from './remote';
+import { RunTerminals } from './run-mission';
 import { registerRunPlan } from './run-plan';
 import { registerSignIn } from './sign-in';
 import { showSpending } from './spending';
@@ -23,7 +24,8 @@ import { registerWork } from './work';
 export function registerCommands(workbench: Workbench): void {
   const { command, context, repositories } = workbench;
   const documents = new Documents();
-  context.subscriptions.push(documents);
+  const runs = new RunTerminals(context);
+  context.subscriptions.push(documents, runs);
   registerCrew(workbench, documents);
   registerWork(workbench, documents);
   registerLanding(workbench, documents);
@@ -34,8 +36,11 @@ export function registerCommands(workbench: Workbench): void {
   registerSignIn(workbench);
   registerTakingBack(workbench);
   registerFindings(workbench);
-  registerMaintenance(workbench, documents);
+  registerMaintenance(workbench, documents, runs);
   registerConfiguration(workbench, documents);
+  missionCommand(workbench, 'runMission', vscode.l10n.t('Run the work of which mission?'), (mission) =>
+    runs.run(mission),
+  );
   repositoryCommand(workbench, 'showSpending', showSpending);
 
   command('tower.markRead', async (argument) => {

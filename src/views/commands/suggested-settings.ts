@@ -58,6 +58,7 @@ export async function chooseSettings(
   const own = shared ? ownValues(settings, ['merge.strategy', 'sandbox.commands']) : {};
   const items = [
     ...listItems(config, suggested),
+    ...runItems(config, suggested),
     ...regenerateItems(config, suggested),
     ...(isUnset(settings, 'merge.strategy') ? strategyItems(suggested) : []),
     ...((await mayOfferSandbox(settings, suggested)) ? [sandboxItem()] : []),
@@ -117,6 +118,14 @@ function listItems(config: Config, suggested: Suggestions): Item[] {
   );
 }
 
+function runItems(config: Config, suggested: Suggestions): Item[] {
+  const key = 'worktrees.run';
+  const value = config[key] || suggested[key];
+  if (!value) return [];
+  const description = l10n.t("run a mission's work when you click Run");
+  return [{ label: oneLine(value), description, key, value, isInForce: config[key] !== '' }];
+}
+
 function regenerateItems(config: Config, suggested: Suggestions): Item[] {
   const key = 'merge.regenerate';
   return Object.entries({ ...suggested[key], ...config[key] }).map(([glob, value]) => ({
@@ -163,6 +172,7 @@ function sandboxItem(): Item {
 function valueOf(key: Item['key'], ticked: readonly Item[]): unknown {
   const items = ticked.filter((item) => item.key === key);
   if (key === 'merge.strategy' || key === 'sandbox.commands') return items[0]?.value;
+  if (key === 'worktrees.run') return items[0]?.value ?? '';
   if (key === 'merge.regenerate') {
     return Object.fromEntries(items.map(({ glob = '', value }) => [glob, value]));
   }

@@ -1,4 +1,5 @@
 import type { MissionContribution } from './contribution';
+import { LANDING_COMMANDS } from './landing-commands';
 import { inDiffTitle, inViewTitle } from './menus';
 import { PULL_REQUEST_COMMANDS } from './pull-request-commands';
 
@@ -30,6 +31,13 @@ export const MISSION_COMMANDS = {
     buttonTitle: 'Open Terminal',
     icon: 'terminal',
     rowMenu: 'look',
+    applies: ({ isStarted }) => isStarted,
+  },
+  runMission: {
+    title: 'Run',
+    icon: 'play-circle',
+    rowMenu: 'look',
+    savesFirst: true,
     applies: ({ isStarted }) => isStarted,
   },
   showCheckLog: {
@@ -211,74 +219,7 @@ export const MISSION_COMMANDS = {
     rowMenu: 'edit',
     applies: ({ fails }) => fails('blockers-present'),
   },
-  runChecks: {
-    title: 'Run Checks',
-    icon: 'beaker',
-    rowMenu: 'land',
-    savesFirst: true,
-    applies: ({ isStarted, isBuild }) => isStarted && isBuild,
-  },
-  rebase: {
-    title: 'Rebase',
-    icon: 'repo-pull',
-    rowMenu: 'land',
-    savesFirst: true,
-    applies: ({ isStarted, fails }) => isStarted && fails('stale-base'),
-  },
-  resolveConflicts: {
-    title: 'Resolve Conflicts',
-    icon: 'wand',
-    rowMenu: 'land',
-    savesFirst: true,
-    applies: ({ isStarted, fails, conflicts, merge, isAtWork }) =>
-      isStarted && (merge ? !isAtWork : fails('stale-base') && conflicts.length > 0),
-  },
-  preflight: {
-    title: 'Preflight',
-    icon: 'checklist',
-    rowMenu: 'land',
-    rowButton: true,
-    savesFirst: true,
-    applies: ({ isStarted }) => isStarted,
-  },
-  merge: {
-    title: 'Merge',
-    icon: 'git-merge',
-    rowMenu: 'land',
-    rowButton: true,
-    savesFirst: true,
-    applies: ({ is, goesByPullRequest }) => is('completed') && !goesByPullRequest,
-  },
-  land: {
-    title: 'Land: Rebase, Check and Merge',
-    buttonTitle: 'Land',
-    icon: 'git-pull-request-go-to-changes',
-    rowMenu: 'land',
-    rowButton: true,
-    savesFirst: true,
-    applies: ({ is, goesByPullRequest }) => is('completed') && !goesByPullRequest,
-  },
-  landWithMessage: {
-    title: 'Land with Message…',
-    rowMenu: 'land',
-    savesFirst: true,
-    applies: ({ is, isBuild, goesByPullRequest }) => is('completed') && isBuild && !goesByPullRequest,
-  },
-  landFromHere: {
-    title: 'Land Without Switching Branch',
-    icon: 'git-pull-request-go-to-changes',
-    rowMenu: 'land',
-    savesFirst: true,
-    applies: ({ is, fails }) => is('completed') && fails('base-wrong-branch'),
-  },
-  pushBranch: {
-    title: 'Push Branch',
-    icon: 'repo-push',
-    rowMenu: 'land',
-    rowButton: true,
-    savesFirst: true,
-    applies: ({ is, isBuild }) => is('completed') && isBuild,
-  },
+  ...LANDING_COMMANDS,
   ...PULL_REQUEST_COMMANDS,
   discard: {
     title: 'Discard Uncommitted Changes',
