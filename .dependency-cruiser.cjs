@@ -9,6 +9,7 @@ const LAYERS = {
     'pull-requests',
     'import',
     'crew',
+    'transcript',
     'doctor',
     'queries',
     'remote',

@@ -112,10 +112,36 @@ export interface Totals {
   cost: number;
 }
 
+export const TOOL_KINDS = ['command', 'read', 'edit', 'search', 'fetch'] as const;
+export type ToolKind = (typeof TOOL_KINDS)[number];
+
+/** A file, or a part of one, before and after an edit. */
+export interface FileChange {
+  path: string;
+  before: string;
+  after: string;
+}
+
 export type ConversationEvent =
   | { type: 'reasoning' | 'text'; text: string }
-  | { type: 'tool-call'; id: string; name: string; input: string }
-  | { type: 'tool-result'; id: string; text: string; isError: boolean }
+  /** It comes again, with the same id, where the input has changed. Optional fields are set where the agent tells. */
+  | {
+      type: 'tool-call';
+      id: string;
+      name: string;
+      input: string;
+      kind?: ToolKind;
+      path?: string;
+      changes?: FileChange[];
+    }
+  | {
+      type: 'tool-result';
+      id: string;
+      text: string;
+      isError: boolean;
+      exitCode?: number;
+      changes?: FileChange[];
+    }
   | ({ type: 'usage' } & Usage)
   /** For the transcript: the agent's plan, or something that happened to it. */
   | { type: 'notice'; text: string }

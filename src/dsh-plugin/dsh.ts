@@ -190,7 +190,7 @@ export type SessionEvent =
   | { type: 'assistant/message'; data: { usage?: Usage } }
   | { type: 'llm/retry'; data: { failure: Failure } }
   | { type: 'tool/call'; data: { callId: string; name: string; arguments: string } }
-  | { type: 'tool/result'; data: { message: ToolOutcome | { content: [ToolOutcome] } } }
+  | { type: 'tool/result'; data: { message: ToolOutcome | { content: [ToolOutcome] }; meta?: unknown } }
   | { type: 'turn/start' }
   | { type: 'turn/end'; data: { reason: TurnEndReason } };
 

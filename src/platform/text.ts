@@ -33,6 +33,55 @@ export function tail(text: string, maxChars: number): string {
   return text.length > maxChars ? `…${text.slice(-maxChars)}` : text;
 }
 
+/** The line that stands for what is left out of a text. */
+export const GAP = '[…]';
+
+const FAILURE = /\b(not ok|fail(s|ed|ure|ing)?|error|panic(ked)?|fatal|exception)\b|[a-z]Error\b|[✗✖✘×]/i;
+const PASS = /^\W*(ok|pass(ed)?)\b|^\s*[✓✔√]|\bPASSED\b/i;
+const MOST_FAILURES = 3;
+const LINE_CHARS = 200;
+
+/**
+ * Long output within `maxChars`: its start, which says what ran, and its end, which says how that went. From between
+ * them it keeps the first few lines that look like a failure.
+ */
+export function headAndTail(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const start = text.slice(0, Math.floor(maxChars / 4));
+  const head = start.slice(0, start.includes('\n') ? start.lastIndexOf('\n') : undefined);
+  const ending = (chars: number): string => {
+    const end = text.slice(text.length - Math.max(0, chars));
+    const lineEnd = end.indexOf('\n');
+    return lineEnd >= 0 && lineEnd < end.length / 2 ? end.slice(lineEnd + 1) : end;
+  };
+  const between = text.slice(head.length, text.length - Math.floor(maxChars / 4));
+  const failures = failuresIn(between.split('\n').slice(1, -1)).map((line) => clip(line, LINE_CHARS));
+  const room = (kept: string[]): number => maxChars - head.length - gapped(kept).length - 2;
+  const hidden = failures.filter((line) => !ending(room(failures)).includes(line));
+  const kept = room(hidden) >= maxChars / 4 ? hidden : [];
+  return [head, gapped(kept), ending(room(kept))].join('\n');
+}
+
+/** The same by lines, for a glance. */
+export function fewLines(text: string, { head, tail: last }: { head: number; tail: number }): string {
+  const lines = text.split('\n').filter((line) => line.trim() !== '');
+  const between = lines.slice(head, -last);
+  const middle = between.length > MOST_FAILURES ? gapped(failuresIn(between)).split('\n') : between;
+  const half = LINE_CHARS / 2;
+  return [...lines.slice(0, head), ...middle, ...lines.slice(head + between.length)]
+    .filter((line, index, all) => line !== GAP || all[index - 1] !== GAP)
+    .map((line) => (line.length > LINE_CHARS ? `${line.slice(0, half)} ${GAP} ${line.slice(-half)}` : line))
+    .join('\n');
+}
+
+function failuresIn(lines: string[]): string[] {
+  return lines.filter((line) => FAILURE.test(line) && !PASS.test(line)).slice(0, MOST_FAILURES);
+}
+
+function gapped(lines: string[]): string {
+  return lines.length > 0 ? [GAP, ...lines, GAP].join('\n') : GAP;
+}
+
 /** Sets outside text apart in a prompt, in a fence that the text cannot close. */
 export function quoted(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);

@@ -14,10 +14,10 @@ import { wordError, wordResult } from './calls/wording';
 import { type EditorSettings, mirrorSettings } from './config/layers';
 import type { Config } from './config/schema';
 import { assertTrusted } from './config/trust';
+import type { ReadableConversation } from './crew/conversation';
 import type { HostOptions } from './crew/hosting';
 import { forgetForeignAgents } from './crew/lost-agents';
 import type { Supervisor } from './crew/supervisor';
-import type { TranscriptEntry } from './crew/transcript';
 import type { History } from './git/history';
 import { findRepository, type Repository } from './git/repository';
 import { type Caller, EDITOR, TOWER } from './model/callers';
@@ -35,6 +35,7 @@ import { type CommandKind, type Context, logFile, type Project } from './runtime
 import { openProject } from './runtime/open-project';
 import { followRenames } from './runtime/renames';
 import { RepositoryWatcher, watchOutput } from './runtime/watcher';
+import type { TranscriptEntry } from './transcript/entries';
 
 export type { CallOptions, HostLink };
 
@@ -183,6 +184,12 @@ export class Tower {
   async transcript(missionId: string, agent: string): Promise<TranscriptEntry[]> {
     const { readTranscript } = await import('./crew/transcript');
     return readTranscript(this.project, missionId, agent);
+  }
+
+  /** The last `most` items of an agent's conversation, as a person reads them. */
+  async conversation(missionId: string, agent: string, most = Infinity): Promise<ReadableConversation> {
+    const { readConversation } = await import('./crew/conversation');
+    return readConversation(this.project, missionId, agent, most);
   }
 
   logFile(missionId: string, kind: CommandKind): string {

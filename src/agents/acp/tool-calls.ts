@@ -1,7 +1,7 @@
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import { tail } from '../../platform/text';
-import { type ConversationEvent, MCP_SERVER } from '../runtime';
+import { headAndTail } from '../../platform/text';
+import { type ConversationEvent, type FileChange, MCP_SERVER, type ToolKind } from '../runtime';
 import type { AcpPreset, ToolIdentity } from './presets/preset';
 
 /** All that is known of a call. */
@@ -19,6 +19,17 @@ const KEPT_OUTPUT_CHARS = 64_000;
 
 const chunk = z.object({ data: z.string() }).optional();
 const terminalMeta = z.object({ terminal_output: chunk, terminal_output_delta: chunk });
+const terminalExit = z
+  .object({ terminal_exit: z.object({ exit_code: z.int() }) })
+  .transform((meta) => meta.terminal_exit.exit_code);
+
+const KINDS: Partial<Record<string, ToolKind>> = {
+  execute: 'command',
+  read: 'read',
+  edit: 'edit',
+  search: 'search',
+  fetch: 'fetch',
+};
 
 /** An agent describes a call bit by bit. This gathers the bits, and tells of each call and of its result. */
 export class ToolCalls {
@@ -26,7 +37,7 @@ export class ToolCalls {
 
   constructor(
     private readonly emit: (event: ConversationEvent) => void,
-    private readonly identify?: AcpPreset['identify'],
+    private readonly preset?: Pick<AcpPreset, 'identify' | 'exitCodeOf'>,
   ) {}
 
   get isAnyOpen(): boolean {
@@ -40,7 +51,17 @@ export class ToolCalls {
     if (status !== 'pending') this.announce(call);
     if (status !== 'completed' && status !== 'failed') return false;
     this.open.delete(id);
-    this.emit({ type: 'tool-result', id, text: resultText(call), isError: status === 'failed' });
+    const text = resultText(call);
+    const exitCode =
+      terminalExit.safeParse(call.stated._meta).data ?? this.preset?.exitCodeOf?.(call.stated, text);
+    this.emit({
+      type: 'tool-result',
+      id,
+      text,
+      isError: status === 'failed',
+      ...(exitCode !== undefined && { exitCode }),
+      ...changesOf(call.stated),
+    });
     return true;
   }
 
@@ -73,27 +94,33 @@ export class ToolCalls {
     const terminal = terminalMeta.safeParse(update._meta).data;
     const output = (terminal?.terminal_output ?? terminal?.terminal_output_delta)?.data ?? '';
     call.stated = merged(call.stated, update);
-    call.terminalOutput = tail(call.terminalOutput + output, KEPT_OUTPUT_CHARS);
+    call.terminalOutput = headAndTail(call.terminalOutput + output, KEPT_OUTPUT_CHARS);
     this.open.set(toolCallId, call);
     return call;
   }
 
   /** Again where the input has changed, so that the transcript shows what really ran. */
   private announce(call: OpenCall): void {
-    const { toolCallId: id, name, server, input: given } = this.identified(call);
+    const { toolCallId: id, name, server, kind: stated, input: given } = this.identified(call);
     const input = JSON.stringify(given);
     if (input === call.announced) return;
     call.announced = input;
+    // Codex calls every MCP tool a command.
+    const kind = server ? undefined : KINDS[stated ?? 'other'];
+    const path = kind === 'read' || kind === 'edit' ? pathsOf(call.stated)[0] : undefined;
     this.emit({
       type: 'tool-call',
       id,
       name: server && server !== MCP_SERVER ? `${server}: ${name}` : name,
       input,
+      ...(kind && { kind }),
+      ...(path && { path }),
+      ...changesOf(call.stated),
     });
   }
 
   private identified({ stated, firstTitle }: OpenCall): ToolCall {
-    const own = this.identify?.(stated, firstTitle);
+    const own = this.preset?.identify?.(stated, firstTitle);
     const name = own?.name ?? nameOf(stated);
     const input = own?.input ?? stated.rawInput ?? { path: pathsOf(stated)[0] };
     const kind = own?.kind ?? stated.kind;
@@ -104,6 +131,13 @@ export class ToolCalls {
 export function pathsOf({ locations, content }: ToolCallUpdate): string[] {
   const diffs = content?.filter((part) => part.type === 'diff') ?? [];
   return [...new Set([...(locations ?? []), ...diffs].map(({ path }) => path))];
+}
+
+function changesOf({ content }: ToolCallUpdate): { changes?: FileChange[] } {
+  const changes = content
+    ?.filter((part) => part.type === 'diff')
+    .map(({ path, oldText, newText }) => ({ path, before: oldText ?? '', after: newText }));
+  return changes?.length ? { changes } : {};
 }
 
 function merged(known: ToolCallUpdate, update: ToolCallUpdate): ToolCallUpdate {

@@ -24,7 +24,7 @@ export class Updates {
     private readonly meter: Meter,
     private readonly preset?: AcpPreset,
   ) {
-    this.calls = new ToolCalls((event) => this.tell(event), preset?.identify);
+    this.calls = new ToolCalls((event) => this.tell(event), preset);
   }
 
   get isToolRunning(): boolean {

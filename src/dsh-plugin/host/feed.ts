@@ -1,4 +1,5 @@
 import { ADVICE } from '../../agents/dsh/advice';
+import { factsOf } from '../../agents/dsh/tool-results';
 import { CUT_OFF, retryReason } from '../../agents/model-failures';
 import type { ConversationEvent } from '../../agents/runtime';
 import type { Need } from '../../platform/errors';
@@ -13,7 +14,7 @@ export class Feed {
   private reason?: TurnEndReason;
   private request = new ModelRequest();
   private session?: Session;
-  private readonly inputs = new Map<string, string>();
+  private readonly calls = new Map<string, { name: string; input: string }>();
 
   constructor(private readonly emit: (event: ConversationEvent) => void) {}
 
@@ -24,7 +25,7 @@ export class Feed {
 
   /** The arguments of a tool call that is under way. */
   inputOf(callId: string | undefined): unknown {
-    const input = callId && this.inputs.get(callId);
+    const input = callId && this.calls.get(callId)?.input;
     // DSH has parsed it too, or the call would not have got this far.
     return input && JSON.parse(input);
   }
@@ -33,7 +34,7 @@ export class Feed {
   takeTurnEnd(): TurnEnd {
     const { kind, error } = this.reason ?? { kind: 'aborted' };
     this.reason = undefined;
-    this.inputs.clear();
+    this.calls.clear();
     this.request = new ModelRequest();
     if (kind === 'max-tokens') return CUT_OFF;
     if (kind === 'completed' || kind === 'aborted') return { type: 'turn-end', outcome: kind };
@@ -57,16 +58,19 @@ export class Feed {
       }
       case 'tool/call': {
         const { callId, name, arguments: input } = event.data;
-        this.inputs.set(callId, input);
+        this.calls.set(callId, { name, input });
         this.emit({ type: 'tool-call', id: callId, name, input });
         return;
       }
       case 'tool/result': {
         const { toolCallId: id, content, isError = false } = toolOutcomeOf(event.data.message);
+        const call = this.calls.get(id);
         // DSH appends an old result again when it shortens it to save context.
-        if (!this.inputs.delete(id)) return;
+        if (!call) return;
+        this.calls.delete(id);
         const text = content.map((block) => block.text).join('');
-        this.emit({ type: 'tool-result', id, text, isError });
+        const facts = isError ? {} : factsOf(call.name, text, event.data.meta);
+        this.emit({ type: 'tool-result', id, text, isError, ...facts });
         return;
       }
       case 'turn/end':

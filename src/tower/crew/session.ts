@@ -43,6 +43,7 @@ export class Session {
   private settings?: { atOpening: string; config: Config };
   /** Its conversation is new or resumed, or was cut short, so it may not know its mission. */
   private mayHaveForgotten = false;
+  private worktree?: string;
   private turn?: Turn;
   private spending?: Promise<unknown>;
   private turnEnding?: Promise<unknown>;
@@ -147,6 +148,7 @@ export class Session {
     const { name, role, missionId } = this.agent;
     const ledger = await this.project.store.read();
     const [row, mission] = [ledger.agent(name), ledger.mission(missionId)];
+    this.worktree = mission.worktree?.path;
     const token = newToken();
     await this.change((_, agent) => {
       if (agent.state !== 'retired') agent.tokenHash = hashToken(token);
@@ -211,7 +213,7 @@ export class Session {
   private async record(event: ConversationEvent): Promise<void> {
     const { turn } = this;
     const config = this.settings?.config;
-    this.transcript.addEvent(event);
+    this.transcript.addEvent(event, this.worktree);
     turn?.words.take(event);
     switch (event.type) {
       case 'reasoning':
@@ -219,7 +221,7 @@ export class Session {
         if (turn?.isRetrying) await this.showStep(undefined);
         break;
       case 'tool-call':
-        await this.showStep(describeToolCall(event));
+        await this.showStep(describeToolCall(event, this.worktree));
         break;
       case 'retry':
         await this.showStep(describeRetry(event), true);

@@ -1,32 +1,33 @@
+import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import * as z from 'zod';
 import type { ConversationEvent } from '../../agents/runtime';
-import { clip } from '../../platform/text';
+import { unlessMissing } from '../../platform/files';
 import { missionFolder, type Project } from '../runtime/context';
 import { Journal } from '../store/journal';
+import { entrySchema, type TranscriptEntry } from '../transcript/entries';
+import { relativeTo } from '../transcript/paths';
+import { entryFor, type NewEntry } from '../transcript/stored';
 import { appendTo, dropLast } from './passages';
 
-const entrySchema = z.object({
-  at: z.string(),
-  kind: z.enum(['prompt', 'reasoning', 'text', 'tool-call', 'tool-result', 'notice']),
-  text: z.string(),
-  tool: z.string().optional(),
-  isError: z.boolean().optional(),
-  /** On the notice of a retry. What it drops is on disk by then, so the reader marks that. */
-  retry: z.object({ reason: z.string(), droppedChars: z.number().optional() }).optional(),
-});
-
-export type TranscriptEntry = z.infer<typeof entrySchema> & { isDropped?: boolean };
-
 const FLUSH_MS = 200;
-const SHOWN_BYTES = 1024 * 1024;
+export const SHOWN_BYTES = 1024 * 1024;
 const ROTATE_AT_BYTES = 16 * 1024 * 1024;
 const MOST_TOOL_CHARS = 8000;
 
+function fileOf(project: Project, missionId: string, agent: string): string {
+  return join(missionFolder(project, missionId), `transcript-${encodeURIComponent(agent)}.jsonl`);
+}
+
 function journalOf(project: Project, missionId: string, agent: string): Journal<TranscriptEntry> {
-  const file = join(missionFolder(project, missionId), `transcript-${encodeURIComponent(agent)}.jsonl`);
-  return new Journal(file, entrySchema, { rotateAtBytes: ROTATE_AT_BYTES });
+  return new Journal(fileOf(project, missionId, agent), entrySchema, { rotateAtBytes: ROTATE_AT_BYTES });
+}
+
+/** With the part that was rotated away. */
+export async function transcriptBytes(project: Project, missionId: string, agent: string): Promise<number> {
+  const file = fileOf(project, missionId, agent);
+  const [recent, earlier] = await Promise.all([file, `${file}.1`].map((path) => unlessMissing(stat(path))));
+  return (recent?.size ?? 0) + (earlier?.size ?? 0);
 }
 
 /** The most recent part of an agent's conversation. */
@@ -34,9 +35,10 @@ export async function readTranscript(
   project: Project,
   missionId: string,
   agent: string,
+  bytes = SHOWN_BYTES,
 ): Promise<TranscriptEntry[]> {
   const entries: TranscriptEntry[] = [];
-  for (const entry of await journalOf(project, missionId, agent).latest(SHOWN_BYTES)) {
+  for (const entry of await journalOf(project, missionId, agent).latest(bytes)) {
     if (entry.retry) dropLast(entries, entry.retry.droppedChars);
     appendTo(entries, entry);
   }
@@ -57,46 +59,16 @@ export class TranscriptWriter {
     this.journal = journalOf(project, missionId, agent);
   }
 
-  add(entry: Omit<TranscriptEntry, 'at'>): void {
+  add(entry: NewEntry): void {
     const { clock } = this.project;
-    const text = entry.kind.startsWith('tool') ? clip(entry.text, MOST_TOOL_CHARS) : entry.text;
-    appendTo(this.pending, { at: new Date(clock.now()).toISOString(), ...entry, text });
+    appendTo(this.pending, { at: new Date(clock.now()).toISOString(), ...entry });
     this.cancelFlush ??= clock.after(FLUSH_MS, () => void this.flush());
   }
 
   /** Adds what the event shows of the conversation. */
-  addEvent(event: ConversationEvent): void {
-    switch (event.type) {
-      case 'reasoning':
-      case 'text':
-      case 'notice': {
-        this.add({ kind: event.type, text: event.text });
-        return;
-      }
-      case 'tool-call': {
-        this.add({ kind: event.type, tool: event.name, text: event.input });
-        return;
-      }
-      case 'tool-result': {
-        this.add({ kind: event.type, text: event.text, isError: event.isError });
-        return;
-      }
-      case 'retry': {
-        const { reason, droppedChars } = event;
-        const text = `The request failed, and is tried again: ${reason}`;
-        this.add({ kind: 'notice', text, retry: { reason, droppedChars } });
-        return;
-      }
-      case 'turn-start': {
-        this.add({ kind: 'notice', text: 'It went on by itself.' });
-        return;
-      }
-      case 'lost': {
-        this.add({ kind: 'notice', text: event.reason, isError: true });
-        return;
-      }
-      default:
-    }
+  addEvent(event: ConversationEvent, worktree?: string): void {
+    const entry = entryFor(event, worktree);
+    if (entry) this.add(entry);
   }
 
   async flush(): Promise<void> {
@@ -113,11 +85,12 @@ export class TranscriptWriter {
 }
 
 /** A tool call in a few words: the tool, and the file or command that it was given. */
-export function describeToolCall({ name, input }: { name: string; input: string }): string {
+export function describeToolCall({ name, input }: { name: string; input: string }, worktree = ''): string {
   const field =
-    /"(?:file_path|path|command|pattern)":\s*("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")/u;
+    /"(?:file_path|filePath|path|command|pattern)":\s*("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")/u;
   const quotedSubject = field.exec(input.slice(0, MOST_TOOL_CHARS))?.[1];
-  const subject = quotedSubject === undefined ? '' : String(JSON.parse(quotedSubject));
+  const subject =
+    quotedSubject === undefined ? '' : relativeTo([worktree])(String(JSON.parse(quotedSubject)));
   return `${nameForPeople(name)} ${subject}`.replace(/\s+/g, ' ').trim().slice(0, 200);
 }
 

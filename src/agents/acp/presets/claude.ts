@@ -14,6 +14,16 @@ const SETTINGS = [
   ...['hooks/', 'plugins/', 'commands/', 'agents/', 'skills/', 'rules/'],
 ];
 
+/** It also calls a command completed that runs on in the background, or whose failure it finds harmless, as grep's. */
+const plainSuccess = z.object({
+  claudeCode: z.object({
+    toolResponse: z.object({
+      interrupted: z.literal(false),
+      backgroundTaskId: z.never().optional(),
+      returnCodeInterpretation: z.never().optional(),
+    }),
+  }),
+});
 const modelMeta = z.object({ '_claude/model': z.string() });
 
 /** The adapter passes on those of Claude Code's own messages that it is asked for. */
@@ -57,6 +67,13 @@ export const claude: AcpPreset = {
   identify({ name }) {
     if (name === 'Skill') return { kind: 'think' };
     return SHELLS.includes(name ?? '') ? { kind: 'execute' } : undefined;
+  },
+
+  exitCodeOf({ name, status, _meta }, output) {
+    if (!SHELLS.includes(name ?? '')) return undefined;
+    if (status === 'completed') return plainSuccess.safeParse(_meta).success ? 0 : undefined;
+    const code = /^Exit code (\d+)/.exec(output)?.[1];
+    return code === undefined ? undefined : Number(code);
   },
 
   modelIn: (meta) => modelMeta.safeParse(meta).data?.['_claude/model'],

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { writeAtomic } from '../../../platform/files';
+import { MCP_SERVER } from '../../runtime';
 import { type AcpPreset, filesIn, type Run } from './preset';
 
 const SETTINGS = [
@@ -48,11 +49,28 @@ export const gemini: AcpPreset = {
     const mcp = mcpMeta.safeParse(_meta).data?.['gemini-cli'].mcp;
     if (mcp) return { server: mcp.server_name, name: mcp.tool_name, input: { call: title } };
     const path = locations?.[0]?.path;
-    const input = kind === 'execute' ? { command: title } : path ? { path } : { call: title };
     const name = /^(\w+?)__/.exec(toolCallId)?.[1];
+    if (name?.startsWith(`mcp_${MCP_SERVER}_tower_`)) return { name, input: argumentsIn(title ?? ''), kind };
+    const input = kind === 'execute' ? { command: title } : path ? { path } : { call: title };
     return { name, input, kind: HARMLESS.includes(name ?? '') ? 'think' : kind };
   },
+
+  // It names the status only of a command that failed and printed nothing.
+  exitCodeOf({ kind }, output) {
+    const code = kind === 'execute' ? /^Command exited with code: (\d+)$/.exec(output)?.[1] : undefined;
+    return code === undefined ? undefined : Number(code);
+  },
 };
+
+/** It tells an MCP call's arguments only in the title, as in `tool(text: a, list: [b, c])`. They are only shown. */
+function argumentsIn(title: string): object {
+  const listed = /^\w+\((.*)\)$/s.exec(title)?.[1] ?? '';
+  const entries = listed.split(/, (?=\w+: )/).flatMap((argument) => {
+    const [, name, value = ''] = /^(\w+): (.*)$/s.exec(argument) ?? [];
+    return name ? [[name, /^\[(.*)\]$/s.exec(value)?.[1]?.split(', ') ?? value] as const] : [];
+  });
+  return Object.fromEntries(entries);
+}
 
 function ownFolder(env: NodeJS.ProcessEnv, home: string): string {
   return join(env.GEMINI_CLI_HOME ?? home, '.gemini');

@@ -26,6 +26,8 @@ const providersAnswer = z.object({
 /** Asks the HTTP server that OpenCode runs beside ACP. Undefined where it has no such answer. */
 type Ask = <T>(path: string, schema: z.ZodType<T>) => Promise<T | undefined>;
 
+const commandOutput = z.object({ metadata: z.object({ exit: z.int() }) });
+
 export const opencode: AcpPreset = {
   id: 'opencode',
   name: 'OpenCode',
@@ -64,6 +66,8 @@ export const opencode: AcpPreset = {
 
   // A call's first title is the tool's name.
   identify: (_, firstTitle) => ({ name: firstTitle }),
+
+  exitCodeOf: ({ rawOutput }) => commandOutput.safeParse(rawOutput).data?.metadata.exit,
 };
 
 /** By default it asks for nothing. An agent's own rules come last and so win, and no user has any for this one. */

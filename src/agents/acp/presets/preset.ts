@@ -30,6 +30,8 @@ export interface AcpPreset {
   projectSettings?: string[];
   /** Which tool a call is, where the agent says that in a way of its own. */
   identify?: (call: ToolCallUpdate, firstTitle?: string) => Partial<ToolIdentity> | undefined;
+  /** The exit status of a command that has ended with this output, where the agent says that in a way of its own. */
+  exitCodeOf?(call: ToolCallUpdate, output: string): number | undefined;
   /** The model in use, where the `_meta` of an update or of a prompt's response names it. */
   modelIn?(meta: unknown): string | undefined;
   /** Whether this says that the turn has failed, for an agent that ends it as if it had not. */
