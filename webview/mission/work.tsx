@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { Icon, QuietButton } from '../shared/controls';
 import { t } from '../shared/l10n';
+import { Markdown } from '../shared/markdown';
 import { Link, type PartProps, Section } from './parts';
 
 const TASK_ICONS = { open: 'circle-large-outline', done: 'pass', dropped: 'circle-slash' };
@@ -24,7 +25,7 @@ function Offer({ page, run, name, icon, children, task }: OfferProps): JSX.Eleme
 export function Report({ page: { report } }: PartProps): JSX.Element | null {
   return report ? (
     <Section title={t('Report')}>
-      <p class="prose">{report}</p>
+      <Markdown text={report} />
     </Section>
   ) : null;
 }
