@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { hostname } from 'node:os';
 import * as vscode from 'vscode';
 import { findHost } from '../../../src/bridge/client';
+import { answers } from '../../../src/platform/ports';
 import { eventually } from '../../support/scratch';
 import { TowerFixture } from '../../support/tower';
 import { DshTower } from '../../tower/dsh-tower';
@@ -70,6 +71,31 @@ describe('looking after a repository', () => {
     await person.accept('state.lock is held by', 'Repair');
     await eventually('the repair', () => !fixture.stateDir.has('state.lock'));
     await eventually('the report to be renewed', () => !report.getText().includes('is held by'));
+  });
+
+  it('Run asks for its command, starts it once and offers the address, and Clean Up warns of it', async () => {
+    const fixture = await TowerFixture.create({
+      'package.json': '{"scripts":{"dev":"node server.js"}}',
+      'server.js': "require('net').createServer((s) => s.destroy()).listen(process.env.PORT, '127.0.0.1');",
+    });
+    const { id } = await fixture.start(['src'], { title: 'Served' });
+    const { port } = (await fixture.mission(id)).worktree;
+    const terminals = () => vscode.window.terminals.filter(({ name }) => name.startsWith(`Run ${id}`));
+    const address = new RegExp(`${id} runs at http.*${port}`);
+    await openRepository(fixture);
+    await person.contextMenu('Served', 'Run');
+    assert.equal((await person.asked('Which command runs')).value, 'npm run dev');
+    await person.answer('Which command runs', 'node server.js');
+    await person.accept(address, 'Copy Address');
+    await person.onMission('runMission', id);
+    await person.notification(address);
+    assert.equal(terminals().length, 1);
+
+    await fixture.abandon(id);
+    person.start('cleanUp');
+    await person.confirm(new RegExp(`is stopped first[^]*server\\.js\\) on port ${port}`), 'Remove');
+    await person.notification(`Removed the worktrees of ${id}`);
+    assert.equal(await answers(port), false);
   });
 
   it("a repository of dsh-tower's offers the import, which shows its plan and asks", async () => {
