@@ -78,7 +78,7 @@ export async function runWork(project: Project, mission: Mission): Promise<numbe
   const sandbox = confinement && (await confine(['/bin/sh', '-c', line], cwd, env, confinement));
   try {
     await recordRun(project, id);
-    log(`${id}, for ${addressOf(place)}\n$ ${line}`);
+    log(`Running ${id}. Its address is ${addressOf(place)}\n$ ${line}`);
     const options = { cwd, env, stdio: 'inherit' } as const;
     const shell = IS_WINDOWS ? locateProgram(process.env.ComSpec ?? 'cmd.exe') : true;
     const child = sandbox

@@ -5,6 +5,7 @@ import { PLAIN_VOICE } from '../platform/remedy';
 import { addAgentCommands } from './commands/agents';
 import { addFindingCommands } from './commands/findings';
 import { addLandingCommands } from './commands/landing';
+import { addLogCommand } from './commands/log';
 import { addMissionCommands } from './commands/missions';
 import { addPermitCommand } from './commands/permit';
 import { addProgramCommands } from './commands/programs';
@@ -44,6 +45,7 @@ export function createProgram(): Command {
     .exitOverride();
   addMissionCommands(program.commandsGroup('Missions:'));
   addAgentCommands(program.commandsGroup('Agents:'));
+  addLogCommand(program);
   addRosterCommand(program);
   addPermitCommand(program);
   addSpendingCommand(program);
