@@ -128,7 +128,7 @@ export class Hosting {
   }
 
   private async becomeHost({ presence, record: last }: Lookup): Promise<HostRecord> {
-    const { tower, runtimes } = this.options;
+    const { tower, runtimes, wakesFor } = this.options;
     if (presence === 'damaged') {
       this.notice(`${recordPath(this.stateDir)} is damaged. Writing a new one, with a new token.`);
     }
@@ -136,7 +136,7 @@ export class Hosting {
     try {
       await this.listen(server, last);
       await writeRecord(this.stateDir, server.record);
-      const crew = await tower.host({ runtimes, mcpUrl: `${server.record.url}/mcp` });
+      const crew = await tower.host({ runtimes, wakesFor, mcpUrl: `${server.record.url}/mcp` });
       this.term = { server, crew };
     } catch (error) {
       await server.close();

@@ -1,13 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { AGENT_IDS } from '../agents/runtime';
 import { parseWholeNumber } from '../platform/numbers';
+import type { Result } from '../tower/calls/operation';
 import type { RefusalView } from '../tower/calls/output';
 import type { OperationName, OutputOf } from '../tower/registry';
 import { parameterFor } from './parameter-names';
-import { perform } from './perform';
-import type { GlobalOptions } from './terminal/command-line';
+import { type Client, withClient } from './perform';
+import { callEach, callsFor, type Outputs, type Printer } from './several-ids';
 import { showBlockers } from './terminal/blockers';
-import { printJson, Screen } from './terminal/screen';
+import type { Screen } from './terminal/screen';
 
 export type Given = Record<string, unknown>;
 export type Success<Name extends OperationName> = Exclude<OutputOf<Name>, RefusalView>;
@@ -21,26 +22,46 @@ interface Declaration<Name extends OperationName> {
   show: (screen: Screen, result: Success<Name>, args: Given) => void;
   /** `show` also takes a refusal, because part of the work may be done. */
   showsRefusals?: boolean;
+  /** What `show` prints does not say which mission it is about, so among several it gets a heading. */
+  needsHeading?: boolean;
+  /** Takes the place of the plain call of the operation. */
+  call?: (client: Client, args: Given) => Promise<Result>;
+  /** Decides whether, and how often, the command makes its calls and prints their results. Gives the exit status. */
+  around?: (client: Client, given: Given, act: Act) => Promise<number>;
 }
+
+/** Makes a command's calls, prints their results, and gives the exit status. */
+export type Act = (outputs?: Outputs) => Promise<number>;
 
 /**
  * Adds a command that runs one operation. Its arguments and options are named as the operation's parameters
- * and go to it unchecked, so that the operation's own declaration stays the only judge.
+ * and go to it unchecked, so that the operation's own declaration stays the only judge. Where the operation takes
+ * one id and the command several, it runs once for each.
  */
 export function operationCommand<Name extends OperationName>(
   program: Command,
   operation: Name,
-  { name = operation, summary, prepare, show, showsRefusals }: Declaration<Name>,
+  declaration: Declaration<Name>,
 ): Command {
+  const { name = operation, summary, prepare, show, showsRefusals, needsHeading, around } = declaration;
+  const call = declaration.call ?? ((client: Client, args: Given) => client.call(operation, args));
   const command = program.command(name).description(summary);
   return command.action(async () => {
     const given = collect(command);
-    const args = (await prepare?.(given)) ?? given;
-    const result = await perform(program, operation, args);
-    const screen = new Screen(process.stdout, program.opts());
-    if (program.opts<GlobalOptions>().json) printJson(result);
-    else if (result.ok || showsRefusals) show(screen, result as Success<Name>, args);
-    else showBlockers(screen, (result as RefusalView).blockers);
+    const calls = callsFor((await prepare?.(given)) ?? given);
+    await withClient(program, async (client) => {
+      const printer: Printer = {
+        needsHeading,
+        call: (args) => call(client, args),
+        show(screen, result, args, id) {
+          if (result.ok || showsRefusals) show(screen, result as Success<Name>, args);
+          else showBlockers(screen, (result as RefusalView).blockers, id);
+        },
+      };
+      const act: Act = (outputs = process) => callEach(client, calls, printer, outputs);
+      const status = await (around ? around(client, given, act) : act());
+      process.exitCode ??= status;
+    });
   });
 }
 
@@ -58,6 +79,11 @@ function collect(command: Command): Given {
 
 export const MISSION = ['<mission>', 'a mission id, such as M1'] as const;
 export const OWN_MISSION = ['[mission]', "a mission id; in a worktree, by default that worktree's"] as const;
+export const MISSIONS = ['<mission...>', 'mission ids, such as M1'] as const;
+export const OWN_MISSIONS = [
+  '[mission...]',
+  "mission ids; in a worktree, by default that worktree's",
+] as const;
 
 export const AGENT = ['--agent <name>', `${AGENT_IDS.join(', ')}, or custom for agents.acp.command`] as const;
 

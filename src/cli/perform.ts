@@ -1,12 +1,15 @@
 import type { Command } from 'commander';
 import { config } from 'zod/v4/core';
 import { CodedError, toCodedError } from '../platform/errors';
+import { whenAborted } from '../platform/events';
 import { isRecord } from '../platform/records';
+import { type Step, type Voice, wordRemedy } from '../platform/remedy';
 import type { OnProgress } from '../platform/waiting';
 import type { Result } from '../tower/calls/operation';
 import { type Caller, isPerson } from '../tower/model/callers';
+import type { BlockerView } from '../tower/queries/results';
 import { findOperation, type OperationName, type OutputOf } from '../tower/registry';
-import { callerOf, EXIT, withSession } from './session';
+import { callerOf, EXIT, type Session, withSession } from './session';
 import type { GlobalOptions } from './terminal/command-line';
 import { Progress } from './terminal/progress';
 import { terminalVoice } from './terminal/voice';
@@ -29,13 +32,53 @@ export async function perform(
   args: unknown,
   options?: { json: true },
 ): Promise<Result> {
-  const { as, json } = { ...program.opts<GlobalOptions>(), ...options };
+  const result = await withClient(program, (client) => client.call(name, args), options);
+  process.exitCode ??= result.ok ? EXIT.done : EXIT.refused;
+  return result;
+}
+
+/** For a command that makes several calls. It leaves the exit status to that command. */
+export function withClient<T>(
+  program: Command,
+  work: (client: Client) => Promise<T>,
+  overrides?: { json: true },
+): Promise<T> {
+  const options = { ...program.opts<GlobalOptions>(), ...overrides };
   // Compiling a schema pays only where it is used many times.
   config({ jitless: true });
-  return withSession(async ({ tower, cancelled }) => {
-    const caller = await callerOf(tower, as);
-    const progress = new Progress(process.stderr, { isLogged: !json });
-    cancelled.addEventListener('abort', () =>
+  return withSession(async (session) =>
+    work(new Client(program, options, session, await callerOf(session.tower, options.as))),
+  );
+}
+
+/** Calls operations for whoever ran the command, and shows their progress. */
+export class Client {
+  readonly progress: Progress;
+
+  constructor(
+    private readonly program: Command,
+    readonly options: GlobalOptions,
+    readonly session: Session,
+    readonly caller: Caller,
+  ) {
+    this.progress = new Progress(process.stderr, { isLogged: !options.json });
+  }
+
+  /** Aborts at Ctrl-C, and when the process is told to end. */
+  get stopped(): AbortSignal {
+    return AbortSignal.any([this.session.cancelled, this.session.leaving]);
+  }
+
+  /** `call`, with the result's type. */
+  run<Name extends OperationName>(name: Name, args: unknown, caller?: Caller): Promise<OutputOf<Name>> {
+    return this.call(name, args, caller) as Promise<OutputOf<Name>>;
+  }
+
+  async call(name: string, args: unknown, caller = this.caller): Promise<Result> {
+    const { progress } = this;
+    const { as, json } = this.options;
+    const { tower, cancelled } = this.session;
+    const stopListening = whenAborted(cancelled, () =>
       progress.show('Stopping at the next safe point. Press Ctrl-C again to leave at once.'),
     );
     try {
@@ -43,12 +86,11 @@ export async function perform(
         if (typeof kind !== 'object') progress.show(text, kind);
         else if (!json) progress.warn(text);
       };
-      // An agent that reads JSON was briefed in the names of its tools.
-      const voice =
-        json && !isPerson(caller) ? (await import('../tower/tools')).TOOL_VOICE : terminalVoice(program);
-      const result = await tower.call(name, args, caller, { signal: cancelled, onProgress, voice });
-      process.exitCode ??= result.ok ? EXIT.done : EXIT.refused;
-      return result;
+      return await tower.call(name, args, caller, {
+        signal: cancelled,
+        onProgress,
+        voice: await this.voice(),
+      });
     } catch (error) {
       const coded = toCodedError(error);
       if (!json && coded.code === 'invalid-argument' && (await lacksMission(name, args, caller))) {
@@ -56,14 +98,25 @@ export async function perform(
       }
       throw as === undefined ? explainRole(coded, caller, name) : coded;
     } finally {
+      stopListening();
       progress.end();
     }
-  });
+  }
+
+  /** A refusal's reason that the command itself has found, worded like those of an operation. */
+  async blocker(code: BlockerView['code'], detail: string, ...steps: Step[]): Promise<BlockerView> {
+    return { code, detail, ...wordRemedy(steps, await this.voice()) };
+  }
+
+  /** An agent that reads JSON was briefed in the names of its tools. */
+  private async voice(): Promise<Voice> {
+    if (this.options.json && !isPerson(this.caller)) return (await import('../tower/tools')).TOOL_VOICE;
+    return terminalVoice(this.program);
+  }
 }
 
 const HOW_TO_BE_AN_AGENT: Partial<Record<string, string>> = {
   commit: "Run it in the mission's worktree.",
-  review: 'Review in the editor, or spawn a manual reviewer and pass its name with --as.',
 };
 
 /** The folder decides who is calling, which a refusal alone would not tell. */

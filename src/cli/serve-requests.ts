@@ -13,7 +13,7 @@ import type { Screen } from './terminal/screen';
 /** An answer that comes sooner was typed ahead, or meant for the question before. */
 const READING_MS = 1000;
 
-/** Where `tower serve` tells of requests, and may ask. */
+/** Where a command that hosts tells of requests, and may ask. */
 export interface Terminal {
   screen: Screen;
   input: NodeJS.ReadableStream;
@@ -43,6 +43,10 @@ export class RequestPrompter implements Disposable {
   ) {
     this.watcher = tower.watch(() => this.look());
     this.look();
+  }
+
+  get isAsking(): boolean {
+    return this.question !== undefined;
   }
 
   dispose(): void {

@@ -1,16 +1,8 @@
-import { join } from 'node:path';
-import { createRuntimes } from '../agents/runtimes';
 import { seekHosting } from '../bridge/hosting';
-import { systemClock } from '../platform/clock';
-import { commandWords } from '../platform/command-line';
-import { messageOf } from '../platform/errors';
 import { settlesBeforeAbort } from '../platform/waiting';
-import { isPerson } from '../tower/model/callers';
+import { prepareToHost, promptForRequests } from './host';
 import { ServedScout } from './scout/served-scout';
-import { RequestPrompter } from './serve-requests';
-import { callerOf, log, type Session, untilStopped } from './session';
-import { isInForeground } from './terminal/foreground';
-import { Screen } from './terminal/screen';
+import { log, type Session, untilStopped } from './session';
 
 export interface ServeOptions {
   port?: number;
@@ -25,13 +17,7 @@ export async function serve(session: Session, { port, dsh, scoutSettings }: Serv
   // A parent that opened a channel to this process, as `/tower serve` does, takes the host with it when it ends.
   if (process.send && !process.connected) session.leave();
   process.once('disconnect', () => session.leave());
-  // The agents depend on this process, so a failure in the background is told and survived.
-  process.on('unhandledRejection', (error) => log(messageOf(error)));
-  const runtimes = createRuntimes({
-    pluginPath: join(__dirname, 'dsh-plugin.mjs'),
-    dshSettings: async () => ({ command: commandWords((await tower.config())['agents.dsh.command']) ?? dsh }),
-    log,
-  });
+  const runtimes = prepareToHost(tower, log, dsh);
   const scout = new ServedScout(scoutSettings, {
     runtime: runtimes.dsh,
     workspaceFolders: () => [checkout],
@@ -62,7 +48,7 @@ export async function serve(session: Session, { port, dsh, scoutSettings }: Serv
     announce();
     await scout.readSettings();
     hosting.onDidChange(announce);
-    const prompter = await promptForRequests(session);
+    const prompter = await promptForRequests(tower, process.stderr, () => session.leave());
     await untilStopped(session);
     prompter.dispose();
   } finally {
@@ -72,16 +58,4 @@ export async function serve(session: Session, { port, dsh, scoutSettings }: Serv
     await scout.dispose();
     await runtimes.dispose();
   }
-}
-
-async function promptForRequests(session: Session): Promise<RequestPrompter> {
-  const { stdin, stderr } = process;
-  const caller = await callerOf(session.tower);
-  return new RequestPrompter(session.tower, {
-    // The commands are for another terminal, which may be in any folder.
-    screen: new Screen(stderr, { C: process.cwd() }),
-    ...{ input: stdin, output: stderr, clock: systemClock, caller },
-    canAsk: () => stdin.isTTY && stderr.isTTY && isPerson(caller) && isInForeground(),
-    onInterrupt: () => session.leave(),
-  });
 }

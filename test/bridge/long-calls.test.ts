@@ -103,7 +103,10 @@ describe('a long operation', () => {
     assert.equal(await link.call('roster', {}, TERMINAL, {}), undefined);
     await host();
     await failsWith(link.call('merge', { id: 'M9' }, EDITOR, {}), 'mission-not-found');
-    await failsWith(link.call('review', { id }, EDITOR, {}), 'not-authorized');
+    await failsWith(
+      link.call('review', { id, status: 'clean', merge: 'merge' }, EDITOR, {}),
+      'not-authorized',
+    );
     const result = await link.call('land', {}, EDITOR, { signal: AbortSignal.abort() });
     assert.deepEqual([codesOf(result), check.runs()], [['cancelled'], []]);
   });

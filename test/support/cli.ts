@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
@@ -16,6 +17,8 @@ export function cliPath() {
 interface Options {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
+  /** Runs it at a pseudo-terminal, where all that it prints is in `stdout` and `type` is the keyboard. */
+  atTerminal?: boolean;
 }
 
 /** A user with no files, so that no test reads the developer's own settings. The folders for those follow HOME. */
@@ -25,6 +28,14 @@ const NEW_USER = { HOME, USERPROFILE: HOME, XDG_CONFIG_HOME: undefined, APPDATA:
 const living = new Set<ChildProcessWithoutNullStreams>();
 process.once('exit', () => living.forEach((child) => child.kill('SIGKILL')));
 
+/** `script` gives a command a terminal. On macOS it reads from a pipe, but not from the socket that Node provides. */
+function underScript(command: string[]) {
+  const line = `exec ${command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ')}`;
+  return process.platform === 'linux'
+    ? ['script', '--quiet', '--return', '--command', line, '/dev/null']
+    : ['bash', '-c', 'exec script -q /dev/null sh -c "$0" < <(cat 2>/dev/null)', line];
+}
+
 /** A `tower` process, with what it has printed so far. */
 export class CliProcess {
   readonly child: ChildProcessWithoutNullStreams;
@@ -32,17 +43,25 @@ export class CliProcess {
   stdout = '';
   stderr = '';
 
-  constructor(cwd: string, args: string[], { input, env }: Options = {}) {
-    // Only these read the user's settings. The others may need the tools that are installed in the real home.
-    const user = args.includes('serve') || args.includes('scout') ? NEW_USER : {};
-    this.child = spawn(process.execPath, [cliPath(), ...args], {
+  constructor(cwd: string, args: string[], { input, env, atTerminal }: Options = {}) {
+    // Only these read the user's settings, or start an agent. The others may need the tools that are installed in the real home.
+    const user = ['serve', 'scout', 'run'].some((name) => args.includes(name)) ? NEW_USER : {};
+    const command = [process.execPath, cliPath(), ...args];
+    const [program, ...words] = atTerminal ? underScript(command) : command;
+    this.child = spawn(program, words, {
       cwd,
-      env: { ...process.env, ...user, ...env },
+      env: {
+        ...process.env,
+        ...user,
+        ...(atTerminal && { SHELL: '/bin/sh', TERM: 'xterm', NO_COLOR: '1' }),
+        ...env,
+      },
     });
     this.child.stdout.setEncoding('utf8').on('data', (text) => (this.stdout += text));
     this.child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
     // The command may refuse its input without reading all of it.
-    this.child.stdin.on('error', () => undefined).end(input);
+    this.child.stdin.on('error', () => undefined).write(input ?? '');
+    if (!atTerminal) this.child.stdin.end();
     living.add(this.child);
     this.ended = once(this.child, 'close').then(() => living.delete(this.child));
   }
@@ -53,6 +72,16 @@ export class CliProcess {
 
   get json() {
     return JSON.parse(this.stdout);
+  }
+
+  /** Waits until it has printed this. */
+  async prints(pattern: RegExp) {
+    await eventually(String(pattern), () => pattern.test(this.stdout) || !living.has(this.child));
+    assert.match(this.stdout, pattern, `${this.stdout}${this.stderr}`);
+  }
+
+  type(keys: string) {
+    this.child.stdin.write(keys);
   }
 
   async stop(signal: NodeJS.Signals = 'SIGTERM') {

@@ -3,7 +3,7 @@ const TOWER_ONLY = 'init plan spawn run adopt interrupt rebase merge land undo t
 const ANYONE = 'status roster send inbox wait diff finding findings preflight';
 export const ALLOWED = {
   tower: `${TOWER_ONLY} ${ANYONE} mission discard check`,
-  terminal: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push import`,
+  terminal: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push import review`,
   editor: `${TOWER_ONLY} ${ANYONE} mission discard check complete propose push import review`,
   worker: `${ANYONE} mission discard check complete commit`,
   reviewer: `${ANYONE} review`,

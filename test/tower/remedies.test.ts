@@ -61,11 +61,11 @@ describe('a remedy', () => {
     assert.match(body, /^checks-failed: [^]*Fix the cause, commit, and run the checks again/);
   });
 
-  it('leaves an approval to a person in the editor', async () => {
+  it('leaves an approval to a person', async () => {
     const fixture = await TowerFixture.create(undefined, { 'merge.requireApproval': true });
     await fixture.completed({ 'a.txt': 'a' });
     const { remedy, actions } = await blockerFor(fixture, TOWER, 'approval-required');
-    assert.deepEqual([remedy.endsWith('A person has to do that, in the editor.'), actions], [true, []]);
+    assert.deepEqual([remedy.endsWith('A person has to do that.'), actions], [true, []]);
     const [approval] = (await blockerFor(fixture, EDITOR, 'approval-required')).actions;
     await fixture.callUntyped(approval.operation, approval.arguments, EDITOR);
     assert.deepEqual(await fixture.gates('M1'), []);

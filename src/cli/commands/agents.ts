@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { textOrInput } from '../input';
-import { AGENT, MISSION, operationCommand, type Success, wholeNumber } from '../operation-command';
+import { AGENT, MISSIONS, operationCommand, type Success, wholeNumber } from '../operation-command';
 import type { Screen } from '../terminal/screen';
 import { showDrift, syncCommand } from '../terminal/drift';
 import { ago } from '../terminal/wording';
@@ -10,7 +10,7 @@ export function addAgentCommands(program: Command): void {
     summary: "Start a worker in a mission's own worktree, or a reviewer",
     show: showSpawned,
   })
-    .argument(...MISSION)
+    .argument(...MISSIONS)
     .option(...AGENT)
     .option('--runtime <name>', 'dsh, acp, or manual, which starts nothing and prints a briefing')
     .option('--role <role>', 'worker or reviewer (default: worker)')
@@ -38,13 +38,14 @@ export function addAgentCommands(program: Command): void {
 
   operationCommand(program, 'adopt', {
     summary: 'After a restart, retire the interrupted agents or resume them',
+    needsHeading: true,
     show(screen, { resumed, retired }) {
       for (const name of resumed) screen.done(`Resumed ${name}.`);
       for (const name of retired) screen.done(`Retired ${name}.`);
       if (resumed.length + retired.length === 0) screen.line('No interrupted agent has work left.');
     },
   })
-    .argument('[mission]', "only this mission's agents")
+    .argument('[mission...]', "only these missions' agents")
     .option('--resume', 'continue their conversations instead of retiring them');
   addMail(program);
 }

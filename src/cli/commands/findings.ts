@@ -19,11 +19,11 @@ export function addFindingCommands(program: Command): void {
     .option('--mission <id>', 'the related mission');
 
   operationCommand(program, 'findings', {
-    summary: 'List the findings, or show or change one',
+    summary: 'List the findings, or show or change some',
     show: (screen, listing) =>
       listing.finding ? showFinding(screen, listing.finding) : showFindings(screen, listing),
   })
-    .argument('[id]', 'a finding id, such as F1')
+    .argument('[id...]', 'finding ids, such as F1')
     .option('--status <status>', 'open, triaged, fixed or wontfix: with an id the new status, else a filter')
     .option('--note <text>', 'with an id: add a note')
     .option('--planned-as <mission>', 'with an id: the mission whose merge fixes it')

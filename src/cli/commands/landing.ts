@@ -2,12 +2,13 @@ import type { Command } from 'commander';
 import { textOrInput } from '../input';
 import {
   type Given,
-  MISSION,
+  MISSIONS,
   operationCommand,
-  OWN_MISSION,
+  OWN_MISSIONS,
   type Success,
   wholeNumber,
 } from '../operation-command';
+import { mindingApprovals } from '../outdated-approvals';
 import { showBlockers, showFlaky } from '../terminal/blockers';
 import { showOutcome } from '../terminal/pull-requests';
 import type { Screen } from '../terminal/screen';
@@ -22,29 +23,34 @@ async function withMessage(given: Given): Promise<Given> {
 export function addLandingCommands(program: Command): void {
   operationCommand(program, 'preflight', {
     summary: 'List every gate that stops a mission from merging',
+    needsHeading: true,
     show: (screen, { fileCount = 0 }) =>
       screen.done(`Every gate passes. ${counted(fileCount, 'file')} changed.`),
-  }).argument(...OWN_MISSION);
+  }).argument(...OWN_MISSIONS);
 
   operationCommand(program, 'rebase', {
     summary: "Bring a mission's branch up to date with the base",
+    needsHeading: true,
     show: showRebased,
   })
-    .argument(...MISSION)
+    .argument(...MISSIONS)
     .option('--resolve', 'hand a conflict to the worker to resolve');
 
   operationCommand(program, 'merge', {
-    summary: 'Merge one completed mission, if every gate passes',
+    summary: 'Merge a completed mission, if every gate passes',
+    around: mindingApprovals,
     prepare: withMessage,
     show: (screen, merged, { missionId }) => showMerged(screen, merged, String(missionId).toUpperCase()),
   })
-    .argument(...MISSION)
+    .argument(...MISSIONS)
     .option(...MESSAGE)
     .option('--expected-tip <commit>', 'refuse unless its branch is at this commit')
     .option('--timeout-ms <ms>', 'the deadline for git and its hooks', wholeNumber);
 
   operationCommand(program, 'land', {
     summary: 'Check missions on top of their base and merge them, in dependency order',
+    around: (client, given, act) =>
+      mindingApprovals(client, given, act, ({ status, pushed }) => status === 'completed' && !pushed),
     prepare: withMessage,
     show: showLanding,
     showsRefusals: true,
@@ -55,21 +61,28 @@ export function addLandingCommands(program: Command): void {
 
   operationCommand(program, 'run', {
     summary: 'Run the plan: spawn, review and land, until only a person can help',
+    around: mindingApprovals,
+    call: async (client, args) => (await import('../hosted-run')).runPlan(client, args),
     show: showLanding,
     showsRefusals: true,
   })
     .argument('[missions...]', 'mission ids (default: all open)')
-    .option('--wait-for-scope', 'when a worker asks for a wider scope, wait for the answer and go on');
+    .option('--wait-for-scope', 'when a worker asks for a wider scope, wait for the answer and go on')
+    .addHelpText(
+      'after',
+      '\nWhere nobody hosts the agents, this command does until it ends, and resumes the interrupted ones.',
+    );
 
   operationCommand(program, 'undo', {
     summary: 'Bring a merged or abandoned mission back as a new one',
+    needsHeading: true,
     prepare: withMessage,
     show(screen, { mission: { id, base, worktree }, revertCommit }) {
       if (revertCommit) screen.done(`Reverted on ${base} as ${shortCommit(revertCommit)}.`);
       screen.done(`The work is back as ${id}${worktree ? `, in ${worktree.path}` : '.'}`);
     },
   })
-    .argument(...MISSION)
+    .argument(...MISSIONS)
     .option(...MESSAGE);
 }
 

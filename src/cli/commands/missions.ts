@@ -1,12 +1,23 @@
 import type { Command } from 'commander';
-import { MISSION, operationCommand, OWN_MISSION, repeated, wholeNumber } from '../operation-command';
+import { CodedError } from '../../platform/errors';
+import {
+  type Given,
+  MISSIONS,
+  operationCommand,
+  OWN_MISSIONS,
+  repeated,
+  wholeNumber,
+} from '../operation-command';
 import { showDrift } from '../terminal/drift';
-import { showMission, showStatus } from '../terminal/missions';
+import { showMission } from '../terminal/mission-details';
+import { showStatus } from '../terminal/missions';
 import { addCrewOptions, addPlanningCommands } from './planning';
 
 export function addMissionCommands(program: Command): void {
   operationCommand(program, 'status', {
-    summary: 'List the missions, or show one in full',
+    summary: 'List the missions, or show some in full',
+    prepare: ({ watch, ...given }) => given,
+    around: async (client, { watch }, act) => (watch ? (await import('../watch')).watch(client, act) : act()),
     show(screen, status, { missionId, offset }) {
       if (missionId === undefined) showStatus(screen, status, Number(offset ?? 0));
       else for (const mission of status.missions) showMission(screen, mission);
@@ -16,8 +27,9 @@ export function addMissionCommands(program: Command): void {
       if (status.untrusted) screen.warn(`${status.untrusted.detail}\n${status.untrusted.remedy}`);
     },
   })
-    .argument('[mission]', 'a mission id, such as M1')
+    .argument('[mission...]', 'mission ids, such as M1')
     .option('-g, --include-gate', 'also say what stops each from merging')
+    .option('-w, --watch', 'keep it up to date until Ctrl-C')
     .option('--limit <count>', 'missions to list, up to 100 (default: 20)', wholeNumber)
     .option('--offset <count>', 'missions to skip', wholeNumber);
   addPlanningCommands(program);
@@ -33,7 +45,7 @@ function addEditing(program: Command): void {
       screen.warnAll(warnings);
     },
   })
-    .argument(...OWN_MISSION)
+    .argument(...OWN_MISSIONS)
     .option('--task-add <text>', 'add a task; repeat for more', repeated)
     .option('--task-done <task>', 'close a task, by its number or text; repeat for more', repeated)
     .option('--task-drop <task>', 'drop a task, likewise', repeated)
@@ -65,24 +77,41 @@ function addEditing(program: Command): void {
       summary,
       prepare: (given) => ({ ...given, status }),
       show: (screen, { mission }) => screen.done(`${mission.id} is ${mission.status}.`),
-    }).argument(...MISSION);
+    }).argument(...MISSIONS);
   }
 
   operationCommand(program, 'mission', {
     name: 'abandon',
     summary: 'Give a mission up; its work is kept',
-    prepare: ({ missionId, reason, note }) => ({
-      missionId,
-      status: 'abandoned',
-      note: note ?? reason ?? 'Abandoned from the command line.',
-    }),
+    prepare: (given) => {
+      const { ids, reason } = idsAndReason(given);
+      return {
+        missionId: ids,
+        status: 'abandoned',
+        note: given.note ?? reason ?? 'Abandoned from the command line.',
+      };
+    },
     show(screen, { mission: { id }, warnings }) {
       screen.done(`${id} is abandoned.`);
       screen.warnAll(warnings);
       screen.next(`${screen.command('undo', id)} brings its work back.`);
     },
   })
-    .argument(...MISSION)
-    .argument('[reason]', 'why, for the history')
+    .usage('[options] <mission...> [reason]')
+    .argument(
+      '<mission...>',
+      'mission ids, such as M1. A last argument that is no id says why, for the history',
+    )
     .option('-m, --note <text>', 'the same as the reason');
+}
+
+function idsAndReason({ missionId }: Given): { ids: string[]; reason?: string } {
+  const [first = '', ...rest] = missionId as string[];
+  const isId = (word: string): boolean => /^m\d+$/i.test(word);
+  const reason = rest.every(isId) ? undefined : rest.pop();
+  // A reason without its quotes must not give up the missions that it mentions.
+  if (!rest.every(isId)) {
+    throw new CodedError('invalid-argument', 'Too many arguments. Give the ids, then the reason in quotes.');
+  }
+  return { ids: [first, ...rest], reason };
 }

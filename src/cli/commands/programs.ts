@@ -6,6 +6,7 @@ import type { ServeOptions } from '../serve';
 import { withSession } from '../session';
 import type { GlobalOptions } from '../terminal/command-line';
 import { printJson } from '../terminal/screen';
+import { addCompletionCommand } from './completion';
 
 export function addProgramCommands(program: Command): void {
   program
@@ -44,6 +45,8 @@ export function addProgramCommands(program: Command): void {
       if (url && as === undefined) await relayMcp(url, token);
       else await withSession((session) => serveMcp(session, as));
     });
+
+  addCompletionCommand(program);
 }
 
 function port(text: string): number {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { MISSION, operationCommand, type Success } from '../operation-command';
+import { MISSIONS, operationCommand, type Success } from '../operation-command';
+import { mindingApprovals } from '../outdated-approvals';
 import { showOutcome, showResponses } from '../terminal/pull-requests';
 import type { Screen } from '../terminal/screen';
 import { counted, shortCommit } from '../terminal/wording';
@@ -12,24 +13,26 @@ export function addRemoteCommands(program: Command): void {
 
   operationCommand(program, 'push', {
     summary: "Push a mission's branch, if it passes the gates",
+    around: mindingApprovals,
     show(screen, { branch, remote, output }) {
       if (output) screen.indented(output, 'dim');
       screen.done(`Pushed ${branch} to ${remote}.`);
       screen.next(`Once it is merged there, ${screen.command('sync')} closes the mission.`);
     },
   })
-    .argument(...MISSION)
+    .argument(...MISSIONS)
     .option('--remote <name>', 'default: where it went before, else where git would push it');
 
   operationCommand(program, 'pr', {
     summary: 'Push a mission and open or update its pull request, if it passes the gates',
+    around: (client, given, act) => (given.forget ? act() : mindingApprovals(client, given, act)),
     show(screen, { action, pullRequest, warnings }, { missionId }) {
       showOutcome(screen, { ...pullRequest, action, missionId: String(missionId).toUpperCase() });
       if (action === 'unchanged') showResponses(screen, pullRequest);
       screen.warnAll(warnings);
     },
   })
-    .argument(...MISSION)
+    .argument(...MISSIONS)
     .option('--merge', 'have the forge merge it, at the head that Tower last saw')
     .option('--again', 'open a new one after the last was closed')
     .option('--forget', 'stop following it; nothing changes on the forge')

@@ -7,9 +7,10 @@ import { explainMarks, spendingCells } from '../terminal/spending';
 export function addSpendingCommand(program: Command): void {
   operationCommand(program, 'spending', {
     summary: 'Show tokens and cost for each day, mission and agent',
+    needsHeading: true,
     show: showSpending,
   })
-    .argument('[mission]', 'only this mission')
+    .argument('[mission...]', 'only these missions')
     .option('--days <count>', 'days to list (default: 7)', wholeNumber)
     .option('--limit <count>', 'missions to look at (default: 20)', wholeNumber);
 }

@@ -37,10 +37,14 @@ export function addUpkeepCommands(program: Command): void {
 
 function showDecisions(screen: Screen, { decisions, checkWorktrees = [] }: Success<'teardown'>): void {
   if (decisions.length === 0) screen.line('No closed mission has a worktree.');
-  for (const { missionId, action, reason, remedy } of decisions) {
+  for (const { missionId, action, reason, remedy, running } of decisions) {
     if (action === 'kept') screen.warn([`Kept ${missionId}.`, reason, remedy].filter(Boolean).join(' '));
-    else if (action === 'removed') screen.done(`Removed the worktree of ${missionId}. ${reason}`);
-    else screen.line(`Would remove the worktree of ${missionId}. ${reason}`);
+    else {
+      const text = `${action === 'removed' ? 'Removed' : 'Would remove'} the worktree of ${missionId}. ${reason}`;
+      if (running) screen.warn(text);
+      else if (action === 'removed') screen.done(text);
+      else screen.line(text);
+    }
   }
   if (checkWorktrees.length > 0) screen.done(`Removed ${counted(checkWorktrees.length, 'check worktree')}.`);
 }

@@ -6,15 +6,17 @@ import {
   type Given,
   operationCommand,
   OWN_MISSION,
-  repeated,
+  OWN_MISSIONS,
   type Success,
   wholeNumber,
 } from '../operation-command';
 import { pathFromRoot } from '../paths';
 import { log } from '../session';
 import { showFlaky } from '../terminal/blockers';
-import type { Screen, Style } from '../terminal/screen';
+import { showCommits, showPatch } from '../terminal/patch';
+import type { Screen } from '../terminal/screen';
 import { counted, shortCommit } from '../terminal/wording';
+import { addReviewCommands } from './review';
 
 export function addWorkCommands(program: Command): void {
   operationCommand(program, 'diff', {
@@ -59,6 +61,7 @@ export function addWorkCommands(program: Command): void {
 
   operationCommand(program, 'check', {
     summary: "Run the configured checks on a mission's last commit",
+    needsHeading: true,
     show(screen, { commands, cached, flaky }) {
       if (commands.length === 0) screen.warn('No checks are configured. List them in checks.commands.');
       for (const command of commands) {
@@ -66,7 +69,7 @@ export function addWorkCommands(program: Command): void {
       }
       showFlaky(screen, flaky);
     },
-  }).argument(...OWN_MISSION);
+  }).argument(...OWN_MISSIONS);
 
   operationCommand(program, 'complete', {
     summary: 'Finish a mission, with a report',
@@ -82,18 +85,7 @@ export function addWorkCommands(program: Command): void {
       'what changed and how it was verified; - reads the standard input',
     );
 
-  operationCommand(program, 'review', {
-    summary: 'Give the verdict of a manual reviewer, named with --as',
-    prepare: ({ finding, ...verdict }) => ({ ...verdict, findings: finding }),
-    show(screen, { review, warnings }) {
-      screen.done(`The review of ${shortCommit(review.commit)} is recorded.`);
-      screen.warnAll(warnings);
-    },
-  })
-    .argument('[mission]', "a mission id; by default the reviewer's")
-    .requiredOption('--status <status>', 'clean, p1 (harmful faults) or p2 (smaller ones)')
-    .requiredOption('--merge <advice>', 'merge, fix-then-merge or hold')
-    .option('--finding <text>', 'what must change; repeat for more', repeated);
+  addReviewCommands(program);
 }
 
 function withPathsFromRoot(given: Given): Given {
@@ -105,15 +97,7 @@ function withPathsFromRoot(given: Given): Given {
 }
 
 function showDiff(screen: Screen, { commits, patch, truncated }: Success<'diff'>): void {
-  if (commits.length === 0) screen.line('No commits yet.');
-  for (const { commit, subject } of commits) screen.line(['yellow', shortCommit(commit)], ` ${subject}`);
-  if (patch) screen.lines(`\n${patch.replace(/\n$/, '')}`.split('\n').map((line) => [[styleOf(line), line]]));
+  showCommits(screen, commits);
+  showPatch(screen, patch);
   if (truncated) log('The patch is cut short. Name some paths to see the rest.');
-}
-
-function styleOf(line: string): Style {
-  if (/^(diff |--- |\+\+\+ )/.test(line)) return 'bold';
-  if (line.startsWith('@@')) return 'cyan';
-  if (line.startsWith('+')) return 'green';
-  return line.startsWith('-') ? 'red' : 'plain';
 }

@@ -1,19 +1,15 @@
 import { render } from '../../platform/phrase';
 import type { MissionStatus } from '../../tower/model/records';
-import { pullRequestInBrief, pushedTo } from '../../tower/queries/pull-request-standing';
+import { pullRequestInBrief } from '../../tower/queries/pull-request-standing';
 import type { MissionView } from '../../tower/queries/results';
 import type { OutputOf } from '../../tower/registry';
-import { showBlockers } from './blockers';
-import { showPullRequest } from './pull-requests';
 import type { Screen, Span, Style } from './screen';
-import { explainMarks, spendingCells, spendingInWords } from './spending';
-import { shortCommit } from './wording';
+import { explainMarks, spendingCells } from './spending';
 
 type Status = OutputOf<'status'>;
-type Listed = MissionView &
-  Partial<Pick<Status['missions'][number], 'conflicts' | 'attention' | 'requests' | 'spending' | 'gate'>>;
+export type Listed = MissionView & Partial<Status['missions'][number]>;
 
-const STATUS_STYLES: Record<MissionStatus, Style> = {
+export const STATUS_STYLES: Record<MissionStatus, Style> = {
   planned: 'plain',
   active: 'blue',
   blocked: 'red',
@@ -22,7 +18,6 @@ const STATUS_STYLES: Record<MissionStatus, Style> = {
   merged: 'magenta',
   abandoned: 'dim',
 };
-const TASK_MARKS = { open: '[ ]', done: '[x]', dropped: '[-]' };
 
 export function showStatus(screen: Screen, { base, counts, total, missions }: Status, offset = 0): void {
   if (total === 0) {
@@ -48,7 +43,20 @@ export function showMissions(
   repositoryBase: string | null,
 ): void {
   screen.table(
-    ['ID', 'STATUS', 'TITLE', 'BASE', 'TASKS', 'WORKER', 'AFTER', 'TOKENS', 'COST', 'REMOTE', 'NOTE'],
+    [
+      'ID',
+      'STATUS',
+      'TITLE',
+      'BASE',
+      'TASKS',
+      'WORKER',
+      'AFTER',
+      'TOKENS',
+      'COST',
+      'REMOTE',
+      'GATES',
+      'NOTE',
+    ],
     missions.map((mission) => {
       const { id, status, title, base, tasks, owner, deps, awaited = deps } = mission;
       const closed = tasks.filter((task) => task.status !== 'open').length;
@@ -63,6 +71,7 @@ export function showMissions(
         awaited.join(' '),
         ...spendingCells(mission.spending),
         onTheRemote(mission),
+        gatesOf(mission),
         noteOn(mission),
       ];
     }),
@@ -81,6 +90,12 @@ function onTheRemote({ pullRequest, pushed }: Listed): string {
   return pushed ? `pushed to ${pushed.remote}` : '';
 }
 
+/** An unfinished mission fails several gates only because it is unfinished. */
+function gatesOf({ status, gate }: Listed): Span {
+  if (!gate || status !== 'completed') return '';
+  return gate.ok ? ['green', 'can merge'] : gate.blockers.map(({ code }) => code).join(', ');
+}
+
 /** The one thing that most needs saying about a mission. */
 function noteOn({
   status,
@@ -91,7 +106,7 @@ function noteOn({
   sentBack,
   busy,
   conflicts = [],
-  gate,
+  approval,
 }: Listed): Span {
   if (status === 'merged' || status === 'abandoned') return '';
   if (request) return ['yellow', `waits for permission: ${request.summary}`];
@@ -99,74 +114,9 @@ function noteOn({
   if (urgent) return ['yellow', urgent.slice(0, 200)];
   if (sentBack) return ['yellow', 'sent back'];
   if (busy) return `${busy} under way`;
-  if (conflicts.length > 0) {
-    return ['yellow', `conflicts with ${conflicts.map((each) => each.with).join(', ')}`];
-  }
-  if (!gate || status !== 'completed') return '';
-  return gate.ok ? ['green', 'can merge'] : gate.blockers.map(({ code }) => code).join(', ');
-}
-
-export function showMission(screen: Screen, mission: Listed): void {
-  const {
-    id,
-    title,
-    status,
-    tasks,
-    deps,
-    awaited = deps,
-    worktree,
-    mergedCommit,
-    conflicts = [],
-    requests = [],
-    spending,
-    gate,
-  } = mission;
-  screen.line(['bold', `${id} ${title}`], '  ', [STATUS_STYLES[status], status]);
-  const facts = {
-    kind: mission.kind === 'survey' && 'survey',
-    scope: mission.scope.join(', '),
-    requested:
-      mission.scopeRequest &&
-      `${mission.scopeRequest.join(', ')} (the tower grants it with ${screen.command('mission', id, '--grant-scope')})`,
-    base: mission.base,
-    after: awaited.join(', '),
-    'was after': deps.filter((dep) => !awaited.includes(dep)).join(', '),
-    'to build': [mission.agent, mission.model].filter(Boolean).join(', '),
-    'to review': [mission.reviewerAgent, mission.reviewerModel].filter(Boolean).join(', '),
-    worker: mission.owner,
-    agents: spending?.presets.join(', '),
-    models: spending?.models.join(', '),
-    spent: spending && spendingInWords(spending),
-    branch: worktree?.branch,
-    worktree: worktree?.path,
-    pushed: mission.pushed && `${shortCommit(mission.pushed.commit)} to ${pushedTo(mission) ?? ''}`,
-    merged: mergedCommit && shortCommit(mergedCommit),
-  };
-  for (const [label, fact] of Object.entries(facts)) if (fact) screen.line(['dim', label.padEnd(10)], fact);
-  if (mission.pullRequest) showPullRequest(screen, mission.pullRequest);
-
-  const sections = {
-    'Waits for permission': requests
-      .map(
-        ({ id: request, agent, summary }) => `${agent}: ${summary}\n→ ${screen.command('permit', request)}`,
-      )
-      .join('\n'),
-    Attention: mission.attention,
-    'Sent back': mission.sentBack?.reason,
-    Blockers: mission.blockers.join('\n'),
-    Conflicts: conflicts.map((conflict) => `${conflict.with}: ${conflict.files.join(', ')}`).join('\n'),
-    Tasks: tasks.map((task, index) => `${TASK_MARKS[task.status]} ${index + 1}. ${task.text}`).join('\n'),
-    Context: mission.context,
-    Notes: mission.notes.join('\n'),
-    Report: mission.report,
-  };
-  for (const [heading, text] of Object.entries(sections)) {
-    if (!text) continue;
-    screen.line(['bold', `\n${heading}`]);
-    screen.indented(text);
-  }
-  if (!gate) return;
-  screen.line();
-  if (gate.ok) screen.done('Every gate passes.');
-  showBlockers(screen, gate.blockers);
+  const warnings = [
+    conflicts.length > 0 && `conflicts with ${conflicts.map((each) => each.with).join(', ')}`,
+    approval?.isCurrent === false && 'changed since your approval',
+  ];
+  return ['yellow', warnings.filter(Boolean).join('; ')];
 }

@@ -1,5 +1,5 @@
 import { steadyTime } from '../../platform/clock';
-import { clip, oneLine, Screen } from './screen';
+import { clip, oneLine, type Output, Screen } from './screen';
 
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
@@ -8,6 +8,8 @@ const CLEAR_LINE = '\r\x1b[K';
 /** On a terminal, one line that is redrawn and then removed. Elsewhere a line for each step, if it is logged or a wait. */
 export class Progress {
   readonly isLive: boolean;
+  /** While this holds, the line is not drawn, since a question has its place. */
+  isHidden = (): boolean => false;
   private readonly startedAt = steadyTime();
   private timer?: NodeJS.Timeout;
   private step = '';
@@ -27,20 +29,28 @@ export class Progress {
     else if (this.options.isLogged || kind === 'wait') this.stream.write(`${step}\n`);
   }
 
-  /** On a terminal the warning takes the place of the progress line, which is then drawn below it. */
+  /** On a terminal, what is written here takes the place of the progress line, which is then drawn below it. */
+  get above(): Output {
+    const { stream } = this;
+    const write = (text: string): boolean =>
+      stream.write(this.isLive && !this.isHidden() ? CLEAR_LINE + text : text);
+    return { isTTY: stream.isTTY, write };
+  }
+
   warn(text: string): void {
-    if (this.isLive) this.stream.write(CLEAR_LINE);
-    new Screen(this.stream).warn(text);
+    new Screen(this.above).warn(text);
   }
 
   end(): void {
+    this.step = '';
     if (!this.timer) return;
     clearInterval(this.timer);
     this.timer = undefined;
-    this.stream.write(CLEAR_LINE);
+    if (!this.isHidden()) this.stream.write(CLEAR_LINE);
   }
 
   private draw(): void {
+    if (this.isHidden()) return;
     const elapsed = steadyTime() - this.startedAt;
     const frame = FRAMES.charAt(Math.floor(elapsed / FRAME_MS) % FRAMES.length);
     const line = `${frame} ${Math.floor(elapsed / 1000)}s ${this.step}`;

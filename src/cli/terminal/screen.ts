@@ -32,13 +32,20 @@ export function clip(text: string, most: number): string {
   return `${kept}…`;
 }
 
+/** What a screen needs of a stream. */
+export interface Output {
+  isTTY: boolean;
+  columns?: number;
+  write(text: string): unknown;
+}
+
 /** The only way to a person's terminal. Escape codes in the text it is given are removed. */
 export class Screen {
   readonly isTerminal: boolean;
   private readonly hasColour: boolean;
 
   constructor(
-    private readonly stream: NodeJS.WriteStream,
+    private readonly stream: Output,
     private readonly options: GlobalOptions = {},
   ) {
     this.isTerminal = stream.isTTY;
@@ -120,10 +127,10 @@ export class Screen {
 }
 
 /** JSON leaves a few control characters unescaped, on which a terminal would act. */
-export function printJson(value: unknown): void {
-  const json = JSON.stringify(value, undefined, process.stdout.isTTY ? 2 : undefined).replace(
+export function printJson(value: unknown, stream: Output = process.stdout): void {
+  const json = JSON.stringify(value, undefined, stream.isTTY ? 2 : undefined).replace(
     /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  process.stdout.write(`${json}\n`);
+  stream.write(`${json}\n`);
 }

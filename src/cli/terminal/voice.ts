@@ -29,6 +29,8 @@ function ownCommand(program: Command, { operation, arguments: args }: Action): s
   if (operation === 'trust') {
     return ['config', 'trust', ...(typeof args.commit === 'string' ? ['--commit', args.commit] : [])];
   }
+  // The only verdict that a remedy asks for is a person's approval.
+  if (operation === 'review' && typeof args.missionId === 'string') return ['approve', args.missionId];
   const command = program.commands.find((each) => each.name() === operation);
   if (!command) return undefined;
   // A command with no place for a mission, such as `commit`, acts on its caller's.

@@ -11,6 +11,8 @@ export interface HostOptions {
   runtimes: Partial<Record<RuntimeName, AgentRuntime>>;
   /** Where agents that speak MCP reach their tools. */
   mcpUrl: string;
+  /** The missions that a person has just asked to run. Mail that came for them while nobody hosted wakes their agents. */
+  wakesFor?: readonly string[];
 }
 
 export interface Hosting extends HostOptions {

@@ -80,7 +80,12 @@ export class Supervisor implements Crew {
     const { roster, messages } = (await this.project.store.read()).state;
     if (!roster.some(isRecordedAsLive) && !messages.some(({ wake }) => wake)) return;
     await this.project.store.update('host', (ledger) => {
-      for (const message of ledger.state.messages) delete message.wake;
+      const wanted = ledger.state.roster.filter(({ missionId }) =>
+        this.hosting.wakesFor?.includes(missionId),
+      );
+      for (const message of ledger.state.messages) {
+        if (!wanted.some(({ name }) => name === message.to)) delete message.wake;
+      }
       for (const agent of ledger.state.roster.filter(isRecordedAsLive)) markLost(ledger, agent);
     });
   }

@@ -10,6 +10,11 @@ export interface Caller {
   name: string;
   /** The mission of a worker or reviewer. */
   missionId?: string;
+  /**
+   * The commit that a person at a terminal was shown, and said yes to. Only `tower approve` sets it, in its own
+   * process. No argument and no route of the bridge carries it.
+   */
+  confirmedCommit?: string;
 }
 
 export const TOWER_NAME = 'tower';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { step } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { anyMissionId } from '../calls/parameters';
@@ -42,7 +43,7 @@ export const adopt = operation({
           retire(ledger, agent);
           result.retired.push(agent.name);
         } else if (!context.crew) {
-          throw noHost();
+          throw noHost(step('`tower run` hosts by itself, and resumes the interrupted agents.'));
         } else if (
           mission.worktree &&
           isUnfinished(ledger, agent, mission) &&

@@ -1,15 +1,18 @@
 import * as z from 'zod';
 import { CodedError, RUN_DOCTOR } from '../../platform/errors';
 import { phrase, type Phrase } from '../../platform/phrase';
+import { assertNoAgentsShell } from '../calls/identity';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { fields, filePath, filledText, missionId, oneOf, oneOrMany } from '../calls/parameters';
 import { describeReviewComment } from '../crew/briefing';
 import { branchRef } from '../git/refs';
+import { isPerson, PEOPLE } from '../model/callers';
 import { invalidArguments } from '../model/errors';
 import type { Mission, Review } from '../model/records';
 import { spawnStep } from '../model/steps';
 import { missionStatus, reviewResult, stringsField } from '../queries/results';
+import { isApproving } from '../rules/approval';
 import { assertNoIntent, assertOpen, covers } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { updateWithinLimit } from '../runtime/state-size';
@@ -31,11 +34,11 @@ const remark = z.preprocess(
 export const review = operation({
   description:
     'Give your verdict on the commit that you were given. Unless it is clean, the findings go to the worker.',
-  roles: ['editor', 'reviewer'],
+  roles: [...PEOPLE, 'reviewer'],
   writes: true,
   needsNoTrust: true,
   additive: true,
-  restricted: { commit: ['editor'] },
+  restricted: { commit: PEOPLE },
   ownMissionOnly: true,
   input: {
     missionId,
@@ -46,7 +49,7 @@ export const review = operation({
       .string()
       .regex(/^[0-9a-f]{40,64}$/, 'must be a full commit id')
       .optional()
-      .describe('Editor only. The commit that was looked at'),
+      .describe('People only. The commit that was looked at'),
   },
   output: success({
     review: reviewResult.describe('As recorded'),
@@ -55,8 +58,10 @@ export const review = operation({
   }),
   async run(context, { missionId: id, status, merge, findings = [], commit: named }) {
     const { caller } = context;
-    const byPerson = caller.role === 'editor';
+    const byPerson = isPerson(caller);
     const seen = byPerson ? await commitSeen(context, id, named) : undefined;
+    assertNoAgentsShell(context);
+    if (isApproving({ status, merge })) assertConfirmed(context, id, named);
     const { worktree } = (await context.store.read()).mission(id);
     const tip = worktree && (await context.history.resolve(branchRef(worktree.branch)));
     // A bare verdict is stored at any size, since a landing may wait for it.
@@ -101,6 +106,15 @@ export const review = operation({
     });
   },
 });
+
+/** Any other verdict can only keep a mission from merging, so it needs no proof that a person gave it. */
+function assertConfirmed({ caller }: Context, id: string, commit?: string): void {
+  if (caller.role !== 'terminal' || (commit !== undefined && commit === caller.confirmedCommit)) return;
+  throw new CodedError(
+    'not-authorized',
+    `That verdict is an approval. A person gives it with \`tower approve ${id}\` at a terminal, or in the editor.`,
+  );
+}
 
 function outdated(reviewed: string, tip: string): Phrase {
   return phrase(

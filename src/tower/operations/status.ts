@@ -8,9 +8,10 @@ import { awaitedTrust } from '../config/trust';
 import { asBlocker, type Blocker } from '../gates/blockers';
 import { FactFinder } from '../gates/facts';
 import { judge } from '../gates/judge';
-import { EVERYONE } from '../model/callers';
+import { EVERYONE, PEOPLE } from '../model/callers';
 import type { Mission } from '../model/records';
 import { notesResult } from '../queries/notes';
+import { clearanceFields, clearancesOf } from '../queries/clearance';
 import { countMissions, presentMission, previewMission, waitingRequests } from '../queries/presentation';
 import { conflictsAmongOpen } from '../queries/radar';
 import {
@@ -42,11 +43,13 @@ export const status = operation({
     'List missions, open ones first, with their predicted conflicts. With missionId: that mission in full.',
   roles: [...EVERYONE, 'planner'],
   writes: false,
+  restricted: { brief: PEOPLE },
   input: {
     missionId: anyMissionId.optional().describe('Only this mission'),
     offset: z.int().min(0).default(0).describe('Missions to skip'),
     limit: z.int().min(1).max(100, 'over the limit of 100').default(20).describe('Missions to list'),
     includeGate: z.boolean().optional().describe('Also say what stops each from merging'),
+    brief: z.boolean().optional().describe('People only. Be quick: look for no conflicts and no drift'),
   },
   output: success({
     base: stringField('The base branch').nullable(),
@@ -59,6 +62,7 @@ export const status = operation({
           attention: stringField('Why one of its agents needs a person').optional(),
           requests: waitingRequestsResult,
           spending: spendingResult.optional(),
+          ...clearanceFields,
           gate: z
             .object({ ok: z.boolean().describe('It can merge'), blockers: blockersResult })
             .optional()
@@ -76,7 +80,7 @@ export const status = operation({
       'Archived missions that are left out, because their files cannot be read',
     ).optional(),
   }),
-  async run(context, { missionId, offset, limit, includeGate }) {
+  async run(context, { missionId, offset, limit, includeGate, brief }) {
     const ledger = await context.store.read();
     const page = missionId === undefined ? ledger.page(offset, limit) : [ledger.mission(missionId)];
     const open = page.filter(isOpen);
@@ -85,10 +89,11 @@ export const status = operation({
       ...(base && missionId === undefined ? [base] : []),
       ...open.map((each) => ledger.baseOf(each)),
     ];
-    const [drift, conflicts, gates, notes] = await Promise.all([
-      driftOf(context, bases),
-      conflictsAmongOpen(context, ledger, open),
+    const [drift, conflicts, gates, clearances, notes] = await Promise.all([
+      brief ? [] : driftOf(context, bases),
+      brief ? undefined : conflictsAmongOpen(context, ledger, open),
       gatesOf(context, ledger, includeGate ? open : []),
+      clearancesOf(context, ledger, page, { inFull: missionId !== undefined }),
       readLayers(context).then(overruledNotes),
     ]);
     const counts = countMissions(ledger);
@@ -99,10 +104,11 @@ export const status = operation({
       total: Object.values(counts).reduce((sum, count) => sum + count),
       missions: page.map((mission) => ({
         ...(missionId === undefined ? previewMission : presentMission)(mission, ledger),
-        conflicts: conflicts.get(mission.id) ?? [],
+        conflicts: conflicts?.get(mission.id) ?? [],
         attention: ledger.agentsOf(mission.id).find((agent) => agent.attention)?.attention,
         requests: waitingRequests(ledger.agentsOf(mission.id)),
         spending: [spendingOf(ledger.record(mission.id).roster)].find(hasSpent),
+        ...clearances.get(mission.id),
         gate: gates.get(mission.id),
       })),
       ...(drift.length > 0 && { drift }),

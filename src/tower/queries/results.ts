@@ -233,7 +233,7 @@ export const reviewResult = z
     id: stringField('Such as R1'),
     missionId: stringField('The mission reviewed'),
     reviewer: stringField('Its author'),
-    byPerson: z.boolean().describe('Given in the editor'),
+    byPerson: z.boolean().describe('A person gave it'),
     commit: stringField('The commit reviewed'),
     status: z.enum(['clean', 'p1', 'p2']).describe('What was found'),
     merge: z.enum(['merge', 'fix-then-merge', 'hold']).describe('What should happen'),

@@ -8,6 +8,10 @@ export interface Approval {
   isCurrent: boolean;
 }
 
+export function isApproving({ status, merge }: Pick<Review, 'status' | 'merge'>): boolean {
+  return status === 'clean' && merge === 'merge';
+}
+
 /** A person's approval, unless they have given another verdict since. No agent's review makes or ends one. */
 export function approvalOf(
   mission: Pick<Mission, 'rebases'>,
@@ -15,6 +19,6 @@ export function approvalOf(
   tip: string | undefined,
 ): Approval | undefined {
   const verdict = reviews.findLast(({ byPerson }) => byPerson);
-  if (verdict?.status !== 'clean' || verdict.merge !== 'merge' || tip === undefined) return undefined;
+  if (!verdict || !isApproving(verdict) || tip === undefined) return undefined;
   return { commit: verdict.commit, isCurrent: covers(mission, verdict.commit, tip) };
 }

@@ -26,7 +26,7 @@ export interface Call<Name extends OperationName> extends Choice {
   /** Who calls, if not the tower. Now and then anyone calls in their place. */
   by?: 'worker' | 'reviewer' | 'editor';
   /** The test's own account of who may make this call. Anyone else must be refused. */
-  allowed(caller: Caller, id: string): boolean;
+  allowed(caller: Caller, id: string, args?: Arguments<Name>): boolean;
   /** Notes in the world what a success means for later steps and for the invariants. */
   after?(result: Success<Name>, turn: Turn, args: Arguments<Name>): unknown;
 }

@@ -71,7 +71,9 @@ const review: Omit<Call<'review'>, 'weight'> = {
     status: dice.chance(80) ? 'clean' : 'p2',
     merge: dice.chance(85) ? 'merge' : 'hold',
   }),
-  allowed: either(editor, itsReviewer),
+  // At the command line, only `tower approve` may approve.
+  allowed: (caller, id, args) =>
+    either(args?.status === 'clean' && args.merge === 'merge' ? editor : person, itsReviewer)(caller, id),
   after(result, { id, world }, { status, merge }) {
     const hasPassed = status === 'clean' && merge === 'merge';
     world.accounts[id].approved = hasPassed ? world.reader.read(result.review.commit).work : undefined;

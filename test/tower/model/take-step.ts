@@ -64,7 +64,7 @@ async function call(step, caller: Caller, turn: Turn, tally: Tally) {
   world.branches = world.reader.readAll();
   const outcome: Outcome = {
     ...{ operation, id, result, error, before, total: status.total },
-    isAllowed: step.allowed(caller, id),
+    isAllowed: step.allowed(caller, id, args),
     ...findChanges(world, before, result?.revertCommit),
   };
   checkInvariants(outcome, world);
