@@ -45,7 +45,7 @@ export interface ConversationRequest {
   /** Standing instructions. Plain text, never a template. */
   instructions?: string;
   /** Variables for the agent's shell commands. One that is undefined is unset. */
-  env?: NodeJS.ProcessEnv;
+  env?: Record<string, string | undefined>;
   provider?: string;
   model?: string;
   reasoningEffort?: string;

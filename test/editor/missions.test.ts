@@ -162,7 +162,7 @@ describe('the packaged extension, with real DSH', () => {
     );
     await page().getByRole('button', { name: 'Spawn Worker', exact: true }).click();
     await isResting('M6');
-    await page().locator('p.entry', { hasText: 'Finished.' }).waitFor();
+    await page().locator('.entry', { hasText: 'Finished.' }).waitFor();
     assert.deepEqual(await seriousViolations(page()), [], "under the editor's own styles");
     await page().getByRole('button', { name: 'prices.txt', exact: true }).click();
     await editor.page.locator('.editor.modified .view-line', { hasText: 'pear=30' }).waitFor();
@@ -205,7 +205,7 @@ describe('the packaged extension, with real DSH', () => {
     // A notification stays only while the pointer is on it.
     await editor.notification('a crash stopped worker-m5').hover();
     await page().getByText('was reloaded, closed or crashed').waitFor();
-    await page().locator('p.entry', { hasText: 'Reaching.' }).waitFor();
+    await page().locator('.entry', { hasText: 'Reaching.' }).waitFor();
     assert.equal(await box().inputValue(), 'Make it green.');
     await editor.row(/^interrupted \(reload\/exit\) · worker-m5/).waitFor();
     await editor.row(/^M5 Stopped by a reload or exit/).waitFor();

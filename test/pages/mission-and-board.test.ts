@@ -21,7 +21,7 @@ describe('the board and the mission page', () => {
   const card = (id: string) => page.locator('.card', { hasText: new RegExp(`^${id} `) });
   const box = () => page.getByRole('textbox', { name: 'Message to worker-m3' });
   const isFocused = (target: Locator) => target.evaluate((element) => element.matches(':focus'));
-  const assertInert = async () => assert.equal(await page.locator('#root :is(img, b, a)').count(), 0);
+  const assertInert = async () => assert.equal(await page.locator('#root :is(img, b, a[href])').count(), 0);
 
   async function tabTo(target: Locator) {
     await target.waitFor();
@@ -113,7 +113,8 @@ describe('the board and the mission page', () => {
   it('shows reviews, and has no serious accessibility violation in any theme', async () => {
     const findings = [{ file: 'prices.txt', line: 1, text: HOSTILE }];
     await fixture.review('M1', { status: 'p2', merge: 'fix-then-merge', findings });
-    await region('Reviews').getByText(`prices.txt:1 ${HOSTILE}`).waitFor();
+    await region('Reviews').getByText(HOSTILE).waitFor();
+    await region('Reviews').getByRole('link', { name: 'prices.txt:1' }).waitFor();
     await assertInert();
     await window.assertAccessible('tower.mission');
   });
@@ -140,14 +141,14 @@ describe('the board and the mission page', () => {
     await window.run('tower.openMission', { missionId: 'M3' });
     await page.getByRole('heading', { name: 'Paint a sign' }).waitFor();
     await button('Spawn Worker').click();
-    await page.locator('p.entry', { hasText: `Painting ${HOSTILE}` }).waitFor();
-    await page.locator('.tool-result summary', { hasText: '<b>SALE</b>' }).waitFor();
+    await page.locator('.entry', { hasText: `Painting ${HOSTILE}` }).waitFor();
+    await page.locator('.call .output', { hasText: '<b>SALE</b>' }).waitFor();
     await page.locator('header').getByText('1,234 tokens').waitFor();
     await assertInert();
     await window.assertAccessible('tower.mission');
 
     await button('Interrupt').last().click();
-    await page.locator('p.entry', { hasText: 'Interrupted.' }).waitFor();
+    await page.locator('.entry', { hasText: 'Interrupted.' }).waitFor();
     await eventually('the request to end', () => agent.requests.at(-1).state === 'aborted');
   });
 
@@ -157,10 +158,10 @@ describe('the board and the mission page', () => {
     await eventually('the panel to have the message', () => window.remembers('Make it green.'));
     await window.reload();
     page = await window.page('tower.mission');
-    await page.locator('p.entry', { hasText: 'Painting' }).waitFor();
+    await page.locator('.entry', { hasText: 'Painting' }).waitFor();
     assert.equal(await box().inputValue(), 'Make it green.');
     await box().press('Enter');
-    await page.locator('p.entry', { hasText: 'Green it is.' }).waitFor();
+    await page.locator('.entry', { hasText: 'Green it is.' }).waitFor();
     assert.match(agent.requests.at(-1).prompt, /Make it green\./);
     await eventually('an empty box', async () => (await box().inputValue()) === '');
   });
@@ -170,7 +171,7 @@ describe('the board and the mission page', () => {
     await box().fill('No, blue.');
     await tabTo(button('Interrupt and Send'));
     await page.keyboard.press('Enter');
-    await page.locator('p.entry', { hasText: 'Blue, then.' }).waitFor();
+    await page.locator('.entry', { hasText: 'Blue, then.' }).waitFor();
     assert.equal(running.state, 'aborted');
     assert.match(agent.requests.at(-1).prompt, /No, blue\./);
   });

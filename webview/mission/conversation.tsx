@@ -13,6 +13,7 @@ export function Conversation(
   props: PartProps & { output?: Output; onEarlier: () => void },
 ): JSX.Element | null {
   const { page, run, output, onEarlier } = props;
+  const [sent, setSent] = useState(0);
   const agent = page.agents.find(({ name }) => name === page.agent);
   if (!agent) return null;
   const { name, state, description, attention } = agent;
@@ -39,9 +40,17 @@ export function Conversation(
           {description}
         </span>
       </div>
-      <Transcript key={name} output={output} empty={empty} onEarlier={onEarlier} />
+      {output && (
+        <Transcript key={name} target={page.target} agent={name} {...{ output, empty, sent, onEarlier }} />
+      )}
       {attention && <Banner kind="warning">{attention}</Banner>}
-      <Composer key={`to ${name}`} page={page} run={run} agent={agent} />
+      <Composer
+        key={`to ${name}`}
+        page={page}
+        run={run}
+        agent={agent}
+        onSent={() => setSent((count) => count + 1)}
+      />
     </section>
   );
 }
@@ -50,7 +59,8 @@ function Composer({
   page,
   run,
   agent: { name, state },
-}: PartProps & { agent: PageAgent }): JSX.Element | null {
+  onSent,
+}: PartProps & { agent: PageAgent; onSent: () => void }): JSX.Element | null {
   const target = { ...page.target, agent: name };
   const [text, setText] = useState(page.unsent);
   const latest = useRef(text);
@@ -74,6 +84,7 @@ function Composer({
       const now = latest.current;
       write(now.startsWith(text) ? now.slice(text.length) : now);
       setOutcome({});
+      onSent();
     } catch (error) {
       setOutcome({ error: messageOf(error) });
     }
@@ -106,7 +117,12 @@ function Composer({
             {isBlank ? t('Interrupt') : t('Interrupt and Send')}
           </Button>
         )}
-        <span class="muted" role="status">
+        {page.status === 'paused' && page.allowed.includes('resume') && (
+          <Button icon="debug-continue" secondary onClick={() => run('resume')}>
+            {t('Resume the Mission')}
+          </Button>
+        )}
+        <span class="screen-reader-only" role="status">
           {outcome && !outcome.error && t('Sent.')}
         </span>
       </div>

@@ -1,7 +1,9 @@
 import type { JSX } from 'preact';
 import type { Output, PageReview } from '../../src/views/pages/wire';
 import { Fold, Icon } from '../shared/controls';
+import { FileLink, placeIn } from '../shared/file-links';
 import { t } from '../shared/l10n';
+import { Markdown } from '../shared/markdown';
 import type { Run } from './host';
 import { Link, type PartProps, Section, Time } from './parts';
 import { useFollowing } from './use-following';
@@ -32,9 +34,16 @@ export function Reviews({ page: { reviews, allowed }, run }: PartProps): JSX.Ele
                 <code>{review.commit.slice(0, 8)}</code>
                 <Time at={review.at} />
                 {review.findings.map(({ file, line, text }, index) => (
-                  <p key={index} class="prose quoted">
-                    {file && <code>{line ? `${file}:${line}` : file}</code>} {text}
-                  </p>
+                  <div key={index} class="quoted">
+                    {file && (
+                      <code>
+                        <FileLink place={placeIn(file) && { path: file, line }}>
+                          {line ? `${file}:${line}` : file}
+                        </FileLink>
+                      </code>
+                    )}
+                    <Markdown text={text} />
+                  </div>
                 ))}
               </div>
             </li>

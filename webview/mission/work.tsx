@@ -81,7 +81,7 @@ export function Brief(props: PartProps): JSX.Element | null {
   );
   return (
     <Section title={t('Brief')} action={edit}>
-      {context && <p class="prose">{context}</p>}
+      {context && <Markdown text={context} />}
       <dl>
         <Term
           name={t('Scope')}

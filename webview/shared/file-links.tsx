@@ -24,7 +24,7 @@ const MOST_LINKS = 200;
 export function placeIn(text: string): Place | undefined {
   if (text.length > MOST_PATH_CHARS) return undefined;
   const [, path = '', line] = /^(?:\.[\\/])?(.*?)(?:(?::|#L)(\d{1,8})(?:[:-]L?\d+)?|#.*)?$/s.exec(text) ?? [];
-  const isOutside = /^([\\/~]|[a-z][a-z\d+.-]*:)/i.test(path) || path.split(/[\\/]/).includes('..');
+  const isOutside = /^[\\/~]|:/.test(path) || path.split(/[\\/]/).includes('..');
   return path === '' || isOutside ? undefined : { path, line: Number(line) || undefined };
 }
 

@@ -8,6 +8,9 @@ import './markdown.css';
 /** Emphasis can nest without end, and drawing it would overflow the stack. */
 const MOST_DEPTH = 40;
 
+/** Control characters, and those that turn the text around so that it reads as something else. */
+const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
 const PLAIN_TAGS = new Set(['p', 'ul', 'li', 'blockquote', 'em', 'strong', 's', 'thead', 'tbody', 'tr']);
 
 /**
@@ -16,8 +19,9 @@ const PLAIN_TAGS = new Set(['p', 'ul', 'li', 'blockquote', 'em', 'strong', 's', 
  */
 export function Markdown({ text }: { text: string }): JSX.Element {
   return useMemo(() => {
-    const tokens = tokensOf(text);
-    return <div class={tokens ? 'markdown' : 'markdown verbatim'}>{tokens ? draw(tokens) : text}</div>;
+    const shown = text.replace(UNPRINTABLE, '');
+    const tokens = tokensOf(shown);
+    return <div class={tokens ? 'markdown' : 'markdown verbatim'}>{tokens ? draw(tokens) : shown}</div>;
   }, [text]);
 }
 

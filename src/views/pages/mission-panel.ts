@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Disposable } from '../../platform/events';
 import { readTextIfPresent } from '../../platform/files';
-import { clip, printable, tail } from '../../platform/text';
+import { clip, headAndTail, printable } from '../../platform/text';
 import type { MissionDetail } from '../../tower/queries/overview';
 import type { CommandKind } from '../../tower/runtime/context';
 import { actionsFor } from '../missions/actions';
@@ -13,7 +13,9 @@ import { describeCommand, execute } from '../ui/commands';
 import { type Target, targetOf } from '../ui/target';
 import type { Workbench } from '../workbench/workbench';
 import { agentToFollow, describeMission, nextSteps } from './mission-page';
+import { openMissionFile } from './open-file';
 import { runFromPage, TowerPanel } from './tower-panel';
+import { worded } from './transcript-items';
 import type { MissionApi, MissionPage, Output } from './wire';
 
 /** The whole of a log is one click away, in the Output view. */
@@ -21,6 +23,11 @@ const MOST_LOG_CHARS = 20_000;
 
 const outputSchema = z.object({ entries: z.int().positive() });
 const messageSchema = z.object({ target: z.unknown().transform(targetOf), text: z.string() });
+const fileSchema = z.object({
+  target: z.unknown().transform(targetOf),
+  path: z.string(),
+  line: z.int().positive().optional(),
+});
 const sendSchema = messageSchema.extend({ interrupt: z.boolean() });
 
 function unsentKey({ checkout, agent }: Target): string {
@@ -42,6 +49,10 @@ export class MissionPanel {
       output: (params) => this.output(outputSchema.parse(params).entries),
       run: (params) => runFromPage(params, this.offered),
       more: (target) => this.offerAll(targetOf(target)),
+      openFile: async (params) => {
+        const { target, ...place } = fileSchema.parse(params);
+        await openMissionFile(await this.panel.repositoryOf(target), target.missionId ?? '', place);
+      },
       keepUnsent: async (params) => {
         const { target, text } = messageSchema.parse(params);
         await workbench.context.workspaceState.update(unsentKey(target), text || undefined);
@@ -67,8 +78,9 @@ export class MissionPanel {
     target.agent = this.follow(detail, target);
     if (target === this.panel.target && !this.watcher) {
       this.watcher = tower.watchOutput(missionId, () => this.panel.emit('output'));
-      this.panel.emit('output');
     }
+    // The conversation also shows the state: which messages wait, and for what.
+    this.panel.emit('output');
     const page = describeMission(detail, config, lastOverview?.base);
     const remedies = [...page.requests, ...page.gates].flatMap(({ actions }) =>
       actions.map(({ name }) => name),
@@ -103,15 +115,14 @@ export class MissionPanel {
     const { tower } = await this.panel.repositoryOf(target);
     const read = async (kind: CommandKind): Promise<string | undefined> => {
       const log = await readTextIfPresent(tower.logFile(missionId, kind));
-      return log && printable(tail(log, MOST_LOG_CHARS));
+      return log && headAndTail(printable(log), MOST_LOG_CHARS);
     };
-    const [all, setup, checks] = await Promise.all([
-      agent ? tower.transcript(missionId, agent) : [],
+    const [{ items, hasEarlier }, setup, checks] = await Promise.all([
+      agent ? tower.conversation(missionId, agent, most) : { items: [], hasEarlier: false },
       read('setup'),
       read('checks'),
     ]);
-    const entries = all.slice(-most).map((entry) => ({ ...entry, text: printable(entry.text) }));
-    return { agent, skipped: all.length - entries.length, entries, logs: { setup, checks } };
+    return { agent, items: items.map(worded), hasEarlier, logs: { setup, checks } };
   }
 
   private async offerAll(target: Target): Promise<void> {
@@ -129,5 +140,6 @@ export class MissionPanel {
   private async send({ target, text, interrupt }: z.infer<typeof sendSchema>): Promise<void> {
     const repository = await this.panel.repositoryOf(target);
     await repository.run('send', { to: target.agent ?? '', subject: subjectOf(text), body: text, interrupt });
+    this.panel.emit('output');
   }
 }

@@ -1,7 +1,8 @@
 import type { Activity, Mission, MissionStatus, Review } from '../../tower/model/records';
+import type { Call, Edit, Item } from '../../tower/transcript/items';
 import type { Target } from '../ui/target';
 
-export type { MissionStatus, Target };
+export type { Edit, MissionStatus, Target };
 
 /** A command of the editor's, by its name after `tower.`. */
 export interface PageAction {
@@ -98,22 +99,14 @@ export interface MissionPage
   history: Activity[];
 }
 
-export interface TranscriptEntry {
-  kind: 'prompt' | 'reasoning' | 'text' | 'tool-call' | 'tool-result' | 'notice';
-  text: string;
-  tool?: string;
-  isError?: boolean;
-  /** Reasoning or text of a request that failed and was tried again. */
-  isDropped?: boolean;
-  /** On the notice of that. */
-  retry?: { reason: string };
-}
+export type PageItem = Item<string>;
+export type PageCall = Call<string>;
 
 export interface Output {
   agent?: string;
-  /** How many entries come before these. */
-  skipped: number;
-  entries: TranscriptEntry[];
+  /** The latest items of its conversation. */
+  items: PageItem[];
+  hasEarlier: boolean;
   logs: { setup?: string; checks?: string };
 }
 
@@ -123,6 +116,7 @@ export interface MissionApi {
   output(params: { entries: number }): Output;
   run(params: { name: string; target: Target }): void;
   more(target: Target): void;
+  openFile(params: { target: Target; path: string; line?: number }): void;
   keepUnsent(params: { target: Target; text: string }): void;
   send(params: { target: Target; text: string; interrupt: boolean }): void;
 }

@@ -93,7 +93,14 @@ const vscode = {
     t: (text: string, ...args: unknown[]) =>
       text.replace(/\{(\d+)\}/g, (whole, at) => String(args[at] ?? whole)),
   },
-  Uri: { joinPath: ({ fsPath }, ...parts: string[]) => ({ fsPath: join(fsPath, ...parts) }) },
+  Range: class {
+    constructor(readonly line: number) {}
+  },
+  Uri: {
+    file: (fsPath: string) => ({ fsPath }),
+    from: (parts: object) => parts,
+    joinPath: ({ fsPath }, ...parts: string[]) => ({ fsPath: join(fsPath, ...parts) }),
+  },
   Disposable: class {
     constructor(readonly dispose: () => void) {}
   },
