@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { printable, tail } from '../platform/text';
+import { headAndTail, printable } from '../platform/text';
 import { repositoryAt } from './address';
 import type { Connection } from './connection';
 import { mergeRefused, onStatus, RejectedError } from './failures';
@@ -121,7 +121,7 @@ export class GitHub implements Forge {
     if (log) return gistOfJob(log);
     const run = await this.api.request('GET /check-runs/{id}', { id }, runReply).catch(isGone);
     const { summary = '', text = '' } = run?.data.output ?? {};
-    return tail(printable(`${summary}\n\n${text}`).trim(), MAX_OUTPUT_CHARS) || undefined;
+    return headAndTail(printable(`${summary}\n\n${text}`).trim(), MAX_OUTPUT_CHARS) || undefined;
   }
 
   async reviews(number: number): Promise<ForgeReview[]> {

@@ -37,6 +37,17 @@ describe('the DSH runtime', () => {
       ]);
     });
 
+    it('tells how each command ended, and what an edit changed', async () => {
+      const edit = call('edit', { file_path: 'a.txt', old_string: 'two', new_string: '2' });
+      const write = call('write', { file_path: 'a.txt', content: 'one\ntwo\n' });
+      dsh.model.when('Hi', bash('echo "[fine]"'), bash('echo bad; exit 3'), write, edit, say('Done.'));
+      const chat = await open({ access: 'write' });
+      await chat.turn('Hi');
+      const [fine, bad, , edited] = chat.all('tool-result');
+      const [{ before, after }] = edited.changes;
+      assert.deepEqual([fine.exitCode, bad.exitCode, before, after], [0, 3, 'one\ntwo', 'one\n2']);
+    });
+
     it('uses the chosen model and effort, and keeps instructions as plain text', async () => {
       const instructions = 'Keep {{cwd}} and {{unknown}} as they are.';
       const chat = await open({ model: 'deepseek-v4-pro', reasoningEffort: 'low', instructions });

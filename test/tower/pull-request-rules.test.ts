@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import MarkdownIt from 'markdown-it';
 import type { ForgeReview } from '../../src/forges/forge';
 import { descriptionOf, hashOf } from '../../src/tower/pull-requests/description';
 import { checkFeedback, letterTo, reviewFeedback, verdictsOf } from '../../src/tower/pull-requests/feedback';
 import { type Look, Pace } from '../../src/tower/pull-requests/pace';
+import { hostileMarkdown } from '../support/hostile-markdown';
 
 const MINUTE = 60_000;
 const SEEDED = { seed: 16, numRuns: 100 };
@@ -135,6 +137,45 @@ describe("a pull request's description", () => {
     } as never);
     assert.match(title, /^Two lines (😀){239}…$/);
     assert.equal(body, `${'😀'.repeat(59_999)}…`);
+  });
+
+  it('has no raw HTML, image or link to anything but the web, also on a forge that allows them all', () => {
+    const forge = new MarkdownIt({ html: true });
+    forge.validateLink = () => true;
+    const assertInert = (report: string) => {
+      const blocks = forge.parse(descriptionOf({ title: '', report } as never).body, {});
+      for (const token of blocks.flatMap((block) => [block, ...(block.children ?? [])])) {
+        assert.doesNotMatch(token.type, /html|image/);
+        assert.doesNotMatch(String(token.attrGet('href') ?? ''), /^(?!https?:)[^/]*:|^\/\//);
+      }
+    };
+    assertInert(hostileMarkdown());
+    const starts = fc.constantFrom('', '', ' ', '  ', '    ', '- ', '> ', '\t');
+    const ends = fc.constantFrom(
+      '```',
+      '````',
+      '~~~',
+      '``` `',
+      '',
+      '<b>',
+      '![a](b)',
+      '[a]',
+      '[a]:',
+      'x:y',
+      '[a](',
+      '[a](x:y)',
+    );
+    const lines = fc.array(fc.tuple(starts, ends).map((parts) => parts.join('')));
+    fc.assert(
+      fc.property(lines, (all) => assertInert(all.join('\n'))),
+      { seed: 1, numRuns: 2000 },
+    );
+  });
+
+  it('keeps ordinary Markdown and fenced code as they were written', () => {
+    const report =
+      '## Done!\n\n[docs](https://a.test/x), [file](src/a.ts#L2), <https://a.test>, 1 < 2\n\n```\n<b>![a](x:y)\n```';
+    assert.equal(descriptionOf({ title: '', report } as never).body, report);
   });
 
   it('counts as edited only where more than white space differs', () => {

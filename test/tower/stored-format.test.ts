@@ -29,6 +29,13 @@ describe('a state in the format tower-scout/1', () => {
     );
     assert.equal((await fixture.mission('M1')).report, 'Done.');
     assert.equal((await fixture.tower.transcript('M3', 'worker-m3')).at(-1).text, 'Reading the code.');
+    const { items } = await fixture.tower.conversation('M3', 'worker-m3');
+    assert.deepEqual(
+      items
+        .filter(({ kind }) => kind !== 'message')
+        .map((item) => (item.kind === 'call' ? item.output : item.text)),
+      ['# Mission M3', 'c', 'Reading the code.'],
+    );
     await fixture.must('findings');
     for (const file of ['state.json', 'archive/M1.json']) {
       assert.equal(fixture.stateDir.read(file), sample.read(file));

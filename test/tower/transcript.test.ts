@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import type { ConversationEvent } from '../../src/agents/runtime';
 import { phrase, render } from '../../src/platform/phrase';
 import { GAP, headAndTail } from '../../src/platform/text';
+import { BoundedLog } from '../../src/tower/checks/bounded-log';
 import type { Message } from '../../src/tower/model/records';
 import { operationsFor } from '../../src/tower/registry';
 import { entrySchema, type TranscriptEntry } from '../../src/tower/transcript/entries';
@@ -10,6 +12,7 @@ import type { Call } from '../../src/tower/transcript/items';
 import { relativeTo } from '../../src/tower/transcript/paths';
 import { readable } from '../../src/tower/transcript/readable';
 import { entryFor } from '../../src/tower/transcript/stored';
+import { scratchFolder } from '../support/scratch';
 
 const ROOT = '/trees/M1';
 const SEEDED = { seed: 1, numRuns: 200 };
@@ -86,6 +89,14 @@ describe('a transcript as a person reads it', () => {
       }),
       SEEDED,
     );
+  });
+
+  it("tells a worker both ends of a failed check's output, and the failure between them", () => {
+    const log = new BoundedLog(join(scratchFolder(), 'checks.log'));
+    for (const command of ['lint', 'test']) log.startCommand(command);
+    log.write(Buffer.from([...okLines(400), 'not ok - tax', ...okLines(400), '1 of 801'].join('\n')));
+    log.close();
+    assert.match(log.excerpt(), /^\$ test\nok 0 .*\nnot ok - tax\n.*1 of 801$/s);
   });
 
   it('shows an edit as a diff: what was changed, or else what was asked for', () => {

@@ -23,10 +23,13 @@ const ICONS: Record<PageCall['tool'], string> = {
 
 export function CallEntry({ call, isOpen, onToggle }: Folding & { call: PageCall }): JSX.Element {
   const { tool, title, subject, path, state, status, exitCode, input, prose, edits, output, glimpse } = call;
-  const shownEdits = isOpen ? edits : edits.slice(0, DIFF_FILES);
-  const isDiffCut = edits.length > DIFF_FILES || edits.some(({ diff }) => linesOf(diff).length > DIFF_LINES);
+  // An edit that was not made must not look like one that was.
+  const made = state === 'failed' || state === 'unfinished' ? [] : edits;
+  const shownEdits = isOpen ? edits : made.slice(0, DIFF_FILES);
+  const isDiffCut = made.length > DIFF_FILES || made.some(({ diff }) => linesOf(diff).length > DIFF_LINES);
   const shownOutput = isOpen ? output : glimpse;
-  const hasMore = isDiffCut || output !== glimpse || Boolean(input) || Boolean(subject);
+  const hasMore =
+    isDiffCut || made.length < edits.length || output !== glimpse || Boolean(input) || Boolean(subject);
   const label = (
     <>
       <Icon name={ICONS[tool]} />
@@ -48,7 +51,7 @@ export function CallEntry({ call, isOpen, onToggle }: Folding & { call: PageCall
         ) : (
           <span class="toggle">{label}</span>
         )}
-        {path && edits.length <= 1 && <FileName path={path} edit={edits[0]} />}
+        {path && edits.length <= 1 && <FileName path={path} edit={made[0]} />}
         {status && (
           <span class={`outcome ${state}`}>
             {state === 'running' && <Icon name="loading" spin />}

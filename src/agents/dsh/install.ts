@@ -5,7 +5,7 @@ import type { Log } from '../../platform/events';
 import { exists, renamePatiently } from '../../platform/files';
 import { FileLock } from '../../platform/lock';
 import { runProcess } from '../../platform/process';
-import { printable, tail } from '../../platform/text';
+import { headAndTail, printable } from '../../platform/text';
 import { withoutEditorVariables } from '../../platform/environment';
 import { findProgram } from '../find-program';
 import { DSH_SCRIPT, findNode } from './locate';
@@ -61,7 +61,7 @@ async function runNpm({ pinsFolder, installFolder, env, log, signal }: InstallRe
       onOutput: (chunk) => log(printable(chunk.toString()).trimEnd()),
     });
     if (exitCode !== 0) {
-      const why = stopped ?? tail(printable(stderr.toString()).trim(), 600);
+      const why = stopped ?? headAndTail(printable(stderr.toString()).trim(), 600);
       throw new CodedError(
         'spawn-unavailable',
         `npm did not install DSH. Check the network and try again.\n${why}`,

@@ -1,9 +1,10 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf } from '../../platform/errors';
-import { printable, tail } from '../../platform/text';
+import { headAndTail, printable, tail } from '../../platform/text';
 
 const LOG_HALF_BYTES = 512 * 1024;
+const QUOTED_CHARS = 4000;
 
 /** Keeps the start of the output, written as it comes, and its end. A failing disk costs the file, and nothing else. */
 export class BoundedLog {
@@ -11,6 +12,7 @@ export class BoundedLog {
   failure?: string;
   private file?: number;
   private total = 0;
+  private commandStart = 0;
   private end: Buffer[] = [];
   private endBytes = 0;
 
@@ -32,8 +34,19 @@ export class BoundedLog {
     }
   }
 
+  startCommand(command: string): void {
+    this.commandStart = this.total;
+    this.write(Buffer.from(`$ ${command}\n`));
+  }
+
   ending(): string {
-    return tail(printable(this.lastBytes(32_000).toString()).trim(), 4000);
+    return tail(printable(this.lastBytes(32_000).toString()).trim(), QUOTED_CHARS);
+  }
+
+  /** Both ends of the last command's output, as far as that is still in memory. */
+  excerpt(): string {
+    const output = printable(this.lastBytes(this.total - this.commandStart).toString());
+    return headAndTail(output.trim(), QUOTED_CHARS);
   }
 
   close(): void {

@@ -65,7 +65,7 @@ export class Shell {
   ): Promise<CommandFailure | undefined> {
     const { config, clock } = context;
     context.progress(`${this.id}: ${command}`);
-    this.log.write(Buffer.from(`$ ${command}\n`));
+    this.log.startCommand(command);
     const env = environmentIn(context, this.id, place);
     const { confinement, blocker, trouble } = await sandboxingIn(context, place.path, env);
     if (blocker) return this.refused(command, blocker);
@@ -93,7 +93,7 @@ export class Shell {
       return { ended: 'cancelled', command, summary: phrase('`{0}` was cancelled.', command) };
     }
     if (exitCode === 0 && !stopped) return undefined;
-    const ending = this.log.ending();
+    const [ending, excerpt] = [this.log.ending(), this.log.excerpt()];
     const noStart = confinement && (await failureToStart(ending, confinement, env));
     if (noStart) return this.refused(command, sandboxUnavailable(config, noStart));
     const hints = [...(confinement ? hintsFor(ending, confinement) : []), ...withheldTokens(context)];
@@ -101,7 +101,7 @@ export class Shell {
     const how = stopped
       ? phrase('`{0}` timed out after {1} ms (checks.timeoutMs):', command, config['checks.timeoutMs'])
       : phrase('`{0}` exited with {1}:', command, exitCode ?? phrase('a signal'));
-    const summary = joinTexts([how, ending, ...hints], '\n');
+    const summary = joinTexts([how, excerpt, ...hints], '\n');
     if (stopped) return { ended: 'timed-out', command, summary };
     return { ended: NOT_FOUND.includes(exitCode ?? 0) ? 'not-found' : 'failed', command, summary };
   }

@@ -3,6 +3,7 @@ import type { Description } from '../../forges/forge';
 import { printable } from '../../platform/text';
 import { titleOf } from '../landing/messages';
 import type { Mission } from '../model/records';
+import { inertMarkdown } from './inert-markdown';
 
 // Within what both GitHub and Gitea accept.
 const MOST_TITLE_CHARS = 250;
@@ -11,7 +12,7 @@ const MOST_BODY_CHARS = 60_000;
 export function descriptionOf(mission: Mission): Description {
   return {
     title: clip(titleOf(mission), MOST_TITLE_CHARS),
-    body: clip(mission.report ?? '', MOST_BODY_CHARS),
+    body: clip(inertMarkdown(printable(mission.report ?? '').trim()), MOST_BODY_CHARS),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Check, ForgeReview } from '../../forges/forge';
-import { clip, printable, quoted, tail } from '../../platform/text';
+import { clip, headAndTail, printable, quoted } from '../../platform/text';
 import type { StoredPullRequest } from '../model/pull-request';
 
 // What a worker is told of the forge's checks and reviews. Every word from the forge stands inside a fence.
@@ -20,7 +20,11 @@ export function checkKey({ id }: Check, commit: string): string {
 }
 
 export function checkFeedback(check: Check, commit: string, log?: string): Feedback {
-  const said = [clip(check.name, MOST_CHARS), clip(check.summary, MOST_CHARS), log && tail(log, MOST_CHARS)];
+  const said = [
+    clip(check.name, MOST_CHARS),
+    clip(check.summary, MOST_CHARS),
+    log && headAndTail(log, MOST_CHARS),
+  ];
   return { key: checkKey(check, commit), text: `A check failed on ${commit.slice(0, 8)}:\n${fenced(said)}` };
 }
 

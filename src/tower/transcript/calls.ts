@@ -54,11 +54,12 @@ function ownCall(
 ): Omit<Described, 'glimpse'> {
   const input = objectInCut(call?.text ?? '') ?? {};
   const { title, prose, output, isRefused } = describeTowerCall(operation, input, result);
+  const outcome = isRefused ? 'failed' : state;
   return {
     tool: 'tower',
     title: tidied(title, tidy),
-    state: isRefused ? 'failed' : state,
-    status: isRefused ? phrase('was refused') : STATUSES[state],
+    state: outcome,
+    status: STATUSES[outcome],
     // All that earlier transcripts have of the arguments of Gemini CLI's calls.
     input: tidy(stringIn(input, 'call') ?? '') || undefined,
     prose: prose ? tidy(prose) : undefined,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { clip } from '../../platform/text';
+import { headAndTail } from '../../platform/text';
 import type { CommandName } from '../contributions/commands';
 import { commandFor, execute, type OwnCommand } from './commands';
 import { inert } from './plain-text';
@@ -27,7 +27,7 @@ export function tell(
 
 /** The same, for buttons that each have a target of their own. */
 export function offer(level: keyof typeof SHOW, text: string, buttons: OwnCommand[]): void {
-  void SHOW[level](inert(clip(text, 900)), ...buttons).then(
+  void SHOW[level](inert(headAndTail(text, 900)), ...buttons).then(
     (chosen) => chosen && execute(chosen.command, targetOf(chosen.arguments?.[0])),
   );
 }
@@ -48,6 +48,6 @@ export async function choose(
   detail: string,
   ...buttons: string[]
 ): Promise<string | undefined> {
-  const options = { modal: true, detail: inert(clip(detail, 2000)) };
+  const options = { modal: true, detail: inert(headAndTail(detail, 2000)) };
   return vscode.window.showWarningMessage(inert(question), options, ...buttons);
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod';
+import { inert } from './plain-text';
 import { type Topic, unfinished } from './unfinished';
 
 interface TextOptions extends Pick<vscode.InputBoxOptions, 'title' | 'value' | 'placeHolder' | 'password'> {
@@ -24,8 +25,17 @@ export function askAndKeep(
   const { validateInput = refuseBlank, placeHolder, value: suggested = '', ...look } = options;
   const value = (topic && unfinished.get(topic, z.string())) ?? suggested;
   const box = vscode.window.createInputBox();
-  Object.assign(box, { ...look, prompt, value, placeholder: placeHolder, ignoreFocusOut: true });
-  const validate = (): string | undefined => (box.validationMessage = validateInput(box.value));
+  Object.assign(box, {
+    ...look,
+    prompt: inert(prompt),
+    value,
+    placeholder: placeHolder,
+    ignoreFocusOut: true,
+  });
+  const validate = (): string | undefined => {
+    const problem = validateInput(box.value);
+    return (box.validationMessage = problem && inert(problem));
+  };
   return new Promise<string | undefined>((resolve) => {
     // At each key, because a window that reloads does not say that the box was hidden.
     box.onDidChangeValue((text) => {

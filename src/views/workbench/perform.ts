@@ -45,7 +45,11 @@ export async function perform<Name extends OperationName>(
     Promise.race([ended, sleep(systemClock, QUIET_MS)]),
   );
   if (isOver) return work;
-  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  const options = {
+    location: vscode.ProgressLocation.Notification,
+    title: oneLine(title),
+    cancellable: true,
+  };
   return vscode.window.withProgress(options, (progress, token) => {
     (shown = progress).report({ message });
     token.onCancellationRequested(() => cancel.abort());

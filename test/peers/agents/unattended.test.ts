@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { call, say, type Step } from '../../../scripts/scripted-model';
+import { render } from '../../../src/platform/phrase';
 import { Crew } from './crew';
 import { AGENT_NAMES, AGENTS, type AgentName, type AgentTools } from './tools';
 
@@ -151,6 +152,22 @@ describe('Claude Code, Codex, Gemini CLI and OpenCode in the sandbox', () => {
         assert.match(transcript, /checkout: EROFS, tests served/);
         assert.match(transcript, /^tool-call tower_commit: .*Add \w+\.txt/m);
         assert.match(transcript, /^tool-result : \{"ok":true/m);
+      });
+
+      it(`${agent} has a transcript with its edit as a diff, exit statuses, and sentences for Tower`, async () => {
+        const { items } = await crew.fixture.tower.conversation(idOf(agent), workerOf(agent));
+        const calls = items.filter((item) => item.kind === 'call');
+        const command = (text: string) => calls.find(({ subject }) => subject?.includes(text));
+        assert.deepEqual(calls[0].edits, [{ path: `${agent}.txt`, diff: `+${agent}`, added: 1, removed: 0 }]);
+        // Gemini CLI does not tell how a command ended that printed something.
+        assert.deepEqual(
+          [command('node test.js').exitCode, command('by-shell.txt').exitCode],
+          agent === 'gemini' ? [undefined, undefined] : [0, 1],
+        );
+        assert.deepEqual(
+          calls.filter(({ tool }) => tool === 'tower').map(({ title }) => render(title)),
+          [`Committed “Add ${agent}.txt”`, 'Marked task 1 as done', 'Completed the mission'],
+        );
       });
 
       it(`${agent} sees no secret, and cannot change its own settings`, async () => {
