@@ -86,7 +86,8 @@ function isMarked({ environment }: Listed, mark: string): boolean {
   return environment?.includes(`${TREE_MARK}=${mark}`) ?? false;
 }
 
-function send(pid: number, signal: NodeJS.Signals): void {
+/** Signals a process, unless it has gone. */
+export function send(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch (error) {

@@ -54,10 +54,7 @@ export const configSchema = z.object({
   'merge.timeoutMs': positive
     .default(900_000)
     .describe('Deadline for a merge, rebase or commit with its hooks, in milliseconds.'),
-  'merge.requireApproval': z
-    .boolean()
-    .default(false)
-    .describe('Merge only what a person approved in the editor.'),
+  'merge.requireApproval': z.boolean().default(false).describe('Merge only what a person approved.'),
   'merge.requireCheckout': z
     .boolean()
     .default(true)

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { COMMAND_VARIABLE } from '../../platform/confinement';
 import { messageOf } from '../../platform/errors';
 import { isWithin } from '../../platform/files';
 import { listFirstFew } from '../../platform/phrase';
@@ -36,6 +37,8 @@ export async function lookForRunning(
     const known = processes
       .map((each) => ({ ...each, ports: each.ports.filter((port) => ports.includes(port)) }))
       .filter((each) => each.ports.length > 0 || (each.pid !== process.pid && worksIn(path, each)))
+      // Several processes only hold a sandbox, and end with what is in it.
+      .filter(({ command }) => !command.includes(`$${COMMAND_VARIABLE}`))
       .map(runningOf);
     const hidden = await answering(ports.filter((port) => !known.some((each) => each.ports.includes(port))));
     const all = [...known, ...(hidden.length > 0 ? [{ ports: hidden }] : [])];

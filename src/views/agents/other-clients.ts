@@ -2,6 +2,7 @@ import { delimiter, dirname } from 'node:path';
 import * as vscode from 'vscode';
 import { commandConfiguration, dshConfiguration, httpConfiguration } from '../../agents/mcp-configurations';
 import { type Access, findHost } from '../../bridge/client';
+import { placeOf } from '../../tower/checks/run-command';
 import { noHost } from '../../tower/crew/hosting';
 import { missionEnvironment } from '../../tower/worktrees/location';
 import type { PickedMission } from '../missions/pick';
@@ -53,16 +54,16 @@ export async function copyMcpConfiguration(
 
 export async function openTerminal(
   context: vscode.ExtensionContext,
-  { mission }: PickedMission,
+  { mission, repository }: PickedMission,
 ): Promise<void> {
-  const { id, title, worktree } = mission;
-  if (!worktree) return;
+  const { id, title } = mission;
+  const worktree = await placeOf(mission);
   const PATH = [dirname(await writeLauncher(context)), process.env.PATH].join(delimiter);
   vscode.window
     .createTerminal({
       name: oneLine(`${id} ${title}`),
       cwd: worktree.path,
-      env: { ...missionEnvironment(id, worktree), PATH },
+      env: { ...missionEnvironment(id, worktree), TOWER_CHECKOUT: repository.checkout, PATH },
       iconPath: new vscode.ThemeIcon('git-branch'),
     })
     .show();

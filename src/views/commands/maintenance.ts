@@ -155,10 +155,9 @@ async function cleanUp(workbench: Workbench, repository: OpenRepository, runs: R
     });
   } else if (failed.length > 0) {
     tell('warning', l10n.t('Removed, but a teardown command failed. {0}', lines(failed).join(' ')));
+  } else if (unfinished.some(({ running }) => running)) {
+    tell('warning', l10n.t('Removed, but programs still run. {0}', lines(unfinished).join(' ')));
   } else if (unfinished.length > 0) {
-    const isForDoctor = unfinished.some(({ leftovers, running }) => leftovers ?? !running);
-    tell('warning', lines(unfinished).join(' '), isForDoctor ? ['doctor'] : [], {
-      checkout: repository.checkout,
-    });
+    tell('warning', lines(unfinished).join(' '), ['doctor'], { checkout: repository.checkout });
   } else tell('info', l10n.t('Removed the worktrees of {0}.', listFirstFew(missionIds)));
 }

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { sleep, steadyTime, systemClock } from '../../platform/clock';
 import type { Disposable } from '../../platform/events';
 import { answers } from '../../platform/ports';
+import { send } from '../../platform/process-tree';
 import { addressOf, checkRun } from '../../tower/checks/run-command';
 import { suggestCommands } from '../../tower/config/suggestions';
 import { isUnderWay, latestRun, type RunRecord } from '../../tower/worktrees/run-record';
@@ -24,6 +25,7 @@ const STOP_MS = 5000;
 
 interface Run {
   terminal: vscode.Terminal;
+  pid?: number;
   /** The mission's record from before this run, which replaces it once the command starts. */
   earlier?: RunRecord;
 }
@@ -32,12 +34,21 @@ function keyOf({ checkout }: OpenRepository, id: string): string {
   return `${id} ${checkout}`;
 }
 
+/** A window in a browser goes without ending its terminals' processes, which would run on out of sight. */
+function hangUp({ pid }: Run): void {
+  if (pid && process.platform !== 'win32') send(pid, 'SIGHUP');
+}
+
 /** The terminals in which this window runs missions' work. Each runs `tower exec`, so both behave alike. */
 export class RunTerminals implements Disposable {
   private readonly runs = new Map<string, Run>();
   private readonly starting = new Set<string>();
   private readonly closing = vscode.window.onDidCloseTerminal((closed) => {
-    for (const [key, { terminal }] of this.runs) if (terminal === closed) this.runs.delete(key);
+    for (const [key, run] of this.runs) {
+      if (run.terminal !== closed) continue;
+      if (closed.exitStatus?.reason === vscode.TerminalExitReason.Shutdown) hangUp(run);
+      this.runs.delete(key);
+    }
   });
 
   constructor(private readonly context: vscode.ExtensionContext) {}
@@ -68,6 +79,7 @@ export class RunTerminals implements Disposable {
 
   dispose(): void {
     this.closing.dispose();
+    this.runs.forEach(hangUp);
     this.runs.clear();
   }
 
@@ -116,7 +128,8 @@ export class RunTerminals implements Disposable {
       // Otherwise the editor would start the command again, unasked, when it next opens.
       isTransient: true,
     });
-    const run = { terminal, earlier };
+    const run: Run = { terminal, earlier };
+    void terminal.processId.then((pid) => (run.pid = pid));
     this.runs.set(key, run);
     terminal.show(true);
     this.awaitAddress(picked, place, () => this.runs.get(key) === run, run).catch((error: unknown) =>
