@@ -54,6 +54,8 @@ export function withClient<T>(
 /** Calls operations for whoever ran the command, and shows their progress. */
 export class Client {
   readonly progress: Progress;
+  /** Aborts at Ctrl-C, and when the process is told to end. */
+  readonly stopped: AbortSignal;
 
   constructor(
     private readonly program: Command,
@@ -62,11 +64,7 @@ export class Client {
     readonly caller: Caller,
   ) {
     this.progress = new Progress(process.stderr, { isLogged: !options.json });
-  }
-
-  /** Aborts at Ctrl-C, and when the process is told to end. */
-  get stopped(): AbortSignal {
-    return AbortSignal.any([this.session.cancelled, this.session.leaving]);
+    this.stopped = AbortSignal.any([session.cancelled, session.leaving]);
   }
 
   /** `call`, with the result's type. */

@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from 'commander';
 
 const SHELLS = ['bash', 'zsh', 'fish', 'powershell'] as const;
-export type Shell = (typeof SHELLS)[number];
+type Shell = (typeof SHELLS)[number];
 
 const HOW = `
 Add the line for your shell to its start-up file:

@@ -5,11 +5,13 @@ import type { Phrase } from '../../platform/phrase';
 import type { Caller } from '../model/callers';
 import type { Agent } from '../model/records';
 import type { Consultation, Context, Crew, PlannerChoice, Project } from '../runtime/context';
+import type { Ledger } from '../store/ledger';
 import type { Hosting } from './hosting';
 import { isRecordedAsLive, markLost } from './lost-agents';
 import { runPlanner } from './planner';
 import { Session } from './session';
 import { newToken } from './tokens';
+import { isUnfinished } from './turns';
 
 /** For file systems that report no changes. */
 const LOOK_AGAIN_MS = 3000;
@@ -78,14 +80,11 @@ export class Supervisor implements Crew {
   /** The last host's agents went with it. Opening a window resumes none of them, since that would spend. */
   private async takeOver(): Promise<void> {
     const { roster, messages } = (await this.project.store.read()).state;
-    if (!roster.some(isRecordedAsLive) && !messages.some(({ wake }) => wake)) return;
+    const { wakesFor = [] } = this.hosting;
+    const hasMail = messages.some(({ wake, read }) => wake ?? (!read && wakesFor.length > 0));
+    if (!roster.some(isRecordedAsLive) && !hasMail) return;
     await this.project.store.update('host', (ledger) => {
-      const wanted = ledger.state.roster.filter(({ missionId }) =>
-        this.hosting.wakesFor?.includes(missionId),
-      );
-      for (const message of ledger.state.messages) {
-        if (!wanted.some(({ name }) => name === message.to)) delete message.wake;
-      }
+      keepWakesOf(ledger, wakesFor);
       for (const agent of ledger.state.roster.filter(isRecordedAsLive)) markLost(ledger, agent);
     });
   }
@@ -126,6 +125,18 @@ export class Supervisor implements Crew {
       new Session(this.project, this.hosting, { name, missionId, role, runtime });
     this.sessions.set(keyOf(agent), session);
     return session;
+  }
+}
+
+/** Only the mail of these missions wakes anyone. That includes mail which an earlier host left unanswered. */
+function keepWakesOf(ledger: Ledger, missionIds: readonly string[]): void {
+  const wanted = ledger.state.roster.filter(({ missionId }) => missionIds.includes(missionId));
+  for (const message of ledger.state.messages) {
+    const agent = wanted.find(({ name }) => name === message.to);
+    if (!agent) delete message.wake;
+    else if (!message.read && isUnfinished(ledger, agent, ledger.mission(agent.missionId))) {
+      message.wake ??= 'automatic';
+    }
   }
 }
 
