@@ -5,7 +5,7 @@ import { whenAborted } from '../../platform/events';
 const QUIET_MS = 200;
 const MOST_WAITS = 10;
 
-export const CTRL_C = '\x03';
+const CTRL_C = '\x03';
 
 /** Whether a person is there to see a question and answer it. */
 export function canAsk(): boolean {
