@@ -57,7 +57,16 @@ function commandRows(parent, path = 'tower'): string[][] {
     const name = `${path} ${command.name()}`;
     if (command.commands.length > 0) return commandRows(command, name);
     const usage = `${name} ${command.usage().replace('[options]', '').trim()}`.trim();
-    return [[code(usage), command.description(), command.options.map(({ long }) => code(long)).join(' ')]];
+    return [
+      [
+        code(usage),
+        command.description(),
+        command.options
+          .filter(({ hidden }) => !hidden)
+          .map(({ long }) => code(long))
+          .join(' '),
+      ],
+    ];
   });
 }
 

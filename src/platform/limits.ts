@@ -5,6 +5,7 @@ export const LIMITS = {
   requestBytes: 4 * MiB,
   jsonDepth: 64,
   missionsPerPlan: 500,
+  attempts: 8,
   listItems: 200,
   lineChars: 300,
   textBytes: 256 * KiB,

@@ -120,7 +120,10 @@ describe('every operation in the registry', () => {
     for (const name of OPERATION_NAMES) {
       if ((await loadOperation(name)).writes) continue;
       await fixture
-        .call(name, sample((await describeTool(name)).inputSchema))
+        .call(
+          name,
+          name === 'compare' ? { missionIds: ['M1', 'M2'] } : sample((await describeTool(name)).inputSchema),
+        )
         .catch((error) => assert.equal(error.code, 'spawn-unavailable'));
     }
     assert.deepEqual(fingerprint(), before);

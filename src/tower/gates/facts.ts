@@ -11,6 +11,7 @@ import { goesByPullRequest, isOpen, workerNameOf } from '../rules/lifecycle';
 import { type PathTest, scopeTest } from '../rules/scope';
 import { intersect } from '../rules/sets';
 import type { Context } from '../runtime/context';
+import { landedSiblingOf, rivalsOf } from '../store/attempts';
 import { isRunning, type Ledger, stateOf } from '../store/ledger';
 import { readReceipt, readVerdict, type Verdict } from '../store/receipts';
 import { gitDirOf, gitIn, isPresent } from '../worktrees/location';
@@ -25,6 +26,9 @@ export interface RecordFacts {
   /** The open missions whose work it needs. */
   openDeps: readonly string[];
   abandonedDeps: readonly string[];
+  /** The other attempts at its work that are open, and the one that has landed. */
+  rivals: readonly string[];
+  landedSibling?: string;
   runningAgents: readonly string[];
   /** The name under which a person does the work. Undefined where an agent that Tower runs does it. */
   manualWorker?: string;
@@ -190,6 +194,8 @@ export function recordFacts(ledger: Ledger, id: string): RecordFacts {
     runningAgents: roster.filter(isRunning).map(({ name }) => name),
     manualWorker: (worker?.runtime ?? 'manual') === 'manual' ? workerNameOf(mission) : undefined,
     worker: worker && { name: worker.name, state: stateOf(worker), attention: worker.attention },
+    rivals: rivalsOf(ledger, mission).map((rival) => rival.id),
+    landedSibling: landedSiblingOf(ledger, mission)?.id,
     openDeps: ledger.neededDepsOf(mission),
     abandonedDeps: mission.status === 'planned' ? ledger.abandonedDepsOf(mission) : [],
   };

@@ -38,12 +38,15 @@ export interface BlockerTraits {
   workerIs?: 'told' | 'sent-back' | 'spared';
 }
 
+/** A mission as it is stored, or as a result shows it. */
+type Subject = Pick<Mission, 'kind' | 'deps' | 'attempts'> & { pullRequest?: object; siblings?: string[] };
+
 export interface Gate<F = Facts> extends BlockerTraits {
   /** Its line in the editor's checklist once it passes. Gates with the same words share a line. */
   passed: Phrase;
   guards: readonly Stage[];
   /** By default it applies to every mission. */
-  applies?: (mission: Pick<Mission, 'kind' | 'deps'> & { pullRequest?: object }, config: Config) => boolean;
+  applies?: (mission: Subject, config: Config) => boolean;
   /** Without a branch it has nothing to judge, so the checklist does not call it passed. */
   needsBranch?: boolean;
   judge: (facts: F, stage: Stage) => Objection | false | undefined;

@@ -54,7 +54,7 @@ function withApproval(config: ImportPlan['config'], artifacts: { id: string }[])
   const ids = listFirstFew(artifacts.map(({ id }) => id));
   const note =
     `The rule that a person accepts the deliverables of ${ids}. In its place merge.requireApproval is on, ` +
-    'so each merge waits for your approval in the editor. Turn it off once they are closed.';
+    'so each merge waits for your approval. Turn it off once they are closed.';
   return {
     original: config?.original,
     settings: { ...config?.settings, 'merge.requireApproval': true },

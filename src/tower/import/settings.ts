@@ -78,7 +78,7 @@ export function convertSettings(text: string, file: string): ConvertedSettings {
     settings['merge.requireApproval'] = true;
     leftBehind.push(
       `${testGates.join(' and ')}: Tower needs the commands to run. In their place merge.requireApproval is ` +
-        'on, so each merge waits for your approval in the editor. Set checks.commands, then turn it off.',
+        'on, so each merge waits for your approval. Set checks.commands, then turn it off.',
     );
   }
   if (foreignModels.length > 0) {

@@ -19,12 +19,22 @@ export async function setAside(context: Context, id: string, given: Blocker[]): 
   if (blockers.some(({ code }) => code === 'checks-failed' || code === 'case-collision')) {
     await rebaseMission(context, id).catch((error: unknown) => context.log(messageOf(error)));
   }
+  return returnToWorker(context, id, blockers, 'did not land');
+}
+
+/** Tells the worker of these blockers, and gives it the mission back if it can put them right. */
+export async function returnToWorker(
+  context: Context,
+  id: string,
+  blockers: Blocker[],
+  what: string,
+): Promise<Blocker[]> {
   const outcomes = blockers.flatMap(({ code }) => BLOCKERS[code].workerIs ?? []);
   if (outcomes.length === 0 || blockers.some(({ code }) => code === 'mission-not-completed')) return blockers;
   return update(context, (ledger) => {
     const mission = ledger.mission(id);
     if (!isOpen(mission)) return blockers;
-    ledger.log(mission, `did not land: ${blockers.map(({ code }) => code).join(', ')}`);
+    ledger.log(mission, `${what}: ${blockers.map(({ code }) => code).join(', ')}`);
     // A mission goes back to its worker only for what a worker can put right.
     if (outcomes.includes('spared')) {
       return blockers.map((blocker) =>
@@ -37,7 +47,7 @@ export async function setAside(context: Context, id: string, given: Blocker[]): 
     if (goesBack) setStatus(ledger, mission, 'active');
     const standing = goesBack ? blockers.map(withoutSendBack) : blockers;
     notifyAgent(ledger, mission, 'worker', {
-      subject: `${id} did not land`,
+      subject: `${id} ${what}`,
       body: [
         ...standing.map(describeToWorker),
         ...(goesBack ? ['Put this right, then complete the mission again.'] : []),

@@ -3,7 +3,9 @@ import type { Agent, IntentOf, Mission, Origin } from '../model/records';
 import { newMission, workerNameOf } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
+import { joinAttempts, rivalsOf } from '../store/attempts';
 import type { Ledger } from '../store/ledger';
+import { takePlace } from '../store/relations';
 import { setStatus } from '../store/transitions';
 import { createWorktree } from '../worktrees/create';
 
@@ -29,6 +31,7 @@ export function addSuccessor(ledger: Ledger, id: string, origin: Origin | undefi
     ...newMission(ledger.nextId('mission'), draft, ledger.now),
     origin,
     undoes: id,
+    workMs: old.workMs,
   };
   successor.orderDeps = [...old.orderDeps];
   successor.notes = [...old.notes, `Brings back the work of ${id}.`];
@@ -39,6 +42,13 @@ export function addSuccessor(ledger: Ledger, id: string, origin: Origin | undefi
     dependant.orderDeps = follow(dependant.orderDeps);
   }
   ledger.state.missions.push(successor);
+  if (old.attempts) {
+    joinAttempts(ledger, successor, old);
+    // Taking a landed attempt back to mend it does not question the choice.
+    if (old.status === 'merged' && old.chosen && rivalsOf(ledger, successor).length === 0)
+      successor.chosen = true;
+  }
+  takePlace(ledger, successor);
   ledger.log(old, `undone; its work is in ${successor.id}`);
   ledger.log(successor, `opened to undo ${id}`);
   return successor.id;

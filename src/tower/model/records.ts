@@ -117,6 +117,13 @@ const mission = z.object({
   reconciled: z.boolean().optional(),
   rescue: origin.optional(),
   origin: origin.optional(),
+  /** Every attempt at the same work, this one included, oldest first. */
+  attempts: strings.optional(),
+  /** Of those attempts, this is the one that may land. */
+  chosen: z.boolean().optional(),
+  /** How long it has been worked on, not counting the time since `workingSince`. */
+  workMs: count.optional(),
+  workingSince: z.string().optional(),
   undoes: z.string().optional(),
   undoneBy: z.string().optional(),
   intent: intent.optional(),

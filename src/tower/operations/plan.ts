@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
+import { parseWholeNumber } from '../../platform/numbers';
 import { phrase, type Phrase } from '../../platform/phrase';
 import { isRecord } from '../../platform/records';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
 import { fields, filledText, line, list, oneOf, text } from '../calls/parameters';
 import { AGENT_NAMES } from '../crew/choice';
+import { forecast, forecastResult } from '../crew/forecast';
 import { ANY_VALUE, checkedOutBranch, moveRef } from '../git/refs';
 import { THE_TOWER } from '../model/callers';
 import { invalidArguments } from '../model/errors';
@@ -20,6 +22,7 @@ import { TrackedFiles } from '../rules/tracked-files';
 import { adoptBase, chooseBase, currentBranch } from '../runtime/base';
 import type { Context } from '../runtime/context';
 import { updateWithinLimit } from '../runtime/state-size';
+import { standingFor } from '../store/attempts';
 import type { Ledger } from '../store/ledger';
 
 /** A task as a plan gives it, or as tower_status shows it. */
@@ -27,6 +30,28 @@ const task = z.preprocess((value: string) => {
   const given: unknown = value;
   return isRecord(given) && typeof given.text === 'string' ? given.text : given;
 }, filledText);
+
+const WRONG_ATTEMPTS = `must be a number from 1 to ${LIMITS.attempts}, or a list of as many {agent, model}, where agent is one of ${AGENT_NAMES.join(', ')}`;
+
+const attemptCrew = fields({ agent: oneOf(AGENT_NAMES).optional(), model: line.optional() });
+
+/** A YAML plan gives its numbers as text. */
+const attempts = z.preprocess(
+  (value: number | z.input<typeof attemptCrew>[]) => {
+    const given: unknown = value;
+    return typeof given === 'string' ? (parseWholeNumber(given) ?? given) : given;
+  },
+  z.union(
+    [
+      z.int(WRONG_ATTEMPTS).min(1, WRONG_ATTEMPTS).max(LIMITS.attempts, WRONG_ATTEMPTS),
+      z.array(attemptCrew).min(1, WRONG_ATTEMPTS).max(LIMITS.attempts, WRONG_ATTEMPTS),
+    ],
+    WRONG_ATTEMPTS,
+  ),
+);
+
+/** Whose account is spent, and how many times over. */
+const SPENDING_FIELDS = [...CREW_FIELDS, 'attempts'] as const;
 
 export const missionDrafts = list(
   fields({
@@ -47,6 +72,7 @@ export const missionDrafts = list(
     model: line.optional().describe("That agent's model"),
     reviewerAgent: oneOf(AGENT_NAMES).optional().describe("Its reviewer's agent"),
     reviewerModel: line.optional().describe("That agent's model"),
+    attempts: attempts.optional().describe('Rival tries, each at full cost: a number, or who makes each'),
   }),
   LIMITS.missionsPerPlan,
 ).refine((missions) => missions.length > 0, 'must list a mission');
@@ -59,7 +85,7 @@ export const plan = operation({
   needsNoTrust: true,
   readOnlyFor: ['planner'],
   additive: true,
-  restricted: Object.fromEntries(CREW_FIELDS.map((name) => [name, THE_TOWER])),
+  restricted: Object.fromEntries(SPENDING_FIELDS.map((name) => [name, THE_TOWER])),
   input: {
     missions: missionDrafts.describe('The missions'),
     dryRun: z.boolean().optional().describe('Check the plan and store nothing'),
@@ -69,6 +95,7 @@ export const plan = operation({
     base: stringField("The repository's base, on which a mission lands unless it names another"),
     missions: z.array(missionResult).describe('The new missions'),
     warnings: stringsField('Overlaps, globs that match nothing, and a caller on another branch'),
+    forecast: forecastResult.optional(),
   }),
   async run(context, input) {
     const isPlanner = context.caller.role === 'planner';
@@ -77,12 +104,14 @@ export const plan = operation({
     const base = before.state.base ?? (await firstBase(context, input.missions));
     const { drafts, tracked } = await resolveDrafts(context, before, base, input.missions);
     const surroundings = { tracked: new TrackedFiles(tracked), shared: context.config['scope.shared'] };
-    const draw = ({ state, now }: Ledger): Plan => {
+    const draw = (ledger: Ledger): Plan => {
+      const { state, now } = ledger;
       const drawn = makePlan(drafts, {
         existing: state.missions,
         lastNumber: state.sequences.mission,
         ...surroundings,
         at: now,
+        standingFor: (id) => standingFor(ledger, id),
       });
       if (drawn.problems.length > 0) throw invalidArguments(drawn.problems);
       return drawn;
@@ -108,23 +137,25 @@ export const plan = operation({
     );
     const open = new Set([...before.openMissions, ...missions].map(({ id }) => id));
     const openDepsOf = ({ deps }: { deps: string[] }): string[] => deps.filter((id) => open.has(id));
+    const cost = forecast(before, context.config, missions);
     return {
       ok: true,
       dryRun,
       base,
-      missions: missions.map((mission) => previewMission(mission, { base, openDepsOf })),
+      missions: missions.map((mission) => previewMission(mission, { base, now: before.now, openDepsOf })),
       warnings: [...(isBaseImplied ? await warnIfElsewhere(context, base) : []), ...warnings],
+      ...(cost && { forecast: cost }),
     };
   },
 });
 
 /** Whose account is spent is the person's choice, and text in the repository can sway a planner. */
 function assertChoosesNoAgent(drafts: z.output<typeof missionDrafts>): void {
-  const given = CREW_FIELDS.filter((field) => drafts.some((draft) => draft[field] !== undefined));
+  const given = SPENDING_FIELDS.filter((field) => drafts.some((draft) => draft[field] !== undefined));
   if (given.length === 0) return;
   throw new CodedError(
     'not-authorized',
-    `The user chooses agents and models. Plan again without ${given.join(', ')}.`,
+    `The user chooses agents, models and attempts. Plan again without ${given.join(', ')}.`,
   );
 }
 

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
-import { anyMissionId } from '../calls/parameters';
+import { anyMissionId, missionIds } from '../calls/parameters';
+import { forecast, forecastResult } from '../crew/forecast';
 import { PEOPLE } from '../model/callers';
 import { spendingResult, stringField, stringsField } from '../queries/results';
 import { hasSpent, spendingOf, totalOf } from '../queries/spending';
@@ -17,6 +18,7 @@ export const spending = operation({
     missionId: anyMissionId.optional().describe('Only this mission, and no days'),
     days: z.int().min(1).max(DAYS_KEPT, `over the limit of ${DAYS_KEPT}`).default(7).describe('Days to list'),
     limit: z.int().min(1).max(1000, 'over the limit of 1000').default(20).describe('Missions to look at'),
+    forecastFor: missionIds.optional().describe('Also say what the attempts among these will cost'),
   },
   output: success({
     days: z
@@ -41,15 +43,21 @@ export const spending = operation({
       )
       .describe('Those that have spent anything: open ones, then closed ones from the newest'),
     more: z.int().describe('How many missions `limit` left out'),
+    forecast: forecastResult.optional(),
     warnings: stringsField('Archived missions whose files cannot be read').optional(),
   }),
-  async run({ store }, { missionId, days, limit }) {
+  async run({ store, config }, { missionId, days, limit, forecastFor = [] }) {
     const ledger = await store.read();
     const { missions, archived } = ledger.state;
     const isAll = missionId === undefined;
     const rows = isAll ? (ledger.state.spending ?? []) : [];
     const latest = [...new Set(rows.map(({ day }) => day))].sort().reverse().slice(0, days);
     const page = isAll ? ledger.page(0, limit) : [ledger.mission(missionId)];
+    const cost = forecast(
+      ledger,
+      config,
+      forecastFor.map((id) => ledger.mission(id)),
+    );
     return {
       ok: true,
       days: latest.map((day) => {
@@ -64,6 +72,7 @@ export const spending = operation({
         return agents.length > 0 ? { id, title, spending: spendingOf(roster), agents } : [];
       }),
       more: isAll ? Math.max(missions.length + archived.merged + archived.abandoned - limit, 0) : 0,
+      ...(cost && { forecast: cost }),
       ...(ledger.unreadable.size > 0 && {
         warnings: [...ledger.unreadable.values()].map(({ detail }) => detail),
       }),

@@ -9,10 +9,11 @@ import type { Rename } from '../git/edits';
 import type { OpenMerge } from '../git/open-merge';
 import { EDITOR } from '../model/callers';
 import type { Activity, Finding, Landed, Message, Mission, MissionStatus, Review } from '../model/records';
+import { siblingsOf } from '../rules/attempts';
 import { isOpen } from '../rules/lifecycle';
 import { whyNotUndoable } from '../rules/undoable';
 import { type CommandKind, type Context, logFile } from '../runtime/context';
-import type { Ledger } from '../store/ledger';
+import { isRunning, type Ledger } from '../store/ledger';
 import { mailToRead } from '../store/mail';
 import { type ChangedFile, changedFiles, renamesAmong } from './changed-files';
 import { presentAgent, presentMission } from './presentation';
@@ -39,11 +40,16 @@ export interface MissionSummary {
   /** The merge that is being resolved in its worktree. */
   merge?: OpenMerge;
   isUndoable: boolean;
+  /** Another attempt at the same work is still being made or reviewed. */
+  hasRivalAtWork?: boolean;
   /** The ids of the messages that a person must read before completing it by hand. */
   mailToRead: string[];
   conflicts: Conflict[];
   checks?: { passed: boolean; summary: string };
 }
+
+/** A summary before it is worded. Its ids are never phrases. */
+export type Found = Unworded<MissionSummary> & Pick<MissionSummary, 'range'> & { mission: { id: string } };
 
 export interface Overview {
   base: string | null;
@@ -108,7 +114,7 @@ export async function missionDetail(
   const [summary, history, setup, checks] = await Promise.all([
     isOpen(mission)
       ? summarise(context, ledger, mission, await conflictsAmongOpen(context, ledger, [mission]))
-      : withFiles(context, fromRecords(context, ledger, mission), await workRange(context, ledger, mission)),
+      : summariseClosed(context, ledger, mission),
     context.store.history(),
     readLog('setup'),
     readLog('checks'),
@@ -120,11 +126,30 @@ export async function missionDetail(
   };
 }
 
-function fromRecords({ config }: Context, ledger: Ledger, mission: Mission): Unworded<MissionSummary> {
+/** These missions, open or closed, with their files and without their conflicts. */
+export function summariesOf(
+  context: Context,
+  ledger: Ledger,
+  missions: readonly Mission[],
+): Promise<Found[]> {
+  const finder = new FactFinder(context, ledger, missions.filter(isOpen));
+  const limit = pLimit(4);
+  const summaryOf = (mission: Mission): Promise<Found> =>
+    isOpen(mission)
+      ? summarise(context, ledger, mission, new Map(), finder)
+      : summariseClosed(context, ledger, mission);
+  return Promise.all(missions.map((mission) => limit(summaryOf, mission)));
+}
+
+async function summariseClosed(context: Context, ledger: Ledger, mission: Mission): Promise<Found> {
+  return withFiles(context, fromRecords(context, ledger, mission), await workRange(context, ledger, mission));
+}
+
+function fromRecords({ config }: Context, ledger: Ledger, mission: Mission): Found {
   const { roster, reviews } = ledger.record(mission.id);
   const agents = roster.map(presentAgent);
   return {
-    mission: presentMission(mission, ledger),
+    mission: { ...presentMission(mission, ledger), id: mission.id },
     agents,
     reviews,
     rebases: mission.rebases,
@@ -134,6 +159,7 @@ function fromRecords({ config }: Context, ledger: Ledger, mission: Mission): Unw
     uncommitted: [],
     mailToRead: mailToRead(ledger, mission, EDITOR).map(({ id }) => id),
     isUndoable: !whyNotUndoable(mission, config),
+    hasRivalAtWork: siblingsOf(mission).some((id) => ledger.agentsOf(id).some(isRunning)),
     conflicts: [],
   };
 }
@@ -144,7 +170,7 @@ async function summarise(
   mission: Mission,
   conflicts: ReadonlyMap<string, Conflict[]>,
   finder = new FactFinder(context, ledger, [mission]),
-): Promise<Unworded<MissionSummary>> {
+): Promise<Found> {
   const summary = { ...fromRecords(context, ledger, mission), conflicts: conflicts.get(mission.id) ?? [] };
   try {
     const facts = await finder.factsOf(mission.id);
@@ -160,10 +186,6 @@ async function summarise(
   }
 }
 
-async function withFiles(
-  { history }: Context,
-  summary: Unworded<MissionSummary>,
-  range?: Landed,
-): Promise<Unworded<MissionSummary>> {
+async function withFiles({ history }: Context, summary: Found, range?: Landed): Promise<Found> {
   return range ? { ...summary, range, files: await changedFiles(history, range) } : summary;
 }

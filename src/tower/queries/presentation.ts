@@ -1,18 +1,21 @@
 import type { Unworded } from '../../platform/remedy';
 import { type Agent, type Mission, MISSION_STATUSES, type MissionStatus } from '../model/records';
+import { siblingsOf } from '../rules/attempts';
 import { intentName, isOpen } from '../rules/lifecycle';
 import { isStoppedWithHost, Ledger, stateOf } from '../store/ledger';
 import { pendingOf } from '../store/requests';
+import { workTime } from '../store/work-time';
 import { summaryOf } from './requests';
 import { agentResult, type AgentView, missionResult, type MissionView } from './results';
 
 /** What a mission's view needs to know of the others. */
-type Surroundings = Pick<Ledger, 'base' | 'openDepsOf'>;
+type Surroundings = Pick<Ledger, 'base' | 'now' | 'openDepsOf'>;
 
 /** Parsing with the result's schema leaves out Tower's bookkeeping. */
 export function presentMission(mission: Mission, around: Surroundings): Unworded<MissionView> {
   const { blockers, intent, base = around.base, deps } = mission;
   const blockersSetBy = blockers.map(({ setBy }) => setBy);
+  const siblings = siblingsOf(mission);
   const shown = missionResult.parse({
     ...mission,
     base,
@@ -21,6 +24,12 @@ export function presentMission(mission: Mission, around: Surroundings): Unworded
     // An earlier release leaves this in place when it completes the mission.
     ...(mission.sentBack && mission.status !== 'active' && { sentBack: undefined }),
     ...(deps.length > 0 && { awaited: isOpen(mission) ? around.openDepsOf(mission) : [] }),
+    ...(siblings.length > 0 && {
+      siblings,
+      rivals: around.openDepsOf({ deps: siblings }),
+      chosen: mission.chosen ?? false,
+    }),
+    ...(mission.workingSince && { workMs: workTime(mission, around.now) }),
     ...(intent && { busy: intentName(intent) }),
   });
   return { ...shown, blockers: blockers.map(({ text }) => text) };

@@ -25,6 +25,8 @@ interface Footprint {
 
 interface Contender {
   id: string;
+  /** Only one of them lands, so they cannot conflict. */
+  attempts?: string[];
   tip: string;
   start: string;
   footprint: Footprint;
@@ -87,9 +89,11 @@ async function scanConflicts(
   const limit = pLimit(4);
   const footprintBetween = async (from: string, to: string): Promise<Footprint> =>
     footprintOf(await limit(() => history.changes(from, to)));
-  const started = open.flatMap(({ id, worktree }) => {
+  const started = open.flatMap(({ id, attempts, worktree }) => {
     const tip = worktree && tips.get(worktree.branch)?.commit;
-    return worktree && tip && tip !== worktree.baseCommit ? [{ id, tip, start: worktree.baseCommit }] : [];
+    return worktree && tip && tip !== worktree.baseCommit
+      ? [{ id, attempts, tip, start: worktree.baseCommit }]
+      : [];
   });
   const baseTip = tips.get(base)?.commit;
   history.prepareChanges(
@@ -122,7 +126,10 @@ async function scanConflicts(
     return { with: other.id, files: files.filter(isTheirs) };
   };
   const conflictsOf = async (one: Contender): Promise<[string, Conflict[]]> => {
-    const rivals = contenders.filter((other) => other !== one && canCollide(one.footprint, other.footprint));
+    const rivals = contenders.filter(
+      (other) =>
+        other !== one && !one.attempts?.includes(other.id) && canCollide(one.footprint, other.footprint),
+    );
     const found = await Promise.all([withBase(one), ...rivals.map((other) => withRival(one, other))]);
     return [one.id, found.filter(({ files }) => files.length > 0)];
   };

@@ -148,6 +148,10 @@ export const missionResult = z
       .describe('Its last push')
       .optional(),
     pullRequest: pullRequestResult.describe('Its pull request').optional(),
+    siblings: stringsField('The other attempts at the same work, open or closed').optional(),
+    rivals: stringsField('Those of `siblings` that are open').optional(),
+    chosen: z.boolean().describe('It is the attempt that may land. Absent without `siblings`').optional(),
+    workMs: z.int().describe('How long its agents have run, or a person has had it active').optional(),
     undoes: stringField('The mission whose work it brings back').optional(),
     undoneBy: stringField('The mission that brought its work back').optional(),
     busy: stringField('The git operation that is under way on it').optional(),

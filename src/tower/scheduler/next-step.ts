@@ -1,8 +1,10 @@
 import type { Config } from '../config/schema';
 import { startsAgent } from '../crew/choice';
 import { hasWorkerSlot, isDueToWake, isHeld } from '../crew/turns';
+import { isBuild } from '../gates/gate';
 import type { Tip } from '../git/history';
 import type { Agent, Mission } from '../model/records';
+import { awaitsChoice } from '../rules/attempts';
 import { reachable } from '../rules/dependencies';
 import { covers } from '../rules/lifecycle';
 import { isFollowed, isOutForReview, lastingTrouble, unfixedChecks } from '../rules/pull-requests';
@@ -14,7 +16,7 @@ export interface Situation {
   config: Config;
   /** The missions of the run, dependencies first. */
   missions: readonly Mission[];
-  /** The keys of the attempts that must not be made again. */
+  /** The keys of the tries that must not be made again. */
   tried: ReadonlySet<string>;
   /** The missions to leave alone for now: those that are landing, and those that a failing base has stopped. */
   held?: ReadonlySet<string>;
@@ -23,13 +25,13 @@ export interface Situation {
 }
 
 /** `key` names one try at one commit and review, so that a failure is never paid for twice. */
-export interface Attempt {
+export interface Try {
   missionId: string;
   key: string;
 }
 
 export type NextStep =
-  ({ kind: 'spawn'; role: Agent['role'] } & Attempt) | { kind: 'land'; attempts: Attempt[] };
+  ({ kind: 'spawn'; role: Agent['role'] } & Try) | { kind: 'land' | 'check'; tries: Try[] };
 
 export function nextStart(situation: Situation): NextStep | undefined {
   const { ledger, config, missions } = situation;
@@ -47,13 +49,17 @@ export function finishedMissions({ ledger, missions, held }: Situation): Mission
   );
 }
 
-/** A review that is due, or else the landing of all that is ready. `tips` holds the finished missions' branches. */
+/**
+ * A review that is due, or else the landing of all that is ready. An attempt that waits to be chosen is only checked,
+ * so that the comparison can say how it did. `tips` holds the finished missions' branches.
+ */
 export function nextReviewOrLanding(
   situation: Situation,
   tips: ReadonlyMap<string, Tip>,
 ): NextStep | undefined {
   const { ledger, config, tried } = situation;
-  const attempts: Attempt[] = [];
+  const tries: Try[] = [];
+  const checks: Try[] = [];
   for (const mission of finishedMissions(situation)) {
     const { id: missionId, worktree } = mission;
     const tip = tips.get(worktree?.branch ?? '')?.commit ?? '';
@@ -63,6 +69,12 @@ export function nextReviewOrLanding(
       if (tried.has(key)) continue;
       return { kind: 'spawn', role: 'reviewer', missionId, key };
     }
+    if (awaitsChoice(mission)) {
+      const key = `check ${missionId} ${tip}`;
+      if (isBuild(mission) && config['checks.commands'].length > 0 && !tried.has(key))
+        checks.push({ missionId, key });
+      continue;
+    }
     if (isLeftToForge(situation, mission)) continue;
     // A mission that waited for an overlapping one gets another try once that has closed.
     const before = ledger.openDepsOf({
@@ -71,10 +83,11 @@ export function nextReviewOrLanding(
     const key = `land ${missionId} ${tip} ${review?.id ?? ''} ${before.join()}`;
     const depsLandFirst = ledger
       .neededDepsOf(mission)
-      .every((dep) => attempts.some((earlier) => earlier.missionId === dep));
-    if (!tried.has(key) && depsLandFirst) attempts.push({ missionId, key });
+      .every((dep) => tries.some((earlier) => earlier.missionId === dep));
+    if (!tried.has(key) && depsLandFirst) tries.push({ missionId, key });
   }
-  return attempts.length > 0 ? { kind: 'land', attempts } : undefined;
+  if (tries.length > 0) return { kind: 'land', tries };
+  return checks.length > 0 ? { kind: 'check', tries: checks } : undefined;
 }
 
 /** The host pushes the fixes of a pull request, whether or not a plan runs. */

@@ -1,10 +1,12 @@
 import { CodedError } from '../../platform/errors';
 import { type Phrase, render } from '../../platform/phrase';
+import { checkMission } from '../checks/checks';
 import { assertTrusted } from '../config/trust';
 import { spawnAgent } from '../crew/spawn';
-import { asBlocker, type Blocker } from '../gates/blockers';
+import { asBlocker, type Blocker, refuse } from '../gates/blockers';
 import type { Tip } from '../git/history';
 import { rebaseMission } from '../landing/rebase';
+import { returnToWorker } from '../landing/set-aside';
 import { wasDoneByHand } from '../landing/successor';
 import { TOWER } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
@@ -16,7 +18,6 @@ import { waitUntil } from '../runtime/waiting';
 import { isRunning, type Ledger } from '../store/ledger';
 import { pendingRequests } from '../store/requests';
 import {
-  type Attempt,
   finishedMissions,
   isBusy,
   isLeftToForge,
@@ -26,22 +27,23 @@ import {
   nextReviewOrLanding,
   nextStart,
   type Situation,
+  type Try,
 } from './next-step';
 import { waitsFor } from './waits-for';
 
 /** Spawns, reviews and lands a set of missions until nothing more can happen without a person. */
 export class PlanRun {
   private readonly tried = new Set<string>();
-  /** Why an attempt failed. That holds for as long as nothing else happens to the mission. */
+  /** Why a try failed. That holds for as long as nothing else happens to the mission. */
   private readonly failures = new Map<string, { blockers: Blocker[]; updatedAt: string }>();
   private readonly flaky = new Set<string>();
   /** The missions that a failing base or a missing command stopped. They wait until another has landed, or they change. */
-  private readonly spared = new Map<string, Attempt>();
+  private readonly spared = new Map<string, Try>();
   private readonly regenerated = new Set<string>();
   private readonly pullRequests: NonNullable<Delivery['pullRequests']> = [];
   /** By their text, since every agent of a kind brings the same ones. */
   private readonly warnings = new Map<string, Phrase>();
-  /** The landing that is under way. Spawning goes on beside it. */
+  /** The landing or the check that is under way. Spawning goes on beside it. */
   private landing?: { ids: string[]; done: Promise<void>; ended: AbortSignal };
 
   private context: Context;
@@ -90,7 +92,7 @@ export class PlanRun {
     const waitsForAnswer = this.waitsForScope && missions.some((each) => isWaitingForScope(ledger, each));
     const next = nextStart(situation) ?? nextReviewOrLanding(situation, await this.finishedTips(situation));
     if (next?.kind === 'spawn') await this.spawn(next, next.role);
-    else if (next && !landing) this.beginLanding(next.attempts);
+    else if (next && !landing) this.beginLanding(next.tries, next.kind);
     else if (landing ?? (waitsOnForge || waitsForAnswer || isWaitingOnAgents(situation))) {
       const before = fingerprint(ledger);
       const signal = AbortSignal.any([context.signal, ...(landing ? [landing.ended] : [])]);
@@ -109,7 +111,7 @@ export class PlanRun {
     return branches.length > 0 ? this.context.history.tips(branches) : new Map();
   }
 
-  private async spawn({ missionId, key }: Attempt, role: Agent['role']): Promise<void> {
+  private async spawn({ missionId, key }: Try, role: Agent['role']): Promise<void> {
     this.tried.add(key);
     this.context.progress(`${missionId}: starting a ${role}`);
     try {
@@ -136,18 +138,18 @@ export class PlanRun {
     this.context.progress(text, { warning });
   }
 
-  private beginLanding(attempts: readonly Attempt[]): void {
-    for (const { key } of attempts) this.tried.add(key);
-    const ids = attempts.map(({ missionId }) => missionId);
+  private beginLanding(tries: readonly Try[], kind: 'land' | 'check'): void {
+    for (const { key } of tries) this.tried.add(key);
+    const ids = tries.map(({ missionId }) => missionId);
     const end = new AbortController();
-    const done = this.land(attempts).finally(() => end.abort());
+    const done = this[kind](tries).finally(() => end.abort());
     // Its failure is thrown where it is awaited, which may be a spawn later.
     done.catch(() => undefined);
     this.landing = { ids, done, ended: end.signal };
   }
 
-  private async land(attempts: readonly Attempt[]): Promise<void> {
-    const ids = attempts.map(({ missionId }) => missionId);
+  private async land(tries: readonly Try[]): Promise<void> {
+    const ids = tries.map(({ missionId }) => missionId);
     const { landed, failed, flaky, regenerated, pullRequests } = await deliver(this.context, ids, {
       isUnattended: true,
     });
@@ -163,13 +165,30 @@ export class PlanRun {
     }
     for (const { missionId, blockers } of failed) {
       const has = (code: Blocker['code']): boolean => blockers.some((blocker) => blocker.code === code);
-      const attempt = attempts.find((each) => each.missionId === missionId);
-      if (attempt && (has('base-failing') || has('command-not-found'))) this.spared.set(missionId, attempt);
+      const made = tries.find((each) => each.missionId === missionId);
+      if (made && (has('base-failing') || has('command-not-found'))) this.spared.set(missionId, made);
       // On the way to a pull request the conflict has been handed over already.
       const handOver = has('rebase-conflict') && pullRequests === undefined && !this.context.signal.aborted;
       const trouble =
         handOver && (await rebaseMission(this.context, missionId, true).then(() => undefined, asBlocker));
       await this.fail(missionId, trouble ? [trouble] : blockers);
+    }
+  }
+
+  /** As in a landing, a failure goes back to the worker. */
+  private async check(tries: readonly Try[]): Promise<void> {
+    const { context } = this;
+    for (const { missionId } of tries) {
+      const result = await checkMission(context, missionId).catch((error: unknown) =>
+        refuse(asBlocker(error)),
+      );
+      if (context.signal.aborted) return;
+      if (result.ok) for (const command of result.flaky) this.flaky.add(command);
+      else
+        await this.fail(
+          missionId,
+          await returnToWorker(context, missionId, result.blockers, 'did not pass its checks'),
+        );
     }
   }
 
@@ -215,6 +234,7 @@ function fingerprint(ledger: Ledger): string {
     mission.id,
     mission.status,
     mission.deps,
+    mission.chosen,
     // A teammate's commit may call for another review.
     mission.pullRequest && mission.ownTip,
     isBusy(ledger, mission),

@@ -22,6 +22,11 @@ export class Ledger {
     private readonly actor = '',
   ) {}
 
+  /** For a dry run. Changes to the copy are never saved. */
+  copy(): Ledger {
+    return new Ledger(structuredClone(this.state), this.archive, this.now, this.actor);
+  }
+
   get base(): string {
     if (this.state.base !== null) return this.state.base;
     throw new CodedError('not-initialized', 'Tower has no base branch here yet.', {

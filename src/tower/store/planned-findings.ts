@@ -1,5 +1,6 @@
 import type { Finding, Mission } from '../model/records';
 import { assertOpen, isOpen } from '../rules/lifecycle';
+import { standingFor } from './attempts';
 import type { Ledger } from './ledger';
 
 // A finding follows the mission that was planned to fix it. `missionId` says only where it was noticed.
@@ -27,11 +28,18 @@ export function followPlannedFindings(ledger: Ledger): void {
   for (const finding of findings) {
     let mission = finding.plannedAs ? inState.get(finding.plannedAs) : adoptPlanInNotes(ledger, finding);
     while (mission && !isOpen(mission)) {
-      followClosed(ledger, finding, mission);
-      mission = mission.undoneBy === undefined ? undefined : ledger.findMission(mission.undoneBy);
+      const heir = heirOf(ledger, mission);
+      if (!heir) followClosed(ledger, finding, mission);
+      const next: string | undefined = heir ?? mission.undoneBy;
+      mission = next === undefined ? undefined : ledger.findMission(next);
       if (mission) finding.plannedAs = mission.id;
     }
   }
+}
+
+/** The attempt that goes on with the work of an abandoned one. */
+function heirOf(ledger: Ledger, { id, status }: Mission): string | undefined {
+  return status === 'abandoned' ? standingFor(ledger, id).find((other) => other !== id) : undefined;
 }
 
 function followClosed(ledger: Ledger, finding: Finding, { id, status, kind, undoneBy }: Mission): void {

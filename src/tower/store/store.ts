@@ -18,6 +18,7 @@ import { Ledger } from './ledger';
 import { TOWER_FORMAT } from './migrations';
 import { followPlannedFindings } from './planned-findings';
 import { settleMail } from './settled-mail';
+import { timeWork } from './work-time';
 
 const ACTIVITY_BYTES = 4 * 1024 * 1024;
 
@@ -74,6 +75,7 @@ export class Store {
         // Here, so that they follow a mission whichever operation has changed it.
         settleMail(ledger);
         followPlannedFindings(ledger);
+        timeWork(ledger.state, ledger.now);
         await this.assertHostCanFollow(stored);
         if (stored) await TOWER_FORMAT.prepareToWrite(this.file, stored.opened, stored.bytes);
         // The archive must never be ahead of the state for a mission that the state does not hold.

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { firstFew, phrase, render } from '../../platform/phrase';
 import type { Agent, BlockReason, Landed, Mission, MissionStatus } from '../model/records';
+import { followAttempts } from './attempts';
 import { isRunning, type Ledger } from './ledger';
 import { notifyTower } from './mail';
 
@@ -74,6 +75,7 @@ export function close(ledger: Ledger, mission: Mission, status: 'merged' | 'aban
   setStatus(ledger, mission, status);
   delete mission.intent;
   for (const agent of ledger.agentsOf(mission.id)) retire(ledger, agent);
+  if (mission.attempts) followAttempts(ledger);
 }
 
 export function closeAsMerged(ledger: Ledger, mission: Mission, commit: string, landed: Landed): void {

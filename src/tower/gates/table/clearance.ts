@@ -175,7 +175,7 @@ export const CLEARANCE_GATES = {
     judge: ({ checks }) => checks?.notFound && commandNotFound(checks.command ?? ''),
   },
   'approval-required': {
-    meaning: 'No person has approved this commit in the editor.',
+    meaning: 'No person has approved this commit.',
     title: phrase('Needs your approval'),
     passed: phrase('Approved'),
     guards: BEFORE_LEAVING,
@@ -194,8 +194,7 @@ export const CLEARANCE_GATES = {
     },
   },
   'config-unapproved': {
-    meaning:
-      'The mission changes something under `.tower/`, and no person has approved this commit in the editor.',
+    meaning: 'The mission changes something under `.tower/`, and no person has approved this commit.',
     title: phrase("Changes Tower's configuration, and needs your approval"),
     // It shares that line of the checklist, since few missions touch the folder.
     passed: phrase('Within its scope'),
@@ -210,10 +209,7 @@ export const CLEARANCE_GATES = {
         !approvalIn(facts)?.isCurrent && {
           detail: phrase('It changes {0}, which only a person may approve.', firstFew(files)),
           files,
-          remedy: [
-            approve(facts.mission),
-            step('Without the editor, a person can read the branch, and merge or push it with git.'),
-          ],
+          remedy: [approve(facts.mission)],
         }
       );
     },
@@ -251,7 +247,7 @@ function newReview({ id, status }: Mission): Step[] {
   if (status !== 'completed') return [step('It can be reviewed once it is completed.')];
   return [
     step('Start a reviewer.', 'spawn', { missionId: id, role: 'reviewer' }),
-    step('A person can also review it in the editor.'),
+    step('A person can also review it.'),
   ];
 }
 
