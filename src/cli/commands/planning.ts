@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { textOrInput } from '../input';
-import { AGENT, operationCommand, repeated, type Success } from '../operation-command';
+import { AGENT, operationCommand, repeated, type Success, wholeNumber } from '../operation-command';
 import { log } from '../session';
 import { showMissions } from '../terminal/missions';
 import type { Screen } from '../terminal/screen';
 import { counted } from '../terminal/wording';
+import { addAttemptCommands } from './attempts';
 
 const PLAN_EXAMPLE = `
 A plan is a list of missions, by itself or under "missions":
@@ -18,7 +19,8 @@ A plan is a list of missions, by itself or under "missions":
     deps: [api]
     agent: codex
     reviewerAgent: claude
-A mission may also have a model and a reviewerModel, a base to land on, and a branch to take its work from.`;
+A mission may also have a model and a reviewerModel, a base to land on, and a branch to take its work from.
+With "attempts: 2", or a list of {agent, model}, it is done several times over, and you choose one to land.`;
 
 export function addPlanningCommands(program: Command): void {
   const create = operationCommand(program, 'plan', {
@@ -44,7 +46,12 @@ export function addPlanningCommands(program: Command): void {
     .option('--context <text>', 'all that the worker needs to know; - reads the standard input')
     .option('--base <branch>', "the branch that it lands on (default: the repository's base)")
     .option('--from <branch>', 'take the work of this branch, which is left alone; --scope is then optional')
-    .option('--survey', 'only investigate and report');
+    .option('--survey', 'only investigate and report')
+    .option(
+      '--attempts <count>',
+      'make so many rival attempts, of which you choose one to land',
+      wholeNumber,
+    );
   addCrewOptions(create);
 
   operationCommand(program, 'plan', {
@@ -72,6 +79,7 @@ export function addPlanningCommands(program: Command): void {
     .option(...AGENT)
     .option('--model <model>', "the planner's model")
     .addHelpText('after', '\nSave the plan with > plan.json, edit it, then run `tower plan plan.json`.');
+  addAttemptCommands(program);
 }
 
 export function addCrewOptions(command: Command): Command {
@@ -82,10 +90,11 @@ export function addCrewOptions(command: Command): Command {
     .option('--reviewer-model <model>', "its reviewer's model");
 }
 
-function showPlan(screen: Screen, { base, missions, warnings, dryRun }: Success<'plan'>): void {
+function showPlan(screen: Screen, { base, missions, warnings, dryRun, forecast }: Success<'plan'>): void {
   showMissions(screen, missions, base);
   screen.line();
   screen.warnAll(warnings);
+  if (forecast) screen.warn(forecast.summary);
   const what = `${counted(missions.length, 'mission')} on ${[...new Set(missions.map((each) => each.base))].join(', ')}`;
   screen.done(dryRun ? `The plan is valid: ${what}. Nothing was stored.` : `Planned ${what}.`);
   if (!dryRun) {
