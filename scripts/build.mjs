@@ -75,7 +75,10 @@ await Promise.all([
   buildForNode('src/dsh-plugin/index.ts', { file: 'dist/dsh-plugin.mjs', codeSplitting: false }),
   // The pages have style sheets and a font, which esbuild bundles and Rolldown does not.
   esbuild.build({
-    entryPoints: ['board', 'mission', 'scout'].map((page) => ({ in: `webview/${page}/main.tsx`, out: page })),
+    entryPoints: ['board', 'comparison', 'mission', 'scout'].map((page) => ({
+      in: `webview/${page}/main.tsx`,
+      out: page,
+    })),
     outdir: 'dist/webview',
     target: 'es2022',
     bundle: true,

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Locator } from 'playwright-core';
 import { hostLink } from '../../src/bridge/client';
 import { Editor } from '../../test/support/editor';
 import { createRepository, Folder } from '../../test/support/repository';
@@ -11,15 +10,15 @@ import { startDemo } from '../demo/demo';
 import { MISSIONS } from '../demo/project';
 import { bash, call } from '../scripted-model';
 import { CACHE, ROOT } from '../toolchain/cache';
-import { photographBoard, photographPages } from './pages';
+import { photographComparison } from './comparison';
+import { photographBoard, photographPages, type Save } from './pages';
 import { photographScout } from './scout';
 import { recordThemes } from './themes';
 
 type Locale = 'zh-cn' | undefined;
-type Save = (name: string, part?: Locator) => Promise<void>;
 
 /** These go into the docs. The rest are for looking over, and go into `.cache/screenshots`. */
-const PUBLISHED = /^(tower|review|mission-page|board|scout-console|scout-conversation)$/;
+const PUBLISHED = /^(tower|review|mission-page|board|comparison|scout-console|scout-conversation)$/;
 
 /** `npm run screenshots [-- en|zh-cn]` photographs every view. With `themes`, it records the editor's colours. */
 export async function main([language]: string[]) {
@@ -44,9 +43,10 @@ async function photograph(locale: Locale) {
   };
   try {
     await widenSideBar(editor);
-    await stage(demo, editor);
+    const fixture = await stage(demo, editor);
     await photographTower(editor, save);
     await photographPages(editor, save, locale);
+    await photographComparison({ fixture, model: demo.model }, editor, save, locale);
     await editor.command('View: Close All Editors');
     if (await editor.panel.isVisible()) await editor.command('View: Toggle Panel Visibility');
     await photographScout(editor, save, locale);
@@ -104,6 +104,7 @@ async function stage({ folder, model }: Awaited<ReturnType<typeof startDemo>>, e
   );
   await fixture.must('check', { missionId: 'M1' });
   await editor.row(/M1.*(can merge|可合并)/).waitFor();
+  return fixture;
 }
 
 async function photographTower(editor: Editor, save: Save) {

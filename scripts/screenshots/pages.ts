@@ -2,7 +2,7 @@ import type { Locator } from 'playwright-core';
 import { commentOn } from '../../test/support/editor-diff';
 import type { Editor } from '../../test/support/editor';
 
-type Save = (name: string, part?: Locator) => Promise<void>;
+export type Save = (name: string, part?: Locator) => Promise<void>;
 
 const WORDS = {
   en: {
@@ -23,7 +23,7 @@ export async function photographPages(editor: Editor, save: Save, locale?: 'zh-c
     await save('board');
 
     await page.locator('.card', { hasText: /^M2 / }).click();
-    await page.locator('.entry.tool-result').first().waitFor();
+    await page.locator('.entry.call').first().waitFor();
     await save('mission-page');
 
     await editor.onMission(words.changes, 'M1');
@@ -47,7 +47,7 @@ export async function photographBoard(editor: Editor, save: Save, suffix: string
   await editor.command('View: Close All Editors');
 }
 
-async function withoutSideBar(editor: Editor, photograph: () => Promise<void>) {
+export async function withoutSideBar(editor: Editor, photograph: () => Promise<void>) {
   await editor.showTower();
   await editor.page.locator('.activitybar .action-item.checked').click();
   await photograph();

@@ -1,10 +1,8 @@
 import * as vscode from 'vscode';
-import { commandWords } from '../../platform/command-line';
 import { listFirstFew } from '../../platform/phrase';
-import { chooseAgent } from '../../tower/crew/choice';
 import type { InputOf } from '../../tower/registry';
-import { byHand, pickAgent } from '../agents/agent-picker';
 import { ensureAgent } from '../agents/choose-agent';
+import { pickCrew } from '../agents/pick-crew';
 import { resumeAgents } from '../agents/stopped-agents';
 import { blockersThatMatter, isAtWork, serving, workerOf } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
@@ -12,12 +10,12 @@ import { commandsForBlocker } from '../missions/remedies';
 import { agentActivity, missionLabel, subjectOf } from '../missions/wording';
 import { edit } from '../planning/missions';
 import { confirm, tell, tellWarnings } from '../ui/notifications';
-import { oneLine } from '../ui/plain-text';
 import { withText } from '../ui/questions';
 import type { Target } from '../ui/target';
 import { missionCommand, perform, repositoryCommand } from '../workbench/perform';
 import { showRefusal } from '../workbench/refusals';
 import type { Workbench } from '../workbench/workbench';
+import { registerAttempts } from './attempts';
 import type { Documents } from './documents';
 import { offerSettingsOnce } from './suggested-settings';
 
@@ -40,11 +38,13 @@ export function registerCrew(workbench: Workbench, documents: Documents): void {
     }
   };
   const startChosen = async (mission: PickedMission, role?: 'reviewer'): Promise<void> => {
-    const request = await pickCrew(workbench, mission, role);
-    if (request) await start(mission, request);
+    const question = role ? l10n.t('Who reviews the work?') : l10n.t('Who does the work?');
+    const agent = await pickCrew(workbench, mission, question);
+    if (agent) await start(mission, agent === 'manual' ? { role, runtime: agent } : { role, agent });
   };
   const whichToStart = l10n.t('Spawn a worker for which mission?');
   missionCommand(workbench, 'spawnWorker', whichToStart, (mission) => startUsual(mission));
+  registerAttempts(workbench, (mission, runtime) => start(mission, { runtime }));
   missionCommand(workbench, 'spawnWorkerWith', whichToStart, (mission) => startChosen(mission));
   missionCommand(workbench, 'retrySetup', whichToStart, (mission) => {
     const request = lastRequests.get(JSON.stringify(mission.target));
@@ -71,28 +71,6 @@ export function registerCrew(workbench: Workbench, documents: Documents): void {
   missionCommand(workbench, 'sendBack', l10n.t('Send which mission back to its worker?'), sendBack);
 
   repositoryCommand(workbench, 'resumeAgents', resumeAgents);
-}
-
-async function pickCrew(
-  workbench: Workbench,
-  { repository, mission }: PickedMission,
-  role: Spawn['role'],
-): Promise<Spawn | undefined> {
-  const config = await repository.tower.config();
-  const words = commandWords(config['agents.acp.command']);
-  const isCustom = words !== undefined && !chooseAgent(config, 'worker', { agent: 'custom' }).agent;
-  const custom = {
-    id: 'custom',
-    label: l10n.t('Custom Command'),
-    description: oneLine(words?.join(' ') ?? ''),
-  } as const;
-  const agent = await pickAgent<'custom' | 'manual'>(workbench, {
-    title: oneLine(missionLabel(mission)),
-    placeholder: role === 'reviewer' ? l10n.t('Who reviews the work?') : l10n.t('Who does the work?'),
-    config,
-    after: [...(isCustom ? [custom] : []), byHand()],
-  });
-  return agent && (agent === 'manual' ? { role, runtime: agent } : { role, agent });
 }
 
 async function spawn(

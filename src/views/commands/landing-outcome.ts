@@ -98,8 +98,14 @@ function describeStop(missionId: string, blockers: BlockerView[], summary?: Miss
     missionId,
     reason,
     scopeRequest: summary?.mission.scopeRequest,
-    commands: commandsForBlocker(why, summary),
+    commands: why.code === 'not-chosen' ? comparingOnce(summary) : commandsForBlocker(why, summary),
   };
+}
+
+/** One button compares all the attempts, and none suggests a choice. */
+function comparingOnce(summary?: MissionSummary): CommandName[] {
+  const { id = '', rivals = [] } = summary?.mission ?? {};
+  return rivals.some((rival) => Number(rival.slice(1)) < Number(id.slice(1))) ? [] : ['compare'];
 }
 
 /** The ways on for the one mission that has any, or the first way on for each of several. */

@@ -8,6 +8,7 @@ import type { OpenRepository } from '../repositories/open-repository';
 import { tell } from '../ui/notifications';
 import { perform, repositoryCommand, offerToSaveIn } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
+import { confirmAttempts } from './attempts';
 import { confirmLanding } from './before-landing';
 import { showLanding } from './landing-outcome';
 import { offerSettingsOnce } from './suggested-settings';
@@ -34,13 +35,13 @@ export async function runPlan(
   if (!(await offerToSaveIn(workbench, repository, ids))) return;
   if (!(await confirmLanding(workbench.log, repository, ids))) return;
   const needsReview = (await repository.tower.config())['review.requireReview'];
-  const jobs = open
-    .filter(({ id }) => ids.includes(id))
-    .flatMap((mission) => [
-      ...(mission.owner === null ? [{ role: 'worker', mission } as const] : []),
-      ...(needsReview ? [{ role: 'reviewer', mission } as const] : []),
-    ]);
+  const missions = open.filter(({ id }) => ids.includes(id));
+  const jobs = missions.flatMap((mission) => [
+    ...(mission.owner === null ? [{ role: 'worker', mission } as const] : []),
+    ...(needsReview ? [{ role: 'reviewer', mission } as const] : []),
+  ]);
   if ((await ensureAgent(workbench, repository, jobs)) === 'cancelled') return;
+  if (!(await confirmAttempts(repository, missions))) return;
   if (!(await offerSettingsOnce(workbench, repository))) return;
   const questions = announceScopeRequests(repository, ids);
   const args = { missionIds, waitForScope: true };

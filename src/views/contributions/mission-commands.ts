@@ -1,3 +1,4 @@
+import { ATTEMPT_COMMANDS } from './attempt-commands';
 import type { MissionContribution } from './contribution';
 import { LANDING_COMMANDS } from './landing-commands';
 import { inDiffTitle, inViewTitle } from './menus';
@@ -221,6 +222,7 @@ export const MISSION_COMMANDS = {
   },
   ...LANDING_COMMANDS,
   ...PULL_REQUEST_COMMANDS,
+  ...ATTEMPT_COMMANDS,
   discard: {
     title: 'Discard Uncommitted Changes',
     buttonTitle: 'Discard Changes',

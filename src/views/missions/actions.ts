@@ -51,6 +51,7 @@ export function actionsFor(summary: MissionSummary): MissionCommand[] {
 
 /** The buttons that take a completed mission further, the last of them furthest. */
 export function waysToTheBase(summary: MissionSummary): (MissionCommand & RowButtonCommand)[] {
+  if (summary.mission.chosen === false) return ['compare', 'choose'];
   const isBehind = hasUnpushedCommits(summary);
   if (summary.mission.pullRequest) {
     return ['openPullRequest', isBehind ? 'updatePullRequest' : 'mergePullRequest'];

@@ -149,9 +149,9 @@ export function groupOf(summary: MissionSummary): MissionGroup {
     return isByHand(summary) && lasting.length === 0 && !sentBackFor(summary) ? 'working' : 'needs-you';
   }
   const conflictsWithBase = conflicts.some((conflict) => !isMissionId(conflict.with));
-  if (conflictsWithBase || lasting.some(({ code }) => BLOCKERS[code].severity !== 'waiting')) {
-    return 'needs-you';
-  }
+  const endsByItself = ({ code }: BlockerView): boolean =>
+    BLOCKERS[code].severity === 'waiting' || (code === 'not-chosen' && summary.hasRivalAtWork === true);
+  if (conflictsWithBase || !lasting.every(endsByItself)) return 'needs-you';
   if (isOutForReview(summary)) return 'pushed';
   return lasting.length > 0 ? 'waiting' : 'ready';
 }

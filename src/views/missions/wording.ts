@@ -6,6 +6,7 @@ import { STATUS_NAMES } from '../../tower/model/status-names';
 import type { MissionSummary } from '../../tower/queries/overview';
 import { pullRequestInBrief } from '../../tower/queries/pull-request-standing';
 import type { AgentView, MissionView } from '../../tower/queries/results';
+import { isOpen } from '../../tower/rules/lifecycle';
 import { oneLine } from '../ui/plain-text';
 import { translated } from '../ui/remedies';
 import {
@@ -102,6 +103,7 @@ export function headline(summary: MissionSummary, describeAgent = agentActivity)
   if (conflicts[0]) return l10n.t('Conflicts with {0}', oneLine(conflicts[0].with));
   const [blocker] = lastingBlockers(summary);
   if (blocker?.code === 'deps-unmerged' && awaited.length > 0) return l10n.t('after {0}', awaited.join(', '));
+  if (blocker?.code === 'not-chosen') return l10n.t('waits for the other attempts');
   if (blocker) return blockerTitle(blocker.code);
   return isReopened(summary) ? l10n.t('reopened') : '';
 }
@@ -145,6 +147,16 @@ export function remoteAside(summary: MissionSummary): string {
   return group === 'pushed' ? '' : onTheRemote(mission);
 }
 
+/** How an attempt stands among the others. Empty for any other mission. */
+export function attemptNote(mission: MissionView): string {
+  const { rivals = [], chosen } = mission;
+  if (chosen === undefined) return '';
+  if (chosen) return l10n.t('chosen');
+  return isOpen(mission) && rivals.length > 0
+    ? l10n.t('against {0}', rivals.join(', '))
+    : l10n.t('not chosen');
+}
+
 /** Says where a mission lands, unless that is the repository's base. */
 export function ownBase({ base }: MissionView, repositoryBase?: string | null): string | undefined {
   return base === repositoryBase ? undefined : l10n.t('into {0}', oneLine(base));
@@ -157,7 +169,16 @@ export function missionDescription(summary: MissionSummary, repositoryBase?: str
 /** What is worth knowing after the headline. */
 export function missionFigures(summary: MissionSummary, repositoryBase?: string | null): string {
   const { mission, files } = summary;
-  return joined(remoteAside(summary), ownBase(mission, repositoryBase), progress(mission), lineCounts(files));
+  // Attempts have the same title.
+  const crew = mission.siblings && oneLine(mission.model ?? mission.agent ?? '');
+  return joined(
+    crew,
+    attemptNote(mission),
+    remoteAside(summary),
+    ownBase(mission, repositoryBase),
+    progress(mission),
+    lineCounts(files),
+  );
 }
 
 export function findingStatusName(status: Finding['status']): string {

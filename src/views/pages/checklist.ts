@@ -1,6 +1,6 @@
 import { l10n } from 'vscode';
 import { firstFew, listFirstFew } from '../../platform/phrase';
-import { printable, tail } from '../../platform/text';
+import { headAndTail, printable } from '../../platform/text';
 import type { Config } from '../../tower/config/schema';
 import { BLOCKERS, GATES } from '../../tower/gates/table/index';
 import type { MissionSummary } from '../../tower/queries/overview';
@@ -57,7 +57,7 @@ function unmet(blocker: BlockerView, summary: MissionSummary, state: Gate['state
 function detailsOf({ code, detail, files }: BlockerView, { mission }: MissionSummary): string[] {
   if (code === 'blockers-present') return mission.blockers;
   if (files?.length) return [translated(firstFew(files, 10))];
-  return BLOCKERS[code].showsDetail ? [tail(detail, MOST_DETAIL_CHARS)] : [];
+  return BLOCKERS[code].showsDetail ? [headAndTail(detail, MOST_DETAIL_CHARS)] : [];
 }
 
 /** What wants an answer without being a gate. */

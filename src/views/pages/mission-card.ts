@@ -3,7 +3,15 @@ import type { MissionSummary } from '../../tower/queries/overview';
 import { spendingOf } from '../../tower/queries/spending';
 import { groupOf } from '../missions/groups';
 import { amountInBrief, amountSpent, whoSpent } from '../missions/spending';
-import { headline, joined, lineCounts, progress, remoteAside, statusName } from '../missions/wording';
+import {
+  attemptNote,
+  headline,
+  joined,
+  lineCounts,
+  progress,
+  remoteAside,
+  statusName,
+} from '../missions/wording';
 import type { MissionCard } from './wire';
 
 export function missionCard(summary: MissionSummary): MissionCard {
@@ -19,7 +27,7 @@ export function missionCard(summary: MissionSummary): MissionCard {
     headline: said.toLowerCase() === statusName(status) ? '' : said,
     remote: remoteAside(summary),
     needsYou: groupOf(summary) === 'needs-you',
-    figures: joined(progress(mission), lineCounts(files)),
+    figures: joined(attemptNote(mission), progress(mission), lineCounts(files)),
     spent: amountSpent(spending),
     spentInBrief: amountInBrief(spending),
     crew: whoSpent(spending) || [mission.agent, mission.reviewerAgent].filter(Boolean).join(', '),

@@ -70,7 +70,15 @@ export function nextSteps(summary: MissionSummary): MissionCommand[] {
         : isReady
           ? [...onward, ...look, ...(mission.pullRequest ? [] : approve), 'requestChanges']
           : [...look, 'showChangesSinceReview', ...approve, 'requestChanges'];
-  return likely.filter((action) => APPLIES[action](summary)).slice(0, MOST_ACTIONS);
+  return withChoice(summary, likely)
+    .filter((action) => APPLIES[action](summary))
+    .slice(0, MOST_ACTIONS);
+}
+
+/** Once an attempt is completed, the choice comes before all else. */
+function withChoice({ mission }: MissionSummary, steps: MissionCommand[]): MissionCommand[] {
+  if (mission.chosen !== false) return steps;
+  return mission.status === 'completed' ? ['compare', 'choose', ...steps] : [...steps, 'compare'];
 }
 
 /** The agent that was asked for, or else the one that a person most likely wants to hear. */

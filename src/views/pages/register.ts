@@ -3,6 +3,7 @@ import { toCodedError } from '../../platform/errors';
 import { oneLine } from '../ui/plain-text';
 import { missionCommand, repositoryCommand } from '../workbench/perform';
 import type { Workbench } from '../workbench/workbench';
+import { registerComparison } from './comparison/panel';
 import { missionCard } from './mission-card';
 import { MissionPanel } from './mission-panel';
 import { runFromPage, TowerPanel } from './tower-panel';
@@ -13,6 +14,8 @@ export function registerPages(workbench: Workbench): void {
   missionCommand(workbench, 'openMission', l10n.t('Open which mission?'), (mission, { agent }) =>
     missionPanel.show(mission, agent),
   );
+
+  registerComparison(workbench);
 
   const boardPanel: TowerPanel<BoardApi> = new TowerPanel<BoardApi>(workbench, 'board', {
     board: () => describeBoard(boardPanel),

@@ -22,7 +22,7 @@ export class TowerPanel<Api extends Requests<Api>> {
 
   constructor(
     private readonly workbench: Workbench,
-    private readonly name: 'mission' | 'board',
+    private readonly name: 'mission' | 'board' | 'comparison',
     private readonly handlers: Handlers<Api>,
   ) {
     workbench.context.subscriptions.push(workbench.repositories.onDidChange(() => this.emit('state')));

@@ -22,7 +22,8 @@ export async function editDependencies(picked: PickedMission): Promise<void> {
   const { repository, mission } = picked;
   const others = (await repository.current()).missions
     .map((summary) => summary.mission)
-    .filter((other) => other.id !== mission.id && (isOpen(other) || mission.deps.includes(other.id)));
+    .filter((other) => other.id !== mission.id && !mission.siblings?.includes(other.id))
+    .filter((other) => isOpen(other) || mission.deps.includes(other.id));
   // The overview leaves out missions that closed long ago.
   const older = mission.deps.filter((id) => !others.some((other) => other.id === id));
   for (const id of older) others.push((await repository.tower.missionDetail(id)).mission);

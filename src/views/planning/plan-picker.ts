@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { listFirstFew } from '../../platform/phrase';
+import { crewsOf } from '../../tower/rules/attempts';
 import { oneLine } from '../ui/plain-text';
 import { type Draft, namedBy, type Proposed, unmetNeeds, withTicks } from './proposal';
 
@@ -74,14 +75,16 @@ export async function meetNeeds(plan: Proposed[]): Promise<Proposed[] | 'go-on'>
 }
 
 function describe(
-  { title, kind, scope, tasks, deps, base, from, ...crew }: Draft,
+  { title, kind, scope, tasks, deps, base, from, attempts, ...crew }: Draft,
   all: readonly Proposed[],
 ): vscode.QuickPickItem {
   const earlier = deps.map((dep) => namedBy(all, dep)?.draft.title ?? dep);
   const worker = [crew.agent, crew.model].join(' ').trim();
   const reviewer = [crew.reviewerAgent, crew.reviewerModel].join(' ').trim();
+  const count = crewsOf({ attempts }).length;
   const facts = [
     worker,
+    count > 1 && vscode.l10n.t('{0} attempts', count),
     reviewer && vscode.l10n.t('reviewed by {0}', reviewer),
     kind === 'survey' ? vscode.l10n.t('survey') : scope.join(', '),
     ...(from ? [vscode.l10n.t('from {0}', from)] : []),

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { missionDrafts } from '../../tower/operations/plan';
+import { crewsOf } from '../../tower/rules/attempts';
 import { reachable } from '../../tower/rules/dependencies';
 
 export type Draft = z.output<typeof missionDrafts>[number];
@@ -30,8 +31,10 @@ export function linkedByKeys(plan: readonly Proposed[], ids: readonly string[]):
     taken.add(key);
     return key;
   };
+  // A mission with attempts takes several ids.
+  const places = plan.flatMap(({ draft }, at) => crewsOf(draft).map(() => at));
   const byKey = (dep: string): string => {
-    const at = namedBy(plan, dep) ? -1 : ids.findIndex((id) => sameName(id, dep));
+    const at = namedBy(plan, dep) ? -1 : (places[ids.findIndex((id) => sameName(id, dep))] ?? -1);
     return at < 0 ? dep : (keys[at] ??= newKey(at + 1));
   };
   const deps = plan.map(({ draft }) => draft.deps.map(byKey));

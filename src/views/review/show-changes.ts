@@ -85,7 +85,11 @@ export async function showChanges(
   return true;
 }
 
-function sidesOf(owner: OpenedDiff, difference: Difference, address = uriOf): [vscode.Uri?, vscode.Uri?] {
+export function sidesOf(
+  owner: Pick<OpenedDiff, 'checkout' | 'missionId'>,
+  difference: Difference,
+  address = uriOf,
+): [vscode.Uri?, vscode.Uri?] {
   const { before, after, uncommitted, details } = difference;
   const shared = { checkout: owner.checkout, missionId: owner.missionId, uncommitted, details };
   return [before && address({ ...shared, ...before, left: true }), after && address({ ...shared, ...after })];

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { clip } from '../../platform/text';
+import { headAndTail } from '../../platform/text';
 import type { RowButtonCommand, RowMenuCommand } from '../contributions/commands';
 import type { OwnCommand } from '../ui/commands';
 import { inert } from '../ui/plain-text';
@@ -54,7 +54,7 @@ export function treeItem(row: Row, id: string, command?: vscode.Command): vscode
   const { label, description, icon, color, menu = [], buttons = [] } = row;
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   const paragraphs = (row.tooltip ?? [label, description]).flatMap((text) =>
-    text ? [clip(text, 1200)] : [],
+    text ? [headAndTail(text, 1200)] : [],
   );
   const state = row.children?.length ? (row.isExpanded ? Expanded : Collapsed) : None;
   return Object.assign(new vscode.TreeItem(label, state), {

@@ -1,2 +1,2 @@
-export const PANELS = ['tower.mission', 'tower.board', 'scout.console'] as const;
+export const PANELS = ['tower.mission', 'tower.board', 'tower.comparison', 'scout.console'] as const;
 export type PanelType = (typeof PANELS)[number];

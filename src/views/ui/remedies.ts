@@ -15,7 +15,9 @@ export function translated(text: Text): string {
 const COMMANDS_BY_OPERATION: Partial<Record<string, (args: Action['arguments']) => CommandName[]>> = {
   adopt: ({ resume }) => (resume ? ['resume'] : []),
   check: () => ['runChecks'],
+  choose: () => ['choose'],
   commit: () => ['commit'],
+  compare: () => ['compare'],
   complete: () => ['complete'],
   config({ key }) {
     if (key === 'sandbox.runUnconfined') return ['runUnconfined'];

@@ -8,6 +8,8 @@ const targetSchema = z.object({
   /** The missions of a group, for its own button. A button in the view's title gets whichever row has the focus. */
   toLand: z.array(z.string()).optional(),
   toRun: z.array(z.string()).optional(),
+  /** The missions that a comparison shows, or the two sides of a diff between missions. */
+  toCompare: z.array(z.string()).optional(),
   /** The missions whose agents a notification offered to resume. */
   toResume: z.array(z.string()).optional(),
   /** The tip of each mission that a row, a page or an offer showed. A click merges nothing newer. */

@@ -1,0 +1,26 @@
+import type { MissionContribution } from './contribution';
+
+/** The part of the missions' commands that is about attempts. Run `npm run manifest` after a change. */
+export const ATTEMPT_COMMANDS = {
+  compare: {
+    title: 'Compare Side by Side',
+    buttonTitle: 'Compare',
+    icon: 'git-compare',
+    rowMenu: 'look',
+    rowButton: true,
+    applies: ({ mission, hasWorktree }) => mission.siblings !== undefined || hasWorktree,
+  },
+  tryAgain: {
+    title: 'Try Again with…',
+    icon: 'debug-rerun',
+    rowMenu: 'agents',
+    applies: ({ is, mission }) => !is('merged') && !mission.undoneBy,
+  },
+  choose: {
+    title: 'Choose This Attempt',
+    icon: 'pinned',
+    rowMenu: 'land',
+    rowButton: true,
+    applies: ({ isOpen, mission }) => isOpen && mission.chosen === false,
+  },
+} satisfies Record<string, MissionContribution>;
