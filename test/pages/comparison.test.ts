@@ -47,7 +47,7 @@ describe('the comparison page', () => {
     );
     assert.deepEqual(await cells('Review'), ['–', 'Reviewed and clean', '–']);
     assert.deepEqual(await cells('Changes'), ['1 file · +1 −0', '1 file · +2 −0', '–']);
-    await assertInertMarkdown(page.locator('.markdown').first());
+    await assertInertMarkdown(row('Report').locator('> td').first());
     await window.assertAccessible('tower.comparison');
   });
 

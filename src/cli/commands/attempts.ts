@@ -14,8 +14,9 @@ export function addAttemptCommands(program: Command): void {
           ? `It would be ${what}. Nothing was stored.`
           : `Planned ${what}. None lands until it is chosen.`,
       );
-      if (!dryRun)
+      if (!dryRun) {
         screen.next(`Next: ${screen.command('spawn', id)}, and later ${screen.command('compare', id)}.`);
+      }
     },
   })
     .argument(...MISSION)
@@ -32,8 +33,9 @@ export function addAttemptCommands(program: Command): void {
       if (difference) showDifference(screen, difference);
       else if (missions.length > 2) screen.next('Name two of them to see the diff between them.');
       const candidate = missions.find(({ gate, chosen }) => gate && chosen === false);
-      if (candidate)
+      if (candidate) {
         screen.next(`\nPick the one to land, such as with ${screen.command('choose', candidate.id)}.`);
+      }
     },
   })
     .argument('<missions...>', 'mission ids; one alone stands for all of its attempts')

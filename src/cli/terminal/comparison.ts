@@ -47,8 +47,9 @@ export function showDifference(screen: Screen, difference: NonNullable<Compariso
   screen.line();
   if (files.length === 0) screen.line(`${from} and ${to} have committed the same.`);
   else screen.line(['bold', `From ${from} (-) to ${to} (+): ${counted(files.length, 'file')}`]);
-  if (includesBase)
+  if (includesBase) {
     screen.warn('They began at different commits of the base, whose own changes show here too.');
+  }
   showPatch(screen, patch);
   if (patch && truncated) screen.warn('The patch is cut short.');
 }

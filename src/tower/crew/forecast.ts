@@ -86,8 +86,9 @@ function sum(values: readonly (number | undefined)[]): number | undefined {
 }
 
 function likelyAmount(tokens?: number, cost?: number): Phrase {
-  if (tokens === undefined)
+  if (tokens === undefined) {
     return phrase('No agent has finished one like it here lately, so there is no figure to go by.');
+  }
   const rounded = Number(tokens.toPrecision(2)).toLocaleString('en');
   return cost === undefined
     ? phrase('Going by recent missions here, that is about {0} tokens.', rounded)

@@ -45,8 +45,9 @@ export function addSuccessor(ledger: Ledger, id: string, origin: Origin | undefi
   if (old.attempts) {
     joinAttempts(ledger, successor, old);
     // Taking a landed attempt back to mend it does not question the choice.
-    if (old.status === 'merged' && old.chosen && rivalsOf(ledger, successor).length === 0)
+    if (old.status === 'merged' && old.chosen && rivalsOf(ledger, successor).length === 0) {
       successor.chosen = true;
+    }
   }
   takePlace(ledger, successor);
   ledger.log(old, `undone; its work is in ${successor.id}`);

@@ -34,7 +34,7 @@ export function scopeProblem({ kind, scope }: Pick<Mission, 'kind' | 'scope'>): 
 
 /** Turns drafts into missions, with every problem and warning that they give. */
 export function makePlan(drafts: readonly PlannedDraft[], situation: Situation): Plan {
-  const { existing, lastNumber, tracked, at, standingFor = (id) => [id] } = situation;
+  const { existing, lastNumber, tracked, at, standingFor = (id: string) => [id] } = situation;
   const problems: string[] = [];
   let number = lastNumber;
   const groups = drafts.map((draft) => crewsOf(draft).map((crew) => ({ id: `M${++number}`, crew })));

@@ -71,8 +71,9 @@ export function nextReviewOrLanding(
     }
     if (awaitsChoice(mission)) {
       const key = `check ${missionId} ${tip}`;
-      if (isBuild(mission) && config['checks.commands'].length > 0 && !tried.has(key))
+      if (isBuild(mission) && config['checks.commands'].length > 0 && !tried.has(key)) {
         checks.push({ missionId, key });
+      }
       continue;
     }
     if (isLeftToForge(situation, mission)) continue;

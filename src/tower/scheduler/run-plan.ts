@@ -184,11 +184,12 @@ export class PlanRun {
       );
       if (context.signal.aborted) return;
       if (result.ok) for (const command of result.flaky) this.flaky.add(command);
-      else
+      else {
         await this.fail(
           missionId,
           await returnToWorker(context, missionId, result.blockers, 'did not pass its checks'),
         );
+      }
     }
   }
 

@@ -21,10 +21,11 @@ export function changeDeps(ledger: Ledger, mission: Mission, given: readonly str
   const unknown = [...new Set(given)].filter((id) => !ledger.findMission(id));
   if (unknown.length > 0) throw invalidArguments(unknown.map((id) => `deps: there is no mission ${id}`));
   const sibling = given.find((id) => siblingsOf(mission).includes(id));
-  if (sibling)
+  if (sibling) {
     throw invalidArguments([
       `deps: ${sibling} is another attempt at the same work, and only one of them lands`,
     ]);
+  }
   const deps = [...new Set(given.flatMap((id) => standingFor(ledger, id)))];
   const open = new Map(ledger.openMissions.map(({ id, deps: own }) => [id, own])).set(mission.id, deps);
   if (reachable(mission.id, (id) => open.get(id) ?? []).has(mission.id)) {

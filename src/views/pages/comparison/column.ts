@@ -86,8 +86,9 @@ function gatesOf(summary: MissionSummary): Verdict[] {
 }
 
 function checksOf({ mission, checks }: MissionSummary, config: Config): Verdict | undefined {
-  if (!isOpen(mission) || mission.kind !== 'build' || config['checks.commands'].length === 0)
+  if (!isOpen(mission) || mission.kind !== 'build' || config['checks.commands'].length === 0) {
     return undefined;
+  }
   if (!checks) return { state: 'waiting', title: l10n.t('Checks have not run'), details: [] };
   if (checks.passed) return { state: 'passed', title: l10n.t('Checks pass'), details: [] };
   const details = [printable(headAndTail(checks.summary, MOST_CHECK_CHARS))];
@@ -102,8 +103,9 @@ function reviewOf(summary: MissionSummary): Verdict | undefined {
   if (isOpen(mission) && range && !covers(summary, review.commit, range.after)) {
     return { state: 'waiting', title: l10n.t('Changed since the review'), details };
   }
-  if (review.status !== 'clean')
+  if (review.status !== 'clean') {
     return { state: 'failed', title: l10n.t('The review found problems'), details };
+  }
   return review.merge === 'merge'
     ? { state: 'passed', title: l10n.t('Reviewed and clean'), details }
     : { state: 'failed', title: l10n.t('The review does not say merge'), details };
