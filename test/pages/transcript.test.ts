@@ -208,7 +208,7 @@ describe('the transcript on the mission page', () => {
     const message = entry('Use cents.');
     await message.getByText('Waiting: the mission is paused.').waitFor();
     await eventually('the message to be in sight', async () => (await topOf(message)) < 676);
-    await button('Resume the Mission').click();
+    await button('Resume').click();
     await message.getByText('It has been read.').waitFor();
     await eventually('the next turn', () => agent.requests.length > 1);
     emit({ type: 'text', text: 'In cents, then.' });

@@ -117,11 +117,6 @@ function Composer({
             {isBlank ? t('Interrupt') : t('Interrupt and Send')}
           </Button>
         )}
-        {page.status === 'paused' && page.allowed.includes('resume') && (
-          <Button icon="debug-continue" secondary onClick={() => run('resume')}>
-            {t('Resume the Mission')}
-          </Button>
-        )}
         <span class="screen-reader-only" role="status">
           {outcome && !outcome.error && t('Sent.')}
         </span>

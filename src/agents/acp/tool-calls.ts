@@ -13,6 +13,8 @@ interface OpenCall {
   /** The input with which it was last announced. */
   announced?: string;
   terminalOutput: string;
+  /** An update before the last may tell it. */
+  exitCode?: number;
 }
 
 const KEPT_OUTPUT_CHARS = 64_000;
@@ -52,8 +54,7 @@ export class ToolCalls {
     if (status !== 'completed' && status !== 'failed') return false;
     this.open.delete(id);
     const text = resultText(call);
-    const exitCode =
-      terminalExit.safeParse(call.stated._meta).data ?? this.preset?.exitCodeOf?.(call.stated, text);
+    const exitCode = this.exitCodeOf(call, text);
     this.emit({
       type: 'tool-result',
       id,
@@ -95,8 +96,13 @@ export class ToolCalls {
     const output = (terminal?.terminal_output ?? terminal?.terminal_output_delta)?.data ?? '';
     call.stated = merged(call.stated, update);
     call.terminalOutput = headAndTail(call.terminalOutput + output, KEPT_OUTPUT_CHARS);
+    call.exitCode = this.exitCodeOf(call, '');
     this.open.set(toolCallId, call);
     return call;
+  }
+
+  private exitCodeOf({ stated, exitCode }: OpenCall, output: string): number | undefined {
+    return terminalExit.safeParse(stated._meta).data ?? this.preset?.exitCodeOf?.(stated, output) ?? exitCode;
   }
 
   /** Again where the input has changed, so that the transcript shows what really ran. */

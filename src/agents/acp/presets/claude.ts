@@ -71,7 +71,7 @@ export const claude: AcpPreset = {
 
   exitCodeOf({ name, status, _meta }, output) {
     if (!SHELLS.includes(name ?? '')) return undefined;
-    if (status === 'completed') return plainSuccess.safeParse(_meta).success ? 0 : undefined;
+    if (status !== 'failed') return plainSuccess.safeParse(_meta).success ? 0 : undefined;
     const code = /^Exit code (\d+)/.exec(output)?.[1];
     return code === undefined ? undefined : Number(code);
   },

@@ -30,7 +30,7 @@ export interface AcpPreset {
   projectSettings?: string[];
   /** Which tool a call is, where the agent says that in a way of its own. */
   identify?: (call: ToolCallUpdate, firstTitle?: string) => Partial<ToolIdentity> | undefined;
-  /** The exit status of a command that has ended with this output, where the agent says that in a way of its own. */
+  /** A command's exit status, where the agent tells it in a way of its own. The output is empty until the call ends. */
   exitCodeOf?(call: ToolCallUpdate, output: string): number | undefined;
   /** The model in use, where the `_meta` of an update or of a prompt's response names it. */
   modelIn?(meta: unknown): string | undefined;
