@@ -36,10 +36,10 @@ export async function photographComparison(
   }
   await fixture.call('run', { missionIds });
   await fixture.review(missionIds[1]);
-  await editor.command('View: Close All Editors');
   await withoutSideBar(editor, async () => {
     await editor.onMission(locale ? '并排比较' : 'Compare Side by Side', missionIds[0]);
     await editor.webview().locator('.outcome.passed').nth(4).waitFor();
     await save('comparison');
   });
+  await editor.command('View: Close All Editors');
 }

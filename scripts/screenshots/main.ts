@@ -46,9 +46,9 @@ async function photograph(locale: Locale) {
     const fixture = await stage(demo, editor);
     await photographTower(editor, save);
     await photographPages(editor, save, locale);
-    await photographComparison({ fixture, model: demo.model }, editor, save, locale);
     await editor.command('View: Close All Editors');
     if (await editor.panel.isVisible()) await editor.command('View: Toggle Panel Visibility');
+    await photographComparison({ fixture, model: demo.model }, editor, save, locale);
     await photographScout(editor, save, locale);
     await photographExtremes(editor, save, locale);
   } catch (error) {

@@ -97,9 +97,14 @@ function showPlan(screen: Screen, { base, missions, warnings, dryRun, forecast }
   if (forecast) screen.warn(forecast.summary);
   const what = `${counted(missions.length, 'mission')} on ${[...new Set(missions.map((each) => each.base))].join(', ')}`;
   screen.done(dryRun ? `The plan is valid: ${what}. Nothing was stored.` : `Planned ${what}.`);
-  if (!dryRun) {
+  const [first] = missions;
+  if (dryRun || !first) return;
+  if (first.siblings) {
+    const ids = [first.id, ...first.siblings];
+    screen.next(`Next: ${screen.command('run', ...ids)}, and then ${screen.command('compare', first.id)}.`);
+  } else {
     screen.next(
-      `Next: ${screen.command('spawn', missions[0]?.id ?? '')}, or ${screen.command('run')} for the whole plan.`,
+      `Next: ${screen.command('spawn', first.id)}, or ${screen.command('run')} for the whole plan.`,
     );
   }
 }

@@ -1,6 +1,6 @@
 import { pushedTo } from '../../tower/queries/pull-request-standing';
 import { showBlockers } from './blockers';
-import { type Listed, STATUS_STYLES } from './missions';
+import { attemptNote, type Listed, STATUS_STYLES } from './missions';
 import { showPullRequest } from './pull-requests';
 import { oneLine, type Screen } from './screen';
 import { spendingInWords } from './spending';
@@ -32,6 +32,7 @@ export function showMission(screen: Screen, mission: Listed): void {
       `${mission.scopeRequest.join(', ')} (the tower grants it with ${screen.command('mission', id, '--grant-scope')})`,
     base: mission.base,
     after: awaited.join(', '),
+    attempt: attemptNote(mission),
     'was after': deps.filter((dep) => !awaited.includes(dep)).join(', '),
     'to build': [mission.agent, mission.model].filter(Boolean).join(', '),
     'to review': [mission.reviewerAgent, mission.reviewerModel].filter(Boolean).join(', '),

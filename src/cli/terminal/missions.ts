@@ -1,5 +1,6 @@
 import { render } from '../../platform/phrase';
 import type { MissionStatus } from '../../tower/model/records';
+import { standingAmongAttempts } from '../../tower/queries/attempt-standing';
 import { pullRequestInBrief } from '../../tower/queries/pull-request-standing';
 import type { MissionView } from '../../tower/queries/results';
 import type { OutputOf } from '../../tower/registry';
@@ -51,6 +52,7 @@ export function showMissions(
       'TASKS',
       'WORKER',
       'AFTER',
+      'ATTEMPT',
       'TOKENS',
       'COST',
       'REMOTE',
@@ -69,6 +71,7 @@ export function showMissions(
         progress,
         owner ?? '',
         awaited.join(' '),
+        attemptNote(mission),
         ...spendingCells(mission.spending),
         onTheRemote(mission),
         gatesOf(mission),
@@ -83,6 +86,11 @@ export function showMissions(
   if (missions.some(({ requests }) => requests)) {
     screen.next(`A person answers with ${screen.command('permit')}.`);
   }
+}
+
+/** How an attempt stands among the others. Empty for any other mission. */
+export function attemptNote(mission: Listed): string {
+  return render(standingAmongAttempts(mission) ?? '');
 }
 
 function onTheRemote({ pullRequest, pushed }: Listed): string {

@@ -3,10 +3,10 @@ import { clip } from '../../platform/text';
 import { BLOCKERS } from '../../tower/gates/table/index';
 import type { Finding, MissionStatus } from '../../tower/model/records';
 import { STATUS_NAMES } from '../../tower/model/status-names';
+import { standingAmongAttempts } from '../../tower/queries/attempt-standing';
 import type { MissionSummary } from '../../tower/queries/overview';
 import { pullRequestInBrief } from '../../tower/queries/pull-request-standing';
 import type { AgentView, MissionView } from '../../tower/queries/results';
-import { isOpen } from '../../tower/rules/lifecycle';
 import { oneLine } from '../ui/plain-text';
 import { translated } from '../ui/remedies';
 import {
@@ -149,12 +149,7 @@ export function remoteAside(summary: MissionSummary): string {
 
 /** How an attempt stands among the others. Empty for any other mission. */
 export function attemptNote(mission: MissionView): string {
-  const { rivals = [], chosen } = mission;
-  if (chosen === undefined) return '';
-  if (chosen) return l10n.t('chosen');
-  return isOpen(mission) && rivals.length > 0
-    ? l10n.t('against {0}', rivals.join(', '))
-    : l10n.t('not chosen');
+  return translated(standingAmongAttempts(mission) ?? '');
 }
 
 /** Says where a mission lands, unless that is the repository's base. */
