@@ -131,24 +131,6 @@ describe('the transcript on the mission page', () => {
     await window.assertAccessible('tower.mission');
   });
 
-  it('shows Markdown that would hold up the page as it was written', async () => {
-    const texts = {
-      deep: `${'>'.repeat(5000)} deep`,
-      huge: `${'*a* '.repeat(20_000)}huge`,
-      wide: `wide\n\n${'|a'.repeat(3000)}|\n${'|-'.repeat(3000)}|\n${'a\n'.repeat(3000)}`,
-    };
-    for (const [name, text] of Object.entries(texts)) emit(...command(name, ''), { type: 'text', text });
-    emit(...command('nested', ''), {
-      type: 'text',
-      text: `${'*a **a '.repeat(1500)}core${' a** a*'.repeat(1500)}`,
-    });
-    await page.locator('.answer', { hasText: 'core' }).waitFor();
-    assert.deepEqual(
-      await page.locator('.answer > .verbatim').allTextContents(),
-      Object.values(texts).map((text) => text.trim()),
-    );
-  });
-
   it('moves nothing that is being read or open, as results come above it and the window moves on', async () => {
     const steps = (from: number, count: number) =>
       Array.from({ length: count }, (_, index) => command(`step ${from + index}.`, 'a\nb')).flat();
@@ -214,6 +196,24 @@ describe('the transcript on the mission page', () => {
     emit({ type: 'text', text: 'In cents, then.' });
     await entry('In cents, then.').waitFor();
     assert.equal(await entry('Use cents.').count(), 1);
+  });
+
+  it('shows Markdown that would hold up the page as it was written', async () => {
+    const texts = {
+      deep: `${'>'.repeat(5000)} deep`,
+      huge: `${'*a* '.repeat(20_000)}huge`,
+      wide: `wide\n\n${'|a'.repeat(3000)}|\n${'|-'.repeat(3000)}|\n${'a\n'.repeat(3000)}`,
+    };
+    for (const [name, text] of Object.entries(texts)) emit(...command(name, ''), { type: 'text', text });
+    emit(...command('nested', ''), {
+      type: 'text',
+      text: `${'*a **a '.repeat(1500)}core${' a** a*'.repeat(1500)}`,
+    });
+    await page.locator('.answer', { hasText: 'core' }).waitFor();
+    assert.deepEqual(
+      await page.locator('.answer > .verbatim').allTextContents(),
+      Object.values(texts).map((text) => text.trim()),
+    );
   });
 
   it('leaves a hostile report and review inert, and opens a file at its commit once the worktree is gone', async () => {

@@ -53,8 +53,9 @@ export async function assertInertMarkdown(part: Locator, origin = NOWHERE) {
     assert.match(tag, tags);
     assert.ok(href === null || href.startsWith(`${origin}/`), `A link leads to ${href}`);
     assert.doesNotMatch(file || '', /passwd|win\.ini|closeWindow|alert/);
-    for (const name of attributes)
+    for (const name of attributes) {
       assert.match(name, /^(class|href|title|rel|role|tabindex|start|aria-label)$/);
+    }
   }
   assert.notEqual(await part.page().title(), 'ran');
 }

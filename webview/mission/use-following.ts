@@ -57,9 +57,9 @@ export function useFollowing<Box extends HTMLElement>({ start, onMove }: Options
       const child = childIn(box, (wanted ?? anchor)?.id);
       if (now.isFollowing) box.scrollTop = box.scrollHeight;
       else if (child && wanted) box.scrollTop = child.offsetTop - wanted.offset;
-      else if (child && anchor && child.offsetTop !== anchor.top)
+      else if (child && anchor && child.offsetTop !== anchor.top) {
         box.scrollTop += child.offsetTop - anchor.top;
-      else heed();
+      } else heed();
       now.start = undefined;
       note(box);
     };
