@@ -171,13 +171,16 @@ describe('two finished attempts', () => {
 
   it('come back from the archive whole, and do not land on the winner unasked', async () => {
     await fixture.must('teardown');
-    const { mission } = await fixture.must('undo', { missionId: 'M1' });
+    const { mission, warnings } = await fixture.must('undo', { missionId: 'M1' });
+    assert.match(warnings[0], /undo M2 first/);
     assert.deepEqual([mission.id, mission.siblings, mission.chosen], ['M4', ['M1', 'M2'], false]);
     assert.equal(new Folder(mission.worktree.path).read('sort.js'), 'not committed\n');
     assert.deepEqual((await fixture.mission('M3')).deps, ['M2']);
-    assert.ok((await fixture.gates('M4')).includes('not-chosen'));
+    assert.ok((await fixture.gates('M4')).includes('other-attempt-landed'));
     assert.deepEqual(ids((await fixture.must('compare', { missionIds: ['M2'] })).missions), ['M2', 'M4']);
-    assert.match((await fixture.must('choose', { missionId: 'M4' })).warnings[0], /undo M2 first/);
+    await failsWith(fixture.call('choose', { missionId: 'M4' }), 'invalid-transition', /tower undo M2/);
+    assert.deepEqual((await fixture.must('undo', { missionId: 'M2' })).mission.rivals, ['M4']);
+    assert.deepEqual((await fixture.must('choose', { missionId: 'M4' })).dependants, ['M3']);
   });
 });
 
@@ -210,5 +213,23 @@ describe('trying a mission again', () => {
       ['M2', 'large', [{ text: 'Write it', status: 'open' }], [], []],
     );
     assert.deepEqual(await fixture.gates('M1'), ['not-chosen']);
+  });
+});
+
+describe('a run with attempts', () => {
+  it('blames none for a fault that the base has repaired, and starts none once another has landed', async () => {
+    const { fixture } = await withChecks({ 'spawn.runtime': 'manual' });
+    fixture.repo.commit({ bad: '' });
+    await fixture.plan(['a.txt'], { attempts: 2 });
+    const { branch } = await finish(fixture, 'M1', { 'a.txt': 'a\n' });
+    fixture.repo.git('rm', 'bad');
+    fixture.repo.git('commit', '-m', 'Repair');
+    assert.deepEqual(codesOf(await fixture.call('run', { missionIds: ['M1'] })), ['not-chosen']);
+    assert.deepEqual(await fixture.gates('M1'), ['not-chosen']);
+
+    fixture.repo.git('merge', branch);
+    await fixture.must('land');
+    assert.deepEqual(codesOf(await fixture.call('run')), ['other-attempt-landed']);
+    assert.equal((await fixture.mission('M2')).status, 'planned');
   });
 });

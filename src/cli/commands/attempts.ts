@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../../platform/limits';
 import { AGENT, MISSION, operationCommand, wholeNumber } from '../operation-command';
-import { showComparison, showDifference } from '../terminal/comparison';
+import { showComparison, showDifference, showReports } from '../terminal/comparison';
 
 export function addAttemptCommands(program: Command): void {
   operationCommand(program, 'attempt', {
@@ -30,11 +30,11 @@ export function addAttemptCommands(program: Command): void {
     show(screen, comparison) {
       const { missions, difference } = comparison;
       showComparison(screen, comparison);
-      if (difference) showDifference(screen, difference);
+      if (missions.every(({ kind }) => kind === 'survey')) showReports(screen, missions);
+      else if (difference) showDifference(screen, difference);
       else if (missions.length > 2) screen.next('Name two of them to see the diff between them.');
-      const candidate = missions.find(({ gate, chosen }) => gate && chosen === false);
-      if (candidate) {
-        screen.next(`\nPick the one to land, such as with ${screen.command('choose', candidate.id)}.`);
+      if (missions.some(({ gate }) => gate?.blockers.some(({ code }) => code === 'not-chosen'))) {
+        screen.next(`\nPick the one to land with ${screen.command('choose', 'ID')}.`);
       }
     },
   })

@@ -77,9 +77,10 @@ export function addLandingCommands(program: Command): void {
     summary: 'Bring a merged or abandoned mission back as a new one',
     needsHeading: true,
     prepare: withMessage,
-    show(screen, { mission: { id, base, worktree }, revertCommit }) {
+    show(screen, { mission: { id, base, worktree }, revertCommit, warnings }) {
       if (revertCommit) screen.done(`Reverted on ${base} as ${shortCommit(revertCommit)}.`);
       screen.done(`The work is back as ${id}${worktree ? `, in ${worktree.path}` : '.'}`);
+      screen.warnAll(warnings);
     },
   })
     .argument(...MISSIONS)

@@ -17,10 +17,12 @@ const ROWS: Record<string, (mission: Compared) => Span> = {
   model: ({ spending, model }) => spending?.models.join(', ') ?? model ?? '',
   commit: ({ tip }) => (tip ? shortCommit(tip) : ''),
   gates: gatesOf,
+  conflicts: ({ conflicts }) =>
+    conflicts.length > 0 ? ['red', `with ${conflicts.map((each) => each.with).join(', ')}`] : '',
   checks: ({ checks }) => (!checks ? '' : checks.passed ? ['green', 'passed'] : ['red', 'failed']),
   review: reviewOf,
-  changes: ({ tip, changes: { files, added, removed } }) =>
-    tip ? `${counted(files, 'file')}, +${added} -${removed}` : '',
+  changes: ({ tip, kind, changes: { files, added, removed } }) =>
+    tip && kind === 'build' ? `${counted(files, 'file')}, +${added} -${removed}` : '',
   uncommitted: ({ changes: { uncommitted } }) =>
     uncommitted > 0 ? ['yellow', counted(uncommitted, 'file')] : '',
   tokens: ({ spending }) => spendingCells(spending)[0],
@@ -40,6 +42,14 @@ export function showComparison(screen: Screen, { missions, forecast }: Compariso
     missions.map(({ spending }) => spending),
   );
   if (forecast) screen.warn(forecast.summary);
+}
+
+/** A survey's report is all of its work. */
+export function showReports(screen: Screen, missions: readonly Compared[]): void {
+  for (const { id, report } of missions) {
+    screen.line(['bold', `\nReport of ${id}`]);
+    screen.indented(report ?? 'None yet.');
+  }
 }
 
 export function showDifference(screen: Screen, difference: NonNullable<Comparison['difference']>): void {

@@ -5,6 +5,8 @@ import type { Config } from '../config/schema';
 import type { Mission } from '../model/records';
 import { type SpendingView, stringField } from '../queries/results';
 import { dollars, presetOf, spendingOf } from '../queries/spending';
+import { isUnstarted } from '../rules/lifecycle';
+import { landedSiblingOf } from '../store/attempts';
 import type { Ledger } from '../store/ledger';
 import { type Choice, chooseAgent } from './choice';
 
@@ -31,7 +33,7 @@ export function forecast(
   missions: readonly Mission[],
 ): Unworded<z.infer<typeof forecastResult>> | undefined {
   const paid = missions
-    .filter(({ attempts, status }) => attempts && status === 'planned')
+    .filter((mission) => mission.attempts && isUnstarted(mission) && !landedSiblingOf(ledger, mission))
     .map((mission) => ({ kind: mission.kind, ...chooseAgent(config, 'worker', {}, mission) }))
     .filter(({ runtime }) => runtime !== 'manual');
   if (paid.length === 0) return undefined;

@@ -65,3 +65,14 @@ export function settingStep(text: Phrase, key: string, value: unknown): Step {
 export function liftLimitStep(missionId: string): Step {
   return { ...activateStep(missionId), needsPerson: true };
 }
+
+/** For an attempt whose work the base has from another. */
+export function afterAnotherLanded(missionId: string): Step[] {
+  return [
+    {
+      ...step('To replace the attempt that landed, undo it, and choose again.', 'undo', { missionId }),
+      needsPerson: true,
+    },
+    step("To land both, plan a new mission from this one's branch."),
+  ];
+}

@@ -8,8 +8,6 @@ import { presentMission } from '../queries/presentation';
 import { missionResult, stringsField } from '../queries/results';
 import { update } from '../runtime/context';
 import { chooseAttempt } from '../store/attempt-changes';
-import { landedSiblingOf } from '../store/attempts';
-import type { Ledger } from '../store/ledger';
 import { dependantsOf } from '../store/relations';
 import { usingReserve } from '../store/reserve';
 
@@ -25,7 +23,7 @@ export const choose = operation({
     mission: missionResult.describe('The chosen attempt'),
     abandoned: stringsField('The other attempts. Undo brings each back'),
     dependants: stringsField('The open missions that now build on the chosen one'),
-    warnings: stringsField('What is left to do about the others'),
+    warnings: stringsField('That it is unfinished, or that another is still on the remote'),
   }),
   run: (context, { missionId: id }) =>
     usingReserve(context, () =>
@@ -37,22 +35,25 @@ export const choose = operation({
           mission: presentMission(mission, ledger),
           abandoned: rivals.map((rival) => rival.id),
           dependants: dependantsOf(ledger, mission).map((dependant) => dependant.id),
-          warnings: warningsFor(ledger, mission, rivals),
+          warnings: warningsFor(mission, rivals),
         };
       }),
     ),
 });
 
-function warningsFor(ledger: Ledger, mission: Mission, rivals: readonly Mission[]): Phrase[] {
-  const landed = landedSiblingOf(ledger, mission);
+function warningsFor({ id, status }: Mission, rivals: readonly Mission[]): Phrase[] {
+  const isUnfinished = status !== 'completed' && rivals.length > 0;
   return [
-    ...(landed
-      ? [phrase('{0} has landed already. If {1} is to replace it, undo {0} first.', landed.id, mission.id)]
-      : []),
-    ...rivals.flatMap(({ id, pullRequest }) =>
-      pullRequest?.state === 'open'
-        ? phrase('Pull request #{0} of {1} is still open. Close it on the forge.', pullRequest.number, id)
-        : [],
-    ),
+    ...(isUnfinished ? [phrase('{0} is not completed yet.', id)] : []),
+    ...rivals.flatMap(leftOnRemote),
   ];
+}
+
+function leftOnRemote({ id, pullRequest, pushed }: Mission): Phrase[] {
+  if (pullRequest?.state === 'open') {
+    return [phrase('Pull request #{0} of {1} is still open. Close it on the forge.', pullRequest.number, id)];
+  }
+  return pushed && !pullRequest
+    ? [phrase('The branch of {0} is still on {1}, where someone could merge it.', id, pushed.remote)]
+    : [];
 }

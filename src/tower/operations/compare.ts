@@ -14,6 +14,7 @@ import { type Found, summariesOf } from '../queries/overview';
 import { previewMission } from '../queries/presentation';
 import {
   blockersResult,
+  conflictResult,
   missionResult,
   reviewResult,
   spendingResult,
@@ -34,6 +35,7 @@ const comparedResult = missionResult.extend({
     .object({ ok: z.boolean().describe('It can merge'), blockers: blockersResult })
     .describe('While it is open')
     .optional(),
+  conflicts: z.array(conflictResult).describe('Predicted conflicts'),
   checks: z
     .object({ passed: z.boolean().describe('All passed'), summary: stringField('What failed') })
     .describe('The checks of its last commit, while it is open')
@@ -112,7 +114,7 @@ function missionsMeant(ledger: Ledger, ids: readonly string[]): Mission[] {
 }
 
 function figuresOf(ledger: Ledger, summary: Found): Unworded<z.infer<typeof comparedResult>> {
-  const { blockers, checks, range, files, uncommitted } = summary;
+  const { blockers, conflicts, checks, range, files, uncommitted } = summary;
   const { mission, reviews } = ledger.record(summary.mission.id);
   const review = reviews.at(-1);
   const lines = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
@@ -120,6 +122,7 @@ function figuresOf(ledger: Ledger, summary: Found): Unworded<z.infer<typeof comp
     ...previewMission(mission, ledger),
     tip: range?.after,
     ...(isOpen(mission) && { gate: { ok: blockers.length === 0, blockers } }),
+    conflicts,
     checks,
     review: review && reviewResult.parse(review),
     isReviewOutdated:

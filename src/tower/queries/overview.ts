@@ -126,17 +126,19 @@ export async function missionDetail(
   };
 }
 
-/** These missions, open or closed, with their files and without their conflicts. */
-export function summariesOf(
+/** These missions, open or closed, with their files. */
+export async function summariesOf(
   context: Context,
   ledger: Ledger,
   missions: readonly Mission[],
 ): Promise<Found[]> {
-  const finder = new FactFinder(context, ledger, missions.filter(isOpen));
+  const open = missions.filter(isOpen);
+  const conflicts = await conflictsAmongOpen(context, ledger, open);
+  const finder = new FactFinder(context, ledger, open);
   const limit = pLimit(4);
   const summaryOf = (mission: Mission): Promise<Found> =>
     isOpen(mission)
-      ? summarise(context, ledger, mission, new Map(), finder)
+      ? summarise(context, ledger, mission, conflicts, finder)
       : summariseClosed(context, ledger, mission);
   return Promise.all(missions.map((mission) => limit(summaryOf, mission)));
 }

@@ -27,6 +27,15 @@ export function isOpen({ status }: Pick<Mission, 'status'>): boolean {
   return status !== 'merged' && status !== 'abandoned';
 }
 
+/** Whether it has yet to get a worker. Undo makes a mission active, but starts no agent. */
+export function isUnstarted({
+  status,
+  undoes,
+  owner,
+}: Pick<Mission, 'status' | 'undoes' | 'owner'>): boolean {
+  return status === 'planned' || (status === 'active' && undoes !== undefined && owner === null);
+}
+
 /** Whether the forge merges the mission, and not Tower in this clone. */
 export function goesByPullRequest(
   { kind, pullRequest }: { kind: Mission['kind']; pullRequest?: object },

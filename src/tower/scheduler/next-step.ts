@@ -6,8 +6,9 @@ import type { Tip } from '../git/history';
 import type { Agent, Mission } from '../model/records';
 import { awaitsChoice } from '../rules/attempts';
 import { reachable } from '../rules/dependencies';
-import { covers } from '../rules/lifecycle';
+import { covers, isUnstarted } from '../rules/lifecycle';
 import { isFollowed, isOutForReview, lastingTrouble, unfixedChecks } from '../rules/pull-requests';
+import { landedSiblingOf } from '../store/attempts';
 import { isRunning, Ledger } from '../store/ledger';
 
 /** All that decides what a run of the plan does next. */
@@ -61,6 +62,7 @@ export function nextReviewOrLanding(
   const tries: Try[] = [];
   const checks: Try[] = [];
   for (const mission of finishedMissions(situation)) {
+    if (landedSiblingOf(ledger, mission)) continue;
     const { id: missionId, worktree } = mission;
     const tip = tips.get(worktree?.branch ?? '')?.commit ?? '';
     const review = ledger.reviewsOf(missionId).at(-1);
@@ -124,10 +126,7 @@ export function isBusy(ledger: Ledger, { id }: Mission): boolean {
 }
 
 function isWaitingToStart({ ledger, tried }: Situation, mission: Mission): boolean {
-  const { status, undoes, owner } = mission;
-  // Undo makes a mission active, but starts no agent.
-  const isUnstarted = status === 'planned' || (status === 'active' && undoes !== undefined && owner === null);
-  if (!isUnstarted || tried.has(startKey(mission))) return false;
+  if (!isUnstarted(mission) || tried.has(startKey(mission)) || landedSiblingOf(ledger, mission)) return false;
   return ledger.neededDepsOf(mission).length === 0 && ledger.abandonedDepsOf(mission).length === 0;
 }
 

@@ -1,12 +1,10 @@
 import { CodedError } from '../../platform/errors';
 import { type Phrase, render } from '../../platform/phrase';
-import { checkMission } from '../checks/checks';
 import { assertTrusted } from '../config/trust';
 import { spawnAgent } from '../crew/spawn';
-import { asBlocker, type Blocker, refuse } from '../gates/blockers';
+import { asBlocker, type Blocker } from '../gates/blockers';
 import type { Tip } from '../git/history';
 import { rebaseMission } from '../landing/rebase';
-import { returnToWorker } from '../landing/set-aside';
 import { wasDoneByHand } from '../landing/successor';
 import { TOWER } from '../model/callers';
 import type { Agent, Mission } from '../model/records';
@@ -17,6 +15,7 @@ import type { Context } from '../runtime/context';
 import { waitUntil } from '../runtime/waiting';
 import { isRunning, type Ledger } from '../store/ledger';
 import { pendingRequests } from '../store/requests';
+import { checkAttempt } from './check-attempt';
 import {
   finishedMissions,
   isBusy,
@@ -175,21 +174,13 @@ export class PlanRun {
     }
   }
 
-  /** As in a landing, a failure goes back to the worker. */
   private async check(tries: readonly Try[]): Promise<void> {
-    const { context } = this;
     for (const { missionId } of tries) {
-      const result = await checkMission(context, missionId).catch((error: unknown) =>
-        refuse(asBlocker(error)),
-      );
-      if (context.signal.aborted) return;
-      if (result.ok) for (const command of result.flaky) this.flaky.add(command);
-      else {
-        await this.fail(
-          missionId,
-          await returnToWorker(context, missionId, result.blockers, 'did not pass its checks'),
-        );
-      }
+      if (this.context.signal.aborted) return;
+      const blockers = await checkAttempt(this.context, missionId).catch((error: unknown) => [
+        asBlocker(error),
+      ]);
+      if (blockers.length > 0) await this.fail(missionId, blockers);
     }
   }
 

@@ -1,6 +1,7 @@
 import { CodedError } from '../../platform/errors';
 import { LIMITS } from '../../platform/limits';
 import type { Mission } from '../model/records';
+import { afterAnotherLanded } from '../model/steps';
 import { type Crew, crewOfAttempt } from '../rules/attempts';
 import { assertNoIntent, assertOpen, isOpen, newMission, nextToStart } from '../rules/lifecycle';
 import { attemptsAt, followAttempts, joinAttempts, landedSiblingOf, rivalsOf } from './attempts';
@@ -18,10 +19,16 @@ export function chooseAttempt(ledger: Ledger, mission: Mission): Mission[] {
     );
   }
   assertOpen(mission);
+  const landed = landedSiblingOf(ledger, mission);
+  if (landed) {
+    throw new CodedError('invalid-transition', `This work has landed already, as ${landed.id}.`, {
+      steps: afterAnotherLanded(landed.id),
+    });
+  }
   const rivals = rivalsOf(ledger, mission);
   rivals.forEach(assertNoIntent);
   for (const rival of rivals) {
-    rival.notes.push(`${id} was chosen in its place.`);
+    ledger.log(rival, `${id} was chosen in its place`);
     close(ledger, rival, 'abandoned');
   }
   if (!mission.chosen) ledger.log(mission, 'chosen');

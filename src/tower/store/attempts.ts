@@ -44,6 +44,11 @@ export function joinAttempts(ledger: Ledger, added: Mission, older: Mission): vo
     delete member.chosen;
     ledger.log(member, `no longer chosen, since ${added.id} is another attempt`);
   }
+  // No other change would reach a finding whose mission is in the archive.
+  for (const finding of ledger.state.findings) {
+    const planned = members.find(({ id }) => id === finding.plannedAs);
+    if (planned?.status === 'abandoned' && !landedSiblingOf(ledger, added)) finding.plannedAs = added.id;
+  }
 }
 
 /** Brings every dependency on an attempt in line with `standingFor`, after one has come, gone or been chosen. */

@@ -1,6 +1,7 @@
 import { l10n } from 'vscode';
 import { listFirstFew } from '../../platform/phrase';
 import type { MissionView } from '../../tower/queries/results';
+import { isUnstarted } from '../../tower/rules/lifecycle';
 import { pickCrew } from '../agents/pick-crew';
 import { isAtWork } from '../missions/groups';
 import type { PickedMission } from '../missions/pick';
@@ -50,7 +51,9 @@ async function tryAgain(
     agent !== 'manual' && (forecast?.summary ?? false),
     l10n.t('No attempt lands until you choose it.'),
   );
-  const answer = await choose(l10n.t('Start another attempt at {0}?', mission.id), detail, start, plan);
+  // A planned mission cannot say that it is to be done by hand, and a run would start an agent on it.
+  const buttons = agent === 'manual' ? [start] : [start, plan];
+  const answer = await choose(l10n.t('Start another attempt at {0}?', mission.id), detail, ...buttons);
   if (!answer) return;
   const added = { ...target, missionId: (await repository.run('attempt', args)).mission.id };
   unfinished.forget(topic);
@@ -76,8 +79,7 @@ async function chooseAttempt({ repository, mission, target, tips }: PickedMissio
     abandoned.length > 0 && l10n.t('Abandoned {0}.', abandoned.join(', ')),
     ...warnings,
   );
-  const land =
-    mission.status === 'completed' && warnings.length === 0 ? [commandFor('land', { ...target, tips })] : [];
+  const land = mission.status === 'completed' ? [commandFor('land', { ...target, tips })] : [];
   const undo = abandoned.slice(0, MOST_UNDO_BUTTONS).map((missionId) => ({
     ...commandFor('undo', { ...target, missionId }),
     title: l10n.t('Bring {0} Back', missionId),
@@ -91,7 +93,7 @@ export async function confirmAttempts(
   missions: readonly MissionView[],
 ): Promise<boolean> {
   const missionIds = missions
-    .filter(({ siblings, status }) => siblings && status === 'planned')
+    .filter((mission) => mission.siblings && isUnstarted(mission))
     .map(({ id }) => id);
   if (missionIds.length === 0) return true;
   const { forecast } = await repository.run('spending', { forecastFor: missionIds });

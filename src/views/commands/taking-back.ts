@@ -49,7 +49,11 @@ async function undo(log: Log, picked: PickedMission, aside: string | false = fal
   const target = { ...picked.target, missionId: result.mission.id };
   tell(
     'info',
-    sentences(l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id), aside),
+    sentences(
+      l10n.t('Undid {0}. Its work is open again as {1}.', mission.id, result.mission.id),
+      aside,
+      ...(result.warnings ?? []),
+    ),
   );
   await execute('tower.showMission', target);
 }

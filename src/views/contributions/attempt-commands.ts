@@ -14,13 +14,13 @@ export const ATTEMPT_COMMANDS = {
     title: 'Try Again with…',
     icon: 'debug-rerun',
     rowMenu: 'agents',
-    applies: ({ is, mission }) => !is('merged') && !mission.undoneBy,
+    applies: ({ is, fails, mission }) => !is('merged') && !mission.undoneBy && !fails('other-attempt-landed'),
   },
   choose: {
     title: 'Choose This Attempt',
     icon: 'pinned',
     rowMenu: 'land',
     rowButton: true,
-    applies: ({ isOpen, mission }) => isOpen && mission.chosen === false,
+    applies: ({ fails }) => fails('not-chosen'),
   },
 } satisfies Record<string, MissionContribution>;
