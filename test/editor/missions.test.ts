@@ -247,4 +247,39 @@ describe('the packaged extension, with real DSH', () => {
     await editor.notification('Undid M6').waitFor();
     assert.equal(fixture.repo.read('prices.txt'), 'apple=1\npear=2\n');
   });
+
+  it('runs two attempts at once, compares them, lands the chosen one and brings the other back', async () => {
+    fixture.configure({ 'merge.requireApproval': false });
+    // Neither worker can finish until the other has written its file.
+    const meeting = 'until [ "$(ls ../*/src/sort.js | wc -l)" = 2 ]; do sleep 0.1; done';
+    dsh.model.when('# Mission M8', ...work(`echo bubble > src/sort.js; ${meeting}`));
+    dsh.model.when('# Mission M9', ...work(`echo quick > src/sort.js; ${meeting}`));
+    const button = (id: string, name: string) =>
+      page().getByRole('group', { name: id }).getByRole('button', { name });
+    await fixture.plan(['src/sort.js'], { title: 'Sort the prices' });
+    await editor.onMission('Spawn Worker', 'M8');
+    await editor.onMission('Try Again with…', 'M8');
+    await editor.pick(/^DSH/);
+    await editor.answer('Which model?', '');
+    await editor.dialog.getByText(/Going by recent missions here, that is about [\d,]+ tokens/).waitFor();
+    await editor.confirm('Start');
+    for (const id of ['M8', 'M9']) await isResting(id);
+
+    await editor.onMission('Compare Side by Side', 'M9');
+    await page().getByRole('button', { name: 'Diff M8 and M9' }).click();
+    await diffLine(editor, 'bubble', 'original').waitFor();
+    await diffLine(editor, 'quick').waitFor();
+    await showTab('Attempts at M8');
+    await button('M9', 'Choose This Attempt').click();
+    await editor.accept('Chose M9. Abandoned M8.', 'Land');
+    await editor.notification('Landed M9').waitFor();
+    assert.equal(fixture.repo.read('src/sort.js'), 'quick\n');
+
+    await button('M8', 'Bring M8 Back').click();
+    await page().getByText('If M10 is to replace it, undo M9 first.').waitFor();
+    assert.equal(
+      fixture.repo.git('show', `${(await fixture.mission('M10')).worktree.branch}:src/sort.js`),
+      'bubble',
+    );
+  });
 });

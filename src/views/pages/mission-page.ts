@@ -55,7 +55,7 @@ export function describeMission(
   };
 }
 
-export function nextSteps(summary: MissionSummary): MissionCommand[] {
+export function nextSteps(summary: MissionSummary, config: Config): MissionCommand[] {
   const { mission, reviews, range, files, uncommitted } = summary;
   const look: MissionCommand[] = files.length + uncommitted.length > 0 ? ['showChanges'] : [];
   const approval = approvalOf(summary, reviews, range?.after);
@@ -70,9 +70,10 @@ export function nextSteps(summary: MissionSummary): MissionCommand[] {
         : isReady
           ? [...onward, ...look, ...(mission.pullRequest ? [] : approve), 'requestChanges']
           : [...look, 'showChangesSinceReview', ...approve, 'requestChanges'];
-  return withChoice(summary, likely)
+  const steps = withChoice(summary, likely)
     .filter((action) => APPLIES[action](summary))
     .slice(0, MOST_ACTIONS);
+  return config['worktrees.run'] && APPLIES.runMission(summary) ? [...steps, 'runMission'] : steps;
 }
 
 /** Once an attempt is completed, the choice comes before all else. */

@@ -86,7 +86,7 @@ export class MissionPanel {
       actions.map(({ name }) => name),
     );
     this.offered = [...page.allowed, ...remedies, 'showCheckLog'];
-    const actions = nextSteps(detail).map(describeCommand);
+    const actions = nextSteps(detail, config).map(describeCommand);
     return {
       ...page,
       target: { checkout, missionId },
