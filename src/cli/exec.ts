@@ -61,7 +61,7 @@ export async function runWork(project: Project, mission: Mission): Promise<numbe
   }
   const line = config['worktrees.run'];
   if (!line) {
-    throw new CodedError('invalid-argument', 'No command was given after --, and worktrees.run is not set.', {
+    throw new CodedError('invalid-argument', 'No command was given, and worktrees.run is not set.', {
       steps: [
         step('Set it to a command, such as that of your dev server.', 'config', { key: 'worktrees.run' }),
       ],
@@ -86,9 +86,14 @@ export async function runWork(project: Project, mission: Mission): Promise<numbe
       : spawn(line, [], { ...options, shell });
     // A shell that is told to end leaves its children running, and one of them has the port.
     let ending: Promise<void> | undefined;
-    const status = await statusOf(child, () => {
+    const endTree = (): void => {
       if (child.pid) ending ??= killChild(child, { pid: child.pid, mark });
-    });
+    };
+    // Ctrl-C does not reach what the shell has put in the background.
+    const interrupted = new AbortController();
+    process.once('SIGINT', () => interrupted.abort());
+    const status = await statusOf(child, endTree);
+    if (interrupted.signal.aborted || child.signalCode) endTree();
     await ending;
     await recordRun(project, id, status).catch((error: unknown) => log(messageOf(error)));
     return status;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Hosting, seekHosting } from '../bridge/hosting';
 import { lookUpHost } from '../bridge/lookup';
 import { BRIEF_PATIENCE_MS } from '../bridge/probe';
@@ -5,7 +6,7 @@ import { toCodedError } from '../platform/errors';
 import { whenAborted } from '../platform/events';
 import { step } from '../platform/remedy';
 import { settlesBeforeAbort } from '../platform/waiting';
-import { TOWER } from '../tower/model/callers';
+import { agentOfShell, isPerson, TOWER } from '../tower/model/callers';
 import type { AgentView } from '../tower/queries/results';
 import type { OutputOf } from '../tower/registry';
 import { prepareToHost, promptForRequests } from './host';
@@ -17,6 +18,8 @@ import { Screen } from './terminal/screen';
 
 type Outcome = OutputOf<'run'>;
 
+const LOOK_AGAIN_MS = 500;
+
 /** Runs the plan in the host. Where it needs one and there is none, this process is the host until the run ends. */
 export async function runPlan(client: Client, args: Given): Promise<Outcome> {
   try {
@@ -24,6 +27,8 @@ export async function runPlan(client: Client, args: Given): Promise<Outcome> {
     return await client.run('run', args);
   } catch (error) {
     if (toCodedError(error).code !== 'spawn-unavailable' || client.stopped.aborted) throw error;
+    // Starting agents where none may run yet is a person's decision.
+    if (!isPerson(client.caller) || agentOfShell(process.env)) throw error;
     const { stateDir } = client.session.tower.repository;
     // A host that does not answer still owns its agents.
     if ((await lookUpHost(stateDir, { patienceMs: BRIEF_PATIENCE_MS })).presence === 'silent') throw error;
@@ -80,10 +85,26 @@ async function runAsHost(
       const { resumed } = await client.run('adopt', { missionId, resume: true }, TOWER);
       for (const name of resumed) screen.next(`Resuming ${name}.`);
     }
-    return await client.run('run', args);
+    const outcome = await client.run('run', args);
+    await outlastOthers(client, screen);
+    return outcome;
   } finally {
     stopListening();
     prompter.dispose();
+  }
+}
+
+/** Other terminals and windows hand their landings, runs and agents to whoever hosts, and those must not be cut short. */
+async function outlastOthers({ session: { tower }, stopped }: Client, screen: Screen): Promise<void> {
+  const isNeeded = async (): Promise<boolean> =>
+    tower.isBusy ||
+    (await tower.run('roster', {}, TOWER)).roster.some(
+      ({ state }) => state === 'running' || state === 'starting',
+    );
+  if (stopped.aborted || !(await isNeeded())) return;
+  screen.next('This run is over, but others rely on this host. It ends when they have, or at Ctrl-C.');
+  while (await sleep(LOOK_AGAIN_MS, true, { signal: stopped }).catch(() => false)) {
+    if (!(await isNeeded())) return;
   }
 }
 

@@ -1,15 +1,13 @@
 import { isPerson } from '../tower/model/callers';
 import type { Act, Given } from './operation-command';
 import type { Client } from './perform';
-import { EXIT } from './session';
 import type { Listed } from './terminal/missions';
-import { askInEarnest, isAttended } from './terminal/question';
 import { Screen } from './terminal/screen';
 import { shortCommit } from './terminal/wording';
 
 /**
  * Before missions land or go out for review, warns of those that have changed since the person approved them.
- * At a terminal it also asks, as the editor does. `isMeant` picks the missions where the command names none.
+ * It asks nothing, since a script may be running it. `isMeant` picks the missions where the command names none.
  */
 export async function mindingApprovals(
   client: Client,
@@ -27,10 +25,7 @@ export async function mindingApprovals(
       `${id} has changed since you approved ${shortCommit(approval?.commit ?? '')}. ${screen.command('approve', id)} shows it as it is now.`,
     );
   }
-  if (outdated.length === 0 || client.options.json || !(await isAttended())) return act();
-  if (await askInEarnest('Go on, with changes made since your approval?', client.stopped)) return act();
-  screen.line('Nothing was done.');
-  return EXIT.refused;
+  return act();
 }
 
 async function outgrown(client: Client, pick: (mission: Listed) => boolean): Promise<Listed[]> {
@@ -43,7 +38,7 @@ async function outgrown(client: Client, pick: (mission: Listed) => boolean): Pro
       includeGate: true,
       brief: true,
     });
-    // Where a gate waits for the new approval, that refuses, and no answer here could overrule it.
+    // Where a gate waits for the new approval, its refusal says so.
     const isGated = missions[0]?.gate?.blockers.some(
       ({ code }) => code === 'approval-required' || code === 'config-unapproved',
     );

@@ -16,7 +16,7 @@ import { addScoutRunCommands } from './commands/scout-run';
 import { addSpendingCommand } from './commands/spending';
 import { addUpkeepCommands } from './commands/upkeep';
 import { addWorkCommands } from './commands/work';
-import { addWorktreeCommands } from './commands/worktree';
+import { addWorktreeCommands, checkExecLine } from './commands/worktree';
 import { EXIT } from './session';
 import type { GlobalOptions } from './terminal/command-line';
 import { printJson, Screen } from './terminal/screen';
@@ -71,6 +71,7 @@ export async function runProgram(args: readonly string[]): Promise<void> {
     if (folder !== undefined) enter(folder);
   });
   try {
+    checkExecLine(args);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;

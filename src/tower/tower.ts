@@ -91,6 +91,11 @@ export class Tower {
     return new Tower(project, gitFolder, voice, link);
   }
 
+  /** Whether a call is under way in this process. */
+  get isBusy(): boolean {
+    return this.running.size > 0;
+  }
+
   assertInPlace(): void {
     this.project.assertInPlace();
   }

@@ -104,7 +104,7 @@ describe("a person's verdict at the command line", () => {
     assert.match((await fixture.must('inbox', {}, job.worker)).messages[0].body, /Say why/);
   });
 
-  it('is named when the mission has outgrown it, and at a terminal is asked about', async () => {
+  it('is named when the mission has outgrown it', async () => {
     const { path } = fixture.repo;
     await fixture.must('review', APPROVAL, EDITOR);
     job.tree.commit({ 'a.txt': 'unread' });
@@ -112,10 +112,7 @@ describe("a person's verdict at the command line", () => {
     assert.deepEqual([gated.code, gated.stderr], [1, '']);
 
     fixture.configure({});
-    const [list, declined] = [tower(path, ['status']), atTerminal(['merge', 'm1'])];
-    assert.match((await list).stdout, /M1 .*changed since your approval/);
-    assert.equal(await answer(declined, 'n\r'), 1);
-    assert.equal((await fixture.mission('M1')).status, 'completed');
+    assert.match((await tower(path, ['status'])).stdout, /M1 .*changed since your approval/);
     const scripted = await tower(path, ['land', '--json']);
     assert.deepEqual(scripted.json.landed, ['M1']);
     assert.match(scripted.stderr, /M1 has changed since you approved/);

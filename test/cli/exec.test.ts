@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { answers } from '../../src/platform/ports';
 import { checkRun } from '../../src/tower/checks/run-command';
 import type { Mission } from '../../src/tower/model/records';
+import { recordRun } from '../../src/tower/worktrees/run-record';
 import { CliProcess, stopAll, tower } from '../support/cli';
 import { eventually } from '../support/scratch';
 import { failsWith, TowerFixture } from '../support/tower';
@@ -55,12 +56,13 @@ describe("a mission's worktree, from the terminal", () => {
       run('exec', 'M1', '--', 'no-such-program'),
       run('exec', 'M1', '--', './report.js'),
       run('exec', 'M9', '--', 'echo', '--json'),
-      run('exec', 'M1', 'echo', '-C', '.'),
+      run('exec', 'M1', 'npm', '--version'),
+      run('exec', 'M1', '--'),
       run('exec', 'M1'),
     ]);
     assert.deepEqual(
       runs.map(({ code }) => code),
-      [143, 127, 126, 2, 2, 2],
+      [143, 127, 126, 2, 2, 2, 2],
     );
     assert.equal(runs.map(({ stdout }) => stdout).join(''), '');
     const reasons = [
@@ -69,6 +71,7 @@ describe("a mission's worktree, from the terminal", () => {
       /executable/,
       /no mission M9/,
       /Put -- before/,
+      /No command follows/,
       /config set worktrees.run/,
     ];
     runs.forEach(({ stderr }, index) => assert.match(stderr, reasons[index]));
@@ -83,6 +86,19 @@ describe("a mission's worktree, from the terminal", () => {
     assert.match(second.stderr, new RegExp(`runs already, as process ${first.child.pid}.*localhost:${port}`));
     await first.stop();
     assert.deepEqual([first.code, await answers(port)], [143, false]);
+  });
+
+  it('exec dies of Ctrl-C, so that a script stops, and takes its background server with it', async () => {
+    const { port } = mission.worktree;
+    fixture.configure({ 'worktrees.run': 'node server.js & sleep 600' });
+    const typed = new CliProcess(fixture.repo.path, ['exec', 'M1'], { atTerminal: true });
+    await eventually('the server', () => answers(port));
+    typed.type('\x03');
+    await typed.ended;
+    assert.equal(await answers(port), false);
+    const dying = new CliProcess(fixture.repo.path, ['exec', 'M1', '--', 'sh', '-c', 'kill -INT $$']);
+    await dying.ended;
+    assert.equal(dying.child.signalCode, 'SIGINT');
   });
 
   it('worktrees.run waits for trust, the set-up and its port', async () => {
@@ -109,5 +125,13 @@ describe("a mission's worktree, from the terminal", () => {
     } finally {
       other.close();
     }
+  });
+
+  it('a teardown keeps the worktree in which worktrees.run is running', async () => {
+    await fixture.abandon('M1');
+    await recordRun(fixture.project, 'M1');
+    const actionOf = async (force: boolean) =>
+      (await fixture.must('teardown', { dryRun: true, force })).decisions[0].action;
+    assert.deepEqual([await actionOf(false), await actionOf(true)], ['kept', 'would-remove']);
   });
 });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bash, call, hang, say } from '../../scripts/scripted-model';
 import { findHost } from '../../src/bridge/client';
@@ -6,7 +7,8 @@ import { isAlive } from '../../src/platform/process-tree';
 import { CliProcess, stopAll, tower } from '../support/cli';
 import { descendantsOf, ScriptedDsh } from '../support/dsh';
 import { createRepository } from '../support/repository';
-import { eventually } from '../support/scratch';
+import { eventually, scratchFolder } from '../support/scratch';
+import { TowerFixture } from '../support/tower';
 
 const PLAN = `
 - title: Write the greeting
@@ -39,6 +41,8 @@ describe('the terminal alone', () => {
     );
     await says(0, ['config', 'set', 'merge.requireApproval', 'true']);
     await says(0, ['plan', '-'], PLAN);
+    const byAgent = await tower(repo.path, ['run'], { env: { ...dsh.env, TOWER_MISSION: 'M7' } });
+    assert.match(byAgent.stderr, /spawn-unavailable/);
     const log = new CliProcess(repo.path, ['log', 'M1', '-f']);
 
     const run = new CliProcess(repo.path, ['run'], { env: dsh.env });
@@ -66,5 +70,23 @@ describe('the terminal alone', () => {
     await log.ended;
     assert.equal(log.code, 0, log.stderr);
     assert.match(log.stdout, /The greeting is written\./);
+  });
+
+  it("keeps hosting until another terminal's landing has ended", async () => {
+    const gate = join(scratchFolder(), 'gate');
+    const checks = [`touch '${gate}.reached'; until [ -e '${gate}' ]; do sleep 0.1; done`];
+    const fixture = await TowerFixture.create(undefined, { 'checks.commands': checks });
+    await fixture.completed({ 'a.txt': 'a' });
+    await fixture.plan(['b.txt'], { title: 'Think for ever' });
+    dsh.model.when('Think for ever', hang());
+    const run = new CliProcess(fixture.repo.path, ['run', 'M2'], { env: dsh.env });
+    await eventually('the worker', () => dsh.model.requestsFor('Think for ever')[0]);
+    const land = new CliProcess(fixture.repo.path, ['land', 'M1']);
+    await eventually('the check', () => existsSync(`${gate}.reached`));
+    await fixture.abandon('M2');
+    await eventually('the end of the run', () => run.stderr.includes('others rely on this host'));
+    writeFileSync(gate, '');
+    await Promise.all([land.ended, run.ended]);
+    assert.deepEqual([land.stdout, run.code], ['✓ Landed M1.\n', 0]);
   });
 });

@@ -1,10 +1,7 @@
 import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
-import fc from 'fast-check';
-import stringWidth from 'string-width';
 import { LiveView } from '../../src/cli/terminal/live-view';
-import { wrapped } from '../../src/cli/terminal/wrap';
 import { CliProcess, stopAll, tower } from '../support/cli';
 import { eventually } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
@@ -85,22 +82,5 @@ describe('the live view', () => {
     } finally {
       view.close();
     }
-  });
-
-  it('wraps any text to the width, and loses none of it', () => {
-    const unit = fc.constantFrom('a', ' ', '\n', '修', '👩‍💻', '\x1b[31m', '\x1b[0m');
-    const property = fc.property(
-      fc.string({ unit, maxLength: 40 }),
-      fc.integer({ min: 2, max: 9 }),
-      (text, width) => {
-        const rows = wrapped(text, width);
-        assert.ok(rows.every((row) => stringWidth(row) <= width));
-        assert.equal(
-          stripVTControlCharacters(rows.join('')),
-          stripVTControlCharacters(text).replaceAll('\n', ''),
-        );
-      },
-    );
-    fc.assert(property, { seed: 1 });
   });
 });

@@ -69,7 +69,7 @@ function showVerdict(screen: Screen, { review, warnings }: Success<'review'>): v
   screen.warnAll(warnings);
   if (review.byPerson && review.status !== 'clean') {
     screen.next(
-      `${review.missionId} is back with its worker. ${screen.command('run', review.missionId)} takes it from there.`,
+      `${review.missionId} is back with its worker. If that is an agent and nobody hosts it, ${screen.command('run', review.missionId)} wakes it.`,
     );
   }
 }

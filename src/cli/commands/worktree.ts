@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import type { Command } from 'commander';
 import { CodedError } from '../../platform/errors';
 import { OWN_MISSION } from '../operation-command';
@@ -25,22 +26,40 @@ export function addWorktreeCommands(program: Command): void {
     .argument('[command...]', 'a program and its arguments, after --; by default worktrees.run')
     .option('--hold', 'wait for Enter at the end, so that a terminal which was opened for it stays')
     .addHelpText('after', "\nThe exit status is the command's own, or 2 where Tower refuses to start it.")
-    .action(async (_mission, _command, _options, { args }: Command) => {
-      const { named, words } = splitOperands(args, process.argv.slice(2));
+    .action(async (_mission, _command, { hold }: { hold?: boolean }, { args }: Command) => {
+      const words = commandIn(process.argv);
+      const [named] = args.slice(0, args.length - words.length);
       const { project, mission } = await (await import('../open-mission')).openMission(named);
       const { execute, runWork } = await import('../exec');
-      process.exitCode = await (words.length > 0
-        ? execute(project, mission, words)
-        : runWork(project, mission));
+      const status = await (words.length > 0 ? execute(project, mission, words) : runWork(project, mission));
+      process.exitCode = status;
+      // A shell stops its loop or script only if the command has died of Ctrl-C, and not if it exits with 130.
+      if (status === 128 + constants.signals.SIGINT && !hold && process.platform !== 'win32') {
+        process.removeAllListeners('SIGINT').kill(process.pid, 'SIGINT');
+      }
     });
 }
 
-/** The parser drops the `--`, and without one it takes the command's options for Tower's. So this reads the line as typed. */
-function splitOperands(operands: string[], line: string[]): { named?: string; words: string[] } {
-  const dashes = line.indexOf('--');
-  const words = dashes < 0 ? operands.slice(1) : line.slice(dashes + 1);
-  const [named, ...stray] = operands.slice(0, operands.length - words.length);
-  const isWhole = words.every((word, index) => word === line.at(index - words.length));
-  if (stray.length === 0 && isWhole) return { named, words };
-  throw new CodedError('invalid-argument', 'Put -- before the command, as in `tower exec M1 -- npm test`.');
+function commandIn(line: readonly string[]): string[] {
+  return line.includes('--') ? line.slice(line.indexOf('--') + 1) : [];
+}
+
+/**
+ * Judges an `exec` line before the parser does, which would take the `--version` of `tower exec M1 npm --version`
+ * for its own, and report success.
+ */
+export function checkExecLine(line: readonly string[]): void {
+  const own = line.includes('--') ? line.slice(0, line.indexOf('--')) : line;
+  const takesValue = (option?: string): boolean => option === '-C' || option === '--as';
+  const [command, , stray] = own.filter((word, at) => !word.startsWith('-') && !takesValue(own[at - 1]));
+  if (command !== 'exec') return;
+  if (stray !== undefined) {
+    throw new CodedError('invalid-argument', 'Put -- before the command, as in `tower exec M1 -- npm test`.');
+  }
+  if (line.includes('--') && commandIn(line).length === 0) {
+    throw new CodedError(
+      'invalid-argument',
+      'No command follows --. Name one, or leave -- out to run worktrees.run.',
+    );
+  }
 }

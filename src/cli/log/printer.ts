@@ -2,7 +2,7 @@ import { type Phrase, render } from '../../platform/phrase';
 import { isRecord } from '../../platform/records';
 import { GAP, printable } from '../../platform/text';
 import type { Call, Item, Letter, Passage } from '../../tower/transcript/items';
-import { Screen, type Span, type Style } from '../terminal/screen';
+import { escapeControls, Screen, type Span, type Style } from '../terminal/screen';
 import { counted } from '../terminal/wording';
 import type { News } from './feed';
 
@@ -21,7 +21,7 @@ export function jsonPrinter(stream: NodeJS.WriteStream): Printer {
   const worded = (_: string, value: unknown): unknown => (isPhrase(value) ? render(value) : value);
   return {
     print: ({ agent, item, continues }) =>
-      void stream.write(`${printable(JSON.stringify({ agent, ...item, continues }, worded))}\n`),
+      void stream.write(`${escapeControls(JSON.stringify({ agent, ...item, continues }, worded))}\n`),
     endLine: () => undefined,
   };
 }

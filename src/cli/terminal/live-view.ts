@@ -1,6 +1,6 @@
 import { emitKeypressEvents, type Key } from 'node:readline';
+import wrapAnsi from 'wrap-ansi';
 import { clip, Screen } from './screen';
-import { wrapped } from './wrap';
 
 // The terminal's second screen, without a cursor. Wrapping is off, so that a misjudged width cannot scroll it.
 const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
@@ -57,7 +57,10 @@ export class LiveView {
   private readonly draw = (): void => {
     const { output, height } = this;
     const width = output.columns || 80;
-    const lines = wrapped(this.text.trimEnd(), width);
+    const lines = wrapAnsi(this.text.trimEnd().replaceAll('\t', '    '), width, {
+      hard: true,
+      trim: false,
+    }).split('\n');
     const top = (this.top = Math.max(Math.min(this.top, lines.length - height), 0));
     const rows = Array.from(
       { length: height },

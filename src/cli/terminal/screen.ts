@@ -126,11 +126,14 @@ export class Screen {
   }
 }
 
-/** JSON leaves a few control characters unescaped, on which a terminal would act. */
 export function printJson(value: unknown, stream: Output = process.stdout): void {
-  const json = JSON.stringify(value, undefined, stream.isTTY ? 2 : undefined).replace(
+  stream.write(`${escapeControls(JSON.stringify(value, undefined, stream.isTTY ? 2 : undefined))}\n`);
+}
+
+/** JSON leaves a few control characters unescaped, on which a terminal would act. */
+export function escapeControls(json: string): string {
+  return json.replace(
     /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  stream.write(`${json}\n`);
 }

@@ -102,6 +102,13 @@ export const review = operation({
       }
       if (status !== 'clean') sendBack(context, ledger, mission, verdict);
       const warnings = tip && !covers(mission, commit, tip) ? [outdated(commit, tip)] : [];
+      if (byPerson && status === 'clean' && merge !== 'merge' && !context.config['review.requireReview']) {
+        warnings.push(
+          phrase(
+            'Reviews are not required here, so this does not stop a merge. A finding would send it back.',
+          ),
+        );
+      }
       return { ok: true, review: reviewResult.parse(verdict), missionStatus: mission.status, warnings };
     });
   },

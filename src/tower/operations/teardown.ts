@@ -22,6 +22,7 @@ import { type Inventory, type Obstacle, takeInventory } from '../worktrees/inven
 import { describeLeftover, sweepLeftovers } from '../worktrees/leftovers';
 import { removeWorktree, saveWhole } from '../worktrees/remove';
 import { makeRoom } from '../worktrees/room';
+import { isUnderWay, latestRun } from '../worktrees/run-record';
 import { describeRunning, lookForRunning, type Running, stillThere } from '../worktrees/running';
 
 const decision = z.object({
@@ -66,7 +67,7 @@ export const teardown = operation({
     force: z
       .boolean()
       .optional()
-      .describe('Also those with uncommitted files, or whose teardown commands fail'),
+      .describe('Also those with uncommitted files, a running worktrees.run or failing teardown commands'),
     dryRun: z.boolean().optional().describe('Only say what would happen'),
     exclude: missionIds.optional().describe('Missions to keep'),
     missionIds: missionIds.optional().describe('Only these missions'),
@@ -172,6 +173,12 @@ async function decide(context: Context, id: string, { force, dryRun }: Options):
   const { obstacle, unsaved, ignored } = inventory;
   const kept = (why: Why): Outcome => keptWith(id, inventory, why);
   if (obstacle) return kept(obstacle);
+  if (!force && isUnderWay(await latestRun(context, id))) {
+    return kept({
+      reason: 'Its worktrees.run command is running.',
+      remedy: [forced(id, phrase('Stop that first, or remove it all the same.'))],
+    });
+  }
   if (unsaved.length > 0 && !force) {
     return kept({
       reason: `Uncommitted: ${listFirstFew(unsaved)}.`,
