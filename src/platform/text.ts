@@ -36,8 +36,10 @@ export function tail(text: string, maxChars: number): string {
 /** The line that stands for what is left out of a text. */
 export const GAP = '[…]';
 
-const FAILURE = /\b(not ok|fail(s|ed|ure|ing)?|error|panic(ked)?|fatal|exception)\b|[a-z]Error\b|[✗✖✘×]/i;
-const PASS = /^\W*(ok|pass(ed)?)\b|^\s*[✓✔√]|\bPASSED\b/i;
+/** How test runners and compilers mark a failure, and words that may only be part of a test's name. */
+const FAILURE_MARK = /\b(not ok|FAIL(ED|URE)?|ERROR|panicked)\b|^\W*(error|fatal)\b|^\s*\d+\) |[✗✖✘✕×]/;
+const FAILURE_WORD = /\b(fail(s|ed|ure|ing)?|error|panic|fatal|exception)\b|[a-z]Error\b/i;
+const PASS = /^\W*(ok|pass(ed)?)\b|^\s*([✓✔√]|# Subtest:)|\bPASSED\b|\.\.\. ok$/i;
 const MOST_FAILURES = 3;
 const LINE_CHARS = 200;
 
@@ -57,9 +59,10 @@ export function headAndTail(text: string, maxChars: number): string {
   const between = text.slice(head.length, text.length - Math.floor(maxChars / 4));
   const failures = failuresIn(between.split('\n').slice(1, -1)).map((line) => clip(line, LINE_CHARS));
   const room = (kept: string[]): number => maxChars - head.length - gapped(kept).length - 2;
-  const hidden = failures.filter((line) => !ending(room(failures)).includes(line));
+  const hidden = failures.filter((line) => !printable(ending(room(failures))).includes(line));
   const kept = room(hidden) >= maxChars / 4 ? hidden : [];
-  return [head, gapped(kept), ending(room(kept))].join('\n');
+  // A cut may have split an emoji.
+  return [head, gapped(kept), ending(room(kept))].join('\n').replace(/\p{Cs}/gu, '');
 }
 
 /** The same by lines, for a glance. */
@@ -74,8 +77,13 @@ export function fewLines(text: string, { head, tail: last }: { head: number; tai
     .join('\n');
 }
 
+/** In their order. Where there are too many, those with a mark come before those with only a word. */
 function failuresIn(lines: string[]): string[] {
-  return lines.filter((line) => FAILURE.test(line) && !PASS.test(line)).slice(0, MOST_FAILURES);
+  const doubtful = lines.map((line) => printable(line).trimEnd()).filter((line) => !PASS.test(line));
+  const marked = doubtful.filter((line) => FAILURE_MARK.test(line)).slice(0, MOST_FAILURES);
+  const worded = doubtful.filter((line) => FAILURE_WORD.test(line)).slice(0, MOST_FAILURES);
+  const kept = [...new Set([...marked, ...worded])].slice(0, MOST_FAILURES);
+  return kept.sort((one, other) => doubtful.indexOf(one) - doubtful.indexOf(other));
 }
 
 function gapped(lines: string[]): string {

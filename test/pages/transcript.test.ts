@@ -216,6 +216,24 @@ describe('the transcript on the mission page', () => {
     );
   });
 
+  it('loses no words to Markdown, and hides no address', async () => {
+    const table = '| command | result |\n| - | - |\n| `npm test | tee log` | FAILED |';
+    const prose =
+      '[tests]: FAILED\n\npkg/__init__.py, [lib/a.js](.env), [notes](/etc/passwd), 另见src/tax.js的注释';
+    emit(...command('table', ''), { type: 'text', text: table }, ...command('prose', ''), {
+      type: 'text',
+      text: prose,
+    });
+    const answer = page.locator('.answer', { hasText: '另见' });
+    await answer.waitFor();
+    assert.deepEqual(await answer.locator('p').allTextContents(), [
+      '[tests]: FAILED',
+      'pkg/__init__.py, lib/a.js (.env), notes (/etc/passwd), 另见src/tax.js的注释',
+    ]);
+    await answer.getByRole('link', { name: 'src/tax.js', exact: true }).waitFor();
+    assert.equal(await page.locator('.answer', { hasText: 'tee log' }).textContent(), table);
+  });
+
   it('leaves a hostile report and review inert, and opens a file at its commit once the worktree is gone', async () => {
     const { id, tree, worker } = await fixture.start(['lib/**']);
     tree.commit({ 'lib/a b.js': 'a' });

@@ -174,7 +174,7 @@ describe("a pull request's description", () => {
 
   it('keeps ordinary Markdown and fenced code as they were written', () => {
     const report =
-      '## Done!\n\n[docs](https://a.test/x), [file](src/a.ts#L2), <https://a.test>, 1 < 2\n\n```\n<b>![a](x:y)\n```';
+      '## Done!\n\n[docs](https://a.test/x), [file](src/a.ts#L2), <https://a.test>, 1 < 2, `Promise<void>`, `vec![1]`\n\n```\n<b>![a](x:y)\n```';
     assert.equal(descriptionOf({ title: '', report } as never).body, report);
   });
 

@@ -80,6 +80,41 @@ describe('a transcript as a person reads it', () => {
     }
   });
 
+  it('finds the failure by the marks of common test runners, in colour and among passes that speak of errors', () => {
+    const decoys = [
+      '# Subtest: ends with an error',
+      'test error::parse ... ok',
+      'logs the error',
+      'retries on failure',
+      'throws an exception',
+    ];
+    const marks = [
+      'not ok 7 - tax',
+      'FAIL src/tax.test.js',
+      '  ✕ adds the tax',
+      '  1) adds the tax',
+      'test tax ... FAILED',
+    ];
+    for (const mark of marks) {
+      const lines = [...okLines(200), ...decoys, `\x1b[31m${mark}\x1b[0m`, ...okLines(200)];
+      const [{ glimpse }] = calls(call('a', 'bash', { command: 't' }), result('a', lines.join('\r\n')));
+      assert.ok(glimpse.split('\n').includes(mark), glimpse);
+    }
+  });
+
+  it('does not say that checks ran and passed where none did', () => {
+    const titleFor = (more: object) =>
+      render(
+        calls(
+          call('a', 'tower_check', {}),
+          result('a', JSON.stringify({ ok: true, commands: ['t'], ...more })),
+        )[0].title,
+      );
+    assert.match(titleFor({ commands: [], cached: true }), /none are set/);
+    assert.match(titleFor({ flaky: ['t'] }), /only on a retry/);
+    assert.match(titleFor({ cached: true }), /had passed/);
+  });
+
   it('keeps both ends of any long text, within the limit', () => {
     const text = fc.array(fc.constantFrom('ok', 'error', '\n', 'x'.repeat(90)), { size: 'large' });
     fc.assert(
@@ -153,8 +188,10 @@ describe('a transcript as a person reads it', () => {
     const tidy = relativeTo([ROOT, 'C:\\my (trees)\\M1']);
     assert.equal(
       tidy(`cd ${ROOT} && cat ${ROOT}/a ${ROOT}0/a ${ROOT}.old /x${ROOT}/a file://${ROOT}/b:3 in ${ROOT}.`),
-      `cd . && cat a ${ROOT}0/a ${ROOT}.old /x${ROOT}/a b:3 in ..`,
+      `cd . && cat a ${ROOT}0/a ${ROOT}.old /x${ROOT}/a b:3 in ${ROOT}.`,
     );
+    assert.equal(tidy(`rm -r ${ROOT}/* ${ROOT}//etc c:\\my (trees)\\M1\\a`), 'rm -r ./* .//etc a');
+    assert.equal(calls(call('a', 'bash', { command: 'rm -r build', cwd: '/home' }))[0].input, 'cwd: /home');
     assert.equal(tidy('C:\\my (trees)\\M1\\src\\a C:/my (trees)/M1/b \u001b[31mred'), 'src\\a b red');
   });
 

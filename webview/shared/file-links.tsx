@@ -51,20 +51,36 @@ export function FileLink({ place, children }: { place?: Place; children: Compone
   );
 }
 
+/** Chinese and Japanese put no space around a path, so their characters are part of one only in a known file's name. */
+const WORD = /(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}_@~./\\:#+-])+/gu;
+
 /** Plain text in which the words that look like paths open their files. */
 export function WithPaths({ text }: { text: string }): JSX.Element {
   const known = useContext(FileLinks)?.known;
+  if (!known) return <>{text}</>;
+  const whole = placeIn(text);
+  if (whole && known.has(whole.path)) return <FileLink place={whole}>{text}</FileLink>;
+
   const parts: ComponentChildren[] = [];
   let end = 0;
-  for (const { 0: run, index } of known ? text.matchAll(/[\p{L}\p{N}_@~./\\:#+-]+/gu) : []) {
+  for (const { 0: run, index } of text.matchAll(WORD)) {
     if (run.length > MOST_PATH_CHARS || !run.includes('.')) continue;
     const word = run.replace(/[.:]+$/, '');
-    const place = placeIn(word);
-    const isPath = place && /\.[a-z]\w{0,7}$/i.test(place.path) && (place.line ?? /[\\/]/.test(place.path));
-    if (!isPath && !known?.has(place?.path ?? '')) continue;
+    // Git writes a/ and b/ before the two sides of a file.
+    const place =
+      [word, word.replace(/^[ab]\//, '')].map(placeIn).find((each) => known.has(each?.path ?? '')) ??
+      likelyPath(word);
+    if (!place) continue;
     parts.push(text.slice(end, index), <FileLink place={place}>{word}</FileLink>);
     end = index + word.length;
     if (parts.length >= 2 * MOST_LINKS) break;
   }
   return <>{[...parts, text.slice(end)]}</>;
+}
+
+function likelyPath(word: string): Place | undefined {
+  const place = placeIn(word);
+  return place && /\.[a-z]\w{0,7}$/i.test(place.path) && (place.line ?? /[\\/]/.test(place.path))
+    ? place
+    : undefined;
 }

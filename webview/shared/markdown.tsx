@@ -28,9 +28,11 @@ export function Markdown({ text }: { text: string }): JSX.Element {
 function draw(tokens: Token[]): ComponentChildren[] {
   const outer: { opening: Token; siblings: ComponentChildren[] }[] = [];
   let children: ComponentChildren[] = [];
-  let [tooDeep, links] = [0, 0];
+  let [tooDeep, links, label] = [0, 0, ''];
   for (const token of tokens) {
     if (token.tag === 'a') links += token.nesting;
+    if (token.type === 'link_open') label = '';
+    else if (links > 0) label += token.content;
     if (token.nesting === 0) children.push(leaf(token, links > 0));
     else if (tooDeep > 0 || (token.nesting === 1 && outer.length === MOST_DEPTH)) tooDeep += token.nesting;
     else if (token.nesting === 1) {
@@ -38,7 +40,7 @@ function draw(tokens: Token[]): ComponentChildren[] {
       children = [];
     } else {
       const { opening = token, siblings = [] } = outer.pop() ?? {};
-      siblings.push(element(opening, children));
+      siblings.push(element(opening, children, label));
       children = siblings;
     }
   }
@@ -71,15 +73,18 @@ function leaf(token: Token, isInLink: boolean): ComponentChildren {
   }
 }
 
-function element(opening: Token, children: ComponentChildren[]): ComponentChildren {
+/** `label` is the plain text of the link that ends here, if one does. */
+function element(opening: Token, children: ComponentChildren[], label: string): ComponentChildren {
   const { tag, hidden } = opening;
   if (hidden) return children;
+  // Agents write bold with stars, and `__init__.py` with these.
+  if (opening.markup === '__') return ['__', children, '__'];
   if (PLAIN_TAGS.has(tag)) return h(tag, null, children);
   // The page's own headings rank above any in the text.
   if (/^h\d$/.test(tag)) return h(tag <= 'h2' ? 'h3' : 'h4', null, children);
   switch (tag) {
     case 'a':
-      return link(attribute(opening, 'href'), children);
+      return link(attribute(opening, 'href'), children, label.trim());
     case 'ol':
       return <ol start={Number(attribute(opening, 'start') || 1)}>{children}</ol>;
     case 'th':
@@ -96,16 +101,25 @@ function element(opening: Token, children: ComponentChildren[]): ComponentChildr
   }
 }
 
-function link(href: string, children: ComponentChildren[]): JSX.Element {
-  const isEmpty = children.every((child) => typeof child === 'string' && child.trim() === '');
-  const label = isEmpty ? decoded(href) : children;
-  // The tooltip is always the true address, whatever title the text gives.
-  return isWebAddress(href) ? (
-    <a href={href} title={href} rel="noreferrer">
-      {label}
-    </a>
-  ) : (
-    <FileLink place={placeIn(decoded(href))}>{label}</FileLink>
+/** The address is spelt out where the link does not open, and where its label reads as another address. */
+function link(href: string, children: ComponentChildren[], label: string): JSX.Element {
+  const address = decoded(href);
+  const place = placeIn(address);
+  const isWeb = isWebAddress(href);
+  const named = placeIn(label)?.path ?? label;
+  const misleads = /^\S+[./]\S+$/.test(label) && !address.includes(named);
+  const shown = label === '' ? address : children;
+  return (
+    <>
+      {isWeb ? (
+        <a href={href} title={href} rel="noreferrer">
+          {shown}
+        </a>
+      ) : (
+        <FileLink place={place}>{shown}</FileLink>
+      )}
+      {label !== '' && (misleads || (!isWeb && !place)) && ` (${address})`}
+    </>
   );
 }
 

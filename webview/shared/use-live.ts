@@ -4,6 +4,9 @@ import { messageOf } from './errors';
 
 /** A streaming agent changes its transcript faster than anyone reads. */
 const PAUSE_MS = 150;
+/** A long transcript is slow to read, and the editor's host has other work. So a slow answer earns a longer pause. */
+const PAUSES_PER_ANSWER = 3;
+const LONGEST_PAUSE_MS = 1000;
 
 interface Source<Value> {
   host: { onEvent(listener: (event: PageEvent) => void): () => void };
@@ -23,13 +26,15 @@ export function useLive<Value>(
       state.isAsking = true;
       while (state.isStale) {
         state.isStale = false;
+        const askedAt = performance.now();
         const next = await ask().then(
           (value) => ({ value, error: undefined }),
           (error: unknown) => ({ error: messageOf(error) }),
         );
         if (state.isOver) return;
         setAnswer((last) => ({ ...last, ...next }));
-        await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+        const pause = Math.min(PAUSES_PER_ANSWER * (performance.now() - askedAt), LONGEST_PAUSE_MS);
+        await new Promise((resolve) => setTimeout(resolve, Math.max(pause, PAUSE_MS)));
       }
       state.isAsking = false;
     };

@@ -231,6 +231,8 @@ export const messageSchema = z.object({
   missionId: z.string().optional(),
   /** Whose words Tower passes on in it, such as a reviewer's. */
   author: z.string().optional(),
+  /** A person wrote it to an agent. */
+  byPerson: z.boolean().optional(),
   /** Tower's own words to an agent, about something that the mission itself shows. */
   isNotice: z.boolean().optional(),
   /** What a notice to the tower is about, and whether events have overtaken it. */

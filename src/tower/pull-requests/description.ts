@@ -12,7 +12,7 @@ const MOST_BODY_CHARS = 60_000;
 export function descriptionOf(mission: Mission): Description {
   return {
     title: clip(titleOf(mission), MOST_TITLE_CHARS),
-    body: clip(inertMarkdown(printable(mission.report ?? '').trim()), MOST_BODY_CHARS),
+    body: inertMarkdown(clip(mission.report ?? '', MOST_BODY_CHARS)),
   };
 }
 

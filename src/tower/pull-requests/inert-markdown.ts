@@ -1,27 +1,25 @@
-const FENCE = /^( {0,3})(`{3,}(?=[^`]*$)|~{3,})(.*)$/s;
+import MarkdownIt, { type Token } from 'markdown-it';
+import { quoted } from '../../platform/text';
 
-/** Where a tag, an image, or the address of a link that is not to a web page or a plain path, begins. */
-const ACTIVE =
-  /<(?=[a-z/!?])(?!https?:\/\/)|!(?=\[)|\](?=[(:])(?![(:] *(https?:\/\/|[\w.#-][\w./#-]*(\)|$)))/gi;
+const MOST_LEVELS = 24;
+
+// It reads the text as a forge would, so it must see every tag and link.
+const parser = new MarkdownIt({ html: true, maxNesting: MOST_LEVELS });
+parser.validateLink = () => true;
 
 /**
- * An agent's Markdown for a forge to render. Raw HTML, images and links to anything but the web become text: an image
- * would be fetched from wherever the agent says. A zero-width space breaks the syntax and leaves the look alone.
+ * An agent's Markdown for a forge to render. If it holds raw HTML, an image or a link to anything but the web or a path,
+ * all of it goes into a code block: an image would be fetched from wherever the agent says. No character is changed.
  */
 export function inertMarkdown(text: string): string {
-  let fence: string | undefined;
-  let isSureOfFences = true;
-  const lines = text.split('\n').map((line) => {
-    const [, indent, marks, rest = ''] = FENCE.exec(line) ?? [];
-    if (fence) {
-      // Code is copied from there, so it stays exactly as it is.
-      if (marks?.startsWith(fence) && /^[ \t]*$/.test(rest)) fence = undefined;
-      return line;
-    }
-    // An indented fence may belong to a list, and end with it. Only a parser could tell what is code after that.
-    if (indent) isSureOfFences = false;
-    if (isSureOfFences) fence = marks;
-    return line.replace(ACTIVE, '$&\u200b');
-  });
-  return lines.join('\n');
+  const tokens = parser.parse(text, {}).flatMap((token) => [token, ...(token.children ?? [])]);
+  return tokens.some(isActive) ? quoted(text) : text;
+}
+
+function isActive(token: Token): boolean {
+  const { type, level } = token;
+  if (type === 'link_open')
+    return !/^(https?:\/\/|(?!\/\/)[^:]*(:\d+)?$)/i.test(String(token.attrGet('href')));
+  // The parser does not look at what lies deeper than its limit.
+  return ['html_block', 'html_inline', 'image'].includes(type) || level >= MOST_LEVELS - 1;
 }

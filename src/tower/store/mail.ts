@@ -18,7 +18,14 @@ const REASON_CHARS = 400;
 
 /** It never refuses, so that no notice of Tower's is lost. Limits apply to what callers send. */
 export function post(ledger: Ledger, letter: Letter): Message {
-  const message = { id: ledger.nextId('message'), ...letter, at: ledger.now, read: false };
+  const byPerson = letter.wake === 'asked' && !letter.isNotice;
+  const message = {
+    id: ledger.nextId('message'),
+    ...letter,
+    ...(byPerson && { byPerson }),
+    at: ledger.now,
+    read: false,
+  };
   ledger.state.messages.push(message);
   return message;
 }

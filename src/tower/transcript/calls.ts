@@ -41,7 +41,10 @@ export function describeCall(exchange: Exchange, tidy: Tidy): Described {
   const state = result ? ended : isOver ? 'unfinished' : 'running';
   const operation = operationOf(call?.tool ?? '');
   const described = operation ? ownCall(operation, exchange, state, tidy) : toolCall(exchange, state, tidy);
-  const output = tidy(described.output).replace(/^\n+/, '').trimEnd();
+  // A progress bar redraws its line, and the last word on it must not run into the others.
+  const output = tidy(described.output.replace(/\r(?!\n)/g, '\n'))
+    .replace(/^\n+/, '')
+    .trimEnd();
   const isTelling = described.tool === 'command' || described.state === 'failed' || !call;
   return { ...described, output, glimpse: isTelling ? fewLines(output, GLIMPSE) : '' };
 }
@@ -81,7 +84,9 @@ function toolCall({ call, result }: Exchange, state: Call['state'], tidy: Tidy):
   const kind = named === 'command' || path || subject ? named : undefined;
 
   const shown = [...(subject ? [subjectName ?? ''] : []), ...(path ? ['file_path', 'filePath', 'path'] : [])];
-  const others = edits.length > 0 ? '' : input ? inLines(input, [...shown, 'cwd']) : (call?.text ?? '');
+  const isHere = tidy(stringIn(given, 'cwd') ?? '.') === '.';
+  const others =
+    edits.length > 0 ? '' : input ? inLines(input, isHere ? [...shown, 'cwd'] : shown) : (call?.text ?? '');
   const { output, exitCode } = kind === 'command' ? commandResult(result) : { output: result?.text ?? '' };
   const outcome = exitCode ? 'failed' : state;
   return {

@@ -17,8 +17,7 @@ export function waitingFor(mission: Mission, agent: Agent): Phrase {
 }
 
 export function letterOf(message: Message, waiting: Phrase, tidy: Tidy): Letter {
-  const { id, at, from, author, subject, body, wake, isNotice, read } = message;
-  const isFromPerson = wake === 'asked' && !isNotice;
+  const { id, at, from, author, subject, body, byPerson: isFromPerson = false, read } = message;
   // The editor makes a subject from the start of the message.
   const words = (text: string): string => text.replace(/[\s\u200b…]+/g, '');
   const hasOwnSubject = !words(body.slice(0, 1000)).startsWith(words(subject));

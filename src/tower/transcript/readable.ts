@@ -63,6 +63,8 @@ function noticeOf({ text, retry, isError }: TranscriptEntry, tidy: Tidy): Pick<N
 
 /** In earlier transcripts only the briefing names it. */
 function worktreeIn({ kind, text, cwd }: TranscriptEntry): string[] {
-  const named = cwd ?? (kind === 'prompt' ? /^Worktree: (.+)$/m.exec(text)?.[1] : undefined);
+  const named =
+    cwd ??
+    (kind === 'prompt' ? /^# Mission .*\n\n(?:You are .*\n)?Worktree: (.+)/.exec(text)?.[1] : undefined);
   return named === undefined ? [] : [named];
 }

@@ -41,7 +41,7 @@ const OPERATIONS: Record<string, (input: ToolInput, result: ToolInput) => Wordin
   }),
   check: (_, result) => ({
     asked: phrase('Run the checks'),
-    done: phrase('Ran the checks, and they passed'),
+    done: checksOutcome(result),
     output: names(result.commands).join('\n'),
   }),
   complete: (input) => ({
@@ -133,6 +133,15 @@ function lines(records: unknown, ...fields: string[]): string {
     .filter(isRecord)
     .map((record) => fields.map((name) => field(record, name)).join(' · '))
     .join('\n');
+}
+
+function checksOutcome({ commands, flaky, cached }: ToolInput): Text {
+  if (Array.isArray(commands) && commands.length === 0)
+    return phrase('Asked for the checks, but none are set');
+  if (listOf(flaky).length > 0) return phrase('Ran the checks, and they passed only on a retry');
+  return cached
+    ? phrase('Found that the checks had passed on these files')
+    : phrase('Ran the checks, and they passed');
 }
 
 function missionChanges(input: ToolInput): Text {
