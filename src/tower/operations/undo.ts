@@ -37,8 +37,9 @@ export const undo = operation({
 
 function choiceAhead(ledger: Ledger, mission: Mission): Phrase | undefined {
   const landed = landedSiblingOf(ledger, mission);
-  if (landed)
+  if (landed) {
     return phrase('{0} has landed already. If {1} is to replace it, undo {0} first.', landed.id, mission.id);
+  }
   const rivals = rivalsOf(ledger, mission).map(({ id }) => id);
   if (rivals.length === 0) return undefined;
   return phrase(

@@ -18,8 +18,9 @@ export function inertMarkdown(text: string): string {
 
 function isActive(token: Token): boolean {
   const { type, level } = token;
-  if (type === 'link_open')
+  if (type === 'link_open') {
     return !/^(https?:\/\/|(?!\/\/)[^:]*(:\d+)?$)/i.test(String(token.attrGet('href')));
+  }
   // The parser does not look at what lies deeper than its limit.
   return ['html_block', 'html_inline', 'image'].includes(type) || level >= MOST_LEVELS - 1;
 }

@@ -136,8 +136,9 @@ function lines(records: unknown, ...fields: string[]): string {
 }
 
 function checksOutcome({ commands, flaky, cached }: ToolInput): Text {
-  if (Array.isArray(commands) && commands.length === 0)
+  if (Array.isArray(commands) && commands.length === 0) {
     return phrase('Asked for the checks, but none are set');
+  }
   if (listOf(flaky).length > 0) return phrase('Ran the checks, and they passed only on a retry');
   return cached
     ? phrase('Found that the checks had passed on these files')
