@@ -8,20 +8,22 @@ const SANDBOX_RUNTIME = 'node_modules/@anthropic-ai/sandbox-runtime';
 
 /**
  * The files of a program. Each takes the modules whose paths match and all that they import, unless the start or
- * a file above it has them. So every module exists once, and `instanceof` holds across files.
+ * a file above it has them. So every module exists once, and `instanceof` holds across files. A pull request's
+ * description goes with the forges, because it needs a Markdown parser.
  */
 const EXTENSION_FILES = {
-  'extension-core': /^src\/(tower\/|bridge\/hosting|views\/(repositories\/|agents\/runtimes))|\/simple-git\//,
+  'extension-core':
+    /^src\/(tower\/(?!pull-requests\/(description|inert))|bridge\/hosting|views\/(repositories\/|agents\/runtimes))|\/simple-git\//,
   'extension-dsh': /^src\/agents\/dsh\//,
   'extension-views': /^src\/views\//,
   'extension-mcp': /^src\/bridge\//,
   'extension-acp': /^src\/agents\/acp\//,
-  'extension-forge': /^src\/forges\//,
+  'extension-forge': /^src\/(forges|tower\/pull-requests)\//,
 };
 const CLI_FILES = {
-  'cli-main': /^src\/(cli\/main|tower\/|bridge\/client)/,
-  'cli-rest': /^src\/(?!forges\/)|\/simple-git\//,
-  'cli-forge': /^src\/forges\//,
+  'cli-main': /^src\/(cli\/main|tower\/(?!pull-requests\/(description|inert))|bridge\/client)/,
+  'cli-rest': /^src\/(?!forges\/|tower\/pull-requests\/)|\/simple-git\//,
+  'cli-forge': /^src\/(forges|tower\/pull-requests)\//,
 };
 
 /** Zod's messages in other languages would be a fifth of a bundle, and nothing selects one. */

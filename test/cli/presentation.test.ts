@@ -47,7 +47,13 @@ describe('the commands', () => {
       const unknown = names.filter((name) => !(parameterFor(name) in properties));
       strangers.push(...unknown.map((name) => `${command.name()} ${name}`));
     }
-    assert.deepEqual(strangers, ['status watch', 'plan file', 'diff nameOnly', 'review finding']);
+    assert.deepEqual(strangers, [
+      'status watch',
+      'plan file',
+      'compare patch',
+      'diff nameOnly',
+      'review finding',
+    ]);
   });
 });
 

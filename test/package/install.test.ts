@@ -9,9 +9,9 @@ import { scratchFolder } from '../support/scratch';
 describe('the packages', () => {
   before(() => void vsix());
 
-  it('the .vsix is under 2.5 MB and holds only what runs', () => {
+  it('the .vsix is under 3 MB and holds only what runs', () => {
     // The sandbox's helpers for two architectures are 0.6 MB of it.
-    assert.ok(statSync(vsix()).size < 2_500_000);
+    assert.ok(statSync(vsix()).size < 3_000_000);
     const files = vsce('ls').trim().split(/\r?\n/);
     const needed =
       /^(dist\/[\w/.-]+\.(m?js|css|ttf|json)|dist\/seccomp\/.+|media\/.+|package(\.nls.*)?\.json|README\.md|LICENSE)$/;

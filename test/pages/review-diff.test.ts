@@ -261,8 +261,9 @@ describe('a review over several commits', () => {
   it('shows an approval as outdated after a commit, but not after a rebase', async () => {
     const page = async () => {
       const now = await detail();
-      const { reviews } = describeMission(now, await fixture.tower.config());
-      return [reviews.at(-1).isOutdated, nextSteps(now).includes('approve')];
+      const config = await fixture.tower.config();
+      const { reviews } = describeMission(now, config);
+      return [reviews.at(-1).isOutdated, nextSteps(now, config).includes('approve')];
     };
     await fixture.must('inbox', {}, job.worker);
     await fixture.complete(job);

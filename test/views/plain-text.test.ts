@@ -31,8 +31,9 @@ describe('outside text in the editor', () => {
 
   it('leaves no link in hostile Markdown for a notification, a prompt or a progress message to find', () => {
     // These know only links of this one form. Tooltips, comments and Problems get strings, which are never Markdown.
-    for (const text of [inert(hostileMarkdown()), oneLine(hostileMarkdown())])
+    for (const text of [inert(hostileMarkdown()), oneLine(hostileMarkdown())]) {
       assert.doesNotMatch(text, /\]\(/);
+    }
   });
 
   it('is never handed to the editor as Markdown, nor set as HTML in a page', () => {

@@ -126,6 +126,13 @@ export const missionId = anyMissionId.describe('Mission id, such as M1');
 
 export const missionIds = list(anyMissionId, LIMITS.missionsPerPlan);
 
+export const patchBytes = z
+  .int()
+  .min(0)
+  .max(LIMITS.requestBytes, 'over the limit of 4 MiB')
+  .default(65_536)
+  .describe('Longest patch');
+
 export function milliseconds(most: number): z.ZodInt {
   return z.int().min(0).max(most, `over the limit of ${most} ms`);
 }

@@ -1,9 +1,8 @@
 import * as z from 'zod';
-import { LIMITS } from '../../platform/limits';
 import type { Unworded } from '../../platform/remedy';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
-import { anyMissionId, list } from '../calls/parameters';
+import { anyMissionId, list, patchBytes } from '../calls/parameters';
 import { forecast, forecastResult } from '../crew/forecast';
 import { changedPaths, readPatch } from '../git/diffs';
 import { THE_TOWER } from '../model/callers';
@@ -69,12 +68,7 @@ export const compare = operation({
   writes: false,
   input: {
     missionIds: list(anyMissionId, MOST_COMPARED).describe('One alone stands for all of its attempts'),
-    maxBytes: z
-      .int()
-      .min(0)
-      .max(LIMITS.requestBytes, 'over the limit of 4 MiB')
-      .default(65_536)
-      .describe('Longest patch'),
+    maxBytes: patchBytes,
   },
   output: success({
     missions: z.array(comparedResult).describe('In the order given. Long texts are cut'),

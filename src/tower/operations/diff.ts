@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
 import { CodedError } from '../../platform/errors';
-import { LIMITS } from '../../platform/limits';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
-import { missionId, paths } from '../calls/parameters';
+import { missionId, patchBytes, paths } from '../calls/parameters';
 import { changedPaths, type Comparison, readPatch } from '../git/diffs';
 import type { History } from '../git/history';
 import { EVERYONE } from '../model/callers';
@@ -24,12 +23,7 @@ export const diff = operation({
   input: {
     missionId,
     paths: paths.optional().describe('Only these files or folders'),
-    maxBytes: z
-      .int()
-      .min(0)
-      .max(LIMITS.requestBytes, 'over the limit of 4 MiB')
-      .default(65_536)
-      .describe('Longest patch'),
+    maxBytes: patchBytes,
   },
   output: success({
     mergeBase: stringField('Where the branch left the base'),

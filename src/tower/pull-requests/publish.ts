@@ -8,7 +8,6 @@ import { pushCommit, pushTargetOf } from '../remote/push';
 import { type Context, update } from '../runtime/context';
 import { type Cleared, confirm } from './clearance';
 import { requireUpstream } from './connect';
-import { descriptionOf, hashOf } from './description';
 
 export interface Published {
   ok: true;
@@ -46,6 +45,7 @@ export async function publish(
   const { mission, base, branch } = facts;
   const late = await confirm(context, cleared);
   if (late) return late;
+  const { descriptionOf, hashOf } = await import('./description');
   const pushed = await pushCommit(context, facts, await pushTargetOf(context, mission, base));
   if (!pushed.ok) return pushed;
 
