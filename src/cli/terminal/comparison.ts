@@ -13,8 +13,8 @@ type Compared = Comparison['missions'][number];
 const ROWS: Record<string, (mission: Compared) => Span> = {
   title: ({ title }) => title,
   status: ({ status, chosen }) => (chosen ? `${status}, chosen` : status),
-  agent: ({ spending, agent }) => spending?.presets.join(', ') ?? agent ?? '',
-  model: ({ spending, model }) => spending?.models.join(', ') ?? model ?? '',
+  agent: ({ spending, owner, agent = '' }) => spending?.presets.join(', ') ?? (owner ? '' : agent),
+  model: ({ spending, owner, model = '' }) => spending?.models.join(', ') ?? (owner ? '' : model),
   commit: ({ tip }) => (tip ? shortCommit(tip) : ''),
   gates: gatesOf,
   conflicts: ({ conflicts }) =>
