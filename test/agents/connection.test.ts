@@ -10,6 +10,7 @@ import { withoutTowerRow, withTowerRow } from '../../src/agents/dsh/tower-row';
 import { pluginPath, ScriptedDsh } from '../support/dsh';
 import { Folder } from '../support/repository';
 import { scratchFolder } from '../support/scratch';
+import { sampleFolder } from '../support/stored-sample';
 
 const URL = 'file:///home/me/.dsh/tower-mode/plugin.mjs';
 const ROW = { insert: [{ id: 'tower-mode', name: URL }] };
@@ -23,6 +24,13 @@ describe("our row in DSH's patch file", () => {
     '- id: b\n  config:\n    root: !!js process.cwd()\n',
     "- insert:\n  - id: c\n    name: 'tower-mode'\n",
   );
+
+  it('is found and removed where a release wrote it', () => {
+    assert.equal(
+      withoutTowerRow(sampleFolder('.').read('dsh-patch-1.yml')),
+      '# Mine\n- id: session-telemetry-otel\n  disabled: true\n',
+    );
+  });
 
   it("leaves every byte of the user's rows and comments, coming and going", () => {
     fc.assert(

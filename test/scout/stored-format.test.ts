@@ -38,6 +38,37 @@ describe("Scout's files", () => {
     assert.deepEqual(Object.keys(folder.snapshot()), Object.keys(before));
   });
 
+  it("open whole after a run against a baseline, with the catch's dropped try and label", async () => {
+    const folder = new Folder(scratchFolder('stored'));
+    for (const name of ['scout-baseline-1', 'scout-folder-v3-baseline']) {
+      cpSync(sampleFolder(name).path, folder.path, { recursive: true });
+    }
+    const released = JSON.parse(folder.read(MANIFEST));
+    const [id] = released.protected;
+    const stored = () => JSON.parse(folder.read(`.rollout-catches/${id}.json`));
+    const caught = stored();
+    const h = await Harness.create({ folder: folder.path, detector: 'baseline' });
+    for (const owned of released.owned) h.runtime.logs.set(owned, { cwd: folder.path });
+
+    const { z, baseline, cutOff, retries } = h.card(id);
+    assert.deepEqual([z, baseline, cutOff, retries], [caught.z, caught.baseline, true, 1]);
+    const { entries } = (await h.act('conversation', { id })).conversation;
+    assert.deepEqual(
+      entries.flatMap(({ dropped }) => dropped ?? []),
+      ['The connection failed.'],
+    );
+    await h.act('refresh');
+    const { labels } = (await h.act('forecast')).forecast.baseline;
+    assert.deepEqual(
+      labels.map((each) => [each.id, each.label]),
+      [[id, 'rollout']],
+    );
+
+    await h.act('rename', { id, title: 'Renamed' });
+    assert.deepEqual(stored(), { ...caught, ...RENAMED });
+    assert.deepEqual([h.manifest, released.formerlyKept.length], [released, 1]);
+  });
+
   it('keep unknown fields at every level', async () => {
     const newerManifest = { ...manifest, tags: { 'scout-caught': ['good'] } };
     const newerRecord = {

@@ -17,6 +17,8 @@ interface StoredRepository {
   objects: Record<string, [type: string, content: string]>;
 }
 
+const INDEX_LOCK = '/repo/.git/index.lock';
+
 export function sampleFolder(name: string) {
   return new Folder(join(__dirname, '../fixtures/formats', name));
 }
@@ -29,12 +31,15 @@ export async function openSample(name: string) {
   const localize = localizer(repo);
   const place = (path: string, content: string) => write(localize(path), localize(content));
 
-  for (const [path, content] of Object.entries(files)) place(path, content);
+  // A killed git's lock goes in last, because the index cannot be rebuilt while it is there.
+  const { [INDEX_LOCK]: indexLock, ...others } = files;
+  for (const [path, content] of Object.entries(others)) place(path, content);
   for (const path of filesIn(join(sample.path, 'dsh-tower'))) {
     place(`/repo/.git/dsh-tower/${path}`, sample.read(`dsh-tower/${path}`));
   }
   for (const [id, [type, content]] of Object.entries(objects)) writeObject(repo, id, type, content);
   for (const [path, entries] of Object.entries(indexes)) writeIndex(repo, dirname(localize(path)), entries);
+  if (indexLock !== undefined) place(INDEX_LOCK, indexLock);
   return TowerFixture.on(repo);
 }
 
