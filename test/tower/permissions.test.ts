@@ -3,6 +3,7 @@ import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { hang } from '../../scripts/scripted-model';
 import type { ConversationRequest, PermissionRequest } from '../../src/agents/runtime';
+import { showPermit } from '../../src/cli/commands/permit';
 import { RequestPrompter } from '../../src/cli/serve-requests';
 import { Screen } from '../../src/cli/terminal/screen';
 import { systemClock } from '../../src/platform/clock';
@@ -156,7 +157,11 @@ describe('a permission request', () => {
     fixture.configure({});
     share(['command:theirs']);
     await elsewhere.must('trust', { digest: (await elsewhere.must('trust')).digest });
-    await elsewhere.must('permit', { request: (await ask(toRun('mine'))).id, answer: 'always' });
+    const reply = { request: (await ask(toRun('mine'))).id, answer: 'always' } as const;
+    const output = new PassThrough();
+    showPermit(new Screen(output as never), await elsewhere.must('permit', reply), reply);
+    // The entry went to permissions.alsoAllow, so the terminal must not name the team's list.
+    assert.match(String(output.read()), /Added to config\.json: "command:mine"/);
     for (const command of ['mine', 'theirs']) {
       assert.deepEqual(await approve(toRun(command)), { allowed: true });
     }

@@ -29,6 +29,6 @@ export function showPermit(
       );
     }
   }
-  if (added !== undefined) screen.done(`Added to permissions.allow: ${spelledOut(JSON.stringify(added))}`);
+  if (added !== undefined) screen.done(`Added to config.json: ${spelledOut(JSON.stringify(added))}`);
   screen.warnAll(warnings);
 }
