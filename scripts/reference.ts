@@ -7,7 +7,7 @@ import { CONFIG_KEYS, configSchema } from '../src/tower/config/schema';
 import { BLOCKERS } from '../src/tower/gates/table';
 import { loadOperation, OPERATION_NAMES } from '../src/tower/registry';
 import { describeTool } from '../src/tower/tools';
-import { code, table } from './reference/markdown';
+import { code, listOf, table } from './reference/markdown';
 import { resultTable, shapeSections } from './reference/results';
 import { ROOT } from './toolchain/cache';
 
@@ -17,15 +17,14 @@ const read = (file: string) => JSON.parse(readFileSync(join(ROOT, file), 'utf8')
 
 function typeOf(schema): string {
   if (schema.anyOf) return schema.anyOf.map(typeOf).join(' or ');
-  return (
-    schema.enum?.map(code).join(', ') ?? (schema.items ? `${typeOf(schema.items)}[]` : (schema.type ?? 'any'))
-  );
+  if (schema.items) return listOf(typeOf(schema.items));
+  return schema.enum?.map(code).join(', ') ?? schema.type ?? 'any';
 }
 
 function parameterRows(schema, prefix = ''): string[][] {
   return Object.entries(schema.properties ?? {}).flatMap(([name, property]) => {
     const need = schema.required?.includes(name) ? 'required' : '';
-    const usual = property.default ? `default ${code(property.default)}` : need;
+    const usual = property.default ? code(property.default) : need;
     const row = [code(prefix + name), typeOf(property), usual, property.description];
     return [row, ...parameterRows(property.items ?? {}, `${name}[].`)];
   });
@@ -37,7 +36,7 @@ async function operation(name) {
   return [
     `### tower_${name}`,
     `${description} Roles: ${roles.join(', ')}.`,
-    table(['parameter', 'type', '', 'meaning'], parameterRows(inputSchema)),
+    table(['parameter', 'type', 'default', 'meaning'], parameterRows(inputSchema)),
     resultTable(output),
   ].join('\n\n');
 }
@@ -89,8 +88,10 @@ const codes = (meanings: object) =>
 export async function reference() {
   const page = [
     '# Reference',
-    "Made from the source by `npm run reference`. Scout's settings and actions are in [Scout](scout.md).",
+    "This page lists every operation, setting, code and command of Tower. It is generated from the source. The [glossary](glossary.md) explains the terms, and Scout's settings and actions are in [Scout](scout.md).",
     '## Operations',
+    'An operation is one call to Tower: an MCP tool for an agent, or `tower call` for a script. "Roles" says who may call it. `editor` and `terminal` are a person, and `tower` is an agent that coordinates missions. ' +
+      'A parameter marked "People only" is for a person, and one marked "Tower only" for a person or the tower. In a result, a field that ends in `?` may be absent.',
     'Parameters may also be written in snake_case, `id` stands for `missionId`, and every operation takes `repoRoot`. ' +
       'A worker or reviewer may leave out its own `missionId`. Every result has `ok`. [Tower](tower.md#operations) explains the roles, refusals and errors.',
     ...(await Promise.all(OPERATION_NAMES.map(operation))),

@@ -1,7 +1,7 @@
 // The reference's tables of results, made from the operations' output schemas.
 import * as z from 'zod';
 import * as results from '../../src/tower/queries/results';
-import { code, table } from './markdown';
+import { code, listOf, table } from './markdown';
 
 /** The schemas that have a title. Each gets a section, and results link to it. */
 const SHAPES = Object.values(results)
@@ -18,7 +18,7 @@ function shapeOf({ properties = {} }) {
 
 function typeOf(schema): string {
   if (schema.anyOf) return schema.anyOf.map(typeOf).join(' or ');
-  if (schema.items) return `${typeOf(schema.items)}[]`;
+  if (schema.items) return listOf(typeOf(schema.items));
   if (schema.title === 'Blocker code') return '[code](#blockers)';
   if ('const' in schema) return code(schema.const);
   const title = shapeOf(schema)?.title;
@@ -43,7 +43,9 @@ export function resultTable(output: z.ZodType) {
   const schema = z.toJSONSchema(output);
   const [success, refusal] = schema.anyOf ?? [schema];
   const fields = table(['result', 'type', 'meaning'], fieldRows(success, '', { ok: true }));
-  return refusal ? `${fields}\n\nIt may refuse, with \`blockers\` alone.` : fields;
+  return refusal
+    ? `${fields}\n\nIf Tower refuses the call, the result has only \`ok: false\` and \`blockers\`.`
+    : fields;
 }
 
 export function shapeSections() {

@@ -26,7 +26,7 @@ export const ERROR_CODES = {
   'rate-limited': 'The sender passed `send.maxPerMinute`.',
   'workspace-busy': 'Another operation or conversation is using the mission or repository.',
   'reload-unavailable': 'The plugin cannot be loaded again while DSH runs.',
-  'tool-internal': 'A fault in Tower & Scout itself, or in the disk under it.',
+  'tool-internal': 'A bug in Tower & Scout, or a disk error.',
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_CODES;

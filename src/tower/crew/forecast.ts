@@ -17,7 +17,7 @@ export const forecastResult = z
     attempts: z.int().describe('The attempts for which an agent has yet to start'),
     tokens: z.int().describe('Their likely tokens together, going by finished missions').optional(),
     cost: z.number().describe('Their likely US dollars, if the same agents have reported cost').optional(),
-    summary: stringField('All of that in words, with the limits that are set'),
+    summary: stringField('The forecast as a sentence, with any spending limits'),
   })
   .meta({ title: 'Forecast', description: 'What attempts that have not started will cost' });
 

@@ -18,7 +18,7 @@ export const check = operation({
   ownMissionOnly: true,
   input: { missionId },
   output: successOrRefusal({
-    passed: z.literal(true).describe('A failure is a refusal'),
+    passed: z.literal(true).describe('Always true. A failed check gives `ok: false`, with `blockers`'),
     tree: stringField('The tree that was checked'),
     cached: z.boolean().describe('It had passed before, so nothing ran'),
     flaky: stringsField('Checks that passed only on a retry').optional(),

@@ -23,7 +23,9 @@ export const choose = operation({
     mission: missionResult.describe('The chosen attempt'),
     abandoned: stringsField('The other attempts. Undo brings each back'),
     dependants: stringsField('The open missions that now build on the chosen one'),
-    warnings: stringsField('That it is unfinished, or that another is still on the remote'),
+    warnings: stringsField(
+      'Says if the chosen attempt is not completed, or an abandoned one is still on the remote',
+    ),
   }),
   run: (context, { missionId: id }) =>
     usingReserve(context, () =>

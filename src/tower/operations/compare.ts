@@ -40,7 +40,7 @@ const comparedResult = missionResult.extend({
     .describe('The checks of its last commit, while it is open')
     .optional(),
   review: reviewResult.describe('Its latest review').optional(),
-  isReviewOutdated: z.boolean().describe('The branch has changed since').optional(),
+  isReviewOutdated: z.boolean().describe('The branch has changed since that review').optional(),
   changes: z
     .object({
       files: z.int().describe('Files changed'),
@@ -56,9 +56,11 @@ const differenceResult = z.object({
   from: stringField('The mission on the old side'),
   to: stringField('The mission on the new side'),
   files: stringsField('The files that differ'),
-  patch: stringField('From the one to the other'),
+  patch: stringField('The diff from `from` to `to`'),
   truncated: z.boolean().describe('The patch was cut at `maxBytes`'),
-  includesBase: z.boolean().describe('They began at different commits, and changes of the base show too'),
+  includesBase: z
+    .boolean()
+    .describe('The missions started from different commits, so the patch also has changes of the base'),
 });
 
 export const compare = operation({
@@ -67,7 +69,7 @@ export const compare = operation({
   roles: THE_TOWER,
   writes: false,
   input: {
-    missionIds: list(anyMissionId, MOST_COMPARED).describe('One alone stands for all of its attempts'),
+    missionIds: list(anyMissionId, MOST_COMPARED).describe('A single id means all attempts at that mission'),
     maxBytes: patchBytes,
   },
   output: success({

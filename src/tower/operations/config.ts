@@ -42,7 +42,7 @@ export const config = operation({
     value: z
       .unknown()
       .optional()
-      .describe('Its new value. A string is read as JSON where the key takes no string'),
+      .describe('Its new value. If the setting is not a string, a string is parsed as JSON'),
     unset: z.boolean().optional().describe('Remove the key from the file'),
     shared: z.boolean().optional().describe('Change it in .tower/config.json, which you then commit'),
   },
@@ -57,12 +57,12 @@ export const config = operation({
           overruled: z
             .unknown()
             .optional()
-            .describe("The committed value, where this clone's file has the key too"),
+            .describe("The committed value, if this clone's config.json overrides it"),
         }),
       )
       .describe('Every setting, or the one named'),
     file: stringField("The repository's config.json, or with `shared` the file to commit"),
-    warnings: stringsField('What keeps a committed value from counting').optional(),
+    warnings: stringsField('Why a committed value has no effect').optional(),
     notes: notesResult,
   }),
   async run(context, { key: name, value: given, unset, shared }) {

@@ -22,7 +22,7 @@ export const findings = operation({
   restricted: { remove: THE_TOWER },
   input: {
     id: line.optional().describe('Finding id, such as F1'),
-    status: oneOf(FINDING_STATUSES).optional().describe('With id the new status, else a filter'),
+    status: oneOf(FINDING_STATUSES).optional().describe('With id: the new status. Without: a filter'),
     note: filledText.optional().describe('With id: add a note'),
     plannedAs: anyMissionId.optional().describe('With id: the mission whose merge fixes it'),
     remove: z.boolean().optional().describe('Tower only. With id: delete it for good'),

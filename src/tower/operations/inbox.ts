@@ -17,7 +17,7 @@ export const inbox = operation({
   additive: true,
   input: {
     limit: z.int().min(1).max(1000, 'over the limit of 1000').default(20).describe('Most messages to return'),
-    includeRead: z.boolean().optional().describe('Fill up with the latest read ones'),
+    includeRead: z.boolean().optional().describe('Add the latest read ones, up to limit'),
     ids: list(line).optional().describe('Only these messages'),
   },
   output: success({

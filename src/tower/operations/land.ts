@@ -13,7 +13,7 @@ export const landingOutput = verdict({
   landed: stringsField('Missions that are merged'),
   failed: z
     .array(z.object({ missionId: stringField('Its id'), blockers: blockersResult }))
-    .describe('Missions that are not'),
+    .describe('Missions that were not merged'),
   flaky: stringsField('Checks that passed only on a retry').optional(),
   regenerated: stringsField('Lockfiles that conflicted, and were made again').optional(),
   pullRequests: z
@@ -31,7 +31,7 @@ export const landingOutput = verdict({
 
 export const land = operation({
   description:
-    'Check missions on top of their base and merge them, in dependency order. One that fails goes back to its worker; the rest land. With merge.via pull-request it opens those instead.',
+    'Check missions on top of their base and merge them, in dependency order. One that fails goes back to its worker; the rest land. If merge.via is pull-request, opens pull requests instead.',
   roles: THE_TOWER,
   writes: true,
   long: 'shared',
@@ -40,7 +40,7 @@ export const land = operation({
     expectedTip: z
       .union([commitId, z.record(z.string(), commitId)])
       .optional()
-      .describe('Land only if the branch is at this commit. For several missions, a commit by id'),
+      .describe('Land only if the branch is at this commit. For several, a map of mission id to commit'),
     message: commitMessage.optional().describe('In place of merge.message'),
   },
   output: landingOutput,

@@ -82,7 +82,7 @@ export const mission = operation({
   output: successOrRefusal({
     mission: missionResult.describe('The mission as it is now'),
     dependants: stringsField('If it was abandoned: the open missions that depend on it').optional(),
-    warnings: stringsField('What that means for each of them').optional(),
+    warnings: stringsField('How the abandonment affects each of `dependants`').optional(),
   }),
   async run(context, edit) {
     const { caller } = context;

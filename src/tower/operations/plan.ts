@@ -72,7 +72,9 @@ export const missionDrafts = list(
     model: line.optional().describe("That agent's model"),
     reviewerAgent: oneOf(AGENT_NAMES).optional().describe("Its reviewer's agent"),
     reviewerModel: line.optional().describe("That agent's model"),
-    attempts: attempts.optional().describe('Rival tries, each at full cost: a number, or who makes each'),
+    attempts: attempts
+      .optional()
+      .describe("Competing tries, each at full cost: a count, or each one's agent"),
   }),
   LIMITS.missionsPerPlan,
 ).refine((missions) => missions.length > 0, 'must list a mission');
@@ -94,7 +96,9 @@ export const plan = operation({
     dryRun: z.boolean().describe('Nothing was stored'),
     base: stringField("The repository's base, on which a mission lands unless it names another"),
     missions: z.array(missionResult).describe('The new missions'),
-    warnings: stringsField('Overlaps, globs that match nothing, and a caller on another branch'),
+    warnings: stringsField(
+      'Scopes that overlap, globs that match nothing, or that you are not on the base branch',
+    ),
     forecast: forecastResult.optional(),
   }),
   async run(context, input) {

@@ -22,10 +22,10 @@ export const pr = operation({
     missionId,
     expectedTip: commitId
       .optional()
-      .describe('Go on only if the branch, or for merge the pull request, is at this commit'),
+      .describe('Go on only if the branch is at this commit. With merge: only if the pull request is'),
     merge: z.boolean().optional().describe('Have the forge merge it, by merge.strategy'),
-    again: z.boolean().optional().describe('Open a new one after the last has ended'),
-    forget: z.boolean().optional().describe('Stop following it. Nothing changes on the forge'),
+    again: z.boolean().optional().describe('Open a new pull request after the last one was closed or merged'),
+    forget: z.boolean().optional().describe('Stop watching the pull request. Nothing changes on the forge'),
   },
   output: successOrRefusal({
     action: z.enum(['opened', 'updated', 'unchanged', 'merged', 'forgotten']).describe('What became of it'),

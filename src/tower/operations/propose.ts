@@ -32,7 +32,7 @@ export const propose = operation({
         }),
       )
       .describe('A plan, or none'),
-    summary: stringField("The planner's last words"),
+    summary: stringField("The planner's closing summary"),
     warnings: stringsField('What its caller should know, such as that there was no sandbox').optional(),
   }),
   needsHost: () => true,

@@ -28,7 +28,7 @@ export const run = operation({
       .describe('People only. Wait for the answer to a scope request, and go on'),
   },
   output: landingOutput.extend({
-    warnings: stringsField('What starting the agents warned of, once each').optional(),
+    warnings: stringsField('Warnings from starting the agents, without repeats').optional(),
   }),
   needsHost: ({ missionIds: ids }, config, ledger) =>
     startsAgents(

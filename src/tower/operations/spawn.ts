@@ -10,7 +10,7 @@ import { driftResult } from '../queries/upstreams';
 
 export const spawn = operation({
   description:
-    "Start a worker in the mission's own worktree, or a reviewer for a completed mission. A worker reopens a completed one.",
+    "Start a worker in the mission's own worktree, or a reviewer for a completed mission. A worker reopens a completed mission.",
   next: ['wait'],
   roles: THE_TOWER,
   writes: true,
@@ -33,7 +33,7 @@ export const spawn = operation({
     agent: oneOf(AGENT_NAMES).optional().describe("Default: the mission's, else the settings'"),
     model: line.optional().describe('Model to use'),
     instructions: text.optional().describe('Added to its briefing'),
-    takeover: z.boolean().optional().describe('Replace the present one'),
+    takeover: z.boolean().optional().describe('Replace the current agent'),
     early: z.boolean().optional().describe('Start before its dependencies have merged'),
   },
   output: successOrRefusal({

@@ -18,7 +18,9 @@ export const spending = operation({
     missionId: anyMissionId.optional().describe('Only this mission, and no days'),
     days: z.int().min(1).max(DAYS_KEPT, `over the limit of ${DAYS_KEPT}`).default(7).describe('Days to list'),
     limit: z.int().min(1).max(1000, 'over the limit of 1000').default(20).describe('Missions to look at'),
-    forecastFor: missionIds.optional().describe('Also say what the attempts among these will cost'),
+    forecastFor: missionIds
+      .optional()
+      .describe('Also estimate the cost of the unstarted attempts among these missions'),
   },
   output: success({
     days: z

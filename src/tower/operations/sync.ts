@@ -11,7 +11,7 @@ import { chooseBase } from '../runtime/base';
 
 export const sync = operation({
   description:
-    'Fetch the base from its remote and fast-forward it. Looks at pull requests, and closes pushed missions that it now holds.',
+    'Fetch the base from its remote and fast-forward it. Checks pull requests, and closes pushed missions that are now merged.',
   roles: THE_TOWER,
   writes: true,
   idempotent: true,

@@ -30,7 +30,9 @@ const decision = z.object({
   action: z.enum(['removed', 'would-remove', 'kept']).describe('What became of the worktree'),
   reason: stringField('Why'),
   ...remedyFields,
-  ignored: stringsField('Ignored files and folders, which go with it and are not rescued').optional(),
+  ignored: stringsField(
+    'Ignored files and folders, which are deleted with the worktree and not saved',
+  ).optional(),
   rescueRef: stringField('Where its commits and files are saved').optional(),
   leftovers: stringsField('Folders that stay on disk, as `reason` says').optional(),
   teardownFailed: z.literal(true).optional().describe('A teardown command failed, as `reason` says'),
@@ -67,14 +69,16 @@ export const teardown = operation({
     force: z
       .boolean()
       .optional()
-      .describe('Also those with uncommitted files, a running worktrees.run or failing teardown commands'),
+      .describe('Even with uncommitted files, a running worktrees.run or failing teardown commands'),
     dryRun: z.boolean().optional().describe('Only say what would happen'),
     exclude: missionIds.optional().describe('Missions to keep'),
     missionIds: missionIds.optional().describe('Only these missions'),
   },
   output: success({
     decisions: z.array(decision).describe('One for each closed mission with a worktree'),
-    checkWorktrees: stringsField('The check worktrees that went too, once no mission was open').optional(),
+    checkWorktrees: stringsField(
+      'The check worktrees that were also removed, because no mission is open',
+    ).optional(),
   }),
   run: (context, request) => usingReserve(context, () => tearDownAll(context, request)),
 });

@@ -21,7 +21,9 @@ export const trust = operation({
   // It reads the configuration itself, which may be that of another commit.
   survivesBadConfig: true,
   input: {
-    digest: line.optional().describe('The digest of a listing. Trusts exactly what that showed'),
+    digest: line
+      .optional()
+      .describe('The digest from an earlier call. Trusts exactly the settings that it listed'),
     commit: line.optional().describe('Read the file at this commit; default the tip of the base'),
   },
   output: success({
@@ -37,8 +39,8 @@ export const trust = operation({
         }),
       )
       .describe('Those that wait, or that this call trusted'),
-    digest: stringField('Stands for exactly these settings'),
-    trusted: z.boolean().describe('Nothing waits any more'),
+    digest: stringField('Identifies these settings. Pass it back to trust them'),
+    trusted: z.boolean().describe('No setting is left waiting for trust'),
   }),
   async run(context, { digest: shown, commit: named }) {
     const commit = named && (await context.history.resolve(`${named}^{commit}`));

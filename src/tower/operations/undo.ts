@@ -20,7 +20,9 @@ export const undo = operation({
   output: successOrRefusal({
     mission: missionResult.describe('The new mission'),
     revertCommit: stringField('The commit that took the work out of the base').optional(),
-    warnings: stringsField('For an attempt: what must happen before one of them lands').optional(),
+    warnings: stringsField(
+      'If the mission is an attempt: what must happen before any of the attempts can land',
+    ).optional(),
   }),
   async run(context, { missionId: id, message }) {
     const result = await undoMission(context, id, message);

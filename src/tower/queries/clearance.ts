@@ -8,7 +8,7 @@ import type { Context } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { reviewResult, stringField } from './results';
 
-const isCurrent = z.boolean().describe('It still covers the branch');
+const isCurrent = z.boolean().describe('It still counts for the last commit of the branch');
 
 const clearance = z.object({
   approval: z
@@ -22,7 +22,7 @@ const clearance = z.object({
   checks: z
     .object({
       state: z.enum(['passed', 'failed', 'not-run']).describe('On its last commit'),
-      summary: stringField('What they said').optional(),
+      summary: stringField('A summary of their result').optional(),
     })
     .describe('With `missionId`, where it is open and checks are configured')
     .optional(),

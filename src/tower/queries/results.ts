@@ -23,14 +23,14 @@ export const actionResult = z
     operation: stringField('The operation to call'),
     arguments: z
       .record(z.string(), z.unknown())
-      .describe('Its arguments, but for a report that the caller writes'),
+      .describe('Its arguments. If it takes a report, the caller adds that'),
     as: stringField('The manual worker in whose name a person makes the call').optional(),
   })
   .meta({ title: 'Action' });
 
 export const remedyFields = {
   remedy: stringField('What to do, worded for the caller'),
-  actions: z.array(actionResult).describe("The remedy's calls that the caller's role may make"),
+  actions: z.array(actionResult).describe('The remedy as calls that the caller is allowed to make'),
 };
 
 export const blockerResult = z
@@ -103,8 +103,10 @@ export const missionResult = z
       .describe('Its steps'),
     deps: stringsField('Missions that must merge first'),
     awaited: stringsField('Those of `deps` that it still waits for. Absent without `deps`').optional(),
-    orderDeps: stringsField('Those of `deps` that only order overlapping scopes'),
-    context: stringField('What its worker was told'),
+    orderDeps: stringsField(
+      'Those of `deps` that Tower added because scopes overlap. They order merges, and delay no start',
+    ),
+    context: stringField('Background for its worker'),
     agent: stringField('The agent that is to work on it').optional(),
     model: stringField("That agent's model").optional(),
     reviewerAgent: stringField('The agent that is to review it').optional(),
@@ -123,7 +125,7 @@ export const missionResult = z
         baseCommit: stringField('Where the branch left the base'),
         gitName: stringField("Its name among git's worktrees"),
         port: z.int().describe('Its `TOWER_PORT`'),
-        ports: z.int().describe('How many ports it has, from that one up').optional(),
+        ports: z.int().describe('How many consecutive ports it has, starting at `port`').optional(),
         setup: z.enum(['pending', 'failed', 'done']).describe('How its set-up went'),
       })
       .describe('Where the work is done')
@@ -141,8 +143,8 @@ export const missionResult = z
       .optional(),
     pushed: z
       .object({
-        remote: stringField('Where to'),
-        commit: stringField('What'),
+        remote: stringField('The remote'),
+        commit: stringField('The commit pushed'),
         branch: stringField('Its name there').optional(),
       })
       .describe('Its last push')
@@ -221,7 +223,7 @@ export const agentResult = z
     attention: stringField('Why a person should look').optional(),
     requests: waitingRequestsResult,
     step: stringField('Its current tool call').optional(),
-    lastWords: stringField('The end of its last turn').optional(),
+    lastWords: stringField('The end of what it said in its last turn').optional(),
     lastActivity: stringField('ISO time'),
     tokensUsed: z.int().describe('Tokens so far'),
     tokensEstimated: z.int().describe('How many of those are estimates').optional(),
@@ -284,7 +286,7 @@ export const messageResult = z
     read: z.boolean().describe('It had been read before'),
     missionId: stringField('The mission that Tower wrote about').optional(),
     commit: stringField('The commit that it hands to a reviewer').optional(),
-    settled: z.boolean().describe('The mission has moved on since, so it asks for nothing').optional(),
+    settled: z.boolean().describe('The mission has moved on, so the message needs no action').optional(),
   })
   .meta({ title: 'Message' });
 

@@ -34,7 +34,7 @@ export const CHOICE_GATES = {
   'other-attempt-landed': {
     ...TRAITS,
     meaning:
-      'Another attempt at the same work is in the base, so this one neither lands nor is started by a run.',
+      'Another attempt at the same work is in the base, so this attempt cannot land, and Run Plan does not start it.',
     title: phrase('Another attempt has landed'),
     matters: 'always',
     judge: ({ mission, landedSibling }) =>

@@ -25,7 +25,8 @@ const CHECK_TRAITS = {
 /** The gates that wait for others: missions, reviewers, the checks, a person and running agents. */
 export const CLEARANCE_GATES = {
   'deps-unmerged': {
-    meaning: 'A dependency is open. One that came from overlap counts only if both changed the same file.',
+    meaning:
+      'A mission that it depends on is still open. If Tower added that dependency for overlapping scopes, it counts only if both missions changed the same file.',
     title: phrase('Waits for other missions'),
     passed: phrase('Dependencies are closed'),
     guards: BEFORE_LEAVING,

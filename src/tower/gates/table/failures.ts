@@ -8,7 +8,7 @@ export const FAILURES = {
     title: phrase('The base moved meanwhile'),
   },
   'config-changed': {
-    meaning: 'A setting that shapes the commit, or its checks, changed before the base moved.',
+    meaning: 'A setting that affects the commit or its checks changed during the landing.',
     title: phrase('The configuration changed meanwhile'),
   },
   'merge-conflict': {
@@ -103,7 +103,7 @@ export const FAILURES = {
     showsDetail: true,
   },
   'already-pushed': {
-    meaning: 'The mission was pushed, so it is merged in this clone only when it is named.',
+    meaning: 'The mission was pushed, so Tower merges it in this clone only if you name it explicitly.',
     title: phrase('Left to the remote'),
   },
   'dsh-tower-busy': {

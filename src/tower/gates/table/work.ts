@@ -185,7 +185,7 @@ export const WORK_GATES = {
     judge: ({ mission, branch, config }) => branch && leftItsScope(mission, branch.changedFiles, config),
   },
   'undoes-base': {
-    meaning: 'A resolution of conflicts drops work of the base that was not in conflict.',
+    meaning: 'While resolving conflicts, the mission dropped changes of the base that were not in conflict.',
     title: phrase('The resolution undoes work of the base'),
     passed: phrase('Within its scope'),
     guards: ['completion', 'rebase', ...BEFORE_LEAVING],
