@@ -6,7 +6,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const RAW_GIT_METHODS = ['run', 'ask', 'answer', 'attempt', 'withConfig', 'withEnvironment'];
+const RAW_GIT_METHODS = ['run', 'ask', 'answer', 'attempt', 'withConfig', 'withEnvironment', 'forTrial'];
 
 /** Goes by the type of the object, because other classes have a `run` too and a `Git` can have any name. */
 const noRawGit = {

@@ -5,6 +5,7 @@ import { stopAll } from '../test/support/cli';
 import { detector } from './detector';
 import { editor } from './editor';
 import { gateSummary, land, merge, preflight, queue, spawn } from './git';
+import { radar } from './radar';
 import { scale } from './scale';
 import { classifier, holds, probeMemory } from './scout';
 import { largeCommit, planning } from './size';
@@ -19,6 +20,7 @@ const USUAL = {
   spawn,
   history,
   gateSummary,
+  radar,
   planning,
   largeCommit,
   classifier,

@@ -32,6 +32,7 @@ import {
 } from './registry';
 import { fallbackConfig, loadConfig } from './runtime/configuration';
 import { type CommandKind, type Context, logFile, type Project } from './runtime/context';
+import { onlyLooking } from './runtime/looking';
 import { openProject } from './runtime/open-project';
 import { followRenames } from './runtime/renames';
 import { RepositoryWatcher, watchOutput } from './runtime/watcher';
@@ -69,7 +70,7 @@ export class Tower {
     private readonly hostLink?: HostLink,
   ) {
     this.repository = project.repository;
-    this.history = project.history;
+    this.history = onlyLooking(project).history;
     this.jobs = new Jobs(project.clock);
     setMaxListeners(0, this.lifetime.signal);
   }
@@ -173,12 +174,18 @@ export class Tower {
 
   async overview(closedShown = 20): Promise<Overview> {
     const { currentOverview } = await import('./queries/up-to-date');
-    return this.worded<Overview>(currentOverview(await this.contextFor(EDITOR), closedShown), EDITOR);
+    return this.worded<Overview>(
+      currentOverview(onlyLooking(await this.contextFor(EDITOR)), closedShown),
+      EDITOR,
+    );
   }
 
   async missionDetail(missionId: string): Promise<MissionDetail> {
     const { currentDetail } = await import('./queries/up-to-date');
-    return this.worded<MissionDetail>(currentDetail(await this.contextFor(EDITOR), missionId), EDITOR);
+    return this.worded<MissionDetail>(
+      currentDetail(onlyLooking(await this.contextFor(EDITOR)), missionId),
+      EDITOR,
+    );
   }
 
   async closedWithWorktrees(): Promise<MissionSummary[]> {
@@ -214,6 +221,7 @@ export class Tower {
   async dispose(): Promise<void> {
     this.lifetime.abort();
     await Promise.allSettled(this.running);
+    await this.project.scratchObjects.remove();
   }
 
   private async worded<T>(work: Promise<Unworded<T>>, caller: Caller, voice = this.voice): Promise<T> {
@@ -274,9 +282,8 @@ export class Tower {
     const cancel = (): void => cancellation.abort();
     const listeners = [this.lifetime.signal, options.signal].map((signal) => whenAborted(signal, cancel));
     try {
-      return await invocation.run(
-        await this.contextFor(caller, config, { ...options, signal: cancellation.signal }),
-      );
+      const context = await this.contextFor(caller, config, { ...options, signal: cancellation.signal });
+      return await invocation.run(operation.writes ? context : onlyLooking(context));
     } finally {
       for (const stopListening of listeners) stopListening();
     }

@@ -9,6 +9,7 @@ export interface Change {
 }
 
 export const EXECUTABLE_MODE = '100755';
+export const FOLDER_MODE = '040000';
 export const LINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';
 

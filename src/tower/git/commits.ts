@@ -64,7 +64,7 @@ export async function scaffoldCommit(git: Git, tree: string, parents: readonly s
   const date = '@4000000000 +0000';
   const env = { ...TOWER_IDENTITY, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
   const args = ['commit-tree', '--no-gpg-sign', `${tree}^{tree}`, ...parentOptions(parents)];
-  return (await git.withEnvironment(env).run(args, { input: 'Scaffold' })).trim();
+  return (await (await git.forTrial(env)).run(args, { input: 'Scaffold' })).trim();
 }
 
 function parentOptions(parents: readonly string[]): string[] {

@@ -1,6 +1,5 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { withScratchFolder } from '../../platform/scratch';
 import { entryAt } from '../../platform/files';
 import { type Git, joinNul, splitNul } from './git';
 import { indexEntries, type IndexEntry, setIndexEntries } from './index-entries';
@@ -56,17 +55,14 @@ async function changedOrFiltered(git: Git): Promise<IndexEntry[]> {
   );
 }
 
-async function hashAsCheckedOut(git: Git, paths: readonly string[]): Promise<string[]> {
-  const folder = await mkdtemp(join(tmpdir(), 'tower-files-'));
-  try {
+function hashAsCheckedOut(git: Git, paths: readonly string[]): Promise<string[]> {
+  return withScratchFolder(async (folder) => {
     await git.run(['checkout-index', `--prefix=${folder}/`, '-z', '--stdin'], { input: joinNul(paths) });
-    return await hashFiles(
+    return hashFiles(
       git,
       paths.map((path) => join(folder, path)),
     );
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 async function hashFiles(git: Git, paths: readonly string[], options: string[] = []): Promise<string[]> {

@@ -7,6 +7,7 @@ import type { ProcessTree } from '../../platform/process-tree';
 import { locateProgram } from '../../platform/programs';
 import { printable } from '../../platform/text';
 import { ADVICE, classify } from './failure';
+import type { ScratchObjects } from './scratch-objects';
 
 export { classify };
 
@@ -30,6 +31,8 @@ export interface GitOptions {
   stopWaiting?: AbortSignal;
   /** Stops git itself. Only for commands that may be cut short at any point, as those that reach a remote. */
   signal?: AbortSignal;
+  /** Where trial merges are stored, if not in the repository. */
+  scratch?: ScratchObjects;
   /** Is called before each command, and throws if the folder no longer holds the same repository. */
   assertInPlace?: () => void;
 }
@@ -79,7 +82,10 @@ export class Git {
   ) {}
 
   with(
-    options: Pick<GitOptions, 'timeoutMs' | 'onSpawn' | 'onWait' | 'stopWaiting' | 'signal' | 'inherited'>,
+    options: Pick<
+      GitOptions,
+      'timeoutMs' | 'onSpawn' | 'onWait' | 'stopWaiting' | 'signal' | 'inherited' | 'scratch'
+    >,
   ): Git {
     return new Git(this.folder, { ...this.options, ...options });
   }
@@ -91,6 +97,11 @@ export class Git {
 
   withEnvironment(env: NodeJS.ProcessEnv): Git {
     return new Git(this.folder, { ...this.options, env });
+  }
+
+  /** For a command that stores the objects of a trial merge. */
+  async forTrial(env: NodeJS.ProcessEnv = {}): Promise<Git> {
+    return this.withEnvironment({ ...env, ...(await this.options.scratch?.forWriting()) });
   }
 
   at(folder: string, gitDir?: string): Git {
@@ -187,6 +198,7 @@ export class Git {
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',
       GIT_EDITOR: ':',
+      ...this.options.scratch?.forReading(),
       ...this.options.env,
     };
   }

@@ -2,12 +2,13 @@ import { CodedError } from '../../platform/errors';
 import { step } from '../../platform/remedy';
 import { REPLACE_MISSING_BASE } from '../model/steps';
 import { type Blob, readBlobs } from './blobs';
-import { type Change, EVERY_CHANGE, parseChangeLists, parseRawChanges } from './changes';
+import { type Change, EVERY_CHANGE, FOLDER_MODE, parseChangeLists, parseRawChanges } from './changes';
 import { scaffoldCommit } from './commits';
 import { type Edit, readEdits } from './edits';
 import { type Git, gitError, literal, NOT_UTF8, splitNul } from './git';
 import { type Hunk, readHunks } from './hunks';
 import type { IndexEntry } from './index-entries';
+import type { ScratchObjects } from './scratch-objects';
 import { listTree } from './trees';
 
 export interface Tip {
@@ -42,9 +43,15 @@ const MEMO_ENTRIES = 5000;
 
 /** Questions about refs and commits. An answer about given object ids never changes, so those are remembered. */
 export class History {
-  private readonly memo = new Map<string, Promise<unknown>>();
+  constructor(
+    private readonly git: Git,
+    private readonly memo = new Map<string, Promise<unknown>>(),
+  ) {}
 
-  constructor(private readonly git: Git) {}
+  /** The same history, with its trial merges stored outside the repository. */
+  withScratch(scratch: ScratchObjects): History {
+    return new History(this.git.with({ scratch }), this.memo);
+  }
 
   /** The tips of those branches that exist. */
   async tips(branches: readonly string[]): Promise<Map<string, Tip>> {
@@ -147,6 +154,13 @@ export class History {
     }
   }
 
+  /** The folders that the first commit has and the second lacks. */
+  async removedFolders(from: string, to: string): Promise<string[]> {
+    const args = ['diff-tree', ...EVERY_CHANGE, '-t', '--diff-filter=D', from, to, '--'];
+    const removed = parseRawChanges(await this.git.run(args));
+    return removed.filter(({ oldMode }) => oldMode === FOLDER_MODE).map(({ path }) => path);
+  }
+
   edits(from: string, to: string): Promise<Edit[]> {
     if (from === to) return Promise.resolve([]);
     return this.remember(`edits ${from} ${to}`, () => readEdits(this.git, from, to));
@@ -193,7 +207,7 @@ export class History {
   async trialMerge(ours: string, theirs: string): Promise<TrialMerge> {
     const format = ['--write-tree', '--name-only', '--no-messages', '-z'];
     const args = ['merge-tree', ...format, '--allow-unrelated-histories', ours, theirs];
-    const outcome = await this.git.answer(args, { accept: [0, 1] });
+    const outcome = await (await this.git.forTrial()).answer(args, { accept: [0, 1] });
     const [tree, ...conflicts] = splitNul(outcome.stdout.toString());
     if (!tree) throw gitError(args, outcome);
     return { tree, clean: outcome.exitCode === 0, conflicts: [...new Set(conflicts)] };
@@ -233,8 +247,7 @@ export class History {
     // A Map keeps the order of insertion, so its first key is the least recently used.
     this.memo.delete(key);
     this.memo.set(key, answer);
-    const [oldest] = this.memo.keys();
-    if (oldest !== undefined && this.memo.size > MEMO_ENTRIES) this.memo.delete(oldest);
+    if (this.memo.size > MEMO_ENTRIES) this.memo.delete(this.memo.keys().next().value ?? key);
     return answer;
   }
 }

@@ -1,7 +1,7 @@
-import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { copyFile, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { exists, unlessMissing } from '../../platform/files';
+import { withScratchFolder } from '../../platform/scratch';
 import { commitTreeAsTower } from './commits';
 import { storeExactBytes } from './exact-bytes';
 import { fromStdin, type Git, joinNul, splitNul } from './git';
@@ -10,24 +10,21 @@ import { moveRef } from './refs';
 import { pathsOf, readStatus } from './status';
 
 /** Runs git on an index of its own, which starts as a copy of `from` or else empty. */
-export async function withScratchIndex<T>(
+export function withScratchIndex<T>(
   git: Git,
   from: string | undefined,
   work: (git: Git) => Promise<T>,
 ): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), 'tower-index-'));
-  const index = join(folder, 'index');
-  try {
+  return withScratchFolder(async (folder) => {
+    const index = join(folder, 'index');
     const original = from === undefined ? undefined : await unlessMissing(stat(from));
     if (from !== undefined && original) {
       await copyFile(from, index);
       // Git trusts only entries older than the index, so the copy must not look newer.
       await utimes(index, original.atime, original.mtime);
     }
-    return await work(git.withEnvironment({ GIT_INDEX_FILE: index }));
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+    return work(git.withEnvironment({ GIT_INDEX_FILE: index }));
+  });
 }
 
 /**

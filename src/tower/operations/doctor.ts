@@ -10,6 +10,7 @@ import { repair } from '../doctor/repair';
 import { isPerson, PEOPLE, THE_TOWER } from '../model/callers';
 import { notesResult } from '../queries/notes';
 import { missionStatus, remedyFields, stringField, stringsField } from '../queries/results';
+import { onlyLooking } from '../runtime/looking';
 import { usingReserve } from '../store/reserve';
 
 export const doctor = operation({
@@ -59,7 +60,7 @@ export const doctor = operation({
     const { fixed, problems } =
       fix || restore
         ? await usingReserve(context, () => repair(context, { fix, restore }))
-        : { fixed: [], problems: await diagnose(context) };
+        : { fixed: [], problems: await diagnose(onlyLooking(context)) };
     const ledger = await context.store.read().catch(() => undefined);
     const notes = await configNotes(context);
     return {

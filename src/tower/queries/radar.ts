@@ -1,13 +1,12 @@
-import { posix } from 'node:path';
-import pLimit from 'p-limit';
-import type { Change } from '../git/changes';
 import { findFork } from '../git/fork';
 import type { Tip } from '../git/history';
 import type { Mission } from '../model/records';
-import { ancestry } from '../rules/scope';
-import { intersect } from '../rules/sets';
 import type { Project } from '../runtime/context';
+import { withScratchObjects } from '../runtime/looking';
 import type { Ledger } from '../store/ledger';
+import { fewAtOnce } from './few-at-once';
+import { canCollide, type Footprint, footprintOf } from './footprints';
+import { conflictsByEdits } from './shared-files';
 
 export interface Conflict {
   /** A mission's id, or the name of the base branch. */
@@ -15,123 +14,112 @@ export interface Conflict {
   files: string[];
 }
 
-/** The paths that a line of work touches, in the forms that can collide with another's. */
-interface Footprint {
-  files: Set<string>;
-  folders: Set<string>;
-  addsTo: Set<string>;
-  deletesFrom: Set<string>;
-}
-
+/** A mission that has commits. Its footprint runs from its start to its tip. */
 interface Contender {
   id: string;
   /** Only one of them lands, so they cannot conflict. */
   attempts?: string[];
-  tip: string;
-  start: string;
-  footprint: Footprint;
+  work: Footprint;
 }
 
-const footprints = new WeakMap<readonly Change[], Footprint>();
-
-function footprintOf(changes: readonly Change[]): Footprint {
-  const foldersOf = (status?: Change['status']): Set<string> =>
-    new Set(
-      changes
-        .filter((change) => !status || change.status === status)
-        .flatMap(({ path }) => ancestry(path).slice(0, -1)),
-    );
-  const footprint = footprints.get(changes) ?? {
-    files: new Set(changes.map(({ path }) => path)),
-    folders: foldersOf(),
-    addsTo: foldersOf('added'),
-    deletesFrom: new Set(
-      changes.filter(({ status }) => status === 'deleted').map(({ path }) => posix.dirname(path)),
-    ),
-  };
-  footprints.set(changes, footprint);
-  return footprint;
-}
-
-/** The same file, a file against a folder, or a new file in a folder that the other side may have renamed. */
-function canCollide(a: Footprint, b: Footprint): boolean {
-  const oneWay = (x: Footprint, y: Footprint): boolean =>
-    intersect(x.files, y.folders) || intersect(x.addsTo, y.deletesFrom);
-  return intersect(a.files, b.files) || oneWay(a, b) || oneWay(b, a);
-}
-
+/** Predicts, without touching a working tree, what each wanted mission conflicts with among those of its base. */
 export async function conflictsAmongOpen(
   project: Project,
   ledger: Ledger,
   wanted: readonly Mission[],
 ): Promise<Map<string, Conflict[]>> {
   if (!wanted.some(({ worktree }) => worktree)) return new Map();
-  const open = ledger.openMissions;
-  const tips = await project.history.tips(ledger.branchesOf(open));
-  const ids = wanted.map(({ id }) => id);
   const bases = new Set(wanted.map((mission) => ledger.baseOf(mission)));
-  const scans = [...bases].map((base) => {
-    const onBase = open.filter((mission) => ledger.baseOf(mission) === base);
-    return scanConflicts(project, tips, base, onBase, ids);
+  const open = ledger.openMissions.filter((mission) => bases.has(ledger.baseOf(mission)));
+  const tips = await project.history.tips(ledger.branchesOf(open));
+  const ids = new Set(wanted.map(({ id }) => id));
+  return withScratchObjects(project, async (looking) => {
+    const found = new Map<string, Conflict[]>();
+    for (const base of bases) {
+      const onBase = open.filter((mission) => ledger.baseOf(mission) === base);
+      const baseTip = tips.get(base)?.commit;
+      const all = await contendersAmong(looking, onBase, tips, { ids, baseTip });
+      const shown = all.filter(({ id }) => ids.has(id));
+      const [withBase, withRivals] = await Promise.all([
+        fewAtOnce(shown, ({ work }) => conflictsWithBase(looking, work, baseTip)),
+        conflictsWithRivals(looking, shown, all),
+      ]);
+      for (const [index, { id }] of shown.entries()) {
+        const conflicts = [{ with: base, files: withBase[index] ?? [] }, ...(withRivals[index] ?? [])];
+        found.set(
+          id,
+          conflicts.filter(({ files }) => files.length > 0),
+        );
+      }
+    }
+    return found;
   });
-  return new Map((await Promise.all(scans)).flatMap((found) => [...found]));
 }
 
-/** Predicts, without touching a working tree, what each wanted mission conflicts with among those of its base. */
-async function scanConflicts(
-  project: Project,
+/** It also fetches, with the same git process, what the base has changed since each wanted mission started. */
+function contendersAmong(
+  { history }: Project,
+  missions: readonly Mission[],
   tips: ReadonlyMap<string, Tip>,
-  base: string,
-  open: readonly Mission[],
-  wanted: readonly string[],
-): Promise<Map<string, Conflict[]>> {
-  const { history } = project;
-  const limit = pLimit(4);
-  const footprintBetween = async (from: string, to: string): Promise<Footprint> =>
-    footprintOf(await limit(() => history.changes(from, to)));
-  const started = open.flatMap(({ id, attempts, worktree }) => {
+  { ids, baseTip }: { ids: ReadonlySet<string>; baseTip?: string },
+): Promise<Contender[]> {
+  const started = missions.flatMap(({ id, attempts, worktree }) => {
     const tip = worktree && tips.get(worktree.branch)?.commit;
     return worktree && tip && tip !== worktree.baseCommit
       ? [{ id, attempts, tip, start: worktree.baseCommit }]
       : [];
   });
-  const baseTip = tips.get(base)?.commit;
-  history.prepareChanges(
-    started.flatMap(({ start, tip }) => [[start, tip] as const, [start, baseTip ?? start] as const]),
-  );
-  const contenders: Contender[] = await Promise.all(
-    started.map(async (branch) => ({
-      ...branch,
-      footprint: await footprintBetween(branch.start, branch.tip),
-    })),
-  );
+  const starts = new Set(started.filter(({ id }) => ids.has(id)).map(({ start }) => start));
+  if (starts.size === 0) return Promise.resolve([]);
+  history.prepareChanges([
+    ...started.map(({ start, tip }) => [start, tip] as const),
+    ...[...starts].map((start) => [start, baseTip ?? start] as const),
+  ]);
+  return fewAtOnce(started, async ({ id, attempts, start, tip }) => ({
+    id,
+    attempts,
+    work: await footprintOf(history, start, tip),
+  }));
+}
 
-  const withBase = async ({ tip, start, footprint }: Contender): Promise<Conflict> => {
-    const isAtRisk = baseTip !== undefined && canCollide(footprint, await footprintBetween(start, baseTip));
-    if (!isAtRisk) return { with: base, files: [] };
-    return limit(async () => {
-      const fork = await findFork(project, { baseTip, tip, start });
-      const files = fork.isInBase
-        ? await history.conflicts(baseTip, tip)
-        : (await history.applyChange(baseTip, fork.commit, tip)).conflicts;
-      return { with: base, files };
-    });
-  };
-  const withRival = async (one: Contender, other: Contender): Promise<Conflict> => {
-    const [first, second] = one.tip < other.tip ? [one, other] : [other, one];
-    const files = await limit(() => history.conflicts(first.tip, second.tip));
-    // Branches with different starts also differ by the base's own commits, which is not this pair's doing.
-    const isTheirs = (file: string): boolean =>
-      one.start === other.start || one.footprint.files.has(file) === other.footprint.files.has(file);
-    return { with: other.id, files: files.filter(isTheirs) };
-  };
-  const conflictsOf = async (one: Contender): Promise<[string, Conflict[]]> => {
-    const rivals = contenders.filter(
-      (other) =>
-        other !== one && !one.attempts?.includes(other.id) && canCollide(one.footprint, other.footprint),
-    );
-    const found = await Promise.all([withBase(one), ...rivals.map((other) => withRival(one, other))]);
-    return [one.id, found.filter(({ files }) => files.length > 0)];
-  };
-  return new Map(await Promise.all(contenders.filter(({ id }) => wanted.includes(id)).map(conflictsOf)));
+async function conflictsWithBase(project: Project, work: Footprint, baseTip?: string): Promise<string[]> {
+  const { history } = project;
+  const { from: start, to: tip } = work;
+  if (baseTip === undefined || !canCollide(work, await footprintOf(history, start, baseTip))) return [];
+  const fork = await findFork(project, { baseTip, tip, start });
+  if (fork.isInBase) return history.conflicts(baseTip, tip);
+  return history.remember(
+    `conflicts ${baseTip} ${fork.commit} ${tip}`,
+    async () => (await history.applyChange(baseTip, fork.commit, tip)).conflicts,
+  );
+}
+
+/** For each mission shown, its conflicts with the others. A pair is judged once, and only if it can collide. */
+async function conflictsWithRivals(
+  project: Project,
+  shown: readonly Contender[],
+  all: readonly Contender[],
+): Promise<Conflict[][]> {
+  const pairs = new Map<string, readonly [Footprint, Footprint]>();
+  const rivals = shown.map(({ id, attempts, work }) =>
+    all
+      .filter((other) => other.id !== id && !attempts?.includes(other.id) && canCollide(work, other.work))
+      .map((other) => {
+        const key = [id, other.id].sort().join();
+        pairs.set(key, work.to < other.work.to ? [work, other.work] : [other.work, work]);
+        // Branches with different starts also differ by the base's own commits, which is not this pair's doing.
+        const isTheirs = (file: string): boolean =>
+          work.from === other.work.from || work.files.has(file) === other.work.files.has(file);
+        return { id: other.id, key, isTheirs };
+      }),
+  );
+  const known = await conflictsByEdits(project, [...pairs.values()]);
+  const filesOf = new Map([...pairs.keys()].map((key, index) => [key, known[index]]));
+  const unknown = [...pairs].filter(([key]) => !filesOf.get(key));
+  await fewAtOnce(unknown, async ([key, [a, b]]) =>
+    filesOf.set(key, await project.history.conflicts(a.to, b.to)),
+  );
+  return rivals.map((some) =>
+    some.map(({ id, key, isTheirs }) => ({ with: id, files: filesOf.get(key)?.filter(isTheirs) ?? [] })),
+  );
 }

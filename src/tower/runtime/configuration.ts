@@ -25,7 +25,7 @@ interface Source {
 }
 
 /** For each open repository, what was last read at each ref. Every call loads the configuration. */
-const lastRead = new WeakMap<History, Map<string, { stamp: string; committed?: Committed }>>();
+const lastRead = new WeakMap<Store, Map<string, { stamp: string; committed?: Committed }>>();
 const MOST_REMEMBERED = 20;
 
 /**
@@ -83,12 +83,12 @@ export async function committedAt(source: Source, name: string): Promise<Committ
 
 async function recallCommitted(source: Source, name: string): Promise<Committed | undefined> {
   const stamp = await stampOf(source.repository, name);
-  const known = lastRead.get(source.history) ?? new Map<string, { stamp: string; committed?: Committed }>();
+  const known = lastRead.get(source.store) ?? new Map<string, { stamp: string; committed?: Committed }>();
   const last = known.get(name);
   if (last && last.stamp === stamp) return last.committed;
   const committed = await readCommitted(source, name, stamp && isObjectId(stamp) ? stamp : name);
   if (known.size >= MOST_REMEMBERED) known.clear();
-  if (stamp !== undefined) lastRead.set(source.history, known.set(name, { stamp, committed }));
+  if (stamp !== undefined) lastRead.set(source.store, known.set(name, { stamp, committed }));
   return committed;
 }
 

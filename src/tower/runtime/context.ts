@@ -9,6 +9,7 @@ import { assertTrusted } from '../config/trust';
 import type { Git } from '../git/git';
 import type { History } from '../git/history';
 import type { Repository } from '../git/repository';
+import type { ScratchObjects } from '../git/scratch-objects';
 import type { Caller } from '../model/callers';
 import type { Agent } from '../model/records';
 import type { Ledger } from '../store/ledger';
@@ -22,6 +23,8 @@ export interface Project {
   /** Runs in the user's checkout. */
   git: Git;
   history: History;
+  /** Holds the trial merges of work that only looks. */
+  scratchObjects: ScratchObjects;
   store: Store;
   landings: Landings;
   clock: Clock;

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { OpenForge } from '../../forges/forge';
 import type { Clock } from '../../platform/clock';
 import { CodedError } from '../../platform/errors';
@@ -7,6 +8,7 @@ import type { Waiter } from '../../platform/waiting';
 import { Git } from '../git/git';
 import { History } from '../git/history';
 import { type Repository, withCheckoutOf } from '../git/repository';
+import { ScratchObjects } from '../git/scratch-objects';
 import { Store } from '../store/store';
 import type { HostTrouble, Project } from './context';
 import { Landings } from './landings';
@@ -41,6 +43,7 @@ export async function openProject(
     repository,
     git,
     history: new History(git),
+    scratchObjects: new ScratchObjects(join(repository.commonDir, 'objects')),
     store,
     landings: new Landings(),
     clock,

@@ -63,6 +63,14 @@ export class RevisionFiles implements vscode.FileSystemProvider {
     const bytes = revision.commit
       ? await repository.tower.history.content(revision.commit, revision.path)
       : await readFileOrLink(worktreeFile(repository, revision));
+    // A tab that the editor has restored may show a trial merge, which went with the last window.
+    if (
+      !bytes &&
+      revision.commit &&
+      !(await repository.tower.history.resolve(`${revision.commit}^{object}`))
+    ) {
+      throw FileSystemError.FileNotFound(uri);
+    }
     return bytes ?? new Uint8Array();
   }
 

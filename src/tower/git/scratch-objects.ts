@@ -1,0 +1,47 @@
+import { delimiter } from 'node:path';
+import { exists } from '../../platform/files';
+import { makeScratchFolder, removeScratchFolder } from '../../platform/scratch';
+
+/**
+ * An object store outside the repository. Git can only try a merge by storing its result, and a mere question
+ * must not fill the user's repository. No ref, index or record may ever name an object that is kept here.
+ */
+export class ScratchObjects {
+  private making?: Promise<string>;
+  private folder?: string;
+
+  /** `repositoryObjects` is the path of the repository's own object store. */
+  constructor(readonly repositoryObjects: string) {}
+
+  /** The variables with which git reads these objects beside the repository's. */
+  forReading(): NodeJS.ProcessEnv {
+    return this.folder === undefined ? {} : { GIT_ALTERNATE_OBJECT_DIRECTORIES: listed(this.folder) };
+  }
+
+  /** The variables with which git also stores its new objects here. */
+  async forWriting(): Promise<NodeJS.ProcessEnv> {
+    const seen = this.folder;
+    // A host can run for longer than the system keeps unused files in its temp folder.
+    if (seen !== undefined && !(await exists(seen)) && this.folder === seen) await this.remove();
+    this.making ??= makeScratchFolder().catch((error: unknown) => {
+      this.making = undefined;
+      throw error;
+    });
+    this.folder = await this.making;
+    return {
+      GIT_OBJECT_DIRECTORY: this.folder,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: listed(this.repositoryObjects),
+    };
+  }
+
+  async remove(): Promise<void> {
+    const { folder } = this;
+    [this.making, this.folder] = [undefined, undefined];
+    if (folder !== undefined) await removeScratchFolder(folder);
+  }
+}
+
+/** Git splits the variable as a shell splits PATH, unless the path is quoted. */
+function listed(path: string): string {
+  return path.includes(delimiter) ? `"${path.replace(/["\\]/g, '\\$&')}"` : path;
+}
