@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { copyListed } from '../../platform/copy';
 import { hasErrno } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { phrase } from '../../platform/phrase';
@@ -12,7 +13,7 @@ import { TRY_AGAIN } from '../model/steps';
 import { patternTest } from '../rules/patterns';
 import type { Context } from '../runtime/context';
 import { type CheckRecord, readMade, type Stamps, writeCheckRecord, writeMade } from '../store/check-records';
-import { copyFromCheckout, filesToCopy } from '../worktrees/copies';
+import { filesToCopy } from '../worktrees/copies';
 import { gitIn } from '../worktrees/location';
 import { initSubmodules } from '../worktrees/submodules';
 import { copyDependencies, findDependencies } from './dependencies';
@@ -133,7 +134,7 @@ async function prepare(
   if (record.needsTeardown) await tearDown(context, record);
   await save({ key: undefined, needsTeardown: configured.length > 0 });
   await removeAllBut(record.path, (await untrackedIn(context, record)).stamps, new Map());
-  await copyFromCheckout(context, record, files);
+  await copyListed(repository.checkout, record.path, files);
   if (dependencies) await copyDependencies(dependencies, record.path);
   const commands = content.withoutSetup ? [] : configured;
   const failure = await runSetup(context, content.id, record, commands);

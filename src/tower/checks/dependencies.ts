@@ -1,11 +1,11 @@
-import { constants, copyFile, mkdir, readlink, stat, symlink } from 'node:fs/promises';
 import { dirname, isAbsolute, join, posix, relative } from 'node:path';
-import { entryAt, exists, isWithin } from '../../platform/files';
+import { copyListed } from '../../platform/copy';
+import { exists, isWithin } from '../../platform/files';
 import type { Git } from '../git/git';
 import { pathsOf, readStatus } from '../git/status';
 import { ancestry } from '../rules/scope';
 import type { Stamps } from '../store/check-records';
-import { FOLDER, stampFiles } from './stamps';
+import { stampFiles } from './stamps';
 
 /** What package managers install into. A common name counts only beside the manifest of a tool that uses it. */
 const INSTALLED = new Map<string, string[]>([
@@ -52,22 +52,10 @@ async function isInstalled(root: string, path: string): Promise<boolean> {
   return false;
 }
 
-export async function copyDependencies({ root, files }: Dependencies, destination: string): Promise<void> {
-  const folders = new Set<string>();
-  for (const [path, stamp] of files) {
-    const [source, target] = [join(root, path), join(destination, path)];
-    const folder = stamp === FOLDER ? target : dirname(target);
-    if (!folders.has(folder)) await mkdir(folder, { recursive: true });
-    folders.add(folder);
-    const entry = stamp === FOLDER || (await exists(target)) ? undefined : await entryAt(source);
-    if (entry?.isFile()) await copyFile(source, target, constants.COPYFILE_FICLONE);
-    else if (entry?.isSymbolicLink()) {
-      // A workspace's link to one of its own packages must lead to the commit's copy of that package.
-      const link = await readlink(source);
-      const leadsTo =
-        isAbsolute(link) && isWithin(root, link) ? join(destination, relative(root, link)) : link;
-      const isFolder = (await stat(source).catch(() => undefined))?.isDirectory();
-      await symlink(leadsTo, target, isFolder ? 'junction' : 'file');
-    }
-  }
+export function copyDependencies({ root, files }: Dependencies, destination: string): Promise<void> {
+  return copyListed(root, destination, files.keys(), {
+    // A workspace's link to one of its own packages must lead to the commit's copy of that package.
+    redirect: (link) =>
+      isAbsolute(link) && isWithin(root, link) ? join(destination, relative(root, link)) : link,
+  });
 }

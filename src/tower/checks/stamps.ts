@@ -1,32 +1,29 @@
-import type { Stats } from 'node:fs';
-import { chmod, readdir, rm, rmdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { entryAt, exists } from '../../platform/files';
+import { chmodSync, readdirSync, type Stats } from 'node:fs';
+import { rm, rmdir } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { exists } from '../../platform/files';
+import { entryAtSync, inSlices } from '../../platform/slices';
 import { submodulesInIndex, untrackedEntries } from '../git/files';
 import type { Git } from '../git/git';
 import type { PathTest } from '../rules/scope';
 import type { Stamps } from '../store/check-records';
 
-export const FOLDER = 'folder';
+const FOLDER = 'folder';
 
 /** Decides whether a path is stamped, and for a folder whether it is entered. */
-type Visitor = (path: string, entry: Stats) => Promise<boolean>;
+type Visitor = (path: string, entry: Stats) => boolean;
 
 /** Stamps these paths and all under them, each folder before its content. Links are not followed. */
 export async function stampFiles(root: string, paths: readonly string[], wants?: Visitor): Promise<Stamps> {
   const stamps = new Map<string, string>();
-  const visit = async (siblings: readonly string[]): Promise<void> => {
-    const entries = await Promise.all(siblings.map((path) => entryAt(join(root, path))));
-    for (const [index, path] of siblings.entries()) {
-      const entry = entries[index];
-      if (!entry || (wants && !(await wants(path, entry)))) continue;
-      stamps.set(path, entry.isDirectory() ? FOLDER : `${entry.size} ${entry.mtimeMs} ${entry.mode}`);
-      if (entry.isDirectory()) {
-        await visit((await readdir(join(root, path))).map((name) => `${path}/${name}`));
-      }
-    }
-  };
-  await visit(paths);
+  const queue = [...paths];
+  await inSlices(queue, (path) => {
+    const file = root + sep + path;
+    const entry = entryAtSync(file);
+    if (!entry || (wants && !wants(path, entry))) return;
+    stamps.set(path, entry.isDirectory() ? FOLDER : `${entry.size} ${entry.mtimeMs} ${entry.mode}`);
+    if (entry.isDirectory()) for (const name of readdirSync(file)) queue.push(`${path}/${name}`);
+  });
   return stamps;
 }
 
@@ -40,14 +37,14 @@ const OWNER_MAY_ALL = 0o700;
 /** Stamps all that a check worktree and its submodules do not track, apart from the caches. */
 export async function stampUntracked(git: Git, isCache: PathTest): Promise<Untracked> {
   let hasCaches = false;
-  const stamps = await stampFiles(git.folder, await untrackedWithSubmodules(git), async (path, entry) => {
+  const stamps = await stampFiles(git.folder, await untrackedWithSubmodules(git), (path, entry) => {
     if (isCache(entry.isDirectory() ? `${path}/` : path)) {
       hasCaches = true;
       return false;
     }
     // Go and Bazel leave read-only folders, from which nothing could be deleted.
     if (entry.isDirectory() && (entry.mode & OWNER_MAY_ALL) !== OWNER_MAY_ALL) {
-      await chmod(join(git.folder, path), entry.mode | OWNER_MAY_ALL);
+      chmodSync(join(git.folder, path), entry.mode | OWNER_MAY_ALL);
     }
     return true;
   });

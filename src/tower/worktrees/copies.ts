@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { cp, readlink } from 'node:fs/promises';
-import { join } from 'node:path';
-import * as z from 'zod';
-import { entryAt, exists, readTextIfPresent, writeAtomic } from '../../platform/files';
+import { lstatSync, type Stats } from 'node:fs';
+import { join, sep } from 'node:path';
+import { copyListed } from '../../platform/copy';
+import { exists, readTextIfPresent, writeAtomic } from '../../platform/files';
 import { firstFew, phrase, type Phrase } from '../../platform/phrase';
-import { ignoredAmong, untrackedFilesMatching } from '../git/files';
+import { entryAtSync, inSlices } from '../../platform/slices';
+import { untrackedFilesMatching } from '../git/files';
+import { ignoredFiles } from '../git/ignored';
 import { tidyPatterns } from '../rules/patterns';
 import { type Context, missionFolder, type Project } from '../runtime/context';
-import { damagedFile } from '../store/damage';
+import { recordCopies, writeRecord } from './copy-record';
 import { gitIn, type WorktreeLocation } from './location';
 
-const digestsSchema = z.array(z.tuple([z.string(), z.string()]));
+export { digestsFile, editedCopies, recordAsUnedited, recordedDigests } from './copy-record';
 
 const ENVIRONMENT_MARKER = /^(.+)\/(pyvenv\.cfg$|conda-meta\/)/;
 
@@ -30,7 +31,7 @@ export async function filesToCopy(context: Context, location: WorktreeLocation):
 
   const named = await untrackedFilesMatching(context.git, patterns);
   // A file that the worktree does not ignore would be taken for the mission's work.
-  const ignored = await ignoredAmong(gitIn(context, location), named);
+  const ignored = await ignoredFiles(gitIn(context, location), named);
   const environments = [...new Set(ignored.flatMap((path) => ENVIRONMENT_MARKER.exec(path)?.[1] ?? []))];
   const files = ignored.filter((path) => !environments.some((folder) => path.startsWith(`${folder}/`)));
   return { files, environments };
@@ -48,58 +49,65 @@ export function cannotBeCopied(environments: readonly string[]): Phrase {
   );
 }
 
-/** Copies files from the checkout, and returns those that it did. It never overwrites one. */
-export async function copyFromCheckout(
-  { repository }: Project,
-  location: WorktreeLocation,
-  files: readonly string[],
-): Promise<string[]> {
-  const copied: string[] = [];
-  for (const path of files) {
-    const target = join(location.path, path);
-    if (await exists(target)) continue;
-    await cp(join(repository.checkout, path), target, { verbatimSymlinks: true });
-    copied.push(path);
-  }
-  return copied;
-}
-
-/** Gives a mission's worktree its copies, and returns the environments that were left out. */
+/** Gives a mission's worktree its copies, and returns the environments that were left out. It never overwrites a file. */
 export async function copyIgnoredFiles(
   context: Context,
   location: WorktreeLocation,
   id: string,
 ): Promise<string[]> {
   const { files, environments } = await filesToCopy(context, location);
-  await recordAsUnedited(context, location, id, await copyFromCheckout(context, location, files));
+  if (files.length === 0) return environments;
+  const originals = new Originals();
+  const copies = new Map<string, Stats>();
+  await copyListed(context.repository.checkout, location.path, files, {
+    onOriginal: (path, original) => originals.add(path, original),
+    onCopied: (path) => copies.set(path, lstatSync(location.path + sep + path)),
+  });
+  await recordCopies(context, location, id, copies);
+  // A copy that was there already is as old as the earlier note says.
+  const note = originalsFile(context, id);
+  if (copies.size === files.length || !(await exists(note))) {
+    await writeAtomic(note, originals.digest(), { sync: false });
+  }
   return environments;
 }
 
-/** Takes these copies as they are now for what the mission was given. */
-export async function recordAsUnedited(
-  project: Project,
+/** False if a file that would be copied now is new, gone or changed in the checkout since the copies were made. */
+export async function copiesAreCurrent(
+  context: Context,
   location: WorktreeLocation,
   id: string,
-  files: readonly string[],
-): Promise<void> {
-  if (files.length === 0) return;
-  const digests = new Map(await recordedDigests(project, id));
-  for (const path of files) digests.set(path, await digestOf(join(location.path, path)));
-  await writeAtomic(digestsFile(project, id), JSON.stringify([...digests]));
+): Promise<boolean> {
+  const { files } = await filesToCopy(context, location);
+  const originals = new Originals();
+  await inSlices(files, (path) => {
+    const original = entryAtSync(context.repository.checkout + sep + path);
+    if (original) originals.add(path, original);
+  });
+  const noted = await readTextIfPresent(originalsFile(context, id));
+  return noted === undefined ? files.length === 0 : noted === originals.digest();
 }
 
-/** The copied files that someone has changed since. Git ignores them, yet they are work. */
-export async function editedCopies(
-  project: Project,
-  location: WorktreeLocation,
-  id: string,
-): Promise<string[]> {
-  const edited: string[] = [];
-  for (const [path, digest] of await recordedDigests(project, id)) {
-    const file = join(location.path, path);
-    if ((await exists(file)) && (await digestOf(file)) !== digest) edited.push(path);
+/** The state of the checkout's files, in one digest. None of them is read. */
+class Originals {
+  private readonly names: string[] = [];
+  private readonly numbers: number[] = [];
+
+  add(path: string, { ino, size, mtimeMs, ctimeMs }: Stats): void {
+    this.names.push(path);
+    this.numbers.push(ino, size, mtimeMs, ctimeMs);
   }
-  return edited;
+
+  digest(): string {
+    return createHash('sha256')
+      .update(this.names.join('\0'))
+      .update(new Float64Array(this.numbers))
+      .digest('hex');
+  }
+}
+
+function originalsFile(project: Project, id: string): string {
+  return join(missionFolder(project, id), 'copied-from.txt');
 }
 
 /** Replaces a damaged record. Nobody can tell any more which copies were edited, so all of them count as work. */
@@ -109,27 +117,9 @@ export async function recordAllAsEdited(
   id: string,
 ): Promise<void> {
   const { files } = await filesToCopy(context, location);
-  await writeAtomic(digestsFile(context, id), JSON.stringify(files.map((path) => [path, ''])));
-}
-
-export function digestsFile(project: Project, id: string): string {
-  return join(missionFolder(project, id), 'copied.json');
-}
-
-export async function recordedDigests(project: Project, id: string): Promise<[string, string][]> {
-  const file = digestsFile(project, id);
-  const text = await readTextIfPresent(file);
-  try {
-    return digestsSchema.parse(JSON.parse(text ?? '[]'));
-  } catch {
-    throw damagedFile(file, 'is corrupt, so Tower cannot tell which copied files were edited');
-  }
-}
-
-async function digestOf(file: string): Promise<string> {
-  const entry = await entryAt(file);
-  const hash = createHash('sha256');
-  if (entry?.isSymbolicLink()) hash.update(await readlink(file));
-  else if (entry?.isFile()) for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
-  return hash.digest('hex');
+  await writeRecord(
+    context,
+    id,
+    files.map((path) => [path, '']),
+  );
 }
