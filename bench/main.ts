@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { stopAll } from '../test/support/cli';
 import { detector } from './detector';
+import { copying, doctor } from './disk';
 import { editor } from './editor';
 import { gateSummary, land, merge, preflight, queue, spawn } from './git';
 import { radar } from './radar';
@@ -18,6 +19,8 @@ const USUAL = {
   land,
   queue,
   spawn,
+  copying,
+  doctor,
   history,
   gateSummary,
   radar,

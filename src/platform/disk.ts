@@ -1,18 +1,41 @@
-import { lstat, readdir, statfs } from 'node:fs/promises';
-import { join } from 'node:path';
+import { lstatSync, readdirSync } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { sep } from 'node:path';
+import { inSlices } from './slices';
 
-/** The bytes of a file, or of the files under a folder. Links are not followed. What cannot be read counts as nothing. */
-export async function sizeOf(path: string): Promise<number> {
-  const entry = await lstat(path).catch(() => undefined);
-  if (!entry?.isDirectory()) return entry?.size ?? 0;
-  const entries = await readdir(path, { withFileTypes: true }).catch(() => []);
-  const files = entries.filter((each) => !each.isDirectory());
-  const sizes = await Promise.all(files.map(({ name }) => sizeOf(join(path, name))));
-  // One folder at a time, so that a large tree is not all in flight at once.
-  for (const { name } of entries.filter((each) => each.isDirectory())) {
-    sizes.push(await sizeOf(join(path, name)));
+/** Measures one path after another. A file with several hard links counts once, for the first path that has it. */
+export class SizeMeter {
+  /** The inodes that were counted, by device. */
+  private readonly counted = new Map<bigint | number, Set<bigint | number>>();
+
+  /** The bytes of a file, or of the files under a folder. Links are not followed. What cannot be read counts as nothing. */
+  async sizeOf(root: string): Promise<number> {
+    let bytes = 0;
+    const queue = [root];
+    await inSlices(queue, (path) => {
+      try {
+        const entry = lstatSync(path);
+        if (entry.isDirectory()) for (const name of readdirSync(path)) queue.push(path + sep + name);
+        else if (entry.nlink === 1 || this.isFirstLink(path, entry)) bytes += entry.size;
+      } catch {
+        // It has gone meanwhile, or is another user's.
+      }
+    });
+    return bytes;
   }
-  return sizes.reduce((sum, size) => sum + size, 0);
+
+  private isFirstLink(path: string, entry: { dev: number; ino: number }): boolean {
+    // On Windows and some network disks, an inode has more digits than a number holds.
+    const { dev, ino } = Number.isSafeInteger(entry.ino) ? entry : lstatSync(path, { bigint: true });
+    const inodes = this.counted.get(dev) ?? new Set();
+    if (inodes.has(ino)) return false;
+    this.counted.set(dev, inodes.add(ino));
+    return true;
+  }
+}
+
+export function sizeOf(path: string): Promise<number> {
+  return new SizeMeter().sizeOf(path);
 }
 
 /** How much more this user can write on the disk of a path. Infinite where the disk does not say, as some remote ones. */

@@ -1,27 +1,30 @@
-import { sizeOf } from '../../platform/disk';
-import type { Repository } from '../git/repository';
+import { SizeMeter } from '../../platform/disk';
 import type { MissionStatus } from '../model/records';
+import type { Project } from '../runtime/context';
 import { readCheckRecords } from '../store/check-records';
-import type { Ledger } from '../store/ledger';
 
-export interface DiskUse {
-  missionId: string;
-  status: MissionStatus;
+interface Sized {
   path: string;
   bytes: number;
 }
 
-export async function diskUse({ state }: Ledger): Promise<DiskUse[]> {
-  const uses: DiskUse[] = [];
-  for (const { id, status, worktree } of state.missions) {
-    if (worktree) {
-      uses.push({ missionId: id, status, path: worktree.path, bytes: await sizeOf(worktree.path) });
-    }
-  }
-  return uses;
+export interface DiskUse {
+  worktrees: (Sized & { missionId: string; status: MissionStatus })[];
+  checkWorktrees: Sized[];
 }
 
-export async function checkDiskUse(repository: Repository): Promise<Pick<DiskUse, 'path' | 'bytes'>[]> {
-  const records = await readCheckRecords(repository);
-  return Promise.all(records.map(async ({ path }) => ({ path, bytes: await sizeOf(path) })));
+/** A file that several worktrees share by hard links counts for the first of them, so the sizes add up. */
+export async function diskUse({ repository, store }: Project): Promise<DiskUse> {
+  const meter = new SizeMeter();
+  const measure = async <T extends { path: string }>(folders: readonly T[]): Promise<(T & Sized)[]> => {
+    const sized: (T & Sized)[] = [];
+    for (const folder of folders) sized.push({ ...folder, bytes: await meter.sizeOf(folder.path) });
+    return sized;
+  };
+  const ledger = await store.read().catch(() => undefined);
+  const ofMissions = (ledger?.state.missions ?? []).flatMap(({ id, status, worktree }) =>
+    worktree ? [{ missionId: id, status, path: worktree.path }] : [],
+  );
+  const ofChecks = (await readCheckRecords(repository)).map(({ path }) => ({ path }));
+  return { worktrees: await measure(ofMissions), checkWorktrees: await measure(ofChecks) };
 }

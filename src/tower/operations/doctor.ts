@@ -5,7 +5,7 @@ import { success } from '../calls/output';
 import { oneOf } from '../calls/parameters';
 import { configNotes } from '../doctor/config-notes';
 import { diagnose } from '../doctor/diagnosis';
-import { checkDiskUse, diskUse } from '../doctor/disk-use';
+import { diskUse } from '../doctor/disk-use';
 import { repair } from '../doctor/repair';
 import { isPerson, PEOPLE, THE_TOWER } from '../model/callers';
 import { notesResult } from '../queries/notes';
@@ -48,7 +48,7 @@ export const doctor = operation({
           bytes: z.int().describe('Its size'),
         }),
       )
-      .describe('Disk use'),
+      .describe('Disk use. A file with several hard links counts once, for the first worktree that has it'),
     checkWorktrees: z
       .array(z.object({ path: stringField('Its folder'), bytes: z.int().describe('Its size') }))
       .describe('Disk use of the worktrees in which checks run'),
@@ -57,11 +57,13 @@ export const doctor = operation({
     if (restore && !isPerson(context.caller)) {
       throw new CodedError('not-authorized', 'Only a person may replace the state. Tell the user.');
     }
-    const { fixed, problems } =
-      fix || restore
-        ? await usingReserve(context, () => repair(context, { fix, restore }))
-        : { fixed: [], problems: await diagnose(onlyLooking(context)) };
-    const ledger = await context.store.read().catch(() => undefined);
+    const repaired =
+      fix || restore ? await usingReserve(context, () => repair(context, { fix, restore })) : undefined;
+    // A repair can move a worktree, so the sizes are measured after it. A diagnosis mostly waits for git.
+    const [problems, sizes] = await Promise.all([
+      repaired?.problems ?? diagnose(onlyLooking(context)),
+      diskUse(context),
+    ]);
     const notes = await configNotes(context);
     return {
       ok: true,
@@ -72,9 +74,8 @@ export const doctor = operation({
         ...(missionId && { missionId }),
       })),
       ...(notes.length > 0 && { notes }),
-      fixed,
-      worktrees: ledger ? await diskUse(ledger) : [],
-      checkWorktrees: await checkDiskUse(context.repository),
+      fixed: repaired?.fixed ?? [],
+      ...sizes,
     };
   },
 });
