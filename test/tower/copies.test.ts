@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { lstatSync, readlinkSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { linkSync, lstatSync, readlinkSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { ignoredAmong } from '../../src/tower/git/files';
 import { Git } from '../../src/tower/git/git';
@@ -143,5 +143,18 @@ describe('asking git about folders first', () => {
       repo.write({ '.gitignore': patterns.replaceAll(' ', '\n') });
       assert.deepEqual(await ignoredFiles(git, files), await ignoredAmong(git, files), patterns);
     }
+  });
+});
+
+describe("doctor's sizes", () => {
+  it('count a file with several hard links once', async () => {
+    const fixture = await TowerFixture.create();
+    const [{ tree: first }, { tree: second }] = [await fixture.start(['a']), await fixture.start(['b'])];
+    const sizes = async () => (await fixture.must('doctor')).worktrees.map(({ bytes }) => bytes);
+    const before = await sizes();
+    first.write({ shared: 'x'.repeat(1000) });
+    second.write({ 'deep/own': 'x'.repeat(30) });
+    for (const { path } of [first, second]) linkSync(join(first.path, 'shared'), join(path, 'link'));
+    assert.deepEqual(await sizes(), [before[0] + 1000, before[1] + 30]);
   });
 });

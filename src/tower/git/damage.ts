@@ -1,5 +1,4 @@
 import { type Git, GitError } from './git';
-import { indexEntries } from './index-entries';
 import { withScratchIndex } from './snapshot';
 import { readStatus } from './status';
 
@@ -13,14 +12,18 @@ export async function whyUnreadable(
 }
 
 async function flawOfIndex(git: Git): Promise<string | undefined> {
-  const entries = indexEntries(git);
+  const entries = listIndex(git);
   const said = await complaintOf(entries);
   if (said !== undefined) {
-    const failsWithoutIt = await complaintOf(withScratchIndex(git, undefined, indexEntries));
+    const failsWithoutIt = await complaintOf(withScratchIndex(git, undefined, listIndex));
     return failsWithoutIt ? undefined : said;
   }
   // Git does not verify an index as it reads it. Past a cut it finds entries without a name, and lists them as `./`.
-  return (await entries).some(({ path }) => path === './') ? 'Its index is cut short.' : undefined;
+  return `\0${await entries}`.includes('\0./\0') ? 'Its index is cut short.' : undefined;
+}
+
+function listIndex(git: Git): Promise<string> {
+  return git.run(['ls-files', '-z']);
 }
 
 async function complaintOf(work: Promise<unknown>): Promise<string | undefined> {

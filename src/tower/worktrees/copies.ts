@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, type Stats } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { copyListed } from '../../platform/copy';
 import { exists, readTextIfPresent, writeAtomic } from '../../platform/files';
@@ -9,7 +10,7 @@ import { untrackedFilesMatching } from '../git/files';
 import { ignoredFiles } from '../git/ignored';
 import { tidyPatterns } from '../rules/patterns';
 import { type Context, missionFolder, type Project } from '../runtime/context';
-import { recordCopies, writeRecord } from './copy-record';
+import { digestsFile, recordCopies, writeRecord } from './copy-record';
 import { gitIn, type WorktreeLocation } from './location';
 
 export { digestsFile, editedCopies, recordAsUnedited, recordedDigests } from './copy-record';
@@ -86,6 +87,11 @@ export async function copiesAreCurrent(
   });
   const noted = await readTextIfPresent(originalsFile(context, id));
   return noted === undefined ? files.length === 0 : noted === originals.digest();
+}
+
+/** Deletes the records of a worktree's copies. Only for a worktree that is gone, or holds nobody's work. */
+export async function forgetCopies(project: Project, id: string): Promise<void> {
+  for (const file of [originalsFile(project, id), digestsFile(project, id)]) await rm(file, { force: true });
 }
 
 /** The state of the checkout's files, in one digest. None of them is read. */
