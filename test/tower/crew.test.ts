@@ -101,6 +101,20 @@ describe('the crew', () => {
     assert.match(await briefingFor(TOWER, 'c'), /`tower_commit`/);
   });
 
+  it('tells a person at a terminal only the steps that apply to the mission', async () => {
+    const missions = [
+      { title: 'Build', scope: ['a'] },
+      { title: 'Look', kind: 'survey' as const, tasks: ['Read it'] },
+    ];
+    await fixture.must('plan', { missions });
+    const briefingOf = async (id: string) =>
+      (await fixture.must('spawn', { id, runtime: 'manual' }, TERMINAL)).briefing;
+    const [build, survey] = [await briefingOf('M1'), await briefingOf('M2')];
+    assert.doesNotMatch(build, /survey|--task-done/);
+    assert.match(survey, /change no file[^]*--task-done/);
+    assert.doesNotMatch(survey, /tower commit|tower check/);
+  });
+
   it('lets an agent wake a worker, unless a person stopped it', async () => {
     script.when('You are worker-m1', hang(), hang());
     await spawn('a');

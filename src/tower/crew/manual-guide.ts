@@ -22,7 +22,7 @@ const IN_THE_EDITOR: Record<Agent['role'] | 'surveyor', Phrase[]> = {
   ],
 };
 
-function inATerminal({ role, name, missionId }: Agent): string[] {
+function inATerminal({ role, name, missionId }: Agent, { kind, tasks }: Mission): string[] {
   if (role === 'reviewer') {
     return [
       `Read the changes with \`tower diff ${missionId} --as ${name}\`. Change no file.`,
@@ -30,23 +30,35 @@ function inATerminal({ role, name, missionId }: Agent): string[] {
       `Otherwise: \`tower review --as ${name} --status p2 --merge fix-then-merge --finding "what must change"\`. Use p1 for a fault that would do harm.`,
     ];
   }
+  const enter = 'Go to the worktree, and stay on its branch. There, `tower` acts for this mission.';
+  const keepInTouch = [
+    ...(tasks.length > 0 ? ['Mark each task with `tower mission --task-done NUMBER`.'] : []),
+    'Read your messages with `tower inbox`. If you cannot go on: `tower mission --blocker "why"`.',
+  ];
+  if (kind === 'survey') {
+    return [
+      enter,
+      'Investigate, and change no file.',
+      ...keepInTouch,
+      'Finish with `tower complete -m "what you found"`.',
+    ];
+  }
   return [
-    'Go to the worktree, and stay on its branch. There, `tower` acts for this mission.',
-    'Change only files in the scope. To ask for more: `tower mission --scope-add GLOB`. A survey changes none.',
+    enter,
+    'Change only files in the scope. To ask for more: `tower mission --scope-add GLOB`.',
     'Commit after each step that works, with `tower commit -m "message"` or with git.',
-    'Mark each task with `tower mission --task-done NUMBER`. If you cannot go on: `tower mission --blocker "why"`.',
-    'Run `tower check`, and read your messages with `tower inbox`.',
-    'Finish with `tower complete -m "what changed, and how you checked it"`.',
+    ...keepInTouch,
+    'Run `tower check`, and finish with `tower complete -m "what changed, and how you checked it"`.',
   ];
 }
 
 /** How to do the job, in the terms of whoever asked for it: buttons, commands or tools. */
-export async function manualGuide(context: Context, agent: Agent, { kind }: Mission): Promise<Text> {
+export async function manualGuide(context: Context, agent: Agent, mission: Mission): Promise<Text> {
   const { role, name } = agent;
-  const job = role === 'worker' && kind === 'survey' ? 'surveyor' : role;
+  const job = role === 'worker' && mission.kind === 'survey' ? 'surveyor' : role;
   if (context.caller.role === 'editor') return numbered(IN_THE_EDITOR[job]);
   const isForPerson = context.caller.role === 'terminal' && (await ownPrompt(context, role)) === undefined;
-  if (isForPerson) return numbered(inATerminal(agent));
+  if (isForPerson) return numbered(inATerminal(agent, mission));
   return (
     `${await rolePrompt(context, role)}\n\n## Calling Tower\n\nEach \`tower_…\` tool is also a command. For example, ` +
     `\`tower_status\` is \`tower call status '{}' --as ${name}\`. Outside a sandbox, plain \`git commit\` works too.`
