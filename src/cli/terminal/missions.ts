@@ -115,7 +115,9 @@ function noteOn({
   busy,
   conflicts = [],
   approval,
+  undoneBy,
 }: Listed): Span {
+  if (undoneBy) return `undone by ${undoneBy}`;
   if (status === 'merged' || status === 'abandoned') return '';
   if (request) return ['yellow', `waits for permission: ${request.summary}`];
   const urgent = blocker ?? attention ?? (scopeRequest && `asks for ${scopeRequest.join(', ')}`);
