@@ -101,10 +101,12 @@ async function outlastOthers({ session: { tower }, stopped }: Client, screen: Sc
     (await tower.run('roster', {}, TOWER)).roster.some(
       ({ state }) => state === 'running' || state === 'starting',
     );
-  if (stopped.aborted || !(await isNeeded())) return;
-  screen.next('This run is over, but others rely on this host. It ends when they have, or at Ctrl-C.');
-  while (await sleep(LOOK_AGAIN_MS, true, { signal: stopped }).catch(() => false)) {
-    if (!(await isNeeded())) return;
+  for (let look = 1; !stopped.aborted && (await isNeeded()); look += 1) {
+    // At the first look, the host may only be tidying up after this run.
+    if (look === 2) {
+      screen.next('This run is over, but others rely on this host. It ends when they have, or at Ctrl-C.');
+    }
+    await sleep(LOOK_AGAIN_MS, undefined, { signal: stopped }).catch(() => undefined);
   }
 }
 
