@@ -13,8 +13,13 @@ function isInstalled([name, version]) {
 }
 
 if (!Object.entries(manifestOf(root).devDependencies).every(isInstalled)) {
-  console.log('Installing the dependencies…');
-  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { cwd: root, stdio: 'inherit' });
+  console.error('Installing the dependencies…');
+  // The options of the npm that started this script are inherited, and may be those of a global install.
+  const here = '--no-global --location=project --no-dry-run';
+  execSync(`npm ci ${here} --include=dev --ignore-scripts --no-audit --no-fund`, {
+    cwd: root,
+    stdio: ['inherit', 2, 2],
+  });
 }
 
 const require = createRequire(import.meta.url);

@@ -21,14 +21,14 @@ const MANIFEST = {
   dsh: { bundle: { patch: './cordis.patch.yml' } },
 };
 
-/** Packs the built plugin and the `tower` command for `dsh plugin add`. Returns the tarball's path. */
+/** Packs the built plugin, the `tower` command and the manual for `dsh plugin add`. Returns the tarball's path. */
 export function packForDsh(destination: string): string {
   const folder = mkdtempSync(join(tmpdir(), 'tower-pack-'));
   try {
     const built = readdirSync(join(ROOT, 'dist')).filter((file) =>
       /^(cli.*\.js|dsh-plugin\.mjs|seccomp)$/.test(file),
     );
-    for (const file of [...built.map((name) => `dist/${name}`), 'LICENSE']) {
+    for (const file of [...built.map((name) => `dist/${name}`), 'LICENSE', 'README.md', 'docs']) {
       cpSync(join(ROOT, file), join(folder, basename(file)), { recursive: true });
     }
     const config: PluginConfig = { packaged: true };

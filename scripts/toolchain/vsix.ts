@@ -1,8 +1,18 @@
-import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { name, version } from '../../package.json';
 import { execute, ROOT } from './cache';
+import { extensionPage } from './extension-page';
 
 const BULKY = ['.cache', '.git', 'node_modules'];
 
@@ -19,9 +29,20 @@ export function inCopy<T>(pack: (copy: string) => T): T {
   }
 }
 
-export function vsce(...args: string[]): string {
+/** Moves the manual to where Open Manual reads it, and leaves a README for the extension's page. */
+function arrangeManual(copy: string) {
+  const readme = readFileSync(join(copy, 'README.md'), 'utf8');
+  mkdirSync(join(copy, 'manual'));
+  for (const entry of ['README.md', 'docs']) renameSync(join(copy, entry), join(copy, 'manual', entry));
+  writeFileSync(join(copy, 'README.md'), extensionPage(readme));
+}
+
+function vsce(...args: string[]): string {
   const program = join(ROOT, 'node_modules/@vscode/vsce/vsce');
-  return inCopy((copy) => execute(process.execPath, [program, ...args, '--no-dependencies'], copy));
+  return inCopy((copy) => {
+    arrangeManual(copy);
+    return execute(process.execPath, [program, ...args, '--no-dependencies'], copy);
+  });
 }
 
 /** Builds and packs the extension, once in a process and its children. */
@@ -29,7 +50,7 @@ export function vsix(): string {
   if (process.env.TOWER_VSIX) return process.env.TOWER_VSIX;
   const file = join(ROOT, `${name}-${version}.vsix`);
   execute(process.execPath, ['scripts/build.mjs']);
-  vsce('package', '--allow-missing-repository', '--no-rewrite-relative-links', '--out', file);
+  vsce('package', '--allow-missing-repository', '--out', file);
   process.env.TOWER_VSIX = file;
   return file;
 }

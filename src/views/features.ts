@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import { messageOf } from '../platform/errors';
 import { registerAgents } from './agents/register';
 import { registerRequests } from './agents/waiting-requests';
+import { openManual } from './commands/manual';
 import { runPlan } from './commands/run-plan';
 import { registerCommands } from './commands/register';
 import { COMMAND_IDS, type CommandId } from './contributions/commands';
@@ -47,6 +48,7 @@ export function startFeatures({ channel, trees, files, ...parts }: Parts): Featu
 
   unfinished.storeIn(parts.context.workspaceState);
   workbench.command('tower.showLog', () => channel.show());
+  workbench.command('tower.openManual', () => openManual(parts.context));
   registerTrees(workbench, trees);
   registerCommands(workbench);
   registerPlanning(workbench);

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { REFERENCE, reference } from '../../scripts/reference';
 import { ROOT } from '../../scripts/toolchain/cache';
 import { ERROR_CODES } from '../../src/platform/errors';
 import { FAILURES } from '../../src/tower/gates/table/failures';
+import { deadLinks } from '../support/markdown-links';
 
 const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
 const docs = readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
@@ -30,24 +31,6 @@ describe('the manual', () => {
   });
 
   it('has no link to a missing page, picture or heading', () => {
-    const anchors = (file: string) =>
-      read(file)
-        .match(/^#+ .*/gm)
-        .map((heading) =>
-          heading
-            .replace(/^#+ /, '')
-            .toLowerCase()
-            .replace(/[^\w -]/g, '')
-            .replaceAll(' ', '-'),
-        );
-    const broken = ['README.md', ...docs].flatMap((page) =>
-      [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, path, anchor]) => {
-        const target = path ? join(dirname(page), path) : page;
-        return existsSync(join(ROOT, target)) && (!anchor || anchors(target).includes(anchor))
-          ? []
-          : `${page}: ${link}`;
-      }),
-    );
-    assert.deepEqual(broken, []);
+    assert.deepEqual(deadLinks(ROOT), []);
   });
 });

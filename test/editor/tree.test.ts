@@ -179,4 +179,19 @@ describe('the tree', () => {
     await editor.answer('What should be different', 'Say more');
     await editor.choices.filter({ hasText: /Use This Scope.*1 file/ }).waitFor();
   });
+
+  it("points from the extension's page to the manual, whose picture and links work", async () => {
+    await editor.command('View: Close All Editors');
+    await editor.command('Extensions: Show Installed Extensions');
+    await editor.page.locator('.extension-list-item', { hasText: 'Tower & Scout' }).first().click();
+    await editor.webview().getByText('Tower: Open Manual').waitFor();
+    assert.equal(await editor.webview().locator('img, a:not(#scroll-to-top)').count(), 0);
+
+    await editor.command('View: Close All Editors');
+    await editor.command('Tower: Open Manual');
+    const picture = editor.webview().getByRole('img', { name: 'The mission tree' });
+    await eventually('the picture', () => picture.evaluate((image: HTMLImageElement) => image.naturalWidth));
+    await editor.webview().getByRole('link', { name: 'Tutorial', exact: true }).click();
+    await editor.webview().getByRole('heading', { name: 'Make a project' }).waitFor();
+  });
 });

@@ -95,6 +95,11 @@ export const GENERAL_COMMANDS = {
     menus: [inViewTitle('missions', '5_help@2', { always: true })],
     needsTrust: false,
   },
+  openManual: {
+    title: 'Open Manual',
+    menus: [inViewTitle('missions', '5_help@3', { always: true })],
+    needsTrust: false,
+  },
   setUpDsh: { title: 'Set Up DSH', menus: [inViewTitle('missions', '4_agents@1')] },
   connectDsh: { title: 'Connect DSH', menus: [inViewTitle('missions', '4_agents@2')] },
   disconnectDsh: { title: 'Disconnect DSH' },
