@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { stopAll } from '../test/support/cli';
+import { badMission } from './bad-mission';
 import { detector } from './detector';
 import { copying, doctor } from './disk';
 import { editor } from './editor';
@@ -18,6 +19,7 @@ const USUAL = {
   merge,
   land,
   queue,
+  badMission,
   spawn,
   copying,
   doctor,
