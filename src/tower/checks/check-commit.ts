@@ -129,7 +129,10 @@ async function runInTurn(
     const failure = await shell.run(context, worktree, command, deadline);
     if (failure?.blocker) return refuse(failure.blocker);
     if (failure?.ended === 'cancelled') return { ok: false, failure };
-    const tampering = await tamperingWith(worktree, subject);
+    const [tampering, hasLeftFiles] = await Promise.all([
+      tamperingWith(worktree, subject),
+      failure !== undefined || worktree.mayHaveLeftFiles(),
+    ]);
     if (tampering) {
       const summary = joinTexts([tampering.summary, ...(failure ? [failure.summary] : [])], '\n');
       return { ok: false, failure: { ...tampering, ended: 'wrote-files', command, summary } };
@@ -148,7 +151,7 @@ async function runInTurn(
     await writeReceipt(context, subject.tree, command, {
       passed: true,
       summary: 'All checks passed.',
-      leftNothing: !(await worktree.mayHaveLeftFiles()),
+      leftNothing: !hasLeftFiles,
       flaky: failedBefore.includes(command),
       ...(shell.wasSandboxed && { sandboxed: true }),
     });

@@ -16,7 +16,7 @@ import { type CheckRecord, readMade, type Stamps, writeCheckRecord, writeMade } 
 import { filesToCopy } from '../worktrees/copies';
 import { gitIn } from '../worktrees/location';
 import { initSubmodules } from '../worktrees/submodules';
-import { copyDependencies, findDependencies } from './dependencies';
+import { copyDependencies, type Dependencies, findDependencies } from './dependencies';
 import { openCheckWorktree, removeCheckWorktree, tearDown, withFreeName } from './pool';
 import { runSetup, setupFailed } from './setup';
 import { digest, setupKey } from './setup-key';
@@ -78,9 +78,14 @@ async function makeReady(
   key: string,
 ): Promise<{ ok: true; record: CheckRecord; made: Stamps } | Refusal> {
   const record = await openCheckWorktree(context, name, content.head);
+  // It reads other worktrees, so it need not wait for this one. `prepare` sees its failure.
+  const search = firstDependencies(
+    context.config['worktrees.setup'].length > 0 ? [] : content.dependenciesFrom,
+  );
+  search.catch(() => undefined);
   try {
     await resetTracked(context, record, content);
-    const prepared = await prepare(context, record, content, key);
+    const prepared = await prepare(context, record, content, key, search);
     return prepared.ok ? { ...prepared, record } : prepared;
   } catch (error) {
     // An earlier command has damaged it, has left another user's files, or was killed while git held its index.
@@ -89,6 +94,18 @@ async function makeReady(
     await removeCheckWorktree(context, record, { force: true });
     return makeReady(context, name, content, key);
   }
+}
+
+/** Each check of a batch would search every mission's worktree again. A `Git` lasts only as long as its candidate. */
+const withoutDependencies = new WeakSet<Git>();
+
+async function firstDependencies(sources: readonly Git[]): Promise<Dependencies | undefined> {
+  for (const git of sources.filter((each) => !withoutDependencies.has(each))) {
+    const found = await findDependencies([git]);
+    if (found) return found;
+    withoutDependencies.add(git);
+  }
+  return undefined;
 }
 
 async function resetTracked(context: Context, record: CheckRecord, { head, tree }: Content): Promise<void> {
@@ -110,6 +127,7 @@ async function prepare(
   record: CheckRecord,
   content: Content,
   key: string,
+  search: Promise<Dependencies | undefined>,
 ): Promise<{ ok: true; made: Stamps } | Refusal> {
   const { repository, config, clock } = context;
   const save = (state: Pick<CheckRecord, 'key' | 'copies' | 'needsTeardown'>): Promise<void> =>
@@ -117,7 +135,7 @@ async function prepare(
   const configured = config['worktrees.setup'];
   const [{ files }, dependencies, earlier, { stamps: present }] = await Promise.all([
     filesToCopy(context, record),
-    findDependencies(configured.length > 0 ? [] : content.dependenciesFrom),
+    search,
     readMade(repository, record.name),
     untrackedIn(context, record),
   ]);

@@ -33,7 +33,7 @@ export class Shell {
   private constructor(
     context: Context,
     private readonly id: string,
-    kind: CommandKind,
+    private readonly kind: CommandKind,
   ) {
     this.log = new BoundedLog(logFile(context, id, kind));
     this.closing = kind === 'teardown' ? undefined : whenClosed(context, id);
@@ -64,7 +64,7 @@ export class Shell {
     deadline: number,
   ): Promise<CommandFailure | undefined> {
     const { config, clock } = context;
-    context.progress(`${this.id}: ${command}`);
+    context.progress(`${this.id}: ${command}${this.kind === 'base-checks' ? ' (on the base alone)' : ''}`);
     this.log.startCommand(command);
     const env = environmentIn(context, this.id, place);
     const { confinement, blocker, trouble } = await sandboxingIn(context, place.path, env);

@@ -10,8 +10,8 @@ export function signsCommits(git: Git): Promise<boolean> {
 }
 
 /** The absolute path of the folder that this working tree takes its hooks from. */
-export function hooksFolder(git: Git): Promise<string> {
-  return git.ask(['rev-parse', '--path-format=absolute', '--git-path', 'hooks']);
+export async function hooksFolder(git: Git): Promise<string> {
+  return (await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'hooks'])).replace(/\n$/, '');
 }
 
 export function withHooksFrom(git: Git, folder: string): Git {

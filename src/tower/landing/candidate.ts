@@ -98,8 +98,8 @@ export async function judgeChanges(
   if (strays) return [{ code: 'out-of-scope', ...strays }];
   const added = pathsOf(changes.filter(({ status }) => status === 'added'));
   if (added.length === 0 || config['merge.allowCaseCollisions']) return [];
-  const [names, before] = await Promise.all([namesAround(git, tree, added), namesAround(git, onto, added)]);
-  const files = caseCollisions(names, before);
+  const twins = caseCollisions(await namesAround(git, tree, added), []);
+  const files = twins.length > 0 ? caseCollisions(twins, await namesAround(git, onto, added)) : [];
   if (files.length === 0) return [];
   const detail = phrase(
     'These names differ only in case, so macOS and Windows cannot keep them apart: {0}.',

@@ -1,6 +1,6 @@
 import { isInSharedFolder } from '../config/committed';
 import { asBlocker, type Refusal, refuse } from '../gates/blockers';
-import { FactFinder } from '../gates/facts';
+import { FactFinder, type Facts } from '../gates/facts';
 import { isMetByLanding, judge } from '../gates/judge';
 import type { Mission } from '../model/records';
 import { assertNoIntent } from '../rules/lifecycle';
@@ -40,13 +40,26 @@ export async function buildChain(context: Context, selection: Selection): Promis
   const base = ledger.baseOf(all[0] ?? {});
   const missions = all.filter((mission) => ledger.baseOf(mission) === base);
   const finder = new FactFinder(context, ledger, missions);
+  const asked = new Map<string, Promise<Facts>>();
+  const factsOf = (id: string): Promise<Facts> => {
+    const facts = asked.get(id) ?? finder.factsOf(id);
+    // Its failure counts only once it is that mission's turn.
+    facts.catch(() => undefined);
+    asked.set(id, facts);
+    return facts;
+  };
+  if (missions[0]) void factsOf(missions[0].id);
   const habits = await readHabits(context);
   const built: Built = { base, chain: [], closed: [], refused: new Map() };
-  for (const mission of missions) {
+  for (const [index, mission] of missions.entries()) {
     const { id } = mission;
     if (context.signal.aborted || built.chain.length >= selection.longest) break;
     if (built.chain.length > 0 && selection.alone.has(id)) continue;
-    const result = await buildLink(context, finder, mission, {
+    const facts = factsOf(id);
+    // Git reads the next mission's worktree while this one is built.
+    const next = built.chain.length + 1 < selection.longest && missions[index + 1];
+    if (next && !selection.alone.has(next.id)) void factsOf(next.id);
+    const result = await buildLink(context, facts, mission, {
       ...selection,
       habits,
       chain: built.chain,
@@ -59,18 +72,19 @@ export async function buildChain(context: Context, selection: Selection): Promis
     // The missions after it must pass the gates and checks that it brings.
     if (built.chain.at(-1)?.changes.some(({ path }) => isInSharedFolder(path))) break;
   }
+  await Promise.allSettled(asked.values());
   return built;
 }
 
 async function buildLink(
   context: Context,
-  finder: FactFinder,
+  found: Promise<Facts>,
   mission: Mission,
   { chain, habits, expectedTips, message }: LandRequest & { chain: readonly Candidate[]; habits: Habits },
 ): Promise<Candidate | Refusal | 'closed'> {
   if (mission.status === 'merged') return 'closed';
   assertNoIntent(mission);
-  const facts = afterThose(await finder.factsOf(mission.id), chain);
+  const facts = afterThose(await found, chain);
   const unexpected = refuseUnexpected(facts, expectedTips?.[mission.id]);
   if (unexpected) return unexpected;
   if (facts.branch && (await reconcile(context, mission, facts.baseTip, facts.branch.tip))) return 'closed';

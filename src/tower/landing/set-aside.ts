@@ -1,6 +1,6 @@
 import { messageOf } from '../../platform/errors';
 import { phrase, render } from '../../platform/phrase';
-import { PLAIN_VOICE, wordRemedy } from '../../platform/remedy';
+import { PLAIN_VOICE, step, wordRemedy } from '../../platform/remedy';
 import { breaksSetup } from '../checks/blame';
 import type { Blocker } from '../gates/blockers';
 import { gatherFacts } from '../gates/facts';
@@ -54,7 +54,7 @@ export async function returnToWorker(
       ].join('\n\n'),
       wake: goesBack ? 'automatic' : undefined,
     });
-    return standing;
+    return goesBack ? withCompleteAgain(id, standing) : standing;
   });
 }
 
@@ -64,6 +64,13 @@ async function blameForSetup(context: Context, id: string, blockers: readonly Bl
   if (!(await breaksSetup(context, await gatherFacts(context, await context.store.read(), id)))) return [];
   const detail = phrase('The set-up passes on the base, and fails with this mission.');
   return [{ code: 'checks-failed', ...checksFailed(id, detail) }];
+}
+
+/** The caller must learn that the mission is no longer completed. Its worker has that in the message. */
+function withCompleteAgain(id: string, blockers: Blocker[]): Blocker[] {
+  const again = step(phrase('{0} is active again. Once this is put right, it must be completed again.', id));
+  const last = blockers.findLast(({ code }) => BLOCKERS[code].workerIs === 'sent-back');
+  return blockers.map((each) => (each === last ? { ...each, remedy: [...each.remedy, again] } : each));
 }
 
 function withoutSendBack(blocker: Blocker): Blocker {
