@@ -55,8 +55,12 @@ describe('a remedy', () => {
   it('reaches the worker of a mission that did not land, which nobody is then told to send back', async () => {
     const fixture = await TowerFixture.create(undefined, { 'checks.commands': ['test ! -e a.txt'] });
     const { id, worker } = await fixture.completed({ 'a.txt': 'a' });
-    const [{ blockers }] = (await fixture.call('land')).failed;
+    const said: string[] = [];
+    const onProgress = (text: string) => said.push(text);
+    const [{ blockers }] = (await fixture.call('land', {}, undefined, { onProgress })).failed;
+    assert.ok(said.includes('M1: test ! -e a.txt (on the base alone)'), said.join('\n'));
     assert.deepEqual(blockers[0].actions, [{ operation: 'check', arguments: { missionId: id } }]);
+    assert.match(blockers[0].remedy, /M1 is active again/);
     const [{ body }] = (await fixture.must('inbox', {}, worker)).messages;
     assert.match(body, /^checks-failed: [^]*Fix the cause, commit, and run the checks again/);
   });
