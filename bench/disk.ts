@@ -94,8 +94,9 @@ export async function doctor(source: string): Promise<Row[]> {
   const trees: Folder[] = [];
   while (trees.length < 7) {
     const { tree } = await fixture.completed();
-    for (const folder of new Set(installed.map(dirname)))
+    for (const folder of new Set(installed.map(dirname))) {
       mkdirSync(join(tree.path, folder), { recursive: true });
+    }
     for (const path of installed) linkSync(join(store.path, path), join(tree.path, path));
     trees.push(tree);
   }
@@ -114,7 +115,7 @@ export async function doctor(source: string): Promise<Row[]> {
     await paired(
       'doctor on 7 worktrees that share 10,000 dependency files by hard links, against `du`',
       2,
-      7,
+      5,
       () => timed(() => fixture.call('doctor')),
       () => timed(() => execFileSync('du', ['-sk', ...folders])),
     ),

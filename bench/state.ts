@@ -65,7 +65,13 @@ const ONLY_GIT = `(async () => {
   console.log('');
 })()`;
 
+/**
+ * `TOWER_BENCH_NODE` names the Node that both sides run on. Use one of nodejs.org's builds: some others take
+ * four times as long for `node -e 0`, which would flatter the ratio.
+ */
 export async function commandLine(source: string) {
+  const program = process.env.TOWER_BENCH_NODE || process.execPath;
+  const version = execFileSync(program, ['-p', 'process.versions.node'], { encoding: 'utf8' }).trim();
   const fixture = await BenchFixture.on(BenchFixture.clone(source));
   for (let count = 0; count < 3; count++) await fixture.completed();
   await fixture.plan();
@@ -75,10 +81,10 @@ export async function commandLine(source: string) {
   const node =
     (...args) =>
     () =>
-      timed(() => execFileSync(process.execPath, args, { cwd: fixture.repo.path, env }));
+      timed(() => execFileSync(program, args, { cwd: fixture.repo.path, env }));
   return [
     await paired(
-      '`tower status` with no host and 4 open missions, against `node -e 0`',
+      `\`tower status\` with no host and 4 open missions on Node ${version}, against \`node -e 0\``,
       3,
       31,
       node(cliPath(), 'status'),

@@ -21,7 +21,8 @@ const EXTENSION_FILES = {
   'extension-forge': /^src\/(forges|tower\/pull-requests)\//,
 };
 const CLI_FILES = {
-  'cli-main': /^src\/(cli\/main|tower\/(?!pull-requests\/(description|inert))|bridge\/client)/,
+  'cli-main': /^src\/(cli\/main|tower\/(tower|operations\/status)\.ts)/,
+  'cli-tower': /^src\/(tower\/(?!pull-requests\/(description|inert))|bridge\/client)/,
   'cli-rest': /^src\/(?!forges\/|tower\/pull-requests\/)|\/simple-git\//,
   'cli-forge': /^src\/(forges|tower\/pull-requests)\//,
 };
@@ -61,6 +62,8 @@ function buildInFiles(name, entry, files) {
     {
       dir: 'dist',
       format: 'cjs',
+      // Node reads and keeps a file of pure ASCII in one byte a character, which makes the start quicker.
+      charset: 'ascii',
       dynamicImportInCjs: false,
       strictExecutionOrder: true,
       chunkFileNames: ({ name: file }) => (file in files ? '[name].js' : `${name}-[name].js`),

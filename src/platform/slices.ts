@@ -4,7 +4,8 @@ import { hasErrno } from './errors';
 // An asynchronous call to the disk costs several times the CPU of a synchronous one, which shows on thousands of
 // small files. So such work uses synchronous calls, in slices between which the process answers its other callers.
 
-const SLICE_MS = 5;
+/** Short, because every asynchronous step of another call waits for one slice. */
+const SLICE_MS = 1;
 
 let lastInLine = Promise.resolve();
 

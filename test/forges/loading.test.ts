@@ -28,6 +28,6 @@ describe("the forges' code", () => {
     await status.ended;
     assert.match(status.stdout, /M1/);
     assert.match(status.stderr, /cli-main\.js/);
-    assert.doesNotMatch(status.stderr, /cli-forge\.js/);
+    assert.doesNotMatch(status.stderr, /cli-(forge|rest|tower)\.js/);
   });
 });

@@ -1,5 +1,6 @@
 import { render } from '../../platform/phrase';
-import { describeDrift, type Drift } from '../../tower/queries/upstreams';
+import { describeDrift } from '../../tower/queries/drift-wording';
+import type { Drift } from '../../tower/queries/upstreams';
 import type { Screen } from './screen';
 
 /** The command that brings a base up to date. */

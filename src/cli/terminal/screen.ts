@@ -1,4 +1,4 @@
-import stringWidth from 'string-width';
+import type * as StringWidth from 'string-width';
 import { printable } from '../../platform/text';
 import { commandLine, type GlobalOptions } from './command-line';
 
@@ -13,6 +13,13 @@ const NARROWEST_COLUMN = 20;
 
 function partsOf(span: Span): readonly [Style, string] {
   return typeof span === 'string' ? ['plain', span] : span;
+}
+
+/** In cells of a terminal. The library takes long to load, and plain ASCII does not need it. */
+function stringWidth(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- `import()` would make every caller asynchronous.
+  return (require('string-width') as typeof StringWidth).default(text);
 }
 
 export function oneLine(text: string): string {

@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import { phrase, type Phrase } from '../../platform/phrase';
 import { GitError } from '../git/git';
 import { branchRef } from '../git/refs';
 import { distanceBetween, mayHaveRemote, upstreamName, upstreamOf } from '../git/upstream';
 import type { Project } from '../runtime/context';
 import { stringField } from './results';
+
+export { describeDrift } from './drift-wording';
 
 export const driftResult = z
   .object({
@@ -34,11 +35,4 @@ export async function driftOf({ git, repository }: Project, bases: readonly stri
     throw error;
   };
   return (await Promise.all([...new Set(bases)].map((base) => measure(base).catch(orNothing)))).flat();
-}
-
-export function describeDrift({ base, upstream, behind, ahead }: Drift): Phrase {
-  if (ahead === 0) return phrase('{0} is {1} behind {2}', base, behind, upstream);
-  return behind === 0
-    ? phrase('{0} is {1} ahead of {2}', base, ahead, upstream)
-    : phrase('{0} is {1} ahead of {2} and {3} behind', base, ahead, upstream, behind);
 }

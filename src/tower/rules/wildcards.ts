@@ -1,8 +1,15 @@
-import picomatch from 'picomatch';
-import { RE2JS, RE2JSSyntaxException } from 're2js';
+import type Picomatch from 'picomatch';
+import type * as Re2 from 're2js';
+import type { RE2JS } from 're2js';
 
 // JavaScript's regular expressions backtrack, so ten stars or a row of braces can take hours on one name.
 // picomatch only translates a glob here, and RE2 matches it in time that grows linearly with the path.
+
+// Both are loaded at their first use, since most commands compile no glob.
+/* eslint-disable @typescript-eslint/no-require-imports -- `import()` would make every match asynchronous. */
+const picomatch = (): typeof Picomatch => require('picomatch') as typeof Picomatch;
+const re2 = (): typeof Re2 => require('re2js') as typeof Re2;
+/* eslint-enable @typescript-eslint/no-require-imports */
 
 const TRANSLATION = {
   dot: true,
@@ -35,6 +42,7 @@ export function linearTest(source: string): (text: string) => boolean {
 }
 
 function compile(source: string): RE2JS {
+  const { RE2JS } = re2();
   return RE2JS.compile(RE2JS.translateRegExp(source), RE2JS.DOTALL);
 }
 
@@ -78,14 +86,14 @@ export function gitGlobTest(glob: string): (path: string) => boolean {
 }
 
 /** Empty for a glob that makes no sense, such as a range that runs backwards. */
-function compileGlob(glob: string, options: picomatch.PicomatchOptions, ending: string): RE2JS[] {
-  const { source } = picomatch.makeRe(glob, options);
+function compileGlob(glob: string, options: Picomatch.PicomatchOptions, ending: string): RE2JS[] {
+  const { source } = picomatch().makeRe(glob, options);
   const rewritten = REWRITES.reduce((text, [from, to]) => text.replaceAll(from, () => to), source);
   try {
     return [compile(rewritten.replace(/^\^|\$$/g, '') + ending)];
   } catch (error) {
     // A lookahead that no rewrite caught is Tower's fault, and must not switch an exclusion off.
-    if (error instanceof RE2JSSyntaxException && !/(?<!\\)\(\?[!=]/.test(rewritten)) return [];
+    if (error instanceof re2().RE2JSSyntaxException && !/(?<!\\)\(\?[!=]/.test(rewritten)) return [];
     throw error;
   }
 }
