@@ -14,7 +14,7 @@ import {
   removeCheckRecord,
   writeCheckRecord,
 } from '../store/check-records';
-import { addWorktree, pathFor } from '../worktrees/create';
+import { addEmptyWorktree, pathFor } from '../worktrees/create';
 import { dropWorktree, forgetWorktree } from '../worktrees/drop';
 import { isLinked } from '../worktrees/links';
 import { belongsElsewhere, gitDirOf } from '../worktrees/location';
@@ -92,7 +92,7 @@ export async function openCheckWorktree(context: Context, name: string, head: st
 
   if (known) await removeCheckWorktree(context, known, { force: true });
   await dropWorktree(context, path);
-  const location = await addWorktree(context, { path, start: head });
+  const location = await addEmptyWorktree(context, { path, start: head });
   // Checks see the whole commit, however sparse the user's checkout is.
   await rm(join(gitDirOf(context, location), 'info', 'sparse-checkout'), { force: true });
   return underLock(context, 'worktrees', async () => {

@@ -9,11 +9,15 @@ import { stopAtLimit } from '../store/transitions';
 
 export type TurnEnd = Extract<ConversationEvent, { type: 'turn-end' }>;
 
-export function hasWorkerSlot({ state }: Ledger, config: Config, except?: Agent): boolean {
+export function hasWorkerSlot(ledger: Ledger, config: Config, except?: Agent): boolean {
+  return freeWorkerSlots(ledger, config, except) > 0;
+}
+
+export function freeWorkerSlots({ state }: Ledger, config: Config, except?: Agent): number {
   const running = state.roster.filter(
     (agent) => agent !== except && agent.role === 'worker' && isRunning(agent),
   );
-  return running.length < config['spawn.maxLiveWorkers'];
+  return config['spawn.maxLiveWorkers'] - running.length;
 }
 
 /** Whether a person, a pause or a limit keeps the agent from working. */

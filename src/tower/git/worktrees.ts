@@ -8,17 +8,14 @@ export interface NewWorktree {
   path: string;
   /** The commit to check out. */
   start: string;
-  /** The branch to create there. Without one, HEAD is detached and the folder is left empty. */
+  /** The branch to create there. Without one, HEAD is detached. */
   newBranch?: string;
 }
 
-export async function checkOutWorktree(git: Git, worktree: NewWorktree): Promise<void> {
-  await (worktree.newBranch === undefined ? registerWorktree(git, worktree) : add(git, worktree, []));
-}
-
 /** Makes the worktree's git dir and its branch, and leaves the folder empty. */
-export function registerWorktree(git: Git, worktree: NewWorktree): Promise<void> {
-  return add(git, worktree, ['--no-checkout']);
+export async function registerWorktree(git: Git, { path, start, newBranch }: NewWorktree): Promise<void> {
+  const head = newBranch === undefined ? ['--detach'] : ['--no-track', '-b', newBranch];
+  await git.run(['worktree', 'add', '--quiet', '--no-checkout', ...head, '--', path, start]);
 }
 
 /** Does the rest of `git worktree add` in a worktree that was only registered. */
@@ -34,11 +31,6 @@ export async function fillWorktree(git: Git, start: string): Promise<void> {
     start,
     '1',
   ]);
-}
-
-async function add(git: Git, { path, start, newBranch }: NewWorktree, options: string[]): Promise<void> {
-  const head = newBranch === undefined ? ['--detach'] : ['--no-track', '-b', newBranch];
-  await git.run(['worktree', 'add', '--quiet', ...options, ...head, '--', path, start]);
 }
 
 export interface ListedWorktree {

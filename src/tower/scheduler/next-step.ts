@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema';
 import { startsAgent } from '../crew/choice';
-import { hasWorkerSlot, isDueToWake, isHeld } from '../crew/turns';
+import { freeWorkerSlots, isDueToWake, isHeld } from '../crew/turns';
 import { isBuild } from '../gates/gate';
 import type { Tip } from '../git/history';
 import type { Agent, Mission } from '../model/records';
@@ -32,15 +32,19 @@ export interface Try {
 }
 
 export type NextStep =
-  ({ kind: 'spawn'; role: Agent['role'] } & Try) | { kind: 'land' | 'check'; tries: Try[] };
+  { kind: 'spawn'; role: Agent['role']; tries: Try[] } | { kind: 'land' | 'check'; tries: Try[] };
 
+/** The workers that can start now. They start together, so that no mission waits for the set-up of another. */
 export function nextStart(situation: Situation): NextStep | undefined {
   const { ledger, config, missions } = situation;
-  const hasSlot = hasWorkerSlot(ledger, config);
-  const mission = missions.find(
-    (each) => isWaitingToStart(situation, each) && (hasSlot || !startsAgent(config, 'worker', {}, each)),
-  );
-  return mission && { kind: 'spawn', role: 'worker', missionId: mission.id, key: startKey(mission) };
+  let slots = freeWorkerSlots(ledger, config);
+  const tries = missions
+    .filter((each) => isWaitingToStart(situation, each))
+    .filter((each) => !startsAgent(config, 'worker', {}, each) || slots-- > 0)
+    // Missions that are done by hand take no slot, but their set-ups load the machine like any other.
+    .slice(0, config['spawn.maxLiveWorkers'])
+    .map((mission) => ({ missionId: mission.id, key: startKey(mission) }));
+  return tries.length > 0 ? { kind: 'spawn', role: 'worker', tries } : undefined;
 }
 
 /** The missions that are completed, and whose agents are done. */
@@ -69,7 +73,7 @@ export function nextReviewOrLanding(
     if (config['review.requireReview'] && !(review && covers(mission, review.commit, tip))) {
       const key = `review ${missionId} ${tip}`;
       if (tried.has(key)) continue;
-      return { kind: 'spawn', role: 'reviewer', missionId, key };
+      return { kind: 'spawn', role: 'reviewer', tries: [{ missionId, key }] };
     }
     if (awaitsChoice(mission)) {
       const key = `check ${missionId} ${tip}`;

@@ -90,7 +90,7 @@ export class PlanRun {
     const waitsOnForge = context.crew !== undefined && missions.some(isWaitingOnForge);
     const waitsForAnswer = this.waitsForScope && missions.some((each) => isWaitingForScope(ledger, each));
     const next = nextStart(situation) ?? nextReviewOrLanding(situation, await this.finishedTips(situation));
-    if (next?.kind === 'spawn') await this.spawn(next, next.role);
+    if (next?.kind === 'spawn') await Promise.all(next.tries.map((each) => this.spawn(each, next.role)));
     else if (next && !landing) this.beginLanding(next.tries, next.kind);
     else if (landing ?? (waitsOnForge || waitsForAnswer || isWaitingOnAgents(situation))) {
       const before = fingerprint(ledger);

@@ -4,16 +4,10 @@ import { CodedError } from '../../platform/errors';
 import { exists } from '../../platform/files';
 import { freePort, portRow } from '../../platform/ports';
 import { findFork } from '../git/fork';
-import { hasCryptKeys, lendCryptKeys } from '../git/git-crypt';
+import { lendCryptKeys } from '../git/git-crypt';
 import { requireBase } from '../git/history';
 import { branchRef, moveRef } from '../git/refs';
-import {
-  checkOutWorktree,
-  fillWorktree,
-  gitDirAt,
-  type NewWorktree,
-  registerWorktree,
-} from '../git/worktrees';
+import { fillWorktree, gitDirAt, type NewWorktree, registerWorktree } from '../git/worktrees';
 import type { IntentOf, Mission, Worktree } from '../model/records';
 import { assertNoIntent, assertOpen, branchName } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
@@ -92,20 +86,22 @@ async function isAnotherRepositorys(context: Context, path: string): Promise<boo
   return (await gitNameAt(path)) !== undefined && (await gitNamesFor(context, path)).length === 0;
 }
 
-export async function addWorktree(context: Context, worktree: NewWorktree): Promise<WorktreeLocation> {
+/** Makes a worktree with no files in it. Only this step of a creation makes the others wait. */
+export async function addEmptyWorktree(context: Context, worktree: NewWorktree): Promise<WorktreeLocation> {
   const { path } = worktree;
   // Git reads every worktree's record while it adds one, and fails on a record that is half written.
-  await underLock(context, 'worktrees', async (locked) => {
-    const git = await withCheckoutHooks(locked, locked.git);
-    const keys = await gitDirAt(context.repository.checkout);
-    if (await hasCryptKeys(keys)) {
-      await registerWorktree(git, worktree);
-      await lendCryptKeys(keys, await gitDirAt(path));
-      if (worktree.newBranch !== undefined) await fillWorktree(git.at(path), worktree.start);
-    } else await checkOutWorktree(git, worktree);
-    await initSubmodules(locked, path);
-  });
+  await underLock(context, 'worktrees', ({ git }) => registerWorktree(git, worktree));
+  await lendCryptKeys(await gitDirAt(context.repository.checkout), await gitDirAt(path));
   return { path, gitName: (await gitNameAt(path)) ?? basename(path) };
+}
+
+/** Makes a worktree with the files and submodules of its commit, and runs the user's `post-checkout` hook there. */
+export async function addWorktree(context: Context, worktree: NewWorktree): Promise<WorktreeLocation> {
+  const git = await withCheckoutHooks(context, context.git);
+  const location = await addEmptyWorktree({ ...context, git }, worktree);
+  await fillWorktree(git.at(worktree.path), worktree.start);
+  await initSubmodules(context, worktree.path);
+  return location;
 }
 
 export async function recordWorktree(

@@ -14,11 +14,17 @@ import { filesHeldBy } from '../git/trees';
 import { gitDirAt, readGitFile } from '../git/worktrees';
 import type { Origin } from '../model/records';
 import type { Context, Project } from '../runtime/context';
+import { underLock } from '../runtime/locks';
 import { gitDirOf, type WorktreeLocation } from './location';
 
 /** Checks out a worktree's submodules, from the checkout's copies where it has them: those may hold unpushed commits. */
-export async function initSubmodules(project: Context, path: string): Promise<void> {
+export async function initSubmodules(context: Context, path: string): Promise<void> {
   if (!(await exists(join(path, '.gitmodules')))) return;
+  // Git notes each submodule in the settings that all worktrees share, and fails while another git writes those.
+  await underLock(context, 'submodules', (locked) => checkOutSubmodules(locked, path));
+}
+
+async function checkOutSubmodules(project: Context, path: string): Promise<void> {
   const git = project.git.at(path);
   for (const submodule of await declaredSubmodules(git)) {
     const inCheckout = join(project.repository.checkout, submodule.path);

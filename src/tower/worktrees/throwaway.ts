@@ -4,7 +4,7 @@ import { messageOf } from '../../platform/errors';
 import { forceTree } from '../git/files';
 import type { Context } from '../runtime/context';
 import { ifFree, namedLock } from '../runtime/locks';
-import { addWorktree, pathFor } from './create';
+import { addEmptyWorktree, pathFor } from './create';
 import { dropWorktree } from './drop';
 import { gitDirOf, gitIn } from './location';
 import { initSubmodules } from './submodules';
@@ -37,7 +37,7 @@ export async function inThrowawayWorktree<T extends object>(
 }
 
 async function checkOut(context: Context, path: string, commit: string): Promise<void> {
-  const location = await addWorktree(context, { path, start: commit });
+  const location = await addEmptyWorktree(context, { path, start: commit });
   // It shows the whole commit, however sparse the user's checkout is.
   await rm(join(gitDirOf(context, location), 'info', 'sparse-checkout'), { force: true });
   await forceTree(gitIn(context, location), commit);
