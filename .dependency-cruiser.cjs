@@ -14,6 +14,7 @@ const LAYERS = {
     'queries',
     'remote',
     'landing',
+    'spares',
     'checks',
     'gates',
     'worktrees',

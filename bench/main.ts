@@ -10,6 +10,7 @@ import { gateSummary, land, merge, preflight, queue, spawn } from './git';
 import { radar } from './radar';
 import { scale } from './scale';
 import { classifier, holds, probeMemory } from './scout';
+import { spares } from './spares';
 import { largeCommit, planning } from './size';
 import { generateRepository } from './fixture';
 import { bridgeMemory, commandLine, history } from './state';
@@ -23,6 +24,7 @@ const USUAL = {
   spawn,
   copying,
   doctor,
+  spares,
   history,
   gateSummary,
   radar,

@@ -138,6 +138,7 @@ export class Tower {
   async host(options: HostOptions): Promise<{ stop(): Promise<void> }> {
     const { Supervisor } = await import('./crew/supervisor');
     const { followPushedWork } = await import('./pull-requests/host');
+    const { SpareKeeper } = await import('./spares/keeper');
     const supervisor = new Supervisor(this.project, {
       ...options,
       toolsOf: async (caller) => {
@@ -150,13 +151,14 @@ export class Tower {
     });
     await supervisor.begin();
     this.supervisor = supervisor;
-    const following = followPushedWork(this.project, (signal) =>
-      this.contextFor(TOWER, undefined, { signal }),
-    );
+    const contextWith = (signal?: AbortSignal): Promise<Context> =>
+      this.contextFor(TOWER, undefined, { signal });
+    const following = followPushedWork(this.project, contextWith);
+    const spares = new SpareKeeper(this.project, contextWith);
     return {
       stop: async () => {
         this.supervisor = undefined;
-        await Promise.all([supervisor.stop(), following.stop()]);
+        await Promise.all([supervisor.stop(), following.stop(), spares.stop()]);
       },
     };
   }

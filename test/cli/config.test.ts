@@ -54,6 +54,7 @@ describe('tower config', () => {
       'merge.strategy': 'rebase',
       'merge.regenerate': { 'package-lock.json': 'npm install --package-lock-only' },
       'worktrees.setup': ['npm ci'],
+      'worktrees.spares': 2,
     });
     assert.match((await init()).stdout, /Nothing to suggest/);
   });

@@ -3,6 +3,7 @@ import { cpSync, existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isAlive } from '../../src/platform/process-tree';
 import { TERMINAL } from '../../src/tower/model/callers';
+import { readSpare, readSpares } from '../../src/tower/store/spare-records';
 import { gitHasEnded, runCrashing } from '../support/crash';
 import { interceptGit } from '../support/git-shim';
 import { Folder } from '../support/repository';
@@ -28,7 +29,7 @@ async function assertAgreement(fixture) {
     .git('worktree', 'list')
     .split('\n')
     .filter((line) => !/[\\/]check-\d /.test(line));
-  assert.equal(others.length, listed.length + 1);
+  assert.equal(others.length, listed.length + (await readSpares(fixture.tower.repository)).length + 1);
   const landed = fixture.repo.git('rev-list', '--grep=^Tower-Mission:', 'main').split('\n').filter(Boolean);
   assert.deepEqual(landed.sort(), missions.flatMap(({ mergedCommit }) => mergedCommit ?? []).sort());
   assert.deepEqual(
@@ -84,6 +85,27 @@ const SCENARIOS: Record<string, Scenario> = {
       if (!worktree) assert.equal(fixture.repo.git('branch', '--list', 'tower/*'), '');
       const { tree } = await fixture.spawn('M1', { takeover: true });
       assert.deepEqual([tree.read('a.txt'), tree.git('status', '--porcelain')], ['a\n', '']);
+    },
+  },
+  'spawn from a spare': {
+    async prepare(fixture) {
+      fixture.configure({ 'worktrees.spares': 1 });
+      await fixture.plan(['a.txt']);
+      const host = await fixture.tower.host({ runtimes: {}, mcpUrl: '' });
+      await eventually(
+        'the spare',
+        async () => (await readSpare(fixture.tower.repository, 'M1'))?.stage === 'ready',
+      );
+      await host.stop();
+      fixture.repo.commit({ 'b.txt': 'moved\n' });
+    },
+    call: ['spawn', { id: 'M1', runtime: 'manual' }],
+    async finish(fixture) {
+      const { tree, branch } = await fixture.spawn('M1', { takeover: true });
+      assert.deepEqual(
+        [tree.read('b.txt'), tree.git('status', '--porcelain', '--branch')],
+        ['moved\n', `## ${branch}`],
+      );
     },
   },
   rebase: {

@@ -12,11 +12,13 @@ import { askYesOrNo, canAsk } from '../terminal/question';
 import { printJson, Screen } from '../terminal/screen';
 import { terminalVoice } from '../terminal/voice';
 
-type Suggestions = OfProject & Partial<Pick<Config, 'sandbox.commands'>>;
+type Suggestions = OfProject & Partial<Pick<Config, 'worktrees.spares' | 'sandbox.commands'>>;
 
 const PURPOSES: Record<keyof Suggestions, string> = {
   'worktrees.copy': 'copied into each new worktree',
   'worktrees.setup': 'run in each new worktree',
+  'worktrees.spares':
+    'worktrees that the editor or `tower serve` sets up ahead, so that missions start at once',
   'worktrees.keep': 'kept between checks',
   'worktrees.run': "runs a mission's work on its port, when you ask for that",
   'checks.commands': 'must pass before a merge',
@@ -35,17 +37,20 @@ export async function suggest(program: Command, { yes = false, shared }: Suggest
   const { settings, file: ownFile, warnings = [] } = await perform(program, 'config', {});
   // A value that is written here would overrule the one in a committed file that cannot be read.
   if (warnings.length > 0) throw new CodedError('config-invalid', warnings.join(' '));
-  const { suggestSettings } = await import('../../tower/config/suggestions');
+  const { suggestSettings, suggestSpares } = await import('../../tower/config/suggestions');
   const { isUnset, ownValues, sharedFile, writeSettings, writeSharedSettings } =
     await import('../../tower/config/settings');
-  const { repository, all } = await withSession(async ({ tower: { repository, history } }) => ({
-    repository,
-    all: await suggestSettings(repository.checkout, history),
+  const { repository, config, all } = await withSession(async ({ tower }) => ({
+    repository: tower.repository,
+    config: await tower.config(),
+    all: await suggestSettings(tower.repository.checkout, tower.history),
   }));
   const { mayOfferSandbox } = await import('../../tower/config/sandbox-offer');
   const unset: Suggestions = Object.fromEntries(
     Object.entries(all).filter(([key]) => isUnset(settings, key)),
   );
+  const spares = suggestSpares(config['worktrees.setup'], unset);
+  if (spares && isUnset(settings, 'worktrees.spares')) unset['worktrees.spares'] = spares;
   if (await mayOfferSandbox(settings, unset)) unset['sandbox.commands'] = 'auto';
   if (shared) Object.assign(unset, ownValues(settings, Object.keys(PURPOSES)));
   // Secrets are handed to agents only by a command that names them.
@@ -101,7 +106,7 @@ function showSuggestions(screen: Screen, suggestions: Suggestions): void {
   for (const [key, value] of Object.entries(suggestions)) {
     screen.line(['bold', key], ['dim', `  ${PURPOSES[key as keyof Suggestions]}`]);
     const lines =
-      typeof value === 'string' || Array.isArray(value)
+      typeof value !== 'object' || Array.isArray(value)
         ? [value].flat()
         : Object.entries(value).map(([lockfile, command]) => `${lockfile}: ${command}`);
     screen.indented(lines.join('\n'));

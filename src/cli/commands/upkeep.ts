@@ -35,7 +35,10 @@ export function addUpkeepCommands(program: Command): void {
   addImportCommand(program);
 }
 
-function showDecisions(screen: Screen, { decisions, checkWorktrees = [] }: Success<'teardown'>): void {
+function showDecisions(
+  screen: Screen,
+  { decisions, checkWorktrees = [], spares = [] }: Success<'teardown'>,
+): void {
   if (decisions.length === 0) screen.line('No closed mission has a worktree.');
   for (const { missionId, action, reason, remedy, running } of decisions) {
     if (action === 'kept') screen.warn([`Kept ${missionId}.`, reason, remedy].filter(Boolean).join(' '));
@@ -47,14 +50,23 @@ function showDecisions(screen: Screen, { decisions, checkWorktrees = [] }: Succe
     }
   }
   if (checkWorktrees.length > 0) screen.done(`Removed ${counted(checkWorktrees.length, 'check worktree')}.`);
+  if (spares.length > 0) screen.done(`Removed ${counted(spares.length, 'spare worktree')}.`);
 }
+
+const SPARE_STATUS = {
+  new: 'spare, not checked out yet',
+  pending: 'spare, not set up yet',
+  ready: 'spare, ready',
+  failed: 'spare, set-up failed',
+};
 
 function showDiagnosis(
   screen: Screen,
-  { problems, notes, fixed, worktrees, checkWorktrees }: Success<'doctor'>,
+  { problems, notes, fixed, worktrees, checkWorktrees, spares }: Success<'doctor'>,
 ): void {
   const all = [
     ...worktrees,
+    ...spares.map((each) => ({ ...each, status: SPARE_STATUS[each.stage] })),
     ...checkWorktrees.map((each) => ({ ...each, missionId: '', status: 'for checks' })),
   ];
   if (all.length > 0) {

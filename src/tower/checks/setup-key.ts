@@ -11,6 +11,17 @@ export async function setupKey({ git, config }: Context, tree: string): Promise<
   return digest([commands, inputs]);
 }
 
+/** Whether two commits have different keys. It reads only what differs, so it is quicker than making both keys. */
+export async function changesSetupKey(
+  { history, config }: Context,
+  from: string,
+  to: string,
+): Promise<boolean> {
+  if (config['worktrees.setup'].length === 0) return false;
+  const isInput = patternTest(config['worktrees.inputs']);
+  return (await history.changes(from, to)).some(({ path }) => isInput(path));
+}
+
 export function digest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
 }

@@ -14,6 +14,7 @@ import { readHooks, restoreHooks } from '../worktrees/hooks';
 import { gitIn } from '../worktrees/location';
 import { copyingVariables } from '../worktrees/package-caches';
 import { putBack } from '../worktrees/put-back';
+import type { Rescuable } from '../worktrees/rescue';
 import { type CommandFailure, runCommands } from './commands';
 import { setupKey } from './setup-key';
 
@@ -32,12 +33,9 @@ export async function setUp(
   const warnings = environments.length > 0 ? [cannotBeCopied(environments)] : [];
   if (commands.length === 0 && worktree.setup === 'done') return { ok: true, warnings };
 
-  const before = await uncommittedIn(context, id, worktree);
-  const copying = context.config['sandbox.agents'] === 'off' ? {} : copyingVariables(worktree.path);
-  const environment = { ...copying, ...context.environment };
-  const failure = await runSetup({ ...context, environment }, id, worktree, commands, { warnings });
+  const { failure, warnings: noticed } = await runOwnSetup(context, id, worktree);
   if (failure?.blocker) return refuse(failure.blocker);
-  warnings.push(...(await accountForChanges(context, id, worktree, before)));
+  warnings.push(...noticed);
   await update(context, (ledger) => {
     const mission = ledger.mission(id);
     if (mission.worktree) {
@@ -47,6 +45,24 @@ export async function setUp(
     for (const warning of warnings) ledger.log(mission, render(warning));
   });
   return failure ? setupFailed(context, id, failure) : { ok: true, warnings };
+}
+
+/** Runs the set-up where a mission works or will work, and keeps what it writes from counting as that work. */
+export async function runOwnSetup(
+  context: Context,
+  id: string,
+  worktree: Rescuable & Pick<Worktree, 'port'>,
+): Promise<{ failure?: CommandFailure; warnings: Phrase[] }> {
+  const { config } = context;
+  const warnings: Phrase[] = [];
+  const before = await uncommittedIn(context, id, worktree);
+  const copying = config['sandbox.agents'] === 'off' ? {} : copyingVariables(worktree.path);
+  const environment = { ...copying, ...context.environment };
+  const failure = await runSetup({ ...context, environment }, id, worktree, config['worktrees.setup'], {
+    warnings,
+  });
+  if (!failure?.blocker) warnings.push(...(await accountForChanges(context, id, worktree, before)));
+  return { failure, warnings };
 }
 
 /** Runs set-up commands in any worktree. If they point the user's hooks at it, that is undone with a warning. */
@@ -95,7 +111,7 @@ interface Uncommitted {
   copies: string[];
 }
 
-async function uncommittedIn(context: Context, id: string, worktree: Worktree): Promise<Uncommitted> {
+async function uncommittedIn(context: Context, id: string, worktree: Rescuable): Promise<Uncommitted> {
   const [{ entries }, copies] = await Promise.all([
     readStatus(gitIn(context, worktree)),
     editedCopies(context, worktree, id),
@@ -107,7 +123,7 @@ async function uncommittedIn(context: Context, id: string, worktree: Worktree): 
 async function accountForChanges(
   context: Context,
   id: string,
-  worktree: Worktree,
+  worktree: Rescuable,
   before: Uncommitted,
 ): Promise<Phrase[]> {
   const after = await uncommittedIn(context, id, worktree);

@@ -47,10 +47,13 @@ const COMPETING_TOOLS = [
 
 /** Every key. The editor's settings, the JSON schema and the reference page are made from this. */
 export const configSchema = z.object({
-  'review.requireReview': z.boolean().default(false).describe('Merge only after a clean review of the tip.'),
+  'review.requireReview': z
+    .boolean()
+    .default(false)
+    .describe('Merge a mission only after a clean review of its last commit.'),
   'review.maxRounds': positive
     .default(5)
-    .describe('Reviews that are not clean before a mission waits for a person.'),
+    .describe('How many reviews may find problems before a mission waits for a person.'),
   'merge.timeoutMs': positive
     .default(900_000)
     .describe('Deadline for a merge, rebase or commit with its hooks, in milliseconds.'),
@@ -58,7 +61,9 @@ export const configSchema = z.object({
   'merge.requireCheckout': z
     .boolean()
     .default(true)
-    .describe('Merge only while your checkout is on the base. Off, missions land wherever you stand.'),
+    .describe(
+      'Merge only while your checkout is on the base. If off, missions land whichever branch you have checked out.',
+    ),
   'merge.via': z
     .enum(['local', 'pull-request'])
     .default('local')
@@ -69,11 +74,15 @@ export const configSchema = z.object({
     .describe('How a mission enters the base: by a merge commit, as one commit, or commit by commit.'),
   'merge.message': template('id', 'title', 'branch', 'base', 'report')
     .default('')
-    .describe('Message of a merge or squash, with {id}, {title}, {branch}, {base} and {report}.'),
+    .describe(
+      'Message of a merge or squash. Tower fills in {id}, {title}, {branch}, {base} and {report}. If empty, Tower writes one.',
+    ),
   'merge.regenerate': z
     .record(filledText, filledText)
     .default({})
-    .describe('For each glob, the command that makes such a file again after a conflict in it.'),
+    .describe(
+      'For each glob, the command that regenerates a matching file, such as a lockfile, after a conflict.',
+    ),
   'merge.allowCaseCollisions': z
     .boolean()
     .default(false)
@@ -82,7 +91,7 @@ export const configSchema = z.object({
     .enum(['', ...FORGE_KINDS])
     .default('')
     .describe(
-      "What hosts the pull requests. Forgejo counts as gitea. Empty means what the remote's host says.",
+      "What hosts the pull requests. Forgejo counts as gitea. If empty, Tower works it out from the remote's address.",
     ),
   'forge.url': text
     .refine(
@@ -90,7 +99,7 @@ export const configSchema = z.object({
       'must be a web address',
     )
     .default('')
-    .describe("The forge's web address, which gets your token. Empty means the remote's host."),
+    .describe("The forge's web address. Tower sends your token there. If empty, it is the remote's host."),
   'forge.requestsPerMinute': z
     .int()
     .min(3)
@@ -100,7 +109,7 @@ export const configSchema = z.object({
   'branch.template': template('id', 'slug')
     .refine((value) => !NOT_IN_A_BRANCH.test(value), 'must give a name that git accepts for a branch')
     .default('tower/{id}-{slug}')
-    .describe("Name of a mission's branch, with {id} and {slug}."),
+    .describe("Name of a mission's branch. Tower fills in {id}, and {slug} from the title."),
   'checks.commands': strings
     .default([])
     .describe('Shell commands that must pass on a clean copy of the commit before a merge.'),
@@ -117,12 +126,20 @@ export const configSchema = z.object({
     .nonnegative()
     .max(10)
     .default(0)
-    .describe('How often a failed check runs again. One that then passes is reported as flaky.'),
+    .describe('How many times a failed check is run again. A check that then passes is reported as flaky.'),
   'worktrees.root': z.string().default('').describe('Folder for worktrees. Empty means beside the checkout.'),
   'worktrees.copy': strings
     .default([])
     .describe('Ignored files to copy into each new worktree, as .gitignore patterns.'),
   'worktrees.setup': strings.default([]).describe('Shell commands that prepare each new worktree.'),
+  'worktrees.spares': z
+    .int()
+    .nonnegative()
+    .max(16)
+    .default(0)
+    .describe(
+      'How many worktrees to check out and set up in the background, so that the next missions start at once.',
+    ),
   'worktrees.inputs': strings
     .default([...LOCKFILES, ...MANIFESTS])
     .describe('Files whose change makes the set-up run again, as .gitignore patterns.'),
@@ -138,7 +155,7 @@ export const configSchema = z.object({
   'worktrees.ports': positive
     .max(100)
     .default(1)
-    .describe('Ports in a row that each worktree gets, from TOWER_PORT up.'),
+    .describe('How many consecutive ports each worktree gets, starting at TOWER_PORT.'),
   'spawn.runtime': z
     .enum(['dsh', 'acp', 'manual'])
     .default('dsh')
@@ -160,7 +177,7 @@ export const configSchema = z.object({
     .int()
     .nonnegative()
     .default(20)
-    .describe('Automatic wake-ups before a mission waits for a person.'),
+    .describe('How many times agents may be woken automatically before their mission waits for a person.'),
   'spawn.maxTokens': positive
     .nullable()
     .default(null)
@@ -192,7 +209,7 @@ export const configSchema = z.object({
     .boolean()
     .default(false)
     .describe(
-      'Your answer to sandbox.commands on auto: run checks and set-up where the sandbox cannot start.',
+      'With sandbox.commands on auto, run checks and set-up without the sandbox where it cannot start.',
     ),
   'sandbox.writable': folders.default([]).describe('More folders that may be written from the sandbox.'),
   'sandbox.readable': folders
@@ -207,15 +224,21 @@ export const configSchema = z.object({
   'permissions.allow': z
     .array(allowance)
     .default([])
-    .describe('Requests of workers that need no asking. "Always for this repository" adds to it.'),
+    .describe('Requests that workers are granted without asking. "Always for this repository" adds to it.'),
   'permissions.alsoAllow': z
     .array(allowance)
     .default([])
-    .describe('More such requests. "Always" adds here instead while the committed permissions.allow counts.'),
+    .describe(
+      'More allowed requests. "Always" adds to this list if your team has committed permissions.allow.',
+    ),
   'scope.shared': strings
     .default(LOCKFILES.map((name) => `**/${name}`))
-    .describe('Files that every build may change.'),
-  'agents.dsh.command': command.default('').describe('Command that starts DSH. Empty means the one on PATH.'),
+    .describe('Files that any mission but a survey may change, even outside its scope.'),
+  'agents.dsh.command': command
+    .default('')
+    .describe(
+      'Command that starts DSH. If empty, Tower uses the dsh on PATH, or else the copy that Set Up DSH installed.',
+    ),
   'agents.acp.command': command
     .default('')
     .describe('Command that starts an Agent Client Protocol agent, or the name of a preset.'),

@@ -30,12 +30,20 @@ const COMMIT_LINTER_FILE = /^(\.commitlintrc.*|commitlint\.config\..+|\.gitlint|
 const MAY_NAME_COMMIT_LINTER = ['package.json', 'pyproject.toml', '.pre-commit-config.yaml'];
 const COMMIT_LINTER = /commitlint|gitlint|conventional-pre-commit|tool\.commitizen|id: commitizen/;
 
+/** Each is a whole checkout and install on disk. */
+const SUGGESTED_SPARES = 2;
+
 const RECENT_COMMITS = 50;
 /** A shorter history is linear by chance. */
 const LEAST_COMMITS = 10;
 
 export async function suggestSettings(checkout: string, history: ProjectHistory): Promise<Suggestions> {
   return { ...(await suggestCommands(checkout, history)), ...(await suggestMerging(checkout, history)) };
+}
+
+/** How many spares to offer. Without a set-up, a worktree is made too quickly for them to be worth their disk. */
+export function suggestSpares(setUpInForce: readonly string[], suggested: Suggestions): number | undefined {
+  return setUpInForce.length > 0 || suggested['worktrees.setup'] ? SUGGESTED_SPARES : undefined;
 }
 
 /** What a new worktree needs, and how its work is run and checked. */

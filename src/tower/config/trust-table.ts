@@ -51,6 +51,7 @@ const NEEDS_TRUST: { [Key in ConfigKey]: Rule<Values[Key]> } = {
   'worktrees.root': ifDifferent,
   'worktrees.copy': ifOtherPatterns,
   'worktrees.setup': ifDifferent,
+  'worktrees.spares': ifHigher,
   'worktrees.inputs': ifMatchingLess,
   'worktrees.keep': ifOtherPatterns,
   'worktrees.run': ifDifferent,

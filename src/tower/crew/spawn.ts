@@ -12,10 +12,10 @@ import { describeDrift, type Drift, driftOf } from '../queries/upstreams';
 import { assertNoIntent, assertOpen } from '../rules/lifecycle';
 import { type Context, update } from '../runtime/context';
 import { underLock } from '../runtime/locks';
+import { type Provided, provideWorktree } from '../spares/take';
 import { changeCrew } from '../store/crew-changes';
 import { isRunning, type Ledger } from '../store/ledger';
 import { liftLimit, retire, setStatus } from '../store/transitions';
-import { createWorktree } from '../worktrees/create';
 import { requireWorktree } from '../worktrees/location';
 import { withdrawWorktree } from '../worktrees/settle-creation';
 import { briefing } from './briefing';
@@ -50,10 +50,9 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
   return underLock(context, id, async (locked) => {
     const ledger = await locked.store.read();
     const { mission } = assertMaySpawn(locked, ledger, request);
-    const worktree = mission.worktree
-      ? await requireWorktree(locked, mission)
-      : await createWorktree(locked, ledger, mission);
-    const setup = role === 'worker' ? await setUp(locked, id, worktree) : undefined;
+    const { worktree, setup } = mission.worktree
+      ? await reuseWorktree(locked, mission, role)
+      : await provideWorktree(locked, ledger, mission);
     if (setup && !setup.ok) return setup;
     const reopens = role === 'worker' && mission.status === 'completed';
     const reopening = phrase(
@@ -100,6 +99,15 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
       throw error;
     }
   });
+}
+
+async function reuseWorktree(
+  context: Context,
+  mission: Mission,
+  role: Agent['role'],
+): Promise<{ worktree: Worktree; setup?: Provided['setup'] }> {
+  const worktree = await requireWorktree(context, mission);
+  return { worktree, setup: role === 'worker' ? await setUp(context, mission.id, worktree) : undefined };
 }
 
 /** A base that is only ahead is how a repository looks after any local landing, so that is no warning. */

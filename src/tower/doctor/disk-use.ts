@@ -2,6 +2,7 @@ import { SizeMeter } from '../../platform/disk';
 import type { MissionStatus } from '../model/records';
 import type { Project } from '../runtime/context';
 import { readCheckRecords } from '../store/check-records';
+import { readSpares, type Spare } from '../store/spare-records';
 
 interface Sized {
   path: string;
@@ -11,6 +12,7 @@ interface Sized {
 export interface DiskUse {
   worktrees: (Sized & { missionId: string; status: MissionStatus })[];
   checkWorktrees: Sized[];
+  spares: (Sized & { missionId: string; stage: Spare['stage'] })[];
 }
 
 /** A file that several worktrees share by hard links counts for the first of them, so the sizes add up. */
@@ -26,5 +28,14 @@ export async function diskUse({ repository, store }: Project): Promise<DiskUse> 
     worktree ? [{ missionId: id, status, path: worktree.path }] : [],
   );
   const ofChecks = (await readCheckRecords(repository)).map(({ path }) => ({ path }));
-  return { worktrees: await measure(ofMissions), checkWorktrees: await measure(ofChecks) };
+  const ofSpares = (await readSpares(repository)).map(({ id, stage, path }) => ({
+    missionId: id,
+    stage,
+    path,
+  }));
+  return {
+    worktrees: await measure(ofMissions),
+    checkWorktrees: await measure(ofChecks),
+    spares: await measure(ofSpares),
+  };
 }

@@ -6,7 +6,16 @@ import { exists, unlessMissing } from '../../platform/files';
 import type { Context } from '../runtime/context';
 import { type Diagnosis, fileDamaged, setAside } from './problem';
 
-const FOLDERS = ['archive', 'check-worktrees', 'locks', 'missions', 'prompts', 'receipts', 'review-drafts'];
+const FOLDERS = [
+  'archive',
+  'check-worktrees',
+  'locks',
+  'missions',
+  'prompts',
+  'receipts',
+  'review-drafts',
+  'spares',
+];
 /** With less, hardly a commit fits. */
 const FULL_BELOW_BYTES = 64 * 1024;
 

@@ -65,6 +65,11 @@ export async function rebuildIndex(git: Git): Promise<void> {
   await git.run(['read-tree', 'HEAD']);
 }
 
+/** Git reads in full each file that is as new as its index. Writing the index once more spares later commands that. */
+export async function refreshIndex(git: Git): Promise<void> {
+  await git.run(['update-index', '-q', '--refresh', '--force-write-index']);
+}
+
 /** Writes every file of the index into an empty working tree. */
 export async function checkOutIndex(git: Git): Promise<void> {
   await git.run(['checkout-index', '--all', '--index']);

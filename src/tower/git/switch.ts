@@ -31,3 +31,8 @@ export async function tryAbandonRebase(git: Git): Promise<boolean> {
   await git.attempt(['rebase', '--quit']);
   return (await git.attempt(['reset', '--quiet', '--merge'])).exitCode === 0;
 }
+
+/** Creates a branch at HEAD and checks it out. No file changes, and `post-checkout` runs. */
+export async function switchToNewBranch(git: Git, branch: string): Promise<void> {
+  await git.run(['switch', '--quiet', '--no-track', '--no-recurse-submodules', '--create', branch]);
+}

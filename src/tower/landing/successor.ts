@@ -7,7 +7,7 @@ import { joinAttempts, rivalsOf } from '../store/attempts';
 import type { Ledger } from '../store/ledger';
 import { takePlace } from '../store/relations';
 import { setStatus } from '../store/transitions';
-import { createWorktree } from '../worktrees/create';
+import { provideWorktree } from '../spares/take';
 
 // The new mission that holds the work of one that was undone.
 
@@ -60,8 +60,7 @@ export function reopen(context: Context, id: string): Promise<Mission> {
   return underLock(context, id, async (locked) => {
     const ledger = await locked.store.read();
     const mission = ledger.mission(id);
-    const worktree = mission.worktree ?? (await createWorktree(locked, ledger, mission));
-    await setUp(locked, id, worktree);
+    await (mission.worktree ? setUp(locked, id, mission.worktree) : provideWorktree(locked, ledger, mission));
     return update(locked, (current) => {
       const reopened = current.mission(id);
       if (reopened.status !== 'planned') return reopened;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { CHECK_STATES, REVIEW_STATES } from '../../forges/forge';
-import { count, strings, textSchema } from './values';
+import { count, phraseSchema, strings, textSchema } from './values';
 
 const step = z.object({
-  text: z.object({ template: z.string(), values: z.array(z.union([z.number(), textSchema])) }),
+  text: phraseSchema,
   action: z.object({ operation: z.string(), arguments: z.record(z.string(), z.unknown()) }).optional(),
 });
 

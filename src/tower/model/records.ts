@@ -253,6 +253,8 @@ const leftover = z.object({
   mayGo: z.boolean(),
   /** When that was true. A file that was written later is somebody's work. */
   leftAt: z.number().optional(),
+  /** It was the spare of this mission, and someone worked in it. It is still where it was. */
+  spareOf: z.string().optional(),
 });
 
 /** What one agent preset spent with one model on one day. */

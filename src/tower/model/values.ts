@@ -7,7 +7,8 @@ export const strings = z.array(z.string());
 export const count = z.int().nonnegative();
 export const dollars = z.number().nonnegative();
 
-export const textSchema: z.ZodType<Text, Text> = z.union([
-  z.string(),
-  z.object({ template: z.string(), values: z.array(z.union([z.number(), z.lazy(() => textSchema)])) }),
-]);
+export const phraseSchema = z.object({
+  template: z.string(),
+  values: z.array(z.union([z.number(), z.lazy(() => textSchema)])),
+});
+export const textSchema: z.ZodType<Text, Text> = z.union([z.string(), phraseSchema]);

@@ -7,11 +7,13 @@ import { configNotes } from '../doctor/config-notes';
 import { diagnose } from '../doctor/diagnosis';
 import { diskUse } from '../doctor/disk-use';
 import { repair } from '../doctor/repair';
+import { spareNotes } from '../doctor/spare-notes';
 import { isPerson, PEOPLE, THE_TOWER } from '../model/callers';
 import { notesResult } from '../queries/notes';
 import { missionStatus, remedyFields, stringField, stringsField } from '../queries/results';
 import { onlyLooking } from '../runtime/looking';
 import { usingReserve } from '../store/reserve';
+import { SPARE_STAGES } from '../store/spare-records';
 
 export const doctor = operation({
   description:
@@ -52,6 +54,18 @@ export const doctor = operation({
     checkWorktrees: z
       .array(z.object({ path: stringField('Its folder'), bytes: z.int().describe('Its size') }))
       .describe('Disk use of the worktrees in which checks run'),
+    spares: z
+      .array(
+        z.object({
+          missionId: stringField('The mission that will get it, which may not be planned yet'),
+          stage: z
+            .enum(SPARE_STAGES)
+            .describe('How far it is: being checked out, being set up, ready, or its set-up failed'),
+          path: stringField('Its folder'),
+          bytes: z.int().describe('Its size'),
+        }),
+      )
+      .describe('The worktrees that the host has prepared ahead'),
   }),
   async run(context, { fix, restore }) {
     if (restore && !isPerson(context.caller)) {
@@ -64,7 +78,7 @@ export const doctor = operation({
       repaired?.problems ?? diagnose(onlyLooking(context)),
       diskUse(context),
     ]);
-    const notes = await configNotes(context);
+    const notes = [...(await configNotes(context)), ...(await spareNotes(context))];
     return {
       ok: true,
       problems: problems.map(({ code, detail, remedy, missionId }) => ({

@@ -16,6 +16,7 @@ import { remedyFields, stringField, stringsField } from '../queries/results';
 import { assertNoIntent, isOpen } from '../rules/lifecycle';
 import type { Context } from '../runtime/context';
 import { underLock } from '../runtime/locks';
+import { removeUnwantedSpares } from '../spares/remove';
 import { usingReserve } from '../store/reserve';
 import { describeRepointed, hooksNaming, INSTALL_HOOK_AGAIN } from '../worktrees/hooks';
 import { type Inventory, type Obstacle, takeInventory } from '../worktrees/inventory';
@@ -79,6 +80,9 @@ export const teardown = operation({
     checkWorktrees: stringsField(
       'The check worktrees that were also removed, because no mission is open',
     ).optional(),
+    spares: stringsField(
+      'The spare worktrees that were also removed, because they are no longer wanted',
+    ).optional(),
   }),
   run: (context, request) => usingReserve(context, () => tearDownAll(context, request)),
 });
@@ -86,7 +90,7 @@ export const teardown = operation({
 async function tearDownAll(
   context: Context,
   { exclude = [], missionIds: only, ...options }: Options & { exclude?: string[]; missionIds?: string[] },
-): Promise<{ ok: true; decisions: Decision[]; checkWorktrees: string[] }> {
+): Promise<{ ok: true; decisions: Decision[]; checkWorktrees: string[]; spares?: string[] }> {
   const ledger = await context.store.read();
   // A mistyped exclusion must not cost the worktree that it was meant to keep.
   for (const id of [...exclude, ...(only ?? [])]) ledger.mission(id);
@@ -113,6 +117,7 @@ async function tearDownAll(
   const { missions } = (await context.store.read()).state;
   const isIdle =
     !options.dryRun && !missions.some((mission) => isOpen(mission) || (only && mission.worktree));
+  const spares = options.dryRun || only ? [] : await removeUnwantedSpares(context);
   return {
     ok: true,
     decisions: await Promise.all(
@@ -121,6 +126,7 @@ async function tearDownAll(
       ),
     ),
     checkWorktrees: isIdle ? await removeIdleCheckWorktrees(context, options) : [],
+    ...(spares.length > 0 && { spares }),
   };
 }
 

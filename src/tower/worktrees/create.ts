@@ -26,22 +26,46 @@ import { initSubmodules } from './submodules';
 
 export type Creation = IntentOf<'create'>;
 
-/** Gives a mission its branch and worktree, or leaves no trace. The caller holds the mission's lock. */
+/** What a worktree brings along that was prepared ahead of its mission. */
+type Prepared = Partial<Pick<Worktree, 'port' | 'setup' | 'setupKey'>>;
+
+/** Gives a mission its branch and a new worktree, or leaves no trace. The caller holds the mission's lock. */
 export async function createWorktree(context: Context, ledger: Ledger, mission: Mission): Promise<Worktree> {
+  const [path, { branch, start }] = await Promise.all([
+    freePath(context, mission.id),
+    chooseBranch(context, ledger, mission),
+  ]);
+  return carryOut(context, mission, { kind: 'create', path, branch, start }, () =>
+    addWorktree(context, { path, start, newBranch: branch }),
+  );
+}
+
+/** The name of a mission's new branch, and the commit at which it starts. */
+export async function chooseBranch(
+  context: Context,
+  ledger: Ledger,
+  mission: Mission,
+): Promise<Pick<Creation, 'branch' | 'start'>> {
   const template = context.config['branch.template'];
   const [base, wanted] = [ledger.baseOf(mission), branchName(mission, template)];
   const numbered = template.includes('{id}') ? wanted : branchName(mission, `${template}-{id}`);
-  const [path, tips] = await Promise.all([
-    freePath(context, mission.id),
-    context.history.tips([base, wanted, numbered]),
-  ]);
+  const tips = await context.history.tips([base, wanted, numbered]);
   const branch = tips.has(wanted) ? numbered : wanted;
   if (tips.has(branch)) {
     throw new CodedError('git-failed', `A branch ${branch} exists already. Rename it, then try again.`);
   }
   const start = mission.origin?.commit ?? requireBase(tips, base).commit;
   await assertWorkExists(context, mission);
-  const creation: Creation = { kind: 'create', path, branch, start };
+  return { branch, start };
+}
+
+/** Records the intent, has `checkOut` put the branch in its folder, and then records the worktree or rolls back. */
+export async function carryOut(
+  context: Context,
+  mission: Mission,
+  creation: Creation,
+  checkOut: () => Promise<WorktreeLocation & Prepared>,
+): Promise<Worktree> {
   await update(context, (current) => {
     const claimed = current.mission(mission.id);
     assertOpen(claimed);
@@ -49,7 +73,7 @@ export async function createWorktree(context: Context, ledger: Ledger, mission: 
     claimed.intent = creation;
   });
   try {
-    const location = await addWorktree(context, { path, start, newBranch: branch });
+    const location = await checkOut();
     await checkOutScope(context, location, mission.scope);
     await bringBack(context, location, mission);
     return await recordWorktree(context, mission.id, creation, location);
@@ -74,8 +98,9 @@ export async function pathFor(context: Context, name: string): Promise<string> {
 
 export async function freePath(context: Context, name: string): Promise<string> {
   let path = await pathFor(context, name);
+  const leftovers = (await context.store.read()).state.leftovers?.map((each) => each.path) ?? [];
   // A repository that was moved away from this one's place still has its worktrees here.
-  for (let number = 2; await isAnotherRepositorys(context, path); number++) {
+  for (let number = 2; leftovers.includes(path) || (await isAnotherRepositorys(context, path)); number++) {
     path = await pathFor(context, `${name}-${number}`);
   }
   if (!(await exists(path))) return path;
@@ -108,30 +133,34 @@ export async function recordWorktree(
   context: Context,
   id: string,
   creation: Creation,
-  location: WorktreeLocation,
+  { port: ownPort, ...location }: WorktreeLocation & Prepared,
 ): Promise<Worktree> {
+  const isPrepared = ownPort !== undefined;
   const baseCommit = await startOf(context, id, creation);
   const setup = context.config['worktrees.setup'].length > 0 ? 'pending' : 'done';
   const ports = context.config['worktrees.ports'];
   const madeBy = await gitFolderId(context);
-  await copyIgnoredFiles(context, location, id);
+  if (!isPrepared) await copyIgnoredFiles(context, location, id);
   await keepReserve(context);
   for (;;) {
-    const port = await freePort(await portsInUse(context), ports);
+    const port = ownPort ?? (await freePort(await portsInUse(context), ports));
     const recorded = await update(context, (current): Worktree | undefined => {
       const taken = portsOf(current.state.missions.map(({ worktree }) => worktree));
-      if (portRow(port, ports).some((each) => taken.has(each))) return undefined;
+      if (!isPrepared && portRow(port, ports).some((each) => taken.has(each))) return undefined;
       const mission = current.mission(id);
       delete mission.intent;
-      current.log(mission, `worktree created on ${creation.branch}`);
+      current.log(
+        mission,
+        `${isPrepared ? 'spare worktree taken' : 'worktree created'} on ${creation.branch}`,
+      );
       return (mission.worktree = {
+        setup,
         ...location,
         madeBy,
         branch: creation.branch,
         baseCommit,
         port,
         ports,
-        setup,
       });
     });
     if (recorded) return recorded;

@@ -6,13 +6,12 @@ import { step, type Step } from '../../platform/remedy';
 import { ignoredAmong } from '../git/files';
 import { hiddenEdits } from '../git/snapshot';
 import { pathsOf, readStatus, type StatusEntry } from '../git/status';
-import type { Worktree } from '../model/records';
 import { REPAIR } from '../model/steps';
 import type { Context } from '../runtime/context';
 import { type Contents, type Layout, layoutOf, listContents } from './contents';
 import { editedCopies } from './copies';
 import { movedTo } from './links';
-import { gitDirOf, gitIn, isPresent } from './location';
+import { gitDirOf, gitIn, isPresent, type WorktreeLocation } from './location';
 import { submodulesOf } from './submodules';
 
 /** Why a worktree must stay even when forced. */
@@ -38,7 +37,11 @@ export interface Inventory {
   folder?: Listing;
 }
 
-export async function takeInventory(context: Context, id: string, worktree: Worktree): Promise<Inventory> {
+export async function takeInventory(
+  context: Context,
+  id: string,
+  worktree: WorktreeLocation,
+): Promise<Inventory> {
   const nothing = { unsaved: [], ignored: [] };
   const kept = (reason: string, next: Step): Inventory => ({
     ...nothing,
@@ -86,7 +89,7 @@ export async function takeInventory(context: Context, id: string, worktree: Work
 
 async function obstacleIn(
   context: Context,
-  worktree: Worktree,
+  worktree: WorktreeLocation,
   { repositories, unreadable, special }: Contents,
   unsaved: readonly string[],
 ): Promise<Obstacle | undefined> {

@@ -14,12 +14,20 @@ export async function leaveBehind(
   const stem = `${path}.${mayGo ? 'undeletable' : 'kept'}`;
   let aside = stem;
   for (let number = 2; await exists(aside); number++) aside = `${stem}-${number}`;
-  const leftover = { path: aside, madeBy: await gitFolderId(context), mayGo, leftAt: Date.now() };
   // A record without a folder is dropped later. A folder without a record would never be mentioned.
-  await update(context, ({ state }) => {
-    state.leftovers = [...(state.leftovers ?? []).filter((other) => other.path !== aside), leftover];
-  });
+  const leftover = await recordLeftover(context, { path: aside, mayGo });
   await renamePatiently(folder, aside);
+  return leftover;
+}
+
+export async function recordLeftover(
+  context: Context,
+  folder: Pick<Leftover, 'path' | 'mayGo' | 'spareOf'>,
+): Promise<Leftover> {
+  const leftover = { ...folder, madeBy: await gitFolderId(context), leftAt: Date.now() };
+  await update(context, ({ state }) => {
+    state.leftovers = [...(state.leftovers ?? []).filter(({ path }) => path !== folder.path), leftover];
+  });
   return leftover;
 }
 
@@ -47,7 +55,10 @@ export async function sweepLeftovers(context: Context): Promise<string[]> {
   return swept;
 }
 
-export function describeLeftover({ path, mayGo }: Leftover): string {
+export function describeLeftover({ path, mayGo, spareOf }: Leftover): string {
+  if (spareOf !== undefined) {
+    return `${path} was a spare worktree. Someone may have worked in it, so Tower neither uses nor deletes it.`;
+  }
   return mayGo
     ? `${path} could not be deleted. It holds no unsaved work.`
     : `${path} holds files that Tower could not save or look into, so it was kept.`;

@@ -6,11 +6,10 @@ import { NOT_UTF8 } from '../git/git';
 import { checkOutMissing, obstacleAt, removeFile } from '../git/restore';
 import { pathsOf, type StatusEntry } from '../git/status';
 import { listTree } from '../git/trees';
-import type { Worktree } from '../model/records';
 import type { Context } from '../runtime/context';
 import { stampOf } from './contents';
 import { gitIn } from './location';
-import { rescue } from './rescue';
+import { type Rescuable, rescue } from './rescue';
 
 /**
  * Rescues a worktree, then makes these files what `source` has. One is `kept` as it is if the rescue ref lacks it, if it
@@ -19,7 +18,7 @@ import { rescue } from './rescue';
 export async function putBack(
   context: Context,
   id: string,
-  worktree: Worktree,
+  worktree: Rescuable,
   changes: readonly StatusEntry[],
   why: string,
   source = 'HEAD',

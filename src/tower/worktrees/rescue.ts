@@ -9,8 +9,11 @@ import { filesHeldBy } from '../git/trees';
 import type { Origin, Worktree } from '../model/records';
 import type { Context } from '../runtime/context';
 import { editedCopies } from './copies';
-import { gitDirOf, gitIn, isPresent } from './location';
+import { gitDirOf, gitIn, isPresent, type WorktreeLocation } from './location';
 import { keepSubmoduleWork } from './submodules';
+
+/** A mission's worktree, or a spare, which has no branch yet. */
+export type Rescuable = WorktreeLocation & Pick<Worktree, 'baseCommit'> & { branch?: string };
 
 export interface Rescued {
   /** What a new worktree needs to bring the work back. Undefined where nothing was left to save. */
@@ -23,12 +26,12 @@ export interface Rescued {
 export async function rescue(
   context: Context,
   id: string,
-  worktree: Worktree,
+  worktree: Rescuable,
   why: string,
 ): Promise<Rescued> {
   const { history, git } = context;
   const [tip, ownHead] = await Promise.all([
-    history.resolve(`${branchRef(worktree.branch)}^{commit}`),
+    worktree.branch === undefined ? undefined : history.resolve(`${branchRef(worktree.branch)}^{commit}`),
     history.resolve(`worktrees/${worktree.gitName}/HEAD^{commit}`),
   ]);
   const gitDir = gitDirOf(context, worktree);
@@ -70,6 +73,6 @@ export async function rescue(
 
 /** Undo needs the commit that landed, even after the base was rewritten and `git gc` has run. */
 async function landedCommit({ store, git }: Context, id: string): Promise<string[]> {
-  const commit = (await store.read()).mission(id).landed?.after;
+  const commit = (await store.read()).findMission(id)?.landed?.after;
   return commit === undefined || (await missingObjects(git, [commit])).length > 0 ? [] : [commit];
 }

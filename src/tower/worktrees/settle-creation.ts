@@ -58,7 +58,10 @@ async function holdsWork(
 }
 
 /** Whether a checkout that never finished has anything in it but files of its commit. */
-async function hasStrangeFiles(context: Context, { path, start }: Creation): Promise<boolean> {
+export async function hasStrangeFiles(
+  context: Context,
+  { path, start }: Pick<Creation, 'path' | 'start'>,
+): Promise<boolean> {
   const { files, repositories, unreadable } = await listContents(path, layoutOf([], []));
   const tracked = new Set(await context.history.files(start));
   return repositories.length + unreadable.length > 0 || files.some((file) => !tracked.has(file.path));

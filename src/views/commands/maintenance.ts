@@ -36,16 +36,24 @@ export function registerMaintenance(workbench: Workbench, documents: Documents, 
 
 type Report = OutputOf<'doctor'>;
 
-function describeReport({ fixed, problems, notes = [], worktrees, checkWorktrees }: Report): string {
+function describeReport({ fixed, problems, notes = [], worktrees, checkWorktrees, spares }: Report): string {
   const found = [...problems, ...notes].map(({ code, detail, remedy }) => `${code}: ${detail}\n${remedy}`);
-  const sizes = [...worktrees, ...checkWorktrees.map((each) => ({ ...each, missionId: '' }))].map(
-    ({ missionId, bytes, path }) =>
-      `${missionId.padEnd(6)}${(bytes / 1e6).toFixed(1).padStart(9)} MB  ${path}`,
-  );
+  const sizeLine = ({
+    missionId = '',
+    bytes,
+    path,
+  }: {
+    missionId?: string;
+    bytes: number;
+    path: string;
+  }): string => `${missionId.padEnd(6)}${(bytes / 1e6).toFixed(1).padStart(9)} MB  ${path}`;
+  const section = (title: string, rows: string[]): string[] =>
+    rows.length > 0 ? [[title, ...rows].join('\n')] : [];
   return [
     ...fixed,
     ...found,
-    ...(sizes.length > 0 ? [[l10n.t('Disk use of the worktrees'), ...sizes].join('\n')] : []),
+    ...section(l10n.t('Disk use of the worktrees'), [...worktrees, ...checkWorktrees].map(sizeLine)),
+    ...section(l10n.t('Spare worktrees'), spares.map(sizeLine)),
   ].join('\n\n');
 }
 

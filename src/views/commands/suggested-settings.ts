@@ -3,7 +3,7 @@ import { localCopyNotes } from '../../tower/config/overruling';
 import { mayOfferSandbox } from '../../tower/config/sandbox-offer';
 import type { Config } from '../../tower/config/schema';
 import { isUnset, ownValues, writeSettings, writeSharedSettings } from '../../tower/config/settings';
-import { suggestSettings, type Suggestions } from '../../tower/config/suggestions';
+import { suggestSettings, suggestSpares, type Suggestions } from '../../tower/config/suggestions';
 import { assertTrusted } from '../../tower/config/trust';
 import type { OpenRepository } from '../repositories/open-repository';
 import { tellWarnings } from '../ui/notifications';
@@ -17,7 +17,7 @@ const LISTS = ['worktrees.copy', 'worktrees.setup', 'worktrees.keep', 'checks.co
 
 /** One command, file or strategy that can be ticked. */
 interface Item extends vscode.QuickPickItem {
-  key: keyof Suggestions | 'sandbox.commands';
+  key: keyof Suggestions | 'worktrees.spares' | 'sandbox.commands';
   value: string;
   /** For `merge.regenerate`, the files that the command makes. */
   glob?: string;
@@ -58,6 +58,7 @@ export async function chooseSettings(
   const own = shared ? ownValues(settings, ['merge.strategy', 'sandbox.commands']) : {};
   const items = [
     ...listItems(config, suggested),
+    ...spareItems(config, suggested),
     ...runItems(config, suggested),
     ...regenerateItems(config, suggested),
     ...(isUnset(settings, 'merge.strategy') ? strategyItems(suggested) : []),
@@ -118,6 +119,15 @@ function listItems(config: Config, suggested: Suggestions): Item[] {
   );
 }
 
+function spareItems(config: Config, suggested: Suggestions): Item[] {
+  const key = 'worktrees.spares';
+  const count = config[key] || suggestSpares(config['worktrees.setup'], suggested);
+  if (count === undefined) return [];
+  const label = l10n.t('Keep spare worktrees ready: {0}', count);
+  const description = l10n.t('set up in the background, so that missions start at once');
+  return [{ label, description, key, value: String(count), isInForce: config[key] > 0 }];
+}
+
 function runItems(config: Config, suggested: Suggestions): Item[] {
   const key = 'worktrees.run';
   const value = config[key] || suggested[key];
@@ -172,6 +182,7 @@ function sandboxItem(): Item {
 function valueOf(key: Item['key'], ticked: readonly Item[]): unknown {
   const items = ticked.filter((item) => item.key === key);
   if (key === 'merge.strategy' || key === 'sandbox.commands') return items[0]?.value;
+  if (key === 'worktrees.spares') return Number(items[0]?.value ?? 0);
   if (key === 'worktrees.run') return items[0]?.value ?? '';
   if (key === 'merge.regenerate') {
     return Object.fromEntries(items.map(({ glob = '', value }) => [glob, value]));

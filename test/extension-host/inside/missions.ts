@@ -42,13 +42,14 @@ describe("the tree's commands", () => {
     const offer = await person.asked('Set-up and Checks');
     assert.deepEqual(
       offer.items.map(({ label }) => label),
-      ['npm ci', 'npm test', 'npm install --package-lock-only'],
+      ['npm ci', 'npm test', 'Keep spare worktrees ready: 2', 'npm install --package-lock-only'],
     );
     assert.deepEqual(offer.selectedItems, offer.items);
     offer.accepted.fire();
     await person.row(/M1.*Set-up failed/);
     await person.readsOutput(/^npm (error|ERR)/m);
-    assert.deepEqual((await fixture.tower.config())['checks.commands'], ['npm test']);
+    const config = await fixture.tower.config();
+    assert.deepEqual([config['checks.commands'], config['worktrees.spares']], [['npm test'], 2]);
     assert.deepEqual((await fixture.must('roster')).roster, []);
 
     await person.idle();
