@@ -3,6 +3,7 @@ import { exists } from '../../platform/files';
 import { readStatus } from '../git/status';
 import type { Worktree } from '../model/records';
 import { type Context, update } from '../runtime/context';
+import { forgetSpare } from '../store/spare-records';
 import { layoutOf, listContents } from './contents';
 import { type Creation, recordWorktree, rollBack } from './create';
 import { mayDrop } from './drop';
@@ -27,6 +28,8 @@ export async function withdrawWorktree(context: Context, id: string, worktree: W
 
 /** After a crash: a worktree in which someone has worked is kept, and any other is rolled back. */
 export async function settleCreation(context: Context, id: string, creation: Creation): Promise<void> {
+  // If the folder was a spare, it has been the mission's since the intent was recorded.
+  await forgetSpare(context.repository, id);
   const [gitName] = await gitNamesFor(context, creation.path);
   const location = gitName === undefined ? undefined : { path: creation.path, gitName };
   if (location && (await holdsWork(context, location, creation))) {
