@@ -1,5 +1,5 @@
-import { lstatSync, readdirSync } from 'node:fs';
-import { statfs } from 'node:fs/promises';
+import { type Dirent, lstatSync, readdirSync } from 'node:fs';
+import { lstat, statfs } from 'node:fs/promises';
 import { sep } from 'node:path';
 import { inSlices } from './slices';
 
@@ -10,18 +10,21 @@ export class SizeMeter {
 
   /** The bytes of a file, or of the files under a folder. Links are not followed. What cannot be read counts as nothing. */
   async sizeOf(root: string): Promise<number> {
+    const top = await lstat(root).catch(() => undefined);
     let bytes = 0;
-    const queue = [root];
-    await inSlices(queue, (path) => {
-      try {
-        const entry = lstatSync(path);
-        if (entry.isDirectory()) for (const name of readdirSync(path)) queue.push(path + sep + name);
-        else if (entry.nlink === 1 || this.isFirstLink(path, entry)) bytes += entry.size;
-      } catch {
-        // It has gone meanwhile, or is another user's.
-      }
+    await inSlices(top?.isDirectory() ? filesUnder(root) : [[root]], (files) => {
+      for (const file of files) bytes += this.sizeOfFile(file);
     });
     return bytes;
+  }
+
+  private sizeOfFile(path: string): number {
+    try {
+      const entry = lstatSync(path);
+      return entry.nlink === 1 || this.isFirstLink(path, entry) ? entry.size : 0;
+    } catch {
+      return 0;
+    }
   }
 
   private isFirstLink(path: string, entry: { dev: number; ino: number }): boolean {
@@ -31,6 +34,29 @@ export class SizeMeter {
     if (inodes.has(ino)) return false;
     this.counted.set(dev, inodes.add(ino));
     return true;
+  }
+}
+
+const BATCH = 100;
+
+/** All that lies under a folder and is no folder, in batches that each fit into a slice. */
+function* filesUnder(root: string): Generator<string[]> {
+  const folders = [root];
+  for (let folder = folders.pop(); folder !== undefined; folder = folders.pop()) {
+    const files: string[] = [];
+    for (const entry of entriesIn(folder)) {
+      (entry.isDirectory() ? folders : files).push(folder + sep + entry.name);
+      if (files.length === BATCH) yield files.splice(0);
+    }
+    yield files;
+  }
+}
+
+function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
   }
 }
 
