@@ -107,6 +107,14 @@ describe('a copied folder', () => {
     assert.deepEqual(await editedCopies(...copies), [A]);
   });
 
+  it('is recorded by the next try, if a crash came before its record', async () => {
+    const { fixture, tree, copies } = await withCopies();
+    rmSync(join(fixture.stateDir.path, 'missions/M1/copied.json'));
+    await copyIgnoredFiles(...copies);
+    tree.write({ [A]: 'two' });
+    assert.deepEqual(await editedCopies(...copies), [A]);
+  });
+
   it('is current until a file of the checkout comes or changes', async () => {
     const { fixture, tree, copies } = await withCopies();
     tree.write({ [A]: 'mine' });

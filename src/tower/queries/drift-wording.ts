@@ -1,9 +1,15 @@
 import { phrase, type Phrase } from '../../platform/phrase';
-import type { Drift } from './upstreams';
 
 // Apart from `upstreams.ts`, so that the command line can import it without building the schemas of all results.
 
-export function describeDrift({ base, upstream, behind, ahead }: Drift): Phrase {
+interface Distance {
+  base: string;
+  upstream: string;
+  behind: number;
+  ahead: number;
+}
+
+export function describeDrift({ base, upstream, behind, ahead }: Distance): Phrase {
   if (ahead === 0) return phrase('{0} is {1} behind {2}', base, behind, upstream);
   return behind === 0
     ? phrase('{0} is {1} ahead of {2}', base, ahead, upstream)

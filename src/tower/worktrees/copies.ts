@@ -10,7 +10,7 @@ import { untrackedFilesMatching } from '../git/files';
 import { ignoredFiles } from '../git/ignored';
 import { tidyPatterns } from '../rules/patterns';
 import { type Context, missionFolder, type Project } from '../runtime/context';
-import { digestsFile, recordCopies, writeRecord } from './copy-record';
+import { digestsFile, recordCopies, recordedDigests, writeRecord } from './copy-record';
 import { gitIn, type WorktreeLocation } from './location';
 
 export { digestsFile, editedCopies, recordAsUnedited, recordedDigests } from './copy-record';
@@ -64,10 +64,19 @@ export async function copyIgnoredFiles(
     onOriginal: (path, original) => originals.add(path, original),
     onCopied: (path) => copies.set(path, lstatSync(location.path + sep + path)),
   });
+  const hasCopiedAll = copies.size === files.length;
+  if (!hasCopiedAll) {
+    // A try that was cut short has left copies without a record, and an edit to those must count too.
+    const recorded = new Map(await recordedDigests(context, id));
+    await inSlices(files, (path) => {
+      const left = !copies.has(path) && !recorded.has(path) && entryAtSync(location.path + sep + path);
+      if (left) copies.set(path, left);
+    });
+  }
   await recordCopies(context, location, id, copies);
   // A copy that was there already is as old as the earlier note says.
   const note = originalsFile(context, id);
-  if (copies.size === files.length || !(await exists(note))) {
+  if (hasCopiedAll || !(await exists(note))) {
     await writeAtomic(note, originals.digest(), { sync: false });
   }
   return environments;

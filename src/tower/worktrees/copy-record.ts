@@ -21,7 +21,7 @@ const TICK_MS = 20;
 const STAMP = 'stamp ';
 
 /** A program can put a file's size and modification time back after an edit, but not its change time. */
-export function stampFrom({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+function stampFrom({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${STAMP}${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
