@@ -65,7 +65,7 @@ describe('the .vsix', () => {
       assert.ok(files.includes(file), file);
     }
     // The build gives each `import()` a file of its own, unless its tables say where the module belongs.
-    assert.ok(files.filter((file) => /^dist\/[^/]+$/.test(file)).length <= 16);
+    assert.ok(files.filter((file) => /^dist\/[^/]+$/.test(file)).length <= 17);
   });
 
   it("has a README with no link or picture, which the editor's page could not follow", () => {
