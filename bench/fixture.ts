@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { serve } from '../test/support/cli';
 import { createRepository, Folder } from '../test/support/repository';
 import { eventually, scratchFolder } from '../test/support/scratch';
@@ -56,6 +57,9 @@ export class BenchFixture {
   }
 
   async request(route: string, body?: object, token = this.host.token) {
+    // The host may have closed the idle connection while a baseline ran. Two turns of the loop let `fetch` notice.
+    await nextTurn();
+    await nextTurn();
     const response = await fetch(this.host.url + route, {
       method: body ? 'POST' : 'GET',
       headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },

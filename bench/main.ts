@@ -14,6 +14,7 @@ import { spares } from './spares';
 import { largeCommit, planning } from './size';
 import { generateRepository } from './fixture';
 import { bridgeMemory, commandLine, history } from './state';
+import { worktrunk } from './worktrunk';
 
 const USUAL = {
   preflight,
@@ -36,6 +37,7 @@ const USUAL = {
   editor,
   bridgeMemory,
   probeMemory,
+  worktrunk,
 };
 const ALL = { ...USUAL, scale };
 

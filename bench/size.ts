@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createRepository, Folder } from '../test/support/repository';
 import { BenchFixture } from './fixture';
 import { paired, timed } from './measure';
@@ -37,8 +36,6 @@ export async function largeCommit() {
   const side = (folder: Folder, commit: () => unknown) => async () => {
     const name = `src/round${round++}`;
     folder.write(Object.fromEntries(times(20_000, (i) => [`${name}/d${i % 200}/f${i}`, 'x'])));
-    // The host may have closed the idle connection meanwhile, and this lets `fetch` notice.
-    await sleep(100);
     return timed(commit);
   };
   return [
