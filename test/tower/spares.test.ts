@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, renameSync, rmSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -9,6 +9,8 @@ import { serve, stopAll } from '../support/cli';
 import { Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
 import { codesOf, TowerFixture } from '../support/tower';
+
+const INSTALL_HOOK = 'echo "exec $PWD/deps/hook" > "$TOWER_CHECKOUT/.git/hooks/pre-commit"';
 
 /** An install that records its own path, as real ones do. It waits while `gate` exists and fails while `broken` does. */
 async function withSpares(config = {}, files = {}) {
@@ -48,6 +50,7 @@ async function withSpares(config = {}, files = {}) {
   return {
     fixture,
     outside,
+    settings,
     id: await fixture.plan(['src']),
     installs: () => lines('installs'),
     teardowns: () => lines('teardowns'),
@@ -118,6 +121,8 @@ describe('spare worktrees', () => {
   const outdatings = {
     'the commands change': ({ change }) => change({ 'worktrees.setup': ['true'] }),
     'a copied file changes': ({ fixture }) => fixture.repo.write({ '.env': 'KEY=newer' }),
+    'the base changes what git ignores': ({ fixture }) =>
+      fixture.repo.commit({ '.gitignore': '.env\ndeps\n*.log\n' }),
     'the worktrees go elsewhere': ({ change }) => change({ 'worktrees.root': scratchFolder() }),
   };
   for (const [when, outdate] of Object.entries(outdatings)) {
@@ -140,11 +145,13 @@ describe('spare worktrees', () => {
     'an edit': (spare) => spare.write({ 'a.txt': 'mine' }),
     'a new file': (spare) => spare.write({ 'mine.txt': 'mine' }),
     'a commit': (spare) => spare.commit({ 'a.txt': 'mine' }),
+    'an edit to a copy': (spare) => spare.write({ '.env': 'KEY=mine' }),
     'a damaged record': (_, fixture) => fixture.stateDir.write({ 'spares/M1.json': '{' }),
   };
   for (const [what, touch] of Object.entries(touches)) {
     it(`are neither used nor deleted after ${what}`, async () => {
-      const { fixture, id, prepare } = await withSpares();
+      const { fixture, id, prepare } = await withSpares({ 'worktrees.copy': ['.env'] });
+      fixture.repo.write({ '.env': 'KEY=1' });
       const spare = await prepare();
       touch(spare, fixture);
       const before = [spare.snapshot(), spare.head()];
@@ -160,6 +167,43 @@ describe('spare worktrees', () => {
       assert.match(problems[0].detail, /was a spare worktree/);
     });
   }
+
+  it('keep the commits of one that someone has moved away', async () => {
+    const { fixture, id, prepare } = await withSpares();
+    const spare = await prepare();
+    const commit = spare.commit({ 'a.txt': 'mine' });
+    renameSync(spare.path, join(scratchFolder(), 'away'));
+    await fixture.spawn(id);
+    assert.ok(fixture.repo.git('rev-list', '--all').includes(commit));
+  });
+
+  it('are set up again for the scope of a sparse checkout, and when a script that the set-up names changes', async () => {
+    const { fixture, id, prepare } = await withSpares(
+      { 'worktrees.setup': ['sh ./setup.sh'] },
+      { 'setup.sh': '', 'src/a': '', 'lib/b': '' },
+    );
+    fixture.repo.git('sparse-checkout', 'set', '--cone', 'lib');
+    await prepare();
+    fixture.repo.commit({
+      'setup.sh': 'for folder in lib src; do [ ! -e $folder ] || touch $folder/deps; done',
+    });
+    const spare = await prepare();
+    assert.deepEqual([spare.has('lib/deps'), spare.has('src')], [true, false]);
+    assert.ok((await fixture.spawn(id)).tree.has('src/deps'));
+  });
+
+  it('are not used once their teardown commands have begun, and go with what the set-up cloned', async () => {
+    const marks = new Folder(scratchFolder());
+    const { fixture, id, prepare, change, hosting } = await withSpares({
+      'worktrees.setup': ['git clone -q "$TOWER_CHECKOUT" deps/lib && touch deps/made'],
+      'worktrees.teardown': [`rm -f deps/made; if mkdir '${marks.path}/begun'; then sleep 600; fi`],
+    });
+    const spare = await prepare();
+    change({ 'worktrees.spares': 0 });
+    await hosting(() => eventually('the teardown', () => marks.has('begun')));
+    const { tree } = await fixture.spawn(id);
+    assert.deepEqual([tree.path, tree.has('deps/made')], [spare.path, true]);
+  });
 
   it('run at low priority, and a spawn waits for the install instead of starting another', async () => {
     const { fixture, id, outside, installs, hosting, open } = await withSpares();
@@ -197,7 +241,11 @@ describe('spare worktrees', () => {
   });
 
   it('survive a host that is killed during the install', async () => {
-    const { fixture, id, outside, installs, prepare, open } = await withSpares();
+    const { fixture, id, outside, installs, prepare, open, change, settings } = await withSpares();
+    change({
+      'worktrees.setup': [`echo more >> package.json; ${INSTALL_HOOK}`, ...settings['worktrees.setup']],
+    });
+    fixture.hook('pre-commit', 'echo mine');
     outside.write({ gate: '' });
     const host = await serve(fixture.repo.path);
     await eventually('the install', () => installs().length > 0);
@@ -205,6 +253,7 @@ describe('spare worktrees', () => {
     open('gate');
     const spare = await prepare();
     assert.deepEqual([(await fixture.spawn(id)).tree.path, installs()], [spare.path, ['M1', 'M1']]);
+    assert.match(fixture.repo.read('.git/hooks/pre-commit'), /mine/);
     assert.deepEqual((await fixture.must('doctor')).problems, []);
   });
 
@@ -264,18 +313,24 @@ describe('spare worktrees', () => {
 });
 
 describe('worktrees that are made at once', () => {
-  it('wait for each other neither in the checkout nor in the set-up of a plan', async () => {
+  it("do not wait for each other in a plan, and share neither a branch nor the user's hooks", async () => {
     const outside = new Folder(scratchFolder());
     const meet = (place) =>
       `touch "${outside.path}/${place}-$(basename "$PWD")"; until [ -e '${outside.path}/${place}-M1' ] && [ -e '${outside.path}/${place}-M2' ]; do sleep 0.02; done`;
     const fixture = await TowerFixture.create(undefined, {
       'spawn.runtime': 'manual',
-      'worktrees.setup': [meet('set-up')],
+      'branch.template': 'work/{slug}',
+      'worktrees.setup': [INSTALL_HOOK, meet('set-up')],
     });
-    fixture.hook('post-checkout', meet('checkout'));
+    // The second set-up starts only when the first has replaced the hook.
+    const afterFirst = `case $PWD in */M2) until [ -e '${outside.path}/set-up-M1' ]; do sleep 0.02; done; esac`;
+    fixture.hook('post-checkout', `${meet('checkout')}\n${afterFirst}`);
+    fixture.hook('pre-commit', 'echo mine');
     const ids = [await fixture.plan(['a']), await fixture.plan(['b'])];
     const host = await fixture.tower.host({ runtimes: {}, mcpUrl: '' });
     await fixture.call('run').finally(() => host.stop());
     for (const id of ids) assert.equal((await fixture.mission(id)).worktree.setup, 'done');
+    assert.equal(fixture.repo.git('branch', '--list', 'work/*').split('\n').length, 2);
+    assert.match(fixture.repo.read('.git/hooks/pre-commit'), /mine/);
   });
 });

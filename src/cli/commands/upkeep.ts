@@ -58,6 +58,7 @@ const SPARE_STATUS = {
   pending: 'spare, not set up yet',
   ready: 'spare, ready',
   failed: 'spare, set-up failed',
+  removing: 'spare, being removed',
 };
 
 function showDiagnosis(

@@ -10,7 +10,7 @@ import { patternTest } from '../rules/patterns';
 import { scopeTest } from '../rules/scope';
 import { type CommandKind, type Context, logFile, update } from '../runtime/context';
 import { cannotBeCopied, copyIgnoredFiles, editedCopies, recordAsUnedited } from '../worktrees/copies';
-import { readHooks, restoreHooks } from '../worktrees/hooks';
+import { hooksNaming, noteUsersHooks, restoreHooks } from '../worktrees/hooks';
 import { gitIn } from '../worktrees/location';
 import { copyingVariables } from '../worktrees/package-caches';
 import { putBack } from '../worktrees/put-back';
@@ -69,12 +69,14 @@ export async function runOwnSetup(
 export async function runSetup(
   context: Context,
   id: string,
-  place: Pick<Worktree, 'path' | 'port'>,
+  place: Pick<Worktree, 'path' | 'port'> & Partial<Pick<Worktree, 'setup'>>,
   commands: readonly string[],
   { log = 'setup', warnings = [] }: { log?: CommandKind; warnings?: Phrase[] } = {},
 ): Promise<CommandFailure | undefined> {
   if (commands.length === 0) return undefined;
-  const before = await readHooks(context);
+  // Where a set-up has passed before, a hook that names the worktree is the doing of whoever works there.
+  const deliberate = place.setup === 'done' ? await hooksNaming(context, place.path) : [];
+  const before = [...deliberate, ...(await noteUsersHooks(context, place.path))];
   try {
     return await runCommands(context, id, place, log, commands);
   } finally {

@@ -36,6 +36,7 @@ export async function diskUse({ repository, store }: Project): Promise<DiskUse> 
   return {
     worktrees: await measure(ofMissions),
     checkWorktrees: await measure(ofChecks),
-    spares: await measure(ofSpares),
+    // A spare whose folder someone has deleted is none.
+    spares: (await measure(ofSpares)).filter(({ bytes }) => bytes > 0),
   };
 }

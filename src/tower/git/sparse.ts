@@ -4,9 +4,14 @@ import { rebuildIndex } from './files';
 import type { Git } from './git';
 import { isSettingOn } from './settings';
 
+/** Whether a working tree has sparse patterns. Git keeps them when the sparse checkout is switched off. */
+export function hasSparsePatterns(gitDir: string): Promise<boolean> {
+  return exists(join(gitDir, 'info', 'sparse-checkout'));
+}
+
 /** Makes a sparse worktree hold these files or folders too. An empty path stands for everything. */
 export async function checkOutSparsePaths(git: Git, gitDir: string, paths: readonly string[]): Promise<void> {
-  if (paths.length === 0 || !(await exists(join(gitDir, 'info', 'sparse-checkout')))) return;
+  if (paths.length === 0 || !(await hasSparsePatterns(gitDir))) return;
   if (!(await isSettingOn(git, 'core.sparseCheckout'))) return;
   if (paths.includes('') || !(await isSettingOn(git, 'core.sparseCheckoutCone'))) {
     await git.run(['sparse-checkout', 'disable']);

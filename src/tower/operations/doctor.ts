@@ -60,7 +60,9 @@ export const doctor = operation({
           missionId: stringField('The mission that will get it, which may not be planned yet'),
           stage: z
             .enum(SPARE_STAGES)
-            .describe('How far it is: being checked out, being set up, ready, or its set-up failed'),
+            .describe(
+              'How far it is: being checked out, being set up, ready, failed in its set-up, or being removed',
+            ),
           path: stringField('Its folder'),
           bytes: z.int().describe('Its size'),
         }),

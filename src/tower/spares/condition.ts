@@ -2,10 +2,12 @@ import { dirname, join } from 'node:path';
 import { exists } from '../../platform/files';
 import { digest } from '../checks/setup-key';
 import type { Config } from '../config/schema';
-import { pathsOf, readStatus, type Status } from '../git/status';
+import { checkedOutBranch, headCommit } from '../git/refs';
+import { pathsOf, readStatus } from '../git/status';
 import type { Context } from '../runtime/context';
 import type { Spare } from '../store/spare-records';
 import { stampOf } from '../worktrees/contents';
+import { editedCopies } from '../worktrees/copies';
 import { takeInventory } from '../worktrees/inventory';
 import { gitNamesFor, isLinked } from '../worktrees/links';
 import { gitDirOf, gitIn, worktreesFolder } from '../worktrees/location';
@@ -32,6 +34,7 @@ export function settingsDigest(config: Config): string {
 export async function fits(context: Context, spare: Spare): Promise<boolean> {
   return (
     spare.stage !== 'new' &&
+    spare.stage !== 'removing' &&
     spare.movingTo === undefined &&
     spare.settings === settingsDigest(context.config) &&
     dirname(spare.path) === (await worktreesFolder(context)) &&
@@ -39,42 +42,59 @@ export async function fits(context: Context, spare: Spare): Promise<boolean> {
   );
 }
 
-/** A quick look for a person's commits or changes, for a spare that fits. */
+/** A quick look for a person's commits or changes, in a spare that fits. */
 export async function isUntouched(context: Context, spare: Spare): Promise<boolean> {
-  const status = await readStatus(gitIn(context, spare));
-  return isOnItsCommit(spare, status) && wereLeftByTower(spare, pathsOf(status.entries));
+  const [{ head, branch, entries }, copies] = await Promise.all([
+    readStatus(gitIn(context, spare)),
+    editedCopies(context, spare, spare.id),
+  ]);
+  return branch === undefined && head === spare.head && areItsOwn(spare, [...pathsOf(entries), ...copies]);
 }
 
-/** Whether someone may have worked in it. It looks as closely as a teardown does. */
-export async function holdsWork(context: Context, spare: Spare): Promise<boolean> {
-  const { id, path, head } = spare;
+/**
+ * Looks as closely as a teardown does, also where the folder has gone and git still has its commits. Undefined if
+ * someone may have worked in the spare. Otherwise its uncommitted files, which are then its commands' doing.
+ */
+export async function uncommittedIfUntouched(context: Context, spare: Spare): Promise<string[] | undefined> {
+  const { id, path, head, movingTo, stage, ownClones } = spare;
   const [gitName] = await gitNamesFor(context, path);
-  const location = gitName === undefined ? undefined : { path, gitName };
   // Git writes the index last, so without one the checkout never finished.
-  if (!location || !(await exists(join(gitDirOf(context, location), 'index')))) {
-    return hasStrangeFiles(context, { path, start: head });
+  if (gitName === undefined || !(await exists(join(gitDirOf(context, { path, gitName }), 'index')))) {
+    return (await exists(path)) && (await hasStrangeFiles(context, { path, start: head })) ? undefined : [];
   }
-  const { obstacle, unsaved } = await takeInventory(context, id, location);
-  if (obstacle || !(await wereLeftByTower(spare, unsaved))) return true;
-  return !isOnItsCommit(spare, await readStatus(gitIn(context, location), 'tracked'));
+  const location = { path, gitName };
+  const gitDir = gitDirOf(context, location);
+  const git = context.git.at(gitDir, gitDir);
+  if ((await checkedOutBranch(git)) !== undefined || ![head, movingTo].includes(await headCommit(git))) {
+    return undefined;
+  }
+
+  const { obstacle, unsaved, folder } = await takeInventory(context, id, location);
+  const clones = folder?.contents.repositories ?? [];
+  if (obstacle && (clones.length === 0 || clones.some((clone) => !ownClones.includes(clone)))) {
+    return undefined;
+  }
+  // Commands that were cut short have left no list of what they wrote.
+  const wasCutShort = stage === 'pending' || stage === 'removing';
+  return wasCutShort || (await areItsOwn(spare, unsaved)) ? unsaved : undefined;
 }
 
-/** The uncommitted files, for the record's `left`. */
-export async function stampUncommitted(context: Context, spare: Spare): Promise<Spare['left']> {
-  return stampAll(spare, pathsOf((await readStatus(gitIn(context, spare))).entries));
+/** What a spare holds beyond its commit, just after Tower's commands have run there. */
+export async function takeStock(
+  context: Context,
+  spare: Spare,
+): Promise<Pick<Spare, 'ownFiles' | 'ownClones'>> {
+  const { unsaved, folder } = await takeInventory(context, spare.id, spare);
+  return { ownFiles: await stampAll(spare, unsaved), ownClones: folder?.contents.repositories ?? [] };
 }
 
-function stampAll({ path: root }: Spare, paths: readonly string[]): Promise<Spare['left']> {
+function stampAll({ path: root }: Spare, paths: readonly string[]): Promise<Spare['ownFiles']> {
   return Promise.all(
     paths.map(async (path): Promise<[string, string]> => [path, (await stampOf(join(root, path))) ?? '']),
   );
 }
 
-async function wereLeftByTower(spare: Spare, paths: readonly string[]): Promise<boolean> {
-  const left = new Map(spare.left);
-  return (await stampAll(spare, paths)).every(([path, stamp]) => left.get(path) === stamp);
-}
-
-function isOnItsCommit(spare: Spare, { head = '', branch }: Status): boolean {
-  return branch === undefined && [spare.head, spare.movingTo].includes(head);
+async function areItsOwn(spare: Spare, paths: readonly string[]): Promise<boolean> {
+  const own = new Map(spare.ownFiles);
+  return (await stampAll(spare, paths)).every(([path, stamp]) => own.get(path) === stamp);
 }

@@ -3,6 +3,7 @@ import { messageOf } from '../../platform/errors';
 import type { ProcessTree } from '../../platform/process-tree';
 import { digest } from '../checks/setup-key';
 import { assertTrusted } from '../config/trust';
+import { branchRef } from '../git/refs';
 import type { Context, Project } from '../runtime/context';
 import { RepositoryWatcher } from '../runtime/watcher';
 import { spareIds } from '../store/spare-records';
@@ -59,15 +60,17 @@ export class SpareKeeper {
     const ledger = await store.read();
     for (const id of wantedSpares(ledger, await spareIds(repository), context.config['worktrees.spares'])) {
       if (context.signal.aborted) return;
-      const { commit } = await history.baseTip(ledger.baseOf(ledger.findMission(id) ?? {}));
+      const commit = await history.resolve(branchRef(ledger.baseOf(ledger.findMission(id) ?? {})));
+      // Doctor reports a base that is gone.
+      if (commit === undefined) continue;
       const attempt = digest([context.config, commit]);
       if (this.failures.get(id) === attempt) continue;
-      const hasWorked = await prepareSpare(context, id, commit).catch((error: unknown) => {
+      const wasBusy = await prepareSpare(context, id, commit).catch((error: unknown) => {
         this.failures.set(id, attempt);
         this.complain(error);
       });
-      // The plan or the settings have changed during that work, so the next spare is chosen anew.
-      if (hasWorked && this.hasNews) return;
+      // The plan or the settings have changed meanwhile, so the next spare is chosen anew.
+      if (wasBusy && this.hasNews) return;
     }
   }
 

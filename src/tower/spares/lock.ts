@@ -8,9 +8,8 @@ export async function underSpareLock<T>(
   work: (locked: Context) => Promise<T>,
 ): Promise<T> {
   const name = `spare-${id}`;
-  const lock = namedLock(context, name);
-  // A spare's record says how far it got, so a dead process's claim on it needs no doctor.
-  await endOrphanedCommand(lock);
-  await lock.removeIfDead();
+  await endOrphanedCommand(namedLock(context, name));
+  // A spare's record says how far it got, so the locks of a host that died while making it need no doctor.
+  for (const each of [name, 'worktrees', 'submodules']) await namedLock(context, each).removeIfDead();
   return underLock(context, name, work);
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../../platform/errors';
-import { changesSetupKey } from '../checks/setup-key';
+import { inputTest } from '../checks/setup-key';
 import { pathsOf } from '../git/status';
 import { checkOutDetached } from '../git/switch';
 import type { Context } from '../runtime/context';
@@ -9,35 +9,35 @@ import { gitIn, withCheckoutHooks } from '../worktrees/location';
 import { initSubmodules } from '../worktrees/submodules';
 import { fits, isUntouched } from './condition';
 
+/** After a change to one of these, a checkout leaves files as they are that a new worktree would not have so. */
+const GIT_RULES = /(^|\/)\.git(ignore|attributes|modules)$/;
+
 /**
  * Brings a spare to a commit, and makes its set-up due if that changes the key. Undefined where the result would
  * not be as good as a new worktree. The caller holds the spare's lock, and records what is returned.
  */
 export async function moveIfUsable(context: Context, spare: Spare, to: string): Promise<Spare | undefined> {
+  const { repository, history, config } = context;
   try {
     if (!(await fits(context, spare))) return undefined;
-    const moves = spare.head !== to;
-    const [isClean, needsSetup] = await Promise.all([
+    const [isClean, hasCurrentCopies, changed] = await Promise.all([
       isUntouched(context, spare),
-      moves && changesSetupKey(context, spare.head, to),
+      copiesAreCurrent(context, spare, spare.id),
+      spare.head === to ? [] : history.changes(spare.head, to).then(pathsOf),
     ]);
-    if (!isClean) return undefined;
-    if (moves) await move(context, spare, to);
-    // Only now, because the commit decides which files are ignored.
-    if (!(await copiesAreCurrent(context, spare, spare.id))) return undefined;
+    if (!isClean || !hasCurrentCopies || changed.some((path) => GIT_RULES.test(path))) return undefined;
+    if (spare.head === to) return spare;
+
+    const [git] = await Promise.all([
+      withCheckoutHooks(context, gitIn(context, spare)),
+      writeSpare(repository, { ...spare, movingTo: to }),
+    ]);
+    await checkOutDetached(git, to, changed);
+    await initSubmodules(context, spare.path);
+    const needsSetup = config['worktrees.setup'].length > 0 && changed.some(inputTest(config));
     return { ...spare, head: to, stage: needsSetup ? 'pending' : spare.stage };
   } catch (error) {
     context.log(`The spare worktree ${spare.path} cannot be used: ${messageOf(error)}`);
     return undefined;
   }
-}
-
-async function move(context: Context, spare: Spare, to: string): Promise<void> {
-  const [git, changes] = await Promise.all([
-    withCheckoutHooks(context, gitIn(context, spare)),
-    context.history.changes(spare.head, to),
-    writeSpare(context.repository, { ...spare, movingTo: to }),
-  ]);
-  await checkOutDetached(git, to, pathsOf(changes));
-  await initSubmodules(context, spare.path);
 }

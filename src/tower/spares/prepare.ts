@@ -12,7 +12,7 @@ import { addWorktree, freePath } from '../worktrees/create';
 import { gitFolderId, gitIn } from '../worktrees/location';
 import { portsInUse } from '../worktrees/ports';
 import { hasStarted } from './choice';
-import { fits, settingsDigest, stampUncommitted } from './condition';
+import { fits, settingsDigest, takeStock } from './condition';
 import { underSpareLock } from './lock';
 import { moveIfUsable } from './move';
 import { removeSpare } from './remove';
@@ -28,6 +28,7 @@ export async function prepareSpare(context: Context, id: string, commit: string)
   if (await hasSpare(repository, id)) {
     await underSpareLock(context, id, (locked) => renew(locked, id, commit));
   }
+  // If renewing has removed it, a new one takes its place.
   if (await hasSpare(repository, id)) return true;
 
   // Under the mission's lock, a spawn either has its worktree already or will find this record.
@@ -62,7 +63,8 @@ async function reserve(context: Context, id: string, head: string): Promise<void
     settings: settingsDigest(config),
     stage: 'new',
     head,
-    left: [],
+    ownFiles: [],
+    ownClones: [],
     warnings: [],
   });
 }
@@ -85,7 +87,7 @@ async function finish(context: Context, spare: Spare): Promise<void> {
   const { repository, config } = context;
   const { id, head } = spare;
   const record = async (changes: Partial<Spare>): Promise<void> =>
-    writeSpare(repository, { ...spare, ...changes, left: await stampUncommitted(context, spare) });
+    writeSpare(repository, { ...spare, ...changes, ...(await takeStock(context, spare)) });
   if (spare.stage === 'ready' || spare.stage === 'failed') return record({});
 
   const environments = await copyIgnoredFiles(context, spare, id);

@@ -2,15 +2,16 @@ import { exists } from '../../platform/files';
 import { render } from '../../platform/phrase';
 import { runCommands } from '../checks/commands';
 import type { Context } from '../runtime/context';
-import { forgetSpare, hasSpare, readSpare, type Spare, spareIds } from '../store/spare-records';
+import { forgetSpare, hasSpare, readSpare, type Spare, spareIds, writeSpare } from '../store/spare-records';
 import { forgetCopies } from '../worktrees/copies';
 import { pathFor } from '../worktrees/create';
 import { dropWorktree, forgetWorktree } from '../worktrees/drop';
+import { noteUsersHooks, restoreHooks } from '../worktrees/hooks';
 import { recordLeftover } from '../worktrees/leftovers';
 import { belongsElsewhere, wasMadeHere } from '../worktrees/location';
 import { rescue } from '../worktrees/rescue';
 import { hasStarted, wantedSpares } from './choice';
-import { holdsWork } from './condition';
+import { uncommittedIfUntouched } from './condition';
 import { underSpareLock } from './lock';
 
 /** Removes the spares that no mission will use or that `worktrees.spares` has no room for. Returns their paths. */
@@ -38,35 +39,48 @@ export async function removeSpare(context: Context, id: string): Promise<string 
     return undefined;
   }
   const spare = await readSpare(repository, id);
-  const path = spare?.path ?? (await pathFor(context, id));
-  let deleted: string | undefined;
-  if (!(await exists(path)) || (spare && (await isOriginals(context, spare)))) {
-    await forgetWorktree(context, path);
-  } else if (!spare || (await holdsWork(context, spare))) {
-    await recordLeftover(context, { path, mayGo: false, spareOf: id });
-  } else {
-    await tearDown(context, spare);
-    deleted = path;
-  }
+  if (!spare) await leaveAlone(context, id, await pathFor(context, id));
+  const deleted = spare && (await deleteIfUntouched(context, spare));
   await forgetCopies(context, id);
   await forgetSpare(repository, id);
   return deleted;
 }
 
-/** The records of a copied repository name the spares of its original. */
-async function isOriginals(context: Context, spare: Spare): Promise<boolean> {
-  return !(await wasMadeHere(context, spare)) && belongsElsewhere(context, spare);
+async function deleteIfUntouched(context: Context, spare: Spare): Promise<string | undefined> {
+  const { id, path, head } = spare;
+  // The records of a copied repository name the spares of its original.
+  if (!(await wasMadeHere(context, spare)) && (await belongsElsewhere(context, spare))) {
+    await forgetWorktree(context, path);
+    return undefined;
+  }
+  if (!spare.isErasing) {
+    const uncommitted = await uncommittedIfUntouched(context, spare);
+    if (!uncommitted) {
+      await leaveAlone(context, id, path);
+      return undefined;
+    }
+    // A person may have written one of these while the commands ran.
+    if (uncommitted.length > 0) {
+      await rescue(context, id, { ...spare, baseCommit: head }, 'saved from its spare worktree');
+    }
+    if (spare.stage !== 'new') await undoSetup(context, spare);
+    await writeSpare(context.repository, { ...spare, stage: 'removing', isErasing: true });
+  }
+  await dropWorktree(context, path);
+  return path;
 }
 
-async function tearDown(context: Context, spare: Spare): Promise<void> {
-  const { id, path, stage, head, left } = spare;
-  // A person may have written one of these while the set-up ran.
-  if (left.length > 0) {
-    await rescue(context, id, { ...spare, baseCommit: head }, 'saved from its spare worktree');
-  }
-  const commands = stage === 'new' ? [] : context.config['worktrees.teardown'];
-  const failure = await runCommands(context, id, spare, 'teardown', commands);
+async function undoSetup(context: Context, spare: Spare): Promise<void> {
+  const { id, path, stage } = spare;
+  // A set-up that was killed may have left the user's hooks pointing here.
+  if (stage === 'pending') await restoreHooks(context, await noteUsersHooks(context, path), path);
+  if (!(await exists(path))) return;
+  await writeSpare(context.repository, { ...spare, stage: 'removing' });
+  const failure = await runCommands(context, id, spare, 'teardown', context.config['worktrees.teardown']);
   context.signal.throwIfAborted();
   if (failure) context.log(`The spare worktree ${path} goes all the same. ${render(failure.summary)}`);
-  await dropWorktree(context, path);
+}
+
+async function leaveAlone(context: Context, id: string, path: string): Promise<void> {
+  await recordLeftover(context, { path, mayGo: false, spareOf: id });
 }

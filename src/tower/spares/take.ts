@@ -1,13 +1,14 @@
 import { type Phrase, render } from '../../platform/phrase';
 import { setUp } from '../checks/setup';
 import type { Refusal } from '../gates/blockers';
+import { hasSparsePatterns } from '../git/sparse';
 import { switchToNewBranch } from '../git/switch';
 import type { Mission, Worktree } from '../model/records';
 import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { forgetSpare, hasSpare, readSpare, type Spare } from '../store/spare-records';
-import { carryOut, chooseBranch, createWorktree, type Creation } from '../worktrees/create';
-import { gitIn, withCheckoutHooks } from '../worktrees/location';
+import { carryOut, createWorktree, planBranch } from '../worktrees/create';
+import { gitDirOf, gitIn, withCheckoutHooks } from '../worktrees/location';
 import { underSpareLock } from './lock';
 import { moveIfUsable } from './move';
 import { removeSpare } from './remove';
@@ -47,25 +48,23 @@ async function takeSpare(
   }
   return underSpareLock(context, id, async (locked) => {
     const found = await readSpare(locked.repository, id);
-    const { branch, start } = await chooseBranch(locked, ledger, mission);
-    const spare = found && (await moveIfUsable(locked, found, start));
-    if (!spare) {
+    const branching = await planBranch(locked, ledger, mission);
+    const moved = found && (await moveIfUsable(locked, found, branching.start));
+    if (!moved) {
       await removeSpare(locked, id);
       return undefined;
     }
-    return {
-      spare,
-      worktree: await adopt(locked, mission, spare, { kind: 'create', path: spare.path, branch, start }),
-    };
-  });
-}
-
-function adopt(context: Context, mission: Mission, spare: Spare, creation: Creation): Promise<Worktree> {
-  const { path, gitName, port, stage, setupKey } = spare;
-  return carryOut(context, mission, creation, async () => {
-    // From the intent on, the folder is the mission's, also after a crash.
-    await forgetSpare(context.repository, spare.id);
-    await switchToNewBranch(await withCheckoutHooks(context, gitIn(context, spare)), creation.branch);
-    return { path, gitName, port, ...(stage === 'ready' && { setup: 'done', setupKey }) };
+    // The mission's scope will be added to a sparse spare, and the set-up has not seen those files.
+    const spare: Spare = (await hasSparsePatterns(gitDirOf(locked, moved)))
+      ? { ...moved, stage: 'pending' }
+      : moved;
+    const { path, gitName, port, stage, setupKey } = spare;
+    const worktree = await carryOut(locked, mission, { path, ...branching }, async ({ branch }) => {
+      // From the intent on, the folder is the mission's, also after a crash.
+      await forgetSpare(locked.repository, id);
+      await switchToNewBranch(await withCheckoutHooks(locked, gitIn(locked, spare)), branch);
+      return { path, gitName, port, ...(stage === 'ready' && { setup: 'done', setupKey }) };
+    });
+    return { spare, worktree };
   });
 }

@@ -7,9 +7,9 @@ import { phraseSchema } from '../model/values';
 
 /**
  * `new` until its files and copies are all there, `pending` while its set-up is due or under way, and then
- * `ready` or `failed`.
+ * `ready` or `failed`. Once it is `removing`, it is never used.
  */
-export const SPARE_STAGES = ['new', 'pending', 'ready', 'failed'] as const;
+export const SPARE_STAGES = ['new', 'pending', 'ready', 'failed', 'removing'] as const;
 
 const spareSchema = z.object({
   /** The mission that it is for, which may not be planned yet. */
@@ -28,7 +28,11 @@ const spareSchema = z.object({
   movingTo: z.string().optional(),
   setupKey: z.string().optional(),
   /** What the set-up and the hooks left uncommitted, each path with its stamp. Any other change is a person's. */
-  left: z.array(z.tuple([z.string(), z.string()])),
+  ownFiles: z.array(z.tuple([z.string(), z.string()])),
+  /** The repositories that the set-up made in it, as for a dependency that comes from git. */
+  ownClones: z.array(z.string()),
+  /** It held no work, and its files are being deleted. */
+  isErasing: z.boolean().optional(),
   /** What to say about the set-up at the spawn. */
   warnings: z.array(phraseSchema),
 });

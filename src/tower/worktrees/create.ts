@@ -31,49 +31,58 @@ type Prepared = Partial<Pick<Worktree, 'port' | 'setup' | 'setupKey'>>;
 
 /** Gives a mission its branch and a new worktree, or leaves no trace. The caller holds the mission's lock. */
 export async function createWorktree(context: Context, ledger: Ledger, mission: Mission): Promise<Worktree> {
-  const [path, { branch, start }] = await Promise.all([
+  const [path, branching] = await Promise.all([
     freePath(context, mission.id),
-    chooseBranch(context, ledger, mission),
+    planBranch(context, ledger, mission),
   ]);
-  return carryOut(context, mission, { kind: 'create', path, branch, start }, () =>
+  return carryOut(context, mission, { path, ...branching }, ({ start, branch }) =>
     addWorktree(context, { path, start, newBranch: branch }),
   );
 }
 
-/** The name of a mission's new branch, and the commit at which it starts. */
-export async function chooseBranch(
-  context: Context,
-  ledger: Ledger,
-  mission: Mission,
-): Promise<Pick<Creation, 'branch' | 'start'>> {
+interface Branching {
+  /** The names that the new branch may have, the best first. */
+  names: string[];
+  start: string;
+}
+
+export async function planBranch(context: Context, ledger: Ledger, mission: Mission): Promise<Branching> {
   const template = context.config['branch.template'];
   const [base, wanted] = [ledger.baseOf(mission), branchName(mission, template)];
   const numbered = template.includes('{id}') ? wanted : branchName(mission, `${template}-{id}`);
   const tips = await context.history.tips([base, wanted, numbered]);
-  const branch = tips.has(wanted) ? numbered : wanted;
-  if (tips.has(branch)) {
-    throw new CodedError('git-failed', `A branch ${branch} exists already. Rename it, then try again.`);
-  }
+  const names = [wanted, numbered].filter((name) => !tips.has(name));
+  if (names.length === 0) throw branchExists(numbered);
   const start = mission.origin?.commit ?? requireBase(tips, base).commit;
   await assertWorkExists(context, mission);
-  return { branch, start };
+  return { names, start };
+}
+
+function branchExists(name: string): CodedError {
+  return new CodedError('git-failed', `A branch ${name} exists already. Rename it, then try again.`);
 }
 
 /** Records the intent, has `checkOut` put the branch in its folder, and then records the worktree or rolls back. */
 export async function carryOut(
   context: Context,
   mission: Mission,
-  creation: Creation,
-  checkOut: () => Promise<WorktreeLocation & Prepared>,
+  { path, names, start }: Branching & { path: string },
+  checkOut: (creation: Creation) => Promise<WorktreeLocation & Prepared>,
 ): Promise<Worktree> {
-  await update(context, (current) => {
+  const creation = await update(context, (current): Creation => {
     const claimed = current.mission(mission.id);
     assertOpen(claimed);
     assertNoIntent(claimed);
-    claimed.intent = creation;
+    // A mission that starts at the same time may have claimed a name since git was asked.
+    const taken = current.openMissions.map(({ intent, worktree }) =>
+      intent?.kind === 'create' ? intent.branch : worktree?.branch,
+    );
+    const branch = names.find((name) => !taken.includes(name));
+    if (branch === undefined) throw branchExists(names.join(' or '));
+    return (claimed.intent = { kind: 'create', path, branch, start });
   });
   try {
-    const location = await checkOut();
+    const location = await checkOut(creation);
     await checkOutScope(context, location, mission.scope);
     await bringBack(context, location, mission);
     return await recordWorktree(context, mission.id, creation, location);

@@ -1,6 +1,7 @@
 import { readFile, readlink, rm, symlink } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
-import { entryAt, isWithin, namesIn, writeAtomic } from '../../platform/files';
+import * as z from 'zod';
+import { entryAt, isWithin, namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
 import { step } from '../../platform/remedy';
 import { hooksFolder, localSettings, replaceLocalSetting } from '../git/settings';
 import type { Project } from '../runtime/context';
@@ -9,14 +10,15 @@ import type { Project } from '../runtime/context';
 // worktrees share those, so the user's commits would run a mission's program, and fail once its worktree is gone.
 
 /** A hook's script, the target of a hook that is a link, or one of git's settings. */
-export interface Hook {
-  kind: 'script' | 'link' | 'setting';
+const hookSchema = z.object({
+  kind: z.enum(['script', 'link', 'setting']),
   /** The file, or the setting's key. */
-  name: string;
+  name: z.string(),
   /** A script has one character for each byte, so that any encoding survives. */
-  text: string;
-  mode?: number;
-}
+  text: z.string(),
+  mode: z.number().optional(),
+});
+export type Hook = z.infer<typeof hookSchema>;
 
 const LARGEST_SCRIPT_BYTES = 1024 * 1024;
 
@@ -37,6 +39,33 @@ export async function readHooks({ git, repository }: Project): Promise<Hook[]> {
   return hooks;
 }
 
+/**
+ * The hooks as the user has them, noted before a set-up starts in this worktree. Another set-up may be running, or
+ * may have been killed, so a hook that names any worktree is taken from the last note instead.
+ */
+export async function noteUsersHooks(project: Project, worktree: string): Promise<Hook[]> {
+  const file = join(project.repository.stateDir, 'hooks-before-set-up.json');
+  const current = await readHooks(project);
+  const text = await readTextIfPresent(file);
+  const noted = parseHooks(text);
+  const hooks = current.flatMap((hook) =>
+    noted && worktreesNamedBy(hook, dirname(worktree)).length > 0
+      ? noted.filter(({ name }) => name === hook.name)
+      : hook,
+  );
+  // Git's settings can hold credentials.
+  if (JSON.stringify(hooks) !== text) await writeAtomic(file, JSON.stringify(hooks), { mode: 0o600 });
+  return hooks;
+}
+
+function parseHooks(text = ''): Hook[] | undefined {
+  try {
+    return z.array(hookSchema).parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
 /** Undoes each change since `before` that names this worktree, and returns the hooks and settings concerned. */
 export async function restoreHooks(
   project: Project,
@@ -47,7 +76,7 @@ export async function restoreHooks(
   for (const hook of await hooksNaming(project, worktree)) {
     const old = before.find(({ name }) => name === hook.name);
     if (old?.text === hook.text) continue;
-    // Another set-up may have been running when `before` was read.
+    // The user's own hook may name another worktree, which will go too.
     await replaceHook(project, hook, old && pointedAtCheckout(project, old, dirname(worktree)));
     restored.push(hook.name);
   }
