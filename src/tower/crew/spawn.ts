@@ -50,6 +50,9 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
   return underLock(context, id, async (locked) => {
     const ledger = await locked.store.read();
     const { mission } = assertMaySpawn(locked, ledger, request);
+    const drifting = driftOf(context, mission.worktree ? [] : [ledger.baseOf(mission)]);
+    // It is asked beside the slower work, and its failure is thrown where it is awaited.
+    drifting.catch(() => undefined);
     const { worktree, setup } = mission.worktree
       ? await reuseWorktree(locked, mission, role)
       : await provideWorktree(locked, ledger, mission);
@@ -60,7 +63,7 @@ export async function spawnAgent(context: Context, request: SpawnRequest): Promi
       id,
     );
 
-    const [drift] = await driftOf(locked, mission.worktree ? [] : [ledger.baseOf(mission)]);
+    const [drift] = await drifting;
     const { path, branch, port } = worktree;
     const reviewing = role === 'reviewer' ? await locked.history.resolve(`refs/heads/${branch}`) : undefined;
     const token = newToken();

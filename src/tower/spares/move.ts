@@ -1,5 +1,6 @@
 import { messageOf } from '../../platform/errors';
 import { inputTest } from '../checks/setup-key';
+import type { Git } from '../git/git';
 import { pathsOf } from '../git/status';
 import { checkOutDetached } from '../git/switch';
 import type { Context } from '../runtime/context';
@@ -9,35 +10,52 @@ import { gitIn, withCheckoutHooks } from '../worktrees/location';
 import { initSubmodules } from '../worktrees/submodules';
 import { fits, isUntouched } from './condition';
 
-/** After a change to one of these, a checkout leaves files as they are that a new worktree would not have so. */
+/** After a change to one of these, a checkout leaves some files otherwise than a new worktree would have them. */
 const GIT_RULES = /(^|\/)\.git(ignore|attributes|modules)$/;
+
+/** A spare that is as good as a new worktree, and the git that runs in it with the user's hooks. */
+export interface Usable {
+  spare: Spare;
+  git: Git;
+}
+
+/** The caller holds the spare's lock. */
+export function openIfUsable(context: Context, spare: Spare): Promise<Usable | undefined> {
+  return unlessItFails(context, spare, async () => {
+    if (!(await fits(context, spare))) return undefined;
+    const [isClean, hasCurrentCopies, git] = await Promise.all([
+      isUntouched(context, spare),
+      copiesAreCurrent(context, spare, spare.id),
+      withCheckoutHooks(context, gitIn(context, spare)),
+    ]);
+    return isClean && hasCurrentCopies ? { spare, git } : undefined;
+  });
+}
 
 /**
  * Brings a spare to a commit, and makes its set-up due if that changes the key. Undefined where the result would
- * not be as good as a new worktree. The caller holds the spare's lock, and records what is returned.
+ * not be as good as a new worktree. The caller records what is returned.
  */
-export async function moveIfUsable(context: Context, spare: Spare, to: string): Promise<Spare | undefined> {
+export function moveSpare(context: Context, { spare, git }: Usable, to: string): Promise<Spare | undefined> {
   const { repository, history, config } = context;
-  try {
-    if (!(await fits(context, spare))) return undefined;
-    const [isClean, hasCurrentCopies, changed] = await Promise.all([
-      isUntouched(context, spare),
-      copiesAreCurrent(context, spare, spare.id),
-      spare.head === to ? [] : history.changes(spare.head, to).then(pathsOf),
-    ]);
-    if (!isClean || !hasCurrentCopies || changed.some((path) => GIT_RULES.test(path))) return undefined;
+  return unlessItFails(context, spare, async () => {
     if (spare.head === to) return spare;
-
-    const [git] = await Promise.all([
-      withCheckoutHooks(context, gitIn(context, spare)),
+    const [changed] = await Promise.all([
+      history.changes(spare.head, to).then(pathsOf),
       writeSpare(repository, { ...spare, movingTo: to }),
     ]);
+    if (changed.some((path) => GIT_RULES.test(path))) return undefined;
     await checkOutDetached(git, to, changed);
     await initSubmodules(context, spare.path);
     const needsSetup = config['worktrees.setup'].length > 0 && changed.some(inputTest(config));
     return { ...spare, head: to, stage: needsSetup ? 'pending' : spare.stage };
-  } catch (error) {
-    context.log(`The spare worktree ${spare.path} cannot be used: ${messageOf(error)}`);
+  });
+}
+
+/** A spare that gives trouble is replaced, and must not fail a spawn. */
+function unlessItFails<T>(context: Context, { path }: Spare, work: () => Promise<T>): Promise<T | undefined> {
+  return work().catch((error: unknown) => {
+    context.log(`The spare worktree ${path} cannot be used: ${messageOf(error)}`);
     return undefined;
-  }
+  });
 }

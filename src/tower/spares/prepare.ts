@@ -14,7 +14,7 @@ import { portsInUse } from '../worktrees/ports';
 import { hasStarted } from './choice';
 import { fits, settingsDigest, takeStock } from './condition';
 import { underSpareLock } from './lock';
-import { moveIfUsable } from './move';
+import { moveSpare, openIfUsable } from './move';
 import { removeSpare } from './remove';
 
 /** The last of a disk is for people's work. */
@@ -41,7 +41,8 @@ export async function prepareSpare(context: Context, id: string, commit: string)
 async function renew(context: Context, id: string, commit: string): Promise<void> {
   const spare = await readSpare(context.repository, id);
   const isFree = spare && !hasStarted(await context.store.read(), id);
-  const moved = isFree && (await moveIfUsable(context, spare, commit));
+  const usable = isFree && (await openIfUsable(context, spare));
+  const moved = usable && (await moveSpare(context, usable, commit));
   await (moved ? finish(context, moved) : removeSpare(context, id));
 }
 

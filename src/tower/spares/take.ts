@@ -8,9 +8,9 @@ import { type Context, update } from '../runtime/context';
 import type { Ledger } from '../store/ledger';
 import { forgetSpare, hasSpare, readSpare, type Spare } from '../store/spare-records';
 import { carryOut, createWorktree, planBranch } from '../worktrees/create';
-import { gitDirOf, gitIn, withCheckoutHooks } from '../worktrees/location';
+import { gitDirOf } from '../worktrees/location';
 import { underSpareLock } from './lock';
-import { moveIfUsable } from './move';
+import { moveSpare, openIfUsable } from './move';
 import { removeSpare } from './remove';
 
 export interface Provided {
@@ -48,8 +48,11 @@ async function takeSpare(
   }
   return underSpareLock(context, id, async (locked) => {
     const found = await readSpare(locked.repository, id);
-    const branching = await planBranch(locked, ledger, mission);
-    const moved = found && (await moveIfUsable(locked, found, branching.start));
+    const [usable, branching] = await Promise.all([
+      found && openIfUsable(locked, found),
+      planBranch(locked, ledger, mission),
+    ]);
+    const moved = usable && (await moveSpare(locked, usable, branching.start));
     if (!moved) {
       await removeSpare(locked, id);
       return undefined;
@@ -62,7 +65,7 @@ async function takeSpare(
     const worktree = await carryOut(locked, mission, { path, ...branching }, async ({ branch }) => {
       // From the intent on, the folder is the mission's, also after a crash.
       await forgetSpare(locked.repository, id);
-      await switchToNewBranch(await withCheckoutHooks(locked, gitIn(locked, spare)), branch);
+      await switchToNewBranch(usable.git, branch);
       return { path, gitName, port, ...(stage === 'ready' && { setup: 'done', setupKey }) };
     });
     return { spare, worktree };
