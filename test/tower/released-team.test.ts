@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readCheckRecords } from '../../src/tower/store/check-records';
+import { editedCopies } from '../../src/tower/worktrees/copies';
 import { openSample } from '../support/stored-sample';
 import type { TowerFixture } from '../support/tower';
 
@@ -99,5 +100,18 @@ describe('a released repository whose sync was cut short', () => {
     assert.ok(problems.some(({ detail }) => detail === 'A sync was cut short.'));
     assert.deepEqual((await fixture.must('doctor', { fix: true })).problems, []);
     assert.deepEqual([repo.read('README.md'), repo.git('status', '--porcelain')], ['Hello\n', '?? mine.txt']);
+  });
+});
+
+describe('a released repository with copies and a spare', () => {
+  it('knows which copies were edited, and shows its spare', async () => {
+    const fixture = await openSample('tower-scout-2-spare');
+    const { worktree } = (await fixture.project.store.read()).mission('M1');
+    assert.deepEqual((await editedCopies(fixture.project, worktree, 'M1')).sort(), ['deps/100', 'deps/201']);
+    const { spares } = await fixture.must('doctor');
+    assert.deepEqual(
+      spares.map(({ missionId, stage }) => [missionId, stage]),
+      [['M2', 'ready']],
+    );
   });
 });
