@@ -168,6 +168,13 @@ describe('spare worktrees', () => {
     });
   }
 
+  it('do not keep a mission from starting after a power cut has emptied their index', async () => {
+    const { fixture, id, prepare } = await withSpares();
+    const spare = await prepare();
+    fixture.repo.write({ '.git/worktrees/M1/index': '' });
+    assert.deepEqual([(await fixture.spawn(id)).tree.has('deps/made'), spare.has('a.txt')], [true, true]);
+  });
+
   it('keep the commits of one that someone has moved away', async () => {
     const { fixture, id, prepare } = await withSpares();
     const spare = await prepare();

@@ -54,7 +54,8 @@ async function deleteIfUntouched(context: Context, spare: Spare): Promise<string
     return undefined;
   }
   if (!spare.isErasing) {
-    const uncommitted = await uncommittedIfUntouched(context, spare);
+    // What git cannot read may be anybody's, and must not keep the mission from starting elsewhere.
+    const uncommitted = await uncommittedIfUntouched(context, spare).catch(() => undefined);
     if (!uncommitted) {
       await leaveAlone(context, id, path);
       return undefined;
