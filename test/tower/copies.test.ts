@@ -57,6 +57,8 @@ describe('a copied folder', () => {
   it('counts a rewritten copy as work when the checkout cannot vouch for it', async () => {
     const { fixture, tree, copies } = await withCopies();
     tree.write({ [A]: 'two', [FIRST[0]]: 'one' });
+    fixture.repo.write({ [A]: 'two' });
+    assert.deepEqual(await editedCopies(...copies), [A]);
     rmSync(join(fixture.repo.path, 'deps'), { recursive: true });
     assert.deepEqual(await editedCopies(...copies), [A]);
     symlinkSync(join(tree.path, 'deps'), join(fixture.repo.path, 'deps'), 'junction');
@@ -147,6 +149,8 @@ describe('asking git about folders first', () => {
       '*/ !a/',
       'b !b/',
       '*.js',
+      'x\r \r y\r',
+      '/',
     ]) {
       repo.write({ '.gitignore': patterns.replaceAll(' ', '\n') });
       assert.deepEqual(await ignoredFiles(git, files), await ignoredAmong(git, files), patterns);

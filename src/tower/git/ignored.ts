@@ -20,8 +20,11 @@ export async function ignoredFiles(git: Git, files: readonly string[]): Promise<
   return files.filter((file) => !notIgnored.has(file));
 }
 
-/** Git says that `a/*` matches `a/`, although a later pattern can still take a file in that folder back. */
-const NOT_THE_FOLDER_ITSELF = /^!|(^|\/)\*+\/?$/;
+/**
+ * A pattern that is not negated, and whose last name has more than stars in it. Git also says that `a/*`, `/` and
+ * the blank line of a CRLF file match `a/`, although none of them ignores that folder.
+ */
+const NAMES_THE_FOLDER = /^(?!!).*[^*/]\**\/?$/s;
 
 /** Those of the folders that are ignored and hold no tracked file. Each ends in a slash, and need not exist. */
 async function ignoredFolders(git: Git, folders: readonly string[]): Promise<Set<string>> {
@@ -30,7 +33,7 @@ async function ignoredFolders(git: Git, folders: readonly string[]): Promise<Set
   const ignored = new Set<string>();
   // Each answer has four fields: the pattern's file, its line, the pattern and the path.
   for (const [, pattern = '', path = ''] of answer.matchAll(/[^\0]*\0[^\0]*\0([^\0]*)\0\.\/([^\0]*)\0/g)) {
-    if (!NOT_THE_FOLDER_ITSELF.test(pattern)) ignored.add(path);
+    if (NAMES_THE_FOLDER.test(pattern)) ignored.add(path);
   }
   return ignored;
 }

@@ -105,7 +105,9 @@ async function judgeCopies(
   const verdicts: Verdicts = { edited: [], touched: new Map() };
   const compare = async (path: string, recorded: string, entry: Stats): Promise<void> => {
     const isStamp = recorded.startsWith(STAMP);
-    const expected = isStamp ? await digestOfOriginal(join(repository.checkout, path), entry) : recorded;
+    const expected = isStamp
+      ? await digestOfOriginal(join(repository.checkout, path), entry, recorded)
+      : recorded;
     if (!expected || expected !== (await digestOf(join(root, path), entry))) verdicts.edited.push(path);
     else if (isStamp) verdicts.touched.set(path, expected);
   };
@@ -117,12 +119,15 @@ async function judgeCopies(
 }
 
 /** Undefined where the checkout's file cannot vouch for the copy, which then counts as work. */
-async function digestOfOriginal(file: string, copy: Stats): Promise<string | undefined> {
+async function digestOfOriginal(file: string, copy: Stats, stamp: string): Promise<string | undefined> {
   try {
     const original = entryAtSync(file);
     if (original?.size !== copy.size || original.isFile() !== copy.isFile() || copy.isDirectory()) {
       return undefined;
     }
+    // Someone may have made the same edit in both places, and the next install there would erase it.
+    const copiedAt = Number(stamp.split(' ').at(-1));
+    if (original.ctimeMs > copiedAt) return undefined;
     // Through a linked folder, the checkout's path may lead to the copy itself.
     const isTheCopy = original.ino === copy.ino && original.dev === copy.dev && copy.nlink === 1;
     return isTheCopy ? undefined : await digestOf(file, original);
