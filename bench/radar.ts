@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { radarOnMovingBase } from '../test/support/branches';
 import { tower } from '../test/support/cli';
 import { createRepository, Folder } from '../test/support/repository';
+import { TowerFixture } from '../test/support/tower';
 import { BenchFixture } from './fixture';
-import { paired, timed } from './measure';
+import { ms, paired, type Row, timed } from './measure';
 
 const PACKAGES = 1000;
 
@@ -13,6 +15,34 @@ function lockfile(added: number[] = []) {
   // Missions go to 10 places in turn, so each conflicts with a tenth of the others.
   for (const number of added) entries[(number % 10) * (PACKAGES / 10)] += entry(`added-${number}`);
   return `{\n${entries.join('')}}\n`;
+}
+
+/** The radar alone, in this process. No two missions have the same start, so every pair has a range of its own. */
+async function movingBase(): Promise<Row> {
+  const ask = radarOnMovingBase(
+    await TowerFixture.create(),
+    Array.from({ length: 200 }, (_, number) => ({
+      base: { 'package-lock.json': lockfile(), 'notes.txt': `${number}\n` },
+      mission: { 'package-lock.json': lockfile([number]) },
+    })),
+  );
+  const call = async () => {
+    const start = performance.now();
+    const { conflicts, processes } = await ask(20);
+    const time = ms(performance.now() - start);
+    assert.deepEqual(
+      [...conflicts.values()].map(({ length }) => length),
+      Array(20).fill(19),
+    );
+    return { processes, time };
+  };
+  const [first, next] = [await call(), await call()];
+  return {
+    what: 'git processes of the radar for 20 of 200 missions, where the base moved after each',
+    measured: `${first.processes} (${first.time}), then ${next.processes} (${next.time})`,
+    target: 'at most 50, then 1',
+    met: first.processes <= 50 && next.processes <= 1,
+  };
 }
 
 /** Each run is a new process with no host, so it remembers nothing. The base moves after every tenth mission. */
@@ -39,5 +69,6 @@ export async function radar() {
   return [
     await paired(what, 12, 7, many(20), few(20)),
     await paired(`${what}, with \`--limit 100\``, 12, 7, many(100), few(100)),
+    await movingBase(),
   ];
 }

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { CodedError, messageOf, stepsForDisk } from './errors';
 import { namesIn } from './files';
 import { stillRuns, thisProcess } from './process-identity';
 
@@ -19,7 +20,16 @@ export async function makeScratchFolder(): Promise<string> {
   await (swept ??= startSweeping());
   const { pid, started = '' } = thisProcess();
   const name = ['tower-scratch', thisMachine(), pid, Buffer.from(started).toString('base64url'), ''];
-  const folder = await mkdtemp(join(tmpdir(), name.join('-')));
+  const folder = await mkdtemp(join(tmpdir(), name.join('-'))).catch((cause: unknown) => {
+    // A full, read-only or forbidden disk has next steps of its own.
+    if (stepsForDisk(cause)) throw cause;
+    const variable = process.platform === 'win32' ? 'TEMP' : 'TMPDIR';
+    throw new CodedError(
+      'tool-internal',
+      `The temp folder ${tmpdir()} cannot be used (${messageOf(cause)}). Set ${variable} to a writable folder with free space, then start the editor or command again.`,
+      { cause },
+    );
+  });
   inUse.add(folder);
   return folder;
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { CliProcess, stopAll, tower } from '../support/cli';
-import { Folder } from '../support/repository';
+import { createRepository, Folder } from '../support/repository';
 import { eventually, scratchFolder } from '../support/scratch';
 import { TowerFixture } from '../support/tower';
 
@@ -67,5 +67,41 @@ describe('an operation that only looks', () => {
     await held.kill();
     assert.equal((await status()).missions[0].conflicts.length, 1);
     assert.deepEqual(readdirSync(temp), []);
+  });
+
+  it('predicts without a temp folder, and what needs one names the next step', async () => {
+    const fixture = await TowerFixture.create({ 'a.txt': LINES });
+    await fixture.completed({ 'a.txt': 'one' });
+    const { id, tree } = await fixture.completed({ 'a.txt': 'uno' });
+    const gone = join(scratchFolder(), 'gone');
+    const run = async (...args: string[]) =>
+      (await tower(fixture.repo.path, [...args, '--json'], { env: { TMPDIR: gone, TEMP: gone, TMP: gone } }))
+        .json;
+    assert.deepEqual((await run('status')).missions[0].conflicts, [{ with: id, files: ['a.txt'] }]);
+
+    tree.write({ 'unsaved.txt': 'work' });
+    await fixture.abandon(id);
+    assert.match(
+      JSON.stringify(await run('teardown', '--force')),
+      /cannot be used.*Set (TMPDIR|TEMP) to a writable/,
+    );
+    assert.ok(tree.has('unsaved.txt'));
+  });
+
+  it('keeps the files that a trial merge downloads into a partial clone', async () => {
+    const source = createRepository({ 'a.txt': LINES });
+    source.git('config', 'uploadpack.allowFilter', 'true');
+    const repo = new Folder(scratchFolder());
+    const identity = ['-c', 'user.name=T', '-c', 'user.email=t@example.invalid'];
+    source.git('clone', ...identity, '--filter=blob:none', '--no-local', source.path, repo.path);
+    const fixture = await TowerFixture.on(repo);
+    (await fixture.start(['a.txt'])).tree.commit({ 'a.txt': LINES.replace('1', 'one') });
+    source.commit({ 'a.txt': `${LINES}9\n` });
+    repo.git('checkout', '--detach');
+    repo.git('fetch', 'origin', 'main:main');
+    const objects = () => repo.git('rev-list', '--objects', '--missing=print', '-1', 'main');
+    assert.match(objects(), /^\?/m);
+    await fixture.must('status');
+    assert.doesNotMatch(objects(), /^\?/m);
   });
 });

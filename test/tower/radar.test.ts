@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { footprintOf } from '../../src/tower/queries/footprints';
 import { conflictsAmongOpen } from '../../src/tower/queries/radar';
 import { conflictsByEdits } from '../../src/tower/queries/shared-files';
+import { type Files, importBranches, radarOnMovingBase } from '../support/branches';
 import type { Folder } from '../support/repository';
 import { TowerFixture } from '../support/tower';
 
@@ -51,23 +52,6 @@ describe('the conflict radar', () => {
   });
 });
 
-type Files = Record<string, string>;
-
-/** Makes a branch of each set of files with one git process, and returns their tips. */
-function importBranches(repo: Folder, branches: { name: string; parents: string[]; files: Files }[]) {
-  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
-  const commits = branches.map(({ name, parents, files }) =>
-    [
-      `commit refs/heads/${name}\ncommitter T <t@example.invalid> 1700000000 +0000\n${data(name)}`,
-      ...parents.map((parent, index) => `${index ? 'merge' : 'from'} refs/heads/${parent}\n`),
-      'deleteall\n',
-      ...Object.entries(files).map(([path, text]) => `M 644 inline ${path}\n${data(text)}`),
-    ].join(''),
-  );
-  execFileSync('git', ['fast-import', '--quiet'], { cwd: repo.path, input: commits.join('') });
-  return repo.git('rev-parse', ...branches.map(({ name }) => name)).split('\n');
-}
-
 function gitsConflicts(repo: Folder, a: string, b: string) {
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', ...[a, b].sort()];
   const { stdout } = spawnSync('git', args, { cwd: repo.path, encoding: 'utf8' });
@@ -107,7 +91,7 @@ describe('the conflict radar, against a merge of every pair', () => {
     ]);
     const pairs = pairsOf(await Promise.all(tips.map((tip) => footprintOf(project.history, start, tip))));
     const found = await conflictsByEdits(project, pairs);
-    const judged = pairs.flatMap(([a, b], index) => (found[index] ? [{ a, b, files: found[index] }] : []));
+    const judged = [...found].map(([[a, b], files]) => ({ a, b, files }));
     for (const { a, b, files } of judged) assert.deepEqual(files, gitsConflicts(repo, a.to, b.to));
     assert.ok(judged.length > 0.9 * pairs.length, `${judged.length} of ${pairs.length}`);
     assert.ok(judged.some(({ files }) => files.length > 0 && files.length < names.length));
@@ -176,5 +160,36 @@ describe('the conflict radar, against a merge of every pair', () => {
       [...found.keys()],
       shown.map(({ id }) => id),
     );
+  });
+});
+
+describe('the conflict radar, with many missions', () => {
+  it('starts few processes though the base moved after each mission, and judges no pair twice', async () => {
+    const fixture = await TowerFixture.create();
+    const lock = (place?: number, text = '') =>
+      Array.from({ length: 40 }, (_, line) => `${line === place ? text : line}\n`).join('');
+    const numbers = [...Array(80).keys()];
+    const ask = radarOnMovingBase(
+      fixture,
+      numbers.map((n) => ({
+        // The base moves a file, so that git must also be asked for renamed folders.
+        base: { lock: lock(), [n % 2 ? `notes/${n}` : `notes-${n}/a`]: 'x' },
+        mission: { lock: lock((n % 10) * 4, `M${n}`) },
+      })),
+    );
+    const { conflicts, processes } = await ask(80);
+    for (const n of numbers) {
+      const rivals = numbers.filter((other) => other !== n && other % 10 === n % 10);
+      assert.deepEqual(
+        conflicts.get(`M${n}`),
+        rivals.map((other) => ({ with: `M${other}`, files: ['lock'] })),
+      );
+    }
+    assert.ok(processes < 2 * numbers.length, `${processes} processes for 3,160 pairs`);
+    assert.deepEqual(await ask(80), { conflicts, processes: 1 });
+
+    fixture.repo.git('branch', '--force', 'M0', 'M10');
+    const rivals = (await ask(80)).conflicts.get('M10')!.map((each) => each.with);
+    assert.deepEqual(rivals, ['M20', 'M30', 'M40', 'M50', 'M60', 'M70']);
   });
 });

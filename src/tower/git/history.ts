@@ -2,12 +2,13 @@ import { CodedError } from '../../platform/errors';
 import { step } from '../../platform/remedy';
 import { REPLACE_MISSING_BASE } from '../model/steps';
 import { type Blob, readBlobs } from './blobs';
-import { type Change, EVERY_CHANGE, FOLDER_MODE, parseChangeLists, parseRawChanges } from './changes';
+import { type Change, EVERY_CHANGE, parseRawChanges } from './changes';
 import { scaffoldCommit } from './commits';
 import { type Edit, readEdits } from './edits';
 import { type Git, gitError, literal, NOT_UTF8, splitNul } from './git';
 import { type Hunk, readHunks } from './hunks';
 import type { IndexEntry } from './index-entries';
+import { DELETIONS, foldersAmong, type Range, readChangeLists } from './ranges';
 import type { ScratchObjects } from './scratch-objects';
 import { listTree } from './trees';
 
@@ -137,28 +138,23 @@ export class History {
   }
 
   /** Fetches the `changes` of many pairs of commits with one git process, so that later calls find them remembered. */
-  prepareChanges(pairs: readonly (readonly [from: string, to: string])[]): void {
+  prepareChanges(pairs: readonly Range[]): void {
     const unknown = pairs.filter(([from, to]) => from !== to && !this.memo.has(`changes ${from} ${to}`));
     if (unknown.length < 2) return;
-    const input = unknown.map(([from, to]) => `${to} ${from}\n`).join('');
-    const lists = this.git
-      .run(['diff-tree', ...EVERY_CHANGE, '--stdin', '--always'], { input })
-      .then(parseChangeLists)
-      // One bad pair can fail the whole command, or be skipped silently. Then each pair is compared separately.
-      .then(
-        (all) => (all.length === unknown.length ? all : []),
-        () => [],
+    const lists = readChangeLists(this.git, unknown);
+    for (const range of unknown) {
+      const [from, to] = range;
+      void this.remember(
+        `changes ${from} ${to}`,
+        async () => (await lists).get(range) ?? this.compare(from, to),
       );
-    for (const [index, [from, to]] of unknown.entries()) {
-      void this.remember(`changes ${from} ${to}`, async () => (await lists)[index] ?? this.compare(from, to));
     }
   }
 
   /** The folders that the first commit has and the second lacks. */
   async removedFolders(from: string, to: string): Promise<string[]> {
-    const args = ['diff-tree', ...EVERY_CHANGE, '-t', '--diff-filter=D', from, to, '--'];
-    const removed = parseRawChanges(await this.git.run(args));
-    return removed.filter(({ oldMode }) => oldMode === FOLDER_MODE).map(({ path }) => path);
+    const args = ['diff-tree', ...EVERY_CHANGE, ...DELETIONS, from, to, '--'];
+    return foldersAmong(parseRawChanges(await this.git.run(args)));
   }
 
   edits(from: string, to: string): Promise<Edit[]> {

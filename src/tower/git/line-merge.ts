@@ -1,3 +1,4 @@
+import { inSlices } from '../../platform/slices';
 import type { LineEdit } from '../rules/line-edits';
 import { type Git, joinNul, literal } from './git';
 
@@ -35,7 +36,9 @@ export async function readLineEdits(
     .toString('latin1')
     .split(/(?<=^|\n)[0-9a-f]{40,64}\n/)
     .slice(1);
-  return (stopped ? patches.slice(0, -1) : patches).map(parsePatch);
+  const edits: LineEdit[][] = [];
+  await inSlices(stopped ? patches.slice(0, -1) : patches, (patch) => edits.push(parsePatch(patch)));
+  return edits;
 }
 
 function parsePatch(patch: string): LineEdit[] {

@@ -1,5 +1,5 @@
-import { delimiter } from 'node:path';
-import { exists } from '../../platform/files';
+import { delimiter, join } from 'node:path';
+import { exists, namesIn } from '../../platform/files';
 import { makeScratchFolder, removeScratchFolder } from '../../platform/scratch';
 
 /**
@@ -7,7 +7,7 @@ import { makeScratchFolder, removeScratchFolder } from '../../platform/scratch';
  * must not fill the user's repository. No ref, index or record may ever name an object that is kept here.
  */
 export class ScratchObjects {
-  private making?: Promise<string>;
+  private making?: Promise<string | undefined>;
   private folder?: string;
 
   /** `repositoryObjects` is the path of the repository's own object store. */
@@ -18,16 +18,20 @@ export class ScratchObjects {
     return this.folder === undefined ? {} : { GIT_ALTERNATE_OBJECT_DIRECTORIES: listed(this.folder) };
   }
 
-  /** The variables with which git also stores its new objects here. */
+  /**
+   * The variables with which git also stores its new objects here. There are none in two cases, so git uses the
+   * repository, where `git gc` removes the objects later. In a partial clone, a merge downloads files, and those
+   * must be kept. And a temp folder that cannot be used must not stop a question from being answered.
+   */
   async forWriting(): Promise<NodeJS.ProcessEnv> {
+    if (await this.isPartialClone()) return {};
     const seen = this.folder;
     // A host can run for longer than the system keeps unused files in its temp folder.
     if (seen !== undefined && !(await exists(seen)) && this.folder === seen) await this.remove();
-    this.making ??= makeScratchFolder().catch((error: unknown) => {
-      this.making = undefined;
-      throw error;
-    });
-    this.folder = await this.making;
+    this.making ??= makeScratchFolder().catch(() => (this.making = undefined));
+    const folder = await this.making;
+    if (folder === undefined) return {};
+    this.folder = folder;
     return {
       GIT_OBJECT_DIRECTORY: this.folder,
       GIT_ALTERNATE_OBJECT_DIRECTORIES: listed(this.repositoryObjects),
@@ -38,6 +42,11 @@ export class ScratchObjects {
     const { folder } = this;
     [this.making, this.folder] = [undefined, undefined];
     if (folder !== undefined) await removeScratchFolder(folder);
+  }
+
+  /** Git marks each pack that came from a remote which still owes it objects. */
+  private async isPartialClone(): Promise<boolean> {
+    return (await namesIn(join(this.repositoryObjects, 'pack'))).some((name) => name.endsWith('.promisor'));
   }
 }
 

@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import * as z from 'zod';
 import { operation } from '../calls/operation';
 import { success } from '../calls/output';
@@ -12,6 +11,7 @@ import { EVERYONE, PEOPLE } from '../model/callers';
 import type { Mission } from '../model/records';
 import { notesResult } from '../queries/notes';
 import { clearanceFields, clearancesOf } from '../queries/clearance';
+import { fewAtOnce } from '../queries/few-at-once';
 import { countMissions, presentMission, previewMission, waitingRequests } from '../queries/presentation';
 import { conflictsAmongOpen } from '../queries/radar';
 import {
@@ -128,11 +128,10 @@ async function gatesOf(
 ): Promise<Map<string, GateResult>> {
   if (missions.length === 0) return new Map();
   const finder = new FactFinder(context, ledger, missions);
-  const limit = pLimit(4);
   const gateOf = async ({ id }: Mission): Promise<[string, GateResult]> => {
     // One mission whose base is gone must not hide the others.
     const blockers = await finder.factsOf(id).then(judge, (error: unknown) => [asBlocker(error)]);
     return [id, { ok: blockers.length === 0, blockers }];
   };
-  return new Map(await Promise.all(missions.map((mission) => limit(gateOf, mission))));
+  return new Map(await fewAtOnce(missions, gateOf));
 }

@@ -1,5 +1,8 @@
+import { inSlices } from '../../platform/slices';
 import type { Change } from '../git/changes';
+import type { Git } from '../git/git';
 import type { History } from '../git/history';
+import { type Range, readChangeLists, readRemovedFolders } from '../git/ranges';
 import { ancestry } from '../rules/scope';
 import { intersect } from '../rules/sets';
 
@@ -17,19 +20,45 @@ export interface Footprint {
 export function footprintOf(history: History, from: string, to: string): Promise<Footprint> {
   return history.remember(`footprint ${from} ${to}`, async () => {
     const changes = await history.changes(from, to);
-    const foldersOf = (some: Change[]): Set<string> =>
-      new Set(some.flatMap(({ path }) => ancestry(path).slice(0, -1)));
-    const added = changes.filter(({ status }) => status === 'added');
-    const mayRename = added.length > 0 && changes.some(({ status }) => status === 'deleted');
-    return {
-      from,
-      to,
-      files: new Map(changes.map((change) => [change.path, change])),
-      folders: foldersOf(changes),
-      addsTo: foldersOf(added),
-      movedAway: new Set(mayRename ? await history.removedFolders(from, to) : []),
-    };
+    return footprint([from, to], changes, mayRename(changes) ? await history.removedFolders(from, to) : []);
   });
+}
+
+/** Few enough that parsing git's answer does not hold up the thread. */
+const RANGES_AT_ONCE = 250;
+
+/** The footprints of thousands of ranges, from few git processes. They are not remembered. Any may be missing. */
+export async function readFootprints(git: Git, ranges: readonly Range[]): Promise<Footprint[]> {
+  const footprints: Footprint[] = [];
+  for (let first = 0; first < ranges.length; first += RANGES_AT_ONCE) {
+    const changed = await readChangeLists(git, ranges.slice(first, first + RANGES_AT_ONCE));
+    const renaming = [...changed].filter(([, changes]) => mayRename(changes)).map(([range]) => range);
+    const removed = await readRemovedFolders(git, renaming);
+    await inSlices(changed, ([range, changes]) => {
+      const movedAway = mayRename(changes) ? removed.get(range) : [];
+      if (movedAway) footprints.push(footprint(range, changes, movedAway));
+    });
+  }
+  return footprints;
+}
+
+function mayRename(changes: readonly Change[]): boolean {
+  return (
+    changes.some(({ status }) => status === 'added') && changes.some(({ status }) => status === 'deleted')
+  );
+}
+
+function footprint([from, to]: Range, changes: readonly Change[], movedAway: readonly string[]): Footprint {
+  const foldersOf = (some: readonly Change[]): Set<string> =>
+    new Set(some.flatMap(({ path }) => ancestry(path).slice(0, -1)));
+  return {
+    from,
+    to,
+    files: new Map(changes.map((change) => [change.path, change])),
+    folders: foldersOf(changes),
+    addsTo: foldersOf(changes.filter(({ status }) => status === 'added')),
+    movedAway: new Set(movedAway),
+  };
 }
 
 /** A file against a folder, or a new file in a folder that the other side may have renamed. */

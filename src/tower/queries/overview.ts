@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import { readTextIfPresent } from '../../platform/files';
 import type { Unworded } from '../../platform/remedy';
 import { printable } from '../../platform/text';
@@ -17,6 +16,7 @@ import { isRunning, type Ledger } from '../store/ledger';
 import { mailToRead } from '../store/mail';
 import { type ChangedFile, changedFiles, renamesAmong } from './changed-files';
 import { presentAgent, presentMission } from './presentation';
+import { fewAtOnce } from './few-at-once';
 import { type Conflict, conflictsAmongOpen } from './radar';
 import type { AgentView, BlockerView, MissionView } from './results';
 import { type Drift, driftOf } from './upstreams';
@@ -79,10 +79,9 @@ export async function missionsAndDrift(
   const conflicts = await conflictsAmongOpen(context, ledger, open).catch(
     () => new Map<string, Conflict[]>(),
   );
-  const limit = pLimit(4);
   const { base } = ledger.state;
   const [summaries, drift] = await Promise.all([
-    Promise.all(open.map((mission) => limit(() => summarise(context, ledger, mission, conflicts, finder)))),
+    fewAtOnce(open, (mission) => summarise(context, ledger, mission, conflicts, finder)),
     driftOf(context, base === null ? [] : [base, ...open.map((mission) => ledger.baseOf(mission))]),
   ]);
   return {
@@ -135,12 +134,11 @@ export async function summariesOf(
   const open = missions.filter(isOpen);
   const conflicts = await conflictsAmongOpen(context, ledger, open);
   const finder = new FactFinder(context, ledger, open);
-  const limit = pLimit(4);
   const summaryOf = (mission: Mission): Promise<Found> =>
     isOpen(mission)
       ? summarise(context, ledger, mission, conflicts, finder)
       : summariseClosed(context, ledger, mission);
-  return Promise.all(missions.map((mission) => limit(summaryOf, mission)));
+  return fewAtOnce(missions, summaryOf);
 }
 
 async function summariseClosed(context: Context, ledger: Ledger, mission: Mission): Promise<Found> {

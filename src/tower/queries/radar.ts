@@ -1,3 +1,4 @@
+import { inSlices } from '../../platform/slices';
 import { findFork } from '../git/fork';
 import type { Tip } from '../git/history';
 import type { Mission } from '../model/records';
@@ -6,7 +7,7 @@ import { withScratchObjects } from '../runtime/looking';
 import type { Ledger } from '../store/ledger';
 import { fewAtOnce } from './few-at-once';
 import { canCollide, type Footprint, footprintOf } from './footprints';
-import { conflictsByEdits } from './shared-files';
+import { conflictsByEdits, type Pair } from './shared-files';
 
 export interface Conflict {
   /** A mission's id, or the name of the base branch. */
@@ -40,17 +41,17 @@ export async function conflictsAmongOpen(
       const baseTip = tips.get(base)?.commit;
       const all = await contendersAmong(looking, onBase, tips, { ids, baseTip });
       const shown = all.filter(({ id }) => ids.has(id));
-      const [withBase, withRivals] = await Promise.all([
-        fewAtOnce(shown, ({ work }) => conflictsWithBase(looking, work, baseTip)),
-        conflictsWithRivals(looking, shown, all),
-      ]);
-      for (const [index, { id }] of shown.entries()) {
-        const conflicts = [{ with: base, files: withBase[index] ?? [] }, ...(withRivals[index] ?? [])];
+      await judgeNewPairs(looking, shown, all);
+      const conflicts = await fewAtOnce(shown, async (mission) => ({
+        mission,
+        withBase: { with: base, files: await conflictsWithBase(looking, mission.work, baseTip) },
+      }));
+      await inSlices(conflicts, ({ mission, withBase }) =>
         found.set(
-          id,
-          conflicts.filter(({ files }) => files.length > 0),
-        );
-      }
+          mission.id,
+          [withBase, ...conflictsWithRivals(mission, all)].filter(({ files }) => files.length > 0),
+        ),
+      );
     }
     return found;
   });
@@ -94,32 +95,61 @@ async function conflictsWithBase(project: Project, work: Footprint, baseTip?: st
   );
 }
 
-/** For each mission shown, its conflicts with the others. A pair is judged once, and only if it can collide. */
-async function conflictsWithRivals(
+/**
+ * The files in which two missions conflict, kept for as long as `History` remembers both footprints.
+ * The pairs are too many for its own memory, from which they would push everything else.
+ */
+const verdicts = new WeakMap<Footprint, WeakMap<Footprint, readonly string[]>>();
+
+function verdictOn([a, b]: Pair): readonly string[] | undefined {
+  return verdicts.get(a)?.get(b);
+}
+
+function keepVerdict([a, b]: Pair, files: readonly string[]): void {
+  verdicts.set(a, (verdicts.get(a) ?? new WeakMap<Footprint, readonly string[]>()).set(b, files));
+}
+
+/** Always in the same order, so that both missions are told the same. */
+function pairOf({ work: a }: Contender, { work: b }: Contender): Pair {
+  return a.to < b.to || (a.to === b.to && a.from < b.from) ? [a, b] : [b, a];
+}
+
+function areRivals({ id, attempts }: Contender, other: Contender): boolean {
+  return other.id !== id && !attempts?.includes(other.id);
+}
+
+/** Finds a verdict on every pair that can collide, includes a mission shown, and has none yet. */
+async function judgeNewPairs(
   project: Project,
   shown: readonly Contender[],
   all: readonly Contender[],
-): Promise<Conflict[][]> {
-  const pairs = new Map<string, readonly [Footprint, Footprint]>();
-  const rivals = shown.map(({ id, attempts, work }) =>
-    all
-      .filter((other) => other.id !== id && !attempts?.includes(other.id) && canCollide(work, other.work))
-      .map((other) => {
-        const key = [id, other.id].sort().join();
-        pairs.set(key, work.to < other.work.to ? [work, other.work] : [other.work, work]);
-        // Branches with different starts also differ by the base's own commits, which is not this pair's doing.
-        const isTheirs = (file: string): boolean =>
-          work.from === other.work.from || work.files.has(file) === other.work.files.has(file);
-        return { id: other.id, key, isTheirs };
-      }),
+): Promise<void> {
+  const pairs: Pair[] = [];
+  const listed = new Set<Contender>();
+  await inSlices(shown, (mission) => {
+    for (const other of all) {
+      if (!areRivals(mission, other) || (listed.has(other) && areRivals(other, mission))) continue;
+      const pair = pairOf(mission, other);
+      if (!verdictOn(pair) && canCollide(...pair)) pairs.push(pair);
+    }
+    listed.add(mission);
+  });
+  const byEdits = await conflictsByEdits(project, pairs);
+  await inSlices(byEdits, ([pair, files]) => keepVerdict(pair, files));
+  await fewAtOnce(
+    pairs.filter((pair) => !byEdits.has(pair)),
+    async ([a, b]) => keepVerdict([a, b], (await project.history.trialMerge(a.to, b.to)).conflicts),
   );
-  const known = await conflictsByEdits(project, [...pairs.values()]);
-  const filesOf = new Map([...pairs.keys()].map((key, index) => [key, known[index]]));
-  const unknown = [...pairs].filter(([key]) => !filesOf.get(key));
-  await fewAtOnce(unknown, async ([key, [a, b]]) =>
-    filesOf.set(key, await project.history.conflicts(a.to, b.to)),
-  );
-  return rivals.map((some) =>
-    some.map(({ id, key, isTheirs }) => ({ with: id, files: filesOf.get(key)?.filter(isTheirs) ?? [] })),
-  );
+}
+
+function conflictsWithRivals(mission: Contender, all: readonly Contender[]): Conflict[] {
+  const { work } = mission;
+  return all
+    .filter((other) => areRivals(mission, other))
+    .map((other) => {
+      // Branches with different starts also differ by the base's own commits, which is not this pair's doing.
+      const isTheirs = (file: string): boolean =>
+        work.from === other.work.from || work.files.has(file) === other.work.files.has(file);
+      return { with: other.id, files: verdictOn(pairOf(mission, other))?.filter(isTheirs) ?? [] };
+    });
 }

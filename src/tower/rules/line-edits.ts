@@ -15,40 +15,44 @@ export function editsConflict(
   theirs: readonly LineEdit[],
 ): boolean | undefined {
   let isSure = true;
-  for (const region of touchingEdits([...ours, ...theirs])) {
-    if (region.edits.length === 1) continue;
-    const [first, second] = [ours, theirs].map((side) =>
-      edited(original, { ...region, edits: side.filter((edit) => isWithin(region, edit)) }),
-    );
-    if (first !== second) return true;
-    isSure &&= region.edits.every(({ start, end }) => start === region.start && end === region.end);
+  for (const region of touchingEdits(ours, theirs)) {
+    const edits = [...region.ours, ...region.theirs];
+    if (edits.length === 1) continue;
+    if (edited(original, region, region.ours) !== edited(original, region, region.theirs)) return true;
+    isSure &&= edits.every(({ start, end }) => start === region.start && end === region.end);
   }
   return isSure ? false : undefined;
 }
 
+/** Lines whose edits overlap or touch, with each side's edits to them. */
 interface Region {
   start: number;
   end: number;
-  edits: LineEdit[];
+  ours: LineEdit[];
+  theirs: LineEdit[];
 }
 
-function isWithin(region: Region, { start, end }: LineEdit): boolean {
-  return start >= region.start && end <= region.end;
-}
-
-function touchingEdits(edits: LineEdit[]): Region[] {
-  const regions: Region[] = [];
-  for (const edit of edits.sort((a, b) => a.start - b.start)) {
-    const last = regions.at(-1);
-    if (last && edit.start <= last.end) {
-      last.end = Math.max(last.end, edit.end);
-      last.edits.push(edit);
-    } else regions.push({ start: edit.start, end: edit.end, edits: [edit] });
+/** Each side's edits are in the order of their lines, so one pass over both finds the regions. */
+function* touchingEdits(ours: readonly LineEdit[], theirs: readonly LineEdit[]): Generator<Region> {
+  const taken = { ours: 0, theirs: 0 };
+  let region: Region | undefined;
+  for (;;) {
+    const [our, their] = [ours[taken.ours], theirs[taken.theirs]];
+    const side = our && (!their || our.start <= their.start) ? 'ours' : 'theirs';
+    const edit = side === 'ours' ? our : their;
+    if (!edit) break;
+    taken[side]++;
+    if (!region || edit.start > region.end) {
+      if (region) yield region;
+      region = { start: edit.start, end: edit.end, ours: [], theirs: [] };
+    }
+    region.end = Math.max(region.end, edit.end);
+    region[side].push(edit);
   }
-  return regions;
+  if (region) yield region;
 }
 
-function edited(original: readonly string[], { start, end, edits }: Region): string {
+function edited(original: readonly string[], { start, end }: Region, edits: readonly LineEdit[]): string {
   let [text, position] = ['', start];
   for (const edit of edits) {
     text += original.slice(position, edit.start).join('') + edit.text;

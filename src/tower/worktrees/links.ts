@@ -1,7 +1,7 @@
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { exists, namesIn, unlessMissing, writeAtomic } from '../../platform/files';
+import { withScratchFolder } from '../../platform/scratch';
 import { checkOutIndex } from '../git/files';
 import { hasCryptKeys, lendCryptKeys } from '../git/git-crypt';
 import { attachHead, branchRef } from '../git/refs';
@@ -75,11 +75,8 @@ export async function relink(context: Context, worktree: Worktree): Promise<void
 
 /** Only git knows how this repository stores refs. It names a git dir after a folder, which has to be empty. */
 async function makeGitDir(context: Context, { gitName, baseCommit }: Worktree): Promise<void> {
-  const scratch = await mkdtemp(join(tmpdir(), 'tower-worktree-'));
-  try {
+  await withScratchFolder(async (scratch) => {
     const worktree = { path: join(scratch, gitName), start: baseCommit };
     await underLock(context, 'worktrees', ({ git }) => registerWorktree(git, worktree));
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }
