@@ -129,8 +129,13 @@ export class Controls {
 
   /** Keeps the pointer on something until the sign shows. A pointer at rest tells a new element nothing. */
   async hoverUntil(target: Locator, sign: Locator) {
-    let moves = 0;
+    let [moves, enteredAt] = [0, Date.now()];
     await eventually(`${sign} under the pointer`, async () => {
+      // A redraw cancels a tooltip that is due, and the editor starts another only when the pointer enters the row.
+      if (Date.now() - enteredAt > 5000) {
+        await this.page.mouse.move(0, 0);
+        enteredAt = Date.now();
+      }
       await target.hover({ position: { x: 9 + (moves++ % 2), y: 5 } });
       return sign.isVisible();
     });

@@ -347,7 +347,7 @@ describe('importing from dsh-tower', () => {
 
   it('refuses if dsh-tower writes while the import is being worked out', async () => {
     theirs.save({});
-    const files = mock.method(fixture.tower.history, 'files', async () => {
+    const files = mock.method(fixture.project.history, 'files', async () => {
       theirs.save({ missions: [theirs.mission('M1')] });
       return [];
     });

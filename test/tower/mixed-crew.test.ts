@@ -131,7 +131,7 @@ describe('a mixed crew', () => {
       assert.deepEqual(warnings, ['No sandbox.']);
       assert.deepEqual(
         told.filter((line) => /^!|starting/.test(line)),
-        ['M2: starting a worker', '! No sandbox.', 'M3: starting a worker'],
+        ['M2: starting a worker', 'M3: starting a worker', '! No sandbox.'],
       );
     } finally {
       Supervisor.prototype.start = start;

@@ -1,5 +1,7 @@
 import '../pages/support/stand-in-vscode';
 import assert from 'node:assert/strict';
+import { mock } from 'node:test';
+import { History } from '../../src/tower/git/history';
 import { hang } from '../../scripts/scripted-model';
 import { EDITOR, TOWER } from '../../src/tower/model/callers';
 import { buttonsFor } from '../../src/views/missions/actions';
@@ -131,15 +133,13 @@ describe('the state that a mission shows', () => {
     const stale = await store.read();
     await other.must('merge', { missionId: id });
     // Until git is asked for the commits' changes, the state is as it was before the merge.
-    const [read, changes] = [
-      store.read.bind(store),
-      fixture.tower.history.changes.bind(fixture.tower.history),
-    ];
+    const read = store.read.bind(store);
     store.read = async () => stale;
-    fixture.tower.history.changes = (...args) => {
+    const asking = mock.method(History.prototype, 'changes', function (this: History, from, to) {
       store.read = read;
-      return changes(...args);
-    };
+      asking.mock.restore();
+      return this.changes(from, to);
+    });
     const { missions, counts } = await fixture.tower.overview();
     assert.deepEqual([groupOf(missions[0]), counts.merged], ['closed', 1]);
   });
