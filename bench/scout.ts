@@ -19,8 +19,7 @@ export async function classifier() {
       .match(/[^]{1,4}/g);
     return () =>
       timed(() => {
-        const reader = new Classifier();
-        reader.startTiming(0);
+        const reader = new Classifier(undefined, 0);
         for (const chunk of chunks) reader.push(chunk, 1);
         reader.finish();
       });

@@ -4,6 +4,7 @@ import { verdict } from '../calls/output';
 import { missionId } from '../calls/parameters';
 import { gatherFacts } from '../gates/facts';
 import { judge } from '../gates/judge';
+import type { History } from '../git/history';
 import { EVERYONE } from '../model/callers';
 import { stringField, stringsField } from '../queries/results';
 import { shortened } from '../rules/short-lists';
@@ -29,16 +30,25 @@ export const preflight = operation({
     const { baseTip, branch } = facts;
     const changed = branch?.changedFiles ?? [];
     const { shown, more } = blockers.length > 0 ? shortened(changed) : { shown: changed };
-    const edits =
-      blockers.length === 0 && branch && (await context.history.edits(branch.fork.commit, branch.tip));
+    const fileCount =
+      blockers.length === 0 && branch
+        ? await countFiles(context.history, branch.fork.commit, branch.tip)
+        : undefined;
     return {
       ok: blockers.length === 0,
       blockers,
       changedFiles: shown,
       ...(more && { moreFiles: more }),
-      ...(edits && { fileCount: edits.length }),
+      ...(fileCount !== undefined && { fileCount }),
       baseTip,
       branchTip: branch?.tip ?? null,
     };
   },
 });
+
+/** A renamed file counts once. Git is asked about renames only where a file has gone, since that takes a process. */
+async function countFiles(history: History, from: string, to: string): Promise<number> {
+  const changes = await history.changes(from, to);
+  return (changes.some(({ status }) => status === 'deleted') ? await history.edits(from, to) : changes)
+    .length;
+}

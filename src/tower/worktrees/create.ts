@@ -131,9 +131,11 @@ export async function addEmptyWorktree(context: Context, worktree: NewWorktree):
 
 /** Makes a worktree with the files and submodules of its commit, and runs the user's `post-checkout` hook there. */
 export async function addWorktree(context: Context, worktree: NewWorktree): Promise<WorktreeLocation> {
-  const git = await withCheckoutHooks(context, context.git);
-  const location = await addEmptyWorktree({ ...context, git }, worktree);
-  await fillWorktree(git.at(worktree.path), worktree.start);
+  const withHooks = withCheckoutHooks(context, context.git.at(worktree.path));
+  // Its failure is thrown below, once git has finished with the record.
+  withHooks.catch(() => undefined);
+  const location = await addEmptyWorktree(context, worktree);
+  await fillWorktree(await withHooks, worktree.start);
   await initSubmodules(context, worktree.path);
   return location;
 }
