@@ -110,7 +110,12 @@ export function holds(source: string) {
 
 export function probeMemory(source: string) {
   return withScout(source, async (fixture, _, runThrough) => {
-    const memoryAfter = (count) => runThrough(count, { autoDelete: true }).then(() => fixture.memory());
+    const memoryAfter = async (count) => {
+      await runThrough(count, { autoDelete: true });
+      // Deleting lags behind a model that answers at once, and a card stays in memory until its probe is deleted.
+      await eventually('the deletions', async () => (await fixture.scout()).attempts.length === 0, 600_000);
+      return fixture.memory();
+    };
     return [
       growth("host's memory, 5,000 probes against 500", await memoryAfter(500), await memoryAfter(4500)),
     ];
