@@ -101,7 +101,7 @@ const withoutDependencies = new WeakSet<Git>();
 
 async function firstDependencies(sources: readonly Git[]): Promise<Dependencies | undefined> {
   for (const git of sources.filter((each) => !withoutDependencies.has(each))) {
-    const found = await findDependencies([git]);
+    const found = await findDependencies(git);
     if (found) return found;
     withoutDependencies.add(git);
   }

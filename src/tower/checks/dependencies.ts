@@ -31,16 +31,14 @@ export async function ignoredEntries(git: Git): Promise<string[]> {
   return pathsOf(entries.filter(({ file }) => file === '!'));
 }
 
-/** The installed dependencies of the first of these working trees that has any. */
-export async function findDependencies(sources: readonly Git[]): Promise<Dependencies | undefined> {
-  for (const git of sources) {
-    const installed: string[] = [];
-    for (const path of (await ignoredEntries(git)).map((entry) => entry.replace(/\/$/, ''))) {
-      if (await isInstalled(git.folder, path)) installed.push(path);
-    }
-    if (installed.length > 0) return { root: git.folder, files: await stampFiles(git.folder, installed) };
+/** The dependencies that are installed in a working tree. Undefined where there are none. */
+export async function findDependencies(git: Git): Promise<Dependencies | undefined> {
+  const installed: string[] = [];
+  for (const path of (await ignoredEntries(git)).map((entry) => entry.replace(/\/$/, ''))) {
+    if (await isInstalled(git.folder, path)) installed.push(path);
   }
-  return undefined;
+  if (installed.length === 0) return undefined;
+  return { root: git.folder, files: await stampFiles(git.folder, installed) };
 }
 
 async function isInstalled(root: string, path: string): Promise<boolean> {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { exists, namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
 import type { Repository } from '../git/repository';
+import { parseIfValid } from './lenient-json';
 
 // What Tower knows of its check worktrees. They hold nobody's work, so an unreadable record counts as none.
 
@@ -74,10 +75,5 @@ function writeJson(file: string, value: unknown): Promise<void> {
 }
 
 async function readJson<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  const text = await readTextIfPresent(file);
-  try {
-    return schema.parse(JSON.parse(text ?? ''));
-  } catch {
-    return undefined;
-  }
+  return parseIfValid(await readTextIfPresent(file), schema);
 }

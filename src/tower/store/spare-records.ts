@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { exists, namesIn, readTextIfPresent, writeAtomic } from '../../platform/files';
 import type { Repository } from '../git/repository';
 import { phraseSchema } from '../model/values';
+import { parseIfValid } from './lenient-json';
 
 /**
  * `new` until its files and copies are all there, `pending` while its set-up is due or under way, and then
@@ -52,12 +53,7 @@ export function hasSpare(repository: Repository, id: string): Promise<boolean> {
 
 /** Undefined where the record is missing or damaged. */
 export async function readSpare(repository: Repository, id: string): Promise<Spare | undefined> {
-  const text = await readTextIfPresent(fileOf(repository, id));
-  try {
-    return spareSchema.parse(JSON.parse(text ?? ''));
-  } catch {
-    return undefined;
-  }
+  return parseIfValid(await readTextIfPresent(fileOf(repository, id)), spareSchema);
 }
 
 export async function readSpares(repository: Repository): Promise<Spare[]> {

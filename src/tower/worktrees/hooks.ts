@@ -5,6 +5,7 @@ import { entryAt, isWithin, namesIn, readTextIfPresent, writeAtomic } from '../.
 import { step } from '../../platform/remedy';
 import { hooksFolder, localSettings, replaceLocalSetting } from '../git/settings';
 import type { Project } from '../runtime/context';
+import { parseIfValid } from '../store/lenient-json';
 
 // Installers such as pre-commit, lefthook and nbstripout write their own path into a hook or a setting. All
 // worktrees share those, so the user's commits would run a mission's program, and fail once its worktree is gone.
@@ -47,7 +48,7 @@ export async function noteUsersHooks(project: Project, worktree: string): Promis
   const file = join(project.repository.stateDir, 'hooks-before-set-up.json');
   const current = await readHooks(project);
   const text = await readTextIfPresent(file);
-  const noted = parseHooks(text);
+  const noted = parseIfValid(text, z.array(hookSchema));
   const hooks = current.flatMap((hook) =>
     noted && worktreesNamedBy(hook, dirname(worktree)).length > 0
       ? noted.filter(({ name }) => name === hook.name)
@@ -56,14 +57,6 @@ export async function noteUsersHooks(project: Project, worktree: string): Promis
   // Git's settings can hold credentials.
   if (JSON.stringify(hooks) !== text) await writeAtomic(file, JSON.stringify(hooks), { mode: 0o600 });
   return hooks;
-}
-
-function parseHooks(text = ''): Hook[] | undefined {
-  try {
-    return z.array(hookSchema).parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 /** Undoes each change since `before` that names this worktree, and returns the hooks and settings concerned. */
